@@ -1,0 +1,1 @@
+"""Make AI drivers for racing cars."""

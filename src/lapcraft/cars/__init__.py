@@ -1,0 +1,1 @@
+"""Cars: a body, a dynamics model and sensors."""

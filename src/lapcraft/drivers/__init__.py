@@ -1,0 +1,1 @@
+"""Drivers: what turns sensor readings into steering and pedal."""

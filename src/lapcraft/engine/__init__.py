@@ -1,0 +1,1 @@
+"""The simulator. It knows no files, plots or optimisers."""

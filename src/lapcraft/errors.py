@@ -1,0 +1,24 @@
+"""The error that users' input can cause, and the wording that such errors share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, flag or argument cannot be used. The message names the place and the remedy."""
+
+    def __init__(self, message: str, *, code: str = "bad_input") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def suggest(wrong: str, valid: Iterable[str]) -> str:
+    """A sentence that names the valid word nearest to `wrong`, or all of them if none is near."""
+    by_folded = {word.casefold(): word for word in valid}
+    folded = wrong.casefold()
+    nearest = difflib.get_close_matches(folded, by_folded, n=1, cutoff=0.6) or [
+        word for word in by_folded if folded and folded in word
+    ]
+    if nearest:
+        return f'Did you mean "{by_folded[nearest[0]]}"?'
+    return f"Choose from: {', '.join(by_folded.values())}."

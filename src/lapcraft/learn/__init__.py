@@ -1,0 +1,1 @@
+"""Learning: genes, the problem that they are scored on, and optimisers."""

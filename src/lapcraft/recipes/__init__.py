@@ -1,0 +1,1 @@
+"""Recipes: the schema, and the built-in TOML files."""

@@ -1,0 +1,1 @@
+"""Training, racing and the run folder."""

@@ -1,0 +1,1 @@
+"""Tracks: the type, its geometry, and the files it is read from."""

@@ -1,0 +1,109 @@
+"""The Track type. Coordinates are float64 metres in the frame of the file that it came from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+class Pose(NamedTuple):
+    """Where a car's centre is, and which way it points (anticlockwise from +x)."""
+
+    x_m: float
+    y_m: float
+    heading_rad: float
+
+
+@dataclass(frozen=True, eq=False)
+class Wall:
+    """A polyline with no thickness, solid from both sides."""
+
+    points: Floats
+    """(n, 2), n ≥ 2. A loop repeats its first point last."""
+    level: int | None = None
+    """The wall exists only for cars on this level; None is every level."""
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """The line along which progress is measured, in driving order."""
+
+    points: Floats
+    """(n, 2), no two neighbours equal. A closed route does not repeat its first point."""
+    closed: bool
+    left_m: Floats
+    """(n,) from each point to the road's left edge."""
+    right_m: Floats
+    """(n,) from each point to the road's right edge."""
+    levels: NDArray[np.int64]
+    """(n,) the level of a car between each point and the next."""
+
+    @cached_property
+    def path(self) -> Floats:
+        """The points, with the first repeated last if the route is closed."""
+        return np.vstack([self.points, self.points[:1]]) if self.closed else self.points
+
+    @cached_property
+    def distances_m(self) -> Floats:
+        """How far along the route each point of `path` is."""
+        steps = np.hypot(*np.diff(self.path, axis=0).T)
+        return np.concatenate([[0.0], np.cumsum(steps)])
+
+    @property
+    def length_m(self) -> float:
+        return float(self.distances_m[-1])
+
+    def sample(self, values: Floats, at_m: Floats) -> Floats:
+        """A quantity given at each point, interpolated at distances along the route."""
+        if self.closed:
+            return np.interp(at_m % self.length_m, self.distances_m, np.append(values, values[0]))
+        return np.interp(at_m, self.distances_m, values)
+
+    def points_at(self, at_m: Floats) -> Floats:
+        """(n, 2) places at distances along the route."""
+        return np.column_stack([self.sample(axis, at_m) for axis in self.points.T])
+
+    def levels_at(self, at_m: Floats) -> NDArray[np.int64]:
+        """The level at distances along the route."""
+        along = at_m % self.length_m if self.closed else at_m
+        index = np.searchsorted(self.distances_m, along, side="right") - 1
+        return self.levels[np.clip(index, 0, len(self.levels) - 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Walls, a route that measures progress, and where cars start."""
+
+    name: str
+    walls: tuple[Wall, ...]
+    route: Route
+    starts: tuple[Pose, ...]
+    """At least one. A race starts from the first."""
+    guesses: tuple[str, ...] = ()
+    """What the reader had to guess, a sentence each, with the flag that overrides it."""
+    warnings: tuple[str, ...] = ()
+    """What looks wrong with the track, a sentence each."""
+
+    @property
+    def length_m(self) -> float:
+        return self.route.length_m
+
+    @property
+    def closed(self) -> bool:
+        return self.route.closed
+
+    @property
+    def width_min_m(self) -> float:
+        return float(np.min(self.route.left_m + self.route.right_m))
+
+    @property
+    def width_max_m(self) -> float:
+        return float(np.max(self.route.left_m + self.route.right_m))
+
+    def __repr__(self) -> str:
+        shape = "circuit" if self.closed else "open road"
+        return f"<Track {self.name!r}: {self.length_m:.0f} m {shape}>"
