@@ -1,0 +1,1 @@
+"""Pictures and offline pages that show tracks, races and training runs."""

@@ -1,0 +1,118 @@
+"""The replay page: recorded drives on their track, and a table of results."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapcraft.files import write_text
+from lapcraft.tracks.track import Floats, Track
+from lapcraft.web.packing import pack
+from lapcraft.web.page import render_page
+from lapcraft.web.scene import origin_of, scene_data
+
+_FINEST_INTERVAL_S = 0.04
+_COARSEST_INTERVAL_S = 0.2
+"""The page joins samples with straight lines, which beyond this would visibly cut corners."""
+_SAMPLE_BUDGET = 50_000
+_RAY_BUDGET = 800_000
+"""Readings in a page. Longer races keep the rays of their first part only."""
+
+
+@dataclass(frozen=True)
+class Drive:
+    """One car's recorded run, with a row per physics step from time 0."""
+
+    label: str
+    """Users' text, such as "generation 12" or a driver's path."""
+    length_m: float
+    width_m: float
+    time_s: Floats
+    """(n,) evenly spaced, n ≥ 1. The fields down to `level` have the same shape."""
+    x_m: Floats
+    y_m: Floats
+    heading_rad: Floats
+    speed_mps: Floats
+    steering: Floats
+    pedal: Floats
+    progress_m: Floats
+    """The distance along the route since the start, over all laps."""
+    level: NDArray[np.int64]
+    """See `Wall.level`."""
+    rays_m: Floats
+    """(n, rays) measured distances."""
+    ray_mounts: Floats
+    """(rays, 3) metres ahead, metres to the left and angle in radians, in the car's frame."""
+    laps_s: tuple[float, ...]
+    """A time per lap. The first lap starts at time 0."""
+    ended: str
+    """Why the run ended: finished, crashed, stalled, wrong_way or timeout."""
+
+
+def write_replay(path: Path, track: Track, drives: Sequence[Drive]) -> None:
+    """Write one offline page that replays the drives together and ranks them."""
+    page = render_page(f"Replay on {track.name}", "replay-page.js", replay_data(track, drives))
+    write_text(path, page)
+
+
+def replay_data(track: Track, drives: Sequence[Drive]) -> dict[str, object]:
+    """The `ReplayData` of `web/js/drive.js`, thinned so that long races still make small files."""
+    if not drives:
+        raise ValueError("A replay needs at least one drive.")
+    driven_s = sum(float(drive.time_s[-1]) for drive in drives)
+    interval_s = min(max(driven_s / _SAMPLE_BUDGET, _FINEST_INTERVAL_S), _COARSEST_INTERVAL_S)
+    kept = [_kept_rows(drive, interval_s) for drive in drives]
+    readings = sum(len(rows) * len(d.ray_mounts) for d, rows in zip(drives, kept, strict=True))
+    ray_samples = (
+        max(map(len, kept))
+        if readings <= _RAY_BUDGET
+        else _RAY_BUDGET // sum(len(drive.ray_mounts) for drive in drives)
+    )
+    return {
+        "scene": scene_data(track),
+        "drives": [
+            _drive_data(track, drive, rows, ray_samples)
+            for drive, rows in zip(drives, kept, strict=True)
+        ],
+    }
+
+
+def _kept_rows(drive: Drive, interval_s: float) -> NDArray[np.intp]:
+    """Rows about `interval_s` apart, and the last, where the car finished or crashed."""
+    last = len(drive.time_s) - 1
+    stride = max(1, round(interval_s * last / float(drive.time_s[-1]))) if last else 1
+    return np.append(np.arange(0, last, stride), last)
+
+
+def _drive_data(
+    track: Track, drive: Drive, rows: NDArray[np.intp], ray_samples: int
+) -> dict[str, object]:
+    origin_x, origin_y = origin_of(track)
+    fine_m = drive.width_m / 200
+    # A ray of unlimited range that hits nothing is drawn to well beyond the track.
+    reach_m = 2 * (math.hypot(*np.ptp(track.route.points, axis=0)) + track.width_max_m)
+    rays_m = np.minimum(drive.rays_m[rows[:ray_samples]], reach_m)
+    return {
+        "label": drive.label,
+        "lengthM": float(drive.length_m),
+        "widthM": float(drive.width_m),
+        "lapsS": [float(lap_s) for lap_s in drive.laps_s],
+        "ended": drive.ended,
+        "topSpeedMps": float(np.max(np.nan_to_num(np.abs(drive.speed_mps), posinf=0))),
+        "rayMounts": drive.ray_mounts.tolist(),
+        "series": {
+            "timeS": pack(drive.time_s[rows], 0.001),
+            "x": pack(drive.x_m[rows] - origin_x, fine_m),
+            "y": pack(drive.y_m[rows] - origin_y, fine_m),
+            "heading": pack(np.unwrap(drive.heading_rad[rows]), 0.001),
+            "speedMps": pack(drive.speed_mps[rows], 0.05),
+            "steering": pack(drive.steering[rows], 0.02),
+            "pedal": pack(drive.pedal[rows], 0.02),
+            "progressM": pack(drive.progress_m[rows], 10 * fine_m),
+            "level": pack(drive.level[rows], 1),
+            "raysM": pack(rays_m.T, 10 * fine_m),
+        },
+    }
