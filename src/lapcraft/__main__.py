@@ -1,0 +1,5 @@
+"""`python -m lapcraft` is the `lapcraft` command."""
+
+from lapcraft.cli.main import main
+
+main()
