@@ -1,0 +1,36 @@
+"""The sizes of track that Lapcraft accepts."""
+
+import numpy as np
+
+from lapcraft.errors import InputError
+from lapcraft.tracks.track import Floats
+
+MAX_ROUTE_POINTS = 200_000
+MAX_WALL_POINTS = 500_000
+MAX_STARTS = 1000
+MAX_LEVELS = 8
+MAX_CROSSINGS = 32
+MIN_WIDTH_M = 0.05
+MAX_WIDTH_M = 1000.0
+MIN_EXTENT_M = 1.0
+MAX_EXTENT_M = 50_000.0
+"""The engine works in float32 about the track's middle, which resolves 2 mm this far out."""
+MAX_COORDINATE_M = 1e8
+"""Enough for UTM and web Mercator."""
+
+
+def check_extent(points: Floats, source: object) -> None:
+    """Refuse points that cannot be a track in metres."""
+    farthest = float(np.abs(points).max())
+    if not farthest <= MAX_COORDINATE_M:
+        raise InputError(
+            f"{source}: a coordinate is {farthest:g}; the limit is {MAX_COORDINATE_M:g} m. "
+            "Check that x and y are in metres."
+        )
+    extent = float(np.ptp(points, axis=0).max())
+    if not MIN_EXTENT_M <= extent <= MAX_EXTENT_M:
+        raise InputError(
+            f"{source}: the track is {extent:.6g} m across; expected {MIN_EXTENT_M:g} m to "
+            f"{MAX_EXTENT_M / 1000:g} km. Check that x and y are in metres, "
+            "not degrees or millimetres."
+        )

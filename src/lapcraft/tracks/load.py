@@ -1,0 +1,50 @@
+"""The one way in to a track, whatever it comes from."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from lapcraft.errors import InputError, suggest
+from lapcraft.schema import parse
+from lapcraft.tracks import builtin
+from lapcraft.tracks.geometry import reverse
+from lapcraft.tracks.options import TrackOptions, check_fixed_walls
+from lapcraft.tracks.readers import read_track
+from lapcraft.tracks.track import Track
+
+
+def load_track(source: str | os.PathLike[str] | Track, **options: Any) -> Track:
+    """A track from a built-in name or a file. A Track is passed through.
+
+    The options are `width_m`, `closed`, `crossing` ("bridge" or "flat") and `reverse`.
+    Whatever had to be guessed is in the result's `guesses`.
+    """
+    chosen = parse(TrackOptions, options, "Track options")
+    track = _load(source, chosen)
+    return reverse(track) if chosen.reverse else track
+
+
+def builtin_name(source: object) -> str | None:
+    """The built-in track that `source` names, if any. A file of that name is `./name`."""
+    name = source.strip().lower() if isinstance(source, str) else None
+    return name if name in builtin.NAMES else None
+
+
+def _load(source: str | os.PathLike[str] | Track, options: TrackOptions) -> Track:
+    if isinstance(source, Track):
+        check_fixed_walls(options, source, source.name)
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"Expected a track's name, a path or a Track; got {type(source).__name__}."
+        )
+    if name := builtin_name(source):
+        return builtin.builtin_track(name, options)
+    text = os.fspath(source)
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises on an unknown user)
+    if not text.strip() or (path.name == text and not path.suffix and not os.path.lexists(path)):
+        raise InputError(
+            f'No file or built-in track is called "{text}". {suggest(text, builtin.NAMES)}',
+            code="not_found",
+        )
+    return read_track(path, options)

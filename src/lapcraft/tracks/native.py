@@ -1,0 +1,206 @@
+"""Lapcraft's own track file: JSON that holds any Track exactly, and that people can write."""
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+import shapely
+from pydantic import Field, model_validator
+
+from lapcraft.errors import InputError
+from lapcraft.files import read_json, write_text
+from lapcraft.schema import Schema, check_format, parse
+from lapcraft.tracks import limits
+from lapcraft.tracks.geometry import first_pose, norm, place
+from lapcraft.tracks.measure import first_blockage, measured_route
+from lapcraft.tracks.options import TrackOptions, check_fixed_walls
+from lapcraft.tracks.track import Floats, Pose, Route, Track, Wall
+
+FORMAT = "lapcraft-track"
+VERSION = 1
+
+_SAME_POINT_M = 1e-6
+
+_Number = Annotated[float, Field(strict=True)]
+_Point = Annotated[list[_Number], Field(min_length=2, max_length=2)]
+_Side = Annotated[float, Field(strict=True, ge=0, le=limits.MAX_WIDTH_M)]
+_Level = Annotated[int, Field(strict=True, ge=0, lt=limits.MAX_LEVELS)]
+
+
+class _Wall(Schema):
+    points: list[_Point] = Field(min_length=2, max_length=limits.MAX_WALL_POINTS)
+    level: _Level | None = None
+
+
+class _Route(Schema):
+    points: list[_Point] = Field(min_length=2, max_length=limits.MAX_ROUTE_POINTS)
+    closed: bool = Field(strict=True)
+    left_m: list[_Side] | None = None
+    right_m: list[_Side] | None = None
+    levels: list[_Level] | None = None
+
+    @model_validator(mode="after")
+    def _one_value_a_point(self) -> Self:
+        if (self.left_m is None) != (self.right_m is None):
+            raise ValueError("has only one of left_m and right_m. Give both, or neither.")
+        for key in ("left_m", "right_m", "levels"):
+            values = getattr(self, key)
+            if values is not None and len(values) != len(self.points):
+                raise ValueError(
+                    f"{key} has {len(values)} values for {len(self.points)} points. "
+                    "Give one for each point, or leave it out."
+                )
+        return self
+
+
+class _Start(Schema):
+    x_m: _Number
+    y_m: _Number
+    heading_deg: _Number
+
+
+class _Document(Schema):
+    format: str
+    version: int
+    name: str | None = Field(default=None, max_length=255)
+    route: _Route
+    walls: list[_Wall] = Field(min_length=1)
+    starts: list[_Start] = Field(default=[], max_length=limits.MAX_STARTS)
+    warnings: list[str] = []
+
+
+def read(path: Path, options: TrackOptions) -> Track:
+    track = from_document(read_json(path), path, default_name=path.stem)
+    check_fixed_walls(options, track, path)
+    return track
+
+
+def save_track(track: Track, path: str | os.PathLike[str]) -> None:
+    """Write a track so that loading it gives the same numbers."""
+    lines = []
+    for key, value in to_document(track).items():
+        if isinstance(value, dict):
+            parts = (f"    {json.dumps(name)}: {json.dumps(part)}" for name, part in value.items())
+            text = "{\n" + ",\n".join(parts) + "\n  }"
+        elif isinstance(value, list):
+            text = "[\n" + ",\n".join(f"    {json.dumps(item)}" for item in value) + "\n  ]"
+        else:
+            text = json.dumps(value)
+        lines.append(f'  "{key}": {text}')
+    write_text(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def to_document(track: Track) -> dict[str, Any]:
+    """The JSON value of a track. Guesses are left out: the walls now settle them."""
+    route = track.route
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "name": track.name,
+        **({"warnings": list(track.warnings)} if track.warnings else {}),
+        "starts": [
+            {"x_m": x, "y_m": y, "heading_deg": _degrees(heading)} for x, y, heading in track.starts
+        ],
+        "route": {
+            "closed": route.closed,
+            "points": route.points.tolist(),
+            "left_m": route.left_m.tolist(),
+            "right_m": route.right_m.tolist(),
+            **({"levels": route.levels.tolist()} if route.levels.any() else {}),
+        },
+        "walls": [
+            {
+                **({} if wall.level is None else {"level": wall.level}),
+                "points": wall.points.tolist(),
+            }
+            for wall in track.walls
+        ],
+    }
+
+
+def from_document(data: Any, source: object, default_name: str = "track") -> Track:
+    """The track in a JSON value, checked throughout. Its walls are not simplified again."""
+    check_format(data, FORMAT, VERSION, source)
+    document = parse(_Document, data, source)
+    count = sum(len(wall.points) for wall in document.walls)
+    if count > limits.MAX_WALL_POINTS:
+        raise InputError(
+            f"{source}: the walls have {count:,} points; the limit is "
+            f"{limits.MAX_WALL_POINTS:,}. Thin them out."
+        )
+    everything = [
+        *document.route.points,
+        *(point for wall in document.walls for point in wall.points),
+        *([start.x_m, start.y_m] for start in document.starts),
+    ]
+    limits.check_extent(np.array(everything), source)
+    walls = tuple(_wall(wall, f"{source}, walls.{i}") for i, wall in enumerate(document.walls))
+    route = _route(document.route, walls, f"{source}, route")
+    starts = tuple(Pose(s.x_m, s.y_m, math.radians(s.heading_deg)) for s in document.starts)
+    warnings = [*document.warnings, *_warnings(route, walls, starts)]
+    return Track(
+        document.name or default_name,
+        walls,
+        route,
+        starts or (first_pose(route),),
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+
+
+def _degrees(radians: float) -> float:
+    """The shortest decimal that converts back to exactly `radians`, if there is one."""
+    degrees = math.degrees(radians)
+    candidates = (round(degrees, digits) for digits in range(17))
+    return next((short for short in candidates if math.radians(short) == radians), degrees)
+
+
+def _wall(wall: _Wall, source: str) -> Wall:
+    points = np.array(wall.points, dtype=np.float64)
+    points = points[np.r_[True, (np.diff(points, axis=0) ** 2).sum(axis=1) > 0]]
+    if len(points) < 2:
+        raise InputError(f"{source}: all its points are the same. Give it two different ones.")
+    return Wall(points, wall.level)
+
+
+def _route(given: _Route, walls: tuple[Wall, ...], source: str) -> Route:
+    points: Floats = np.array(given.points, dtype=np.float64)
+    kept = np.flatnonzero(np.r_[norm(np.diff(points, axis=0)) > _SAME_POINT_M, True])
+    if given.closed and norm(points[-1] - points[0]) <= _SAME_POINT_M:
+        kept = kept[:-1]
+    least = 3 if given.closed else 2
+    if len(kept) < least:
+        raise InputError(f"{source}: needs at least {least} different points. Add more.")
+    points = points[kept]
+    limits.check_extent(points, source)
+    levels = np.array(given.levels or [0] * len(given.points), dtype=np.int64)[kept]
+    if given.left_m is None or given.right_m is None:
+        return measured_route(points, given.closed, levels, walls)
+    left_m, right_m = np.array(given.left_m)[kept], np.array(given.right_m)[kept]
+    narrowest = int(np.argmin(left_m + right_m))
+    width_m = left_m[narrowest] + right_m[narrowest]
+    if width_m < limits.MIN_WIDTH_M:
+        raise InputError(
+            f"{source}: the road is {width_m:g} m wide at point {kept[narrowest]}; expected at "
+            f"least {limits.MIN_WIDTH_M:g}. Fix left_m and right_m, or leave them out."
+        )
+    return Route(points, given.closed, left_m, right_m, levels)
+
+
+def _warnings(route: Route, walls: tuple[Wall, ...], starts: tuple[Pose, ...]) -> list[str]:
+    warnings = []
+    if (blockage := first_blockage(route, walls)) is not None:
+        warnings.append(f"The route runs into a wall at {place(blockage)}.")
+    line = shapely.LineString(route.path)
+    for x, y, heading in starts:
+        here = np.array([x, y])
+        along_m = np.array([line.project(shapely.Point(here))])
+        reach_m = route.sample(route.left_m + route.right_m, along_m)[0]
+        behind, beside, ahead = route.points_at(along_m + np.array([-1, 0, 1]) * reach_m / 4)
+        if norm(here - beside) > reach_m:
+            warnings.append(f"The start at {place(here)} is far from the route.")
+        elif (ahead - behind) @ [math.cos(heading), math.sin(heading)] < 0:
+            warnings.append(f"The start at {place(here)} faces against the route.")
+    return warnings

@@ -1,0 +1,41 @@
+"""Track files. A format is one module with a `read` function, and one line in `FORMATS`."""
+
+import importlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from lapcraft.errors import InputError
+from lapcraft.files import read_bytes, read_text
+from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.track import Track
+
+
+class Format(NamedTuple):
+    module: str
+    """Has `read(path: Path, options: TrackOptions) -> Track`. Imported only when it is needed."""
+    suffixes: tuple[str, ...]
+    mark: str | None = None
+    """A pattern in the text that tells this format from a later one with the same suffix."""
+
+
+FORMATS = (
+    Format("lapcraft.tracks.native", (".json",)),
+    Format("lapcraft.tracks.readers.centre_line_csv", (".csv", ".tsv", ".txt", ".dat", "")),
+)
+
+
+def read_track(path: Path, options: TrackOptions) -> Track:
+    """Read a file with the first format that fits it."""
+    for candidate in FORMATS:
+        if path.suffix.lower() in candidate.suffixes and (
+            candidate.mark is None or re.search(candidate.mark, read_text(path), re.IGNORECASE)
+        ):
+            track: Track = importlib.import_module(candidate.module).read(path, options)
+            return track
+    read_bytes(path)  # A missing or empty file is the likelier mistake, so say that first.
+    known = ", ".join(sorted({suffix for row in FORMATS for suffix in row.suffixes if suffix}))
+    raise InputError(
+        f'{path}: cannot read a track from a "{path.suffix}" file. Save it as one of: {known}.',
+        code="unknown_format",
+    )
