@@ -40,7 +40,7 @@ def scene_data(track: Track) -> dict[str, object]:
         return {"x": pack(x, width_m / 2000), "y": pack(y, width_m / 2000), "sizes": pack(sizes, 1)}
 
     start = track.starts[0]
-    start_index = np.argmin(np.hypot(*(route.points_at(edges.at_m) - start[:2]).T))
+    start_index = int(np.argmin(np.hypot(*(route.points_at(edges.at_m) - start[:2]).T)))
     gates = [start_index] if route.closed else [start_index, -1]
     return {
         "name": track.name,
@@ -83,7 +83,7 @@ def _enclosed_surface(track: Track) -> list[Floats]:
     walls = shapely.union_all([shapely.LineString(wall.points) for wall in track.walls])
     areas = shapely.get_parts(shapely.polygonize([walls]))
     path = track.route.path
-    probes = shapely.points((path[1:] + path[:-1]) / 2)
+    probes = np.asarray(shapely.points((path[1:] + path[:-1]) / 2))
     area_index, probe_index = shapely.STRtree(probes).query(areas, predicate="intersects")
     if len(np.unique(probe_index)) < len(probes):
         return []
@@ -97,7 +97,7 @@ def _bridges(route: Route, edges: _Edges, width_m: float) -> list[tuple[int, NDA
         return []
     at_m, levels = edges.at_m[:-1], route.levels_at(edges.at_m[:-1])
     corners = np.stack([edges.left[:-1], edges.left[1:], edges.right[1:], edges.right[:-1]], axis=1)
-    slabs = shapely.polygons(corners)
+    slabs = np.asarray(shapely.polygons(corners))
     upper, lower = shapely.STRtree(slabs).query(slabs)
     apart_m = np.abs(at_m[upper] - at_m[lower])
     if route.closed:

@@ -33,3 +33,39 @@ export function swatch(colour) {
   chip.style.background = colour;
   return chip;
 }
+
+/**
+ * @param {string} name what the button does, for tooltips and screen readers
+ * @param {Child} face
+ * @param {() => void} action
+ */
+export function button(name, face, action) {
+  const made = element("button", { type: "button", "aria-label": name, title: name }, face);
+  made.addEventListener("click", action);
+  return made;
+}
+
+/**
+ * @param {string} name
+ * @param {boolean} checked
+ * @param {(checked: boolean) => void} changed
+ */
+export function checkbox(name, checked, changed) {
+  const input = element("input", { type: "checkbox" });
+  input.checked = checked;
+  input.addEventListener("change", () => changed(input.checked));
+  return element("label", { class: "check" }, input, name);
+}
+
+/**
+ * @param {string} outline an SVG path, filled, in a box of 16 by 16
+ */
+export function icon(outline) {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
+  svg.setAttribute("viewBox", "0 0 16 16");
+  svg.setAttribute("aria-hidden", "true");
+  path.setAttribute("d", outline);
+  svg.append(path);
+  return svg;
+}

@@ -1,0 +1,221 @@
+/** A line chart whose legend reads out the values under a cursor, moved by pointer or keys. */
+
+import { Axis } from "./axis.js";
+import { Canvas, disc, fill, polyline, stroke } from "./canvas.js";
+import { element, setText, swatch } from "./dom.js";
+import { clamp, extent } from "./maths.js";
+import { palette } from "./theme.js";
+
+/** @import { Point } from "./camera.js" */
+/** @import { Context } from "./canvas.js" */
+/** @import { Palette } from "./theme.js" */
+
+/**
+ * @typedef {object} Series
+ * @property {string} name
+ * @property {(number | null)[]} values one for each x; null is no value
+ * @property {keyof Palette} colour
+ * @property {(value: number) => string} format
+ * @property {boolean} [stepped] each value holds until the next
+ * @property {[above: keyof Palette, below: keyof Palette]} [shaded] fills between the line and zero
+ */
+
+/**
+ * @typedef {object} ChartOptions
+ * @property {string} title
+ * @property {string} xName
+ * @property {number[]} x in rising order
+ * @property {(index: number) => string} describeX
+ * @property {Series[]} series the first is drawn on top
+ * @property {boolean} [wholeX] x counts something
+ * @property {number[]} [including] values that the y axis must reach
+ * @property {string} [empty] what to say when there are no values
+ * @property {(index: number | null) => void} pointed told where the user puts the cursor
+ */
+
+const MARGIN = { left: 44, right: 14, top: 8, bottom: 38 };
+
+export class Chart {
+  #options;
+  #canvas;
+  #readings;
+  #place = element("span", { class: "note" });
+  #logarithmic = false;
+  /** @type {number | null} */
+  #cursor = null;
+
+  /** @param {ChartOptions} options */
+  constructor(options) {
+    this.#options = options;
+    this.#canvas = new Canvas(options.title, (context) => this.#paint(context));
+    this.#readings = options.series.map(() => element("b"));
+    const legend = options.series.map(({ name, colour }, index) =>
+      element("span", {}, swatch(`var(--${colour})`), `${name} `, this.#readings[index]),
+    );
+    this.element = element(
+      "figure",
+      { class: "chart" },
+      element("h3", {}, options.title),
+      element("figcaption", {}, ...legend, this.#place),
+      element("div", { class: "plot" }, this.#canvas.element),
+    );
+    this.#listen(this.#canvas.element);
+    this.showCursor(null);
+  }
+
+  /** @param {boolean} logarithmic whether the x axis is */
+  setLogarithmic(logarithmic) {
+    this.#logarithmic = logarithmic;
+    this.#canvas.repaint();
+  }
+
+  /** @param {number | null} index with null, the legend reads out the last values */
+  showCursor(index) {
+    const { x, series, describeX } = this.#options;
+    const shown = index ?? x.length - 1;
+    this.#cursor = index;
+    for (const [line, { values, format }] of series.entries()) {
+      const value = values[shown] ?? null;
+      setText(this.#readings[line], value === null ? "–" : format(value));
+    }
+    setText(this.#place, x.length ? describeX(shown) : "");
+    this.#canvas.repaint();
+  }
+
+  /** @param {HTMLElement} target */
+  #listen(target) {
+    const { x, pointed } = this.#options;
+    if (!x.length) return;
+    const point = (/** @type {PointerEvent} */ event) => {
+      const axis = this.#xAxis();
+      const gaps = x.map((value) => Math.abs(axis.toPixel(value) - event.offsetX));
+      pointed(gaps.indexOf(extent(gaps)[0]));
+    };
+    target.addEventListener("pointermove", point);
+    target.addEventListener("pointerdown", point);
+    target.addEventListener(
+      "pointerleave",
+      (event) => event.pointerType === "touch" || pointed(null),
+    );
+    target.addEventListener("blur", () => pointed(null));
+    target.addEventListener("keydown", (event) => {
+      const stride = event.shiftKey ? 1 : Math.ceil(x.length / 100);
+      const move = { ArrowLeft: -stride, ArrowRight: stride, Home: -x.length, End: x.length }[
+        event.key
+      ];
+      if (move === undefined) return;
+      event.preventDefault();
+      pointed(clamp((this.#cursor ?? x.length - 1) + move, 0, x.length - 1));
+    });
+  }
+
+  #xAxis() {
+    const options = { logarithmic: this.#logarithmic, whole: this.#options.wholeX };
+    return new Axis(
+      extent(this.#options.x),
+      [MARGIN.left, this.#canvas.width - MARGIN.right],
+      options,
+    );
+  }
+
+  /** @param {Context} context */
+  #paint(context) {
+    const { series, including = [], empty = "Nothing to show." } = this.#options;
+    const { width, height } = this.#canvas;
+    const values = series.flatMap((line) => line.values);
+    context.fillStyle = palette.muted;
+    context.textBaseline = "middle";
+    context.textAlign = "center";
+    if (values.every((value) => value === null)) {
+      context.fillText(empty, width / 2, height / 2);
+      return;
+    }
+    const [low, high] = extent([...values, ...including]);
+    const pad = 0.05 * (high - low);
+    const xAxis = this.#xAxis();
+    const yAxis = new Axis([low && low - pad, high + pad], [height - MARGIN.bottom, MARGIN.top]);
+    this.#drawAxes(context, xAxis, yAxis);
+    for (const line of series.toReversed()) this.#drawSeries(context, line, xAxis, yAxis);
+    if (this.#cursor !== null) this.#drawCursor(context, this.#cursor, xAxis, yAxis);
+  }
+
+  /**
+   * @param {Context} context
+   * @param {Axis} xAxis
+   * @param {Axis} yAxis
+   */
+  #drawAxes(context, xAxis, yAxis) {
+    context.fillText(this.#options.xName, (xAxis.start + xAxis.end) / 2, yAxis.start + 30);
+    for (const { value, label } of xAxis.ticks(64)) {
+      const half = context.measureText(label).width / 2;
+      context.fillText(
+        label,
+        Math.min(xAxis.toPixel(value), this.#canvas.width - half),
+        yAxis.start + 13,
+      );
+    }
+    context.textAlign = "right";
+    for (const { value, label } of yAxis.ticks(26)) {
+      const row = Math.round(yAxis.toPixel(value));
+      context.fillStyle = palette.muted;
+      context.fillText(label, xAxis.start - 8, row, MARGIN.left - 8);
+      context.fillStyle = palette.line;
+      context.fillRect(xAxis.start, row, xAxis.end - xAxis.start, 1);
+    }
+  }
+
+  /**
+   * @param {Context} context
+   * @param {Series} series
+   * @param {Axis} xAxis
+   * @param {Axis} yAxis
+   */
+  #drawSeries(context, { values, colour, stepped, shaded }, xAxis, yAxis) {
+    /** @type {Point[]} */
+    const points = [];
+    for (const [index, value] of values.entries()) {
+      if (value === null) continue;
+      const [column, last] = [xAxis.toPixel(this.#options.x[index]), points.at(-1)];
+      if (stepped && last) points.push([column, last[1]]);
+      points.push([column, yAxis.toPixel(value)]);
+    }
+    if (!points.length) return;
+    if (shaded) {
+      const zero = yAxis.toPixel(0);
+      const area = polyline([
+        [points[0][0], zero],
+        ...points,
+        [points[points.length - 1][0], zero],
+      ]);
+      context.save();
+      context.clip(area);
+      context.globalAlpha = 0.25;
+      context.fillStyle = palette[shaded[0]];
+      context.fillRect(0, 0, this.#canvas.width, zero);
+      context.fillStyle = palette[shaded[1]];
+      context.fillRect(0, zero, this.#canvas.width, this.#canvas.height);
+      context.restore();
+    }
+    stroke(context, polyline(points), palette[colour], 1.75);
+    if (points.length === 1) fill(context, disc(...points[0], 3.5), palette[colour]);
+  }
+
+  /**
+   * @param {Context} context
+   * @param {number} index
+   * @param {Axis} xAxis
+   * @param {Axis} yAxis
+   */
+  #drawCursor(context, index, xAxis, yAxis) {
+    const column = xAxis.toPixel(this.#options.x[index]);
+    context.fillStyle = palette.muted;
+    context.fillRect(column - 0.5, yAxis.end, 1, yAxis.start - yAxis.end);
+    for (const { values, colour } of this.#options.series) {
+      const value = values[index];
+      if (value === null) continue;
+      const dot = disc(column, yAxis.toPixel(value), 4);
+      stroke(context, dot, palette.card, 3);
+      fill(context, dot, palette[colour]);
+    }
+  }
+}

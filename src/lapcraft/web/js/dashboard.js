@@ -1,0 +1,41 @@
+/** One car's speed, lap clock, steering and pedal, to lay over a map. */
+
+import { element, setText } from "./dom.js";
+import { clock, number } from "./format.js";
+import { clamp } from "./maths.js";
+
+export class Dashboard {
+  #speed = element("b");
+  #kmh = element("span", { class: "kmh" });
+  #lap = element("span");
+  #clock = element("span", { class: "clock" });
+  #steering = element("i");
+  #pedal = element("i");
+
+  element = element(
+    "div",
+    { class: "dashboard" },
+    element("div", { class: "speed" }, this.#speed, " m/s", this.#kmh),
+    this.#lap,
+    this.#clock,
+    element("span", {}, "Steering"),
+    element("span", { class: "bar" }, this.#steering),
+    element("span", {}, "Pedal"),
+    element("span", { class: "bar" }, this.#pedal),
+  );
+
+  /**
+   * @param {{speedMps: number, steering: number, pedal: number}} state
+   * @param {string} lapName
+   * @param {number} lapS
+   */
+  show({ speedMps, steering, pedal }, lapName, lapS) {
+    setText(this.#speed, number(speedMps, 1));
+    setText(this.#kmh, `${number(speedMps * 3.6)} km/h`);
+    setText(this.#lap, lapName);
+    setText(this.#clock, clock(lapS));
+    this.#steering.style.scale = `${clamp(-steering, -1, 1)} 1`;
+    this.#pedal.style.scale = `${clamp(pedal, -1, 1)} 1`;
+    this.#pedal.className = pedal < 0 ? "braking" : "driving";
+  }
+}

@@ -1,0 +1,49 @@
+/** Light and dark. `page.css` holds the colours of both; canvases read them from there. */
+
+import { button, icon } from "./dom.js";
+
+const NAMES = /** @type {const} */ ([
+  "text",
+  "muted",
+  "line",
+  "card",
+  "ground",
+  "grid",
+  "road",
+  "wall",
+  "first",
+  "second",
+  "third",
+]);
+
+/** @typedef {Record<typeof NAMES[number], string>} Palette */
+
+const HALF_MOON = "M8 1a7 7 0 1 0 0 14A7 7 0 0 0 8 1zm0 1.5v11a5.5 5.5 0 0 1 0-11z";
+
+const root = document.documentElement;
+const systemDark = matchMedia("(prefers-color-scheme: dark)");
+const changes = new EventTarget();
+
+/** The colours in use. Its fields change with the theme. */
+export const palette = /** @type {Palette} */ ({});
+
+/** @param {boolean} dark */
+function setTheme(dark) {
+  root.dataset.theme = dark ? "dark" : "light";
+  const style = getComputedStyle(root);
+  for (const name of NAMES) palette[name] = style.getPropertyValue(`--${name}`).trim();
+  changes.dispatchEvent(new Event("change"));
+}
+
+/** @param {() => void} listener */
+export function onThemeChange(listener) {
+  changes.addEventListener("change", listener);
+}
+
+export function themeButton() {
+  const swap = () => setTheme(root.dataset.theme !== "dark");
+  return button("Switch between light and dark", icon(HALF_MOON), swap);
+}
+
+setTheme(systemDark.matches);
+systemDark.addEventListener("change", () => setTheme(systemDark.matches));
