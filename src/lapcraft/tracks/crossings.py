@@ -8,10 +8,10 @@ import shapely
 from numpy.typing import NDArray
 
 from lapcraft.errors import InputError
-from lapcraft.tracks.geometry import apart_m, place, runs, segments
+from lapcraft.tracks.geometry import apart_m, lines, place, runs, segments
 from lapcraft.tracks.limits import MAX_CROSSINGS, MAX_LEVELS
 from lapcraft.tracks.road import Road
-from lapcraft.tracks.track import Floats, Route, Wall
+from lapcraft.tracks.track import Floats, Wall
 
 _SAME_LEG_WIDTHS = 3.0
 """Cells nearer than this along the route overlap because of a tight bend, not a second leg."""
@@ -40,7 +40,7 @@ class Meeting:
 def find_meetings(road: Road, source: object) -> list[Meeting]:
     """Every place where the road overlaps a distant part of itself."""
     first, second = _overlapping_cells(road, source)
-    steps = np.asarray(shapely.linestrings(segments(road.centre)))
+    steps = lines(segments(road.centre))
     on_route = np.ones(road.cells, dtype=np.bool_)
     on_route[[0, -1]] = road.route.closed
     crossing = shapely.intersects(steps[first], steps[second]) & on_route[first] & on_route[second]
@@ -93,7 +93,7 @@ def build_bridges(
                 )
             levels[index] = level_of_cell[leg.cells] = level
             crossed = shapely.union_all([surfaces[other] for other in leg.others])
-            edges = shapely.line_merge(surfaces[index].boundary.intersection(crossed))
+            edges = shapely.line_merge(shapely.boundary(surfaces[index]).intersection(crossed))
             walls += [Wall(shapely.get_coordinates(e), level) for e in shapely.get_parts(edges)]
     return walls, _nearest_levels(road, level_of_cell)
 
@@ -101,7 +101,7 @@ def build_bridges(
 def _overlapping_cells(road: Road, source: object) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Pairs of cells that overlap although they are far apart along the route."""
     corners = np.concatenate([segments(road.left), segments(road.right)], axis=1)
-    cells = np.asarray(shapely.convex_hull(shapely.linestrings(corners)))
+    cells = np.asarray(shapely.convex_hull(lines(corners)))
     tree = shapely.STRtree(cells)
     middle_m = (road.along_m[:-1] + road.along_m[1:]) / 2
     half_m = np.diff(road.along_m) / 2
@@ -156,7 +156,7 @@ def _surface(road: Road, leg: Leg) -> shapely.Geometry:
 
 def _nearest_levels(road: Road, level_of_cell: NDArray[np.int64]) -> NDArray[np.int64]:
     """For each step of the route, the level of the nearest leg of a bridge."""
-    route: Route = road.route
+    route = road.route
     cells = np.flatnonzero(level_of_cell >= 0)
     if not len(cells):
         return np.zeros(len(route.points), dtype=np.int64)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from lapcraft.tracks.track import Floats, Pose, Route, Track
@@ -40,6 +41,11 @@ def bends(points: Floats, closed: bool) -> tuple[Floats, Floats]:
 def segments(points: Floats) -> Floats:
     """(n - 1, 2, 2) the two ends of each step of a polyline."""
     return np.stack([points[:-1], points[1:]], axis=1)
+
+
+def lines(points: Floats) -> NDArray[np.object_]:
+    """(n,) shapely lines from (n, k, 2) points."""
+    return np.asarray(shapely.linestrings(points))
 
 
 def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:

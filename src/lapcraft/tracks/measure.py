@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from lapcraft.tracks.geometry import bends, cross, directions, norm, segments
+from lapcraft.tracks.geometry import bends, cross, directions, lines, norm, segments
 from lapcraft.tracks.limits import MAX_ROUTE_POINTS, MAX_WIDTH_M, MIN_WIDTH_M
 from lapcraft.tracks.track import Floats, Route, Wall
 
@@ -26,7 +26,7 @@ def measured_route(
     A side with no wall in reach gets the distance to the nearest wall of all.
     """
     given = Route(points, closed, np.zeros(len(points)), np.zeros(len(points)), levels)
-    tree = shapely.STRtree(shapely.linestrings(np.vstack([segments(w.points) for w in walls])))
+    tree = shapely.STRtree(lines(np.vstack([segments(w.points) for w in walls])))
     probes = given.points_at(np.linspace(0, given.length_m, 257))
     typical_m = max(float(np.median(_clearance(tree, probes))), MIN_WIDTH_M)
 
@@ -50,10 +50,10 @@ def measured_route(
 
 def first_blockage(route: Route, walls: Sequence[Wall]) -> Floats | None:
     """(2,) the first place where the route runs into a wall of its own level, if it does."""
-    steps = np.asarray(shapely.linestrings(segments(route.path)))
+    steps = lines(segments(route.path))
     blocked = []
     for on_level, ends in _by_level(route.levels[: len(steps)], walls):
-        solid = shapely.multilinestrings(shapely.linestrings(ends))
+        solid = shapely.multilinestrings(lines(ends))
         shapely.prepare(solid)
         hits = np.flatnonzero(on_level)[shapely.intersects(solid, steps[on_level])]
         blocked += [(hit, shapely.intersection(steps[hit], solid)) for hit in hits[:1]]
@@ -83,7 +83,7 @@ def _sides(points: Floats, ahead: Floats, ends: Floats, typical_m: float) -> Flo
     """(n, 2) from each point to the nearest segment on its left, and on its right."""
     if not len(ends):
         return np.full((len(points), 2), typical_m)
-    tree = shapely.STRtree(shapely.linestrings(ends))
+    tree = shapely.STRtree(lines(ends))
     sides_m = np.full((len(points), 2), np.inf)
     for reach_m in typical_m * np.array(_REACHES):
         waiting = np.flatnonzero(np.isinf(sides_m).any(axis=1))

@@ -68,8 +68,8 @@ class _Document(Schema):
     name: str | None = Field(default=None, max_length=255)
     route: _Route
     walls: list[_Wall] = Field(min_length=1)
-    starts: list[_Start] = Field(default=[], max_length=limits.MAX_STARTS)
-    warnings: list[str] = []
+    starts: list[_Start] = Field(default_factory=list, max_length=limits.MAX_STARTS)
+    warnings: list[str] = Field(default_factory=list)
 
 
 def read(path: Path, options: TrackOptions) -> Track:

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from lapcraft.tracks.geometry import bends, cross, directions, norm, runs
+from lapcraft.tracks.geometry import bends, cross, directions, lines, norm, runs
 from lapcraft.tracks.track import Floats, Route
 
 _CORNER_RAD = np.radians(30)
@@ -101,7 +101,7 @@ class Road:
 
     def _hulls(self, cells: NDArray[np.intp], edge: Floats) -> NDArray[np.object_]:
         corners = [self.centre[cells], self.centre[cells + 1], edge[cells + 1], edge[cells]]
-        return np.asarray(shapely.convex_hull(shapely.linestrings(np.stack(corners, axis=1))))
+        return np.asarray(shapely.convex_hull(lines(np.stack(corners, axis=1))))
 
 
 def _thinned(route: Route) -> NDArray[np.intp]:

@@ -104,6 +104,21 @@ class Track:
     def width_max_m(self) -> float:
         return float(np.max(self.route.left_m + self.route.right_m))
 
+    @property
+    def width_text(self) -> str:
+        narrowest, widest = f"{self.width_min_m:.3g}", f"{self.width_max_m:.3g}"
+        return f"{narrowest} m" if narrowest == widest else f"{narrowest} to {widest} m"
+
+    @property
+    def summary(self) -> str:
+        shape = "circuit" if self.closed else "open road"
+        return f"{self.name}: {self.length_m:,.0f} m {shape}, {self.width_text} wide"
+
+    @property
+    def notes(self) -> list[str]:
+        """The guesses and warnings, as lines to print."""
+        return [*self.guesses, *(f"Warning: {warning}" for warning in self.warnings)]
+
     def __repr__(self) -> str:
         shape = "circuit" if self.closed else "open road"
         return f"<Track {self.name!r}: {self.length_m:.0f} m {shape}>"

@@ -28,7 +28,7 @@ def outline(
         points = shapely.get_coordinates(ring)
         solid = np.ones(len(points) - 1, dtype=np.bool_)
         for opening in openings:
-            on_it = shapely.dwithin(opening, shapely.points(points), _SAME_POINT_M)
+            on_it = np.asarray(shapely.dwithin(opening, shapely.points(points), _SAME_POINT_M))
             solid &= ~(on_it[:-1] & on_it[1:])
         if not solid.all():
             first = int(np.argmin(solid))

@@ -1,0 +1,44 @@
+"""Writing a track in the format that a file's name asks for."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import shapely
+
+from lapcraft.errors import InputError
+from lapcraft.files import write_text
+from lapcraft.tracks.geometry import first_pose
+from lapcraft.tracks.native import save_track
+from lapcraft.tracks.readers import centre_line_csv
+from lapcraft.tracks.road import Road
+from lapcraft.tracks.track import Track
+
+_SAME_WALL_SHARE = 0.02
+"""Of the narrowest width: several times what simplifying moves a wall."""
+
+
+def write_track(track: Track, path: Path) -> Track:
+    """Write `.json` or `.csv`. Returns the track, with a warning if the format loses part of it."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        save_track(track, path)
+        return track
+    if suffix != ".csv":
+        raise InputError(
+            f"{path}: cannot tell which format to write. End the name in .json for a whole "
+            "track, or .csv for a centre line."
+        )
+    write_text(path, centre_line_csv.to_text(track))
+    if _is_only_a_road(track):
+        return track
+    lost = "A centre line cannot hold this track's own walls or starts; a .json file can."
+    return replace(track, warnings=(*track.warnings, lost))
+
+
+def _is_only_a_road(track: Track) -> bool:
+    """Whether the route and its widths would give the same walls and start again."""
+    edge = shapely.boundary(Road(track.route).surface())
+    near_edge = edge.buffer(_SAME_WALL_SHARE * track.width_min_m)
+    walls = [shapely.LineString(wall.points) for wall in track.walls if wall.level is None]
+    same_start = track.starts == (first_pose(track.route),)
+    return same_start and near_edge.covers(shapely.MultiLineString(walls))
