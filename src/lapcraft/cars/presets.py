@@ -1,0 +1,71 @@
+"""The built-in cars, and the choice of one for a road."""
+
+import math
+from typing import Any
+
+_FORWARD_FAN_DEG = [-90, -45, -22, -11, -5, -2, 0, 2, 5, 11, 22, 45, 90]
+
+
+def _sensors(range_m: float, speed: float, sideways: float, yaw_rate: float) -> dict[str, Any]:
+    return {
+        "rays": [{"angles_deg": _FORWARD_FAN_DEG, "range_m": range_m, "response": "sqrt"}],
+        "gauges": [
+            {"reads": "speed_mps", "full_scale": speed},
+            {"reads": "sideways_speed_mps", "full_scale": sideways},
+            {"reads": "yaw_rate_radps", "full_scale": yaw_rate},
+        ],
+    }
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "gt": {
+        "name": "gt",
+        "length_m": 4.7,
+        "width_m": 2.0,
+        "mass_kg": 1200,
+        "inertia_kgm2": 2400,
+        "front_axle_m": 1.4,
+        "rear_axle_m": 1.4,
+        "mass_height_m": 0.35,
+        "friction": 12 / 9.81,
+        "front_stiffness_per_rad": 22,
+        "rear_stiffness_per_rad": 30,
+        "lock_deg": math.degrees(0.5),
+        "steering_rate_degps": math.degrees(2.0),
+        "drive_mps2": 5.3,
+        "brake_mps2": 12,
+        "drag_kgpm": 0.75,
+        "top_speed_mps": 70,
+        "reverse_speed_mps": 10,
+        **_sensors(range_m=200, speed=70, sideways=7, yaw_rate=2),
+    },
+    "f1tenth": {
+        "name": "f1tenth",
+        "length_m": 0.58,
+        "width_m": 0.31,
+        "mass_kg": 3.74,
+        "inertia_kgm2": 0.04712,
+        "front_axle_m": 0.15875,
+        "rear_axle_m": 0.17145,
+        "mass_height_m": 0.074,
+        "friction": 1.0489,
+        "front_stiffness_per_rad": 4.718,
+        "rear_stiffness_per_rad": 5.4562,
+        "lock_deg": math.degrees(0.4189),
+        "steering_rate_degps": math.degrees(3.2),
+        "drive_mps2": 9.51,
+        "brake_mps2": 9.51,
+        "top_speed_mps": 20,
+        "reverse_speed_mps": 5,
+        **_sensors(range_m=30, speed=20, sideways=4, yaw_rate=5),
+    },
+}
+
+_ROAD_IN_CAR_WIDTHS = 3.0
+
+
+def preset_for(road_width_m: float) -> str:
+    """The largest preset that has room to race on a road this narrow; else the smallest."""
+    by_size = sorted(PRESETS, key=lambda name: -PRESETS[name]["width_m"])
+    fits = (n for n in by_size if PRESETS[n]["width_m"] * _ROAD_IN_CAR_WIDTHS <= road_width_m)
+    return next(fits, by_size[-1])

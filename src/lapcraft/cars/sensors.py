@@ -1,0 +1,54 @@
+"""Sensors. Each gives raw *readings* in SI units, which its response turns into *inputs*."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from lapcraft.schema import Schema
+
+MAX_RAYS = 2048
+UNLIMITED_M = 1e6
+"""The longest range, which is longer than any track is wide."""
+
+Range = Annotated[float, Field(gt=0, le=UNLIMITED_M)]
+Noise = Annotated[float, Field(ge=0, le=1)]
+Response = Literal["linear", "sqrt", "proximity"]
+Quantity = Literal["speed_mps", "sideways_speed_mps", "yaw_rate_radps"]
+
+
+class Rays(Schema):
+    """A fan of rays from one point on the car. Each reads the metres to a wall, up to its range."""
+
+    angles_deg: tuple[Annotated[float, Field(ge=-360, le=360)], ...] = Field(
+        min_length=1, max_length=MAX_RAYS
+    )
+    """From straight ahead; left is positive."""
+    range_m: Range | tuple[Range, ...]
+    """One for all the rays, or one each."""
+    x_m: float = Field(0.0, ge=-100, le=100)
+    """Ahead of the body's centre."""
+    y_m: float = Field(0.0, ge=-100, le=100)
+    """Left of the body's centre."""
+    response: Response = "linear"
+    """The input is reading / range, the square root of that, or 1 minus that."""
+    noise: Noise = 0.0
+    """The standard deviation of a reading, as a share of the range."""
+
+    @model_validator(mode="after")
+    def _a_range_for_each_angle(self) -> Self:
+        if isinstance(self.range_m, tuple) and len(self.range_m) != len(self.angles_deg):
+            raise ValueError(
+                f"{len(self.angles_deg)} angles but {len(self.range_m)} ranges. "
+                "Give one range, or one for each angle."
+            )
+        return self
+
+
+class Gauge(Schema):
+    """One number about the car's own motion. Forwards, left and anticlockwise are positive."""
+
+    reads: Quantity
+    full_scale: float = Field(ge=1e-6, le=1e6)
+    """The reading that gives an input of 1."""
+    noise: Noise = 0.0
+    """The standard deviation of a reading, as a share of the full scale."""

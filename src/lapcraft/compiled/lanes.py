@@ -1,0 +1,341 @@
+"""What compiled code can do with `Lanes`: sixteen float32s, int32s or booleans at once.
+
+Each function here is a signature for the reader and the type checker, followed by the LLVM
+instructions that it stands for. None can be called from plain Python.
+"""
+
+from typing import Any, Protocol, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from lapcraft.compiled.vector_type import (
+    FLOATS,
+    INTS,
+    LLVM_TYPES,
+    MASK,
+    VectorType,
+    call_llvm,
+    common_type,
+    define,
+    define_lanewise,
+    shuffle,
+    spread,
+)
+from lapcraft.compiled.vector_type import LANES as LANES
+
+Operand: TypeAlias = "Lanes | float"
+Array: TypeAlias = Any
+"""A NumPy array inside compiled code. Its shape and type are given where it is made."""
+Record: TypeAlias = Any
+"""One element of a structured array inside compiled code; its fields are attributes."""
+
+
+class Lanes(Protocol):
+    """Integers wrap round, `>>` fills with zeros, and a scalar operand applies to every lane."""
+
+    def __add__(self, other: Operand) -> "Lanes": ...
+    def __radd__(self, other: float) -> "Lanes": ...
+    def __sub__(self, other: Operand) -> "Lanes": ...
+    def __rsub__(self, other: float) -> "Lanes": ...
+    def __mul__(self, other: Operand) -> "Lanes": ...
+    def __rmul__(self, other: float) -> "Lanes": ...
+    def __truediv__(self, other: Operand) -> "Lanes": ...
+    def __rtruediv__(self, other: float) -> "Lanes": ...
+    def __and__(self, other: Operand) -> "Lanes": ...
+    def __or__(self, other: Operand) -> "Lanes": ...
+    def __xor__(self, other: Operand) -> "Lanes": ...
+    def __rshift__(self, other: int) -> "Lanes": ...
+    def __lt__(self, other: Operand) -> "Lanes": ...
+    def __le__(self, other: Operand) -> "Lanes": ...
+    def __gt__(self, other: Operand) -> "Lanes": ...
+    def __ge__(self, other: Operand) -> "Lanes": ...
+    def __eq__(self, other: Operand) -> "Lanes": ...  # type: ignore[override]
+    def __neg__(self) -> "Lanes": ...
+    def __invert__(self) -> "Lanes": ...
+    def __abs__(self) -> "Lanes": ...
+
+
+_VECTOR_OF = {types.float32: FLOATS, types.int32: INTS}
+_BITS = ir.IntType(LANES)
+
+
+def _pointer(context: Any, builder: Any, given: Any, values: Any) -> Any:
+    """The address of `array[*indices, 0]` as a vector, for arguments `(array, *indices)`."""
+    array = context.make_array(given[0])(context, builder, values[0])
+    indices = [
+        context.cast(builder, value, kind, types.intp)
+        for value, kind in zip(values[1:], given[1:], strict=True)
+    ]
+    start = cgutils.get_item_pointer(context, builder, given[0], array, [*indices, cgutils.intp_t(0)])
+    return builder.bitcast(start, LLVM_TYPES[_VECTOR_OF[given[0].dtype]].as_pointer())
+
+
+def load(array: Array, *indices: int) -> Lanes:
+    """`array[*indices, :16]`. The last axis is contiguous; indices are not checked."""
+    raise NotImplementedError
+
+
+define(
+    load,
+    lambda array, *indices: _VECTOR_OF[array.dtype] if array.ndim == len(indices) + 1 else None,
+    lambda context, builder, called, values: builder.load(
+        _pointer(context, builder, called.args, values), align=4
+    ),
+)
+
+
+def store(value: Operand, array: Array, *indices: int) -> None:
+    """`array[*indices, :16] = value`."""
+    raise NotImplementedError
+
+
+def _store(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    vector = spread(context, builder, values[0], called.args[0], _VECTOR_OF[called.args[1].dtype])
+    builder.store(vector, _pointer(context, builder, called.args[1:], values[1:]), align=4)
+    return context.get_dummy_value()
+
+
+def _stored_type(value: Any, array: Any, *indices: Any) -> Any:
+    fits = common_type(value, _VECTOR_OF[array.dtype]) and array.ndim == len(indices) + 1
+    return types.none if fits else None
+
+
+define(store, _stored_type, _store)
+
+
+def update(mask: Lanes, value: Operand, array: Array, *indices: int) -> None:
+    """Like `store`, for the lanes in `mask` alone."""
+    raise NotImplementedError
+
+
+def _update(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    vector = spread(context, builder, values[1], called.args[1], _VECTOR_OF[called.args[2].dtype])
+    pointer = _pointer(context, builder, called.args[2:], values[2:])
+    builder.store(builder.select(values[0], vector, builder.load(pointer, align=4)), pointer, 4)
+    return context.get_dummy_value()
+
+
+define(update, lambda mask, *rest: _stored_type(*rest) if mask == MASK else None, _update)
+
+
+def transpose(square: Array) -> None:
+    """Transpose a (16, 16) array in place."""
+    raise NotImplementedError
+
+
+def _transpose(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    pointers = [
+        _pointer(context, builder, (*called.args, types.intp), (*values, cgutils.intp_t(row)))
+        for row in range(LANES)
+    ]
+    rows = [builder.load(pointer, align=4) for pointer in pointers]
+    # Each pass swaps one bit of the row number with the same bit of the column number.
+    for bit in (1, 2, 4, 8):
+        low = [LANES + column - bit if column & bit else column for column in range(LANES)]
+        high = [LANES + column if column & bit else column + bit for column in range(LANES)]
+        rows = [
+            shuffle(builder, rows[row & ~bit], rows[row | bit], high if row & bit else low)
+            for row in range(LANES)
+        ]
+    for row, pointer in zip(rows, pointers, strict=True):
+        builder.store(row, pointer, align=4)
+    return context.get_dummy_value()
+
+
+define(transpose, lambda square: types.none, _transpose)
+
+
+def every(value: float) -> Lanes:
+    """A float, or an integer, in every lane."""
+    raise NotImplementedError
+
+
+define(
+    every,
+    lambda value: INTS if isinstance(value, types.Integer) else FLOATS,
+    lambda context, builder, called, values: spread(
+        context, builder, values[0], called.args[0], called.return_type
+    ),
+)
+
+
+def where(mask: Lanes, chosen: Operand, otherwise: Operand) -> Lanes:
+    """`chosen` in the lanes of `mask`, `otherwise` in the rest. Two scalars give floats."""
+    raise NotImplementedError
+
+
+def _where(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    pairs = zip(values[1:], called.args[1:], strict=True)
+    return builder.select(
+        values[0], *(spread(context, builder, *pair, called.return_type) for pair in pairs)
+    )
+
+
+def _where_type(mask: Any, *choices: Any) -> Any:
+    scalars = not any(isinstance(choice, VectorType) for choice in choices)
+    return None if mask != MASK else FLOATS if scalars else common_type(*choices)
+
+
+define(where, _where_type, _where)
+
+
+def minimum(a: Operand, b: Operand) -> Lanes:
+    """The lesser; `b` if either is NaN."""
+    raise NotImplementedError
+
+
+def maximum(a: Operand, b: Operand) -> Lanes:
+    """The greater; `b` if either is NaN."""
+    raise NotImplementedError
+
+
+def _extreme(sign: str) -> dict[VectorType, Any]:
+    return {
+        FLOATS: lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b),
+        INTS: lambda builder, a, b: builder.select(builder.icmp_signed(sign, a, b), a, b),
+    }
+
+
+define_lanewise(minimum, _extreme("<"))
+define_lanewise(maximum, _extreme(">"))
+
+
+def clamp(x: Lanes, low: Operand, high: Operand) -> Lanes:
+    """`x` kept between two bounds; `low` if it is NaN."""
+    raise NotImplementedError
+
+
+define_lanewise(
+    clamp,
+    {
+        FLOATS: lambda builder, x, low, high: _extreme("<")[FLOATS](
+            builder, _extreme(">")[FLOATS](builder, x, low), high
+        )
+    },
+)
+
+
+def _on_floats(name: str) -> dict[VectorType, Any]:
+    return {
+        FLOATS: lambda builder, *xs: call_llvm(builder, f"{name}.v{LANES}f32", xs[0].type, xs)
+    }
+
+
+def fma(a: Operand, b: Operand, c: Operand) -> Lanes:
+    """`a * b + c`, in one instruction where the CPU has it. Nothing else is ever fused."""
+    raise NotImplementedError
+
+
+def sqrt(x: Lanes) -> Lanes:
+    raise NotImplementedError
+
+
+def rounded(x: Lanes) -> Lanes:
+    """The nearest whole number, as a float."""
+    raise NotImplementedError
+
+
+define_lanewise(fma, _on_floats("fmuladd"))
+define_lanewise(sqrt, _on_floats("sqrt"))
+define_lanewise(rounded, _on_floats("rint"))
+
+
+def to_int(x: Lanes) -> Lanes:
+    """Floats cut towards zero. A lane out of range gets some integer, and harms no other."""
+    raise NotImplementedError
+
+
+def to_float(x: Lanes) -> Lanes:
+    raise NotImplementedError
+
+
+def _to_int(builder: Any, x: Any) -> Any:
+    whole = builder.fptosi(x, LLVM_TYPES[INTS])
+    frozen = ir.Instruction(builder.block, whole.type, "freeze", [whole])
+    builder._insert(frozen)
+    return frozen
+
+
+define_lanewise(to_int, {FLOATS: _to_int}, INTS)
+define_lanewise(to_float, {INTS: lambda builder, x: builder.sitofp(x, LLVM_TYPES[FLOATS])}, FLOATS)
+
+
+def below(a: Operand, b: Operand) -> Lanes:
+    """`a < b`, with the integers read as unsigned."""
+    raise NotImplementedError
+
+
+define_lanewise(below, {INTS: lambda builder, a, b: builder.icmp_unsigned("<", a, b)}, MASK)
+
+
+def positive_maximum(a: Lanes, b: Lanes) -> Lanes:
+    """The greater of two floats of which one is not negative, in one cycle instead of four."""
+    raise NotImplementedError
+
+
+def _positive_maximum(builder: Any, *floats: Any) -> Any:
+    as_ints = [builder.bitcast(x, LLVM_TYPES[INTS]) for x in floats]
+    return builder.bitcast(_extreme(">")[INTS](builder, *as_ints), LLVM_TYPES[FLOATS])
+
+
+define_lanewise(positive_maximum, {FLOATS: _positive_maximum})
+
+
+def least(x: Lanes) -> float:
+    """The least of the sixteen floats."""
+    raise NotImplementedError
+
+
+def _least(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    x = values[0]
+    for bit in (8, 4, 2, 1):
+        partners = shuffle(builder, x, x, [lane ^ bit for lane in range(LANES)])
+        x = _extreme("<")[FLOATS](builder, x, partners)
+    return builder.extract_element(x, ir.IntType(32)(0))
+
+
+define(least, lambda x: types.float32 if x == FLOATS else None, _least)
+
+
+def bits(mask: Lanes) -> int:
+    """A mask as an integer, lane 0 lowest.
+
+    To visit its lanes: `while left: lane = lowest(left); left &= left - 1`.
+    """
+    raise NotImplementedError
+
+
+define(
+    bits,
+    lambda mask: types.int64 if mask == MASK else None,
+    lambda context, builder, called, values: builder.zext(
+        builder.bitcast(values[0], _BITS), ir.IntType(64)
+    ),
+)
+
+
+def lowest(set_bits: int) -> int:
+    """The place of the lowest bit of an integer that is not zero."""
+    raise NotImplementedError
+
+
+def _lowest(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    return builder.cttz(values[0], cgutils.true_bit)
+
+
+define(lowest, lambda set_bits: types.int64 if set_bits == types.int64 else None, _lowest)
+
+
+def take_ticket(counter: Array) -> int:
+    """`counter[0]`, which goes up by one. No two threads get the same number."""
+    raise NotImplementedError
+
+
+def _take_ticket(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    counter = context.make_array(called.args[0])(context, builder, values[0])
+    return builder.atomic_rmw("add", counter.data, ir.IntType(64)(1), "monotonic")
+
+
+define(take_ticket, lambda counter: types.int64, _take_ticket)

@@ -1,0 +1,55 @@
+"""A driver, with everything that it needs to drive, and its file."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from lapcraft.cars.bicycle import Bicycle
+from lapcraft.drivers.network import Network
+from lapcraft.files import read_json, write_text
+from lapcraft.rules import Rules
+from lapcraft.schema import Schema, check_format, parse
+
+FORMAT, VERSION = "lapcraft-driver", 1
+MAX_DECISION_STEPS = 100
+
+
+class Driver(Schema):
+    """A decision-maker together with the car, sensors and rules that it was made for."""
+
+    car: Bicycle
+    decision_steps: int = Field(1, ge=1, le=MAX_DECISION_STEPS)
+    """Each decision is held for this many physics steps."""
+    rules: Rules = Field(default_factory=Rules)
+    driver: Network
+
+    @field_validator("driver")
+    @classmethod
+    def _fits_the_car(cls, driver: Network, known: ValidationInfo) -> Network:
+        return driver.fitted_to(known.data["car"]) if "car" in known.data else driver
+
+    def to_document(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, **self.model_dump(mode="json")}
+
+    @staticmethod
+    def from_document(document: Any, source: object) -> "Driver":
+        check_format(document, FORMAT, VERSION, source)
+        fields = {key: value for key, value in document.items() if key not in ("format", "version")}
+        driver = parse(Driver, fields, source)
+        return driver
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the driver as JSON, which `load_driver` reads."""
+        write_text(Path(path), json.dumps(self.to_document(), indent=1) + "\n")
+
+    def __repr__(self) -> str:
+        return f"<Driver: a {self.driver.kind} in the {self.car.name} car>"
+
+    __str__ = __repr__
+
+
+def read_driver(path: Path) -> Driver:
+    return Driver.from_document(read_json(path), path)

@@ -1,0 +1,137 @@
+"""The fourth stage: the whole body against the walls, over the whole of the last step.
+
+Each car carries a clearance, and spends it as it moves. Only when it is spent are the near walls
+measured again, and only if they are too near to rule out a touch is the sweep tested exactly.
+"""
+
+import numpy as np
+
+from lapcraft.cars.body import LENGTH, WIDTH
+from lapcraft.compiled.jit import inlined, routine
+from lapcraft.compiled.lanes import (
+    Array,
+    Lanes,
+    Record,
+    bits,
+    every,
+    least,
+    load,
+    lowest,
+    maximum,
+    minimum,
+    sqrt,
+    store,
+    update,
+)
+from lapcraft.engine.state import Scratch
+from lapcraft.engine.wall_index import (
+    END_X,
+    END_Y,
+    START_X,
+    START_Y,
+    WallIndex,
+    region_at,
+    store_cells,
+)
+from lapcraft.rules import Ending
+
+CRASHED = int(Ending.CRASHED)
+Point = tuple[Lanes, Lanes]
+Frame = tuple[float, float, float, float]
+"""A body's x, y, and the cosine and sine of its heading."""
+
+
+@inlined
+def _seen_from(frame: Frame, x: Lanes, y: Lanes) -> Point:
+    dx, dy = x - frame[0], y - frame[1]
+    return dx * frame[2] + dy * frame[3], dy * frame[2] - dx * frame[3]
+
+
+@inlined
+def _gap(a: Point, b: Point, half_length: float, half_width: float) -> Lanes:
+    """How far segments are from a box round the origin, at least. Not positive if they meet it.
+
+    It is the widest gap along the three axes that could separate the two.
+    """
+    along = maximum(minimum(a[0], b[0]), -maximum(a[0], b[0])) - half_length
+    across = maximum(minimum(a[1], b[1]), -maximum(a[1], b[1])) - half_width
+    ex, ey = b[0] - a[0], b[1] - a[1]
+    normal = abs(a[0] * ey - a[1] * ex) - abs(ey) * half_length - abs(ex) * half_width
+    return maximum(maximum(along, across), (normal - 1e-20) / (abs(ex) + abs(ey) + 1e-20))
+
+
+@routine
+def _sweep_hits(
+    chunks: Array, chunk: int, old: Frame, new: Frame, half_length: float, half_width: float
+) -> bool:
+    """Whether a body touched any of sixteen walls on its way between two poses.
+
+    A first touch is a wall's end entering the body, or a corner of the body crossing a wall.
+    """
+    ax, ay = load(chunks, chunk, START_X), load(chunks, chunk, START_Y)
+    bx, by = load(chunks, chunk, END_X), load(chunks, chunk, END_Y)
+    a0, a1 = _seen_from(old, ax, ay), _seen_from(new, ax, ay)
+    b0, b1 = _seen_from(old, bx, by), _seen_from(new, bx, by)
+    gaps = minimum(_gap(a0, a1, half_length, half_width), _gap(b0, b1, half_length, half_width))
+    gaps = minimum(gaps, _gap(a0, b0, half_length, half_width))
+    hit = minimum(gaps, _gap(a1, b1, half_length, half_width)) <= 0.0
+    ex0, ey0, ex1, ey1 = b0[0] - a0[0], b0[1] - a0[1], b1[0] - a1[0], b1[1] - a1[1]
+    length2 = ex0 * ex0 + ey0 * ey0
+    for corner in range(4):
+        x = half_length if corner & 1 else -half_length
+        y = half_width if corner & 2 else -half_width
+        x0, y0, x1, y1 = x - a0[0], y - a0[1], x - a1[0], y - a1[1]
+        side0, side1 = ex0 * y0 - ey0 * x0, ex1 * y1 - ey1 * x1
+        along0, along1 = ex0 * x0 + ey0 * y0, ex1 * x1 + ey1 * y1
+        along = along0 + (along1 - along0) * side0 / (side0 - side1)
+        hit |= (side0 * side1 < 0.0) & (along >= 0.0) & (along <= length2)
+    return bits(hit) != 0
+
+
+@routine
+def collide(
+    index: WallIndex, cars: Record, parameters: Array, scratch: Scratch, driving: Lanes
+) -> None:
+    """End the run of each car that touched a wall, and put it back where it last was clear."""
+    old_x, old_y = load(cars.old_x_m), load(cars.old_y_m)
+    dx, dy = load(cars.x_m) - old_x, load(cars.y_m) - old_y
+    length, width = load(parameters, LENGTH), load(parameters, WIDTH)
+    radius = 0.5 * sqrt(length * length + width * width)
+    turn_x = load(cars.cosine) - load(cars.old_cosine)
+    turn_y = load(cars.sine) - load(cars.old_sine)
+    # No point of the body moved further than this.
+    moved = sqrt(dx * dx + dy * dy) + radius * sqrt(turn_x * turn_x + turn_y * turn_y)
+    clearance = load(cars.clearance_m) - moved
+    update(driving, clearance, cars.clearance_m)
+    left = bits(driving & (clearance <= 0.0))
+    if not left:
+        return
+
+    store(index.touch_m - radius - moved, scratch.points, 0)
+    store_cells(index, old_x, old_y, scratch.regions)
+    while left:
+        lane = lowest(left)
+        left &= left - 1
+        old = cars.old_x_m[lane], cars.old_y_m[lane], cars.old_cosine[lane], cars.old_sine[lane]
+        new = cars.x_m[lane], cars.y_m[lane], cars.cosine[lane], cars.sine[lane]
+        half_length = np.float32(0.5) * parameters[LENGTH, lane]
+        half_width = np.float32(0.5) * parameters[WIDTH, lane]
+        found, known_m = cars.level[lane], scratch.points[0, lane]
+        if known_m > 0:
+            found = region_at(index, scratch.regions, lane, found, old[0], old[1])
+        region = index.regions[np.uint32(found)]
+        gaps, touched = every(known_m), False
+        # A touch on the way needs the clearances at both ends to add up to less than the move.
+        needed_m = -cars.clearance_m[lane]
+        for chunk in range(region.first, region.near_stop):
+            a = _seen_from(new, load(index.chunks, chunk, START_X), load(index.chunks, chunk, START_Y))
+            b = _seen_from(new, load(index.chunks, chunk, END_X), load(index.chunks, chunk, END_Y))
+            gap = _gap(a, b, half_length, half_width)
+            gaps = minimum(gap, gaps)
+            if bits(gap <= needed_m):
+                touched |= _sweep_hits(index.chunks, chunk, old, new, half_length, half_width)
+        cars.clearance_m[lane] = least(maximum(gaps, 0.0))
+        if touched:
+            cars.ended[lane] = CRASHED
+            cars.x_m[lane], cars.y_m[lane], cars.cosine[lane], cars.sine[lane] = old
+            cars.heading_rad[lane] = cars.old_heading_rad[lane]

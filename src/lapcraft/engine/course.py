@@ -1,0 +1,63 @@
+"""A track as the engine holds it: float32, measured from its middle, and indexed."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from lapcraft.compiled.lanes import Array
+from lapcraft.engine.gates import RUN_OFF_GATES, lay_gates
+from lapcraft.engine.wall_index import WallIndex, index_walls
+from lapcraft.tracks.track import Track
+
+
+class Course(NamedTuple):
+    walls: WallIndex
+    gates: Array
+    """(gates,) GATE."""
+    gate_spacing_m: float
+    start_gate: int
+    """The gate at the route's first point."""
+    length_m: float
+    closed: bool
+    origin: tuple[float, float]
+    """Where the engine's (0, 0) lies in the track's own frame."""
+
+
+_prepared: WeakKeyDictionary[Track, Course] = WeakKeyDictionary()
+
+
+def prepare_course(track: Track, sight_m: float, touch_m: float) -> Course:
+    """The course, quick for rays up to `sight_m` and bodies within `touch_m` of their centres.
+
+    It is kept for as long as the track is, and serves again if it reaches far enough.
+    """
+    course = _prepared.get(track)
+    if course is None or course.walls.sight_m < sight_m or course.walls.touch_m < touch_m:
+        points = track.route.points
+        origin = (points.min(axis=0) + points.max(axis=0)) / 2
+        gates, spacing_m = lay_gates(track.route, origin)
+        course = _prepared[track] = Course(
+            walls=index_walls(track, origin, sight_m, touch_m),
+            gates=gates,
+            gate_spacing_m=spacing_m,
+            start_gate=0 if track.closed else RUN_OFF_GATES,
+            length_m=track.length_m,
+            closed=bool(track.closed),
+            origin=(float(origin[0]), float(origin[1])),
+        )
+    return course
+
+
+def distance_along(course: Course, poses: Array) -> Array:
+    """Roughly how far along the route each (x, y, heading) is. Heading settles a crossing."""
+    gates = course.gates[course.start_gate : len(course.gates) - course.start_gate]
+    nearest = np.zeros(len(poses))
+    rows = max(1, 2**21 // len(gates))
+    for first in range(0, len(poses), rows):
+        x, y, heading = poses[first : first + rows].T[:, :, None]
+        gaps = (gates["x_m"] + course.origin[0] - x) ** 2 + (gates["y_m"] + course.origin[1] - y) ** 2
+        agreement = gates["along_x"] * np.cos(heading) + gates["along_y"] * np.sin(heading)
+        costs = gaps + 0.5 * (1 - np.abs(agreement)) * gates["reach_m2"].min()
+        nearest[first : first + rows] = costs.argmin(axis=1)
+    return nearest * course.gate_spacing_m

@@ -1,0 +1,100 @@
+"""A group: cars of one model and one shape of driver, on one track under one set of rules."""
+
+import threading
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapcraft.compiled.lanes import LANES
+from lapcraft.engine.course import prepare_course
+from lapcraft.engine.parameters import Parameters, Values
+from lapcraft.engine.setup import make_setup, reach_of
+from lapcraft.engine.state import RESULT, WAITING, Runs, make_blocks, make_scratch
+from lapcraft.engine.step import DECIDE, MOVE, REFILL, drive
+from lapcraft.engine.threads import on_threads
+from lapcraft.rules import Ending, Rules
+from lapcraft.tracks.track import Floats, Track
+
+NO_TRACE = np.zeros((0, 0, 0, LANES), np.float32)
+_STEPS_BETWEEN_INTERRUPTS = 20_000
+_LAPS_KEPT = 64
+
+
+class Outcome(NamedTuple):
+    """How each run stands."""
+
+    ended: NDArray[np.int64]
+    steps: NDArray[np.int64]
+    laps: NDArray[np.int64]
+    laps_s: Floats
+    """(runs, any): the time of lap k is in column k, modulo the number of columns."""
+    progress_m: Floats
+    score: Floats
+
+
+class Group:
+    def __init__(
+        self, track: Track, parameters: Parameters, rules: Rules, highest: Values | None = None
+    ) -> None:
+        """`highest` is the greatest value of each parameter in any car, if they differ."""
+        highest = parameters.defaults if highest is None else highest
+        self.track, self.parameters, self.rules = track, parameters, rules
+        self.setup = make_setup(parameters, rules, highest)
+        self.course = prepare_course(track, *reach_of(parameters, self.setup, highest))
+
+    def make_runs(self, entries: NDArray[Any], values: Values) -> Runs:
+        """Compiled code checks no index, so the ones that it is handed are checked here."""
+        if values.ndim != 2 or values.shape[1] != len(self.parameters.defaults):
+            raise ValueError(f"expected {len(self.parameters.defaults)} values for each car")
+        if np.any((entries["values"] < 0) | (entries["values"] >= len(values))):
+            raise ValueError("an entry names a row of values that does not exist")
+        return Runs(
+            entries=np.ascontiguousarray(entries),
+            values=np.require(values, np.float32, ["C", "W"]),
+            results=np.zeros(len(entries), RESULT),
+            laps_s=np.zeros((len(entries), self.rules.laps or _LAPS_KEPT)),
+            next_run=np.zeros(1, np.int64),
+        )
+
+    def roll_out(self, entries: NDArray[Any], values: Values, threads: int) -> Outcome:
+        """Drive every entry to its end. A lane whose run ends takes the next that is waiting."""
+        runs = self.make_runs(entries, values)
+        # A few cars cost nearly as much as a full block, so small jobs get fewer threads.
+        threads = max(1, min(threads, len(entries) // (LANES // 4)))
+        blocks = make_blocks(threads, self.parameters, self.setup)
+        first_runs = np.arange(min(len(entries), threads * LANES))
+        lane, block = np.divmod(first_runs, threads)
+        blocks.cars["run"][block, lane] = first_runs
+        blocks.cars["ended"][block, lane] = WAITING
+        runs.next_run[0] = len(first_runs)
+        abandoned = threading.Event()
+
+        def work(number: int) -> None:
+            job = self.course, self.setup, blocks, runs, make_scratch(), NO_TRACE
+            stages = DECIDE | MOVE | REFILL
+            while drive(*job, number, number + 1, stages, _STEPS_BETWEEN_INTERRUPTS):
+                if abandoned.is_set():
+                    return
+
+        on_threads(work, threads, abandoned.set)
+        return self.outcome(runs)
+
+    def outcome(self, runs: Runs) -> Outcome:
+        results = runs.results.copy()
+        finished, crashed = (results["ended"] == end for end in (Ending.FINISHED, Ending.CRASHED))
+        elapsed_s = results["steps"] * self.setup.step_s
+        allowed_s = np.where(finished, results["lap_began_s"], self.rules.time_limit_s or elapsed_s)
+        terms = {
+            "pace": results["progress_m"] / np.maximum(allowed_s, self.setup.step_s),
+            "distance": results["progress_m"],
+            "laps": results["laps"],
+            "crash": crashed,
+            "crash_speed": crashed * results["speed_mps"],
+        }
+        score = np.zeros(len(results))
+        for term, weight in self.rules.score:
+            score += weight * terms[term]
+        return Outcome(
+            results["ended"], results["steps"], results["laps"], runs.laps_s, results["progress_m"], score
+        )

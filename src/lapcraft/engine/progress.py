@@ -1,0 +1,152 @@
+"""The last stage: progress along the route, laps, and the endings that follow from them.
+
+A car is always between two neighbouring gates, and only ever moves on to the next or back to the
+last. So another part of the track that passes nearby, or overhead, cannot capture it, and a lap
+is every gate in order: rocking over the line or driving backwards earns nothing.
+"""
+
+from lapcraft.cars.body import LENGTH
+from lapcraft.compiled.jit import inlined, routine
+from lapcraft.compiled.lanes import (
+    Array,
+    Lanes,
+    Record,
+    bits,
+    clamp,
+    load,
+    lowest,
+    maximum,
+    store,
+    to_float,
+    update,
+    where,
+)
+from lapcraft.engine.setup import Limits
+from lapcraft.engine.state import Runs, Scratch
+from lapcraft.rules import Ending
+
+DRIVING, FINISHED = int(Ending.DRIVING), int(Ending.FINISHED)
+STALLED, WRONG_WAY, TIMEOUT = int(Ending.STALLED), int(Ending.WRONG_WAY), int(Ending.TIMEOUT)
+
+MOST_GATES_A_STEP = 64
+SEARCH_GATES = 12
+"""How far either way a car that has left its gates behind looks for nearer ones."""
+
+
+@inlined
+def _gate_after(gate: int, steps: int, count: int, closed: bool) -> int:
+    if closed:
+        gate += steps
+        return gate + count if gate < 0 else gate - count if gate >= count else gate
+    return min(max(gate + steps, 0), count - 1)
+
+
+@inlined
+def _past(gate: Record, x: float, y: float) -> float:
+    past: float = (x - gate.x_m) * gate.along_x + (y - gate.y_m) * gate.along_y
+    return past
+
+
+@inlined
+def _distance2(gate: Record, x: float, y: float) -> float:
+    distance2: float = (x - gate.x_m) * (x - gate.x_m) + (y - gate.y_m) * (y - gate.y_m)
+    return distance2
+
+
+@routine
+def find_gates(gates: Array, closed: bool, cars: Record, left: int) -> None:
+    """Put each car whose bit is in `left` between the right two gates."""
+    count = len(gates) - 1
+    while left:
+        lane = lowest(left)
+        left &= left - 1
+        x, y, start = cars.x_m[lane], cars.y_m[lane], cars.gate[lane] + 0
+        gate = start
+        if _distance2(gates[gate], x, y) > gates[gate].reach_m2:
+            # The car has cut a corner so deeply that it missed the gates in it.
+            for steps in range(-SEARCH_GATES, SEARCH_GATES + 1):
+                other = _gate_after(start, steps, count, closed)
+                if _distance2(gates[other], x, y) < _distance2(gates[gate], x, y):
+                    gate = other
+        for _ in range(MOST_GATES_A_STEP):
+            if _past(gates[gate + 1], x, y) >= 0:
+                steps = 1
+            elif _past(gates[gate], x, y) < 0:
+                steps = -1
+            else:
+                break
+            gate = _gate_after(gate, steps, count, closed)
+        passed = gate - start
+        if closed and 2 * abs(passed) > count:
+            passed += count if passed < 0 else -count
+        behind, ahead = gates[gate], gates[gate + 1]
+        cars.gate[lane], cars.level[lane] = gate, behind.level
+        cars.gates_passed[lane] += passed
+        cars.gate_x_m[lane], cars.gate_y_m[lane] = behind.x_m, behind.y_m
+        cars.gate_along_x[lane], cars.gate_along_y[lane] = behind.along_x, behind.along_y
+        cars.gate_reach_m2[lane] = behind.reach_m2
+        cars.next_x_m[lane], cars.next_y_m[lane] = ahead.x_m, ahead.y_m
+        cars.next_along_x[lane], cars.next_along_y[lane] = ahead.along_x, ahead.along_y
+
+
+@inlined
+def between_gates(cars: Record) -> tuple[Lanes, Lanes]:
+    """How far each car is from one gate to the next, 0..1, and whether it has left them."""
+    x, y = load(cars.x_m), load(cars.y_m)
+    dx, dy = x - load(cars.gate_x_m), y - load(cars.gate_y_m)
+    past = dx * load(cars.gate_along_x) + dy * load(cars.gate_along_y)
+    astray = dx * dx + dy * dy > load(cars.gate_reach_m2)
+    dx, dy = load(cars.next_x_m) - x, load(cars.next_y_m) - y
+    to_go = dx * load(cars.next_along_x) + dy * load(cars.next_along_y)
+    return clamp(past / (past + to_go), 0.0, 1.0), astray | (past < 0.0) | (to_go <= 0.0)
+
+
+@routine
+def score(
+    route: tuple[Array, float, bool],
+    limits: Limits,
+    step_s: float,
+    cars: Record,
+    parameters: Array,
+    runs: Runs,
+    scratch: Scratch,
+) -> None:
+    """`route` is the course's gates, their spacing, and whether it is closed."""
+    gates, spacing_m, closed = route
+    driving = load(cars.ended) == DRIVING
+    find_gates(gates, closed, cars, bits(driving & between_gates(cars)[1]))
+    gates_on = to_float(load(cars.gates_passed)) + (between_gates(cars)[0] - load(cars.start_share))
+    before, lap_m = load(cars.lap_m), gates_on * spacing_m
+    update(driving, lap_m, cars.lap_m)
+
+    steps, length = load(cars.steps), load(parameters, LENGTH)
+    furthest = maximum(load(cars.furthest_m), lap_m)
+    gained = driving & (lap_m >= load(cars.milestone_m) + length)
+    update(driving, furthest, cars.furthest_m)
+    update(gained, lap_m, cars.milestone_m)
+    update(gained, steps, cars.milestone_step)
+    ended = where(steps >= limits.steps, TIMEOUT, load(cars.ended))
+    ended = where(steps - load(cars.milestone_step) >= limits.stall_steps, STALLED, ended)
+    ended = where(furthest - lap_m > length * limits.wrong_way_lengths, WRONG_WAY, ended)
+    update(driving, ended, cars.ended)
+
+    goal = load(cars.goal_m)
+    left = bits(driving & (lap_m >= goal))
+    if left:
+        # The share of this step that was left when the car crossed the line.
+        store(clamp((lap_m - goal) / (lap_m - before), 0.0, 1.0), scratch.points, 0)
+    while left:
+        lane = lowest(left)
+        left &= left - 1
+        run, laps = cars.run[lane], cars.laps[lane]
+        result = runs.results[run]
+        crossed_s = (cars.steps[lane] - scratch.points[0, lane]) * step_s
+        runs.laps_s[run, laps % runs.laps_s.shape[1]] = crossed_s - result.lap_began_s
+        result.lap_began_s = crossed_s
+        cars.laps[lane] = laps + 1
+        cars.gates_passed[lane] -= len(gates) - 1
+        cars.lap_m[lane] -= cars.goal_m[lane]
+        cars.furthest_m[lane] -= cars.goal_m[lane]
+        cars.milestone_m[lane] -= cars.goal_m[lane]
+        if laps + 1 >= limits.laps or not closed:
+            cars.ended[lane], cars.lap_m[lane] = FINISHED, 0.0

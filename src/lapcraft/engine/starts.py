@@ -1,0 +1,103 @@
+"""Where runs begin."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from lapcraft.cars.bicycle import Bicycle
+from lapcraft.engine.course import Course, distance_along
+from lapcraft.engine.gates import directions_at
+from lapcraft.engine.state import ENTRY
+from lapcraft.tracks.track import Floats, Track
+
+_START_GRIP = 0.5
+"""A moving start is no faster than this share of the grip allows along the route."""
+_SPREAD_ON_OPEN_ROAD = 0.9
+
+
+class Starts(NamedTuple):
+    poses: Floats
+    """(n, 3) x, y and heading in the track's frame."""
+    speed_mps: Floats
+    along_m: Floats
+    """Roughly how far along the route each is."""
+
+
+def starts_at(course: Course, poses: Floats, speed_mps: Floats | float = 0.0) -> Starts:
+    speeds = np.broadcast_to(speed_mps, len(poses)).astype(float)
+    return Starts(poses, speeds, distance_along(course, poses))
+
+
+def standing_start(track: Track, course: Course) -> Starts:
+    return starts_at(course, np.array(track.starts[:1], float))
+
+
+class StartingPlaces:
+    """Every place along a track where a car fits, and a speed that is safe there."""
+
+    def __init__(self, track: Track, course: Course, car: Bicycle) -> None:
+        route = track.route
+        self._standing = standing_start(track, course)
+        at_m = np.arange(0, route.length_m, min(course.gate_spacing_m, route.length_m / 64))
+        ahead = directions_at(route, at_m)
+        left_m, right_m = route.sample(route.left_m, at_m), route.sample(route.right_m, at_m)
+        self._lefts = np.column_stack([-ahead[:, 1], ahead[:, 0]])
+        self._middles = route.points_at(at_m) + self._lefts * (left_m - right_m)[:, None] / 2
+        self._play_m = np.maximum(left_m + right_m - 2 * car.width_m, 0) / 4
+        self._headings = np.arctan2(ahead[:, 1], ahead[:, 0])
+        self._speeds = _safe_speeds(at_m, self._headings, track.closed, car)
+        self._at_m = at_m
+        usable = _clear(track, self._middles, self._play_m + np.hypot(car.length_m, car.width_m) / 2, at_m)
+        if not track.closed:
+            usable &= at_m < _SPREAD_ON_OPEN_ROAD * route.length_m
+        self._usable = np.flatnonzero(usable)
+
+    def spread(self, count: int, random: np.random.Generator, *, moving: bool) -> Starts:
+        """Starts evenly spaced round the track from a random place, each a little off centre."""
+        if not len(self._usable):
+            return Starts(*(np.repeat(field, count, axis=0) for field in self._standing))
+        shares = (np.arange(count) + random.random()) / max(count, 1)
+        picks = self._usable[(shares * len(self._usable)).astype(int).clip(max=len(self._usable) - 1)]
+        aside_m = random.uniform(-1, 1, count) * self._play_m[picks]
+        points = self._middles[picks] + aside_m[:, None] * self._lefts[picks]
+        speeds = self._speeds[picks] * random.uniform(0.6, 1.0, count) * moving
+        return Starts(np.column_stack([points, self._headings[picks]]), speeds, self._at_m[picks])
+
+
+def _clear(track: Track, points: Floats, radii_m: Floats, at_m: Floats) -> NDArray[np.bool_]:
+    """Whether each circle is free of the walls on its level."""
+    ends = np.concatenate([np.stack([w.points[:-1], w.points[1:]], axis=1) for w in track.walls])
+    levels = np.repeat(
+        [np.nan if wall.level is None else wall.level for wall in track.walls],
+        [len(wall.points) - 1 for wall in track.walls],
+    )
+    tree = shapely.STRtree(shapely.linestrings(ends))
+    place, wall = tree.query(shapely.points(points), "dwithin", distance=radii_m)
+    exists = np.isnan(levels[wall]) | (levels[wall] == track.route.levels_at(at_m)[place])
+    return np.bincount(place[exists], minlength=len(points)) == 0
+
+
+def _safe_speeds(at_m: Floats, headings: Floats, closed: bool, car: Bicycle) -> Floats:
+    """The speed from which every bend ahead can be reached, and taken, with grip to spare."""
+    spacing_m = at_m[1]
+    turns = np.abs(np.gradient(np.unwrap(headings))) / spacing_m
+    squared = np.minimum(_START_GRIP * car.grip_mps2 / (turns + 1e-9), car.top_speed_mps**2)
+    squared = np.tile(squared, 1 + closed)
+    braking = 2 * _START_GRIP * min(car.grip_mps2, car.brake_mps2) * spacing_m
+    shed = braking * np.arange(len(squared))
+    reachable = np.minimum.accumulate((squared + shed)[::-1])[::-1] - shed
+    return np.asarray(np.sqrt(np.maximum(reachable[: len(at_m)], 0)))
+
+
+def make_entries(course: Course, starts: Starts, seed: tuple[int, ...]) -> NDArray[Any]:
+    """An entry for each start, all with the first row of values and each with its own noise."""
+    entries = np.zeros(len(starts.poses), ENTRY)
+    entries["x_m"], entries["y_m"] = (starts.poses[:, :2] - course.origin).T
+    entries["heading_rad"] = (starts.poses[:, 2] + np.pi) % (2 * np.pi) - np.pi
+    entries["speed_mps"] = starts.speed_mps
+    gates = course.start_gate + (starts.along_m / course.gate_spacing_m).astype(int)
+    entries["gate"] = gates.clip(0, len(course.gates) - 2)
+    entries["noise_key"] = np.random.SeedSequence(seed).generate_state(len(entries)).view(np.int32)
+    return entries

@@ -1,0 +1,187 @@
+"""The state that changes: cars in blocks of sixteen, a car to a vector lane, and their runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lapcraft.compiled.lanes import LANES, Array
+from lapcraft.compiled.memory import aligned_zeros
+from lapcraft.engine.parameters import Parameters
+from lapcraft.engine.setup import Setup
+
+VACANT, WAITING = -2, -1
+"""Values of `ended` besides those of `Ending`: no car, and one that has yet to be placed."""
+
+_FLOATS = (
+    "x_m",  # The body's centre, from the course's origin.
+    "y_m",
+    "heading_rad",  # Within ±π.
+    "cosine",  # Of the heading.
+    "sine",
+    "speed_mps",  # The fields of `Motion`.
+    "sideways_mps",
+    "yaw_rate_radps",
+    "wheel_angle_rad",
+    "acceleration_mps2",
+    "steering",  # The decision that is being held.
+    "pedal",
+    "old_x_m",  # The pose before the last step.
+    "old_y_m",
+    "old_heading_rad",
+    "old_cosine",
+    "old_sine",
+    "clearance_m",  # No wall is nearer to the body than this.
+    "gate_x_m",  # Copies from the gate behind the car and the gate ahead.
+    "gate_y_m",
+    "gate_along_x",
+    "gate_along_y",
+    "gate_reach_m2",
+    "next_x_m",
+    "next_y_m",
+    "next_along_x",
+    "next_along_y",
+    "start_share",  # How far between two gates the run began.
+    "lap_m",  # Progress since this lap began.
+    "goal_m",  # The progress at which it ends.
+    "furthest_m",  # The most progress so far.
+    "milestone_m",  # The progress when the car last gained its own length.
+)
+_INTS = (
+    "ended",
+    "run",  # An index into the runs.
+    "noise_key",
+    "steps",
+    "hold_steps",  # Left until the next decision.
+    "gate",
+    "gates_passed",  # In this lap; backwards counts against.
+    "level",
+    "laps",
+    "milestone_step",
+)
+CARS = np.dtype(
+    [(name, "f4", LANES) for name in _FLOATS] + [(name, "i4", LANES) for name in _INTS], align=True
+)
+
+ENTRY = np.dtype(
+    [
+        ("x_m", "f4"),
+        ("y_m", "f4"),
+        ("heading_rad", "f4"),
+        ("speed_mps", "f4"),
+        ("gate", "i4"),  # Near the start.
+        ("values", "i4"),  # The row of `Runs.values` that the car has.
+        ("noise_key", "i4"),
+    ],
+    align=True,
+)
+RESULT = np.dtype(
+    [
+        ("ended", "i8"),
+        ("steps", "i8"),
+        ("laps", "i8"),
+        ("lap_began_s", "f8"),  # When the last whole lap ended.
+        ("progress_m", "f8"),
+        ("speed_mps", "f8"),
+    ]
+)
+
+AIM_X, AIM_Y, AIM_BEARING = range(3)
+SECTOR_START, SECTOR_SPAN, SECTOR_INDEXED = range(3)
+TRACE_COLUMNS = (
+    "x_m",
+    "y_m",
+    "heading_rad",
+    "speed_mps",
+    "steering",
+    "pedal",
+    "progress_m",
+    "level",
+)
+"""A trace row is these and then the readings."""
+
+
+class Runs(NamedTuple):
+    """What is to be driven, and what came of it."""
+
+    entries: Array
+    """(runs,) ENTRY."""
+    values: Array
+    """(any, parameters) float32."""
+    results: Array
+    """(runs,) RESULT."""
+    laps_s: Array
+    """(runs, any) float64: lap times. Once a row is full, it wraps round."""
+    next_run: Array
+    """(1,) int64: the first run that no lane has taken."""
+
+
+class Blocks(NamedTuple):
+    cars: Array
+    """(blocks,) CARS."""
+    parameters: Array
+    """(blocks, parameters, 16) float32."""
+    aims: Array
+    """(blocks, fans, 16 cars, 2, 16 rays) float32: each ray's direction in the car's frame."""
+    bearings: Array
+    """(blocks, fans, 16 cars, 16 rays) int32: the same as a `bearing`."""
+    sectors: Array
+    """(blocks, fans, 16 cars, 3) int32: the bearings that a fan covers, and whether the wall
+    index reaches as far as its rays."""
+    readings: Array
+    """(blocks, sensors, 16) float32."""
+    signals: Array
+    """(blocks, signals, 16) float32: the driver's inputs, and then its working space."""
+
+
+class Block(NamedTuple):
+    """One of `Blocks`."""
+
+    cars: Array
+    parameters: Array
+    aims: Array
+    bearings: Array
+    sectors: Array
+    readings: Array
+    signals: Array
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    square: Array
+    """(16, 16) float32."""
+    floats: Array
+    """(2, 4, 16) float32."""
+    ints: Array
+    """(2, 4, 16) int32."""
+    points: Array
+    """(3, 16) float32."""
+    regions: Array
+    """(3, 16) int32."""
+
+
+def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
+    """Vacant blocks. Their lanes hold sound numbers, since every lane is computed."""
+    driver, fans = parameters.driver, len(setup.fans)
+    blocks = Blocks(
+        cars=aligned_zeros((count,), CARS),
+        parameters=aligned_zeros((count, len(parameters.defaults), LANES)),
+        aims=aligned_zeros((count, fans, LANES, 2, LANES)),
+        bearings=aligned_zeros((count, fans, LANES, LANES), np.int32),
+        sectors=aligned_zeros((count, fans, LANES, 3), np.int32),
+        readings=aligned_zeros((count, len(setup.sensors), LANES)),
+        signals=aligned_zeros((count, driver.driver.signal_count(driver.car), LANES)),
+    )
+    blocks.cars["ended"] = VACANT
+    blocks.parameters[:] = parameters.defaults[:, None]
+    return blocks
+
+
+def make_scratch() -> Scratch:
+    return Scratch(
+        square=aligned_zeros((LANES, LANES)),
+        floats=aligned_zeros((2, 4, LANES)),
+        ints=aligned_zeros((2, 4, LANES), np.int32),
+        points=aligned_zeros((3, LANES)),
+        regions=aligned_zeros((3, LANES), np.int32),
+    )

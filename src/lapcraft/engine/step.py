@@ -1,0 +1,99 @@
+"""The step, `sense → decide → move → collide → score`, and the one loop that runs it.
+
+Training, races and simulations that users step all come through `drive`, so a driver races
+exactly as it trained.
+"""
+
+from lapcraft.compiled.jit import inlined, kernel
+from lapcraft.compiled.lanes import Array, bits, load, store, to_float
+from lapcraft.engine.collide import collide
+from lapcraft.engine.course import Course
+from lapcraft.engine.decide import decide
+from lapcraft.engine.entries import file_results, place, refill
+from lapcraft.engine.move import move
+from lapcraft.engine.progress import DRIVING, score
+from lapcraft.engine.sense import sense
+from lapcraft.engine.setup import Setup
+from lapcraft.engine.state import TRACE_COLUMNS, WAITING, Block, Blocks, Runs, Scratch
+
+DECIDE, MOVE, OBSERVE, REFILL = 1, 2, 4, 8
+"""What `drive` does in each step. DECIDE senses for the cars whose decisions are due; OBSERVE
+senses for all. Without REFILL, a car stays in its lane when its run ends."""
+
+FIRST_READING = len(TRACE_COLUMNS)
+
+
+@inlined
+def _record(block: Block, row: Array) -> None:
+    cars = block.cars
+    store(load(cars.x_m), row, 0)
+    store(load(cars.y_m), row, 1)
+    store(load(cars.heading_rad), row, 2)
+    store(load(cars.speed_mps), row, 3)
+    store(load(cars.steering), row, 4)
+    store(load(cars.pedal), row, 5)
+    store(to_float(load(cars.laps)) * load(cars.goal_m) + load(cars.lap_m), row, 6)
+    store(to_float(load(cars.level)), row, 7)
+    for sensor in range(len(block.readings)):
+        store(load(block.readings, sensor), row, FIRST_READING + sensor)
+
+
+@kernel("the simulator")
+def drive(
+    course: Course,
+    setup: Setup,
+    blocks: Blocks,
+    runs: Runs,
+    scratch: Scratch,
+    trace: Array,
+    first: int,
+    stop: int,
+    stages: int,
+    steps: int,
+) -> int:
+    """Run blocks `first` to `stop` for `steps` steps, or until their runs have all ended.
+
+    `trace` is (blocks, steps, columns, 16), and gets a row at the start of each step; it has no
+    rows if none are wanted. Returns the number of blocks that have more to do.
+    """
+    busy = 0
+    route = course.gates, course.gate_spacing_m, course.closed
+    for index in range(first, stop):
+        cars = blocks.cars[index]
+        block = Block(
+            cars,
+            blocks.parameters[index],
+            blocks.aims[index],
+            blocks.bearings[index],
+            blocks.sectors[index],
+            blocks.readings[index],
+            blocks.signals[index],
+        )
+        for step in range(steps):
+            # New cars wait for the others' next decision, so that all sense in the same step.
+            holding = (load(cars.ended) == DRIVING) & (load(cars.hold_steps) > 0)
+            if stages & REFILL and not bits(holding):
+                refill(cars, runs)
+            if bits(load(cars.ended) == WAITING):
+                place(course, setup, block, runs, scratch)
+            driving = load(cars.ended) == DRIVING
+            due = driving & ~holding
+            deciding = stages & DECIDE != 0 and bits(due) != 0
+            if deciding or stages & OBSERVE:
+                wanted = load(cars.ended) >= DRIVING if stages & OBSERVE else due
+                sense(course.walls, setup, block, scratch, wanted)
+            if deciding:
+                decide(setup, block, due)
+            if step < trace.shape[1]:
+                _record(block, trace[index, step])
+            if not bits(driving):
+                break
+            if stages & MOVE:
+                move(cars, block.parameters, setup.step_s, driving)
+                collide(course.walls, cars, block.parameters, scratch, driving)
+                score(route, setup.limits, setup.step_s, cars, block.parameters, runs, scratch)
+        else:
+            busy += 1
+        if not stages & REFILL:
+            file_results(cars, runs, bits(load(cars.ended) >= DRIVING))
+    return busy
