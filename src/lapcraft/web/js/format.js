@@ -22,7 +22,7 @@ export function clock(seconds, decimals = 2) {
 
 /** @param {number} metres */
 export function distance(metres) {
-  return `${number(metres, Math.abs(metres) < 100 ? 1 : 0)} m`;
+  return `${number(metres, Math.abs(metres) < 100 ? 1 : 0)}\u00a0m`;
 }
 
 /**

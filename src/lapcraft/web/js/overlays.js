@@ -16,7 +16,7 @@ const TAG_HEIGHT_PX = 20;
 const TAG_LETTERS = 22;
 
 /**
- * Names each marker that is in view, unless an earlier one's tag is in the way.
+ * Names each marker that is in view, above or below it, unless earlier tags are in the way.
  * @param {Context} context
  * @param {Camera} camera
  * @param {(Marker & {label: string, lengthM: number})[]} markers
@@ -35,11 +35,14 @@ export function drawTags(context, camera, markers) {
     const text = (letters.length > TAG_LETTERS ? "…" : "") + letters.slice(-TAG_LETTERS).join("");
     const width = context.measureText(text).width + 14;
     const x = clamp(column, width / 2, camera.screen.width - width / 2);
-    const y = row - Math.max(0.6 * marker.lengthM * camera.scale, 12) - TAG_HEIGHT_PX;
-    const clash = placed.some(
-      (tag) => Math.abs(tag.x - x) < (tag.width + width) / 2 && Math.abs(tag.y - y) < TAG_HEIGHT_PX,
-    );
-    if (clash) continue;
+    const offset = Math.max(0.6 * marker.lengthM * camera.scale, 12) + 0.75 * TAG_HEIGHT_PX;
+    const free = (/** @type {number} */ y) =>
+      placed.every(
+        (tag) =>
+          Math.abs(tag.x - x) > (tag.width + width) / 2 || Math.abs(tag.y - y) > TAG_HEIGHT_PX,
+      );
+    const y = [row - offset, row + offset].find(free);
+    if (y === undefined) continue;
     placed.push({ x, y, width });
 
     const pill = new Path2D();

@@ -130,6 +130,7 @@ export class Player {
   #follow(following) {
     this.#views[following ? 0 : 1].input.checked = true;
     this.#stage.following = following;
+    this.#dashboard.element.hidden = !following;
     this.#stage.camera.reset();
     this.#show();
   }

@@ -80,7 +80,7 @@ export class Stage {
       return;
     }
     const { selected, timeS } = this;
-    const spanM = Math.max(12 * selected.lengthM, 3 * this.#scene.widthM);
+    const spanM = Math.max(15 * selected.lengthM, 3 * this.#scene.widthM);
     const [now, before, after] = [0, -0.5, 0.5].map((laterS) => selected.stateAt(timeS + laterS));
     const [dx, dy] = [after.x - before.x, after.y - before.y];
     // Looks further ahead at speed, but never by more than a quarter of the view.

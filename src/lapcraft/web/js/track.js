@@ -82,14 +82,8 @@ export function drawTrack(context, camera, scene, onLevels) {
     for (const [storey, floor] of floors.entries()) {
       const has = (/** @type {number} */ level) =>
         level >= floor && level < (floors[storey + 1] ?? Infinity);
-      for (const { level, sides, deck } of scene.bridges) {
-        if (level !== floor) continue;
-        for (const spread of [0.5, 0.3, 0.15])
-          stroke(context, sides, "#0002", spread * scene.widthM);
-        context.globalAlpha = 0.88;
-        fill(context, deck, palette.road);
-        context.globalAlpha = 1;
-        stroke(context, sides, palette.wall, 1.5 * wallWidth);
+      for (const bridge of scene.bridges) {
+        if (bridge.level === floor) drawBridge(context, bridge, wallWidth, scene.widthM / pixel);
       }
       for (const { level, path } of scene.walls) {
         if (has(level ?? -Infinity)) stroke(context, path, palette.wall, wallWidth);
@@ -117,6 +111,23 @@ export function drawGround(context, camera) {
   for (let y = Math.ceil(bottom / step) * step; y < top; y += step) {
     context.fillRect(0, camera.toScreen(0, y)[1], width, 1);
   }
+}
+
+/**
+ * The deck is slightly clear, so that a car beneath it can still be made out.
+ * @param {Context} context
+ * @param {{deck: Path2D, sides: Path2D}} bridge
+ * @param {number} wallWidth
+ * @param {number} roadPx the road's width on screen
+ */
+function drawBridge(context, { deck, sides }, wallWidth, roadPx) {
+  context.save();
+  context.shadowColor = "#000";
+  context.shadowBlur = Math.min(roadPx / 5, 24) * devicePixelRatio;
+  stroke(context, sides, palette.wall, 3 * wallWidth);
+  context.restore();
+  fill(context, deck, `${palette.road}d9`);
+  stroke(context, sides, palette.wall, wallWidth);
 }
 
 /**
