@@ -10,7 +10,7 @@ from lapcraft.report.training import write_report
 from tests.conftest import unavailable
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def tab():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     if program is None:

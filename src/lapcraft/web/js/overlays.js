@@ -15,42 +15,75 @@ const MARGIN_PX = 12;
 const TAG_HEIGHT_PX = 20;
 const TAG_LETTERS = 22;
 
+/** @typedef {{x: number, y: number, width: number, height: number}} Box about its centre */
+
 /**
- * Names each marker that is in view, above or below it, unless earlier tags are in the way.
+ * Names each marker that is in view, on a side where the tag hides no car and no earlier tag.
  * @param {Context} context
  * @param {Camera} camera
  * @param {(Marker & {label: string, lengthM: number})[]} markers
  */
 export function drawTags(context, camera, markers) {
-  /** @type {{x: number, y: number, width: number}[]} */
-  const placed = [];
+  const cars = markers.map((marker) => {
+    const [x, y] = camera.toScreen(marker.x, marker.y);
+    const size = Math.max(marker.lengthM * camera.scale, 20);
+    return { x, y, width: size, height: size };
+  });
+  const taken = [...cars];
   context.textAlign = "center";
   context.textBaseline = "middle";
-  for (const marker of markers) {
-    const [column, row] = camera.toScreen(marker.x, marker.y);
-    if (column < 0 || row < 0 || column > camera.screen.width || row > camera.screen.height)
-      continue;
-    // The end of a path or of "generation 12" is what tells it from the others.
-    const letters = [...marker.label];
+  for (const [index, { label, colour }] of markers.entries()) {
+    // The end of a path, or of "generation 12", is what tells it from the others.
+    const letters = [...label];
     const text = (letters.length > TAG_LETTERS ? "…" : "") + letters.slice(-TAG_LETTERS).join("");
-    const width = context.measureText(text).width + 14;
-    const x = clamp(column, width / 2, camera.screen.width - width / 2);
-    const offset = Math.max(0.6 * marker.lengthM * camera.scale, 12) + 0.75 * TAG_HEIGHT_PX;
-    const free = (/** @type {number} */ y) =>
-      placed.every(
-        (tag) =>
-          Math.abs(tag.x - x) > (tag.width + width) / 2 || Math.abs(tag.y - y) > TAG_HEIGHT_PX,
-      );
-    const y = [row - offset, row + offset].find(free);
-    if (y === undefined) continue;
-    placed.push({ x, y, width });
+    const tag = around(cars[index], context.measureText(text).width + 14, TAG_HEIGHT_PX).find(
+      (box) => inside(box, camera.screen) && !taken.some((other) => overlap(box, other)),
+    );
+    if (!tag) continue;
+    taken.push(tag);
 
     const pill = new Path2D();
-    pill.roundRect(x - width / 2, y - TAG_HEIGHT_PX / 2, width, TAG_HEIGHT_PX, TAG_HEIGHT_PX / 2);
+    pill.roundRect(tag.x - tag.width / 2, tag.y - tag.height / 2, tag.width, tag.height, 10);
     fill(context, pill, `${INK}d9`);
-    context.fillStyle = marker.colour;
-    context.fillText(text, x, y + 0.5);
+    context.fillStyle = colour;
+    context.fillText(text, tag.x, tag.y + 0.5);
   }
+}
+
+/**
+ * Boxes of a given size above, below, right and left of another.
+ * @param {Box} box
+ * @param {number} width
+ * @param {number} height
+ * @returns {Box[]}
+ */
+function around(box, width, height) {
+  const [across, down] = [(box.width + width) / 2 + 6, (box.height + height) / 2 + 6];
+  const offsets = [
+    [0, -down],
+    [0, down],
+    [across, 0],
+    [-across, 0],
+  ];
+  return offsets.map(([dx, dy]) => ({ x: box.x + dx, y: box.y + dy, width, height }));
+}
+
+/**
+ * @param {Box} a
+ * @param {Box} b
+ */
+function overlap(a, b) {
+  return (
+    2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height
+  );
+}
+
+/**
+ * @param {Box} box
+ * @param {{width: number, height: number}} screen
+ */
+function inside({ x, y, width, height }, screen) {
+  return Math.min(x, screen.width - x) > width / 2 && Math.min(y, screen.height - y) > height / 2;
 }
 
 /**
@@ -98,6 +131,7 @@ export function drawOverview(context, screen, scene, markers) {
   stroke(context, panel, palette.line, 1);
   context.clip(panel);
   camera.inWorld(context, (pixel) => {
+    fill(context, scene.surface, palette.line);
     stroke(context, scene.route, palette.muted, 2 * pixel);
     for (const { x, y, colour } of markers) {
       const dot = disc(x, y, 4 * pixel);
