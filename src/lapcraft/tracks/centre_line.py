@@ -18,6 +18,7 @@ _FULL_SIZE_FROM_M = 800.0
 """Real circuits are longer than this, and their 1:10 models shorter."""
 _IN_LINE_RAD = np.radians(60)
 _DOUBLING_BACK_RAD = np.radians(120)
+_SPIKE_RAD = np.radians(150)
 _MAX_NAMED_PLACES = 3
 
 
@@ -31,7 +32,11 @@ def track_from_line(
     route, guesses = _route(points, sides_m, options, source)
     road = Road(route)
     meetings = find_meetings(road, source)
-    bridges = [] if options.crossing == "flat" else [m for m in meetings if can_bridge(m)]
+    if options.crossing == "flat":
+        bridges, merges = [], [meeting for meeting in meetings if not meeting.crosses]
+    else:
+        bridges = [meeting for meeting in meetings if can_bridge(road, meeting)]
+        merges = [meeting for meeting in meetings if meeting not in bridges]
     bridge_walls, levels = build_bridges(road, bridges, source)
     narrowest_m = float((route.left_m + route.right_m).min())
     edges = walls.outline(road.surface(), road.ends(), narrowest_m)
@@ -45,10 +50,7 @@ def track_from_line(
             f"The road crosses itself at {_places(bridges)}; guessed a bridge, with the later "
             "pass on top. Pass --crossing flat for a crossroads."
         )
-    merges = [
-        m for m in meetings if not (can_bridge(m) or (m.crosses and options.crossing == "flat"))
-    ]
-    warnings = []
+    warnings = _spikes(route)
     if merges:
         warnings.append(
             f"Two parts of the road overlap near {_places(merges)}, so no wall divides them "
@@ -62,6 +64,17 @@ def track_from_line(
         tuple(guesses),
         tuple(warnings),
     )
+
+
+def _spikes(route: Route) -> list[str]:
+    """A warning if the line goes out to a point and straight back, as a typing error makes it."""
+    sharp = np.abs(bends(route.points, route.closed)[1]) > _SPIKE_RAD
+    before_m = norm(route.points - np.roll(route.points, 1, axis=0))
+    far = np.minimum(before_m, np.roll(before_m, -1)) > (route.left_m + route.right_m) / 2
+    return [
+        f"The line doubles back at {place(point)}. Check that point for a typing error."
+        for point in route.points[sharp & far][:_MAX_NAMED_PLACES]
+    ]
 
 
 def _places(meetings: list[Meeting]) -> str:
@@ -166,7 +179,7 @@ def _guess_closed(points: Floats, width_m: float) -> tuple[bool, str | None]:
     like_a_step = gap_m <= 1.5 * steps_m.max() and joint_rad <= 1.5 * turns[1:-1].max()
     in_line = joint_rad < _IN_LINE_RAD and (share < 0.05 or gap_m <= 1.5 * steps_m.max())
     if share < 0.45 and (like_a_step or in_line or gap_m < width_m / 2):
-        if gap_m <= 1.5 * np.median(steps_m) and share < 0.05:
+        if gap_m <= 1.5 * max(np.median(steps_m), steps_m[0]) and share < 0.05:
             return True, None
         return True, (
             f"The ends are {gap_m:.4g} m apart; guessed a circuit, and joined them. "

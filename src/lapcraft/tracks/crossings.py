@@ -27,7 +27,7 @@ class Leg(NamedTuple):
     """The legs that it overlaps, by index."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Meeting:
     """Legs that overlap one another, in driving order."""
 
@@ -68,9 +68,20 @@ def find_meetings(road: Road, source: object) -> list[Meeting]:
     return meetings
 
 
-def can_bridge(meeting: Meeting) -> bool:
-    """Whether the legs cross and are separate stretches, which a loop with no infield is not."""
-    return meeting.crosses and all(index not in leg.others for index, leg in meeting.legs.items())
+def can_bridge(road: Road, meeting: Meeting) -> bool:
+    """Whether the legs cross, and each gets clear of the others, as a pinched loop does not."""
+    if not meeting.crosses:
+        return False
+    for index, leg in meeting.legs.items():
+        if index in leg.others:
+            return False
+        ends = np.setxor1d(leg.cells, leg.cells + 1)
+        if road.route.closed and {0, road.cells} <= set(ends.tolist()):
+            ends = ends[1:-1]
+        across = shapely.multilinestrings(lines(np.stack([road.left, road.right], axis=1)[ends]))
+        if any(_surface(road, meeting.legs[other]).intersects(across) for other in leg.others):
+            return False
+    return True
 
 
 def build_bridges(
@@ -121,11 +132,16 @@ def _overlapping_cells(road: Road, source: object) -> tuple[NDArray[np.intp], ND
 
 
 def _label_legs(road: Road, overlapping: NDArray[np.intp]) -> NDArray[np.int64]:
-    """Number each stretch of overlapping cells, with one more cell at each end; -1 elsewhere."""
-    marked = np.zeros(road.cells, dtype=np.bool_)
-    for offset in (-1, 0, 1):
-        near = overlapping + offset
-        marked[near % road.cells if road.route.closed else near.clip(0, road.cells - 1)] = True
+    """Number each stretch of overlapping cells, with a width more at each end; -1 elsewhere."""
+    cells = np.unique(overlapping)
+    from_m = road.along_m[cells] - road.width_m[cells]
+    to_m = road.along_m[cells + 1] + road.width_m[cells]
+    depth = np.zeros(road.cells + 1, dtype=np.int64)
+    for laps in (-1, 0, 1) if road.route.closed else (0,):
+        along_m = road.along_m + laps * road.route.length_m
+        np.add.at(depth, np.searchsorted(along_m[1:], from_m), 1)
+        np.add.at(depth, np.searchsorted(along_m[:-1], to_m, side="right"), -1)
+    marked = np.cumsum(depth)[:-1] > 0
     label = np.full(road.cells, -1, dtype=np.int64)
     for number, (start, stop) in enumerate(runs(marked)):
         across_start_line = road.route.closed and stop == road.cells and marked[0]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lapcraft.tracks.geometry import bends, cross, directions, lines, norm, runs
 from lapcraft.tracks.track import Floats, Route
 
-_CORNER_RAD = np.radians(30)
+_CORNER_RAD = np.radians(40)
 """A sharper turn at one point is a corner, not a sample of a smooth curve."""
 _FAN_STEP_RAD = np.radians(10)
 _FINEST_STEP = 1 / 16
@@ -107,7 +107,7 @@ class Road:
 def _thinned(route: Route) -> NDArray[np.intp]:
     """The points to build from: the ends, and those not crowded against the one before."""
     widths = route.left_m + route.right_m
-    finest = np.minimum(widths, route.length_m / 4) * _FINEST_STEP
+    finest = np.minimum(widths, np.ptp(route.points, axis=0).max() / 4) * _FINEST_STEP
     if (norm(np.diff(route.path, axis=0)) >= finest.max()).all():
         return np.arange(len(widths))
     places = (route.points @ [1, 1j]).tolist()

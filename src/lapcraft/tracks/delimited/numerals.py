@@ -1,9 +1,12 @@
 """Numbers as they are spelt in different countries."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _SIGNS = str.maketrans({"\u2212": "-", "\u2013": "-"})
+_WIDE = re.compile("[\uff0b-\uff19]+")
+_ACCOUNTANTS_MINUS = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 _SPACED_THOUSANDS = re.compile(
     r"[-+]?[1-9]\d{0,2}(?:[ '\u2019\u00a0\u202f\u2009]\d{3})+(?:[.,]\d+)?"
 )
@@ -20,7 +23,11 @@ _WITH_UNIT = re.compile(r"(.*[\d.])\s*([a-zA-Z]+)")
 
 def readings(cell: str) -> dict[str, float]:
     """The value of a cell for each decimal mark that can explain it: `1,234` has two."""
-    cell = cell.translate(_SIGNS)
+    if not cell.isascii():
+        cell = _WIDE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), cell)
+        cell = cell.translate(_SIGNS)
+    if negative := _ACCOUNTANTS_MINUS.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
     if _SPACED_THOUSANDS.fullmatch(cell):
         cell = re.sub(r"[^-+\d.,]", "", cell)
     return {

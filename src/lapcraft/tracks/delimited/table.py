@@ -84,7 +84,7 @@ class Table:
         scales = scales or {}
         scale = scales.get(self.unit(column) or "", 1.0)
         cells = self.cells(column)
-        if (plain := _plain_numbers(cells)) is not None:
+        if (plain := _plain_numbers(cells, self._has_commas)) is not None:
             return plain * scale
         marks = proven_marks(cells) or self._marks or self._likely_marks(cells)
         values = np.empty(len(cells))
@@ -107,6 +107,10 @@ class Table:
         return values
 
     @cached_property
+    def _has_commas(self) -> bool:
+        return any("," in "".join(row) for row in self.rows)
+
+    @cached_property
     def _marks(self) -> set[str]:
         return proven_marks(cell for row in self.rows for cell in row)
 
@@ -116,10 +120,12 @@ class Table:
         return {mark for mark in possible if all(mark in cell for cell in cells)}
 
 
-def _plain_numbers(cells: list[str]) -> Floats | None:
+def _plain_numbers(cells: list[str], among_commas: bool) -> Floats | None:
     """The quick way for a column that only a program's notation can explain."""
     text = "\n".join(cells)
-    if not _PLAIN.fullmatch(text) or ("." in text and not _NO_THOUSANDS.search(text)):
+    points = text.count(".")
+    fixed_places = points == len(cells) and not among_commas
+    if not _PLAIN.fullmatch(text) or (points and not (fixed_places or _NO_THOUSANDS.search(text))):
         return None
     try:
         values = np.array([float(cell) for cell in cells])
