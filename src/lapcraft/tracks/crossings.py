@@ -78,8 +78,8 @@ def can_bridge(road: Road, meeting: Meeting) -> bool:
         ends = np.setxor1d(leg.cells, leg.cells + 1)
         if road.route.closed and {0, road.cells} <= set(ends.tolist()):
             ends = ends[1:-1]
-        across = shapely.multilinestrings(lines(np.stack([road.left, road.right], axis=1)[ends]))
-        if any(_surface(road, meeting.legs[other]).intersects(across) for other in leg.others):
+        across = shapely.MultiLineString([(road.left[end], road.right[end]) for end in ends])
+        if any(across.intersects(_surface(road, meeting.legs[other])) for other in leg.others):
             return False
     return True
 
