@@ -1,1 +1,60 @@
-"""Make AI drivers for racing cars."""
+"""Make AI drivers for racing cars.
+
+The names in `__all__` are the public interface; every module is internal. Each name is imported
+when it is first used, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lapcraft.drivers.driver import Driver
+    from lapcraft.errors import InputError
+    from lapcraft.runs.load import load_driver
+    from lapcraft.runs.problem import Problem
+    from lapcraft.runs.race import RaceResult, race
+    from lapcraft.runs.simulation import Simulation
+    from lapcraft.runs.train import TrainingInterrupted, train
+    from lapcraft.runs.training import Run
+    from lapcraft.tracks.load import load_track
+    from lapcraft.tracks.track import Track
+
+_MODULES = {
+    "Driver": "drivers.driver",
+    "InputError": "errors",
+    "Problem": "runs.problem",
+    "RaceResult": "runs.race",
+    "Run": "runs.training",
+    "Simulation": "runs.simulation",
+    "Track": "tracks.track",
+    "TrainingInterrupted": "runs.train",
+    "load_driver": "runs.load",
+    "load_track": "tracks.load",
+    "race": "runs.race",
+    "train": "runs.train",
+}
+
+__all__ = [
+    "Driver",
+    "InputError",
+    "Problem",
+    "RaceResult",
+    "Run",
+    "Simulation",
+    "Track",
+    "TrainingInterrupted",
+    "load_driver",
+    "load_track",
+    "race",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'lapcraft' has no attribute {name!r}")
+    return getattr(import_module(f"lapcraft.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

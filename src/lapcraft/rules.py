@@ -7,6 +7,9 @@ from pydantic import Field
 from lapcraft.schema import Schema
 
 MAX_LAPS = 1000
+MAX_SECONDS = 1e6
+RACE_SEED = 1
+"""The seed of a race's sensor noise, unless another is given."""
 
 
 class Ending(IntEnum):
@@ -37,9 +40,9 @@ class Score(Schema):
 class Rules(Schema):
     laps: int = Field(0, ge=0, le=MAX_LAPS)
     """The run is finished after this many; 0 is no limit. An open road has one lap."""
-    time_limit_s: float = Field(0.0, ge=0, le=86_400)
+    time_limit_s: float = Field(0.0, ge=0, le=MAX_SECONDS)
     """0 is no limit."""
-    stall_s: float = Field(4.0, ge=0, le=86_400)
+    stall_s: float = Field(4.0, ge=0, le=MAX_SECONDS)
     """The run ends after this long without gaining a car's length; 0 is never."""
     wrong_way_lengths: float = Field(3.0, ge=0, le=1e6)
     """The run ends this many car lengths back from the furthest point reached; 0 is never."""

@@ -1,7 +1,7 @@
 """The base of every model that guards a file, and its errors in users' words."""
 
 import reprlib
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
@@ -29,6 +29,11 @@ class Schema(BaseModel):
             annotation = cls.model_fields[name].annotation
             if isinstance(value, bool) and annotation not in (bool, bool | None):
                 raise _key_error(key, f"cannot be {str(value).lower()}. Give it a value.")
+            if isinstance(value, str) and get_origin(annotation) is Literal:
+                value = value.strip().lower()
+                if value not in get_args(annotation):
+                    choices = map(str, get_args(annotation))
+                    raise _key_error(key, f'no such choice as "{value}". {suggest(value, choices)}')
             matched[name] = value
         return matched
 
@@ -84,3 +89,9 @@ def check_format(data: Any, name: str, version: int, source: object) -> None:
             f"{source}: format version {stored} is newer than this Lapcraft reads ({version}). "
             "Upgrade Lapcraft."
         )
+
+
+def without_format(data: dict[str, Any], name: str, version: int, source: object) -> dict[str, Any]:
+    """The other keys of a file that people write, in which format and version may be left out."""
+    check_format({"format": name, "version": 1, **data}, name, version, source)
+    return {key: value for key, value in data.items() if key not in ("format", "version")}

@@ -142,7 +142,9 @@ def step_bicycle(
     limit = where(pedal > 0.0, load(parameters, TOP_SPEED), load(parameters, REVERSE_SPEED))
     to_limit = maximum((limit - abs(speed)) * (1 / step_s) + drag * abs(speed), 0.0)
     most = where(braking, to_stop, to_limit)
-    push = clamp(pedal * where(braking, load(parameters, BRAKE), load(parameters, DRIVE)), -most, most)
+    push = clamp(
+        pedal * where(braking, load(parameters, BRAKE), load(parameters, DRIVE)), -most, most
+    )
     front_part = front_load * where(braking, 1.0, load(parameters, FRONT_DRIVE))
     rear_part = (1.0 - front_load) * where(braking, 1.0, load(parameters, REAR_DRIVE))
     push = push / maximum(front_part + rear_part, 1e-9)

@@ -2,6 +2,8 @@
 
 from typing import ClassVar, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from lapcraft.cars.sensors import MAX_RAYS, Gauge, Rays
@@ -55,3 +57,22 @@ class Body(Schema):
         """A name for each reading, in order: the rays, fan by fan, then the gauges."""
         rays = (f"ray_{index}_m" for index in range(self.ray_count))
         return (*rays, *(gauge.reads for gauge in self.gauges))
+
+    def mirrored_sensors(self) -> tuple[NDArray[np.int64], NDArray[np.float64]] | None:
+        """For each input, which one it becomes in a mirror and its sign; None if one has none."""
+        rays = [
+            (fan.y_m, angle, fan.x_m, fan.response, float(range_m))
+            for fan in self.rays
+            for angle, range_m in zip(
+                fan.angles_deg, np.broadcast_to(fan.range_m, len(fan.angles_deg)), strict=True
+            )
+        ]
+        places = {(y, angle % 360, *rest): at for at, (y, angle, *rest) in enumerate(rays)}
+        partners = [places.get((-y, -angle % 360, *rest), -1) for y, angle, *rest in rays]
+        if -1 in partners or len(places) < len(rays):
+            return None
+        signs = [1.0 if gauge.reads == "speed_mps" else -1.0 for gauge in self.gauges]
+        return (
+            np.array([*partners, *range(len(rays), len(self.sensor_names))]),
+            np.array([1.0] * len(rays) + signs),
+        )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import typer
 
-from lapcraft.cli import track
+from lapcraft.cli import race, recipe, track, train
 from lapcraft.cli.output import note
 from lapcraft.errors import InputError
 
@@ -21,7 +21,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(train.train)
+app.command()(race.race)
 app.add_typer(track.app, name="track")
+app.add_typer(recipe.app, name="recipe")
 
 
 class _Notes(logging.Handler):

@@ -68,7 +68,9 @@ def _pointer(context: Any, builder: Any, given: Any, values: Any) -> Any:
         context.cast(builder, value, kind, types.intp)
         for value, kind in zip(values[1:], given[1:], strict=True)
     ]
-    start = cgutils.get_item_pointer(context, builder, given[0], array, [*indices, cgutils.intp_t(0)])
+    start = cgutils.get_item_pointer(
+        context, builder, given[0], array, [*indices, cgutils.intp_t(0)]
+    )
     return builder.bitcast(start, LLVM_TYPES[_VECTOR_OF[given[0].dtype]].as_pointer())
 
 
@@ -218,9 +220,7 @@ define_lanewise(
 
 
 def _on_floats(name: str) -> dict[VectorType, Any]:
-    return {
-        FLOATS: lambda builder, *xs: call_llvm(builder, f"{name}.v{LANES}f32", xs[0].type, xs)
-    }
+    return {FLOATS: lambda builder, *xs: call_llvm(builder, f"{name}.v{LANES}f32", xs[0].type, xs)}
 
 
 def fma(a: Operand, b: Operand, c: Operand) -> Lanes:

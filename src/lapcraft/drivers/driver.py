@@ -10,11 +10,14 @@ from pydantic import Field, ValidationInfo, field_validator
 from lapcraft.cars.bicycle import Bicycle
 from lapcraft.drivers.network import Network
 from lapcraft.files import read_json, write_text
-from lapcraft.rules import Rules
-from lapcraft.schema import Schema, check_format, parse
+from lapcraft.rules import MAX_SECONDS, Rules
+from lapcraft.schema import Schema, check_format, parse, without_format
+from lapcraft.tracks.track import Track
 
 FORMAT, VERSION = "lapcraft-driver", 1
 MAX_DECISION_STEPS = 100
+_CRAWL = 0.02
+"""A race allows for a car that averages this share of its top speed."""
 
 
 class Driver(Schema):
@@ -31,15 +34,27 @@ class Driver(Schema):
     def _fits_the_car(cls, driver: Network, known: ValidationInfo) -> Network:
         return driver.fitted_to(known.data["car"]) if "car" in known.data else driver
 
+    def race_rules(self, track: Track, laps: int) -> Rules:
+        """The driver's own rules, over whole laps and with time for even a very slow car."""
+        laps = laps if track.closed else 1
+        crawl_s = laps * track.length_m / (_CRAWL * self.car.top_speed_mps)
+        limit_s = min(60 + crawl_s, MAX_SECONDS)
+        return self.rules.model_copy(update={"laps": laps, "time_limit_s": limit_s})
+
+    def as_settings(self) -> dict[str, Any]:
+        """Every key that can be set. Weights that are all zero follow the network's shape."""
+        settings = self.model_dump(mode="json")
+        if not any(self.driver.weights):
+            settings["driver"]["weights"] = []
+        return settings
+
     def to_document(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, **self.model_dump(mode="json")}
 
     @staticmethod
     def from_document(document: Any, source: object) -> "Driver":
         check_format(document, FORMAT, VERSION, source)
-        fields = {key: value for key, value in document.items() if key not in ("format", "version")}
-        driver = parse(Driver, fields, source)
-        return driver
+        return parse(Driver, without_format(document, FORMAT, VERSION, source), source)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the driver as JSON, which `load_driver` reads."""

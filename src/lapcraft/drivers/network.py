@@ -66,6 +66,31 @@ class Network(Schema):
         direct = self.direct_links and bool(self.hidden)
         return np.array([direct, speed, len(names), *self.hidden], dtype=np.int64)
 
+    def mirror(self, car: Body) -> tuple[NDArray[np.int64], NDArray[np.float64]] | None:
+        """For each weight, its partner and sign in a network that treats left and right alike.
+
+        Hidden units mirror each other in pairs. None if the car's sensors are not symmetric.
+        """
+        inputs = car.mirrored_sensors()
+        if inputs is None:
+            return None
+        layers = [inputs]
+        for units in self.hidden:
+            layers.append((np.minimum(np.arange(units) ^ 1, units - 1), np.ones(units)))
+        layers.append((np.arange(OUTPUTS), np.array([-1.0, 1.0])))
+        bias = np.zeros(1, np.int64), np.ones(1)
+        partners, signs, start = [], [], 0
+        for (units, numbers), (fed, own) in zip(
+            self.layer_shapes(car), pairwise(layers), strict=True
+        ):
+            sources = [bias, fed, inputs][: 2 if numbers == 1 + len(fed[0]) else 3]
+            offsets = np.cumsum([0, *(len(source[0]) for source in sources)])
+            columns = np.concatenate([s[0] + at for s, at in zip(sources, offsets, strict=False)])
+            partners.append((start + own[0][:, None] * numbers + columns).ravel())
+            signs.append(np.outer(own[1], np.concatenate([s[1] for s in sources])).ravel())
+            start += units * numbers
+        return np.concatenate(partners), np.concatenate(signs)
+
     def signal_count(self, car: Body) -> int:
         """The rows of working space that a decision needs, the inputs included."""
         return len(car.sensor_names) + sum(self.hidden)
@@ -90,7 +115,9 @@ def _weigh_pair(
 
 
 @routine
-def decide_network(shape: Array, parameters: Array, row: int, signals: Array) -> tuple[Lanes, Lanes]:
+def decide_network(
+    shape: Array, parameters: Array, row: int, signals: Array
+) -> tuple[Lanes, Lanes]:
     """Steering and pedal from the inputs, which are the first rows of `signals`."""
     taper = load(parameters, row)
     row += 1

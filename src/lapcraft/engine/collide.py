@@ -124,7 +124,9 @@ def collide(
         # A touch on the way needs the clearances at both ends to add up to less than the move.
         needed_m = -cars.clearance_m[lane]
         for chunk in range(region.first, region.near_stop):
-            a = _seen_from(new, load(index.chunks, chunk, START_X), load(index.chunks, chunk, START_Y))
+            a = _seen_from(
+                new, load(index.chunks, chunk, START_X), load(index.chunks, chunk, START_Y)
+            )
             b = _seen_from(new, load(index.chunks, chunk, END_X), load(index.chunks, chunk, END_Y))
             gap = _gap(a, b, half_length, half_width)
             gaps = minimum(gap, gaps)

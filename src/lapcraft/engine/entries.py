@@ -39,7 +39,11 @@ def file_results(cars: Record, runs: Runs, left: int) -> None:
         lane = lowest(left)
         left &= left - 1
         result = runs.results[cars.run[lane]]
-        result.ended, result.steps, result.laps = cars.ended[lane], cars.steps[lane], cars.laps[lane]
+        result.ended, result.steps, result.laps = (
+            cars.ended[lane],
+            cars.steps[lane],
+            cars.laps[lane],
+        )
         result.progress_m = cars.laps[lane] * cars.goal_m[lane] + cars.lap_m[lane]
         speed, sideways = cars.speed_mps[lane], cars.sideways_mps[lane]
         result.speed_mps = math.sqrt(speed * speed + sideways * sideways)
@@ -78,7 +82,9 @@ def _aim(setup: Setup, sight_m: float, block: Block, lane: int, scratch: Scratch
         store(load(scratch.regions, 0), block.bearings, number, lane)
         start, stop = scratch.regions[1, 0], scratch.regions[1, 1]
         block.sectors[number, lane, SECTOR_START] = start
-        block.sectors[number, lane, SECTOR_SPAN] = stop - start if highest_deg - lowest_deg < 359 else -1
+        block.sectors[number, lane, SECTOR_SPAN] = (
+            stop - start if highest_deg - lowest_deg < 359 else -1
+        )
         block.sectors[number, lane, SECTOR_INDEXED] = indexed
 
 

@@ -10,7 +10,7 @@ from lapcraft.compiled.lanes import LANES
 from lapcraft.engine.course import prepare_course
 from lapcraft.engine.parameters import Parameters, Values
 from lapcraft.engine.setup import make_setup, reach_of
-from lapcraft.engine.state import RESULT, WAITING, Runs, make_blocks, make_scratch
+from lapcraft.engine.state import ENTRY, RESULT, WAITING, Runs, make_blocks, make_scratch
 from lapcraft.engine.step import DECIDE, MOVE, REFILL, drive
 from lapcraft.engine.threads import on_threads
 from lapcraft.rules import Ending, Rules
@@ -32,6 +32,11 @@ class Outcome(NamedTuple):
     progress_m: Floats
     score: Floats
 
+    def lap_times(self, run: int) -> list[float]:
+        """The times of a run's laps, or of as many of the last as are kept."""
+        laps, kept = int(self.laps[run]), self.laps_s.shape[1]
+        return [float(self.laps_s[run, lap % kept]) for lap in range(max(0, laps - kept), laps)]
+
 
 class Group:
     def __init__(
@@ -42,6 +47,10 @@ class Group:
         self.track, self.parameters, self.rules = track, parameters, rules
         self.setup = make_setup(parameters, rules, highest)
         self.course = prepare_course(track, *reach_of(parameters, self.setup, highest))
+
+    def warm_up(self) -> None:
+        """Load or compile the simulator now, so that it is not timed as part of the first job."""
+        self.roll_out(np.zeros(0, ENTRY), self.parameters.defaults[None], threads=1)
 
     def make_runs(self, entries: NDArray[Any], values: Values) -> Runs:
         """Compiled code checks no index, so the ones that it is handed are checked here."""
@@ -96,5 +105,10 @@ class Group:
         for term, weight in self.rules.score:
             score += weight * terms[term]
         return Outcome(
-            results["ended"], results["steps"], results["laps"], runs.laps_s, results["progress_m"], score
+            results["ended"],
+            results["steps"],
+            results["laps"],
+            runs.laps_s,
+            results["progress_m"],
+            score,
         )

@@ -5,7 +5,17 @@ import math
 from lapcraft.cars.bicycle import step_bicycle
 from lapcraft.cars.body import Motion
 from lapcraft.compiled.jit import inlined, routine
-from lapcraft.compiled.lanes import Array, Lanes, Record, load, maximum, rounded, store, update, where
+from lapcraft.compiled.lanes import (
+    Array,
+    Lanes,
+    Record,
+    load,
+    maximum,
+    rounded,
+    store,
+    update,
+    where,
+)
 from lapcraft.compiled.maths import sin_cos
 
 

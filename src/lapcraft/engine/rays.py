@@ -141,8 +141,12 @@ def cast_rays(
             lane = lowest(left)
             left &= left - 1
             first, stop = scratch.regions[0, lane], scratch.regions[1, lane]
-            store(_cast(index.chunks, first, stop, block, number, lane, scratch), scratch.square, lane)
+            store(
+                _cast(index.chunks, first, stop, block, number, lane, scratch), scratch.square, lane
+            )
         transpose(scratch.square)
         for ray in range(fan.count):
             range_m = load(parameters, sensors[fan.first + ray].scale_row)
-            store(minimum(1.0 / load(scratch.square, ray), range_m), block.readings, fan.first + ray)
+            store(
+                minimum(1.0 / load(scratch.square, ray), range_m), block.readings, fan.first + ray
+            )

@@ -49,17 +49,24 @@ class StartingPlaces:
         self._headings = np.arctan2(ahead[:, 1], ahead[:, 0])
         self._speeds = _safe_speeds(at_m, self._headings, track.closed, car)
         self._at_m = at_m
-        usable = _clear(track, self._middles, self._play_m + np.hypot(car.length_m, car.width_m) / 2, at_m)
+        usable = _clear(
+            track, self._middles, self._play_m + np.hypot(car.length_m, car.width_m) / 2, at_m
+        )
         if not track.closed:
             usable &= at_m < _SPREAD_ON_OPEN_ROAD * route.length_m
         self._usable = np.flatnonzero(usable)
 
+    def on_the_line(self, count: int) -> Starts:
+        return Starts(*(np.repeat(field, count, axis=0) for field in self._standing))
+
     def spread(self, count: int, random: np.random.Generator, *, moving: bool) -> Starts:
         """Starts evenly spaced round the track from a random place, each a little off centre."""
         if not len(self._usable):
-            return Starts(*(np.repeat(field, count, axis=0) for field in self._standing))
+            return self.on_the_line(count)
         shares = (np.arange(count) + random.random()) / max(count, 1)
-        picks = self._usable[(shares * len(self._usable)).astype(int).clip(max=len(self._usable) - 1)]
+        picks = self._usable[
+            (shares * len(self._usable)).astype(int).clip(max=len(self._usable) - 1)
+        ]
         aside_m = random.uniform(-1, 1, count) * self._play_m[picks]
         points = self._middles[picks] + aside_m[:, None] * self._lefts[picks]
         speeds = self._speeds[picks] * random.uniform(0.6, 1.0, count) * moving

@@ -308,7 +308,9 @@ def build_regions(
         # Three nested shapes: where cars are looked up, where they may truly be, and no walls.
         left, bottom = seeds.points[seed, 2] - slack_m, seeds.points[seed, 3] - slack_m
         size = cell_m + 2 * slack_m
-        parts = _clip_walls(strips, left - slack_m, bottom - slack_m, size + 2 * slack_m, work.inside)
+        parts = _clip_walls(
+            strips, left - slack_m, bottom - slack_m, size + 2 * slack_m, work.inside
+        )
         nx, ny, offset = _dividing_line(work.inside, parts, x, y)
         if parts > 0:
             offset += slack_m

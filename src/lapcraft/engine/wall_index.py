@@ -80,7 +80,9 @@ def region_at(index: WallIndex, scratch: Array, lane: int, level: int, x: float,
 def index_walls(track: Track, origin: Floats, sight_m: float, touch_m: float) -> WallIndex:
     """Index a track's walls, in coordinates measured from `origin`."""
     route = track.route
-    extent_m = float(np.abs(np.vstack([*(w.points for w in track.walls), route.points]) - origin).max())
+    extent_m = float(
+        np.abs(np.vstack([*(w.points for w in track.walls), route.points]) - origin).max()
+    )
     widths = route.sample(route.left_m + route.right_m, np.linspace(0, route.length_m, 512))
     cell_m = max(
         float(np.quantile(widths, 0.2)) / _CELLS_PER_WIDTH,

@@ -1,0 +1,65 @@
+"""`lapcraft race`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from lapcraft.cli.output import JsonFlag, emit, note, table
+from lapcraft.cli.track_options import TRACK_HELP, with_track_options
+from lapcraft.cli.train import SetFlag
+
+
+@with_track_options
+def race(
+    track_options: dict[str, Any],
+    drivers: Annotated[list[str], Argument(metavar="DRIVER...", help="Files or run folders.")],
+    track: Annotated[
+        str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the run's own]")
+    ] = None,
+    laps: Annotated[int, Option(metavar="N", help="The first is from a standing start.")] = 3,
+    ghosts: Annotated[bool, Option("--ghosts", help="Cars pass through each other.")] = False,
+    seed: Annotated[int, Option(metavar="N", help="For sensor noise.")] = 1,
+    settings: SetFlag = None,
+    trace: Annotated[
+        Path | None, Option(metavar="F.csv", help="Write every car's state at every step.")
+    ] = None,
+    replay: Annotated[
+        Path | None, Option(metavar="F.html", help="Write a page that replays the race.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Race drivers, and print their lap times."""
+    from lapcraft.runs import race as races
+    from lapcraft.settings import parse_settings
+    from lapcraft.tracks.load import load_track
+
+    results = races.race(
+        drivers,
+        track=(
+            races.home_track(drivers, **track_options)
+            if track is None
+            else load_track(track, **track_options)
+        ),
+        laps=laps,
+        ghosts=ghosts,
+        seed=seed,
+        settings=parse_settings(settings or []),
+        trace=trace,
+        replay=replay,
+    )
+    rows = [
+        (
+            result.driver,
+            result.ended + ("" if result.ended == "finished" else f" at {result.distance_m:.0f} m"),
+            f"{min(result.laps_s):.2f}" if result.laps_s else "-",
+            " ".join(f"{lap:.2f}" for lap in result.laps_s) or "-",
+        )
+        for result in results
+    ]
+    text = table(("driver", "ended", "best (s)", "laps (s)"), rows)
+    emit({"results": [asdict(result) for result in results]}, text, as_json)
+    for name, path in (("Trace", trace), ("Replay", replay)):
+        if path:
+            note(f"{name}: {path}")

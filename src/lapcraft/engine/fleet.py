@@ -1,0 +1,84 @@
+"""A group's cars, each kept in a lane of its own so that they can be stepped and looked at."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapcraft.compiled.lanes import LANES
+from lapcraft.engine.group import NO_TRACE, Group, Outcome
+from lapcraft.engine.parameters import Values
+from lapcraft.engine.state import ENTRY, TRACE_COLUMNS, WAITING, make_blocks, make_scratch
+from lapcraft.engine.step import DECIDE, MOVE, OBSERVE, drive
+from lapcraft.engine.threads import on_threads
+
+_BLOCKS_PER_THREAD = 32
+"""With fewer, waking another thread costs more than it saves."""
+
+
+class Fleet:
+    def __init__(self, group: Group, values: Values, count: int, threads: int = 1) -> None:
+        """`values` has one row for all the cars, or one each."""
+        self.group, self.count = group, count
+        entries = np.zeros(count, ENTRY)
+        entries["values"] = np.arange(count) % len(values)
+        self._runs = group.make_runs(entries, values)
+        self._blocks = make_blocks(-(-count // LANES), group.parameters, group.setup)
+        self._threads = max(1, min(threads, len(self._blocks.cars) // _BLOCKS_PER_THREAD))
+        self._scratches = [make_scratch() for _ in range(self._threads)]
+
+    def start(self, cars: NDArray[np.intp], entries: NDArray[Any]) -> None:
+        """Begin new runs for some cars."""
+        entries["values"] = self._runs.entries["values"][cars]
+        self._runs.entries[cars] = entries
+        places = np.divmod(cars, LANES)
+        self._blocks.cars["run"][places] = cars
+        self._blocks.cars["ended"][places] = WAITING
+        self._drive((OBSERVE, 1))
+
+    def step(self, controls: NDArray[np.float32] | None, steps: int) -> None:
+        """Hold (cars, 2) controls for some physics steps; with None, the driver decides."""
+        if controls is not None:
+            padded = np.zeros((len(self._blocks.cars) * LANES, 2), np.float32)
+            padded[: self.count] = controls
+            for column, name in enumerate(("steering", "pedal")):
+                self._blocks.cars[name] = padded[:, column].reshape(-1, LANES)
+        self._drive((MOVE | (DECIDE if controls is None else 0), steps), (OBSERVE, 1))
+
+    def trace(self, steps: int) -> NDArray[np.float32]:
+        """Let the driver drive, and return (cars, steps, columns): the state before each step.
+
+        A car's rows mean nothing after the one that shows it at its end.
+        """
+        columns = len(TRACE_COLUMNS) + len(self.group.setup.sensors)
+        trace = np.zeros((len(self._blocks.cars), steps, columns, LANES), np.float32)
+        self._drive((DECIDE | MOVE | OBSERVE, steps), trace=trace)
+        return self._by_car(trace)
+
+    def field(self, name: str) -> NDArray[Any]:
+        """A field of `CARS`, for each car."""
+        return self._by_car(self._blocks.cars[name])
+
+    def readings(self) -> NDArray[np.float32]:
+        return self._by_car(self._blocks.readings)
+
+    def inputs(self) -> NDArray[np.float32]:
+        return self._by_car(self._blocks.signals[:, : len(self.group.setup.sensors)])
+
+    def outcome(self) -> Outcome:
+        return self.group.outcome(self._runs)
+
+    def _by_car(self, by_lane: NDArray[Any]) -> NDArray[Any]:
+        used = np.array(np.moveaxis(by_lane[..., : self.count], -1, 1), order="C")
+        return used.reshape(-1, *used.shape[2:])[: self.count]
+
+    def _drive(self, *passes: tuple[int, int], trace: NDArray[np.float32] = NO_TRACE) -> None:
+        job = self.group.course, self.group.setup, self._blocks, self._runs
+        blocks = len(self._blocks.cars)
+
+        def work(number: int) -> None:
+            first, stop = (blocks * part // self._threads for part in (number, number + 1))
+            for stages, steps in passes:
+                drive(*job, self._scratches[number], trace, first, stop, stages, steps)
+
+        on_threads(work, self._threads)

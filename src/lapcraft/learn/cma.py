@@ -1,0 +1,112 @@
+"""CMA-ES with active covariance updates, maximising.
+
+Hansen, "The CMA Evolution Strategy: A Tutorial", arXiv:1604.00772, with its default constants.
+It is written here because a run must resume to the byte from plain arrays, and a generation of
+the engine takes only milliseconds, which the libraries' own work would match.
+"""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from lapcraft.errors import InputError
+from lapcraft.schema import Schema
+from lapcraft.tracks.track import Floats
+
+MAX_GENES = 3000
+State = dict[str, Floats]
+
+
+class CmaSettings(Schema):
+    kind: Literal["cma"] = "cma"
+    population: int = Field(64, ge=4, le=100_000)
+    sigma: float = Field(0.5, gt=0, le=1000)
+    """How far the first generation spreads, in the genome's units."""
+
+
+class Cma:
+    def __init__(self, settings: CmaSettings, size: int) -> None:
+        if size > MAX_GENES:
+            raise InputError(
+                f"{size} genes; CMA-ES takes up to {MAX_GENES}. Use a smaller network."
+            )
+        self.population, self.size = settings.population, size
+        self.state: State = {
+            "generation": np.zeros(()),
+            "mean": np.zeros(size),
+            "sigma": np.array(settings.sigma),
+            "covariance": np.eye(size),
+            "factor": np.eye(size),  # Its Cholesky factor, refreshed every few generations.
+            "sigma_path": np.zeros(size),
+            "covariance_path": np.zeros(size),
+        }
+        n = size
+        ranks = math.log((self.population + 1) / 2) - np.log(np.arange(1, self.population + 1))
+        good, bad = ranks.clip(min=0), ranks.clip(max=0)
+        mass = self._mass = float(good.sum() ** 2 / (good**2).sum())
+        self._sigma_rate = (mass + 2) / (n + mass + 5)
+        self._damping = 1 + 2 * max(0, math.sqrt((mass - 1) / (n + 1)) - 1) + self._sigma_rate
+        self._path_rate = (4 + mass / n) / (n + 4 + 2 * mass / n)
+        one = self._rank_one_rate = 2 / ((n + 1.3) ** 2 + mass)
+        many = self._rank_many_rate = min(
+            1 - one, 2 * (mass - 1.75 + 1 / mass) / ((n + 2) ** 2 + mass)
+        )
+        bad_mass = bad.sum() ** 2 / (bad**2).sum()
+        bad_share = min(
+            1 + one / many, 1 + 2 * bad_mass / (mass + 2), (1 - one - many) / (n * many)
+        )
+        self._weights = good / good.sum() - bad_share * bad / bad.sum()
+        self._refresh_every = max(1, int(1 / (one + many) / n))
+        self._typical_length = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
+        self._draws = self._steps = np.zeros((0, size))
+
+    @property
+    def centre(self) -> Floats:
+        """The best guess, which is usually better than any genome that was tried."""
+        return self.state["mean"]
+
+    def ask(self, random: np.random.Generator) -> Floats:
+        self._draws = random.standard_normal((self.population, self.size))
+        self._steps = self._draws @ self.state["factor"].T
+        return self.state["mean"] + self.state["sigma"] * self._steps
+
+    def tell(self, scores: Floats) -> None:
+        """Learn from the scores of the genomes last asked for."""
+        state, n = self.state, self.size
+        order = np.argsort(-scores, kind="stable")
+        draws, steps = self._draws[order], self._steps[order]
+        good = self._weights.clip(min=0)
+        step, generation = good @ steps, state["generation"] + 1
+
+        def trail(path: Floats, rate: float, move: Floats) -> Floats:
+            return (1 - rate) * path + math.sqrt(rate * (2 - rate) * self._mass) * move
+
+        sigma_path = trail(state["sigma_path"], self._sigma_rate, good @ draws)
+        length = float(np.linalg.norm(sigma_path)) / self._typical_length
+        warmed_up = math.sqrt(1 - (1 - self._sigma_rate) ** (2 * float(generation)))
+        steady = float(length / warmed_up < 1.4 + 2 / (n + 1))
+        path = trail(state["covariance_path"], self._path_rate, steady * step)
+
+        one, many = self._rank_one_rate, self._rank_many_rate
+        weights = np.where(good > 0, good, self._weights * n / (draws**2).sum(axis=1))
+        unsteady = (1 - steady) * self._path_rate * (2 - self._path_rate)
+        covariance = (1 + one * (unsteady - 1) - many * self._weights.sum()) * state["covariance"]
+        covariance += np.outer(one * path, path) + (many * weights * steps.T) @ steps
+        factor = state["factor"]
+        if generation % self._refresh_every == 0:
+            try:
+                factor = np.linalg.cholesky(covariance)
+            except np.linalg.LinAlgError:  # Rounding, once the search has all but converged.
+                covariance = factor @ factor.T
+        growth = math.exp(min(1.0, self._sigma_rate / self._damping * (length - 1)))
+        self.state = {
+            "generation": generation,
+            "mean": state["mean"] + state["sigma"] * step,
+            "sigma": np.clip(state["sigma"] * growth, 1e-30, 1e6),
+            "covariance": covariance,
+            "factor": factor,
+            "sigma_path": sigma_path,
+            "covariance_path": path,
+        }

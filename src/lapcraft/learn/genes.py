@@ -1,0 +1,85 @@
+"""Genes: which of a car's numbers evolve, and how a genome sets them."""
+
+import logging
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from lapcraft.drivers.driver import Driver
+from lapcraft.engine.parameters import Parameters, Values
+from lapcraft.errors import InputError
+from lapcraft.schema import Schema
+from lapcraft.tracks.track import Floats
+
+_log = logging.getLogger("lapcraft")
+
+
+class Gene(Schema):
+    name: str
+    """A parameter, such as `car.drive_mps2`. One that is a list gives a gene for each entry."""
+    low: float = Field(ge=-1e6, le=1e6)
+    high: float = Field(ge=-1e6, le=1e6)
+    unit: float = Field(0.0, ge=0)
+    """How much 1 in the genome changes the value; 0 is half the range."""
+    mirrored: bool = False
+    """For `driver.weights`: tie them so that left and right are treated alike."""
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError(f"low ({self.low:g}) must be less than high ({self.high:g}).")
+        return self
+
+
+class Genes:
+    """A genome is a vector of any real numbers. Zero is the driver as given; bounds clip."""
+
+    def __init__(self, driver: Driver, genes: Sequence[Gene]) -> None:
+        self.parameters = Parameters(driver)
+        self.lowest, self.highest = self.parameters.defaults.copy(), self.parameters.defaults.copy()
+        self._sources = np.zeros(len(self.lowest), np.int64)
+        self._factors = np.zeros(len(self.lowest))
+        self.size = 0
+        for gene in genes:
+            self._add(gene)
+        if not self.size:
+            raise InputError("genes: nothing evolves. Name a parameter, such as driver.weights.")
+        for bounds in (self.lowest, self.highest):
+            self.parameters.driver_with(bounds, "A gene's bounds")
+
+    def _add(self, gene: Gene) -> None:
+        rows = self.parameters.find(gene.name)
+        if self._factors[rows].any():
+            raise InputError(f'genes: "{gene.name}" is listed twice. Remove one.')
+        own = np.arange(rows.stop - rows.start)
+        partners, signs = own, np.ones(len(own))
+        if gene.mirrored:
+            if rows != self.parameters.rows.get("driver.weights"):
+                raise InputError(
+                    f'genes: "{gene.name}" cannot be mirrored; only driver.weights can.'
+                )
+            driver = self.parameters.driver
+            mirror = driver.driver.mirror(driver.car)
+            if mirror is None:
+                _log.info("The rays are not symmetric, so the weights are not mirrored.")
+            partners, signs = mirror or (partners, signs)
+        # A weight that must equal its own negative stays as it is.
+        free = (partners != own) | (signs > 0)
+        leads = free & (own <= partners)
+        numbers = np.cumsum(leads) - 1
+        unit = gene.unit or (gene.high - gene.low) / 2
+        self._sources[rows] = self.size + numbers[np.minimum(own, partners)].clip(min=0)
+        self._factors[rows] = unit * np.where(leads, 1.0, signs) * free
+        self.lowest[rows], self.highest[rows] = gene.low, gene.high
+        self.size += int(leads.sum())
+
+    def values(self, genomes: Floats) -> Values:
+        """(n, parameters) from (n, size)."""
+        start = self.parameters.defaults.clip(self.lowest, self.highest)
+        moved = start + genomes[:, self._sources] * self._factors
+        return np.asarray(moved.clip(self.lowest, self.highest), np.float32)
+
+    def driver(self, genome: Floats) -> Driver:
+        return self.parameters.driver_with(self.values(genome[None])[0])

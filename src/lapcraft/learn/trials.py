@@ -1,0 +1,110 @@
+"""How genomes are judged: scored on short runs, and checked over whole laps."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from lapcraft.engine.group import Group, Outcome
+from lapcraft.engine.parameters import Values
+from lapcraft.engine.starts import StartingPlaces, Starts, make_entries, standing_start
+from lapcraft.learn.genes import Genes
+from lapcraft.rules import MAX_LAPS, RACE_SEED, Ending, Rules
+from lapcraft.schema import Schema
+from lapcraft.tracks.track import Floats, Track
+
+MAX_RUNS = 4_000_000
+_STARTS, _NOISE = 1, 2
+"""Streams of random numbers."""
+
+
+class TrialSettings(Schema):
+    starts: int = Field(4, ge=1, le=10_000)
+    """A genome's score is its mean over this many runs on each track."""
+    start: Literal["moving", "standing", "line"] = "moving"
+    """Spread round the track, afresh each generation, or all on the line."""
+    margin: float = Field(0.0, ge=0, le=1)
+    """The gap to keep from walls, as a share of the car's width."""
+    check_laps: int = Field(3, ge=1, le=MAX_LAPS)
+    """A driver is kept only after a race of this many laps from a standing start."""
+
+
+class Checked(NamedTuple):
+    """How each genome did in its races."""
+
+    merit: Floats
+    """Higher is better: first the share of the distance that was driven, and then the pace."""
+    best_lap_s: Floats
+    """On the first track: the best flying lap of a finished race, or NaN."""
+
+
+class Trials:
+    def __init__(
+        self,
+        tracks: Sequence[Track],
+        genes: Genes,
+        rules: Rules,
+        settings: TrialSettings,
+        seed: int,
+        threads: int,
+    ) -> None:
+        self.genes, self.settings, self.seed, self.threads = genes, settings, seed, threads
+        self.car_steps = 0
+        """The physics steps so far of cars that were still driving."""
+        driver = genes.parameters.driver
+        highest = self._with_margin(genes.highest[None].copy())[0]
+        self._groups = [Group(track, genes.parameters, rules, highest) for track in tracks]
+        self._places = [StartingPlaces(g.track, g.course, driver.car) for g in self._groups]
+        self._races = [
+            Group(track, genes.parameters, driver.race_rules(track, settings.check_laps), highest)
+            for track in tracks
+        ]
+        self._groups[0].warm_up()
+
+    def score(self, genomes: Floats, generation: int) -> Floats:
+        """Every genome of a generation gets the same starts and noise, so that scores compare."""
+        values = self._with_margin(self.genes.values(genomes))
+        count, scores = self.settings.starts, np.zeros(len(genomes))
+        for number, (group, places) in enumerate(zip(self._groups, self._places, strict=True)):
+            if self.settings.start == "line":
+                starts = places.on_the_line(count)
+            else:
+                random = np.random.default_rng([self.seed, _STARTS, generation, number])
+                starts = places.spread(count, random, moving=self.settings.start == "moving")
+            outcome = self._drive(group, starts, values, (self.seed, _NOISE, generation, number))
+            scores += outcome.score.reshape(len(genomes), count).mean(axis=1)
+        return scores / len(self._groups)
+
+    def check(self, genomes: Floats) -> Checked:
+        """Race each genome on every track, just as `race` does by default."""
+        values = self._with_margin(self.genes.values(genomes))
+        driven, pace = np.zeros((2, len(genomes)))
+        best_laps = []
+        for group in self._races:
+            starts = standing_start(group.track, group.course)
+            outcome = self._drive(group, starts, values, (RACE_SEED,))
+            finished, laps = outcome.ended == Ending.FINISHED, group.rules.laps
+            flying = outcome.laps_s[:, min(1, laps - 1) :]
+            best_laps.append(np.where(finished, flying.min(axis=1), np.nan))
+            share = (outcome.progress_m / (laps * group.track.length_m)).clip(0, 1)
+            driven += np.where(finished, 2.0, share)
+            pace += np.where(finished, group.track.length_m / flying.mean(axis=1).clip(min=1e-9), 0)
+        return Checked(driven * 1e6 + pace, best_laps[0])
+
+    def _drive(
+        self, group: Group, starts: Starts, values: Values, seed: tuple[int, ...]
+    ) -> Outcome:
+        entries = np.tile(make_entries(group.course, starts, seed), len(values))
+        entries["values"] = np.repeat(np.arange(len(values)), len(starts.poses))
+        outcome = group.roll_out(entries, values, self.threads)
+        self.car_steps += int(outcome.steps.sum())
+        return outcome
+
+    def _with_margin(self, values: Values) -> Values:
+        """Grow the body. Its size has no part in how it moves, so the laps are the real car's."""
+        rows = self.genes.parameters.rows
+        extra_m = 2 * self.settings.margin * values[:, rows["car.width_m"]]
+        for key in ("car.length_m", "car.width_m"):
+            values[:, rows[key]] += extra_m
+        return values

@@ -1,0 +1,6 @@
+"""The built-in recipes: the TOML files in this folder."""
+
+from pathlib import Path
+
+DEFAULT = "racer"
+FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}

@@ -1,0 +1,63 @@
+"""The recipe's schema. A `Recipe` is complete: it leaves nothing to a preset or another recipe."""
+
+from typing import Any, Self
+
+import tomli_w
+from pydantic import Field, model_validator
+
+from lapcraft.drivers.driver import Driver
+from lapcraft.learn.cma import CmaSettings
+from lapcraft.learn.genes import Gene
+from lapcraft.learn.trials import MAX_RUNS, TrialSettings
+from lapcraft.tracks.options import TrackOptions
+
+FORMAT, VERSION = "lapcraft-recipe", 1
+MAX_TRACKS = 1000
+
+
+class TrackEntry(TrackOptions):
+    source: str
+    """A built-in name, or a file. A path is taken from the recipe's own folder."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _a_name_alone(cls, data: Any, handler: Any) -> Any:
+        return handler({"source": data} if isinstance(data, str) else data)
+
+    def options(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"source"}, exclude_defaults=True)
+
+
+class Recipe(Driver):
+    """A driver to start from, and how to improve it."""
+
+    description: str = Field("", max_length=2000)
+    tracks: tuple[TrackEntry, ...] = Field(min_length=1, max_length=MAX_TRACKS)
+    seed: int = Field(1, ge=0, lt=2**63)
+    generations: int = Field(0, ge=0)
+    """Training stops at this total, or after `seconds`, whichever is first; 0 is no limit."""
+    seconds: float = Field(0.0, ge=0)
+    genes: tuple[Gene, ...] = Field(min_length=1, max_length=1000)
+    trials: TrialSettings = Field(default_factory=TrialSettings)
+    optimiser: CmaSettings = Field(default_factory=CmaSettings)
+
+    @model_validator(mode="after")
+    def _comes_to_an_end(self) -> Self:
+        if not (self.generations or self.seconds):
+            raise ValueError("training would never stop. Set generations or seconds above 0.")
+        if not self.rules.time_limit_s:
+            raise ValueError("a run might never end. Set rules.time_limit_s above 0.")
+        if self.optimiser.population * self.trials.starts > MAX_RUNS:
+            raise ValueError(f"population × starts is over the limit of {MAX_RUNS}. Lower either.")
+        return self
+
+    def first_driver(self) -> Driver:
+        return Driver(**{key: getattr(self, key) for key in Driver.model_fields})
+
+    def as_toml(self) -> str:
+        settings = self.as_settings()
+        settings["tracks"] = [
+            {"source": entry.source, **entry.options()} if entry.options() else entry.source
+            for entry in self.tracks
+        ]
+        return tomli_w.dumps({"format": FORMAT, "version": VERSION, "extends": "", **settings})

@@ -1,0 +1,37 @@
+"""Drivers, wherever a user names one."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from lapcraft.drivers.driver import Driver, read_driver
+from lapcraft.errors import InputError
+from lapcraft.runs.folder import DRIVER_FILE
+from lapcraft.schema import parse
+from lapcraft.settings import apply_settings
+
+DriverSource: TypeAlias = "str | os.PathLike[str] | Driver"
+
+
+def load_driver(source: DriverSource) -> Driver:
+    """The driver in a file or a run folder. A Driver is passed through."""
+    if isinstance(source, Driver):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Expected a path or a Driver; got {type(source).__name__}.")
+    path = Path(source)
+    if path.is_dir() and not (path / DRIVER_FILE).exists():
+        raise InputError(
+            f"{path}: this folder has no {DRIVER_FILE}. Name a folder that train wrote.",
+            code="not_found",
+        )
+    return read_driver(path / DRIVER_FILE if path.is_dir() else path)
+
+
+def with_settings(driver: Driver, settings: Mapping[str, Any]) -> Driver:
+    if not settings:
+        return driver
+    document = driver.as_settings()
+    apply_settings(document, settings)
+    return parse(Driver, document, "Settings")

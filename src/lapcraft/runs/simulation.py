@@ -1,0 +1,210 @@
+"""Many cars on one track, stepped by the caller, with arrays in and out."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lapcraft.cars.load import AUTOMATIC, CarSource, build_car, car_table
+from lapcraft.drivers.driver import Driver
+from lapcraft.drivers.network import Network
+from lapcraft.engine.fleet import Fleet
+from lapcraft.engine.group import Group
+from lapcraft.engine.parameters import Parameters, Values
+from lapcraft.engine.starts import StartingPlaces, make_entries, starts_at
+from lapcraft.engine.threads import thread_count
+from lapcraft.errors import InputError, suggest
+from lapcraft.recipes.load import TrackSource
+from lapcraft.rules import Ending
+from lapcraft.runs.load import DriverSource, load_driver, with_settings
+from lapcraft.tracks.load import load_track
+from lapcraft.tracks.track import Floats
+
+MAX_CARS = 1_000_000
+_START_KINDS = ("line", "standing", "moving")
+_ENDINGS = np.array([ending.name.lower() for ending in Ending])
+
+
+class Simulation:
+    """Cars are ghosts to each other. One whose run has ended stays put until it is reset.
+
+    `car` is a preset, a file or a table; `driver` brings its own car, and drives whenever `step`
+    is given no controls. `start` is "line", or "standing" or "moving" from places spread round
+    the track. `settings` changes what all cars share, such as `rules.laps` or `decision_steps`.
+    `parameters` gives each car its own value of a number, such as `car.mass_kg`.
+    """
+
+    def __init__(
+        self,
+        track: TrackSource,
+        cars: int = 1,
+        *,
+        seed: int = 1,
+        car: "CarSource | None" = None,
+        driver: "DriverSource | None" = None,
+        start: Literal["line", "standing", "moving"] = "line",
+        settings: Mapping[str, Any] | None = None,
+        parameters: Mapping[str, ArrayLike] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        if not 1 <= cars <= MAX_CARS:
+            raise InputError(f"cars: got {cars}; expected 1 to {MAX_CARS}.")
+        if start not in _START_KINDS:
+            raise InputError(f'start: got "{start}". {suggest(start, _START_KINDS)}')
+        if car is not None and driver is not None:
+            raise InputError("A driver brings its own car. Change that car with `settings`.")
+        self.track, self.cars = load_track(track), cars
+        self._has_driver, self._start = driver is not None, start
+        if driver is None:
+            body = build_car(car_table(car or AUTOMATIC), self.track.width_min_m, "car")
+            chosen = Driver(car=body, driver=Network(hidden=()))
+        else:
+            chosen = load_driver(driver)
+            rules = chosen.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
+            chosen = chosen.model_copy(update={"rules": rules})
+        self._driver = with_settings(chosen, settings or {})
+        layout = Parameters(self._driver)
+        values = _values(layout, parameters or {}, cars)
+        group = Group(self.track, layout, self._driver.rules, values.max(axis=0))
+        self._places = StartingPlaces(self.track, group.course, self._driver.car)
+        self._fleet = Fleet(group, values, cars, thread_count(threads))
+        self.reset(seed=seed)
+
+    def reset(
+        self,
+        cars: ArrayLike | None = None,
+        *,
+        seed: int | None = None,
+        poses: ArrayLike | None = None,
+        speed_mps: ArrayLike | None = None,
+    ) -> NDArray[np.float32]:
+        """Start new runs, and return all the readings.
+
+        `cars` is a mask or indices, and is all of them by default. `poses` is x, y and heading,
+        for all of those or for each. Laps are measured from wherever a car starts.
+        """
+        if seed is not None:
+            if seed < 0:
+                raise InputError(f"seed: got {seed}; expected 0 or more.")
+            self._seed, self._resets = seed, 0
+        key = (self._seed, self._resets) if self._resets else (self._seed,)
+        which = np.arange(self.cars)
+        if cars is not None:
+            try:
+                which = np.atleast_1d(which[np.asarray(cars) if np.size(cars) else slice(0)])
+            except IndexError as error:
+                raise InputError(f"cars: expected a mask or indices ({error}).") from None
+        course = self._fleet.group.course
+        if poses is not None:
+            starts = starts_at(course, _finite(poses, (len(which), 3), "poses"))
+        elif self._start == "line":
+            starts = self._places.on_the_line(len(which))
+        else:
+            random = np.random.default_rng(key)
+            starts = self._places.spread(len(which), random, moving=self._start == "moving")
+        if speed_mps is not None:
+            starts = starts._replace(speed_mps=_finite(speed_mps, (len(which),), "speed_mps"))
+        self._resets += 1
+        self._fleet.start(which, make_entries(course, starts, key))
+        return self.readings
+
+    def step(self, controls: ArrayLike | None = None) -> NDArray[np.float32]:
+        """Hold steering and pedal, (cars, 2) or (2,), for one decision; return the readings."""
+        held = None
+        if controls is not None:
+            held = _finite(controls, (self.cars, 2), "controls").clip(-1, 1).astype(np.float32)
+        elif not self._has_driver:
+            raise InputError("There is no driver. Pass controls, or make the Simulation with one.")
+        self._fleet.step(held, self._driver.decision_steps)
+        return self.readings
+
+    @property
+    def step_s(self) -> float:
+        """The time that one `step` takes."""
+        return self._driver.decision_steps * self._driver.car.step_s
+
+    @property
+    def sensor_names(self) -> tuple[str, ...]:
+        return self._driver.car.sensor_names
+
+    @property
+    def readings(self) -> NDArray[np.float32]:
+        """(cars, sensors), in SI units."""
+        return self._fleet.readings()
+
+    @property
+    def inputs(self) -> NDArray[np.float32]:
+        """(cars, sensors): the readings scaled to about −1..1, as a driver gets them."""
+        return self._fleet.inputs()
+
+    @property
+    def poses(self) -> Floats:
+        """(cars, 3): the body's centre in the track's own frame, and its heading."""
+        columns = [self._fleet.field(name) for name in ("x_m", "y_m", "heading_rad")]
+        return np.column_stack(columns) + np.array([*self._fleet.group.course.origin, 0.0])
+
+    @property
+    def velocities(self) -> Floats:
+        """(cars, 3): forwards and leftwards in m/s, and yaw rate in rad/s, free of noise."""
+        names = "speed_mps", "sideways_mps", "yaw_rate_radps"
+        return np.column_stack([self._fleet.field(name) for name in names]).astype(float)
+
+    @property
+    def time_s(self) -> Floats:
+        return self._fleet.field("steps") * self._driver.car.step_s
+
+    @property
+    def progress_m(self) -> Floats:
+        """Along the route since the start, over all laps. Backwards is negative."""
+        return self._fleet.outcome().progress_m
+
+    @property
+    def laps(self) -> NDArray[np.int64]:
+        return self._fleet.field("laps").astype(np.int64)
+
+    @property
+    def scores(self) -> Floats:
+        return self._fleet.outcome().score
+
+    @property
+    def ended(self) -> NDArray[np.str_]:
+        """For each car: driving, finished, crashed, stalled, wrong_way or timeout."""
+        return np.asarray(_ENDINGS[self._fleet.field("ended")])
+
+    @property
+    def terminated(self) -> NDArray[np.bool_]:
+        """The run ended by what the car did."""
+        return np.asarray((self._fleet.field("ended") != Ending.DRIVING) & ~self.truncated)
+
+    @property
+    def truncated(self) -> NDArray[np.bool_]:
+        """The run ended because time ran out."""
+        return np.asarray(self._fleet.field("ended") == Ending.TIMEOUT)
+
+    def laps_s(self, car: int = 0) -> list[float]:
+        """One car's lap times; the last 64 if the rules set no number of laps."""
+        return self._fleet.outcome().lap_times(car)
+
+
+def _finite(given: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
+    try:
+        array = np.broadcast_to(np.asarray(given, float), shape)
+    except (TypeError, ValueError):
+        raise InputError(f"{name}: expected numbers of shape {shape} or {shape[1:]}.") from None
+    if not (np.abs(array) < 1e30).all():
+        raise InputError(f"{name}: holds NaN or infinity. Expected finite numbers.")
+    return array
+
+
+def _values(layout: Parameters, per_car: Mapping[str, ArrayLike], cars: int) -> Values:
+    values = np.tile(layout.defaults, (cars if per_car else 1, 1))
+    for name, given in per_car.items():
+        rows = layout.find(name)
+        width = rows.stop - rows.start
+        shape = (cars,) if width == 1 and np.ndim(given) < 2 else (cars, width)
+        values[:, rows] = _finite(given, shape, name).reshape(cars, width)
+    if per_car:
+        for extreme in (values.min(axis=0), values.max(axis=0)):
+            layout.driver_with(extreme, "parameters")
+    return values

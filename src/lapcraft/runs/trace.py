@@ -1,0 +1,38 @@
+"""A race's trace as CSV: a row for each car at each physics step."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lapcraft.files import replacing
+from lapcraft.runs.heat import Heat
+
+_STATE = ("x_m", "y_m", "heading_rad", "speed_mps", "steering", "pedal")
+_ROWS_AT_ONCE = 10_000
+
+
+def write_trace(path: Path, heats: Sequence[Heat]) -> None:
+    """`car` is the driver's place in the list, from 0. A sensor that a car lacks is left empty."""
+    sensors = list(dict.fromkeys(name for heat in heats for name in heat.driver.car.sensor_names))
+    sensors.sort(key=lambda name: not name.startswith("ray_"))
+    tables = []
+    for number, heat in enumerate(heats):
+        columns = heat.columns()
+        table = np.full((len(heat.trace), 2 + len(_STATE) + len(sensors)), np.nan)
+        table[:, 0], table[:, 1] = columns["time_s"], number
+        table[:, 2 : 2 + len(_STATE)] = np.column_stack([columns[name] for name in _STATE])
+        places = [2 + len(_STATE) + sensors.index(name) for name in heat.driver.car.sensor_names]
+        table[:, places] = heat.readings
+        tables.append(table)
+    rows = np.concatenate(tables)
+    rows = rows[np.argsort(rows[:, 0].round(9), kind="stable")]
+
+    # A gauge may be noisy, so it gets a name apart from the true state's.
+    header = [name if name.startswith("ray_") else f"gauge_{name}" for name in sensors]
+    line = ",".join(["%.10g", "%d", "%.5f", "%.5f", *["%.7g"] * (rows.shape[1] - 4)]) + "\n"
+    with replacing(path) as file:
+        file.write(",".join(["time_s", "car", *_STATE, *header]).encode() + b"\n")
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            part = rows[first : first + _ROWS_AT_ONCE].tolist()
+            file.write("".join(line % tuple(row) for row in part).replace("nan", "").encode())

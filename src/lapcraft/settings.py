@@ -1,0 +1,75 @@
+"""Changing nested settings: one document laid over another, and `KEY=VALUE` by dotted key."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from lapcraft.errors import InputError
+from lapcraft.schema import plain_key
+from lapcraft.toml_files import read_value
+
+Document = dict[str, Any]
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
+    """`base` with `changes` laid over it. Tables merge; lists and values are replaced."""
+    result = dict(base)
+    for given, value in changes.items():
+        key = plain_key(str(given))
+        both_tables = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if both_tables else value
+    return result
+
+
+def parse_settings(texts: Iterable[str]) -> Document:
+    """The settings in `--set KEY=VALUE` flags."""
+    settings = {}
+    for text in texts:
+        key, sign, value = text.partition("=")
+        if not sign or not key.strip():
+            raise InputError(f'--set {text}: expected KEY=VALUE, such as "car.mass_kg=900".')
+        settings[plain_key(key)] = read_value(value, f"--set {key}")
+    return settings
+
+
+def apply_settings(document: Document, settings: Mapping[str, Any]) -> None:
+    """Change keys that `document` has. Any other key is refused, and the nearest is named."""
+    for given, value in settings.items():
+        key = plain_key(given)
+        places = {name: place for name, *place in _places(document, "")}
+        if key not in places:
+            raise InputError(
+                f'There is no setting "{given}". Did you mean "{_nearest(key, places)}"?'
+            )
+        table, entry = places[key]
+        if isinstance(table[entry], dict) and isinstance(value, Mapping):
+            table[entry] = merged(table[entry], value)
+        elif isinstance(table[entry], list) and not isinstance(value, list | tuple):
+            table[entry] = [value]
+        else:
+            table[entry] = value
+
+
+def _places(table: Any, prefix: str) -> Iterator[tuple[str, Any, Any]]:
+    for entry, value in table.items() if isinstance(table, dict) else enumerate(table):
+        yield f"{prefix}{entry}", table, entry
+        if isinstance(value, dict | list):
+            yield from _places(value, f"{prefix}{entry}.")
+
+
+def _nearest(key: str, names: Iterable[str]) -> str:
+    def likeness(name: str) -> float:
+        whole = difflib.SequenceMatcher(None, key, name).ratio()
+        last = difflib.SequenceMatcher(None, key.split(".")[-1], name.split(".")[-1]).ratio()
+        return max(whole, 0.8 * last + 0.2 * whole)
+
+    return max((name for name in names if not name.split(".")[-1].isdigit()), key=likeness)
+
+
+def first_difference(one: Mapping[str, Any], other: Mapping[str, Any]) -> str | None:
+    """The dotted key of a setting that differs between two documents with the same keys."""
+    for key, value in one.items():
+        if value != other.get(key):
+            tables = isinstance(value, Mapping) and isinstance(other.get(key), Mapping)
+            return f"{key}.{first_difference(value, other[key])}" if tables else key
+    return None
