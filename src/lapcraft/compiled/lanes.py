@@ -62,20 +62,18 @@ _BITS = ir.IntType(LANES)
 
 
 def _pointer(context: Any, builder: Any, given: Any, values: Any) -> Any:
-    """The address of `array[*indices, 0]` as a vector, for arguments `(array, *indices)`."""
+    """The address of `array[*indices]` as a vector, for arguments `(array, *indices)`."""
     array = context.make_array(given[0])(context, builder, values[0])
-    indices = [
-        context.cast(builder, value, kind, types.intp)
-        for value, kind in zip(values[1:], given[1:], strict=True)
-    ]
-    start = cgutils.get_item_pointer(
-        context, builder, given[0], array, [*indices, cgutils.intp_t(0)]
-    )
-    return builder.bitcast(start, LLVM_TYPES[_VECTOR_OF[given[0].dtype]].as_pointer())
+    shape = cgutils.unpack_tuple(builder, array.shape)
+    row = cgutils.intp_t(0)
+    for value, kind, size in zip(values[1:], given[1:], shape, strict=False):
+        row = builder.add(builder.mul(row, size), context.cast(builder, value, kind, types.intp))
+    vectors = builder.bitcast(array.data, LLVM_TYPES[_VECTOR_OF[given[0].dtype]].as_pointer())
+    return builder.gep(vectors, [row], inbounds=True)
 
 
 def load(array: Array, *indices: int) -> Lanes:
-    """`array[*indices, :16]`. The last axis is contiguous; indices are not checked."""
+    """`array[*indices]`, of a contiguous array whose last axis is 16. Nothing is checked."""
     raise NotImplementedError
 
 
@@ -89,7 +87,7 @@ define(
 
 
 def store(value: Operand, array: Array, *indices: int) -> None:
-    """`array[*indices, :16] = value`."""
+    """`array[*indices] = value`."""
     raise NotImplementedError
 
 
@@ -120,6 +118,26 @@ def _update(context: Any, builder: Any, called: Any, values: Any) -> Any:
 
 
 define(update, lambda mask, *rest: _stored_type(*rest) if mask == MASK else None, _update)
+
+
+def gather(array: Array, places: Lanes) -> Lanes:
+    """`array.flat[places]`, of a contiguous array. Nothing is checked."""
+    raise NotImplementedError
+
+
+def _gather(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    data = context.make_array(called.args[0])(context, builder, values[0]).data
+    vector = LLVM_TYPES[called.return_type]
+    # llvmlite cannot type an address with a vector of indices, so they are put in afterwards.
+    addresses = builder.gep(data, [ir.IntType(32)(0)], inbounds=True)
+    addresses.indices, addresses.type = [values[1]], ir.VectorType(data.type, LANES)
+    everywhere = ir.Constant(LLVM_TYPES[MASK], [1] * LANES)
+    name = f"masked.gather.v{LANES}{'f' if called.return_type == FLOATS else 'i'}32.v{LANES}p0"
+    alignment = ir.IntType(32)(4)
+    return call_llvm(builder, name, vector, [addresses, alignment, everywhere, vector(None)])
+
+
+define(gather, lambda array, places: _VECTOR_OF[array.dtype] if places == INTS else None, _gather)
 
 
 def transpose(square: Array) -> None:
@@ -270,17 +288,21 @@ def below(a: Operand, b: Operand) -> Lanes:
 define_lanewise(below, {INTS: lambda builder, a, b: builder.icmp_unsigned("<", a, b)}, MASK)
 
 
-def positive_maximum(a: Lanes, b: Lanes) -> Lanes:
-    """The greater of two floats of which one is not negative, in one cycle instead of four."""
+def raise_to(mask: Lanes, floor: Lanes, x: Lanes) -> Lanes:
+    """`x`, which is not negative, raised to `floor` in the lanes of `mask`.
+
+    Such floats are ordered as their bits are, and comparing integers takes one cycle, not four.
+    """
     raise NotImplementedError
 
 
-def _positive_maximum(builder: Any, *floats: Any) -> Any:
-    as_ints = [builder.bitcast(x, LLVM_TYPES[INTS]) for x in floats]
-    return builder.bitcast(_extreme(">")[INTS](builder, *as_ints), LLVM_TYPES[FLOATS])
+def _raise_to(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    floor, x = (builder.bitcast(value, LLVM_TYPES[INTS]) for value in values[1:])
+    greater = call_llvm(builder, f"smax.v{LANES}i32", x.type, [floor, x])
+    return builder.bitcast(builder.select(values[0], greater, x), LLVM_TYPES[FLOATS])
 
 
-define_lanewise(positive_maximum, {FLOATS: _positive_maximum})
+define(raise_to, lambda *given: FLOATS if given == (MASK, FLOATS, FLOATS) else None, _raise_to)
 
 
 def least(x: Lanes) -> float:

@@ -36,13 +36,19 @@ def tanh(x: Lanes) -> Lanes:
 
 
 @inlined
-def bearing(x: Lanes, share_of_y: Lanes) -> Lanes:
-    """A stand-in for the angle of (x, y), given `y / (|x| + |y|)`.
+def bearing(x: Lanes, y: Lanes) -> Lanes:
+    """A stand-in for the angle of (x, y), which is much quicker.
 
     It rises with the angle, and wraps round as an int32 does, so the difference of two bearings
     is the shorter way round. Opposite directions are exactly half the range apart.
     """
-    turned = to_int(share_of_y * QUARTER_TURN)
+    return finish_bearing(x, y * QUARTER_TURN / (abs(x) + abs(y)))
+
+
+@inlined
+def finish_bearing(x: Lanes, rise: Lanes) -> Lanes:
+    """The bearing of (x, y), given `rise = y * QUARTER_TURN / (|x| + |y|)`."""
+    turned = to_int(rise)
     return where(x < 0.0, -2 * QUARTER_TURN - turned, turned)
 
 

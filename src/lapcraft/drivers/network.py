@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from lapcraft.cars.body import Body
-from lapcraft.compiled.jit import inlined, routine
+from lapcraft.compiled.jit import inlined
 from lapcraft.compiled.lanes import Array, Lanes, fma, load, store
 from lapcraft.compiled.maths import tanh
 from lapcraft.schema import Schema
@@ -114,7 +114,7 @@ def _weigh_pair(
     return one, other
 
 
-@routine
+@inlined
 def decide_network(
     shape: Array, parameters: Array, row: int, signals: Array
 ) -> tuple[Lanes, Lanes]:

@@ -9,6 +9,7 @@ import numpy as np
 from lapcraft.cars.body import LENGTH, WIDTH
 from lapcraft.compiled.jit import inlined, routine
 from lapcraft.compiled.lanes import (
+    LANES,
     Array,
     Lanes,
     Record,
@@ -22,17 +23,9 @@ from lapcraft.compiled.lanes import (
     sqrt,
     store,
     update,
+    where,
 )
-from lapcraft.engine.state import Scratch
-from lapcraft.engine.wall_index import (
-    END_X,
-    END_Y,
-    START_X,
-    START_Y,
-    WallIndex,
-    region_at,
-    store_cells,
-)
+from lapcraft.engine.wall_index import WallIndex, regions_at
 from lapcraft.rules import Ending
 
 CRASHED = int(Ending.CRASHED)
@@ -62,14 +55,13 @@ def _gap(a: Point, b: Point, half_length: float, half_width: float) -> Lanes:
 
 @routine
 def _sweep_hits(
-    chunks: Array, chunk: int, old: Frame, new: Frame, half_length: float, half_width: float
+    walls: Record, old: Frame, new: Frame, half_length: float, half_width: float
 ) -> bool:
     """Whether a body touched any of sixteen walls on its way between two poses.
 
     A first touch is a wall's end entering the body, or a corner of the body crossing a wall.
     """
-    ax, ay = load(chunks, chunk, START_X), load(chunks, chunk, START_Y)
-    bx, by = load(chunks, chunk, END_X), load(chunks, chunk, END_Y)
+    ax, ay, bx, by = load(walls.x0), load(walls.y0), load(walls.x1), load(walls.y1)
     a0, a1 = _seen_from(old, ax, ay), _seen_from(new, ax, ay)
     b0, b1 = _seen_from(old, bx, by), _seen_from(new, bx, by)
     gaps = minimum(_gap(a0, a1, half_length, half_width), _gap(b0, b1, half_length, half_width))
@@ -88,9 +80,9 @@ def _sweep_hits(
     return bits(hit) != 0
 
 
-@routine
+@inlined
 def collide(
-    index: WallIndex, cars: Record, parameters: Array, scratch: Scratch, driving: Lanes
+    index: WallIndex, cars: Record, parameters: Array, scratch: Record, driving: Lanes
 ) -> None:
     """End the run of each car that touched a wall, and put it back where it last was clear."""
     old_x, old_y = load(cars.old_x_m), load(cars.old_y_m)
@@ -107,8 +99,10 @@ def collide(
     if not left:
         return
 
-    store(index.touch_m - radius - moved, scratch.points, 0)
-    store_cells(index, old_x, old_y, scratch.regions)
+    # The near walls of a region say nothing of what lies further from the body than this.
+    known_m, level = index.touch_m - radius - moved, load(cars.level)
+    store(known_m, scratch.number)
+    store(where(known_m > 0.0, regions_at(index, level, old_x, old_y), level), scratch.region)
     while left:
         lane = lowest(left)
         left &= left - 1
@@ -116,22 +110,18 @@ def collide(
         new = cars.x_m[lane], cars.y_m[lane], cars.cosine[lane], cars.sine[lane]
         half_length = np.float32(0.5) * parameters[LENGTH, lane]
         half_width = np.float32(0.5) * parameters[WIDTH, lane]
-        found, known_m = cars.level[lane], scratch.points[0, lane]
-        if known_m > 0:
-            found = region_at(index, scratch.regions, lane, found, old[0], old[1])
-        region = index.regions[np.uint32(found)]
-        gaps, touched = every(known_m), False
+        region = index.regions[np.uint32(scratch.region[lane])]
+        gaps, touched = every(scratch.number[lane]), False
         # A touch on the way needs the clearances at both ends to add up to less than the move.
         needed_m = -cars.clearance_m[lane]
-        for chunk in range(region.first, region.near_stop):
-            a = _seen_from(
-                new, load(index.chunks, chunk, START_X), load(index.chunks, chunk, START_Y)
-            )
-            b = _seen_from(new, load(index.chunks, chunk, END_X), load(index.chunks, chunk, END_Y))
+        for chunk in range(region.first, region.first + (region.near_count + LANES - 1) // LANES):
+            walls = index.chunks[np.uint64(chunk)]
+            a = _seen_from(new, load(walls.x0), load(walls.y0))
+            b = _seen_from(new, load(walls.x1), load(walls.y1))
             gap = _gap(a, b, half_length, half_width)
             gaps = minimum(gap, gaps)
             if bits(gap <= needed_m):
-                touched |= _sweep_hits(index.chunks, chunk, old, new, half_length, half_width)
+                touched |= _sweep_hits(walls, old, new, half_length, half_width)
         cars.clearance_m[lane] = least(maximum(gaps, 0.0))
         if touched:
             cars.ended[lane] = CRASHED

@@ -14,22 +14,11 @@ from lapcraft.compiled.lanes import (
     to_float,
     update,
 )
-from lapcraft.compiled.maths import bearing, sin_cos
+from lapcraft.compiled.maths import sin_cos
 from lapcraft.engine.course import Course
 from lapcraft.engine.progress import DRIVING, between_gates, find_gates
 from lapcraft.engine.setup import Setup
-from lapcraft.engine.state import (
-    AIM_X,
-    AIM_Y,
-    SECTOR_INDEXED,
-    SECTOR_SPAN,
-    SECTOR_START,
-    VACANT,
-    WAITING,
-    Block,
-    Runs,
-    Scratch,
-)
+from lapcraft.engine.state import VACANT, WAITING, Block, Runs
 
 
 @routine
@@ -62,34 +51,25 @@ def refill(cars: Record, runs: Runs) -> None:
         cars.ended[lane] = WAITING if run < len(runs.entries) else VACANT
 
 
-@routine
-def _aim(setup: Setup, sight_m: float, block: Block, lane: int, scratch: Scratch) -> None:
+@inlined
+def _aim(setup: Setup, block: Block, lane: int) -> None:
     """Work out the directions of one car's rays from its parameters."""
+    longest_m = 0.0
     for number in range(len(setup.fans)):
-        fan = setup.fans[number]
-        lowest_deg, highest_deg, indexed = math.inf, -math.inf, True
-        for ray in range(fan.count):
-            angle = scratch.points[0, ray] = block.parameters[fan.angle_row + ray, lane]
-            lowest_deg, highest_deg = min(lowest_deg, angle), max(highest_deg, angle)
-            indexed &= block.parameters[setup.sensors[fan.first + ray].scale_row, lane] <= sight_m
-        scratch.points[1, 0], scratch.points[1, 1] = lowest_deg - 0.01, highest_deg + 0.01
-        for row in range(2):
-            y, x = sin_cos(load(scratch.points, row) * (math.pi / 180))
-            store(bearing(x, y / (abs(x) + abs(y))), scratch.regions, row)
-            if row == 0:
-                store(x, block.aims, number, lane, AIM_X)
-                store(y, block.aims, number, lane, AIM_Y)
-        store(load(scratch.regions, 0), block.bearings, number, lane)
-        start, stop = scratch.regions[1, 0], scratch.regions[1, 1]
-        block.sectors[number, lane, SECTOR_START] = start
-        block.sectors[number, lane, SECTOR_SPAN] = (
-            stop - start if highest_deg - lowest_deg < 359 else -1
-        )
-        block.sectors[number, lane, SECTOR_INDEXED] = indexed
+        fan, aim = setup.fans[number], block.aims[number, lane]
+        for place in range(LANES):
+            ray = min(place, fan.count - 1)
+            aim.x[place] = block.parameters[fan.angle_row + ray, lane]
+            range_m = block.parameters[setup.sensors[fan.first + ray].scale_row, lane]
+            longest_m = max(longest_m, range_m)
+        y, x = sin_cos(load(aim.x) * (math.pi / 180))
+        store(x, aim.x)
+        store(y, aim.y)
+    block.cars.longest_ray_m[lane] = longest_m
 
 
 @routine
-def place(course: Course, setup: Setup, block: Block, runs: Runs, scratch: Scratch) -> None:
+def place(course: Course, setup: Setup, block: Block, runs: Runs) -> None:
     """Put each waiting car at its start, with its own parameters."""
     cars = block.cars
     waiting = load(cars.ended) == WAITING
@@ -99,7 +79,7 @@ def place(course: Course, setup: Setup, block: Block, runs: Runs, scratch: Scrat
         entry = runs.entries[cars.run[lane]]
         for row in range(runs.values.shape[1]):
             block.parameters[row, lane] = runs.values[entry.values, row]
-        _aim(setup, course.walls.sight_m, block, lane, scratch)
+        _aim(setup, block, lane)
         cars.x_m[lane], cars.y_m[lane] = entry.x_m, entry.y_m
         cars.heading_rad[lane], cars.speed_mps[lane] = entry.heading_rad, entry.speed_mps
         cars.gate[lane], cars.noise_key[lane] = entry.gate, entry.noise_key

@@ -4,7 +4,7 @@ import math
 
 from lapcraft.cars.bicycle import step_bicycle
 from lapcraft.cars.body import Motion
-from lapcraft.compiled.jit import inlined, routine
+from lapcraft.compiled.jit import inlined
 from lapcraft.compiled.lanes import (
     Array,
     Lanes,
@@ -25,7 +25,7 @@ def _settled(value: Lanes) -> Lanes:
     return where(abs(value) < 1e-9, 0.0, value)
 
 
-@routine
+@inlined
 def move(cars: Record, parameters: Array, step_s: float, driving: Lanes) -> None:
     before = Motion(
         load(cars.speed_mps),

@@ -22,7 +22,7 @@ from lapcraft.compiled.lanes import (
     where,
 )
 from lapcraft.engine.setup import Limits
-from lapcraft.engine.state import Runs, Scratch
+from lapcraft.engine.state import Runs
 from lapcraft.rules import Ending
 
 DRIVING, FINISHED = int(Ending.DRIVING), int(Ending.FINISHED)
@@ -101,7 +101,7 @@ def between_gates(cars: Record) -> tuple[Lanes, Lanes]:
     return clamp(past / (past + to_go), 0.0, 1.0), astray | (past < 0.0) | (to_go <= 0.0)
 
 
-@routine
+@inlined
 def score(
     route: tuple[Array, float, bool],
     limits: Limits,
@@ -109,7 +109,7 @@ def score(
     cars: Record,
     parameters: Array,
     runs: Runs,
-    scratch: Scratch,
+    scratch: Record,
 ) -> None:
     """`route` is the course's gates, their spacing, and whether it is closed."""
     gates, spacing_m, closed = route
@@ -134,13 +134,13 @@ def score(
     left = bits(driving & (lap_m >= goal))
     if left:
         # The share of this step that was left when the car crossed the line.
-        store(clamp((lap_m - goal) / (lap_m - before), 0.0, 1.0), scratch.points, 0)
+        store(clamp((lap_m - goal) / (lap_m - before), 0.0, 1.0), scratch.number)
     while left:
         lane = lowest(left)
         left &= left - 1
         run, laps = cars.run[lane], cars.laps[lane]
         result = runs.results[run]
-        crossed_s = (cars.steps[lane] - scratch.points[0, lane]) * step_s
+        crossed_s = (cars.steps[lane] - scratch.number[lane]) * step_s
         runs.laps_s[run, laps % runs.laps_s.shape[1]] = crossed_s - result.lap_began_s
         result.lap_began_s = crossed_s
         cars.laps[lane] = laps + 1

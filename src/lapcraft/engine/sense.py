@@ -1,16 +1,16 @@
 """The first stage: readings, their noise, and the inputs that a driver is given."""
 
-from lapcraft.compiled.jit import routine
-from lapcraft.compiled.lanes import Lanes, bits, clamp, load, sqrt, store
+from lapcraft.compiled.jit import inlined
+from lapcraft.compiled.lanes import Lanes, Record, bits, clamp, load, sqrt, store
 from lapcraft.compiled.maths import bell_noise, scramble
 from lapcraft.engine.rays import cast_rays
 from lapcraft.engine.setup import PROXIMITY, RAY, SIDEWAYS_SPEED, SPEED, SQRT, Setup
-from lapcraft.engine.state import Block, Scratch
+from lapcraft.engine.state import Block
 from lapcraft.engine.wall_index import WallIndex
 
 
-@routine
-def sense(index: WallIndex, setup: Setup, block: Block, scratch: Scratch, wanted: Lanes) -> None:
+@inlined
+def sense(index: WallIndex, setup: Setup, block: Block, scratch: Record, wanted: Lanes) -> None:
     """Set the readings and inputs of the `wanted` cars. Those of the others become meaningless."""
     cars, parameters = block.cars, block.parameters
     cast_rays(index, setup.fans, setup.sensors, block, scratch, bits(wanted))

@@ -30,6 +30,7 @@ _FLOATS = (
     "old_heading_rad",
     "old_cosine",
     "old_sine",
+    "longest_ray_m",
     "clearance_m",  # No wall is nearer to the body than this.
     "gate_x_m",  # Copies from the gate behind the car and the gate ahead.
     "gate_y_m",
@@ -85,8 +86,26 @@ RESULT = np.dtype(
     ]
 )
 
-AIM_X, AIM_Y, AIM_BEARING = range(3)
-SECTOR_START, SECTOR_SPAN, SECTOR_INDEXED = range(3)
+AIM = np.dtype([("x", "f4", LANES), ("y", "f4", LANES)], align=True)
+"""The directions of one fan's rays, in the car's frame. Spare lanes repeat the last ray."""
+
+WALLS_AT_ONCE = 4 * LANES
+SCRATCH = np.dtype(
+    [
+        ("square", "f4", (LANES, LANES)),
+        ("normal_x", "f4", (4, LANES)),  # Walls as a ray's origin sees them.
+        ("normal_y", "f4", (4, LANES)),
+        ("start", "i4", (4, LANES)),
+        ("span", "i4", (4, LANES)),
+        ("x_m", "f4", LANES),
+        ("y_m", "f4", LANES),
+        ("number", "f4", LANES),
+        ("region", "i4", LANES),
+    ],
+    align=True,
+)
+"""One thread's working space."""
+
 TRACE_COLUMNS = (
     "x_m",
     "y_m",
@@ -121,12 +140,7 @@ class Blocks(NamedTuple):
     parameters: Array
     """(blocks, parameters, 16) float32."""
     aims: Array
-    """(blocks, fans, 16 cars, 2, 16 rays) float32: each ray's direction in the car's frame."""
-    bearings: Array
-    """(blocks, fans, 16 cars, 16 rays) int32: the same as a `bearing`."""
-    sectors: Array
-    """(blocks, fans, 16 cars, 3) int32: the bearings that a fan covers, and whether the wall
-    index reaches as far as its rays."""
+    """(blocks, fans, 16) AIM."""
     readings: Array
     """(blocks, sensors, 16) float32."""
     signals: Array
@@ -139,25 +153,8 @@ class Block(NamedTuple):
     cars: Array
     parameters: Array
     aims: Array
-    bearings: Array
-    sectors: Array
     readings: Array
     signals: Array
-
-
-class Scratch(NamedTuple):
-    """One thread's working space."""
-
-    square: Array
-    """(16, 16) float32."""
-    floats: Array
-    """(2, 4, 16) float32."""
-    ints: Array
-    """(2, 4, 16) int32."""
-    points: Array
-    """(3, 16) float32."""
-    regions: Array
-    """(3, 16) int32."""
 
 
 def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
@@ -166,9 +163,7 @@ def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
     blocks = Blocks(
         cars=aligned_zeros((count,), CARS),
         parameters=aligned_zeros((count, len(parameters.defaults), LANES)),
-        aims=aligned_zeros((count, fans, LANES, 2, LANES)),
-        bearings=aligned_zeros((count, fans, LANES, LANES), np.int32),
-        sectors=aligned_zeros((count, fans, LANES, 3), np.int32),
+        aims=aligned_zeros((count, fans, LANES), AIM),
         readings=aligned_zeros((count, len(setup.sensors), LANES)),
         signals=aligned_zeros((count, driver.driver.signal_count(driver.car), LANES)),
     )
@@ -177,11 +172,5 @@ def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
     return blocks
 
 
-def make_scratch() -> Scratch:
-    return Scratch(
-        square=aligned_zeros((LANES, LANES)),
-        floats=aligned_zeros((2, 4, LANES)),
-        ints=aligned_zeros((2, 4, LANES), np.int32),
-        points=aligned_zeros((3, LANES)),
-        regions=aligned_zeros((3, LANES), np.int32),
-    )
+def make_scratch() -> Array:
+    return aligned_zeros((1,), SCRATCH)

@@ -14,7 +14,7 @@ from lapcraft.engine.move import move
 from lapcraft.engine.progress import DRIVING, score
 from lapcraft.engine.sense import sense
 from lapcraft.engine.setup import Setup
-from lapcraft.engine.state import TRACE_COLUMNS, WAITING, Block, Blocks, Runs, Scratch
+from lapcraft.engine.state import TRACE_COLUMNS, WAITING, Block, Blocks, Runs
 
 DECIDE, MOVE, OBSERVE, REFILL = 1, 2, 4, 8
 """What `drive` does in each step. DECIDE senses for the cars whose decisions are due; OBSERVE
@@ -44,7 +44,7 @@ def drive(
     setup: Setup,
     blocks: Blocks,
     runs: Runs,
-    scratch: Scratch,
+    scratches: Array,
     trace: Array,
     first: int,
     stop: int,
@@ -56,7 +56,7 @@ def drive(
     `trace` is (blocks, steps, columns, 16), and gets a row at the start of each step; it has no
     rows if none are wanted. Returns the number of blocks that have more to do.
     """
-    busy = 0
+    busy, scratch = 0, scratches[0]
     route = course.gates, course.gate_spacing_m, course.closed
     for index in range(first, stop):
         cars = blocks.cars[index]
@@ -64,8 +64,6 @@ def drive(
             cars,
             blocks.parameters[index],
             blocks.aims[index],
-            blocks.bearings[index],
-            blocks.sectors[index],
             blocks.readings[index],
             blocks.signals[index],
         )
@@ -75,7 +73,7 @@ def drive(
             if stages & REFILL and not bits(holding):
                 refill(cars, runs)
             if bits(load(cars.ended) == WAITING):
-                place(course, setup, block, runs, scratch)
+                place(course, setup, block, runs)
             driving = load(cars.ended) == DRIVING
             due = driving & ~holding
             deciding = stages & DECIDE != 0 and bits(due) != 0

@@ -30,6 +30,8 @@ from lapcraft.compiled.lanes import (
 from lapcraft.compiled.maths import bearing
 
 BINS = 128
+BEHIND_BINS = 40
+"""The walls seen only within this many bins, back along the route, are listed last."""
 MAX_REGIONS_PER_CELL = 3
 FIRST_LOOK_CELLS = 48
 """How far to look at first. The distance is quadrupled while any direction is still open."""
@@ -40,9 +42,11 @@ REGION = np.dtype(
         ("normal_y", "f4"),
         ("offset_m", "f4"),
         ("next", "i4"),  # The cell's next region, or −1.
-        ("first", "i4"),  # Its walls, in chunks of sixteen.
-        ("stop", "i4"),
-        ("near_stop", "i4"),  # The walls that a body could touch are in the chunks before this.
+        ("first", "i4"),  # Its walls start at this chunk of sixteen.
+        ("near_count", "i4"),  # A body could touch only the first few,
+        ("ahead_count", "i4"),  # a ray that does not point behind could hit only these,
+        ("count", "i4"),  # and any other ray these.
+        ("behind", "i4"),  # The bearing at which "behind" starts.
         ("cell", "i4"),
     ],
     align=True,
@@ -71,6 +75,8 @@ class Seeds(NamedTuple):
     """(seeds,) int64."""
     points: Array
     """(seeds, 4) float64: the point, and the low corner of its cell."""
+    behind: Array
+    """(seeds,) int64: the first of the bins that look back along the route."""
 
 
 class Workspace(NamedTuple):
@@ -173,11 +179,11 @@ def _look(
         x, y = load(strips.x_m, strip), load(strips.y_m, strip)
         dx, dy = x - cx, y - cy
         store(sqrt(dx * dx + dy * dy), work.looks, count, DISTANCE)
-        middle = bearing(dx, dy / (abs(dx) + abs(dy)))
+        middle = bearing(dx, dy)
         low = high = every(0)
         for corner in range(corners):
             dx, dy = x - work.corners[corner, 0], y - work.corners[corner, 1]
-            turn = bearing(dx, dy / (abs(dx) + abs(dy))) - middle
+            turn = bearing(dx, dy) - middle
             low, high = minimum(low, turn), maximum(high, turn)
         store(to_float(middle) * (BINS / 2**32), work.looks, count, MIDDLE)
         store(to_float(low) * (BINS / 2**32) - 0.02, work.looks, count, LOW)
@@ -238,12 +244,16 @@ def _list_walls(
     views: int,
     outline: tuple[int, float, float, float],
     reach: float,
-    hidden_too: bool,
+    skipped: tuple[int, int],
     region: int,
     lists: Array,
     count: int,
 ) -> int:
-    """Add the walls within `reach` that the region lacks to `lists`, and return the new count."""
+    """Add the walls within `reach` that the region lacks to `lists`, and return the new count.
+
+    `skipped` is the first of some bins in which not to look, and their number. A number of −1
+    lists hidden walls too.
+    """
     _, cx, cy, radius = outline
     for view in range(views):
         strip = work.in_view[view]
@@ -267,7 +277,8 @@ def _list_walls(
             a_low, a_high, b_low, b_high = _piece_in_bins(work.looks, view, piece)
             for edge in range(int(min(a_low, b_low)), int(max(a_high, b_high)) + 1):
                 blocked = work.bins[0, edge & (BINS - 1)]
-                if hidden_too or depth2 <= blocked * blocked:
+                looked_in = (edge - skipped[0]) & (BINS - 1) >= skipped[1]
+                if skipped[1] < 0 or (looked_in and depth2 <= blocked * blocked):
                     work.listed_for[wall], lists[count] = region, wall
                     count += 1
                     break
@@ -324,15 +335,17 @@ def build_regions(
             views = _look(strips, work, outline, max(reach, touch_m))
             if _block(strips, work, views) + outline[3] < reach or reach >= sight_m:
                 break
-        start = chunks * LANES
-        near = _list_walls(strips, work, views, outline, touch_m, parts >= 0, count, lists, start)
-        stop = _list_walls(strips, work, views, outline, reach, parts < 0, count, lists, near)
-
-        region = regions[count]
+        start = stop = chunks * LANES
+        region, behind = regions[count], seeds.behind[seed]
+        for within_m, skipped in ((touch_m, -1), (reach, BEHIND_BINS), (reach, 0)):
+            region.near_count, region.ahead_count = region.ahead_count, stop - start
+            stop = _list_walls(
+                strips, work, views, outline, within_m, (behind, skipped), count, lists, stop
+            )
+        region.count, region.behind = stop - start, behind * (2**32 // BINS)
         region.normal_x, region.normal_y = nx, ny
         region.offset_m = offset + slack_m if parts > 0 else offset
         region.cell, region.first = previous_cell, chunks
         chunks = (stop + LANES - 1) // LANES
-        region.near_stop, region.stop = (near + LANES - 1) // LANES, chunks
         count += 1
     return len(seeds.cells), count, chunks

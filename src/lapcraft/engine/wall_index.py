@@ -3,6 +3,7 @@
 The table is only ever a short cut: a place or a range that it does not cover gets every wall.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,11 @@ import shapely
 from numpy.typing import NDArray
 
 from lapcraft.compiled.jit import inlined
-from lapcraft.compiled.lanes import LANES, Array, Lanes, clamp, store, to_int
+from lapcraft.compiled.lanes import LANES, Array, Lanes, bits, clamp, gather, maximum, to_int, where
 from lapcraft.compiled.memory import aligned_zeros
 from lapcraft.engine.gates import directions_at
 from lapcraft.engine.visibility import (
+    BEHIND_BINS,
     BINS,
     MAX_REGIONS_PER_CELL,
     REGION,
@@ -24,7 +26,8 @@ from lapcraft.engine.visibility import (
 )
 from lapcraft.tracks.track import Floats, Route, Track
 
-START_X, START_Y, END_X, END_Y = range(4)
+CHUNK = np.dtype([(name, "f4", LANES) for name in ("x0", "y0", "x1", "y1")], align=True)
+"""The ends of sixteen walls."""
 TILE_BITS = 4
 TILE = 2**TILE_BITS
 """Cells are stored in square tiles of this many a side, and only where there is road."""
@@ -41,9 +44,11 @@ _NO_WALL = 1e7
 
 class WallIndex(NamedTuple):
     chunks: Array
-    """(chunks, 4, 16) float32: the ends of sixteen walls."""
+    """(chunks,) CHUNK."""
     regions: Array
     """(regions,) REGION. The first few are one per level, and hold all of its walls."""
+    lines: Array
+    """(regions, 4) float32: each region's normal, offset and next, to be gathered."""
     tiles: Array
     """(levels, tiles across, tiles across) int32: an index into `cells`. Tile 0 is empty."""
     cells: Array
@@ -56,25 +61,21 @@ class WallIndex(NamedTuple):
 
 
 @inlined
-def store_cells(index: WallIndex, x: Lanes, y: Lanes, scratch: Array) -> None:
-    """Put the grid column and row of each point in `scratch`, for `region_at`."""
-    across = index.tiles.shape[1] * TILE
-    store(to_int(clamp(x * index.cells_per_m + 0.5 * across, 0.0, across - 1.0)), scratch, 0)
-    store(to_int(clamp(y * index.cells_per_m + 0.5 * across, 0.0, across - 1.0)), scratch, 1)
-
-
-@inlined
-def region_at(index: WallIndex, scratch: Array, lane: int, level: int, x: float, y: float) -> int:
-    """The region that holds a point."""
-    column, row = np.uint32(scratch[0, lane]), np.uint32(scratch[1, lane])
-    tile = index.tiles[np.uint32(level), row >> TILE_BITS, column >> TILE_BITS]
-    found: int = index.cells[np.uint32(tile), (row & (TILE - 1)) * TILE + (column & (TILE - 1))]
-    while found >= 0:
-        region = index.regions[found]
-        if region.normal_x * x + region.normal_y * y >= region.offset_m:
-            return found
-        found = region.next
-    return level
+def regions_at(index: WallIndex, level: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    """The region that holds each point."""
+    tiles = index.tiles.shape[1]
+    across = tiles * TILE
+    column = to_int(clamp(x * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
+    row = to_int(clamp(y * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
+    tile = gather(index.tiles, (level * tiles + (row >> TILE_BITS)) * tiles + (column >> TILE_BITS))
+    found = gather(index.cells, (tile * TILE + (row & (TILE - 1))) * TILE + (column & (TILE - 1)))
+    while True:
+        line = maximum(found, 0) * 4
+        side = gather(index.lines, line) * x + gather(index.lines, line + 1) * y
+        outside = side < gather(index.lines, line + 2)
+        if not bits(outside):
+            return where(found < 0, level, found)
+        found = where(outside, to_int(gather(index.lines, line + 3)), found)
 
 
 def index_walls(track: Track, origin: Floats, sight_m: float, touch_m: float) -> WallIndex:
@@ -91,28 +92,29 @@ def index_walls(track: Track, origin: Floats, sight_m: float, touch_m: float) ->
     )
     tiles_across = 2 * int(extent_m / cell_m / TILE + 1.1)
     sizes = (cell_m, 2e-3 * cell_m + 1e-6 * extent_m, float(sight_m), float(touch_m))
-    seed_points, seed_levels = _points_on_road(route, cell_m)
+    seed_points, seed_headings, seed_levels = _points_on_road(route, cell_m)
     levels = np.unique(route.levels)
 
-    ends: list[Floats] = []
+    ends: list[NDArray[np.float32]] = []
     whole = np.zeros(len(levels), REGION)
     parts: list[tuple[int, NDArray[Any]]] = []
     chunk_count = 0
     for number, level in enumerate(levels):
-        lines = _polylines(track, int(level), origin)
-        walls = np.vstack([*(np.hstack([p[:-1], p[1:]]) for p in lines), np.full(4, _NO_WALL)])
+        polylines = _polylines(track, int(level), origin)
+        walls = np.vstack([*(np.hstack([p[:-1], p[1:]]) for p in polylines), np.full(4, _NO_WALL)])
         every_wall = np.arange(-(-len(walls) // LANES) * LANES).clip(max=len(walls) - 1)
         whole[number]["first"] = chunk_count
         chunk_count += len(every_wall) // LANES
-        whole[number]["stop"] = whole[number]["near_stop"] = chunk_count
+        for field in ("near_count", "ahead_count", "count"):
+            whole[number][field] = len(walls)
         ends.append(walls[every_wall].astype(np.float32))
 
-        strips = _cut_into_strips(lines, _PIECE_CELLS * cell_m)
-        seeds = _seeds(seed_points[seed_levels == level] - origin, cell_m, tiles_across)
+        strips = _cut_into_strips(polylines, _PIECE_CELLS * cell_m)
+        here = seed_levels == level
+        seeds = _seeds(seed_points[here] - origin, seed_headings[here], cell_m, tiles_across)
         while len(seeds.cells) and chunk_count < _MAX_CHUNKS:
             seeds, regions, lists = _build_some(strips, seeds, sizes, len(walls))
-            for field in ("first", "stop", "near_stop"):
-                regions[field] += chunk_count
+            regions["first"] += chunk_count
             chunk_count += len(lists) // LANES
             parts.append((number, regions))
             ends.append(walls.astype(np.float32)[lists])
@@ -120,7 +122,17 @@ def index_walls(track: Track, origin: Floats, sight_m: float, touch_m: float) ->
     chunks = aligned_zeros((chunk_count, 4, LANES))
     np.concatenate([part.reshape(-1, LANES, 4) for part in ends], out=chunks.transpose(0, 2, 1))
     regions, tiles, cells = _link(whole, parts, tiles_across)
-    return WallIndex(chunks, regions, tiles, cells, 1 / cell_m, float(sight_m), float(touch_m))
+    lines = np.column_stack([regions[key] for key in ("normal_x", "normal_y", "offset_m", "next")])
+    return WallIndex(
+        chunks=chunks.reshape(-1).view(CHUNK),
+        regions=regions,
+        lines=lines.astype(np.float32),
+        tiles=tiles,
+        cells=cells,
+        cells_per_m=1 / cell_m,
+        sight_m=float(sight_m),
+        touch_m=float(touch_m),
+    )
 
 
 def _polylines(track: Track, level: int, origin: Floats) -> list[Floats]:
@@ -136,7 +148,7 @@ def _polylines(track: Track, level: int, origin: Floats) -> list[Floats]:
 
 
 def _cut_into_strips(lines: list[Floats], piece_m: float) -> Strips:
-    points, walls, joined = [np.zeros((0, LANES, 2))], [np.zeros((0, LANES))], [np.zeros(0)]
+    points, walls, joined = [np.zeros((0, LANES, 2))], [np.zeros((0, LANES))], [np.zeros(0, bool)]
     first_wall = 0
     for line in lines:
         spans = np.diff(line, axis=0)
@@ -161,13 +173,16 @@ def _cut_into_strips(lines: list[Floats], piece_m: float) -> Strips:
         x_m=strips[..., 0].astype(np.float32),
         y_m=strips[..., 1].astype(np.float32),
         walls=np.concatenate(walls).astype(np.int32),
-        joined=np.concatenate(joined).astype(bool),
+        joined=np.concatenate(joined),
         circles=np.column_stack([centres, radii]),
     )
 
 
-def _points_on_road(route: Route, cell_m: float) -> tuple[Floats, NDArray[np.int64]]:
-    """Points a third of a cell apart all over the road, those nearest the route first."""
+def _points_on_road(route: Route, cell_m: float) -> tuple[Floats, Floats, NDArray[np.int64]]:
+    """Points a third of a cell apart all over the road, with the route's heading and level.
+
+    Those nearest the route come first.
+    """
     at_m = np.linspace(0, route.length_m, int(3 * route.length_m / cell_m) + 2)
     centres, ahead = route.points_at(at_m), directions_at(route, at_m)
     lefts = np.column_stack([-ahead[:, 1], ahead[:, 0]])
@@ -176,10 +191,11 @@ def _points_on_road(route: Route, cell_m: float) -> tuple[Floats, NDArray[np.int
     shares = np.linspace(0, 0.94, rows + 1)
     offsets = np.array([side * share for share in shares for side in (left_m, -right_m)][1:])
     points = (centres + offsets[:, :, None] * lefts).reshape(-1, 2)
-    return points, np.tile(route.levels_at(at_m), len(offsets))
+    headings = np.arctan2(ahead[:, 1], ahead[:, 0])
+    return points, np.tile(headings, len(offsets)), np.tile(route.levels_at(at_m), len(offsets))
 
 
-def _seeds(points: Floats, cell_m: float, tiles_across: int) -> Seeds:
+def _seeds(points: Floats, headings: Floats, cell_m: float, tiles_across: int) -> Seeds:
     across = tiles_across * TILE
     corners = np.floor(points / cell_m)
     column, row = (corners.astype(np.int64) + across // 2).T
@@ -187,7 +203,9 @@ def _seeds(points: Floats, cell_m: float, tiles_across: int) -> Seeds:
     inside = np.flatnonzero((np.minimum(column, row) > 0) & (np.maximum(column, row) < across - 1))
     cells = (row * across + column)[inside]
     order = np.argsort(cells, kind="stable")
-    return Seeds(cells[order], np.hstack([points, corners * cell_m])[inside[order]])
+    behind = np.rint((headings / math.tau + 0.5) * BINS - BEHIND_BINS / 2).astype(np.int64) % BINS
+    chosen = inside[order]
+    return Seeds(cells[order], np.hstack([points, corners * cell_m])[chosen], behind[chosen])
 
 
 def _build_some(
@@ -206,7 +224,7 @@ def _build_some(
     regions = np.zeros(len(seeds.cells), REGION)
     lists = np.full(2**19 + 2 * MAX_REGIONS_PER_CELL * (wall_count + LANES), -1, np.int32)
     used, count, chunks = build_regions(strips, seeds, sizes, work, regions, lists)
-    left_over = Seeds(seeds.cells[used:], seeds.points[used:])
+    left_over = Seeds(*(field[used:] for field in seeds))
     return left_over, regions[:count].copy(), lists[: chunks * LANES]
 
 
