@@ -91,6 +91,17 @@ class Network(Schema):
             start += units * numbers
         return np.concatenate(partners), np.concatenate(signs)
 
+    def input_weights(self, car: Body) -> NDArray[np.int64]:
+        """(units fed by the inputs, 1 + inputs): where in `weights` their bias and weights are."""
+        shapes, inputs = self.layer_shapes(car), len(car.sensor_names)
+        units, numbers = shapes[0]
+        places = np.arange(units * numbers).reshape(units, numbers)
+        if self.direct_links and self.hidden:
+            start = sum(units * numbers for units, numbers in shapes[:-1])
+            last = start + np.arange(OUTPUTS * shapes[-1][1]).reshape(OUTPUTS, -1)
+            places = np.vstack([places, np.hstack([last[:, :1], last[:, -inputs:]])])
+        return places
+
     def signal_count(self, car: Body) -> int:
         """The rows of working space that a decision needs, the inputs included."""
         return len(car.sensor_names) + sum(self.hidden)

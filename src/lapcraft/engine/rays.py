@@ -53,7 +53,7 @@ def _face_walls(walls: Record, x: Lanes, y: Lanes, scratch: Record, row: int) ->
     a = finish_bearing(ax, ay * b_size * per_sizes)
     b = finish_bearing(bx, by * a_size * per_sizes)
     span = abs(b - a)
-    store(where(b - a < 0, b, a), scratch.start, row)
+    store(where(b - a < 0, b, a) - OVERLAP, scratch.start, row)
     store(where(span > OVERLAP, span + 2 * OVERLAP, 0), scratch.span, row)
     store(ey * per_area, scratch.normal_x, row)
     store(minus_ex * per_area, scratch.normal_y, row)
@@ -74,7 +74,6 @@ def _cast_fan(
         region = regions[np.uint32(scratch.region[lane])]
         looks_behind = bits(below(bearings - region.behind, BEHIND_SPAN)) != 0
         chunk, count = region.first + 0, (region.count if looks_behind else region.ahead_count) + 0
-        bearings += OVERLAP
         x, y, nearness = every(scratch.x_m[lane]), every(scratch.y_m[lane]), every(0.0)
         while count > 0:
             batch = min(count, WALLS_AT_ONCE)

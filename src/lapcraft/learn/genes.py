@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from lapcraft.drivers.driver import Driver
@@ -13,6 +14,7 @@ from lapcraft.errors import InputError
 from lapcraft.schema import Schema
 from lapcraft.tracks.track import Floats
 
+X={}
 _log = logging.getLogger("lapcraft")
 
 
@@ -25,6 +27,8 @@ class Gene(Schema):
     """How much 1 in the genome changes the value; 0 is half the range."""
     mirrored: bool = False
     """For `driver.weights`: tie them so that left and right are treated alike."""
+    whitened: bool = False
+    """For `driver.weights`: search as if the inputs had no mean, equal spread and no correlation."""
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -42,6 +46,8 @@ class Genes:
         self._sources = np.zeros(len(self.lowest), np.int64)
         self._factors = np.zeros(len(self.lowest))
         self.size = 0
+        self.whitened = any(gene.whitened for gene in genes)
+        self._whitening: tuple[NDArray[np.int64], Floats] | None = None
         for gene in genes:
             self._add(gene)
         if not self.size:
@@ -75,10 +81,34 @@ class Genes:
         self.lowest[rows], self.highest[rows] = gene.low, gene.high
         self.size += int(leads.sum())
 
+    def whiten(self, inputs: Floats) -> None:
+        """Fit the genome's axes to (samples, inputs) that a driver is likely to be given.
+
+        Neighbouring rays read nearly the same, and what matters is their small differences. The
+        optimiser would learn that in the end, but it takes thousands of generations.
+        """
+        import os
+        driver = self.parameters.driver
+        if mirror := driver.car.mirrored_sensors():
+            inputs = np.vstack([inputs, inputs[:, mirror[0]] * mirror[1]])
+        covariance = np.atleast_2d(np.cov(inputs.T))
+        covariance += np.diag(np.where(np.diag(covariance) < 1e-12, 0.25**2, 0))
+        spreads, axes = np.linalg.eigh(covariance)
+        scaling = (axes / np.sqrt(spreads.clip(min=0) + X.get('eps',.03)**2)) @ axes.T * X.get('gain',.3)
+        transform = np.eye(1 + len(scaling))
+        transform[1:] = np.column_stack([-scaling @ inputs.mean(axis=0), scaling])
+        places = self.parameters.rows["driver.weights"].start + driver.driver.input_weights(driver.car)
+        self._whitening = places, transform
+
     def values(self, genomes: Floats) -> Values:
         """(n, parameters) from (n, size)."""
         start = self.parameters.defaults.clip(self.lowest, self.highest)
-        moved = start + genomes[:, self._sources] * self._factors
+        changes = genomes[:, self._sources] * self._factors
+        if self._whitening:
+            places, transform = self._whitening
+            # Not by BLAS, whose rounding depends on how many genomes there are.
+            changes[:, places] = np.einsum("gui,ij->guj", changes[:, places], transform)
+        moved = start + changes
         return np.asarray(moved.clip(self.lowest, self.highest), np.float32)
 
     def driver(self, genome: Floats) -> Driver:

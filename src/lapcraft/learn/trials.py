@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.group import Group, Outcome
 from lapcraft.engine.parameters import Values
 from lapcraft.engine.starts import StartingPlaces, Starts, make_entries, standing_start
@@ -15,7 +16,9 @@ from lapcraft.schema import Schema
 from lapcraft.tracks.track import Floats, Track
 
 MAX_RUNS = 4_000_000
-_STARTS, _NOISE = 1, 2
+_SAMPLE_COUNT = 1024
+_HEADING_SPREAD_RAD = 0.05
+_STARTS, _NOISE, _SAMPLES = 1, 2, 3
 """Streams of random numbers."""
 
 
@@ -61,6 +64,19 @@ class Trials:
             for track in tracks
         ]
         self._groups[0].warm_up()
+        if genes.whitened:
+            genes.whiten(self._typical_inputs())
+
+    def _typical_inputs(self) -> Floats:
+        random, samples = np.random.default_rng([self.seed, _SAMPLES]), []
+        count = -(-_SAMPLE_COUNT // len(self._groups))
+        for group, places in zip(self._groups, self._places, strict=True):
+            starts = places.spread(count, random, moving=True)
+            starts.poses[:, 2] += random.normal(0, _HEADING_SPREAD_RAD, count)
+            fleet = Fleet(group, self.genes.values(np.zeros((1, self.genes.size))), count)
+            fleet.start(np.arange(count), make_entries(group.course, starts, (self.seed,)))
+            samples.append(fleet.inputs())
+        return np.concatenate(samples).astype(float)
 
     def score(self, genomes: Floats, generation: int) -> Floats:
         """Every genome of a generation gets the same starts and noise, so that scores compare."""
