@@ -1,7 +1,10 @@
 """The error that users' input can cause, and the wording that such errors share."""
 
 import difflib
+import operator
+import reprlib
 from collections.abc import Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -10,6 +13,15 @@ class InputError(ValueError):
     def __init__(self, message: str, *, code: str = "bad_input") -> None:
         super().__init__(message)
         self.code = code
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """An argument as an int, or an InputError if it is not one from `low` to `high`."""
+    number = operator.index(value) if hasattr(value, "__index__") else None
+    if number is None or number < low or (high is not None and number > high):
+        span = f"{low:,} or more" if high is None else f"from {low:,} to {high:,}"
+        raise InputError(f"{name}: got {reprlib.repr(value)}; expected a whole number, {span}.")
+    return number
 
 
 def suggest(wrong: str, valid: Iterable[str]) -> str:

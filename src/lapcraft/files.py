@@ -7,11 +7,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 from lapcraft.errors import InputError
 
 MAX_FILE_BYTES = 64 * 2**20
+
+Source: TypeAlias = str | os.PathLike[str]
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -19,6 +21,22 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+
+def as_path(source: Source) -> Path:
+    """A path that a user gave, with `~` as their home."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Expected a path; got {type(source).__name__}.")
+    if not os.fspath(source).strip():
+        raise InputError("A path is empty. Name a file or a folder.")
+    return Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on an unknown user)
+
+
+def same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -78,19 +96,44 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path}: holds a number with thousands of digits. Shorten it.") from None
 
 
+def check_writable(path: Path) -> None:
+    """Refuse now, before the work, a file that could not be written after it. Leaves nothing."""
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file to write.")
+        folder = next(each for each in path.absolute().parents if os.path.lexists(each))
+        probe = _partial_in(folder)
+        probe.touch(exist_ok=False)
+        probe.unlink(missing_ok=True)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def sweep_partial_files(folder: Path) -> None:
+    """Remove the half-written files that a kill leaves."""
+    for path in folder.glob(f".{'[0-9a-f]' * 12}.partial"):
+        path.unlink(missing_ok=True)
+
+
+def _partial_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex[:12]}.partial"
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be written ({error.strerror}). Choose another place.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write that takes the place of `path` only once it is whole and on disk."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
-    partial = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+    partial = _partial_in(path.parent)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = partial.open("xb")
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Choose another place."
-        ) from None
+        raise _unwritable(path, error) from None
     try:
         with file:
             yield file

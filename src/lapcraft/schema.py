@@ -1,12 +1,29 @@
 """The base of every model that guards a file, and its errors in users' words."""
 
+import re
 import reprlib
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 from lapcraft.errors import InputError, suggest
+
+_EXPECTED = {
+    "greater_than_equal": "{ge:.15g} or more",
+    "greater_than": "more than {gt:.15g}",
+    "less_than_equal": "{le:.15g} or less",
+    "less_than": "less than {lt}",
+    "int_from_float": "a whole number",
+    "int_parsing": "a whole number",
+    "float_parsing": "a plain number, with no unit",
+    "bool_parsing": "true or false",
+    "string_type": "text in quotes",
+    "model_type": "a table of keys and values",
+    "tuple_type": "a list in [brackets], or tables under [[double brackets]]",
+    "too_short": "a list of {min_length} or more",
+    "too_long": "a list of {max_length} at most",
+}
 
 
 class Schema(BaseModel):
@@ -27,8 +44,8 @@ class Schema(BaseModel):
             if name in matched:
                 raise _key_error(key, "given twice. Remove one.")
             annotation = cls.model_fields[name].annotation
-            if isinstance(value, bool) and annotation not in (bool, bool | None):
-                raise _key_error(key, f"cannot be {str(value).lower()}. Give it a value.")
+            if annotation not in (bool, bool | None) and _holds_bool(value):
+                raise _key_error(key, "cannot be true or false. Give it a value.")
             if isinstance(value, str) and get_origin(annotation) is Literal:
                 value = value.strip().lower()
                 if value not in get_args(annotation):
@@ -36,6 +53,11 @@ class Schema(BaseModel):
                     raise _key_error(key, f'no such choice as "{value}". {suggest(value, choices)}')
             matched[name] = value
         return matched
+
+
+def _holds_bool(value: Any) -> bool:
+    """Pydantic would take true for 1."""
+    return bool in map(type, value if isinstance(value, list) else [value])
 
 
 def _key_error(key: str, problem: str) -> PydanticCustomError:
@@ -55,8 +77,12 @@ def parse(schema: type[S], data: Any, source: object) -> S:
     try:
         return schema.model_validate(data)
     except ValidationError as error:
-        first = error.errors()[0]
-    keys = [str(key) for key in first["loc"] if "[" not in str(key)]
+        faults = error.errors()
+    # Of a key that takes a number or a list, report on the kind that it was given.
+    first = faults[0]
+    if isinstance(first["input"], list) and len(faults) > 1 and _is_kind(first["loc"][-1]):
+        first = faults[1]
+    keys = [str(key) for key in first["loc"] if not _is_kind(key)]
     if first["type"] == "key":
         keys.append(str(first["ctx"]["key"]))
         problem = first["msg"]
@@ -65,14 +91,32 @@ def parse(schema: type[S], data: Any, source: object) -> S:
     elif first["type"] == "value_error":
         problem = str(first["ctx"]["error"])
     else:
-        expected = first["msg"].removeprefix("Input should be ").split(", unable to")[0]
-        if first["type"] == "model_type":
-            expected = "a table of keys and values"
-        if not first["msg"].startswith("Input should be "):
-            expected = f"another value ({expected})"
-        problem = f"got {reprlib.repr(first['input'])}; expected {expected}."
+        problem = f"got {reprlib.repr(first['input'])}; expected {_expected(first)}."
     place = f", {'.'.join(keys)}" if keys else ""
     raise InputError(f"{source}{place}: {problem}")
+
+
+def _is_kind(step: object) -> bool:
+    """Whether a step of an error's path names a member of a union, and not a key."""
+    return re.search(r"\[|^constrained-", str(step)) is not None
+
+
+def _expected(fault: ErrorDetails) -> str:
+    if fault["type"] in _EXPECTED:
+        return _EXPECTED[fault["type"]].format(**fault.get("ctx", {}))
+    if fault["msg"].startswith("Input should be "):
+        return fault["msg"].removeprefix("Input should be ").split(", unable to")[0]
+    return f"another value ({fault['msg']})"
+
+
+def keys_by_table(schema: type[BaseModel], name: str = "") -> dict[str, list[str]]:
+    """The keys of a schema, and of each table within it by its dotted name."""
+    tables = {name: list(schema.model_fields)}
+    for key, field in schema.model_fields.items():
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if get_origin(kind) is None and isinstance(kind, type) and issubclass(kind, BaseModel):
+                tables |= keys_by_table(kind, f"{name}.{key}".lstrip("."))
+    return tables
 
 
 def check_format(data: Any, name: str, version: int, source: object) -> None:

@@ -21,6 +21,12 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
     return result
 
 
+def with_given(settings: Mapping[str, Any] | None, **named: Any) -> Document:
+    """`settings`, and over them those of `named` that are not None."""
+    plain = {plain_key(key): value for key, value in (settings or {}).items()}
+    return plain | {key: value for key, value in named.items() if value is not None}
+
+
 def parse_settings(texts: Iterable[str]) -> Document:
     """The settings in `--set KEY=VALUE` flags."""
     settings = {}
@@ -42,10 +48,13 @@ def apply_settings(document: Document, settings: Mapping[str, Any]) -> None:
                 f'There is no setting "{given}". Did you mean "{_nearest(key, places)}"?'
             )
         table, entry = places[key]
+        value = value.tolist() if hasattr(value, "tolist") else value  # From NumPy.
         if isinstance(table[entry], dict) and isinstance(value, Mapping):
             table[entry] = merged(table[entry], value)
         elif isinstance(table[entry], list) and not isinstance(value, list | tuple):
             table[entry] = [value]
+        elif isinstance(table[entry], str) and type(value) is int:
+            table[entry] = str(value)
         else:
             table[entry] = value
 
@@ -60,8 +69,10 @@ def _places(table: Any, prefix: str) -> Iterator[tuple[str, Any, Any]]:
 def _nearest(key: str, names: Iterable[str]) -> str:
     def likeness(name: str) -> float:
         whole = difflib.SequenceMatcher(None, key, name).ratio()
-        last = difflib.SequenceMatcher(None, key.split(".")[-1], name.split(".")[-1]).ratio()
-        return max(whole, 0.8 * last + 0.2 * whole)
+        typed, own = key.split(".")[-1], name.split(".")[-1]
+        last = difflib.SequenceMatcher(None, typed, own).ratio()
+        # People shorten a name, or leave off its unit, more often than they mistype its start.
+        return max(whole, 0.8 * last + 0.2 * whole) + 0.2 * (typed[:3] == own[:3])
 
     return max((name for name in names if not name.split(".")[-1].isdigit()), key=likeness)
 

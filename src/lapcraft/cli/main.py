@@ -4,13 +4,16 @@ import io
 import json
 import logging
 import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import typer
 
 from lapcraft.cli import race, recipe, track, train
-from lapcraft.cli.output import note
+from lapcraft.cli.output import Interrupted, note
 from lapcraft.errors import InputError
 
 BAD_INPUT, INTERRUPTED, FAILED = 2, 130, 1
@@ -32,6 +35,22 @@ class _Notes(logging.Handler):
         note(record.getMessage())
 
 
+class _Failure(NamedTuple):
+    status: int
+    code: str
+    message: str
+
+    def report(self, arguments: Sequence[str]) -> int:
+        note(self.message)
+        if "--json" in arguments:
+            print(json.dumps({"error": {"code": self.code, "message": self.message}}), flush=True)
+        return self.status
+
+
+_INTERRUPTION = _Failure(INTERRUPTED, "interrupted", "Interrupted.")
+_ctrl_c = threading.Event()
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
     log, notes = logging.getLogger("lapcraft"), _Notes()
@@ -39,32 +58,58 @@ def run(arguments: Sequence[str]) -> int:
     log.addHandler(notes)
     try:
         status = app(list(arguments) or ["--help"], prog_name="lapcraft", standalone_mode=False)
-        return int(status or 0)
-    except InputError as error:
-        status, code, message = BAD_INPUT, error.code, str(error)
-    except (KeyboardInterrupt, typer.Abort):
-        status, code, message = INTERRUPTED, "interrupted", "Interrupted."
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        status, code, message = FAILED, "system", f"{place}{error.strerror or error}."
-    except Exception as error:
-        if os.environ.get("LAPCRAFT_DEBUG"):
-            raise
-        if hasattr(error, "format_message"):  # Typer's usage errors have no public base class.
-            status, code, message = BAD_INPUT, "usage", f"{error.format_message()} Try --help."
-        else:
-            status, code = FAILED, "internal"
-            message = f"{type(error).__name__}: {error}\nSet LAPCRAFT_DEBUG=1 to see where."
+    except (Exception, KeyboardInterrupt) as error:
+        return _explain(error).report(arguments)
     finally:
         log.removeHandler(notes)
-    note(message)
-    if "--json" in arguments:
-        print(json.dumps({"error": {"code": code, "message": message}}))
-    return int(status)
+    # Typer turns Ctrl-C into this status, and says nothing.
+    return _INTERRUPTION.report(arguments) if status == INTERRUPTED else int(status or 0)
+
+
+def _explain(error: BaseException) -> _Failure:
+    if isinstance(error, Interrupted):
+        return _INTERRUPTION._replace(message=str(error))
+    # An import or a compile that Ctrl-C cuts short can raise anything.
+    if _ctrl_c.is_set() or isinstance(error, KeyboardInterrupt | typer.Abort):
+        return _INTERRUPTION
+    if isinstance(error, InputError):
+        return _Failure(BAD_INPUT, error.code, str(error))
+    if hasattr(error, "format_message"):  # Typer's usage errors have no public base class.
+        message = error.format_message()
+        hint = "" if "--help" in message else f"{'' if message[-1:] in '.?' else '.'} Try --help."
+        return _Failure(BAD_INPUT, "usage", message + hint)
+    if os.environ.get("LAPCRAFT_DEBUG"):
+        raise error
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return _Failure(FAILED, "system", f"{place}{error.strerror or error}.")
+    if isinstance(error, MemoryError):
+        return _Failure(FAILED, "system", "Out of memory. Use fewer cars, rays or weights.")
+    message = f"{type(error).__name__}: {error}\nSet LAPCRAFT_DEBUG=1 to see where."
+    return _Failure(FAILED, "internal", message)
+
+
+def _never_lose_ctrl_c(arguments: Sequence[str]) -> None:
+    """Python drops an exception raised in a finaliser or a C callback, as the compiler has many."""
+
+    def on_interrupt(*_: object) -> None:
+        _ctrl_c.set()
+        raise KeyboardInterrupt
+
+    def on_dropped(dropped: "sys.UnraisableHookArgs") -> None:
+        if dropped.exc_type is KeyboardInterrupt:
+            os._exit(_INTERRUPTION.report(arguments))
+        if not _ctrl_c.is_set():
+            sys.__unraisablehook__(dropped)
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, on_interrupt)
+    sys.unraisablehook = on_dropped
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    _never_lose_ctrl_c(sys.argv[1:])
     sys.exit(run(sys.argv[1:]))

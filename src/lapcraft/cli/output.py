@@ -10,6 +10,10 @@ import typer
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 
+class Interrupted(Exception):
+    """Ctrl-C stopped a command. The message says what was kept."""
+
+
 def emit(payload: dict[str, Any], text: str, as_json: bool) -> None:
     """Print a command's result, for a program or for a person."""
     print(json.dumps(payload, allow_nan=False) if as_json else printable(text))

@@ -14,7 +14,7 @@ from lapcraft.cli.train import SetFlag
 @with_track_options
 def race(
     track_options: dict[str, Any],
-    drivers: Annotated[list[str], Argument(metavar="DRIVER...", help="Files or run folders.")],
+    drivers: Annotated[list[str], Argument(metavar="DRIVER", help="Files or run folders.")],
     track: Annotated[
         str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the run's own]")
     ] = None,
@@ -35,6 +35,7 @@ def race(
     from lapcraft.settings import parse_settings
     from lapcraft.tracks.load import load_track
 
+    races.output_path("trace", trace, track)  # Once the track is loaded, its path is not known.
     results = races.race(
         drivers,
         track=(

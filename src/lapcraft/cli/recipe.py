@@ -26,7 +26,9 @@ def list_recipes(as_json: JsonFlag = False) -> None:
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(help="A built-in recipe, a TOML file or a run folder.")],
+    name: Annotated[
+        str, typer.Argument(metavar="RECIPE", help="A built-in name, a file or a run folder.")
+    ],
     full: Annotated[
         bool, typer.Option("--full", help="Every setting, with the car's figures filled in.")
     ] = False,
@@ -34,7 +36,8 @@ def show(
 ) -> None:
     """Check a recipe, and print it as TOML to copy and change."""
     from lapcraft.files import read_text
-    from lapcraft.recipes.load import load_job, recipe_path
+    from lapcraft.recipes.load import load_job
+    from lapcraft.recipes.read import recipe_path
 
     recipe = load_job(name).recipe
     text = recipe.as_toml() if full else read_text(recipe_path(name))

@@ -1,18 +1,26 @@
 """The recipe's schema. A `Recipe` is complete: it leaves nothing to a preset or another recipe."""
 
+import re
+from functools import cache
 from typing import Any, Self
 
 import tomli_w
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.learn.cma import CmaSettings
 from lapcraft.learn.genes import Gene
 from lapcraft.learn.trials import MAX_RUNS, TrialSettings
+from lapcraft.schema import Schema, parse
+from lapcraft.settings import Document
 from lapcraft.tracks.options import TrackOptions
 
 FORMAT, VERSION = "lapcraft-recipe", 1
 MAX_TRACKS = 1000
+GOAL_KEYS = frozenset({"generations", "seconds"})
+"""How long to train for. Giving either one replaces both."""
+
+_COLUMN_OF_NUMBERS = re.compile(r"= \[\n((?: +[-+.\de]+,\n){1,64})\]")
 
 
 class TrackEntry(TrackOptions):
@@ -44,7 +52,7 @@ class Recipe(Driver):
     @model_validator(mode="after")
     def _comes_to_an_end(self) -> Self:
         if not (self.generations or self.seconds):
-            raise ValueError("training would never stop. Set generations or seconds above 0.")
+            raise ValueError("generations and seconds are both 0, which is no limit. Raise one.")
         if not self.rules.time_limit_s:
             raise ValueError("a run might never end. Set rules.time_limit_s above 0.")
         if self.optimiser.population * self.trials.starts > MAX_RUNS:
@@ -60,4 +68,18 @@ class Recipe(Driver):
             {"source": entry.source, **entry.options()} if entry.options() else entry.source
             for entry in self.tracks
         ]
-        return tomli_w.dumps({"format": FORMAT, "version": VERSION, "extends": "", **settings})
+        text = tomli_w.dumps({"format": FORMAT, "version": VERSION, "extends": "", **settings})
+        return _COLUMN_OF_NUMBERS.sub(lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
+
+
+def with_defaults(document: Document, source: str) -> Document:
+    """Every key of a recipe. Its parts need not suit each other, since settings may mend that."""
+    return parse(_parts(), document, source).model_dump(mode="json")
+
+
+@cache
+def _parts() -> type[Schema]:
+    fields: dict[str, Any] = {
+        name: (field.annotation, field) for name, field in Recipe.model_fields.items()
+    }
+    return create_model("Parts", __base__=Schema, **fields)

@@ -1,100 +1,115 @@
-"""The run folder. Every file is replaced whole, and the checkpoint alone is enough to resume."""
+"""The run folder. Every file is replaced whole, so a kill leaves each as it was or as it is now."""
 
 import itertools
 import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from lapcraft.errors import InputError
-from lapcraft.files import replacing, write_text
-from lapcraft.recipes.load import RECIPE_FILE, Job, read_recipe
+from lapcraft.files import check_writable, replacing, sweep_partial_files, write_text
+from lapcraft.recipes.load import Job
+from lapcraft.recipes.read import RECIPE_FILE
 from lapcraft.recipes.recipe import Recipe, TrackEntry
 from lapcraft.tracks.load import load_track
-from lapcraft.tracks.native import save_track
+from lapcraft.tracks.native import save_track, to_document
 from lapcraft.tracks.track import Floats, Track
 
 DRIVER_FILE = "driver.json"
 HISTORY_FILE = "history.csv"
 REPORT_FILE = "report.html"
 CHECKPOINT_FILE = "checkpoint.npz"
-TRACKS_FOLDER = "tracks"
+RUN_FILES = (DRIVER_FILE, CHECKPOINT_FILE, HISTORY_FILE, REPORT_FILE, RECIPE_FILE)
 CHECKPOINT_VERSION = 1
 MAX_CHECKPOINT_BYTES = 2**31
 
-_TRACK_FILE = re.compile(r"\d+\.json")
-_PARTIAL_FILES = ".*.partial"
 
-
-def free_folder(name: str) -> Path:
-    """`runs/NAME`, or `runs/NAME-2`… if that is taken."""
-    stem = re.sub(r"[^\w-]+", "-", name.lower()).strip("-")[:60] or "run"
-    paths = (Path("runs", stem if n == 1 else f"{stem}-{n}") for n in itertools.count(1))
-    return next(path for path in paths if not path.exists())
+def _track_file(number: int) -> str:
+    return f"tracks/{number}.json"
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    @classmethod
+    def claim(cls, parent: Path, name: str) -> "RunFolder":
+        """Make NAME, or NAME-2… if that is taken. Runs that start together get one each."""
+        stem = re.sub(r"[^\w-]+", "-", name.lower()).strip("-")[:60] or "run"
+        check_writable(parent / f"{stem}.json")
+        number = 1
+        while True:
+            path = parent / (stem if number == 1 else f"{stem}-{number}")
+            try:
+                path.mkdir(parents=True)
+            except FileExistsError:
+                number += 1
+            else:
+                return cls(path)
+
     def holds_run(self) -> bool:
-        return (self.path / RECIPE_FILE).is_file() and (self.path / TRACKS_FOLDER).is_dir()
+        return all((self.path / name).is_file() for name in (RECIPE_FILE, _track_file(1)))
 
     def check_free(self, *, overwrite: bool) -> None:
-        """Refuse to start a run where that would replace anything unasked."""
-        if self.path.exists() and not self.path.is_dir():
+        """Refuse to start a run where that would fail, or replace anything unasked."""
+        if self.path.is_file():
             raise InputError(f"{self.path} is a file. Give --out a folder.")
-        if self.holds_run():
-            if not overwrite:
-                raise InputError(
-                    f"{self.path} already holds a run. Pass --resume to continue it, --overwrite "
-                    "to replace it, or choose another --out.",
-                    code="exists",
-                )
-        elif taken := [path for path in self._outputs() if path.exists() and not overwrite]:
+        if self.holds_run() and not overwrite:
             raise InputError(
-                f"{taken[0]} is in the way. Pass --overwrite, or choose another --out.",
+                f"{self.path} already holds a run. Pass --resume to continue it, --overwrite to "
+                "replace it, or choose another --out.",
                 code="exists",
             )
+        for path in (self.path / name for name in RUN_FILES):
+            check_writable(path)
+            if path.exists() and not overwrite:
+                raise _in_the_way(path)
+        check_writable(self.path / _track_file(1))
 
-    def _outputs(self) -> list[Path]:
-        names = CHECKPOINT_FILE, DRIVER_FILE, HISTORY_FILE, REPORT_FILE, RECIPE_FILE
-        return [self.path / name for name in names]
-
-    def begin(self, job: Job) -> None:
+    def begin(self, job: Job, *, overwrite: bool) -> None:
         """Clear away an earlier run, and write all that is needed to repeat this one."""
-        old_tracks = (self.path / TRACKS_FOLDER).glob("*.json") if self.holds_run() else ()
-        for path in [*self._outputs(), *(p for p in old_tracks if _TRACK_FILE.fullmatch(p.name))]:
+        self.check_free(overwrite=overwrite)
+        tracks = {self.path / _track_file(n): track for n, track in enumerate(job.tracks, 1)}
+        for path, track in tracks.items():
+            # The same track is what a run leaves that was killed just here.
+            if path.exists() and not overwrite and not _holds(path, track):
+                raise _in_the_way(path)
+        earlier = [self.path / name for name in RUN_FILES]
+        if self.holds_run():
+            numbered = (self.path / _track_file(number) for number in itertools.count(1))
+            earlier.extend(itertools.takewhile(Path.is_file, numbered))
+        for path in earlier:
             path.unlink(missing_ok=True)
-        for number, track in enumerate(job.tracks, 1):
-            save_track(track, self.path / TRACKS_FOLDER / f"{number}.json")
+        for path, track in tracks.items():
+            save_track(track, path)
         self.write_recipe(job.recipe)
+        self.sweep()
 
     def sweep(self) -> None:
-        """Remove the half-written files that a kill leaves."""
-        for path in self.path.glob(_PARTIAL_FILES):
-            path.unlink(missing_ok=True)
+        for folder in (self.path, (self.path / _track_file(1)).parent):
+            sweep_partial_files(folder)
 
     def write_recipe(self, recipe: Recipe) -> None:
-        tracks = tuple(
-            TrackEntry(source=f"{TRACKS_FOLDER}/{number + 1}.json")
-            for number in range(len(recipe.tracks))
-        )
+        tracks = tuple(TrackEntry(source=_track_file(n + 1)) for n in range(len(recipe.tracks)))
         write_text(self.path / RECIPE_FILE, recipe.model_copy(update={"tracks": tracks}).as_toml())
 
-    def first_track(self, **options: object) -> Track:
-        entry = read_recipe(self.path / RECIPE_FILE)["tracks"][0]
-        return load_track(entry.pop("source"), **{**entry, **options})
+    def first_track(self, **options: Any) -> Track:
+        return load_track(self.path / _track_file(1), **options)
 
     def write_checkpoint(self, state: Mapping[str, Floats]) -> None:
+        arrays: dict[str, Any] = {"version": np.array(CHECKPOINT_VERSION), **state}
         with replacing(self.path / CHECKPOINT_FILE) as file:
-            np.savez(file, allow_pickle=False, version=np.array(CHECKPOINT_VERSION), **state)
+            np.savez(file, **arrays)
 
     def read_checkpoint(self) -> dict[str, Floats] | None:
+        """None if the run was stopped before its first generation."""
         path = self.path / CHECKPOINT_FILE
         if not path.exists():
+            if (self.path / DRIVER_FILE).exists():  # Starting again would replace it.
+                raise self.unusable_checkpoint("is missing")
             return None
         try:
             with zipfile.ZipFile(path) as archive:
@@ -103,7 +118,7 @@ class RunFolder:
             with np.load(path, allow_pickle=False) as stored:
                 state = {key: stored[key].astype(float) for key in stored.files}
             version = int(state.pop("version"))
-        except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+        except Exception as error:  # A damaged archive can raise anything as it is read.
             raise self.unusable_checkpoint(f"is damaged ({error})") from None
         if version > CHECKPOINT_VERSION:
             raise InputError(f"{path}: written by a newer Lapcraft. Upgrade Lapcraft.")
@@ -111,6 +126,19 @@ class RunFolder:
 
     def unusable_checkpoint(self, why: str) -> InputError:
         return InputError(
-            f"{self.path / CHECKPOINT_FILE} {why}. The driver is unharmed. To train again from "
-            "the first generation, move that file away and pass --resume."
+            f"{self.path / CHECKPOINT_FILE} {why}, so the run cannot resume. Its driver is "
+            f"unharmed. To repeat the run in a new folder: lapcraft train {self.path}"
         )
+
+
+def _in_the_way(path: Path) -> InputError:
+    return InputError(
+        f"{path} is in the way. Pass --overwrite, or choose another --out.", code="exists"
+    )
+
+
+def _holds(path: Path, track: Track) -> bool:
+    try:
+        return to_document(load_track(path)) == to_document(track)
+    except InputError:
+        return False

@@ -1,6 +1,9 @@
 """Driving a race from the line, and keeping what happened at every step."""
 
+from functools import cached_property
+
 import numpy as np
+from numpy.typing import NDArray
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.engine.fleet import Fleet
@@ -15,54 +18,60 @@ from lapcraft.tracks.track import Floats, Track
 _NUMBERS_AT_ONCE = 2**16
 
 
-class Heat:
-    """One driver's race, alone on the track."""
+def trace_width(driver: Driver) -> int:
+    return len(TRACE_COLUMNS) + len(driver.car.sensor_names)
 
-    def __init__(self, driver: Driver, track: Track, seed: int, *, traced: bool) -> None:
+
+def entered(driver: Driver, track: Track, laps: int, time_limit_s: float = 0.0) -> Driver:
+    """The driver under a race's rules. With no limit given, even a very slow car has time."""
+    rules = driver.race_rules(track, laps)
+    rules = rules.model_copy(update={"time_limit_s": time_limit_s or rules.time_limit_s})
+    return driver.model_copy(update={"rules": rules})
+
+
+class Heat:
+    """One driver's race, alone on the track. It is driven again if its steps are asked for."""
+
+    def __init__(self, driver: Driver, track: Track, seed: int) -> None:
         self.driver = driver
-        parameters = Parameters(driver)
-        group = Group(track, parameters, driver.rules)
-        entries = make_entries(group.course, standing_start(track, group.course), (seed,))
-        self.trace = np.zeros((0, 0), np.float32)
-        """(steps + 1, columns): `TRACE_COLUMNS`, then the readings."""
-        if traced:
-            fleet = Fleet(group, parameters.defaults[None], 1)
-            fleet.start(np.arange(1), entries)
-            steps = max(1, _NUMBERS_AT_ONCE // (len(TRACE_COLUMNS) + len(driver.car.sensor_names)))
-            parts = []
-            while fleet.field("ended")[0] == Ending.DRIVING:
-                parts.append(fleet.trace(steps)[0])
-            outcome = fleet.outcome()
-            self.trace = np.concatenate(
-                [np.concatenate(parts)[: outcome.steps[0]], fleet.trace(1)[0]]
-            )
-        else:
-            outcome = group.roll_out(entries, parameters.defaults[None], threads=1)
-        self.origin = group.course.origin
-        self.levels = np.unique(track.route.levels)
+        group = self._group = Group(track, Parameters(driver), driver.rules)
+        self._entries = make_entries(group.course, standing_start(track, group.course), (seed,))
+        outcome = group.roll_out(self._entries, group.parameters.defaults[None], threads=1)
         self.laps_s = tuple(outcome.lap_times(0))
         self.ended = Ending(outcome.ended[0]).name.lower()
         self.distance_m = float(outcome.progress_m[0])
+        self.rows = int(outcome.steps[0]) + 1
+        """In its trace: the state before each step, and at the end."""
+
+    @cached_property
+    def _trace(self) -> NDArray[np.float32]:
+        """(rows, columns): `TRACE_COLUMNS`, then the readings."""
+        fleet = Fleet(self._group, self._group.parameters.defaults[None], 1)
+        fleet.start(np.arange(1), self._entries)
+        most = max(1, _NUMBERS_AT_ONCE // trace_width(self.driver))
+        counts = (min(most, self.rows - first) for first in range(0, self.rows, most))
+        return np.concatenate([fleet.trace(count)[0] for count in counts])
 
     def columns(self) -> dict[str, Floats]:
         """The trace by name, in the track's own frame."""
-        columns = {name: self.trace[:, at].astype(float) for at, name in enumerate(TRACE_COLUMNS)}
-        columns["x_m"] += self.origin[0]
-        columns["y_m"] += self.origin[1]
-        return {"time_s": np.arange(len(self.trace)) * self.driver.car.step_s, **columns}
+        columns = {name: self._trace[:, at].astype(float) for at, name in enumerate(TRACE_COLUMNS)}
+        columns["x_m"] += self._group.course.origin[0]
+        columns["y_m"] += self._group.course.origin[1]
+        return {"time_s": np.arange(self.rows) * self.driver.car.step_s, **columns}
 
     @property
     def readings(self) -> Floats:
-        return self.trace[:, len(TRACE_COLUMNS) :].astype(float)
+        return self._trace[:, len(TRACE_COLUMNS) :].astype(float)
 
     def as_drive(self, label: str) -> Drive:
         car, columns = self.driver.car, self.columns()
         mounts = [(fan.x_m, fan.y_m, np.radians(a)) for fan in car.rays for a in fan.angles_deg]
+        levels = np.unique(self._group.track.route.levels)
         return Drive(
             label=label,
             length_m=car.length_m,
             width_m=car.width_m,
-            level=self.levels[columns.pop("level").astype(int)],
+            level=levels[columns.pop("level").astype(int)],
             rays_m=self.readings[:, : car.ray_count],
             ray_mounts=np.reshape(mounts, (-1, 3)),
             laps_s=self.laps_s,

@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from lapcraft.drivers.driver import Driver, read_driver
 from lapcraft.errors import InputError
+from lapcraft.files import Source, as_path
 from lapcraft.runs.folder import DRIVER_FILE
 from lapcraft.schema import parse
 from lapcraft.settings import apply_settings
 
-DriverSource: TypeAlias = "str | os.PathLike[str] | Driver"
+DriverSource: TypeAlias = Source | Driver
 
 
 def load_driver(source: DriverSource) -> Driver:
@@ -20,7 +20,7 @@ def load_driver(source: DriverSource) -> Driver:
         return source
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected a path or a Driver; got {type(source).__name__}.")
-    path = Path(source)
+    path = as_path(source)
     if path.is_dir() and not (path / DRIVER_FILE).exists():
         raise InputError(
             f"{path}: this folder has no {DRIVER_FILE}. Name a folder that train wrote.",
@@ -30,6 +30,7 @@ def load_driver(source: DriverSource) -> Driver:
 
 
 def with_settings(driver: Driver, settings: Mapping[str, Any]) -> Driver:
+    """The driver with some of its keys changed."""
     if not settings:
         return driver
     document = driver.as_settings()

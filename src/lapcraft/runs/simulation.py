@@ -13,15 +13,15 @@ from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.group import Group
 from lapcraft.engine.parameters import Parameters, Values
 from lapcraft.engine.starts import StartingPlaces, make_entries, starts_at
-from lapcraft.engine.threads import thread_count
-from lapcraft.errors import InputError, suggest
+from lapcraft.errors import InputError, suggest, whole_number
 from lapcraft.recipes.load import TrackSource
 from lapcraft.rules import Ending
+from lapcraft.runs.limits import MAX_CARS, check_simulation
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
+from lapcraft.runs.problem import cores
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Floats
 
-MAX_CARS = 1_000_000
 _START_KINDS = ("line", "standing", "moving")
 _ENDINGS = np.array([ending.name.lower() for ending in Ending])
 
@@ -42,16 +42,15 @@ class Simulation:
         *,
         seed: int = 1,
         car: "CarSource | None" = None,
-        driver: "DriverSource | None" = None,
+        driver: DriverSource | None = None,
         start: Literal["line", "standing", "moving"] = "line",
         settings: Mapping[str, Any] | None = None,
         parameters: Mapping[str, ArrayLike] | None = None,
         threads: int | None = None,
     ) -> None:
-        if not 1 <= cars <= MAX_CARS:
-            raise InputError(f"cars: got {cars}; expected 1 to {MAX_CARS}.")
+        cars = whole_number("cars", cars, 1, MAX_CARS)
         if start not in _START_KINDS:
-            raise InputError(f'start: got "{start}". {suggest(start, _START_KINDS)}')
+            raise InputError(f'start: got "{start}". {suggest(str(start), _START_KINDS)}')
         if car is not None and driver is not None:
             raise InputError("A driver brings its own car. Change that car with `settings`.")
         self.track, self.cars = load_track(track), cars
@@ -65,11 +64,13 @@ class Simulation:
             chosen = chosen.model_copy(update={"rules": rules})
         self._driver = with_settings(chosen, settings or {})
         layout = Parameters(self._driver)
+        check_simulation(cars, layout)
         values = _values(layout, parameters or {}, cars)
         group = Group(self.track, layout, self._driver.rules, values.max(axis=0))
+        self._origin = group.course.origin
         self._places = StartingPlaces(self.track, group.course, self._driver.car)
-        self._fleet = Fleet(group, values, cars, thread_count(threads))
-        self.reset(seed=seed)
+        self._fleet = Fleet(group, values, cars, cores(threads))
+        self.reset(seed=whole_number("seed", seed, 0))
 
     def reset(
         self,
@@ -85,9 +86,7 @@ class Simulation:
         for all of those or for each. Laps are measured from wherever a car starts.
         """
         if seed is not None:
-            if seed < 0:
-                raise InputError(f"seed: got {seed}; expected 0 or more.")
-            self._seed, self._resets = seed, 0
+            self._seed, self._resets = whole_number("seed", seed, 0), 0
         key = (self._seed, self._resets) if self._resets else (self._seed,)
         which = np.arange(self.cars)
         if cars is not None:
@@ -142,7 +141,7 @@ class Simulation:
     def poses(self) -> Floats:
         """(cars, 3): the body's centre in the track's own frame, and its heading."""
         columns = [self._fleet.field(name) for name in ("x_m", "y_m", "heading_rad")]
-        return np.column_stack(columns) + np.array([*self._fleet.group.course.origin, 0.0])
+        return np.asarray(np.column_stack(columns) + np.array([*self._origin, 0.0]))
 
     @property
     def velocities(self) -> Floats:
@@ -152,7 +151,7 @@ class Simulation:
 
     @property
     def time_s(self) -> Floats:
-        return self._fleet.field("steps") * self._driver.car.step_s
+        return np.asarray(self._fleet.field("steps") * self._driver.car.step_s)
 
     @property
     def progress_m(self) -> Floats:
@@ -184,7 +183,7 @@ class Simulation:
 
     def laps_s(self, car: int = 0) -> list[float]:
         """One car's lap times; the last 64 if the rules set no number of laps."""
-        return self._fleet.outcome().lap_times(car)
+        return self._fleet.outcome().lap_times(whole_number("car", car, 0, self.cars - 1))
 
 
 def _finite(given: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:

@@ -19,7 +19,7 @@ def write_trace(path: Path, heats: Sequence[Heat]) -> None:
     tables = []
     for number, heat in enumerate(heats):
         columns = heat.columns()
-        table = np.full((len(heat.trace), 2 + len(_STATE) + len(sensors)), np.nan)
+        table = np.full((heat.rows, 2 + len(_STATE) + len(sensors)), np.nan)
         table[:, 0], table[:, 1] = columns["time_s"], number
         table[:, 2 : 2 + len(_STATE)] = np.column_stack([columns[name] for name in _STATE])
         places = [2 + len(_STATE) + sensors.index(name) for name in heat.driver.car.sensor_names]

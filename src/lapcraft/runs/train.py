@@ -1,20 +1,21 @@
 """Training a driver: starting a run or resuming one, and seeing it to its end."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from lapcraft.cars.load import CarSource
 from lapcraft.errors import InputError
+from lapcraft.files import Source, as_path
 from lapcraft.recipes.builtin import DEFAULT
-from lapcraft.recipes.load import Job, Source, TrackSource, announce, load_job
-from lapcraft.runs.folder import RunFolder, free_folder
-from lapcraft.runs.history import Row
+from lapcraft.recipes.load import Job, TrackSources, announce, load_job
+from lapcraft.recipes.recipe import GOAL_KEYS
+from lapcraft.runs.folder import RunFolder
 from lapcraft.runs.interrupts import deferred_interrupt
-from lapcraft.runs.training import Run, Training
-from lapcraft.settings import first_difference
-from lapcraft.tracks.native import to_document
+from lapcraft.runs.training import Progress, Run, Training, identity
+from lapcraft.settings import first_difference, with_given
 
 _log = logging.getLogger("lapcraft")
 
@@ -27,20 +28,50 @@ class TrainingInterrupted(KeyboardInterrupt):
         self.run = run
 
 
+@dataclass(frozen=True)
+class Request:
+    """What to train. Whatever is left out is as the recipe has it."""
+
+    recipe: Source | None = None
+    tracks: TrackSources | None = None
+    car: "CarSource | None" = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    track_options: Mapping[str, Any] = field(default_factory=dict)
+
+    def load(self, usual_recipe: Source = DEFAULT) -> Job:
+        recipe = self.recipe or usual_recipe
+        return load_job(recipe, self.tracks, self.car, self.settings, self.track_options)
+
+    def is_only_a_goal(self) -> bool:
+        """Whether it says no more than how long to train for."""
+        return self.settings.keys() <= GOAL_KEYS and replace(self, settings={}) == Request()
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a run is kept, and what becomes of one that is there already."""
+
+    out: Source | None = None
+    resume: bool = False
+    overwrite: bool = False
+    otherwise_under: Path | None = None
+    """With no `out`, the run gets a new folder in this one, or else is not kept."""
+
+
 def train(
-    recipe: "Source | None" = None,
+    recipe: Source | None = None,
     *,
-    track: "TrackSource | Sequence[TrackSource] | None" = None,
+    track: TrackSources | None = None,
     car: "CarSource | None" = None,
     seed: int | None = None,
     generations: int | None = None,
     seconds: float | None = None,
     threads: int | None = None,
     settings: Mapping[str, Any] | None = None,
-    out: "Source | None" = None,
+    out: Source | None = None,
     resume: bool = False,
     overwrite: bool = False,
-    progress: Callable[[Row, float], object] | None = None,
+    progress: Progress | None = None,
 ) -> Run:
     """Evolve a driver by a recipe, which is `racer` by default.
 
@@ -48,97 +79,75 @@ def train(
     changes the recipe by dotted key. Files are written only if `out` names a folder. After each
     generation, `progress` is given its row of the history and the share of the run that is done.
     """
-    changes = {"seed": seed, "generations": generations, "seconds": seconds}
-    changes = {**(settings or {}), **{k: v for k, v in changes.items() if v is not None}}
-    training = prepare(
-        recipe, track, car, changes, {}, threads, out, resume=resume, overwrite=overwrite
-    )
-    return finish(training, progress)
+    changes = with_given(settings, seed=seed, generations=generations, seconds=seconds)
+    request = Request(recipe, track, car, changes)
+    return finish(prepare(request, Destination(out, resume, overwrite), threads), progress)
 
 
-def prepare(
-    recipe: "Source | None",
-    tracks: "TrackSource | Sequence[TrackSource] | None",
-    car: "CarSource | None",
-    settings: Mapping[str, Any],
-    track_options: Mapping[str, Any],
-    threads: int | None,
-    out: "Source | None",
-    *,
-    resume: bool,
-    overwrite: bool,
-    always_keep: bool = False,
-) -> Training:
-    """Check everything and warm the engine up. With `always_keep`, no `out` means a new folder."""
-    if resume and overwrite:
-        raise InputError("--resume keeps a run and --overwrite replaces it. Pass one of them.")
-    if resume and out is None:
-        if recipe is None or not Path(recipe).is_dir():
+def prepare(request: Request, where: Destination, threads: int | None) -> Training:
+    """Check everything, warm the engine up and make the run's folder ready."""
+    folder = None if where.out is None else RunFolder(as_path(where.out))
+    if where.resume:
+        if where.overwrite:
+            raise InputError("--resume keeps a run and --overwrite replaces it. Pass one of them.")
+        if folder is None and request.recipe and as_path(request.recipe).is_dir():
+            folder, request = RunFolder(as_path(request.recipe)), replace(request, recipe=None)
+        if folder is None:
             raise InputError("--resume needs the run's folder. Name it with --out.")
-        out = recipe
-    folder = None if out is None else RunFolder(Path(out))
-
-    if folder and resume and folder.holds_run():
-        job = load_job(recipe or folder.path, tracks, car, settings, track_options)
-        return _resumed(folder, job, settings, threads)
-    if folder and resume:
-        if recipe is None and tracks is None and not settings:
-            raise InputError(f"{folder.path} holds no run to resume. Check the path.")
+        if folder.holds_run():
+            return _resumed(request, folder, threads)
+        if request.is_only_a_goal():
+            raise InputError(
+                f"{folder.path} holds no run to resume. Check the path, or leave out --resume.",
+                code="not_found",
+            )
         _log.warning("%s holds no run yet, so this one starts afresh.", folder.path)
+
     if folder:
-        folder.check_free(overwrite=overwrite)
-    job = load_job(recipe or DEFAULT, tracks, car, settings, track_options)
+        folder.check_free(overwrite=where.overwrite)
+    job = request.load()
     for track in job.tracks:
         announce(track)
     training = Training(job, threads)
-    if folder is None and always_keep:
-        folder = RunFolder(free_folder(job.tracks[0].name))
+    if folder is None and where.otherwise_under:
+        folder = RunFolder.claim(where.otherwise_under, job.tracks[0].name)
     if folder:
-        folder.begin(job)
+        folder.begin(job, overwrite=where.overwrite)
     training.folder = folder
     return training
 
 
-def _resumed(
-    folder: RunFolder, asked: Job, settings: Mapping[str, Any], threads: int | None
-) -> Training:
+def _resumed(request: Request, folder: RunFolder, threads: int | None) -> Training:
     stored = load_job(folder.path)
-    before, after = (
-        {
-            **job.recipe.model_dump(exclude={"generations", "seconds", "description"}),
-            "tracks": [to_document(track) for track in job.tracks],
-        }
-        for job in (stored, asked)
-    )
-    if key := first_difference(before, after):
+    # The stored tracks have had their options applied, so a second --reverse would undo the first.
+    asked = request.load(DEFAULT if request.track_options and not request.tracks else folder.path)
+    if key := first_difference(identity(stored), identity(asked)):
         raise InputError(
-            f'{folder.path} was started with another "{key}". To resume it, give only --out, and '
-            "--generations or --seconds. For other settings, choose another --out."
+            f'{folder.path} was started with other settings ("{key}" differs). To resume it, give '
+            "only --out, and --generations or --seconds. For a new run, choose another --out."
         )
     training = Training(stored, threads)
     training.restore(folder)
-    if "generations" in settings or "seconds" in settings:
+    if request.settings.keys() & GOAL_KEYS:
         seconds = asked.recipe.seconds and asked.recipe.seconds + training.history.seconds
-        goal = {"generations": asked.recipe.generations, "seconds": seconds}
-        training.job = stored._replace(recipe=stored.recipe.model_copy(update=goal))
+        training.aim_for(asked.recipe.generations, seconds)
     if training.share_done() >= 1:
         _log.warning("This run has already got that far. Raise --generations, or pass --seconds.")
     else:
         folder.write_recipe(training.job.recipe)
     folder.sweep()
-    training.folder = folder
     return training
 
 
-def finish(training: Training, progress: Callable[[Row, float], object] | None) -> Run:
+def finish(training: Training, progress: Progress | None) -> Run:
     """Learn, and leave the run's folder complete."""
     with deferred_interrupt() as pressed:
         training.learn(pressed.is_set, progress or (lambda *_: None))
         if folder := training.folder:
             if training.share_done() >= 1:
                 # The clock chose the last generation; recording it makes the run repeatable.
-                reached = {"generations": training.evolution.generation, "seconds": 0.0}
-                folder.write_recipe(training.job.recipe.model_copy(update=reached))
+                training.aim_for(training.evolution.generation, 0.0)
+                folder.write_recipe(training.job.recipe)
             training.write_report(folder)
     if pressed.is_set():
         raise TrainingInterrupted(training.result())

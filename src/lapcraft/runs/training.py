@@ -1,9 +1,12 @@
 """A training run in progress: its evolution, its history, and keeping both in its folder."""
 
+import hashlib
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -12,18 +15,27 @@ from lapcraft.drivers.driver import Driver
 from lapcraft.files import write_text
 from lapcraft.learn.evolution import Evolution
 from lapcraft.recipes.load import Job
+from lapcraft.recipes.recipe import GOAL_KEYS
 from lapcraft.report.training import write_report
 from lapcraft.rules import RACE_SEED
 from lapcraft.runs.folder import DRIVER_FILE, HISTORY_FILE, REPORT_FILE, RunFolder
-from lapcraft.runs.heat import Heat
+from lapcraft.runs.heat import Heat, entered, trace_width
 from lapcraft.runs.history import History, Row
 from lapcraft.runs.problem import make_trials
-from lapcraft.tracks.track import Track
+from lapcraft.settings import Document
+from lapcraft.tracks.native import to_document
+from lapcraft.tracks.track import Floats, Track
 
 SAVE_EVERY_S = 2.0
 _MOST_TIME_SAVING = 0.2
 """In a run of hours the files grow, and are saved less often to keep to this share of the time."""
 _EARLY_DRIVERS_SHOWN = 4
+_LAPS_SHOWN = 3
+_NUMBERS_SHOWN = 4_000_000
+"""For each drive in the report. A longer one is cut short."""
+
+Progress: TypeAlias = Callable[[Row, float], object]
+"""Given each generation's row of the history, and the share of the run that is done."""
 
 
 @dataclass(frozen=True)
@@ -45,23 +57,45 @@ class Run:
     """The rows of history.csv."""
 
 
+def identity(job: Job, *, exclude_defaults: bool = False) -> Document:
+    """All that decides how a run goes, which leaves out only when it stops."""
+    free = {*GOAL_KEYS, "description"}
+    settings = job.recipe.model_dump(exclude=free, exclude_defaults=exclude_defaults)
+    return settings | {"tracks": [to_document(track) for track in job.tracks]}
+
+
+def _fingerprint(job: Job) -> Floats:
+    """Defaults are left out, so that it stays the same when recipes gain a key."""
+    text = json.dumps(identity(job, exclude_defaults=True), sort_keys=True)
+    return np.array(list(hashlib.sha256(text.encode()).digest()), float)
+
+
 class Training:
     def __init__(self, job: Job, threads: int | None) -> None:
         self.job = job
         self.evolution = Evolution(make_trials(job, threads), job.recipe.optimiser)
         self.history = History()
         self.folder: RunFolder | None = None
+        self._fingerprint = _fingerprint(job)
 
     def restore(self, folder: RunFolder) -> None:
-        state = folder.read_checkpoint()
-        if state is not None:
-            try:
-                self.evolution.restore(state)
-                self.history = History(state["history"])
-            except (KeyError, TypeError, ValueError):
-                raise folder.unusable_checkpoint("does not match the recipe beside it") from None
+        """Go on from the folder's checkpoint, if it has one, and keep the run there."""
+        self.folder, state = folder, folder.read_checkpoint()
+        if state is None:
+            return
+        if not np.array_equal(state.get("fingerprint", ()), self._fingerprint):
+            raise folder.unusable_checkpoint("was made before its recipe or tracks were changed")
+        try:
+            self.evolution.restore(state)
+            self.history = History(state["history"])
+        except (KeyError, TypeError, ValueError):
+            raise folder.unusable_checkpoint("is from another version of Lapcraft") from None
 
-    def learn(self, stop: Callable[[], bool], progress: Callable[[Row, float], object]) -> None:
+    def aim_for(self, generations: int, seconds: float) -> None:
+        goal = {"generations": generations, "seconds": seconds}
+        self.job = self.job._replace(recipe=self.job.recipe.model_copy(update=goal))
+
+    def learn(self, stop: Callable[[], bool], progress: Progress) -> None:
         """Evolve until the recipe's generations or seconds are reached, or `stop` says so."""
         evolution, trials = self.evolution, self.evolution.trials
         began = time.perf_counter() - self.history.seconds
@@ -99,9 +133,8 @@ class Training:
 
     def save(self) -> None:
         if self.folder:
-            self.folder.write_checkpoint(
-                {**self.evolution.state(), "history": self.history.as_array()}
-            )
+            own = {"history": self.history.as_array(), "fingerprint": self._fingerprint}
+            self.folder.write_checkpoint(self.evolution.state() | own)
             self.driver().save(self.folder.path / DRIVER_FILE)
             write_text(self.folder.path / HISTORY_FILE, self.history.as_csv())
 
@@ -112,11 +145,12 @@ class Training:
             for generation, genome in list(evolution.milestones.items())[:_EARLY_DRIVERS_SHOWN]
             if not np.array_equal(genome, evolution.champion)
         ]
-        drives = []
+        drives, laps = [], min(recipe.trials.check_laps, _LAPS_SHOWN)
         for label, driver in [*shown, ("saved driver", self.driver())]:
-            rules = driver.race_rules(track, recipe.trials.check_laps)
-            entered = driver.model_copy(update={"rules": rules})
-            drives.append(Heat(entered, track, RACE_SEED, traced=True).as_drive(label))
+            longest_s = _NUMBERS_SHOWN / trace_width(driver) * driver.car.step_s
+            limit_s = min(longest_s, driver.race_rules(track, laps).time_limit_s)
+            heat = Heat(entered(driver, track, laps, limit_s), track, RACE_SEED)
+            drives.append(heat.as_drive(label))
         lap_s = evolution.best_lap_s
         facts = [
             ("Best lap" if track.closed else "Best time", f"{lap_s:.2f} s" if lap_s else "none"),

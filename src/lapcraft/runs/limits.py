@@ -1,0 +1,42 @@
+"""What is too large to attempt, and is refused before any work is done."""
+
+from lapcraft.engine.parameters import Parameters
+from lapcraft.errors import InputError
+
+MAX_CARS = 1_000_000
+MAX_DRIVERS = 256
+MAX_BATCH_BYTES = 4 * 2**30
+MAX_TRACE_NUMBERS = 25_000_000
+
+_BYTES_PER_RUN = 400
+"""Its start, state and result."""
+_BYTES_PER_FAN = 204
+_LAPS_KEPT = 64
+
+
+def check_simulation(cars: int, parameters: Parameters) -> None:
+    """Each car has a lane of its own, and perhaps a row of values and a copy of it besides."""
+    driver = parameters.driver
+    numbers = 3 * len(parameters.defaults) + 3 * driver.driver.signal_count(driver.car)
+    each = 4 * numbers + _BYTES_PER_FAN * len(driver.car.rays) + _run_bytes(parameters)
+    _check(cars * each, f"{cars:,} cars", "Use fewer cars, rays or weights.")
+
+
+def check_generation(genomes: int, starts: int, parameters: Parameters) -> None:
+    """A genome is held several times over in float64, as it is bred and turned into values."""
+    each = 6 * 8 * len(parameters.defaults) + starts * _run_bytes(parameters)
+    what = f"{genomes:,} genomes on {starts:,} starts"
+    _check(genomes * each, what, "Use fewer genomes at once, or fewer starts or weights.")
+
+
+def _run_bytes(parameters: Parameters) -> int:
+    return _BYTES_PER_RUN + 8 * (parameters.driver.rules.laps or _LAPS_KEPT)
+
+
+def _check(size: int, what: str, remedy: str) -> None:
+    if size > MAX_BATCH_BYTES:
+        raise InputError(
+            f"{what} would take about {size / 2**30:,.1f} GB of memory; the limit is "
+            f"{MAX_BATCH_BYTES // 2**30} GB. {remedy}",
+            code="too_large",
+        )
