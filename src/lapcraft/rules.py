@@ -35,6 +35,8 @@ class Score(Schema):
     """1 for a run that ended against a wall."""
     crash_speed: float = 0.0
     """Metres a second at that moment."""
+    weaving: float = 0.0
+    """How fast the steering control moves, on average: 2 is from lock to lock every second."""
 
 
 class Rules(Schema):

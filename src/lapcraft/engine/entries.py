@@ -36,6 +36,7 @@ def file_results(cars: Record, runs: Runs, left: int) -> None:
         result.progress_m = cars.laps[lane] * cars.goal_m[lane] + cars.lap_m[lane]
         speed, sideways = cars.speed_mps[lane], cars.sideways_mps[lane]
         result.speed_mps = math.sqrt(speed * speed + sideways * sideways)
+        result.steered = cars.steered[lane]
 
 
 @inlined
@@ -99,6 +100,8 @@ def place(course: Course, setup: Setup, block: Block, runs: Runs) -> None:
         cars.wheel_angle_rad,
         cars.acceleration_mps2,
         cars.steering,
+        cars.old_steering,
+        cars.steered,
         cars.pedal,
         cars.clearance_m,
         cars.lap_m,

@@ -94,12 +94,14 @@ class Group:
         finished, crashed = (results["ended"] == end for end in (Ending.FINISHED, Ending.CRASHED))
         elapsed_s = results["steps"] * self.setup.step_s
         allowed_s = np.where(finished, results["lap_began_s"], self.rules.time_limit_s or elapsed_s)
+        allowed_s = np.maximum(allowed_s, self.setup.step_s)
         terms = {
-            "pace": results["progress_m"] / np.maximum(allowed_s, self.setup.step_s),
+            "pace": results["progress_m"] / allowed_s,
             "distance": results["progress_m"],
             "laps": results["laps"],
             "crash": crashed,
             "crash_speed": crashed * results["speed_mps"],
+            "weaving": results["steered"] / allowed_s,
         }
         score = np.zeros(len(results))
         for term, weight in self.rules.score:

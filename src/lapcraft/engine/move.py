@@ -34,7 +34,10 @@ def move(cars: Record, parameters: Array, step_s: float, driving: Lanes) -> None
         load(cars.wheel_angle_rad),
         load(cars.acceleration_mps2),
     )
-    after = step_bicycle(parameters, before, load(cars.steering), load(cars.pedal), step_s)
+    steering = load(cars.steering)
+    update(driving, load(cars.steered) + abs(steering - load(cars.old_steering)), cars.steered)
+    store(steering, cars.old_steering)
+    after = step_bicycle(parameters, before, steering, load(cars.pedal), step_s)
 
     x, y, heading = load(cars.x_m), load(cars.y_m), load(cars.heading_rad)
     cosine, sine = load(cars.cosine), load(cars.sine)

@@ -25,6 +25,8 @@ _FLOATS = (
     "acceleration_mps2",
     "steering",  # The decision that is being held.
     "pedal",
+    "old_steering",
+    "steered",  # The total of the changes in steering.
     "old_x_m",  # The pose before the last step.
     "old_y_m",
     "old_heading_rad",
@@ -83,6 +85,7 @@ RESULT = np.dtype(
         ("lap_began_s", "f8"),  # When the last whole lap ended.
         ("progress_m", "f8"),
         ("speed_mps", "f8"),
+        ("steered", "f8"),
     ]
 )
 

@@ -22,6 +22,10 @@ State = dict[str, Floats]
 class CmaSettings(Schema):
     kind: Literal["cma"] = "cma"
     population: int = Field(64, ge=4, le=100_000)
+    growth: float = Field(default=0.0, ge=0, le=100)
+    """Genomes added each generation: few are quick to a first lap, and many average out luck."""
+    most_growth: float = Field(default=8.0, ge=1, le=100)
+    """The population stops growing at this many times its first size."""
     sigma: float = Field(0.5, gt=0, le=1000)
     """How far the first generation spreads, in the genome's units."""
 
@@ -32,7 +36,7 @@ class Cma:
             raise InputError(
                 f"{size} genes; CMA-ES takes up to {MAX_GENES}. Use a smaller network."
             )
-        self.population, self.size = settings.population, size
+        self.settings, self.size = settings, size
         self.state: State = {
             "generation": np.zeros(()),
             "mean": np.zeros(size),
@@ -42,7 +46,11 @@ class Cma:
             "sigma_path": np.zeros(size),
             "covariance_path": np.zeros(size),
         }
-        n = size
+        self._draws = self._steps = np.zeros((0, size))
+        self._set_population(settings.population)
+
+    def _set_population(self, population: int) -> None:
+        self.population, n = population, self.size
         ranks = math.log((self.population + 1) / 2) - np.log(np.arange(1, self.population + 1))
         good, bad = ranks.clip(min=0), ranks.clip(max=0)
         mass = self._mass = float(good.sum() ** 2 / (good**2).sum())
@@ -60,7 +68,6 @@ class Cma:
         self._weights = good / good.sum() - bad_share * bad / bad.sum()
         self._refresh_every = max(1, int(1 / (one + many) / n))
         self._typical_length = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
-        self._draws = self._steps = np.zeros((0, size))
 
     @property
     def centre(self) -> Floats:
@@ -68,6 +75,10 @@ class Cma:
         return self.state["mean"]
 
     def ask(self, random: np.random.Generator) -> Floats:
+        first, growth = self.settings.population, self.settings.growth
+        added = min(growth * float(self.state["generation"]), first * (self.settings.most_growth - 1))
+        if (population := first + int(added)) != self.population:
+            self._set_population(population)
         self._draws = random.standard_normal((self.population, self.size))
         self._steps = self._draws @ self.state["factor"].T
         return self.state["mean"] + self.state["sigma"] * self._steps

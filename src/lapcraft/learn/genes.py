@@ -94,7 +94,7 @@ class Genes:
         covariance = np.atleast_2d(np.cov(inputs.T))
         covariance += np.diag(np.where(np.diag(covariance) < 1e-12, 0.25**2, 0))
         spreads, axes = np.linalg.eigh(covariance)
-        scaling = (axes / np.sqrt(spreads.clip(min=0) + X.get('eps',.03)**2)) @ axes.T * X.get('gain',.3)
+        scaling = (axes / np.sqrt(spreads.clip(min=0) + X.get('eps',.03)**2)) @ axes.T * X.get('gain',.6)
         transform = np.eye(1 + len(scaling))
         transform[1:] = np.column_stack([-scaling @ inputs.mean(axis=0), scaling])
         places = self.parameters.rows["driver.weights"].start + driver.driver.input_weights(driver.car)
