@@ -17,6 +17,11 @@ from lapcraft.compiled.maths import sin_cos
 GRAVITY = 9.81
 CREEP_MPS = 0.01
 """Slip is measured against at least this speed, so that it is defined at rest."""
+MOST_AGILITY = 1000.0
+"""The limit of mass × wheelbase² / inertia, which is about 4 to 10 for real cars. Far beyond it,
+float32 cannot tell the two axles' forces apart."""
+MOST_TURN_RAD = 1.5
+"""In one step. Two poses say nothing of the way between them once it nears half a turn."""
 
 
 class Bicycle(Body):
@@ -122,7 +127,8 @@ def step_bicycle(
     speed, sideways, yaw_rate, old_wheel, acceleration = motion
     front, rear = load(parameters, FRONT_AXLE), load(parameters, REAR_AXLE)
     mass = load(parameters, MASS)
-    agility = mass / load(parameters, INERTIA)
+    least_inertia = mass * (front + rear) * (front + rear) * (1 / MOST_AGILITY)
+    agility = mass / maximum(load(parameters, INERTIA), least_inertia)
 
     most_turn = load(parameters, STEERING_RATE) * (RADIANS * step_s)
     wanted_wheel = steering * load(parameters, LOCK) * RADIANS
@@ -136,11 +142,12 @@ def step_bicycle(
 
     # A pedal against the motion brakes, and never by more than stops the car. Otherwise it
     # drives, and never by more than reaches the top speed.
-    drag = load(parameters, DRAG) / mass * sqrt(speed * speed + sideways * sideways)
+    ground_speed = sqrt(speed * speed + sideways * sideways)
+    drag = load(parameters, DRAG) / mass * ground_speed
     braking = pedal * speed < -CREEP_MPS * abs(pedal)
     to_stop = abs(speed) * (1 / step_s)
     limit = where(pedal > 0.0, load(parameters, TOP_SPEED), load(parameters, REVERSE_SPEED))
-    to_limit = maximum((limit - abs(speed)) * (1 / step_s) + drag * abs(speed), 0.0)
+    to_limit = maximum((limit - ground_speed) * (1 / step_s) + drag * ground_speed, 0.0)
     most = where(braking, to_stop, to_limit)
     push = clamp(
         pedal * where(braking, load(parameters, BRAKE), load(parameters, DRIVE)), -most, most
@@ -197,7 +204,7 @@ def step_bicycle(
     return Motion(
         speed + step_s * (forwards * half_cosine - left * half_sine - slowing * speed),
         sideways + step_s * (forwards * half_sine + left * half_cosine - slowing * sideways),
-        yaw_rate + step_s * turning,
+        clamp(yaw_rate + step_s * turning, -MOST_TURN_RAD / step_s, MOST_TURN_RAD / step_s),
         wheel,
         forwards,
     )
