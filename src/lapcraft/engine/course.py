@@ -56,9 +56,10 @@ def distance_along(course: Course, poses: Array) -> Array:
     rows = max(1, 2**21 // len(gates))
     for first in range(0, len(poses), rows):
         x, y, heading = poses[first : first + rows].T[:, :, None]
-        gaps = (gates["x_m"] + course.origin[0] - x) ** 2 + (
-            gates["y_m"] + course.origin[1] - y
-        ) ** 2
+        dx, dy = gates["x_m"] + course.origin[0] - x, gates["y_m"] + course.origin[1] - y
+        # A road that the car is on comes before a nearer one beyond a wall.
+        off_road = np.abs(dy * gates["along_x"] - dx * gates["along_y"]) > gates["half_width_m"]
+        gaps = dx**2 + dy**2 + off_road * gates["reach_m2"].max()
         agreement = gates["along_x"] * np.cos(heading) + gates["along_y"] * np.sin(heading)
         costs = gaps + 0.5 * (1 - np.abs(agreement)) * gates["reach_m2"].min()
         nearest[first : first + rows] = costs.argmin(axis=1)

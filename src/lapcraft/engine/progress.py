@@ -2,7 +2,8 @@
 
 A car is always between two neighbouring gates, and only ever moves on to the next or back to the
 last. So another part of the track that passes nearby, or overhead, cannot capture it, and a lap
-is every gate in order: rocking over the line or driving backwards earns nothing.
+is every gate in order: rocking over the line or driving backwards earns nothing. The one short
+cut is across the inside of a sharp corner, where the road overlaps itself.
 """
 
 from lapcraft.cars.body import LENGTH
@@ -53,6 +54,13 @@ def _distance2(gate: Record, x: float, y: float) -> float:
     return distance2
 
 
+@inlined
+def _on_road_at(gate: Record, x: float, y: float) -> bool:
+    aside = (y - gate.y_m) * gate.along_x - (x - gate.x_m) * gate.along_y
+    on_road: bool = abs(aside) <= gate.half_width_m
+    return on_road
+
+
 @routine
 def find_gates(gates: Array, closed: bool, cars: Record, left: int) -> None:
     """Put each car whose bit is in `left` between the right two gates."""
@@ -62,11 +70,16 @@ def find_gates(gates: Array, closed: bool, cars: Record, left: int) -> None:
         left &= left - 1
         x, y, start = cars.x_m[lane], cars.y_m[lane], cars.gate[lane] + 0
         gate = start
-        if _distance2(gates[gate], x, y) > gates[gate].reach_m2:
-            # The car has cut a corner so deeply that it missed the gates in it.
-            for steps in range(-SEARCH_GATES, SEARCH_GATES + 1):
+        # A car that cuts a corner so deeply that it misses the gates in it either leaves the
+        # road of the way in, or seems to turn back along it.
+        astray = _distance2(gates[gate], x, y) > gates[gate].reach_m2
+        losing = cars.ended[lane] == DRIVING and cars.lap_m[lane] < cars.furthest_m[lane]
+        if astray or (losing and gates[start].fold > 0):
+            search = max(SEARCH_GATES, gates[start].fold)
+            for steps in range(-search, search + 1):
                 other = _gate_after(start, steps, count, closed)
-                if _distance2(gates[other], x, y) < _distance2(gates[gate], x, y):
+                nearer = _distance2(gates[other], x, y) < _distance2(gates[gate], x, y)
+                if nearer and (astray or _on_road_at(gates[other], x, y)):
                     gate = other
         for _ in range(MOST_GATES_A_STEP):
             if _past(gates[gate + 1], x, y) >= 0:
@@ -80,6 +93,8 @@ def find_gates(gates: Array, closed: bool, cars: Record, left: int) -> None:
         if closed and 2 * abs(passed) > count:
             passed += count if passed < 0 else -count
         behind, ahead = gates[gate], gates[gate + 1]
+        if behind.level != cars.level[lane]:
+            cars.clearance_m[lane] = 0.0  # It was measured to another level's walls.
         cars.gate[lane], cars.level[lane] = gate, behind.level
         cars.gates_passed[lane] += passed
         cars.gate_x_m[lane], cars.gate_y_m[lane] = behind.x_m, behind.y_m
@@ -114,7 +129,8 @@ def score(
     """`route` is the course's gates, their spacing, and whether it is closed."""
     gates, spacing_m, closed = route
     driving = load(cars.ended) == DRIVING
-    find_gates(gates, closed, cars, bits(driving & between_gates(cars)[1]))
+    losing = load(cars.lap_m) < load(cars.furthest_m)
+    find_gates(gates, closed, cars, bits(driving & (between_gates(cars)[1] | losing)))
     gates_on = to_float(load(cars.gates_passed)) + (between_gates(cars)[0] - load(cars.start_share))
     before, lap_m = load(cars.lap_m), gates_on * spacing_m
     update(driving, lap_m, cars.lap_m)
