@@ -19,6 +19,7 @@ from lapcraft.compiled.lanes import (
     fma,
     load,
     lowest,
+    maximum,
     minimum,
     positive_maximum,
     store,
@@ -50,6 +51,10 @@ OVERLAP = 512
 can open between two that meet. A wall that is narrower than its neighbours' overlap is edge-on,
 has no reliable distance, and is left to them."""
 
+IN_LINE = 1.2e-6
+"""So is a wall whose line passes the rays' origin within this share of its distance: a ray along
+it would fall in its overlap, and meet that line far from the wall."""
+
 CHUNKS_AT_ONCE = 4
 
 
@@ -71,7 +76,8 @@ def _face_walls(
     per_area, per_sizes = inverse * sizes, inverse * area
     a, b = bearing(ax, ay * b_size * per_sizes), bearing(bx, by * a_size * per_sizes)
     turn = b - a
-    span = where(abs(inverse) < 1e30, abs(turn), 0)
+    in_line = (abs(ex) + abs(ey)) * maximum(a_size, b_size) * IN_LINE
+    span = where((abs(area) > in_line) & (abs(inverse) < 1e30), abs(turn), 0)
     return where(turn < 0, b, a) - OVERLAP, span + 2 * OVERLAP, ey * per_area, -ex * per_area
 
 
