@@ -21,7 +21,7 @@ from platformdirs import user_cache_path
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_COMPILED_PACKAGES = ("compiled", "cars", "drivers", "engine")
+_COMPILED_SOURCES = ("compiled/*.py", "cars/*.py", "drivers/*.py", "engine/*.py", "rules.py")
 _log = logging.getLogger("lapcraft")
 
 
@@ -54,8 +54,8 @@ def cache_folder() -> Path | None:
     every source that is compiled.
     """
     digest = hashlib.sha256(f"{numba.__version__} {sys.version}".encode())
-    for package in _COMPILED_PACKAGES:
-        for source in sorted((Path(__file__).parents[1] / package).glob("*.py")):
+    for pattern in _COMPILED_SOURCES:
+        for source in sorted(Path(__file__).parents[1].glob(pattern)):
             digest.update(source.read_bytes())
     root = os.environ.get("LAPCRAFT_CACHE_DIR") or user_cache_path("lapcraft", appauthor=False)
     folder = Path(root) / digest.hexdigest()[:16]
