@@ -30,6 +30,11 @@ class Gene(Schema):
     def _has_room(self) -> Self:
         if self.low >= self.high:
             raise ValueError(f"low ({self.low:g}) must be less than high ({self.high:g}).")
+        if self.mirrored and self.low != -self.high:
+            raise ValueError(
+                "mirrored weights come in opposite pairs, so low must be minus high. "
+                "Change either, or set mirrored to false."
+            )
         return self
 
 
