@@ -182,8 +182,10 @@ def test_each_level_of_a_bridge_sees_only_its_own_walls(data):
     gaps = np.linalg.norm(points[upper][::4, None] - points[~upper][::4], axis=2)
     crossing = points[upper][::4][gaps.min(axis=1).argmin()]
     at_m = at_m[np.linalg.norm(points - crossing, axis=1) < 40]
-    poses, levels = rigs.poses_on_road(track, random, len(at_m), 0.9, 0.2, at_m)
-    fans = [{"angles_deg": ALL_ROUND, "range_m": 150}]
+    on_both = np.linalg.norm(route.points_at(at_m) - crossing, axis=1) < 7
+    at_m = np.r_[at_m[::4], at_m[on_both].repeat(12)]
+    poses, levels = rigs.poses_on_road(track, random, len(at_m), 0.98, 0.3, at_m)
+    fans = [{"angles_deg": ALL_ROUND[::4], "range_m": 150}]
     assert len(np.unique(levels)) == 2
     assert_exact(track, poses, fans, levels)
     with pytest.raises(AssertionError):

@@ -57,10 +57,11 @@ def distance_along(course: Course, poses: Array) -> Array:
     for first in range(0, len(poses), rows):
         x, y, heading = poses[first : first + rows].T[:, :, None]
         dx, dy = gates["x_m"] + course.origin[0] - x, gates["y_m"] + course.origin[1] - y
-        # A road that the car is on comes before a nearer one beyond a wall.
         off_road = np.abs(dy * gates["along_x"] - dx * gates["along_y"]) > gates["half_width_m"]
-        gaps = dx**2 + dy**2 + off_road * gates["reach_m2"].max()
+        off_road |= np.abs(dx * gates["along_x"] + dy * gates["along_y"]) > course.gate_spacing_m
         agreement = gates["along_x"] * np.cos(heading) + gates["along_y"] * np.sin(heading)
-        costs = gaps + 0.5 * (1 - np.abs(agreement)) * gates["reach_m2"].min()
+        # A road that the car is on comes before a nearer one beyond a wall.
+        unlikely = np.where(off_road, 2, 1 - np.abs(agreement))
+        costs = dx**2 + dy**2 + 4 * unlikely * gates["reach_m2"].max()
         nearest[first : first + rows] = costs.argmin(axis=1)
     return nearest * course.gate_spacing_m

@@ -80,10 +80,10 @@ def _clear(track: Track, points: Floats, radii_m: Floats, at_m: Floats) -> NDArr
         [np.nan if wall.level is None else wall.level for wall in track.walls],
         [len(wall.points) - 1 for wall in track.walls],
     )
-    tree = shapely.STRtree(shapely.linestrings(ends))
+    tree = shapely.STRtree(np.asarray(shapely.linestrings(ends)))
     place, wall = tree.query(shapely.points(points), "dwithin", distance=radii_m)
     exists = np.isnan(levels[wall]) | (levels[wall] == track.route.levels_at(at_m)[place])
-    return np.bincount(place[exists], minlength=len(points)) == 0
+    return np.asarray(np.bincount(place[exists], minlength=len(points)) == 0)
 
 
 def _safe_speeds(at_m: Floats, headings: Floats, closed: bool, car: Bicycle) -> Floats:
