@@ -126,7 +126,7 @@ def check_format(data: Any, name: str, version: int, source: object) -> None:
         seen = f"its format is {reprlib.repr(found)}" if found else 'it has no "format" key'
         raise InputError(f'{source}: not a "{name}" file ({seen}). Check the path.')
     stored = data.get("version")
-    if type(stored) is not int or stored < 1:
+    if type(stored) not in (int, float) or stored < 1 or stored % 1:  # Some tools write 1.0.
         raise InputError(f'{source}: "version" must be a whole number, such as {version}.')
     if stored > version:
         raise InputError(

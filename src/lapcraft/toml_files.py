@@ -110,7 +110,7 @@ def _repair(lines: list[str], index: int, place: str, keys: Collection[str]) -> 
     if (plain := line.translate(_PLAIN_PUNCTUATION)) != line:
         return plain
     bare = _TEXT_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else found[0], line).strip()
-    if bare.startswith((";", "//")):
+    if bare.startswith((";", "//", "```")):
         return ""
     if parts := _ASSIGNMENT.fullmatch(bare):
         return f"{parts[1]} = {_repair_value(parts[2].removesuffix(';').strip(), place)}"
