@@ -54,6 +54,13 @@ def test_the_surface_is_what_the_walls_enclose():
     assert surface_m2(arena) == pytest.approx(160**2 - 20**2, rel=0.001)
 
 
+def test_an_open_road_is_paved_as_far_as_its_walls_go():
+    road = load_track("hillclimb", width_m=10)
+    walls_m = sum(shapely.LineString(wall.points).length for wall in road.walls)
+    assert walls_m / 2 > road.length_m + 10
+    assert surface_m2(road) == pytest.approx(walls_m / 2 * 10, rel=0.003)
+
+
 def test_where_walls_enclose_nothing_the_surface_follows_the_route():
     assert surface_m2(straight()) == pytest.approx(200 * 12, rel=0.01)
     assert surface_m2(dataclasses.replace(straight(), walls=())) == pytest.approx(2400, rel=0.01)

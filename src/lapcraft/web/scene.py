@@ -81,7 +81,7 @@ def _enclosed_surface(track: Track) -> list[Floats]:
     Holes wind against their shells, as the canvas's non-zero fill rule needs.
     """
     walls = shapely.union_all([shapely.LineString(wall.points) for wall in track.walls])
-    areas = shapely.get_parts(shapely.polygonize([walls]))
+    areas = shapely.get_parts(shapely.polygonize([walls, *_end_caps(walls, track.route)]))
     path = track.route.path
     probes = np.asarray(shapely.points((path[1:] + path[:-1]) / 2))
     area_index, probe_index = shapely.STRtree(probes).query(areas, predicate="intersects")
@@ -89,6 +89,16 @@ def _enclosed_surface(track: Track) -> list[Floats]:
         return []
     surface = shapely.orient_polygons(shapely.union_all(areas[np.unique(area_index)]))
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(surface))]
+
+
+def _end_caps(walls: shapely.Geometry, route: Route) -> list[shapely.LineString]:
+    """Lines across the two mouths of an open road, whose walls run on past its start and finish."""
+    ends = shapely.get_coordinates(shapely.boundary(walls))
+    if route.closed or len(ends) != 4:
+        return []
+    from_start, from_finish = (np.hypot(*(ends - route.points[at]).T) for at in (0, -1))
+    ends = ends[np.argsort(from_start - from_finish)]
+    return [shapely.LineString(ends[:2]), shapely.LineString(ends[2:])]
 
 
 def _bridges(route: Route, edges: _Edges, width_m: float) -> list[tuple[int, NDArray[np.intp]]]:

@@ -35,7 +35,7 @@ export function learningCard({ generation, seconds, bestScore, medianScore, best
   const charts = [
     new Chart({
       ...shared,
-      title: "Score (metres per second allowed, less penalties)",
+      title: "Score (higher is better)",
       including: [0],
       series: [
         { name: "Best", values: bestScore, colour: "first", format: score },
