@@ -19,6 +19,7 @@ from lapcraft.compiled.lanes import (
     fma,
     load,
     lowest,
+    maximum,
     minimum,
     raise_to,
     store,
@@ -35,6 +36,10 @@ OVERLAP = 512
 can open between two that meet. A wall that is narrower than this is edge-on, has no reliable
 distance, and is left to its neighbours."""
 
+IN_LINE = 1.2e-6
+"""So is a wall whose line passes the rays' origin within this share of its distance: a ray along
+it would fall in its overlap, and meet that line far from the wall."""
+
 BEHIND_SPAN = BEHIND_BINS * (2**32 // BINS)
 _UNROLLED = 4
 
@@ -45,8 +50,7 @@ def _face_walls(walls: Record, x: Lanes, y: Lanes, scratch: Record, row: int) ->
     ax, ay, bx, by = load(walls.x0) - x, load(walls.y0) - y, load(walls.x1) - x, load(walls.y1) - y
     minus_ex, ey = ax - bx, by - ay
     a_size, b_size, area = abs(ax) + abs(ay), abs(bx) + abs(by), fma(ax, ey, ay * minus_ex)
-    # Three divisions for the price of one. A wall of no area gets the bearings 0 or half a turn,
-    # and half a turn is negative as an int32, so it covers nothing.
+    # Three divisions for the price of one.
     sizes = a_size * b_size
     inverse = 1.0 / fma(sizes, area, 1e-30)
     per_area, per_sizes = inverse * sizes, inverse * (area * QUARTER_TURN)
@@ -54,7 +58,8 @@ def _face_walls(walls: Record, x: Lanes, y: Lanes, scratch: Record, row: int) ->
     b = finish_bearing(bx, by * a_size * per_sizes)
     span = abs(b - a)
     store(where(b - a < 0, b, a) - OVERLAP, scratch.start, row)
-    store(where(span > OVERLAP, span + 2 * OVERLAP, 0), scratch.span, row)
+    in_line = (abs(minus_ex) + abs(ey)) * maximum(a_size, b_size) * IN_LINE
+    store(where((span > OVERLAP) & (abs(area) > in_line), span + 2 * OVERLAP, 0), scratch.span, row)
     store(ey * per_area, scratch.normal_x, row)
     store(minus_ex * per_area, scratch.normal_y, row)
 

@@ -14,7 +14,11 @@ from lapcraft.errors import InputError
 from lapcraft.schema import Schema
 from lapcraft.tracks.track import Floats
 
-X={}
+_LEAST_SPREAD = 0.03
+"""Whitening magnifies no input as if it varied less than this."""
+_UNSEEN_SPREAD = 0.25
+"""For inputs that are the same at every start, such as the yaw rate."""
+_WHITE_SPREAD = 0.6
 _log = logging.getLogger("lapcraft")
 
 
@@ -34,6 +38,11 @@ class Gene(Schema):
     def _has_room(self) -> Self:
         if self.low >= self.high:
             raise ValueError(f"low ({self.low:g}) must be less than high ({self.high:g}).")
+        if self.mirrored and self.low != -self.high:
+            raise ValueError(
+                "mirrored weights come in opposite pairs, so low must be minus high. "
+                "Change either, or set mirrored to false."
+            )
         return self
 
 
@@ -87,14 +96,13 @@ class Genes:
         Neighbouring rays read nearly the same, and what matters is their small differences. The
         optimiser would learn that in the end, but it takes thousands of generations.
         """
-        import os
         driver = self.parameters.driver
         if mirror := driver.car.mirrored_sensors():
             inputs = np.vstack([inputs, inputs[:, mirror[0]] * mirror[1]])
         covariance = np.atleast_2d(np.cov(inputs.T))
-        covariance += np.diag(np.where(np.diag(covariance) < 1e-12, 0.25**2, 0))
+        covariance += np.diag(np.where(np.diag(covariance) < 1e-12, _UNSEEN_SPREAD**2, 0))
         spreads, axes = np.linalg.eigh(covariance)
-        scaling = (axes / np.sqrt(spreads.clip(min=0) + X.get('eps',.03)**2)) @ axes.T * X.get('gain',.6)
+        scaling = (axes / np.sqrt(spreads.clip(min=0) + _LEAST_SPREAD**2)) @ axes.T * _WHITE_SPREAD
         transform = np.eye(1 + len(scaling))
         transform[1:] = np.column_stack([-scaling @ inputs.mean(axis=0), scaling])
         places = self.parameters.rows["driver.weights"].start + driver.driver.input_weights(driver.car)
