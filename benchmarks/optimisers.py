@@ -32,4 +32,6 @@ def main() -> None:
             spent["ours"] += asked - began + told - scored
             spent["engine"] += scored - asked
     for name, seconds in spent.items():
-        print(f"{name:8}{1000 * seconds / GENERATIONS:6.2f} ms a generation of {problem.size} genes")
+        print(
+            f"{name:8}{1000 * seconds / GENERATIONS:6.2f} ms a generation of {problem.size} genes"
+        )

@@ -47,7 +47,9 @@ def cast(x, y, dx, dy, reach, walls, starts):
 
 @numba.njit(fastmath={"contract", "arcp"}, error_model="numpy")
 def drive(states, weights, rays, figures, walls, starts, route, steps):
-    length, width, axle, agility, grip, front_k, rear_k, lock, rate, push, brake, drag = figures[:12]
+    length, width, axle, agility, grip, front_k, rear_k, lock, rate, push, brake, drag = figures[
+        :12
+    ]
     taper, range_m, step_s = figures[12:]
     inputs, hidden, driven = np.ones(15), np.ones(17), 0
     for car in range(len(states)):
@@ -89,7 +91,9 @@ def drive(states, weights, rays, figures, walls, starts, route, steps):
                 corner_x = x - sign * (length * cosine + width * sine) / 2
                 corner_y = y - sign * (length * sine - width * cosine) / 2
                 for dx, dy, side in ((cosine, sine, length), (sine, -cosine, width)):
-                    crashed |= cast(corner_x, corner_y, sign * dx, sign * dy, side, walls, starts) < side
+                    crashed |= (
+                        cast(corner_x, corner_y, sign * dx, sign * dy, side, walls, starts) < side
+                    )
             if crashed:
                 break
             here, ahead = route[nearest], route[(nearest + 1) % len(route)]

@@ -52,7 +52,9 @@ def ten_times_as_long(track: lc.Track) -> lc.Track:
 def peak_mb(job: Job, genomes: int) -> float:
     """The most memory held at once while preparing the track and evaluating."""
     tracemalloc.start()
-    Job(replace(job.track)).problem(settings={"rules.time_limit_s": 1}).evaluate(job.weights(genomes))
+    Job(replace(job.track)).problem(settings={"rules.time_limit_s": 1}).evaluate(
+        job.weights(genomes)
+    )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 2**20
@@ -86,7 +88,9 @@ def main() -> None:
     print("Time per car-step, ten times the cars:", ratio(engine, rates["ten_times_cars"]))
     print("Time per car-step, ten times the track:", ratio(engine, rates["ten_times_track"]))
     usual = peak_mb(job, GENOMES)
-    print(f"Memory: {usual:.1f} MB; ten times the cars {peak_mb(job, 10 * GENOMES) / usual:.1f}×; "
-          f"ten times the track {peak_mb(long_job, GENOMES) / usual:.1f}×")
+    print(
+        f"Memory: {usual:.1f} MB; ten times the cars {peak_mb(job, 10 * GENOMES) / usual:.1f}×; "
+        f"ten times the track {peak_mb(long_job, GENOMES) / usual:.1f}×"
+    )
     if platform.machine().lower() in ("x86_64", "amd64"):
         print("Stages:", ", ".join(f"{k} {share:.0%}" for k, share in stages.shares(job).items()))

@@ -76,7 +76,9 @@ class Cma:
 
     def ask(self, random: np.random.Generator) -> Floats:
         first, growth = self.settings.population, self.settings.growth
-        added = min(growth * float(self.state["generation"]), first * (self.settings.most_growth - 1))
+        added = min(
+            growth * float(self.state["generation"]), first * (self.settings.most_growth - 1)
+        )
         if (population := first + int(added)) != self.population:
             self._set_population(population)
         self._draws = random.standard_normal((self.population, self.size))

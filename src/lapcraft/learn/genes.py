@@ -105,7 +105,9 @@ class Genes:
         scaling = (axes / np.sqrt(spreads.clip(min=0) + _LEAST_SPREAD**2)) @ axes.T * _WHITE_SPREAD
         transform = np.eye(1 + len(scaling))
         transform[1:] = np.column_stack([-scaling @ inputs.mean(axis=0), scaling])
-        places = self.parameters.rows["driver.weights"].start + driver.driver.input_weights(driver.car)
+        places = self.parameters.rows["driver.weights"].start + driver.driver.input_weights(
+            driver.car
+        )
         self._whitening = places, transform
 
     def values(self, genomes: Floats) -> Values:
