@@ -1,4 +1,4 @@
-"""What a generation costs in our CMA-ES and in the `cmaes` library, beside the engine's own time."""
+"""What a generation costs in our CMA-ES and in the `cmaes` library, beside the engine's time."""
 
 import time
 

@@ -37,6 +37,8 @@ class Score(Schema):
     """Metres a second at that moment."""
     weaving: float = 0.0
     """How fast the steering control moves, on average: 2 is from lock to lock every second."""
+    pumping: float = 0.0
+    """The same for the pedal."""
 
 
 class Rules(Schema):

@@ -88,7 +88,9 @@ class _KernelCache:
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            compiled = self._on_disk().load_overload(signature, context)
+            # The public method first imports all that Numba can compile, SciPy included, which
+            # takes longer than the rest of start-up. Code that is already compiled needs none.
+            compiled = self._on_disk()._load_overload(signature, context)
         except Exception:  # A damaged file can raise anything as it is read.
             compiled = None
             self.flush()

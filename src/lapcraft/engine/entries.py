@@ -36,7 +36,7 @@ def file_results(cars: Record, runs: Runs, left: int) -> None:
         result.progress_m = cars.laps[lane] * cars.goal_m[lane] + cars.lap_m[lane]
         speed, sideways = cars.speed_mps[lane], cars.sideways_mps[lane]
         result.speed_mps = math.sqrt(speed * speed + sideways * sideways)
-        result.steered = cars.steered[lane]
+        result.steered, result.pedalled = cars.steered[lane], cars.pedalled[lane]
 
 
 @inlined
@@ -101,7 +101,9 @@ def place(course: Course, setup: Setup, block: Block, runs: Runs) -> None:
         cars.acceleration_mps2,
         cars.steering,
         cars.old_steering,
+        cars.old_pedal,
         cars.steered,
+        cars.pedalled,
         cars.pedal,
         cars.clearance_m,
         cars.lap_m,

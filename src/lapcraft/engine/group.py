@@ -102,6 +102,7 @@ class Group:
             "crash": crashed,
             "crash_speed": crashed * results["speed_mps"],
             "weaving": results["steered"] / allowed_s,
+            "pumping": results["pedalled"] / allowed_s,
         }
         score = np.zeros(len(results))
         for term, weight in self.rules.score:

@@ -34,10 +34,12 @@ def move(cars: Record, parameters: Array, step_s: float, driving: Lanes) -> None
         load(cars.wheel_angle_rad),
         load(cars.acceleration_mps2),
     )
-    steering = load(cars.steering)
+    steering, pedal = load(cars.steering), load(cars.pedal)
     update(driving, load(cars.steered) + abs(steering - load(cars.old_steering)), cars.steered)
+    update(driving, load(cars.pedalled) + abs(pedal - load(cars.old_pedal)), cars.pedalled)
     store(steering, cars.old_steering)
-    after = step_bicycle(parameters, before, steering, load(cars.pedal), step_s)
+    store(pedal, cars.old_pedal)
+    after = step_bicycle(parameters, before, steering, pedal, step_s)
 
     x, y, heading = load(cars.x_m), load(cars.y_m), load(cars.heading_rad)
     cosine, sine = load(cars.cosine), load(cars.sine)

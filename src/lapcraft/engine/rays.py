@@ -114,6 +114,6 @@ def cast_rays(
         store(where(indexed, regions_at(index, level, x, y), level), scratch.region)
         _cast_fan(index.chunks, index.regions, cars, block.aims[number], scratch, lanes)
         for ray in range(fan.count):
-            sensor = np.uint64(fan.first + ray)
+            sensor = fan.first + ray
             range_m = load(parameters, sensors[sensor].scale_row)
             store(minimum(1.0 / load(scratch.square, ray), range_m), block.readings, sensor)

@@ -26,7 +26,9 @@ _FLOATS = (
     "steering",  # The decision that is being held.
     "pedal",
     "old_steering",
-    "steered",  # The total of the changes in steering.
+    "old_pedal",
+    "steered",  # The totals of the changes in those two.
+    "pedalled",
     "old_x_m",  # The pose before the last step.
     "old_y_m",
     "old_heading_rad",
@@ -86,6 +88,7 @@ RESULT = np.dtype(
         ("progress_m", "f8"),
         ("speed_mps", "f8"),
         ("steered", "f8"),
+        ("pedalled", "f8"),
     ]
 )
 

@@ -29,6 +29,11 @@ class CmaSettings(Schema):
     sigma: float = Field(0.5, gt=0, le=1000)
     """How far the first generation spreads, in the genome's units."""
 
+    def population_at(self, generation: float = math.inf) -> int:
+        """The population after some generations; by default, the largest that it gets."""
+        room = self.population * (self.most_growth - 1)
+        return self.population + (int(min(self.growth * generation, room)) if self.growth else 0)
+
 
 class Cma:
     def __init__(self, settings: CmaSettings, size: int) -> None:
@@ -75,11 +80,8 @@ class Cma:
         return self.state["mean"]
 
     def ask(self, random: np.random.Generator) -> Floats:
-        first, growth = self.settings.population, self.settings.growth
-        added = min(
-            growth * float(self.state["generation"]), first * (self.settings.most_growth - 1)
-        )
-        if (population := first + int(added)) != self.population:
+        population = self.settings.population_at(float(self.state["generation"]))
+        if population != self.population:
             self._set_population(population)
         self._draws = random.standard_normal((self.population, self.size))
         self._steps = self._draws @ self.state["factor"].T

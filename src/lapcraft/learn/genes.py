@@ -19,6 +19,8 @@ _LEAST_SPREAD = 0.03
 _UNSEEN_SPREAD = 0.25
 """For inputs that are the same at every start, such as the yaw rate."""
 _WHITE_SPREAD = 0.6
+"""The spread that every input is brought to."""
+
 _log = logging.getLogger("lapcraft")
 
 
@@ -32,7 +34,7 @@ class Gene(Schema):
     mirrored: bool = False
     """For `driver.weights`: tie them so that left and right are treated alike."""
     whitened: bool = False
-    """For `driver.weights`: search as if the inputs had no mean, equal spread and no correlation."""
+    """For `driver.weights`: search as if the inputs were centred, alike and uncorrelated."""
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -70,11 +72,11 @@ class Genes:
             raise InputError(f'genes: "{gene.name}" is listed twice. Remove one.')
         own = np.arange(rows.stop - rows.start)
         partners, signs = own, np.ones(len(own))
+        if (gene.mirrored or gene.whitened) and rows != self.parameters.rows.get("driver.weights"):
+            raise InputError(
+                f'genes: "{gene.name}" cannot be mirrored or whitened; only driver.weights can.'
+            )
         if gene.mirrored:
-            if rows != self.parameters.rows.get("driver.weights"):
-                raise InputError(
-                    f'genes: "{gene.name}" cannot be mirrored; only driver.weights can.'
-                )
             driver = self.parameters.driver
             mirror = driver.driver.mirror(driver.car)
             if mirror is None:

@@ -55,7 +55,7 @@ class Recipe(Driver):
             raise ValueError("generations and seconds are both 0, which is no limit. Raise one.")
         if not self.rules.time_limit_s:
             raise ValueError("a run might never end. Set rules.time_limit_s above 0.")
-        if self.optimiser.population * self.trials.starts > MAX_RUNS:
+        if self.optimiser.population_at() * self.trials.starts > MAX_RUNS:
             raise ValueError(f"population × starts is over the limit of {MAX_RUNS}. Lower either.")
         return self
 

@@ -1,6 +1,7 @@
 """What is too large to attempt, and is refused before any work is done."""
 
 from lapcraft.engine.parameters import Parameters
+from lapcraft.engine.state import AIM
 from lapcraft.errors import InputError
 
 MAX_CARS = 1_000_000
@@ -10,7 +11,7 @@ MAX_TRACE_NUMBERS = 25_000_000
 
 _BYTES_PER_RUN = 400
 """Its start, state and result."""
-_BYTES_PER_FAN = 204
+_BYTES_PER_FAN = AIM.itemsize
 _LAPS_KEPT = 64
 
 

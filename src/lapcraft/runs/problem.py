@@ -28,7 +28,7 @@ _log = logging.getLogger("lapcraft")
 def make_trials(job: Job, threads: int | None) -> Trials:
     recipe = job.recipe
     genes = Genes(recipe.first_driver(), recipe.genes)
-    check_generation(recipe.optimiser.population, recipe.trials.starts, genes.parameters)
+    check_generation(recipe.optimiser.population_at(), recipe.trials.starts, genes.parameters)
     for track in job.tracks:
         _check_room(track, float(genes.lowest[genes.parameters.find("car.width_m")][0]))
     return Trials(job.tracks, genes, recipe.rules, recipe.trials, recipe.seed, cores(threads))
