@@ -11,7 +11,7 @@ import lapcraft as lc
 
 SMALL = Path(__file__).with_name("small.toml")
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-ENOUGH_TO_LAP = 60
+ENOUGH_TO_LAP = 150
 
 
 def train(**changes):
