@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-TRACK_HELP = "A built-in track's name, or a file."
+TRACK_HELP = "A built-in track's name, a file, or random:SEED."
 
 _PANEL = "Track options"
 
@@ -25,6 +25,12 @@ FLAGS = {
     "closed": _flag(bool, "--closed/--open", "A circuit, or a road driven from end to end."),
     "crossing": _flag(str, "--crossing", "Where the road crosses itself.", "bridge|flat"),
     "reverse": _flag(bool, "--reverse", "Drive the track the other way."),
+    "scale": _flag(float, "--scale", "Metres to one of the file's units or pixels.", "METRES"),
+    "length_m": _flag(float, "--length-m", "Scale the track to this length.", "METRES"),
+    "start": _flag(str, "--start", "Start near this point of the file's coordinates.", "X,Y"),
+    "road": _flag(str, "--road", "A point on the road, in a picture or among walls.", "X,Y"),
+    "pick": _flag(str, "--pick", "Which of a file's several circuits or paths.", "NAME|NUMBER"),
+    "axes": _flag(str, "--axes", "A game's axes to the right and up: x,-y or x,z.", "RIGHT,UP"),
 }
 
 

@@ -1,6 +1,7 @@
 """Small operations on polylines and routes."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -96,4 +97,4 @@ def reverse(track: Track) -> Track:
     turned = tuple(pose(x, y, heading + math.pi) for x, y, heading in track.starts)
     as_built = track.starts == (first_pose(old),)
     starts = turned if old.closed and not as_built else (first_pose(route),)
-    return Track(track.name, track.walls, route, starts, track.guesses, track.warnings)
+    return replace(track, route=route, starts=starts)

@@ -13,6 +13,7 @@ MAX_CROSSINGS = 32
 MIN_WIDTH_M = 0.05
 MAX_WIDTH_M = 1000.0
 MIN_EXTENT_M = 1.0
+MAX_LENGTH_M = 1_000_000.0
 MAX_EXTENT_M = 50_000.0
 """The engine works in float32 about the track's middle, which resolves 2 mm this far out."""
 MAX_COORDINATE_M = 1e8

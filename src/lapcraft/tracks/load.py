@@ -1,6 +1,8 @@
 """The one way in to a track, whatever it comes from."""
 
+import importlib
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,16 @@ def builtin_name(source: object) -> str | None:
     return name if name in builtin.NAMES else None
 
 
+def random_seed(source: object) -> int | None:
+    """The seed that `source` names as `random:SEED`, if it has that form."""
+    match = re.fullmatch(r"\s*random:(.*)", source, re.I | re.S) if type(source) is str else None
+    if match is None:
+        return None
+    if not re.fullmatch(r"[0-9]{1,18}", match[1].strip()):
+        raise InputError(f'"{source}": expected a whole number as the seed, such as random:7.')
+    return int(match[1])
+
+
 def _load(source: str | os.PathLike[str] | Track, options: TrackOptions) -> Track:
     if isinstance(source, Track):
         check_fixed_walls(options, source, source.name)
@@ -40,6 +52,12 @@ def _load(source: str | os.PathLike[str] | Track, options: TrackOptions) -> Trac
         )
     if name := builtin_name(source):
         return builtin.builtin_track(name, options)
+    if (seed := random_seed(source)) is not None:
+        generator = importlib.import_module("lapcraft.tracks.generator")
+        made: Track = generator.generate_track(
+            seed, length_m=options.length_m, width_m=options.width_m
+        )
+        return made
     text = os.fspath(source)
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises on an unknown user)
     if not text.strip() or (path.name == text and not path.suffix and not os.path.lexists(path)):

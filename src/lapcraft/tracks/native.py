@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -17,7 +18,7 @@ from lapcraft.tracks import limits
 from lapcraft.tracks.geometry import first_pose, norm, place
 from lapcraft.tracks.measure import first_blockage, measured_route
 from lapcraft.tracks.options import TrackOptions, check_fixed_walls
-from lapcraft.tracks.track import Floats, Pose, Route, Track, Wall
+from lapcraft.tracks.track import Floats, Frame, Pose, Route, Track, Wall
 
 FORMAT = "lapcraft-track"
 VERSION = 1
@@ -27,6 +28,7 @@ _SAME_POINT_M = 1e-6
 _Number = Annotated[float, Field(strict=True)]
 _Point = Annotated[list[_Number], Field(min_length=2, max_length=2)]
 _Side = Annotated[float, Field(strict=True, ge=0, le=limits.MAX_WIDTH_M)]
+_AxisName = Annotated[str, Field(pattern=r"^\w{1,20}$")]
 _Level = Annotated[int, Field(strict=True, ge=0, lt=limits.MAX_LEVELS)]
 
 
@@ -62,6 +64,23 @@ class _Start(Schema):
     heading_deg: _Number
 
 
+class _Frame(Schema):
+    scale: _Point = Field(default_factory=lambda: [1.0, 1.0])
+    offset_m: _Point = Field(default_factory=lambda: [0.0, 0.0])
+    axes: tuple[_AxisName, _AxisName] = ("x", "y")
+    game: bool = Field(default=False, strict=True)
+
+    def frame(self) -> Frame:
+        (across, up), (x_m, y_m) = self.scale, self.offset_m
+        return Frame((across, up), (x_m, y_m), self.axes, self.game)
+
+    @model_validator(mode="after")
+    def _reversible(self) -> Self:
+        if min(map(abs, self.scale)) < 1e-12:
+            raise ValueError("has a scale of zero. Give the metres to a unit, or leave it out.")
+        return self
+
+
 class _Document(Schema):
     format: str
     version: int
@@ -70,6 +89,7 @@ class _Document(Schema):
     walls: list[_Wall] = Field(min_length=1)
     starts: list[_Start] = Field(default_factory=list, max_length=limits.MAX_STARTS)
     warnings: list[str] = Field(default_factory=list)
+    frame: _Frame | None = None
 
 
 def read(path: Path, options: TrackOptions) -> Track:
@@ -101,6 +121,7 @@ def to_document(track: Track) -> dict[str, Any]:
         "version": VERSION,
         "name": track.name,
         **({"warnings": list(track.warnings)} if track.warnings else {}),
+        **({"frame": _frame_document(track.frame)} if track.frame != Frame() else {}),
         "starts": [
             {"x_m": x, "y_m": y, "heading_deg": _degrees(heading)} for x, y, heading in track.starts
         ],
@@ -147,7 +168,12 @@ def from_document(data: Any, source: object, default_name: str = "track") -> Tra
         route,
         starts or (first_pose(route),),
         warnings=tuple(dict.fromkeys(warnings)),
+        frame=document.frame.frame() if document.frame else Frame(),
     )
+
+
+def _frame_document(frame: Frame) -> dict[str, Any]:
+    return {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(frame).items()}
 
 
 def _degrees(radians: float) -> float:

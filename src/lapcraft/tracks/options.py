@@ -1,12 +1,14 @@
 """What a user can say about a track that its file does not."""
 
-from typing import Literal
+import re
+from typing import Any, Literal
 
-from pydantic import Field
+import numpy as np
+from pydantic import Field, field_validator
 
 from lapcraft.errors import InputError
 from lapcraft.schema import Schema
-from lapcraft.tracks.limits import MAX_WIDTH_M, MIN_WIDTH_M
+from lapcraft.tracks.limits import MAX_LENGTH_M, MAX_WIDTH_M, MIN_EXTENT_M, MIN_WIDTH_M
 from lapcraft.tracks.track import Track
 
 
@@ -21,6 +23,37 @@ class TrackOptions(Schema):
     """What is built where the road crosses itself."""
     reverse: bool = False
     """Drive the other way."""
+    scale: float | None = Field(default=None, ge=1e-9, le=1e9)
+    """Metres to one of the file's units or pixels."""
+    length_m: float | None = Field(default=None, ge=MIN_EXTENT_M, le=MAX_LENGTH_M)
+    """Scale the track so that its route is this long."""
+    start: tuple[float, float] | None = None
+    """Start on the route nearest to this point, in the file's own coordinates. Also "X,Y"."""
+    road: tuple[float, float] | None = None
+    """A point on the road in a picture or among walls, in the file's own coordinates."""
+    pick: str | None = Field(default=None, max_length=255)
+    """Which of a file's several lines: its name, or its number from 1."""
+    axes: Literal["x,y", "x,-y", "x,z", "x,-z"] | None = None
+    """Which of a game's axes point right and up, seen from above."""
+
+    @field_validator("start", "road", mode="before")
+    @classmethod
+    def _a_point(cls, value: Any) -> Any:
+        if value is None:
+            return None
+        parts = re.split(r"\s*[,;]\s*|\s+", value.strip("()[] ")) if type(value) is str else value
+        try:
+            x, y = map(float, parts)
+        except (TypeError, ValueError):
+            x = y = np.nan
+        if not max(abs(x), abs(y)) < 1e12 or np.isnan(y):
+            raise ValueError(f'got "{value!s:.60}"; expected two numbers, such as 120,45.5.')
+        return x, y
+
+    @field_validator("pick", mode="before")
+    @classmethod
+    def _a_name_or_number(cls, value: Any) -> Any:
+        return str(value) if type(value) is int else value
 
 
 def check_fixed_walls(options: TrackOptions, track: Track, source: object) -> None:

@@ -1,8 +1,8 @@
-"""The Track type. Coordinates are float64 metres in the frame of the file that it came from."""
+"""The Track type. Coordinates are float64 metres, x right and y up; `Frame` leads to the file's."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,35 @@ class Pose(NamedTuple):
     x_m: float
     y_m: float
     heading_rad: float
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The map from a file's own coordinates to metres: `metres = file * scale + offset_m`."""
+
+    scale: tuple[float, float] = (1.0, 1.0)
+    """Metres per unit along each axis; negative where the file's axis points the other way."""
+    offset_m: tuple[float, float] = (0.0, 0.0)
+    axes: tuple[str, str] = ("x", "y")
+    """What the file calls the two axes."""
+    game: bool = False
+    """Whether the file came from a game, which wants its own coordinates back."""
+
+    @classmethod
+    def scaled(
+        cls, metres: float, *, y_down: bool = False, offset_m: tuple[float, float] = (0.0, 0.0)
+    ) -> Self:
+        """The frame of a file with `metres` to a unit, whose origin lies at `offset_m`."""
+        size = float(metres)
+        return cls((size, -size if y_down else size), (float(offset_m[0]), float(offset_m[1])))
+
+    def from_file(self, points: Floats) -> Floats:
+        """(..., 2) the file's coordinates as metres."""
+        return np.asarray(points, dtype=np.float64) * self.scale + self.offset_m
+
+    def to_file(self, points: Floats) -> Floats:
+        """(..., 2) metres as the file's coordinates."""
+        return (np.asarray(points, dtype=np.float64) - self.offset_m) / self.scale + 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +116,7 @@ class Track:
     """What the reader had to guess, a sentence each, with the flag that overrides it."""
     warnings: tuple[str, ...] = ()
     """What looks wrong with the track, a sentence each."""
+    frame: Frame = Frame()
 
     @property
     def length_m(self) -> float:

@@ -22,6 +22,11 @@ class Format(NamedTuple):
 FORMATS = (
     Format("lapcraft.tracks.native", (".json",)),
     Format("lapcraft.tracks.readers.centre_line_csv", (".csv", ".tsv", ".txt", ".dat", "")),
+    Format("lapcraft.tracks.readers.ros_map", (".yaml", ".yml")),
+    Format(
+        "lapcraft.tracks.readers.picture",
+        (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".pgm", ".ppm", ".tif", ".tiff"),
+    ),
 )
 
 
