@@ -47,18 +47,24 @@ class Belt:
         self.centres: Places = np.array([pulley.centre for pulley in pulleys])
         self.radii_m: Floats = np.array([pulley.radius_m for pulley in pulleys])
         # To the next centre is the straight, ahead, plus the change of radius, to the left.
-        onward = np.diff(self.centres, append=self.centres[0])
-        leftward_m = np.diff(self.radii_m, append=self.radii_m[0])
+        following = np.arange(1 - len(pulleys), 1)
+        onward = self.centres[following] - self.centres
+        leftward_m = self.radii_m[following] - self.radii_m
         squared = np.abs(onward) ** 2 - leftward_m**2
         self.straights_m: Floats = np.sqrt(squared.clip(0))
         self.headings_rad: Floats = np.angle(onward) - np.arctan2(leftward_m, self.straights_m)
-        change_rad = np.diff(self.headings_rad, prepend=self.headings_rad[-1])
+        change_rad = self.headings_rad - self.headings_rad[np.arange(-1, len(pulleys) - 1)]
         self.turns_rad: Floats = (np.sign(self.radii_m) * change_rad) % math.tau
         arcs_m = self.turns_rad * np.abs(self.radii_m)
         self._ends_m = np.cumsum(arcs_m + self.straights_m)
         self.exits_m: Floats = self._ends_m - self.straights_m
         self.length_m = float(self._ends_m[-1])
         self._taut = bool(squared.min() > 0 and self.turns_rad.max() < _MOST_TURN_RAD)
+
+    @property
+    def inward(self) -> int:
+        """1 if the infield is on the left, or −1."""
+        return 1 if self.turns_rad @ np.sign(self.radii_m) > 0 else -1
 
     def places(self, at_m: Floats) -> Places:
         at_m = at_m % self.length_m

@@ -4,15 +4,16 @@ import cmath
 import math
 
 import numpy as np
+import shapely
 
 from lapcraft.errors import InputError, whole_number
-from lapcraft.tracks import limits
-from lapcraft.tracks.centre_line import track_from_line
+from lapcraft.tracks import limits, walls
 from lapcraft.tracks.generator.belt import Belt, Places
 from lapcraft.tracks.generator.layout import lay_out
 from lapcraft.tracks.generator.style import Style
-from lapcraft.tracks.options import TrackOptions
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.tracks.geometry import first_pose
+from lapcraft.tracks.road import Road
+from lapcraft.tracks.track import Floats, Route, Track, Wall
 
 MIN_LENGTH_M, MAX_LENGTH_M = 10.0, 50_000.0
 MIN_WIDTHS_LONG, MAX_WIDTHS_LONG = 40, 10_000
@@ -55,7 +56,6 @@ def generate_track(
         narrowest_m = widest_m = width_m / scale
 
     style = Style(random, length_m / scale, widest_m, difficulty)
-    name, options = f"random:{seed}", TrackOptions(closed=True, crossing="flat")
     while True:
         line = _line(lay_out(style), style)
         line *= length_m / np.abs(line - np.roll(line, 1)).sum()
@@ -65,9 +65,13 @@ def generate_track(
             sides_m = np.full((len(line), 2), width_m / 2)
         # Rounding hides the last digits of sin and cos, which differ between machines.
         points = np.column_stack([line.real, line.imag]).round(4) + 0.0
-        track = track_from_line(name, points, sides_m, options, name)
-        if len(track.walls) == 2 and not track.notes:
-            return track
+        left_m, right_m = np.array(sides_m.T)
+        route = Route(points, True, left_m, right_m, np.zeros(len(points), np.int64))
+        # No bend is tight enough to fold an edge, so the edges are the walls.
+        road = Road(route)
+        edges = walls.simplify([Wall(road.left), Wall(road.right)], float(road.width_m.min()))
+        if shapely.MultiLineString([edge.points for edge in edges]).is_simple:
+            return Track(f"random:{seed}", edges, route, (first_pose(route),))
 
 
 def _check(length_m: float | None, difficulty: float | None, width_m: float | None) -> None:

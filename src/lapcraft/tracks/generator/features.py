@@ -1,7 +1,7 @@
 """What makes an outline a racing circuit. Each feature proposes a changed belt.
 
 A proposal may be unsound, and is then thrown away. The last straight is the main one, and only
-`braking_chicane` touches it.
+`braking_chicane` breaks it.
 """
 
 import cmath
@@ -11,10 +11,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lapcraft.tracks.generator.belt import Belt, on_pulley, pulley_at
+from lapcraft.tracks.generator.belt import Belt, Pulley, on_pulley, pulley_at
 from lapcraft.tracks.generator.style import Style
 
 Feature: TypeAlias = Callable[[Belt, Style], Belt | None]
+
+_LARGEST_M = 6000.0
+"""A longer circuit has more features, not larger ones."""
 
 
 class Bend(NamedTuple):
@@ -27,23 +30,46 @@ class Bend(NamedTuple):
 
 
 def loop(belt: Belt, style: Style) -> Belt | None:
-    """Out to a hairpin or a pair of corners, and back alongside."""
-    side, out_rad = style.side(), style.angle(55, 135)
-    reach_m = style.between(0.04, 0.12) * min(style.length_m, 6000)
-    bends = [Bend(side * min(style.radius(out_rad), 90), out_rad, reach_m)]
-    if style.chance(style.by_difficulty(0.2, 0.55)):
-        bends += [Bend(-side * style.slow_radius(), style.angle(150, 172))]
-    elif style.chance(0.5):
-        bends += [Bend(-side * style.size(32, 85), style.angle(160, 195))]
+    """Off a straight, usually into the infield, to a turn and back alongside."""
+    side = belt.inward if style.chance(0.85) else -belt.inward
+    out_rad = style.angle(60, 150)
+    entry = Bend(side * style.size(22, 80), out_rad)
+    return _detour(belt, style, _out_and_back(style, entry, style.between(0.05, 0.13)), 120)
+
+
+def fold(belt: Belt, style: Style) -> Belt | None:
+    """A corner carried on until the road runs back beside the straight that led to it."""
+    index = 0 if style.chance(0.4) else int(style.random.integers(len(belt.pulleys) - 1))
+    straight_m = float(belt.straights_m[index - 1])
+    if straight_m < 300:
+        return None
+    side = math.copysign(1, belt.radii_m[index])
+    radius_m = style.slow_radius() if style.chance(0.4) else style.size(35, 90)
+    entry = Bend(side * radius_m, style.angle(140, 165 if radius_m < 35 else 182))
+    reach = style.between(0.35, 0.8) * straight_m / min(style.length_m, _LARGEST_M)
+    heading_rad = float(belt.headings_rad[index - 1])
+    place = on_pulley(belt.pulleys[index], heading_rad)
+    pulleys = _pulleys(place, heading_rad, _out_and_back(style, entry, reach))
+    return Belt([*belt.pulleys[:index], *pulleys, *belt.pulleys[index + 1 :]])
+
+
+def _out_and_back(style: Style, entry: Bend, reach: float) -> list[Bend]:
+    """After the entry, a straight of this share of a lap, then half a turn the other way."""
+    side, reach_m = -math.copysign(1, entry.radius_m), reach * min(style.length_m, _LARGEST_M)
+    bends = [entry._replace(then_m=reach_m)]
+    if style.chance(style.by_difficulty(0.15, 0.45)):
+        bends += [Bend(side * style.slow_radius(), style.angle(145, 170))]
+    elif style.chance(0.6):
+        bends += [Bend(side * style.size(35, 95), style.angle(150, 195))]
     else:
         bends += [
-            Bend(-side * style.size(20, 60), style.angle(70, 110), style.size(30, 160)),
-            Bend(-side * style.size(20, 60), style.angle(70, 100)),
+            Bend(side * style.size(22, 70), style.angle(70, 110), style.size(30, 160)),
+            Bend(side * style.size(22, 70), style.angle(70, 100)),
         ]
-    if style.chance(0.75):
-        bends[-1] = bends[-1]._replace(then_m=reach_m * style.between(0.4, 1))
-        bends += [Bend(side * style.size(22, 120))]
-    return _detour(belt, style, bends, 120)
+    if style.chance(0.7):
+        bends[-1] = bends[-1]._replace(then_m=reach_m * style.between(0.5, 1.1))
+        bends += [Bend(-side * style.size(28, 130))]
+    return bends
 
 
 def dogleg(belt: Belt, style: Style) -> Belt | None:
@@ -120,8 +146,10 @@ def _chicane(style: Style) -> list[Bend]:
 
 
 def _straight(belt: Belt, style: Style, least_m: float) -> int | None:
-    """A straight of at least this length, the longer the likelier."""
+    """A straight of at least this length, the longer the likelier, bar the back straight."""
     spare_m = (belt.straights_m[:-1] - least_m).clip(0)
+    if belt.straights_m[:-1].max() < style.back_straight_m:
+        spare_m[spare_m.argmax()] = 0
     return (
         int(style.random.choice(len(spare_m), p=spare_m / spare_m.sum())) if spare_m.any() else None
     )
@@ -139,9 +167,13 @@ def _driven(belt: Belt, index: int, at_m: float, bends: Sequence[Bend]) -> Belt:
     """The belt with bends that begin this far along a straight."""
     heading_rad = float(belt.headings_rad[index])
     place = on_pulley(belt.pulleys[index], heading_rad) + cmath.rect(at_m, heading_rad)
+    return belt.inserted(index, _pulleys(place, heading_rad, bends))
+
+
+def _pulleys(place: complex, heading_rad: float, bends: Sequence[Bend]) -> list[Pulley]:
     pulleys = []
     for radius_m, turn_rad, then_m in bends:
         pulleys.append(pulley_at(place, heading_rad, radius_m))
         heading_rad += math.copysign(turn_rad, radius_m)
         place = on_pulley(pulleys[-1], heading_rad) + cmath.rect(then_m, heading_rad)
-    return belt.inserted(index, pulleys)
+    return pulleys

@@ -10,13 +10,13 @@ from lapcraft.tracks.generator.style import Style
 _TRIES = 6
 _BEFORE_DETAILS, _AT_MOST = 0.93, 1.04
 """Of the length wanted. The rest is made up by scaling, which changes the radii too."""
-_LOOP_SHARE = 0.12
+_LOOP_SHARE = 0.15
 
 _DETAILS: tuple[tuple[features.Feature, float, float], ...] = (
-    (features.esses, 0.15, 0.25),
+    (features.esses, 0.12, 0.2),
     (features.sweeper, 0.6, 0.3),
-    (features.chicane, 0.0, 0.45),
-    (features.dogleg, 0.05, 0.45),
+    (features.chicane, 0.0, 0.35),
+    (features.dogleg, 0.0, 0.25),
     (features.changing_radius, 0.5, 0.9),
 )
 """Each feature, and how many a kilometre gets on the easiest and on the hardest circuits."""
@@ -41,13 +41,13 @@ def lay_out(style: Style) -> Belt:
 
 def _broad_shape(style: Style) -> Belt | None:
     """An outline with its loops, or None if this try failed."""
-    loops = _count(style, style.by_difficulty(0.15, 0.6))
+    loops = _count(style, style.by_difficulty(0.3, 0.6))
     length_m = _BEFORE_DETAILS * style.length_m
     belt = outline(style, length_m / (1 + _LOOP_SHARE * min(loops, 4)))
     if not belt.is_sound(style.clearance_m):
         return None
     for _ in range(loops):
-        belt = _with(features.loop, belt, style, math.inf)
+        belt = _with(features.fold if style.chance(0.5) else features.loop, belt, style, math.inf)
     belt = belt.stretched_to(length_m)
     fits = abs(belt.length_m / length_m - 1) < 0.03
     return belt if fits and belt.is_sound(style.clearance_m) else None

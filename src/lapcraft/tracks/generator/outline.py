@@ -35,7 +35,7 @@ def outline(style: Style, length_m: float) -> Belt:
 def _scatter(style: Style) -> list[complex]:
     """Places on a long plot of land, which may be bent like a boomerang."""
     count = round(
-        style.between(3.6, 5.5) + math.sqrt(style.length_m / 1000) * style.between(0.4, 2)
+        style.between(3.4, 4.8) + math.sqrt(style.length_m / 1000) * style.between(0.3, 1.6)
     )
     depth, bend = style.size(0.3, 0.85), style.between(0, 1) ** 2 * 1.6
     spacing = 0.55 * math.sqrt(depth / count)

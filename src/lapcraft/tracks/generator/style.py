@@ -27,6 +27,11 @@ class Style:
         """The least radius: an inner wall always keeps a radius of its own."""
         return max(self.by_difficulty(22, 6), 8.5, self.widest_m / 2 + 2)
 
+    @property
+    def back_straight_m(self) -> float:
+        """The second straight is left alone unless it is longer than this."""
+        return min(0.22 * self.length_m, 1200)
+
     def by_difficulty(self, easiest: float, hardest: float) -> float:
         return easiest + (hardest - easiest) * self.difficulty
 
