@@ -2,63 +2,151 @@
 
 import textwrap
 import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.patches import Polygon, Rectangle
 
-from lapcraft.errors import InputError
+from lapcraft.cars.body import Body
 from lapcraft.files import replacing
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.tracks.geometry import segments
+from lapcraft.tracks.ideal import IdealLap
+from lapcraft.tracks.road import Road
+from lapcraft.tracks.track import Floats, Frame, Track
 
 _WALL, _ROUTE, _START, _WARNING, _GUESS = "#222222", "#2f7ed8", "#1a9850", "#c0392b", "#555555"
+_ROAD = "#ebebeb"
 _LEVELS = ("#8e44ad", "#e67e22", "#16a085", "#d81b60")
-_WIDTH_IN = 11.0
+_WIDTH_IN, _PLAN_IN = 12.0, 8.5
 _LINE_IN = 0.2
 _MAX_NOTES = 8
 _ARROWS = 16
+_CLOSE_UP_WIDTHS = 8
 
 
-def save_picture(track: Track, path: Path) -> None:
-    """Write a PNG of the walls, route, start and direction, above the guesses and warnings."""
-    if path.suffix.lower() != ".png":
-        raise InputError(f"{path}: the picture is a PNG. End its name in .png.")
+_Conversion: TypeAlias = Callable[[Any], Any]
+
+
+class _CloseUp(NamedTuple):
+    title: str
+    centre: Floats
+
+
+def save_picture(figure: Figure, path: Path) -> None:
+    """Write a figure as a PNG."""
     with warnings.catch_warnings(), replacing(path) as file:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # Names come in any script.
-        figure = draw(track)
         FigureCanvasAgg(figure)
         figure.savefig(file, format="png", dpi=150)
 
 
-def draw(track: Track) -> Figure:
+def draw(track: Track, car: Body, lap: IdealLap | None) -> Figure:
+    """The whole track and three close-ups, above the guesses and warnings."""
     notes = [(f"Warning: {text}", _WARNING) for text in track.warnings[:_MAX_NOTES]]
     notes += [(text, _GUESS) for text in track.guesses[:_MAX_NOTES]]
     lines = [
-        (line, colour) for text, colour in notes for line in textwrap.wrap(text, 140, max_lines=3)
+        (line, colour) for text, colour in notes for line in textwrap.wrap(text, 160, max_lines=3)
     ]
     across, up = np.ptp(np.vstack([wall.points for wall in track.walls]), axis=0) + 1e-9
     notes_in = _LINE_IN * (len(lines) + 1)
-    height_in = float(np.clip(_WIDTH_IN * up / across, 4, 10)) + 1 + notes_in
+    height_in = float(np.clip(_PLAN_IN * up / across, 6, 9)) + 1.5 + notes_in
     figure = Figure(figsize=(_WIDTH_IN, height_in))
     figure.set_layout_engine(
         "constrained", rect=(0, notes_in / height_in, 1, 1 - notes_in / height_in)
     )
-    axes = figure.add_subplot()
-    draw_plan(axes, track)
-    axes.set_title(track.summary, parse_math=False)
-    axes.set(xlabel="x (m)", ylabel="y (m)")
-    figure.legend(loc="outside upper center", ncols=6, frameon=False, fontsize=9)
+    close_ups = _close_ups(track, lap)
+    grid = figure.add_gridspec(len(close_ups), 2, width_ratios=[_PLAN_IN, 2.6])
+    plan, *insets = (
+        figure.add_subplot(cell) for cell in [grid[:, 0], grid[0, 1], grid[1, 1], grid[2, 1]]
+    )
+    for axes in (plan, *insets):
+        _draw_road(axes, track)
+        _draw_starts(axes, track, car)
+        if lap is not None:
+            coloured = _draw_line(axes, lap)
+    _label_plan(plan, track)
+    handles, labels = plan.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=8, frameon=False, fontsize=9)
+    if lap is not None:
+        label = f"Ideal line for {_plain(car.name)}, {lap.time_s:.2f} s: speed (m/s)"
+        figure.colorbar(
+            coloured, ax=plan, location="bottom", label=label, shrink=0.5, aspect=40, pad=0.02
+        )
+    route = track.route
+    span_m = _CLOSE_UP_WIDTHS * float(np.median(route.left_m + route.right_m))
+    for letter, inset, close_up in zip("ABC", insets, close_ups, strict=True):
+        _zoom(plan, inset, letter, close_up, min(span_m, max(across, up) / 3))
     for row, (line, colour) in enumerate(lines):
         y = (notes_in - _LINE_IN * (row + 1)) / height_in
         figure.text(0.02, y, line, color=colour, fontsize=9, parse_math=False)
     return figure
 
 
-def draw_plan(axes: Axes, track: Track) -> None:
-    """Draw a track from above, to scale."""
+def _close_ups(track: Track, lap: IdealLap | None) -> list[_CloseUp]:
+    route = track.route
+    widths_m = route.left_m + route.right_m
+    start = _CloseUp("start, with the car to scale", np.array(track.starts[0][:2]))
+    if np.ptp(widths_m) > 0.01 * widths_m.min():
+        second = _CloseUp(f"narrowest, {widths_m.min():.3g} m", route.points[widths_m.argmin()])
+    else:
+        second = _CloseUp("half-way", route.points_at(np.array([route.length_m / 2]))[0])
+    if lap is None:
+        return [
+            start,
+            second,
+            _CloseUp(f"widest, {widths_m.max():.3g} m", route.points[widths_m.argmax()]),
+        ]
+    tightest = int(np.abs(lap.curvature_radpm).argmax())
+    title = f"tightest bend, {lap.speed_mps[tightest]:.3g} m/s"
+    return [start, second, _CloseUp(title, lap.points[tightest])]
+
+
+def _zoom(plan: Axes, inset: Axes, letter: str, close_up: _CloseUp, span_m: float) -> None:
+    left, bottom = close_up.centre - span_m / 2
+    inset.set(xlim=(left, left + span_m), ylim=(bottom, bottom + span_m), xticks=[], yticks=[])
+    inset.set_aspect("equal")
+    inset.set_title(f"{letter}: {close_up.title}", fontsize=9)
+    plan.add_artist(Rectangle((left, bottom), span_m, span_m, fill=False, color=_GUESS, lw=0.5))
+    plan.text(left, bottom + span_m, letter, color=_GUESS, fontsize=9, ha="right", va="bottom")
+
+
+def _label_plan(axes: Axes, track: Track) -> None:
+    """Metres below and on the left; opposite them, the coordinates that --start and --road take."""
+    axes.set_title(track.summary, parse_math=False)
+    axes.set(xlabel="x (m)", ylabel="y (m)")
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.ticklabel_format(style="plain", useOffset=False)
+    frame = track.frame
+    if (frame.scale, frame.offset_m) == (Frame().scale, Frame().offset_m):
+        return
+    top = axes.secondary_xaxis("top", _conversions(frame.scale[0], frame.offset_m[0]))
+    right = axes.secondary_yaxis("right", _conversions(frame.scale[1], frame.offset_m[1]))
+    for axis, name in zip((top.xaxis, right.yaxis), frame.axes, strict=True):
+        axis.set_label_text(f"{_plain(name)} in the file", color=_GUESS, fontsize=9)
+        axis.set_tick_params(colors=_GUESS, labelsize=8)
+
+
+def _conversions(scale: float, offset_m: float) -> tuple[_Conversion, _Conversion]:
+    """From metres to one of a file's coordinates, and back."""
+    return (lambda metres: (metres - offset_m) / scale), (lambda own: own * scale + offset_m)
+
+
+def _plain(text: str) -> str:
+    """Text that Matplotlib will not read as a formula."""
+    return text.replace("$", r"\$")
+
+
+def _draw_road(axes: Axes, track: Track) -> None:
+    route, road = track.route, Road(track.route)
+    cells = np.stack([road.left[:-1], road.left[1:], road.right[1:], road.right[:-1]], axis=1)
+    axes.add_collection(PolyCollection(list(cells), color=_ROAD, linewidths=0.3, zorder=0))
     for level in dict.fromkeys(wall.level for wall in track.walls):
         axes.add_collection(
             LineCollection(
@@ -68,19 +156,37 @@ def draw_plan(axes: Axes, track: Track) -> None:
                 label="wall" if level is None else f"wall on level {level}",
             )
         )
-    route = track.route
     axes.plot(*route.path.T, color=_ROUTE, linewidth=0.6, linestyle="--", label="route")
     at_m = (np.arange(_ARROWS) + 0.5) * route.length_m / _ARROWS
     places = route.points_at(at_m)
     ahead = route.points_at(at_m + track.width_min_m / 4) - places
     _arrows(axes, places, np.arctan2(ahead[:, 1], ahead[:, 0]), _ROUTE, 0.14)
+
+
+def _draw_starts(axes: Axes, track: Track, car: Body) -> None:
     starts = np.array(track.starts)
     _arrows(axes, starts[:, :2], starts[:, 2], _START, 0.4)
-    axes.plot(*starts[:, :2].T, "o", color=_START, markersize=5, label="start")
-    if not route.closed:
-        axes.plot(*route.points[-1], "s", color=_WARNING, markersize=5, label="finish")
-    axes.set_aspect("equal", adjustable="datalim")
-    axes.ticklabel_format(style="plain", useOffset=False)
+    axes.plot(*starts[:, :2].T, "o", color=_START, markersize=3, label="start")
+    x_m, y_m, heading_rad = track.starts[0]
+    corners = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) @ [car.length_m, 1j * car.width_m] / 2
+    body = complex(x_m, y_m) + corners * np.exp(1j * heading_rad)
+    axes.add_patch(Polygon(np.column_stack([body.real, body.imag]), color=_START, zorder=4))
+    if not track.closed:
+        axes.plot(*track.route.points[-1], "s", color=_WARNING, markersize=5, label="finish")
+
+
+def _draw_line(axes: Axes, lap: IdealLap) -> LineCollection:
+    line = LineCollection(
+        list(segments(lap.points)),
+        array=lap.speed_mps[:-1],
+        cmap="plasma",
+        norm=Normalize(0, float(lap.speed_mps.max())),
+        linewidths=1.2,
+        capstyle="round",
+        zorder=2.5,
+    )
+    axes.add_collection(line)
+    return line
 
 
 def _arrows(

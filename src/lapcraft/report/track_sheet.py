@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from lapcraft.tracks.track import Track
 
-MAX_TRACKS = 200
 _CELL_IN = 1.7
 _FILL = 0.82
 

@@ -107,7 +107,7 @@ def _line(belt: Belt, style: Style) -> Places:
     wavenumbers = math.tau * np.fft.fftfreq(count, _STEP_M)
     line = np.fft.ifft(np.fft.fft(line) * np.exp(-0.5 * (wavenumbers * _EASING_M) ** 2))
     line = (line - line[0]) * cmath.rect(1, -belt.headings_rad[-1])
-    return line.conj() if style.chance(0.5) else line
+    return np.asarray(line.conj() if style.chance(0.5) else line)
 
 
 def _sides(count: int, narrowest_m: float, style: Style) -> Floats:
