@@ -1,0 +1,165 @@
+"""From a road found in pixels to a Track."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from lapcraft.errors import InputError
+from lapcraft.tracks import limits
+from lapcraft.tracks.geometry import bends, cross, first_pose, norm, place
+from lapcraft.tracks.measure import measured_route
+from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.pictures.lines import Middle, smooth_edge
+from lapcraft.tracks.pictures.search import Found
+from lapcraft.tracks.track import Floats, Frame, Track, Wall
+
+_RUN_OFF_STEPS = 3
+"""Left out at each end of an open road, so that a car fits between the route and the end wall."""
+_GRID_STEPS = 15
+"""How much road either side of a start should be straight and wide."""
+
+
+class Landmark(NamedTuple):
+    """A place where the file suggests starting."""
+
+    name: str
+    pixel: Floats
+
+
+class Placing(NamedTuple):
+    """Where the picture lies among the track's metres."""
+
+    axes: Floats
+    """(2, 2) a step to the next column, and a step to the next row."""
+    corner: Floats
+    """(2,) the top left corner."""
+    frame: Frame
+
+    @property
+    def pixel_m(self) -> float:
+        return float(norm(self.axes[0]))
+
+    def metres(self, pixels: Floats) -> Floats:
+        return pixels @ self.axes + self.corner
+
+    def words(self, pixel: Floats) -> str:
+        """A pixel in the coordinates that `--start` and `--road` take."""
+        return place(self.frame.to_file(self.metres(pixel)))
+
+
+def driving_line(middle: Middle, closed: bool | None, landmark: Landmark | None) -> Middle:
+    """The line from its start: anticlockwise round a circuit, or rightwards along an open road."""
+    if not middle.closed:
+        spare = min(_RUN_OFF_STEPS, (len(middle.points) - 2) // 4)
+        middle = middle.part(slice(spare, len(middle.points) - spare))
+        ends = middle.points[[0, -1]]
+        rank = norm(ends - landmark.pixel) if landmark else ends @ [1, -0.5]
+        return middle.part(slice(None, None, 1 if rank[0] <= rank[1] else -1))
+    if cross(middle.points, np.roll(middle.points, -1, axis=0)).sum() > 0:  # Rows run downwards.
+        middle = middle.part(slice(None, None, -1))
+    first = np.argmin(norm(middle.points - landmark.pixel)) if landmark else _best_grid(middle)
+    order = np.roll(np.arange(len(middle.points)), -first)
+    if closed is False:
+        order = order[: len(order) - min(2 * _RUN_OFF_STEPS, len(order) // 4)]
+    return Middle(middle.points[order], middle.room[order], closed is not False)
+
+
+def beside(middle: Middle, landmark: Landmark | None) -> Landmark | None:
+    """The landmark, if it lies on the road at a place with room to start."""
+    if landmark is None:
+        return None
+    gaps = norm(middle.points - landmark.pixel)
+    room = middle.room[gaps.argmin()]
+    return landmark if gaps.min() <= 1.5 * room and room >= middle.width() / 4 else None
+
+
+def _best_grid(middle: Middle) -> np.intp:
+    turning = np.abs(ndimage.uniform_filter1d(bends(middle.points, True)[1], 3, mode="wrap"))
+    cramped = np.maximum(1 - 2 * middle.room / middle.width(), 0)
+    cost = ndimage.gaussian_filter1d(turning + 0.3 * cramped, _GRID_STEPS / 2, mode="wrap")
+    return np.argmin(cost)
+
+
+def build_track(
+    name: str,
+    found: Found,
+    line: Middle,
+    landmark: Landmark | None,
+    placing: Placing,
+    guesses: Sequence[str],
+    options: TrackOptions,
+    source: object,
+) -> Track:
+    """The track along `line`, which is the `driving_line` of what was found."""
+    region, points = found.region, placing.metres(line.points)
+    limits.check_extent(points, source)
+    width_m = line.width() * placing.pixel_m
+    if not limits.MIN_WIDTH_M <= width_m <= limits.MAX_WIDTH_M:
+        raise InputError(
+            f"{source}: at {placing.pixel_m:.3g} m a pixel the road is {width_m:.3g} m wide; expected "
+            f"{limits.MIN_WIDTH_M:g} to {limits.MAX_WIDTH_M:g} m. Pass another --scale."
+        )
+    walls = tuple(Wall(placing.metres(smooth_edge(ring, line.width(0.1)))) for ring in region.rings)
+    route = measured_route(points, line.closed, np.zeros(len(points), np.int64), walls)
+    start = placing.words(line.points[0])
+
+    notes = []
+    if options.road is None:
+        notes.append(
+            f"Took the {region.layer.name} area through {start} as the road"
+            f"{_obstacles(found)}. Pass --road X,Y to choose another."
+        )
+    if not line.closed and options.closed is None:
+        notes.append("The road has no loop, so it is raced from end to end (--open).")
+    if options.start is None:
+        where = f"by {landmark.name}" if landmark else "on a straight" if line.closed else "an end"
+        notes.append(f"The start is {where}, at {start}. Pass --start X,Y to move it.")
+    if line.closed and not options.reverse:
+        notes.append("Guessed anticlockwise. Pass --reverse to drive the other way.")
+    return Track(
+        name,
+        walls,
+        route,
+        (first_pose(route),),
+        (*guesses, *notes),
+        tuple(_warnings(found, line, placing)),
+        placing.frame,
+    )
+
+
+def _obstacles(found: Found) -> str:
+    """What lies on the road, as the end of a sentence."""
+    region = found.region
+    sizes = [np.ptp(ring, axis=0).max() for ring in region.rings[1 + found.middle.closed :]]
+    marks = "speck or marking" if region.layer.painted else "speck"
+    counts = {"obstacle": len(sizes), marks: region.ignored}
+    words = [
+        f"{count} {noun if count == 1 else noun.replace(' or', 's or') + 's'}"
+        + (" ignored" if noun == marks else "")
+        for noun, count in counts.items()
+        if count
+    ]
+    return f", with {' and '.join(words)}" if words else ""
+
+
+def _warnings(found: Found, line: Middle, placing: Placing) -> list[str]:
+    warnings = []
+    if found.left_out > line.length / 4:
+        warnings.append(
+            "The road has more than one loop, and the route takes the longest. Paint a wall "
+            "across each way that cars should not take."
+        )
+    neck = int(line.room.argmin())
+    if 2 * line.room[neck] < line.width() / 4:
+        where = placing.words(line.points[neck])
+        warnings.append(
+            f"The road narrows to {2 * line.room[neck] * placing.pixel_m:.2g} m at {where}."
+        )
+    if line.width() < 6:
+        warnings.append(
+            f"The road is only {line.width():.0f} pixels wide, so its walls are rough. "
+            "Use a larger picture."
+        )
+    return warnings

@@ -1,0 +1,93 @@
+"""A start line painted across the road, which would otherwise cut the circuit."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+from lapcraft.tracks.geometry import norm
+from lapcraft.tracks.pictures.decode import Picture
+from lapcraft.tracks.pictures.regions import Layer, Mask
+from lapcraft.tracks.pictures.search import Found
+from lapcraft.tracks.track import Floats
+
+_GREENER_BY = 40
+_MOST_GREEN = 0.02
+"""Of the picture. More is grass."""
+_FEWEST_PIXELS = 20
+_LONGEST_CUT = 2.5
+"""In widths, between the ends of the middle line either side of a start line."""
+
+
+def green_line(picture: Picture) -> shapely.Polygon | None:
+    """The outline of the largest patch of green, plain or chequered, unless green is the ground."""
+    if picture.colours.shape[2] == 1:
+        return None
+    red, green, blue = np.moveaxis(picture.colours, 2, 0)
+    mask = green.astype(np.int16) - np.maximum(red, blue) > _GREENER_BY
+    if picture.clear is not None:
+        mask &= ~picture.clear
+    if not _FEWEST_PIXELS <= np.count_nonzero(mask) <= _MOST_GREEN * mask.size:
+        return None
+    labels = ndimage.label(ndimage.maximum_filter(mask, 7))[0][mask]
+    pixels = np.argwhere(mask)[labels == np.bincount(labels).argmax(), ::-1] + 0.5
+    outline = shapely.oriented_envelope(shapely.convex_hull(shapely.multipoints(pixels)))
+    return shapely.Polygon(outline.buffer(3, join_style="mitre"))
+
+
+def paved(layer: Layer, patch: shapely.Polygon) -> Layer:
+    """The layer with the road carried on under a patch, but no wider than it is either side."""
+    radius = patch.length / 2
+    left, top, right, bottom = np.array(patch.buffer(2 * radius).bounds).clip(0).astype(int)
+    box = np.s_[top:bottom, left:right]
+    road = layer.mask[box]
+    under = _inside(shapely.get_coordinates(patch) - [left, top], road.shape)
+    if not (road & ~under).any() or road[under].mean() > 0.98:
+        return layer
+    # Chequers of the road's colour may overhang it, so only the road outside the patch counts.
+    grown = ndimage.distance_transform_edt(~road | under) <= radius
+    closing = ndimage.distance_transform_edt(grown) > radius - 0.5
+    mask = layer.mask.copy()
+    mask[box] = np.where(under, closing, road)
+    return replace(layer, mask=mask)
+
+
+def cut_in(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
+    """For an open road whose ends face each other across paint: its layer mended, and where.
+
+    A gap in the colour of the ground is a wall, and is left unless a circuit is `insisted` on.
+    """
+    middle, layer = found.middle, found.region.layer
+    ends = middle.points[[0, -1]]
+    gap = float(norm(ends[1] - ends[0]))
+    if middle.closed or not 0 < gap <= _LONGEST_CUT * middle.width():
+        return None
+    along = (ends[0] - ends[1]) / gap
+    inward = min(5, len(middle.points) - 1)
+    headings = np.array([middle.points[inward] - ends[0], ends[1] - middle.points[-1 - inward]])
+    if (headings @ along < 0.7 * norm(headings)).any():
+        return None
+    across = np.array([-along[1], along[0]]) * (middle.room[[0, -1], None] - 0.5)
+    under = _inside(np.vstack([ends + across, (ends - across)[::-1]]), layer.mask.shape)
+    if not insisted and layer.solid is not None and _is_wall(under, layer.mask, layer.solid):
+        return None
+    return replace(layer, mask=layer.mask | under), ends.mean(axis=0)
+
+
+def _is_wall(under: Mask, road: Mask, ground: Mask) -> bool:
+    """Whether the gap is plain ground. Chequers leave squares of the road's colour in it."""
+    pieces = ndimage.label(ndimage.binary_erosion((road & under)[_box(under)]))[1]
+    return bool(pieces <= 3 and ground[under & ~road].mean() > 0.5)
+
+
+def _box(mask: Mask) -> tuple[slice, slice]:
+    box: tuple[slice, slice] = ndimage.find_objects(mask.view(np.uint8))[0]
+    return box
+
+
+def _inside(corners: Floats, shape: tuple[int, ...]) -> Mask:
+    image = Image.new("L", (shape[1], shape[0]))
+    ImageDraw.Draw(image).polygon(np.floor(corners).ravel().tolist(), fill=1)
+    return np.asarray(image).astype(np.bool_)

@@ -1,0 +1,116 @@
+"""A painted picture of a road, or the picture of a ROS map. The file's coordinates are pixels."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from lapcraft.errors import InputError
+from lapcraft.tracks.geometry import place
+from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.pictures import start_line
+from lapcraft.tracks.pictures.build import Landmark, Placing, beside, build_track, driving_line
+from lapcraft.tracks.pictures.decode import Picture, decode
+from lapcraft.tracks.pictures.lines import Middle
+from lapcraft.tracks.pictures.map_file import map_file_of
+from lapcraft.tracks.pictures.palette import has_edges, layers_of, palette_of
+from lapcraft.tracks.pictures.regions import Layer
+from lapcraft.tracks.pictures.search import Found, NoRoadError, find_road
+from lapcraft.tracks.readers import ros_map
+from lapcraft.tracks.track import Floats, Frame, Track
+
+_USUAL_WIDTH_M = 12.0
+_NECK_M = 7.0
+"""The guessed scale leaves the narrowest place this wide, so that a full-size car fits."""
+_WIDEST_M = 40.0
+_SMALLEST_SHARE = 0.1
+"""Of the picture's longer side. A smaller loop is a letter or a logo."""
+
+
+def read(path: Path, options: TrackOptions) -> Track:
+    if map_file := map_file_of(path):
+        track = ros_map.read(map_file, options)
+        note = f"Read as a ROS map, with {map_file.name}. Move that away to read the picture alone."
+        return replace(track, guesses=(note, *track.guesses))
+    picture = decode(path)
+    rows, columns = picture.colours.shape[:2]
+    at = None if options.road is None else np.array(options.road)
+    if at is not None and not (0 <= at[0] < columns and 0 <= at[1] < rows):
+        raise InputError(
+            f"{path}: --road {place(at)} is outside the picture's {columns} × {rows} pixels. "
+            "Count from its top left corner."
+        )
+    try:
+        found, landmark = _find(picture, options.closed, at)
+    except NoRoadError as reason:
+        raise InputError(
+            f"{path}: no track in this picture; found {reason}. Paint the road in one flat colour "
+            "on another, or pass --road X,Y (a pixel on the road) or --open (from end to end).",
+            code="no_road",
+        ) from None
+    line = driving_line(found.middle, options.closed, landmark)
+    metres, guesses = _scale(line, options, path)
+    frame = Frame.scaled(metres, y_down=True, offset_m=(0, rows * metres))
+    placing = Placing(np.diag(frame.scale), np.array(frame.offset_m), frame)
+    return build_track(path.stem, found, line, landmark, placing, guesses, options, path)
+
+
+def _find(
+    picture: Picture, closed: bool | None, at: Floats | None
+) -> tuple[Found, Landmark | None]:
+    palette = palette_of(picture)
+    if not palette.flat and at is None:
+        raise NoRoadError("many blended colours, as in a photograph")
+    layers = layers_of(picture, palette) if len(palette.colours) else []
+    if len(layers) < 2:
+        raise NoRoadError("one colour all over")
+    mark = None
+    if (patch := start_line.green_line(picture)) is not None:
+        layers = [start_line.paved(layer, patch) for layer in layers]
+        mark = shapely.get_coordinates(patch.centroid)[0]
+    found, cut = _mended(layers, closed, at)
+    if not has_edges(picture, found.region):
+        raise NoRoadError("smooth shading with no edges to a road, as in a photograph")
+    extent = np.ptp(found.region.rings[0], axis=0).max()
+    if at is None and extent < _SMALLEST_SHARE * max(picture.colours.shape):
+        raise NoRoadError(f"only small shapes, the likeliest {extent:.0f} pixels across")
+    marks = (Landmark("the painted line", pixel) for pixel in (cut, mark) if pixel is not None)
+    return found, next((each for each in marks if beside(found.middle, each)), None)
+
+
+def _mended(
+    layers: list[Layer], closed: bool | None, at: Floats | None
+) -> tuple[Found, Floats | None]:
+    """The road, carried on under any start line that cuts it, and where that line is."""
+    try:
+        found = find_road(layers, None if closed else closed, at)
+    except NoRoadError:
+        if not closed:
+            raise
+        return find_road(layers, closed, at), None
+    if cut := start_line.cut_in(found, insisted=bool(closed)):
+        return find_road([cut[0]], closed, found.middle.points[len(found.middle.points) // 2]), cut[
+            1
+        ]
+    return (find_road(layers, closed, at) if closed and not found.middle.closed else found), None
+
+
+def _scale(line: Middle, options: TrackOptions, path: Path) -> tuple[float, list[str]]:
+    """Metres to a pixel, and the words if that is a guess."""
+    given = {
+        "--scale": options.scale,
+        "--length-m": options.length_m and options.length_m / line.length,
+        "--width-m": options.width_m and options.width_m / line.width(),
+    }
+    chosen = {flag: metres for flag, metres in given.items() if metres}
+    if len(chosen) > 1:
+        raise InputError(f"{path}: {' and '.join(chosen)} each set a picture's scale. Pass one.")
+    if chosen:
+        return chosen.popitem()[1], []
+    width_m = np.clip(_NECK_M * line.width() / (2 * line.room.min()), _USUAL_WIDTH_M, _WIDEST_M)
+    metres = float(f"{width_m / line.width():.3g}")
+    return metres, [
+        f"The picture has no scale; guessed {metres:g} m a pixel, which makes the road about "
+        f"{width_m:.0f} m wide. Pass --scale, --length-m or --width-m to choose another."
+    ]
