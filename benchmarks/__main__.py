@@ -1,16 +1,22 @@
 """`python -m benchmarks [NAME...]`. Run it on an idle machine."""
 
 import sys
+from importlib import import_module
 
-from benchmarks import laps, optimisers, speed, startup
 from benchmarks.standard_job import DATA
 
 BENCHMARKS = {
-    "speed": speed.main,
-    "startup": startup.main,
-    "optimisers": optimisers.main,
-    "laps5": laps.five_seconds,
-    "laps60": laps.sixty_seconds,
+    "speed": "speed.main",
+    "startup": "startup.main",
+    "optimisers": "optimisers.main",
+    "laps5": "laps.five_seconds",
+    "laps60": "laps.sixty_seconds",
+    "samples": "samples.main",
+    "geojson": "geojson.main",
+    "maps": "maps.main",
+    "ideal": "ideal.main",
+    "generator": "generator.main",
+    "generalist": "generalist.main",
 }
 
 if not DATA.is_dir():
@@ -19,4 +25,5 @@ if not set(sys.argv[1:]) <= set(BENCHMARKS):
     sys.exit(f"Choose from: {', '.join(BENCHMARKS)}.")
 for name in sys.argv[1:] or BENCHMARKS:
     print(f"\n== {name}", flush=True)
-    BENCHMARKS[name]()
+    module, function = BENCHMARKS[name].split(".")
+    getattr(import_module(f"benchmarks.{module}"), function)()

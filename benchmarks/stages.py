@@ -36,7 +36,14 @@ def timed_steps(course, setup, blocks, runs, scratches, spent, steps):
     route, scratch = (course.gates, course.gate_spacing_m, course.closed), scratches[0]
     for at in range(len(blocks.cars)):
         cars, parameters = blocks.cars[at], blocks.parameters[at]
-        block = Block(cars, parameters, blocks.aims[at], blocks.readings[at], blocks.signals[at])
+        block = Block(
+            cars,
+            parameters,
+            blocks.aims[at],
+            blocks.readings[at],
+            blocks.signals[at],
+            blocks.queue[at],
+        )
         place(course, setup, block, runs)
         for _ in range(steps):
             driving = load(cars.ended) == DRIVING
@@ -45,7 +52,8 @@ def timed_steps(course, setup, blocks, runs, scratches, spent, steps):
             sensed = cycles()
             decide(setup, block, driving)
             decided = cycles()
-            move(cars, parameters, setup.step_s, driving)
+            controls = load(cars.steering), load(cars.pedal)
+            move(cars, parameters, controls, setup.step_s, driving)
             moved = cycles()
             collide(course.walls, cars, parameters, scratch, driving)
             collided = cycles()

@@ -35,8 +35,10 @@ class Score(Schema):
     """1 for a run that ended against a wall."""
     crash_speed: float = 0.0
     """Metres a second at that moment."""
+    stall: float = 0.0
+    """1 for a run that ended stalled or going the wrong way."""
     weaving: float = 0.0
-    """How fast the steering control moves, on average: 2 is from lock to lock every second."""
+    """Steering travel a second (lock to lock is 2) times the top speed, to weigh like pace."""
     pumping: float = 0.0
     """The same for the pedal."""
 

@@ -10,7 +10,7 @@ from lapcraft.cars.sensors import MAX_RAYS, Gauge, Rays
 from lapcraft.compiled.lanes import Lanes
 from lapcraft.schema import Schema
 
-LENGTH, WIDTH, FIRST_DYNAMICS_ROW = range(3)
+LENGTH, WIDTH, DELAY, FIRST_DYNAMICS_ROW = range(4)
 """The first rows of a car's parameters. Its model's `PARAMETERS` follow."""
 
 
@@ -35,6 +35,8 @@ class Body(Schema):
     top_speed_mps: float = Field(ge=0.01, le=200)
     step_s: float = Field(0.02, ge=0.001, le=0.1)
     """The physics step."""
+    delay_s: float = Field(0.0, ge=0, le=1)
+    """From a decision to its effect, to the nearest step."""
     rays: tuple[Rays, ...] = Field((), max_length=64)
     gauges: tuple[Gauge, ...] = Field((), max_length=16)
 

@@ -59,13 +59,31 @@ PRESETS: dict[str, dict[str, Any]] = {
         "reverse_speed_mps": 5,
         **_sensors(range_m=30, speed=20, sideways=4, yaw_rate=5),
     },
+    "mini": {
+        "name": "mini",
+        "length_m": 0.28,
+        "width_m": 0.15,
+        "mass_kg": 1.2,
+        "inertia_kgm2": 0.008,
+        "front_axle_m": 0.08,
+        "rear_axle_m": 0.08,
+        "mass_height_m": 0.03,
+        "friction": 0.9,
+        "front_stiffness_per_rad": 8,
+        "rear_stiffness_per_rad": 11,
+        "lock_deg": 32,
+        "steering_rate_degps": 360,
+        "drive_mps2": 4,
+        "brake_mps2": 7,
+        "top_speed_mps": 8,
+        "reverse_speed_mps": 2,
+        **_sensors(range_m=8, speed=8, sideways=1.5, yaw_rate=8),
+    },
 }
 
-_ROAD_IN_CAR_WIDTHS = 3.0
+_NARROWEST_ROAD_M = {"gt": 6.0, "f1tenth": 1.2, "mini": 0.0}
 
 
 def preset_for(road_width_m: float) -> str:
-    """The largest preset that has room to race on a road this narrow; else the smallest."""
-    by_size = sorted(PRESETS, key=lambda name: -PRESETS[name]["width_m"])
-    fits = (n for n in by_size if PRESETS[n]["width_m"] * _ROAD_IN_CAR_WIDTHS <= road_width_m)
-    return next(fits, by_size[-1])
+    """The largest preset that has room to race on a road this narrow."""
+    return next(name for name, needs_m in _NARROWEST_ROAD_M.items() if needs_m <= road_width_m)

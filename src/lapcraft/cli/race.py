@@ -14,7 +14,9 @@ from lapcraft.cli.train import SetFlag
 @with_track_options
 def race(
     track_options: dict[str, Any],
-    drivers: Annotated[list[str], Argument(metavar="DRIVER", help="Files or run folders.")],
+    drivers: Annotated[
+        list[str], Argument(metavar="DRIVER", help="Files, run folders or generalist.")
+    ],
     track: Annotated[
         str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the run's own]")
     ] = None,
@@ -32,17 +34,19 @@ def race(
 ) -> None:
     """Race drivers, and print their lap times."""
     from lapcraft.runs import race as races
+    from lapcraft.runs.standings import beside_ideal
     from lapcraft.settings import parse_settings
     from lapcraft.tracks.load import load_track
 
     races.output_path("trace", trace, track)  # Once the track is loaded, its path is not known.
+    course = (
+        races.home_track(drivers, **track_options)
+        if track is None
+        else load_track(track, **track_options)
+    )
     results = races.race(
         drivers,
-        track=(
-            races.home_track(drivers, **track_options)
-            if track is None
-            else load_track(track, **track_options)
-        ),
+        track=course,
         laps=laps,
         ghosts=ghosts,
         seed=seed,
@@ -50,16 +54,22 @@ def race(
         trace=trace,
         replay=replay,
     )
+
+    def best(result: races.RaceResult) -> str:
+        # A circuit's ideal lap is a flying one, and a first lap is not.
+        comparable = len(result.laps_s) > 1 or not course.closed
+        return beside_ideal(min(result.laps_s), result.ideal_lap_s if comparable else None)
+
     rows = [
         (
             result.driver,
             result.ended + ("" if result.ended == "finished" else f" at {result.distance_m:.0f} m"),
-            f"{min(result.laps_s):.2f}" if result.laps_s else "-",
+            best(result) if result.laps_s else "-",
             " ".join(f"{lap:.2f}" for lap in result.laps_s) or "-",
         )
         for result in results
     ]
-    text = table(("driver", "ended", "best (s)", "laps (s)"), rows)
+    text = table(("driver", "ended", "best", "laps (s)"), rows)
     emit({"results": [asdict(result) for result in results]}, text, as_json)
     for name, path in (("Trace", trace), ("Replay", replay)):
         if path:

@@ -1,12 +1,13 @@
 """`lapcraft train`."""
 
 import shlex
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from lapcraft.cli.output import Interrupted, JsonFlag, emit
+from lapcraft.cli.output import Interrupted, JsonFlag, emit, table
 from lapcraft.cli.progress import training_progress
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
 
@@ -29,7 +30,15 @@ def train(
         Argument(metavar="RECIPE", help="A built-in name, a file or a run folder [racer]."),
     ] = None,
     track: Annotated[
-        list[str] | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} Repeat for more.")
+        list[str] | None,
+        Option("--track", metavar="TRACK", help=f"{TRACK_HELP} Or a folder. Repeat for more."),
+    ] = None,
+    held_out: Annotated[
+        list[str] | None,
+        Option("--held-out", metavar="TRACK", help="Never train on this, but race it at the end."),
+    ] = None,
+    start_from: Annotated[
+        str | None, Option("--from", metavar="DRIVER", help="Improve this driver, in its own car.")
     ] = None,
     car: Annotated[
         str | None, Option("--car", metavar="CAR", help="A preset or a TOML file [one that fits].")
@@ -55,7 +64,9 @@ def train(
 
     changes = parse_settings(settings or [])
     changes = with_given(changes, seed=seed, generations=generations, seconds=seconds)
-    request = Request(recipe, track or None, car, changes, track_options)
+    request = Request(
+        recipe, track or None, car, changes, track_options, held_out or None, start_from
+    )
     training = prepare(request, Destination(out, resume, overwrite, RUNS), threads)
     assert training.folder
     folder = training.folder.path
@@ -78,19 +89,26 @@ def train(
         "car_steps": run.car_steps,
         "seconds": run.seconds,
         "best_lap_s": run.best_lap_s,
+        "ideal_lap_s": run.results[0].ideal_lap_s,
+        "tracks": [asdict(result) for result in run.results],
         "car": run.driver.car.name,
     }
     emit(payload, "\n".join(lines), as_json)
 
 
-def _summary(run: "Run") -> tuple[str, str]:
+def _summary(run: "Run") -> list[str]:
+    from lapcraft.runs.standings import beside_ideal, describe
+
     if run.best_lap_s is None:
         verdict = f"No driver has finished on {run.track.name}; the one that got furthest is kept."
     else:
         what = "lap of" if run.track.closed else "time along"
-        verdict = f"Best {what} {run.track.name}: {run.best_lap_s:.2f} s"
+        lap = beside_ideal(run.best_lap_s, run.results[0].ideal_lap_s)
+        verdict = f"Best {what} {run.track.name}: {lap}"
     generations = f"{run.generations:,} generation{'s' * (run.generations != 1)}"
-    return (
+    rows = [(r.track, "held out" if r.held_out else "trained", describe(r)) for r in run.results]
+    return [
+        *([table(("track", "use", "best lap"), rows), ""] if len(rows) > 1 else []),
         verdict,
         f"{generations} and {run.car_steps / 1e6:,.1f} M car-steps in {run.seconds:.1f} s",
-    )
+    ]

@@ -91,18 +91,21 @@ class Group:
 
     def outcome(self, runs: Runs) -> Outcome:
         results = runs.results.copy()
-        finished, crashed = (results["ended"] == end for end in (Ending.FINISHED, Ending.CRASHED))
+        ended = results["ended"]
+        finished, crashed = ended == Ending.FINISHED, ended == Ending.CRASHED
         elapsed_s = results["steps"] * self.setup.step_s
         allowed_s = np.where(finished, results["lap_began_s"], self.rules.time_limit_s or elapsed_s)
         allowed_s = np.maximum(allowed_s, self.setup.step_s)
+        top_speed_mps = self.parameters.driver.car.top_speed_mps
         terms = {
             "pace": results["progress_m"] / allowed_s,
             "distance": results["progress_m"],
             "laps": results["laps"],
             "crash": crashed,
             "crash_speed": crashed * results["speed_mps"],
-            "weaving": results["steered"] / allowed_s,
-            "pumping": results["pedalled"] / allowed_s,
+            "stall": (ended == Ending.STALLED) | (ended == Ending.WRONG_WAY),
+            "weaving": top_speed_mps * results["steered"] / allowed_s,
+            "pumping": top_speed_mps * results["pedalled"] / allowed_s,
         }
         score = np.zeros(len(results))
         for term, weight in self.rules.score:

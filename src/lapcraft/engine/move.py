@@ -26,7 +26,9 @@ def _settled(value: Lanes) -> Lanes:
 
 
 @inlined
-def move(cars: Record, parameters: Array, step_s: float, driving: Lanes) -> None:
+def move(
+    cars: Record, parameters: Array, controls: tuple[Lanes, Lanes], step_s: float, driving: Lanes
+) -> None:
     before = Motion(
         load(cars.speed_mps),
         load(cars.sideways_mps),
@@ -34,7 +36,7 @@ def move(cars: Record, parameters: Array, step_s: float, driving: Lanes) -> None
         load(cars.wheel_angle_rad),
         load(cars.acceleration_mps2),
     )
-    steering, pedal = load(cars.steering), load(cars.pedal)
+    steering, pedal = controls
     update(driving, load(cars.steered) + abs(steering - load(cars.old_steering)), cars.steered)
     update(driving, load(cars.pedalled) + abs(pedal - load(cars.old_pedal)), cars.pedalled)
     store(steering, cars.old_steering)

@@ -19,7 +19,7 @@ Values = NDArray[np.float32]
 
 def _named_numbers(driver: Driver) -> Iterator[tuple[str, Any]]:
     car = driver.car
-    for key in ("length_m", "width_m", *car.PARAMETERS):
+    for key in ("length_m", "width_m", "delay_s", *car.PARAMETERS):
         yield f"car.{key}", getattr(car, key)
     for number, fan in enumerate(car.rays):
         for key in ("x_m", "y_m", "angles_deg", "range_m", "noise"):

@@ -48,6 +48,8 @@ class Setup(NamedTuple):
     driver_row: int
     """The driver's first parameter."""
     decision_steps: int
+    queue_steps: int
+    """A power of two above the longest delay, or 0 if no car has any."""
     step_s: float
     limits: Limits
 
@@ -75,6 +77,7 @@ def make_setup(parameters: Parameters, rules: Rules, highest: Values) -> Setup:
     def steps(seconds: float) -> int:
         return min(max(1, math.ceil(seconds / car.step_s - 1e-6)), NEVER) if seconds else NEVER
 
+    delay_steps = int(float(highest[rows["car.delay_s"]][0]) / car.step_s + 0.5)
     wiring = np.array(sensors, SENSOR)
     return Setup(
         fans=np.array(fans, FAN),
@@ -83,6 +86,7 @@ def make_setup(parameters: Parameters, rules: Rules, highest: Values) -> Setup:
         driver_shape=driver.driver.shape(car),
         driver_row=rows[f"driver.{driver.driver.PARAMETERS[0]}"].start,
         decision_steps=driver.decision_steps,
+        queue_steps=2 ** delay_steps.bit_length() if delay_steps else 0,
         step_s=float(car.step_s),
         limits=Limits(
             laps=rules.laps or NEVER,

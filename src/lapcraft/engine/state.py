@@ -151,6 +151,8 @@ class Blocks(NamedTuple):
     """(blocks, sensors, 16) float32."""
     signals: Array
     """(blocks, signals, 16) float32: the driver's inputs, and then its working space."""
+    queue: Array
+    """(blocks, queue steps, 2, 16) float32: the latest steering and pedal, as a ring."""
 
 
 class Block(NamedTuple):
@@ -161,6 +163,7 @@ class Block(NamedTuple):
     aims: Array
     readings: Array
     signals: Array
+    queue: Array
 
 
 def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
@@ -172,6 +175,7 @@ def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
         aims=aligned_zeros((count, fans, LANES), AIM),
         readings=aligned_zeros((count, len(setup.sensors), LANES)),
         signals=aligned_zeros((count, driver.driver.signal_count(driver.car), LANES)),
+        queue=aligned_zeros((count, setup.queue_steps, 2, LANES)),
     )
     blocks.cars["ended"] = VACANT
     blocks.parameters[:] = parameters.defaults[:, None]

@@ -9,6 +9,7 @@ from lapcraft.compiled.lanes import Array, bits, load, store, to_float
 from lapcraft.engine.collide import collide
 from lapcraft.engine.course import Course
 from lapcraft.engine.decide import decide
+from lapcraft.engine.delay import controls_in_effect
 from lapcraft.engine.entries import file_results, place, refill
 from lapcraft.engine.move import move
 from lapcraft.engine.progress import DRIVING, score
@@ -66,6 +67,7 @@ def drive(
             blocks.aims[index],
             blocks.readings[index],
             blocks.signals[index],
+            blocks.queue[index],
         )
         for step in range(steps):
             # New cars wait for the others' next decision, so that all sense in the same step.
@@ -87,7 +89,8 @@ def drive(
             if not bits(driving):
                 break
             if stages & MOVE:
-                move(cars, block.parameters, setup.step_s, driving)
+                controls = controls_in_effect(block, setup.step_s, scratch)
+                move(cars, block.parameters, controls, setup.step_s, driving)
                 collide(course.walls, cars, block.parameters, scratch, driving)
                 score(route, setup.limits, setup.step_s, cars, block.parameters, runs, scratch)
         else:

@@ -39,7 +39,9 @@ class Evolution:
         milestone = self.generation == 4 ** len(self.milestones)
         if milestone or self.generation >= self._next_check:
             best = np.argsort(-scores, kind="stable")[:_CHECKED_GENOMES]
-            self._check(np.vstack([self.optimiser.centre, genomes[best]]))
+            # The driver that the run began with is a candidate too, so none is ever made worse.
+            first = [self.champion] if self.generation == 1 else []
+            self._check(np.vstack([*first, self.optimiser.centre, genomes[best]]))
         if milestone:
             self.milestones[self.generation] = self.champion
         return scores

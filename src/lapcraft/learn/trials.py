@@ -11,6 +11,8 @@ from lapcraft.engine.group import Group, Outcome
 from lapcraft.engine.parameters import Values
 from lapcraft.engine.starts import StartingPlaces, Starts, make_entries, standing_start
 from lapcraft.learn.genes import Genes
+from lapcraft.learn.randomised import Randomised, Randomiser
+from lapcraft.learn.variety import TrackKey, TrackPool, Variety
 from lapcraft.rules import MAX_LAPS, RACE_SEED, Ending, Rules
 from lapcraft.schema import Schema
 from lapcraft.tracks.track import Floats, Track
@@ -18,7 +20,7 @@ from lapcraft.tracks.track import Floats, Track
 MAX_RUNS = 4_000_000
 _SAMPLE_COUNT = 1024
 _HEADING_SPREAD_RAD = 0.05
-_STARTS, _NOISE, _SAMPLES = 1, 2, 3
+_STARTS, _NOISE, _SAMPLES, _CARS = 1, 2, 3, 6
 """Streams of random numbers."""
 
 
@@ -51,26 +53,44 @@ class Trials:
         settings: TrialSettings,
         seed: int,
         threads: int,
+        variety: Variety,
+        randomised: Sequence[Randomised],
     ) -> None:
         self.genes, self.settings, self.seed, self.threads = genes, settings, seed, threads
         self.car_steps = 0
         """The physics steps so far of cars that were still driving."""
         driver = genes.parameters.driver
-        highest = self._with_margin(genes.highest[None].copy())[0]
-        self._groups = [Group(track, genes.parameters, rules, highest) for track in tracks]
-        self._places = [StartingPlaces(g.track, g.course, driver.car) for g in self._groups]
+        self._rules, self._pool = rules, TrackPool(tracks, variety, seed, driver.car.width_m)
+        self._randomiser = Randomiser(genes.parameters, randomised)
+        self.varied = bool(randomised)
+        highest = self._with_margin(self._randomiser.highest(genes.lowest, genes.highest)[None])[0]
+        self._highest = highest
+        self._prepared: dict[TrackKey, tuple[Group, StartingPlaces]] = {}
         self._races = [
             Group(track, genes.parameters, driver.race_rules(track, settings.check_laps), highest)
             for track in tracks
         ]
-        self._groups[0].warm_up()
+        self._races[0].warm_up()
         if genes.whitened:
             genes.whiten(self._typical_inputs())
 
+    def _grounds(self, generation: int) -> list[tuple[Group, StartingPlaces]]:
+        """The tracks that a generation is scored on. Each is prepared once, and kept while due."""
+        for gone in self._prepared.keys() - set(self._pool.keys(generation)):
+            del self._prepared[gone]
+        picks, parameters = self._pool.picks(generation), self.genes.parameters
+        for key in picks:
+            if key not in self._prepared:
+                group = Group(self._pool.track(key), parameters, self._rules, self._highest)
+                places = StartingPlaces(group.track, group.course, parameters.driver.car)
+                self._prepared[key] = group, places
+        return [self._prepared[key] for key in picks]
+
     def _typical_inputs(self) -> Floats:
         random, samples = np.random.default_rng([self.seed, _SAMPLES]), []
-        count = -(-_SAMPLE_COUNT // len(self._groups))
-        for group, places in zip(self._groups, self._places, strict=True):
+        grounds = self._grounds(0)
+        count = -(-_SAMPLE_COUNT // len(grounds))
+        for group, places in grounds:
             starts = places.spread(count, random, moving=True)
             starts.poses[:, 2] += random.normal(0, _HEADING_SPREAD_RAD, count)
             fleet = Fleet(group, self.genes.values(np.zeros((1, self.genes.size))), count)
@@ -79,18 +99,22 @@ class Trials:
         return np.concatenate(samples).astype(float)
 
     def score(self, genomes: Floats, generation: int) -> Floats:
-        """Every genome of a generation gets the same starts and noise, so that scores compare."""
-        values = self._with_margin(self.genes.values(genomes))
+        """Every genome of a generation gets the same tracks, starts, cars and noise."""
+        values = self.genes.values(genomes)
         count, scores = self.settings.starts, np.zeros(len(genomes))
-        for number, (group, places) in enumerate(zip(self._groups, self._places, strict=True)):
+        grounds = self._grounds(generation)
+        for number, (group, places) in enumerate(grounds):
             if self.settings.start == "line":
                 starts = places.on_the_line(count)
             else:
                 random = np.random.default_rng([self.seed, _STARTS, generation, number])
                 starts = places.spread(count, random, moving=self.settings.start == "moving")
-            outcome = self._drive(group, starts, values, (self.seed, _NOISE, generation, number))
+            random = np.random.default_rng([self.seed, _CARS, generation, number])
+            cars = self._with_margin(self._randomiser.vary(values, count, random))
+            key = self.seed, _NOISE, generation, number
+            outcome = self._drive(group, starts, len(genomes), cars, key)
             scores += outcome.score.reshape(len(genomes), count).mean(axis=1)
-        return scores / len(self._groups)
+        return scores / len(grounds)
 
     def check(self, genomes: Floats) -> Checked:
         """Race each genome on every track, just as `race` does by default."""
@@ -99,7 +123,7 @@ class Trials:
         best_laps = []
         for group in self._races:
             starts = standing_start(group.track, group.course)
-            outcome = self._drive(group, starts, values, (RACE_SEED,))
+            outcome = self._drive(group, starts, len(genomes), values, (RACE_SEED,))
             finished, laps = outcome.ended == Ending.FINISHED, group.rules.laps
             flying = outcome.laps_s[:, min(1, laps - 1) :]
             best_laps.append(np.where(finished, flying.min(axis=1), np.nan))
@@ -109,17 +133,18 @@ class Trials:
         return Checked(driven * 1e6 + pace, best_laps[0])
 
     def _drive(
-        self, group: Group, starts: Starts, values: Values, seed: tuple[int, ...]
+        self, group: Group, starts: Starts, genomes: int, values: Values, seed: tuple[int, ...]
     ) -> Outcome:
-        entries = np.tile(make_entries(group.course, starts, seed), len(values))
-        entries["values"] = np.repeat(np.arange(len(values)), len(starts.poses))
+        """`values` has a row for each genome, or for each of its starts."""
+        entries = np.tile(make_entries(group.course, starts, seed), genomes)
+        entries["values"] = np.arange(len(entries)) * len(values) // max(len(entries), 1)
         outcome = group.roll_out(entries, values, self.threads)
         self.car_steps += int(outcome.steps.sum())
         return outcome
 
     def _with_margin(self, values: Values) -> Values:
         """Grow the body. Its size has no part in how it moves, so the laps are the real car's."""
-        rows = self.genes.parameters.rows
+        rows, values = self.genes.parameters.rows, values.copy()
         extra_m = 2 * self.settings.margin * values[:, rows["car.width_m"]]
         for key in ("car.length_m", "car.width_m"):
             values[:, rows[key]] += extra_m

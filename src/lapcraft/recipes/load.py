@@ -6,18 +6,23 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from lapcraft.cars.load import AUTOMATIC, CarSource, build_car, car_table
+from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
-from lapcraft.files import Source
+from lapcraft.files import Source, as_path
 from lapcraft.recipes import builtin
 from lapcraft.recipes.read import read_recipe, track_entries
-from lapcraft.recipes.recipe import GOAL_KEYS, MAX_TRACKS, Recipe, with_defaults
+from lapcraft.recipes.recipe import GOAL_KEYS, MAX_TRACKS, TRACK_LISTS, Recipe, with_defaults
 from lapcraft.schema import parse, plain_key
-from lapcraft.settings import Document, apply_settings
-from lapcraft.tracks.load import load_track
+from lapcraft.settings import Document, apply_settings, merged
+from lapcraft.tracks.folders import track_files
+from lapcraft.tracks.load import builtin_name, load_track
 from lapcraft.tracks.track import Track
 
 TrackSource: TypeAlias = Source | Track
 TrackSources: TypeAlias = TrackSource | Sequence[TrackSource]
+
+_FINE_SIGMA = 0.05
+"""The first spread around a driver that can already drive."""
 
 _log = logging.getLogger("lapcraft")
 
@@ -25,6 +30,7 @@ _log = logging.getLogger("lapcraft")
 class Job(NamedTuple):
     recipe: Recipe
     tracks: tuple[Track, ...]
+    held_out: tuple[Track, ...]
 
 
 def load_job(
@@ -33,33 +39,32 @@ def load_job(
     car: "CarSource | None" = None,
     settings: Mapping[str, Any] | None = None,
     track_options: Mapping[str, Any] | None = None,
+    *,
+    held_out: TrackSources | None = None,
+    start_from: Driver | None = None,
 ) -> Job:
-    """`tracks` and `car` replace the recipe's. `settings` has dotted keys, and is applied last."""
+    """The tracks, car and driver replace the recipe's. `settings` is applied last."""
     document, source = read_recipe(recipe)
     changes = {plain_key(key): value for key, value in (settings or {}).items()}
 
     # The tracks come first, since the car may be chosen to suit them.
-    chosen: list[tuple[TrackSource, dict[str, Any]]]
-    if tracks is None:
-        named = track_entries(changes.pop("tracks", document.get("tracks", [])), source)
-        chosen = [(entry.source, entry.options()) for entry in named]
-    elif isinstance(tracks, Sequence) and not isinstance(tracks, str):
-        chosen = [(each, {}) for each in tracks]
-    else:
-        chosen = [(tracks, {})]
-    if not 1 <= len(chosen) <= MAX_TRACKS:
-        raise InputError(f"{source}: {len(chosen)} tracks. Name 1 to {MAX_TRACKS}, with --track.")
-    if any(key.split(".")[0] == "tracks" for key in changes):
+    loaded, spared = (
+        _load_tracks(key, given, document, changes, track_options or {}, source)
+        for key, given in zip(TRACK_LISTS, (tracks, held_out), strict=True)
+    )
+    if not loaded:
+        raise InputError(f"{source}: 0 tracks. Name 1 to {MAX_TRACKS}, with --track.")
+    if any(key.split(".")[0] in TRACK_LISTS for key in changes):
         raise InputError(
             "Choose tracks with --track, and change them with flags such as --width-m."
         )
-    chosen = [(each, {**options, **(track_options or {})}) for each, options in chosen]
-    loaded = tuple(load_track(each, **options) for each, options in chosen)
-    document["tracks"] = [
-        {"source": each.name if isinstance(each, Track) else os.fspath(each), **options}
-        for each, options in chosen
-    ]
+    loaded = _without(loaded, spared, document)
 
+    if start_from:
+        if car is not None:
+            raise InputError("--from brings its own car. Change that with --set, and not --car.")
+        document.update(start_from.model_dump(mode="json", exclude={"rules"}))
+        document = merged(document, {"optimiser": {"sigma": _FINE_SIGMA}})
     if isinstance(changes.get("car"), str):
         car = changes.pop("car")
     table = document.get("car", {"preset": AUTOMATIC}) if car is None else car_table(car)
@@ -67,7 +72,55 @@ def load_job(
         table["preset"] = changes.pop("car.preset")
     narrowest_m = min(track.width_min_m for track in loaded)
     document["car"] = build_car(table, narrowest_m, f"{source}, car" if car is None else "--car")
-    return Job(_complete(document, changes, source), loaded)
+    return Job(_complete(document, changes, source), loaded, spared)
+
+
+def _load_tracks(
+    key: str,
+    given: TrackSources | None,
+    document: Document,
+    changes: Document,
+    track_options: Mapping[str, Any],
+    source: str,
+) -> tuple[Track, ...]:
+    """Load one of the recipe's lists of tracks, and set it in `document` to what was loaded."""
+    named: list[tuple[TrackSource, dict[str, Any]]]
+    if given is None:
+        entries = track_entries(changes.pop(key, document.get(key, [])), source)
+        named = [(entry.source, entry.options()) for entry in entries]
+    elif isinstance(given, Sequence) and not isinstance(given, str):
+        named = [(each, {}) for each in given]
+    else:
+        named = [(given, {})]
+    chosen = [
+        (file, {**options, **track_options}) for each, options in named for file in _files(each)
+    ]
+    if len(chosen) > MAX_TRACKS:
+        raise InputError(f"{source}: {len(chosen)} tracks. Name 1 to {MAX_TRACKS}, with --track.")
+    tracks = tuple(load_track(each, **options) for each, options in chosen)
+    document[key] = [
+        {"source": each.name if isinstance(each, Track) else os.fspath(each), **options}
+        for each, options in chosen
+    ]
+    return tracks
+
+
+def _files(source: TrackSource) -> Sequence[TrackSource]:
+    if not isinstance(source, str | os.PathLike) or builtin_name(source) or source == "":
+        return [source]
+    return track_files(as_path(source)) if as_path(source).is_dir() else [source]
+
+
+def _without(
+    tracks: tuple[Track, ...], held_out: tuple[Track, ...], document: Document
+) -> tuple[Track, ...]:
+    """A track that is held out is not trained on, even if it is in a folder that is."""
+    spared = {track.route.points.tobytes() for track in held_out}
+    kept = [at for at, track in enumerate(tracks) if track.route.points.tobytes() not in spared]
+    if not kept:
+        raise InputError("Every track is held out. Name another to train on, with --track.")
+    document["tracks"] = [document["tracks"][at] for at in kept]
+    return tuple(tracks[at] for at in kept)
 
 
 def _complete(document: Document, changes: Document, source: str) -> Recipe:

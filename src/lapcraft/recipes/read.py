@@ -8,7 +8,7 @@ from lapcraft.cars.load import car_table
 from lapcraft.errors import InputError, suggest
 from lapcraft.files import Source, as_path
 from lapcraft.recipes import builtin
-from lapcraft.recipes.recipe import FORMAT, GOAL_KEYS, VERSION, Recipe, TrackEntry
+from lapcraft.recipes.recipe import FORMAT, GOAL_KEYS, TRACK_LISTS, VERSION, Recipe, TrackEntry
 from lapcraft.schema import keys_by_table, parse, without_format
 from lapcraft.settings import Document, merged
 from lapcraft.toml_files import read_toml
@@ -70,10 +70,10 @@ def _read(path: Path, depth: int) -> tuple[Document, list[Path]]:
     every_key = {key for keys in _KEYS.values() for key in keys}
     document = without_format(read_toml(path, every_key), FORMAT, VERSION, path)
     _check_keys(document, "", path)
-    if "tracks" in document:
-        document["tracks"] = [
+    for key in document.keys() & TRACK_LISTS:
+        document[key] = [
             {**entry.options(), "source": _track_beside(path, entry.source)}
-            for entry in track_entries(document["tracks"], path)
+            for entry in track_entries(document[key], path)
         ]
     car = document.get("car", {})
     if isinstance(car, str):

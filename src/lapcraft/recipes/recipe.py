@@ -10,13 +10,16 @@ from pydantic import Field, create_model, model_validator
 from lapcraft.drivers.driver import Driver
 from lapcraft.learn.cma import CmaSettings
 from lapcraft.learn.genes import Gene
+from lapcraft.learn.randomised import Randomised
 from lapcraft.learn.trials import MAX_RUNS, TrialSettings
+from lapcraft.learn.variety import Variety
 from lapcraft.schema import Schema, parse
 from lapcraft.settings import Document
 from lapcraft.tracks.options import TrackOptions
 
 FORMAT, VERSION = "lapcraft-recipe", 1
 MAX_TRACKS = 1000
+TRACK_LISTS = ("tracks", "held_out")
 GOAL_KEYS = frozenset({"generations", "seconds"})
 """How long to train for. Giving either one replaces both."""
 
@@ -41,11 +44,15 @@ class Recipe(Driver):
 
     description: str = Field("", max_length=2000)
     tracks: tuple[TrackEntry, ...] = Field(min_length=1, max_length=MAX_TRACKS)
+    held_out: tuple[TrackEntry, ...] = Field((), max_length=MAX_TRACKS)
+    """Never trained on or checked on; only raced at the end."""
     seed: int = Field(1, ge=0, lt=2**63)
     generations: int = Field(0, ge=0)
     """Training stops at this total, or after `seconds`, whichever is first; 0 is no limit."""
     seconds: float = Field(0.0, ge=0)
     genes: tuple[Gene, ...] = Field(min_length=1, max_length=1000)
+    randomised: tuple[Randomised, ...] = Field((), max_length=1000)
+    variety: Variety = Field(default_factory=Variety)
     trials: TrialSettings = Field(default_factory=TrialSettings)
     optimiser: CmaSettings = Field(default_factory=CmaSettings)
 
@@ -64,10 +71,11 @@ class Recipe(Driver):
 
     def as_toml(self) -> str:
         settings = self.as_settings()
-        settings["tracks"] = [
-            {"source": entry.source, **entry.options()} if entry.options() else entry.source
-            for entry in self.tracks
-        ]
+        for key in TRACK_LISTS:
+            settings[key] = [
+                {"source": entry.source, **entry.options()} if entry.options() else entry.source
+                for entry in getattr(self, key)
+            ]
         text = tomli_w.dumps({"format": FORMAT, "version": VERSION, "extends": "", **settings})
         return _COLUMN_OF_NUMBERS.sub(lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
 

@@ -13,7 +13,7 @@ from lapcraft.errors import InputError
 from lapcraft.files import check_writable, replacing, sweep_partial_files, write_text
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.read import RECIPE_FILE
-from lapcraft.recipes.recipe import Recipe, TrackEntry
+from lapcraft.recipes.recipe import TRACK_LISTS, Recipe, TrackEntry
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.native import save_track, to_document
 from lapcraft.tracks.track import Floats, Track
@@ -72,7 +72,8 @@ class RunFolder:
     def begin(self, job: Job, *, overwrite: bool) -> None:
         """Clear away an earlier run, and write all that is needed to repeat this one."""
         self.check_free(overwrite=overwrite)
-        tracks = {self.path / _track_file(n): track for n, track in enumerate(job.tracks, 1)}
+        every_track = enumerate((*job.tracks, *job.held_out), 1)
+        tracks = {self.path / _track_file(n): track for n, track in every_track}
         for path, track in tracks.items():
             # The same track is what a run leaves that was killed just here.
             if path.exists() and not overwrite and not _holds(path, track):
@@ -93,8 +94,9 @@ class RunFolder:
             sweep_partial_files(folder)
 
     def write_recipe(self, recipe: Recipe) -> None:
-        tracks = tuple(TrackEntry(source=_track_file(n + 1)) for n in range(len(recipe.tracks)))
-        write_text(self.path / RECIPE_FILE, recipe.model_copy(update={"tracks": tracks}).as_toml())
+        entries = (TrackEntry(source=_track_file(number)) for number in itertools.count(1))
+        lists = {key: tuple(next(entries) for _ in getattr(recipe, key)) for key in TRACK_LISTS}
+        write_text(self.path / RECIPE_FILE, recipe.model_copy(update=lists).as_toml())
 
     def first_track(self, **options: Any) -> Track:
         return load_track(self.path / _track_file(1), **options)

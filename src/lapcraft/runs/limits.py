@@ -19,13 +19,19 @@ def check_simulation(cars: int, parameters: Parameters) -> None:
     """Each car has a lane of its own, and perhaps a row of values and a copy of it besides."""
     driver = parameters.driver
     numbers = 3 * len(parameters.defaults) + 3 * driver.driver.signal_count(driver.car)
+    numbers += 4 * int(driver.car.delay_s / driver.car.step_s)
     each = 4 * numbers + _BYTES_PER_FAN * len(driver.car.rays) + _run_bytes(parameters)
     _check(cars * each, f"{cars:,} cars", "Use fewer cars, rays or weights.")
 
 
-def check_generation(genomes: int, starts: int, parameters: Parameters) -> None:
-    """A genome is held several times over in float64, as it is bred and turned into values."""
-    each = 6 * 8 * len(parameters.defaults) + starts * _run_bytes(parameters)
+def check_generation(genomes: int, starts: int, parameters: Parameters, *, varied: bool) -> None:
+    """A genome is held several times over in float64, as it is bred and turned into values.
+
+    If its car is `varied`, each start has a copy of those values too.
+    """
+    each = (6 * 8 + 4 * starts * varied) * len(parameters.defaults) + starts * _run_bytes(
+        parameters
+    )
     what = f"{genomes:,} genomes on {starts:,} starts"
     _check(genomes * each, what, "Use fewer genomes at once, or fewer starts or weights.")
 

@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from lapcraft.drivers import builtin
 from lapcraft.drivers.driver import Driver, read_driver
-from lapcraft.errors import InputError
+from lapcraft.errors import InputError, suggest
 from lapcraft.files import Source, as_path
 from lapcraft.runs.folder import DRIVER_FILE
 from lapcraft.schema import parse
@@ -15,12 +16,20 @@ DriverSource: TypeAlias = Source | Driver
 
 
 def load_driver(source: DriverSource) -> Driver:
-    """The driver in a file or a run folder. A Driver is passed through."""
+    """The driver in a file or a run folder, or a built-in one. A Driver is passed through."""
     if isinstance(source, Driver):
         return source
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected a path or a Driver; got {type(source).__name__}.")
+    if name := builtin.builtin_name(source):
+        return read_driver(builtin.FILES[name])
     path = as_path(source)
+    if path.name == source and not path.suffix and not path.exists():
+        raise InputError(
+            f'No file, folder or built-in driver is called "{source}". '
+            f"{suggest(path.name, builtin.FILES)}",
+            code="not_found",
+        )
     if path.is_dir() and not (path / DRIVER_FILE).exists():
         raise InputError(
             f"{path}: this folder has no {DRIVER_FILE}. Name a folder that train wrote.",

@@ -28,10 +28,24 @@ _log = logging.getLogger("lapcraft")
 def make_trials(job: Job, threads: int | None) -> Trials:
     recipe = job.recipe
     genes = Genes(recipe.first_driver(), recipe.genes)
-    check_generation(recipe.optimiser.population_at(), recipe.trials.starts, genes.parameters)
+    check_generation(
+        recipe.optimiser.population_at(),
+        recipe.trials.starts,
+        genes.parameters,
+        varied=bool(recipe.randomised),
+    )
     for track in job.tracks:
         _check_room(track, float(genes.lowest[genes.parameters.find("car.width_m")][0]))
-    return Trials(job.tracks, genes, recipe.rules, recipe.trials, recipe.seed, cores(threads))
+    return Trials(
+        job.tracks,
+        genes,
+        recipe.rules,
+        recipe.trials,
+        recipe.seed,
+        cores(threads),
+        recipe.variety,
+        recipe.randomised,
+    )
 
 
 def cores(threads: int | None) -> int:
@@ -80,7 +94,9 @@ class Problem:
         """(n, size) genomes to (n,) scores. Each `generation` has its own starts and noise."""
         checked = self._checked(genomes, 2)
         starts = self._trials.settings.starts
-        check_generation(len(checked), starts, self._trials.genes.parameters)
+        check_generation(
+            len(checked), starts, self._trials.genes.parameters, varied=self._trials.varied
+        )
         if len(checked) * starts > MAX_RUNS:
             raise InputError(f"Over {MAX_RUNS} runs at once. Evaluate the genomes in parts.")
         return self._trials.score(checked, whole_number("generation", generation, 0))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError, whole_number
 from lapcraft.files import Source, as_path, check_writable, same_file
@@ -17,6 +18,7 @@ from lapcraft.runs.folder import DRIVER_FILE, RUN_FILES, RunFolder
 from lapcraft.runs.heat import Heat, entered, trace_width
 from lapcraft.runs.limits import MAX_DRIVERS, MAX_TRACE_NUMBERS
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
+from lapcraft.runs.standings import ideal_lap_s
 from lapcraft.runs.trace import write_trace
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Track
@@ -36,6 +38,8 @@ class RaceResult:
     """finished, crashed, stalled, wrong_way or timeout."""
     distance_m: float
     """Along the route, over all laps."""
+    ideal_lap_s: float | None
+    """This car's ideal flying lap, or time along an open road; None if it does not fit."""
 
 
 def race(
@@ -70,6 +74,10 @@ def race(
         f"driver {number}" if isinstance(source, Driver) else os.fspath(source)
         for number, source in enumerate(sources, 1)
     ]
+    loaded = [
+        sized_for(driver, course) if builtin_name(source) else driver
+        for source, driver in zip(sources, loaded, strict=True)
+    ]
     starters = [_starter(driver, course, laps, settings or {}) for driver in loaded]
     for name, driver in zip(names, starters, strict=True):
         if driver.car.width_m >= course.width_min_m:
@@ -82,8 +90,16 @@ def race(
         write_trace(trace_path, heats)
     if replay_path:
         write_replay(replay_path, course, list(map(Heat.as_drive, heats, names)))
+    ideals = {car: ideal_lap_s(course, car) for car in {driver.car for driver in starters}}
     return [
-        RaceResult(name, heat.laps_s, int(heat.ended == "crashed"), heat.ended, heat.distance_m)
+        RaceResult(
+            name,
+            heat.laps_s,
+            int(heat.ended == "crashed"),
+            heat.ended,
+            heat.distance_m,
+            ideals[heat.driver.car],
+        )
         for name, heat in zip(names, heats, strict=True)
     ]
 
@@ -91,7 +107,7 @@ def race(
 def home_track(sources: Sequence[DriverSource], **options: Any) -> Track:
     """The track of the first driver that is in a run folder."""
     for source in sources:
-        if not isinstance(source, Driver):
+        if not isinstance(source, Driver) and not builtin_name(source):
             path = as_path(source)
             folder = RunFolder(path.parent if path.name == DRIVER_FILE else path)
             if folder.holds_run():

@@ -14,6 +14,7 @@ from lapcraft.recipes.load import Job, TrackSources, announce, load_job
 from lapcraft.recipes.recipe import GOAL_KEYS
 from lapcraft.runs.folder import RunFolder
 from lapcraft.runs.interrupts import deferred_interrupt
+from lapcraft.runs.load import DriverSource, load_driver
 from lapcraft.runs.training import Progress, Run, Training, identity
 from lapcraft.settings import first_difference, with_given
 
@@ -37,10 +38,20 @@ class Request:
     car: "CarSource | None" = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     track_options: Mapping[str, Any] = field(default_factory=dict)
+    held_out: TrackSources | None = None
+    start_from: DriverSource | None = None
 
     def load(self, usual_recipe: Source = DEFAULT) -> Job:
         recipe = self.recipe or usual_recipe
-        return load_job(recipe, self.tracks, self.car, self.settings, self.track_options)
+        return load_job(
+            recipe,
+            self.tracks,
+            self.car,
+            self.settings,
+            self.track_options,
+            held_out=self.held_out,
+            start_from=None if self.start_from is None else load_driver(self.start_from),
+        )
 
     def is_only_a_goal(self) -> bool:
         """Whether it says no more than how long to train for."""
@@ -62,6 +73,8 @@ def train(
     recipe: Source | None = None,
     *,
     track: TrackSources | None = None,
+    held_out: TrackSources | None = None,
+    start_from: DriverSource | None = None,
     car: "CarSource | None" = None,
     seed: int | None = None,
     generations: int | None = None,
@@ -80,7 +93,7 @@ def train(
     generation, `progress` is given its row of the history and the share of the run that is done.
     """
     changes = with_given(settings, seed=seed, generations=generations, seconds=seconds)
-    request = Request(recipe, track, car, changes)
+    request = Request(recipe, track, car, changes, {}, held_out, start_from)
     return finish(prepare(request, Destination(out, resume, overwrite), threads), progress)
 
 
@@ -106,7 +119,7 @@ def prepare(request: Request, where: Destination, threads: int | None) -> Traini
     if folder:
         folder.check_free(overwrite=where.overwrite)
     job = request.load()
-    for track in job.tracks:
+    for track in (*job.tracks, *job.held_out):
         announce(track)
     training = Training(job, threads)
     if folder is None and where.otherwise_under:
@@ -143,12 +156,14 @@ def finish(training: Training, progress: Progress | None) -> Run:
     """Learn, and leave the run's folder complete."""
     with deferred_interrupt() as pressed:
         training.learn(pressed.is_set, progress or (lambda *_: None))
-        if folder := training.folder:
-            if training.share_done() >= 1:
-                # The clock chose the last generation; recording it makes the run repeatable.
-                training.aim_for(training.evolution.generation, 0.0)
-                folder.write_recipe(training.job.recipe)
-            training.write_report(folder)
+        folder = training.folder
+        if folder and training.share_done() >= 1:
+            # The clock chose the last generation; recording it makes the run repeatable.
+            training.aim_for(training.evolution.generation, 0.0)
+            folder.write_recipe(training.job.recipe)
+        run = training.result()
+        if folder:
+            training.write_report(folder, run.results)
     if pressed.is_set():
-        raise TrainingInterrupted(training.result())
-    return training.result()
+        raise TrainingInterrupted(run)
+    return run

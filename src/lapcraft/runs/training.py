@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
@@ -15,13 +15,14 @@ from lapcraft.drivers.driver import Driver
 from lapcraft.files import write_text
 from lapcraft.learn.evolution import Evolution
 from lapcraft.recipes.load import Job
-from lapcraft.recipes.recipe import GOAL_KEYS
+from lapcraft.recipes.recipe import GOAL_KEYS, TRACK_LISTS
 from lapcraft.report.training import write_report
 from lapcraft.rules import RACE_SEED
 from lapcraft.runs.folder import DRIVER_FILE, HISTORY_FILE, REPORT_FILE, RunFolder
 from lapcraft.runs.heat import Heat, entered, trace_width
 from lapcraft.runs.history import History, Row
 from lapcraft.runs.problem import make_trials
+from lapcraft.runs.standings import TrackResult, describe, track_result
 from lapcraft.settings import Document
 from lapcraft.tracks.native import to_document
 from lapcraft.tracks.track import Floats, Track
@@ -31,6 +32,7 @@ _MOST_TIME_SAVING = 0.2
 """In a run of hours the files grow, and are saved less often to keep to this share of the time."""
 _EARLY_DRIVERS_SHOWN = 4
 _LAPS_SHOWN = 3
+_OTHER_TRACKS_SHOWN = 24
 _NUMBERS_SHOWN = 4_000_000
 """For each drive in the report. A longer one is cut short."""
 
@@ -55,13 +57,16 @@ class Run:
     folder: Path | None
     history: list[Row] = field(repr=False)
     """The rows of history.csv."""
+    results: tuple[TrackResult, ...] = field(repr=False)
+    """A race on each track that it was trained on, and then on each that was held out."""
 
 
 def identity(job: Job, *, exclude_defaults: bool = False) -> Document:
     """All that decides how a run goes, which leaves out only when it stops."""
     free = {*GOAL_KEYS, "description"}
     settings = job.recipe.model_dump(exclude=free, exclude_defaults=exclude_defaults)
-    return settings | {"tracks": [to_document(track) for track in job.tracks]}
+    lists = zip(TRACK_LISTS, (job.tracks, job.held_out), strict=True)
+    return settings | {key: [to_document(track) for track in tracks] for key, tracks in lists}
 
 
 def _fingerprint(job: Job) -> Floats:
@@ -138,7 +143,7 @@ class Training:
             self.driver().save(self.folder.path / DRIVER_FILE)
             write_text(self.folder.path / HISTORY_FILE, self.history.as_csv())
 
-    def write_report(self, folder: RunFolder) -> None:
+    def write_report(self, folder: RunFolder, results: Sequence[TrackResult]) -> None:
         evolution, recipe, track = self.evolution, self.job.recipe, self.job.tracks[0]
         shown = [
             (f"generation {generation}", evolution.trials.genes.driver(genome))
@@ -151,20 +156,25 @@ class Training:
             limit_s = min(longest_s, driver.race_rules(track, laps).time_limit_s)
             heat = Heat(entered(driver, track, laps, limit_s), track, RACE_SEED)
             drives.append(heat.as_drive(label))
-        lap_s = evolution.best_lap_s
         facts = [
-            ("Best lap" if track.closed else "Best time", f"{lap_s:.2f} s" if lap_s else "none"),
+            (
+                "Best lap" if track.closed else "Best time",
+                describe(results[0]) if evolution.best_lap_s else "none",
+            ),
             ("Car", recipe.car.name),
             ("Generations", f"{evolution.generation:,}"),
             ("Car-steps", f"{evolution.trials.car_steps / 1e6:,.1f} M"),
             ("Learning", f"{self.history.seconds:.1f} s"),
             ("Seed", str(recipe.seed)),
         ]
+        others = sorted(results[1:], key=lambda result: not result.held_out)[:_OTHER_TRACKS_SHOWN]
+        facts += [(r.track + " (held out)" * r.held_out, describe(r)) for r in others]
         write_report(folder.path / REPORT_FILE, track, drives, self.history.rows, facts)
 
     def result(self) -> Run:
+        driver, laps = self.driver(), self.job.recipe.trials.check_laps
         return Run(
-            driver=self.driver(),
+            driver=driver,
             track=self.job.tracks[0],
             best_lap_s=self.evolution.best_lap_s,
             generations=self.evolution.generation,
@@ -172,4 +182,9 @@ class Training:
             seconds=self.history.seconds,
             folder=self.folder.path if self.folder else None,
             history=self.history.rows,
+            results=tuple(
+                track_result(driver, track, laps, held_out=held_out)
+                for tracks, held_out in ((self.job.tracks, False), (self.job.held_out, True))
+                for track in tracks
+            ),
         )

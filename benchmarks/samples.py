@@ -1,0 +1,49 @@
+"""Every sample track file: driven cleanly after ten seconds of learning, or refused, and why."""
+
+import lapcraft as lc
+from benchmarks.standard_job import DATA
+from lapcraft.runs.training import Run
+from lapcraft.tracks.folders import track_files
+
+SECONDS = 10
+
+
+class _Lapped(Exception):
+    pass
+
+
+def first_clean(track: lc.Track) -> Run:
+    """Train until a driver has finished its check, or for `SECONDS`.
+
+    A driver that has finished is only ever replaced by a faster one, so training on to the end
+    would be clean too.
+    """
+    reached = []
+
+    def watch(row: dict[str, float | None], _: float) -> None:
+        if row["best_lap_s"]:
+            reached.append(int(row["generation"]))
+            raise _Lapped
+
+    try:
+        return lc.train(track=track, seconds=SECONDS, threads=2, progress=watch)
+    except _Lapped:
+        return lc.train(track=track, generations=reached[0], threads=2)
+
+
+def main() -> None:
+    folders = {path.parent for path in DATA.rglob("*") if path.is_file()} - {DATA, DATA / "logs"}
+    for folder in sorted(folders):
+        try:
+            paths = track_files(folder)
+        except lc.InputError:
+            continue
+        for path in paths:
+            try:
+                track = lc.load_track(path)
+                run = first_clean(track)
+                laps = run.results[0].ended.replace("finished", "clean")
+                outcome = f"{laps} after {run.seconds:.1f} s, {run.driver.car.name}, {track.length_m:.0f} m"
+            except lc.InputError as error:
+                outcome = f"refused: {str(error).removeprefix(str(path)).lstrip(':, ')}"
+            print(f"{path.relative_to(DATA)!s:46}{outcome}", flush=True)

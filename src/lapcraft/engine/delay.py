@@ -1,0 +1,25 @@
+"""Between deciding and moving: the controls reach each car after its own delay."""
+
+from lapcraft.cars.body import DELAY
+from lapcraft.compiled.jit import inlined
+from lapcraft.compiled.lanes import LANES, Lanes, Record, load
+from lapcraft.engine.state import Block
+
+
+@inlined
+def controls_in_effect(block: Block, step_s: float, scratch: Record) -> tuple[Lanes, Lanes]:
+    """Steering and pedal for this step. Both are 0 until a car's first decision arrives."""
+    cars, queue = block.cars, block.queue
+    if len(queue) == 0:
+        return load(cars.steering), load(cars.pedal)
+    last = len(queue) - 1
+    for lane in range(LANES):
+        now = cars.steps[lane]
+        queue[now & last, 0, lane], queue[now & last, 1, lane] = (
+            cars.steering[lane],
+            cars.pedal[lane],
+        )
+        then = now - min(int(block.parameters[DELAY, lane] / step_s + 0.5), last)
+        scratch.x_m[lane] = queue[then & last, 0, lane] if then >= 0 else 0.0
+        scratch.y_m[lane] = queue[then & last, 1, lane] if then >= 0 else 0.0
+    return load(scratch.x_m), load(scratch.y_m)

@@ -1,0 +1,51 @@
+"""How a driver does on a track, beside the ideal lap there."""
+
+from dataclasses import dataclass
+
+from lapcraft.cars.bicycle import Bicycle
+from lapcraft.drivers.driver import Driver
+from lapcraft.errors import InputError
+from lapcraft.rules import RACE_SEED
+from lapcraft.runs.heat import Heat, entered
+from lapcraft.tracks.track import Track
+
+
+@dataclass(frozen=True)
+class TrackResult:
+    track: str
+    held_out: bool
+    ended: str
+    """How a race from a standing start ended."""
+    best_lap_s: float | None
+    """Its best flying lap, or its time along an open road, if it finished."""
+    ideal_lap_s: float | None
+
+
+def ideal_lap_s(track: Track, car: Bicycle) -> float | None:
+    """None if the car does not fit."""
+    from lapcraft.tracks.ideal import ideal_lap
+
+    try:
+        return ideal_lap(track, car).time_s
+    except InputError:
+        return None
+
+
+def track_result(driver: Driver, track: Track, laps: int, *, held_out: bool) -> TrackResult:
+    heat = Heat(entered(driver, track, laps), track, RACE_SEED)
+    best = min(heat.laps_s[1:] or heat.laps_s) if heat.ended == "finished" else None
+    return TrackResult(track.name, held_out, heat.ended, best, ideal_lap_s(track, driver.car))
+
+
+def beside_ideal(lap_s: float, ideal_s: float | None) -> str:
+    """Such as "104.20 s, 5% off the ideal"."""
+    if ideal_s is None:
+        return f"{lap_s:.2f} s"
+    share = lap_s / ideal_s - 1
+    return f"{lap_s:.2f} s, {abs(share):.1%} {'off' if share >= 0 else 'inside'} the ideal"
+
+
+def describe(result: TrackResult) -> str:
+    if result.best_lap_s is None:
+        return result.ended
+    return beside_ideal(result.best_lap_s, result.ideal_lap_s)

@@ -1,0 +1,27 @@
+"""A folder of tracks."""
+
+from pathlib import Path
+
+from lapcraft.errors import InputError
+from lapcraft.tracks.readers import FORMATS
+
+_NOTES = ("readme", "license", "licence", "source", "notes")
+_MAP_SUFFIXES = (".yaml", ".yml")
+
+
+def track_files(folder: Path) -> list[Path]:
+    """Its files of any track format, by name. A map's picture counts with its YAML file."""
+    suffixes = {suffix for each in FORMATS for suffix in each.suffixes if suffix}
+    files = [
+        path
+        for path in sorted(folder.iterdir())
+        if path.is_file()
+        and path.suffix.lower() in suffixes
+        and not path.name.startswith(".")
+        and path.stem.lower() not in _NOTES
+    ]
+    maps = {path.stem for path in files if path.suffix.lower() in _MAP_SUFFIXES}
+    files = [p for p in files if p.stem not in maps or p.suffix.lower() in _MAP_SUFFIXES]
+    if not files:
+        raise InputError(f"{folder}: this folder holds no track files. Check the path.")
+    return files
