@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from lapcraft.cli.main import run
@@ -13,6 +14,7 @@ from lapcraft.tracks.builtin import NAMES
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.native import save_track
 from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.track import Frame
 from tests.tracks.shapes import assert_same
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "tracks.md"
@@ -42,10 +44,61 @@ def test_show_takes_the_track_flags(track):
 def test_show_prints_its_guesses(tmp_path, capsys):
     (tmp_path / "line.csv").write_text("x,y\n0,0\n500,0\n1000,0\n")
     assert run(["track", "show", str(tmp_path / "line.csv")]) == 0
-    first, width, ends = capsys.readouterr().out.splitlines()
+    first, width, ends, ideal = capsys.readouterr().out.splitlines()
     assert first == "line: 1,000 m open road, 12 m wide"
     assert "--width-m" in width
     assert "--closed" in ends
+    assert ideal.startswith("Ideal time from a standing start in the gt: ")
+
+
+def test_show_gives_the_ideal_lap_of_a_car_that_fits(track):
+    automatic, chosen = track("show", "hangar"), track("show", "hangar", "--car", "mini")
+    assert (automatic["car"], chosen["car"]) == ("f1tenth", "mini")
+    assert 10 < automatic["ideal_lap_s"] < chosen["ideal_lap_s"]
+
+
+def test_a_car_that_does_not_fit_is_a_warning_unless_its_line_is_wanted(track):
+    narrow = ("show", "hangar", "--width-m", "1.5", "--car", "gt")
+    shown = track(*narrow, "--png", "narrow.png")
+    assert shown["ideal_lap_s"] is None
+    assert "does not fit" in shown["warnings"][0]
+    assert track(*narrow, "--raceline", "line.csv", status=2)["error"]["code"] == "no_room"
+
+
+def test_a_games_raceline_is_in_its_own_coordinates_unless_metres_are_asked_for(track):
+    save_track(replace(load_track("hangar"), frame=Frame((0.5, -0.5), game=True)), "game.json")
+    track("show", "game.json", "--raceline", "own.csv", "--png", "game.png")
+    track("show", "game.json", "--raceline", "metres.csv", "--frame", "metres")
+    own, metres = (np.loadtxt(name, delimiter=";")[:, 1:3] for name in ("own.csv", "metres.csv"))
+    assert own * [0.5, -0.5] == pytest.approx(metres, abs=1e-6)
+
+
+def test_a_raceline_never_replaces_its_track(track):
+    track("convert", "hangar", "a.csv")
+    refusal = track("show", "a.csv", "--raceline", "a.csv", status=2)
+    assert "being read" in refusal["error"]["message"]
+
+
+def test_generate_writes_a_folder_and_a_sheet(track):
+    made = track("generate", "--seed", "4", "--count", "3", "--out", "made", "--png", "sheet.png")
+    assert [each["seed"] for each in made["tracks"]] == [4, 5, 6]
+    assert_same(load_track(made["tracks"][1]["path"]), load_track("random:5"))
+    assert Path("sheet.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_generate_writes_one_file_as_asked(track):
+    track("generate", "--length-m", "200", "--width-m", "2", "--difficulty", "1", "--out", "a.csv")
+    shown = track("show", "a.csv")
+    assert (shown["length_m"], shown["width_max_m"]) == pytest.approx((200, 2), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--count 2 --out a.json", "--count 0", "--seed -1", "--out a.svg", "--out made --png a.jpg"],
+)
+def test_generate_refuses_before_it_writes(track, flags):
+    track("generate", *flags.split(), status=2)
+    assert not list(Path().iterdir())
 
 
 def test_the_picture_takes_any_name_as_plain_text(track):

@@ -22,6 +22,8 @@ MIN_WIDTHS_LONG, MAX_WIDTHS_LONG = 40, 10_000
 _SHORTEST_M, _LONGEST_M = 1200.0, 12_000.0
 """A circuit outside these lengths is a scaled copy of one within them."""
 _NARROWEST_M, _TYPICAL_M, _WIDEST_M = 7.5, 12.0, 20.0
+_TINY_M, _TINY_WIDTH_M = 100.0, 0.6
+"""A circuit shorter than this gets one width, since to scale it would be too narrow to race."""
 _STEP_M = 3.0
 _EASING_M = 3.0
 """The line is blurred over about this distance, so that bends ease in and out."""
@@ -45,6 +47,8 @@ def generate_track(
     by_seed = random.random(4).tolist()
     if difficulty is None:
         difficulty = by_seed[0] ** 0.7
+    if width_m is None and length_m is not None and length_m < _TINY_M:
+        width_m = min(_TINY_WIDTH_M, length_m / MIN_WIDTHS_LONG)
     scale = _model_scale(width_m)
     if length_m is None:
         length_m = min(scale * (2000 + 2500 * (by_seed[1] + by_seed[2])), MAX_LENGTH_M)

@@ -9,10 +9,11 @@ from lapcraft.errors import InputError
 from lapcraft.tracks.geometry import lines, norm, place, runs, segments
 from lapcraft.tracks.ideal.room import Barriers
 from lapcraft.tracks.ideal.stations import Stations
-from lapcraft.tracks.track import Floats
+from lapcraft.tracks.track import Floats, Route
 
 _TOLERANCE = 0.98
 """Of half the car's width: the rounded corners of a buffer are chords, which lie this close."""
+_MOST_REJOINS = 4
 _LOOK_WIDTHS = (1, 4)
 """How far from the route to seek a way round, in widths of the road."""
 
@@ -22,31 +23,43 @@ def cleared(line: Stations, barriers: Barriers, car: Bicycle, road_m: float) -> 
     touched = barriers.touched(line, car.width_m / 2)
     if touched.all():
         raise _no_room(car, line.points[0])
-    if line.closed:  # Begin on a clear step, so that no stretch runs over the end.
-        first = int(np.argmin(touched))
-        laps_m = (np.arange(len(touched)) < first) * line.route.length_m
-        route_m = np.roll(line.route_m + laps_m, -first)
-        line = Stations(np.roll(line.points, -first, axis=0), route_m, line.route)
-        touched = np.roll(touched, -first)
+    if line.closed:  # Begin amid the longest clear stretch, so that no detour runs over the end.
+        first = sum(max(runs(~touched), key=lambda run: run[1] - run[0])) // 2
+        line, touched = line.beginning_at(first), np.roll(touched, -first)
     end_m = line.route_m[0] + line.route.length_m
     rows = np.column_stack([line.path, np.r_[line.route_m, end_m][: len(line.path)]])
+    stretches = runs(touched)
     pieces, done = [], 0
-    for start, stop in runs(touched):
-        stretch = rows[start : stop + 1]
+    for index, (start, stop) in enumerate(stretches):
+        if start < done:
+            continue
+        way, blocked = None, rows[(start + stop) // 2]
         if not line.closed and (start == 0 or stop == len(touched)):
             # An open road may end against a wall, but a long way without room is no end.
-            if stretch[-1, 2] - stretch[0, 2] > 2 * (road_m + car.length_m):
-                raise _no_room(car, stretch[len(stretch) // 2])
-            way = stretch[-1:] if start == 0 else stretch[:1]
+            if rows[stop, 2] - rows[start, 2] < 2 * (road_m + car.length_m):
+                way = rows[[stop if start == 0 else start]]
         else:
-            way = _way_round(stretch, barriers, car, road_m)
+            # The route may come clear inside an obstacle, and then has to be rejoined beyond it.
+            for _, rejoin in stretches[index : index + _MOST_REJOINS]:
+                stop = rejoin
+                way = _way_round(rows[start : stop + 1], barriers, car, road_m)
+                if way is not None:
+                    way = None if _goes_back_round(way, line.route) else way
+                    break
+        if way is None:
+            raise _no_room(car, blocked)
         pieces += [rows[done:start], way]
         done = stop + 1
     rows = np.vstack([*pieces, rows[done:]])[: -1 if line.closed else None]
-    return Stations(rows[:, :2], rows[:, 2], line.route)
+    line = Stations(rows[:, :2], rows[:, 2], line.route)
+    return (
+        line.beginning_at(int(np.argmin(line.route_m % line.route.length_m)))
+        if line.closed
+        else line
+    )
 
 
-def _way_round(stretch: Floats, barriers: Barriers, car: Bicycle, road_m: float) -> Floats:
+def _way_round(stretch: Floats, barriers: Barriers, car: Bicycle, road_m: float) -> Floats | None:
     """Rows of x, y and route distance that join a stretch's ends, along the edge of free ground."""
     half_m = car.width_m / 2
     steps = lines(segments(stretch[:, :2]))
@@ -65,7 +78,18 @@ def _way_round(stretch: Floats, barriers: Barriers, car: Bicycle, road_m: float)
                     along_m = np.r_[0, np.cumsum(norm(np.diff(way, axis=0)))]
                     route_m = np.interp(along_m, along_m[[0, -1]], stretch[[0, -1], 2])
                     return np.column_stack([way, route_m])
-    raise _no_room(car, stretch[len(stretch) // 2])
+    return None
+
+
+def _goes_back_round(way: Floats, route: Route) -> bool:
+    """Whether a way reaches the far side of a blockage by driving the circuit backwards."""
+    line = shapely.LineString(way[:, :2])
+    if not route.closed or line.length < route.length_m / 8:
+        return False
+    probes = shapely.line_interpolate_point(line, np.linspace(0, 1, 64), normalized=True)
+    at_m = shapely.line_locate_point(shapely.LineString(route.path), probes)
+    unwrapped_m = np.unwrap(at_m, period=route.length_m)
+    return bool(unwrapped_m[-1] - unwrapped_m[0] < way[-1, 2] - way[0, 2] - route.length_m / 2)
 
 
 def _skirting(points: Floats, ground: shapely.Polygon) -> Floats:

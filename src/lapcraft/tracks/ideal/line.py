@@ -15,15 +15,18 @@ from lapcraft.tracks.ideal.room import Barriers
 from lapcraft.tracks.ideal.stations import Stations
 from lapcraft.tracks.track import Floats, Track
 
-_STEPS_ACROSS = 3
-"""Points are this many to the road's typical width."""
+_FEWEST_ACROSS, _MOST_ACROSS = 3, 8
+"""Points are a car's length apart, but within these numbers to the road's typical width."""
 _MOST_POINTS = 20_000
 _MOST_ROUNDS = 24
-_SETTLED_STEPS = 0.1
+_SETTLED_STEPS, _SETTLED_SHARE = 0.1, 0.002
+_CLEAR_SHARE = 0.95
 _FOLDING = 0.6
 """A point moves at most this share of the way to the centre of its bend, where normals cross."""
 _OVERLAP = 0.55
 """Each point answers for the walls this many steps ahead and behind, so that none is missed."""
+_TAUTNESS = 1.5
+"""Of the mean curvature². Above 1, a ring is taken on the inside, which is the faster way."""
 _STIFF = 1e-10
 """A pull towards not moving, which keeps the problem definite on a perfect straight."""
 _DAMPING = 0.5
@@ -36,19 +39,39 @@ def racing_line(track: Track, car: Bicycle) -> Stations:
     probes_m = np.linspace(0, route.length_m, 512)
     road_m = float(np.median(route.sample(route.left_m + route.right_m, probes_m)))
     finest_m = route.length_m / _MOST_POINTS
-    step_m = max(min(road_m / _STEPS_ACROSS, car.length_m, route.length_m / 64), finest_m)
-    line = _from_the_start(track).evenly(step_m)
+    step_m = float(np.clip(car.length_m, road_m / _MOST_ACROSS, road_m / _FEWEST_ACROSS))
+    step_m = max(min(step_m, route.length_m / 64), finest_m)
+    # Long steps would cut through what a detour goes round, and cannot thread a tight gap.
+    short_m = max(min(step_m, car.width_m / 2), finest_m)
+    line, first_m = _from_the_start(track).evenly(step_m), step_m
     if barriers.touched(line, car.width_m / 2).any():
-        # Longer steps would cut through what the detours go round.
-        step_m = max(min(step_m, car.width_m / 2), finest_m)
-        line = cleared(_from_the_start(track).evenly(step_m), barriers, car, road_m).evenly(step_m)
+        line = cleared(_from_the_start(track).evenly(short_m), barriers, car, road_m)
+        first_m = short_m
+    line = _smoothed(line, barriers, car, road_m, first_m, step_m)
+    if short_m < step_m and barriers.touched(line, _CLEAR_SHARE * car.width_m / 2).any():
+        line = _smoothed(line, barriers, car, road_m, short_m, short_m)
+    return line
 
+
+def _smoothed(
+    line: Stations, barriers: Barriers, car: Bicycle, road_m: float, step_m: float, usual_m: float
+) -> Stations:
+    """The settled line. Its steps grow from `step_m` to `usual_m` as soon as that is safe."""
+    line = line.evenly(step_m)
     lines = [line]
     for _ in range(_MOST_ROUNDS):
-        moves_m = _moves(line, *_bounds(line, barriers, car, road_m), car)
+        low, high = _bounds(line, barriers, car, road_m)
+        moves_m = _moves(line, low, high, car)
         lines.append(line.moved(moves_m))
-        if np.abs(moves_m).max() < _SETTLED_STEPS * step_m:
+        fitted = max(low.max(), -high.min()) < _SETTLED_STEPS * min(step_m, car.width_m)
+        no_smoother = abs(lines[-1].bending - lines[-2].bending) < _SETTLED_SHARE * line.bending
+        if np.abs(moves_m).max() < _SETTLED_STEPS * step_m or (fitted and no_smoother):
             break
+        if (
+            step_m < usual_m
+            and not barriers.touched(lines[-1].evenly(usual_m), car.width_m / 4).any()
+        ):
+            step_m = usual_m
         line = lines[-1].evenly(step_m)
     return next((each for each in lines[::-1] if not barriers.touched(each, 0).any()), lines[0])
 
@@ -80,10 +103,11 @@ def _bounds(
     middle, half = (low + high) / 2, np.maximum(high - low, 0) / 2
     low, high = middle - half, middle + half
 
-    # Where walls are missing, the line keeps within one width of the route.
+    # Where walls are missing, the line keeps within one width of the route, and half its size.
+    leash_m = np.minimum(reach_m, route.length_m / (4 * np.pi)) if line.closed else reach_m
     off_m = ((line.points - route.points_at(line.route_m)) * line.leftward).sum(axis=1)
-    leftmost = np.minimum(_FOLDING / np.maximum(curvature, 1e-9), (reach_m - off_m).clip(0))
-    rightmost = np.minimum(_FOLDING / np.maximum(-curvature, 1e-9), (reach_m + off_m).clip(0))
+    leftmost = np.minimum(_FOLDING / np.maximum(curvature, 1e-9), (leash_m - off_m).clip(0))
+    rightmost = np.minimum(_FOLDING / np.maximum(-curvature, 1e-9), (leash_m + off_m).clip(0))
     low, high = low.clip(-rightmost, leftmost), high.clip(-rightmost, leftmost)
     if not line.closed:  # The start fixes a place and a heading.
         low[:2] = high[:2] = 0
@@ -93,12 +117,13 @@ def _bounds(
 def _moves(line: Stations, low: Floats, high: Floats, car: Bicycle) -> Floats:
     """The moves that minimise ∫ (curvature² + tension) along the line, worked in units of a step.
 
-    A bend that is taken flat out costs no time, whereas distance does. So the tension is the
-    square of the curvature at which the car must first slow down.
+    Tension is the cost of distance. Without it the line would swing round the outside of every
+    wide bend, and straighten kinks that the car could take flat out.
     """
     step_m = float(line.steps_m.mean())
     turn = line.curvature_radpm * step_m
     tension = (step_m * car.grip_mps2 / car.top_speed_mps**2) ** 2
+    tension += _TAUTNESS * float(np.mean(turn**2))
     bend, link = np.ones(len(turn)), np.full(len(turn), tension / 2)
     if not line.closed:
         bend[[0, -1]] = link[-1] = 0

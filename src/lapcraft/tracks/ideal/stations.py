@@ -49,6 +49,11 @@ class Stations:
         after_m = self.steps_m if self.closed else np.r_[self.steps_m, self.steps_m[-1]]
         return 2 * bends(self.points, self.closed)[1] / (after_m + np.roll(after_m, 1))
 
+    @cached_property
+    def bending(self) -> float:
+        """∫ curvature² along the line."""
+        return float(self.curvature_radpm[: len(self.steps_m)] ** 2 @ self.steps_m)
+
     def curvature_over(self, span_m: float) -> Floats:
         """The mean curvature of a stretch this long about each point, given even steps."""
         step_m = float(self.steps_m.mean())
@@ -70,6 +75,11 @@ class Stations:
             np.interp(distances_m, self.distances_m, values) for values in (*self.path.T, route_m)
         )
         return Stations(np.column_stack([x, y]), along_m, self.route)
+
+    def beginning_at(self, first: int) -> "Stations":
+        """The same closed line, numbered from another point."""
+        route_m = np.r_[self.route_m[first:], self.route_m[:first] + self.route.length_m]
+        return Stations(np.roll(self.points, -first, axis=0), route_m, self.route)
 
     def moved(self, leftward_m: Floats) -> "Stations":
         return Stations(self.points + leftward_m[:, None] * self.leftward, self.route_m, self.route)
