@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lapcraft.errors import InputError, suggest
-from lapcraft.tracks.centre_line import track_from_line
 from lapcraft.tracks.geometry import bends, directions, norm
 from lapcraft.tracks.options import TrackOptions
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.tracks.sizing import track_in_frame
+from lapcraft.tracks.track import Floats, Frame, Track
 
 
 class Design(NamedTuple):
@@ -72,7 +72,8 @@ def builtin_track(name: str, options: TrackOptions) -> Track:
     points, width_m = _rounded(np.array(design.corners, dtype=np.float64), design.closed)
     known = {"closed": design.closed, "crossing": "bridge"}
     options = options.model_copy(update=known | options.model_dump(exclude_none=True))
-    return track_from_line(name, points, np.column_stack([width_m, width_m]) / 2, options, name)
+    sides_m = np.column_stack([width_m, width_m]) / 2
+    return track_in_frame(name, points, sides_m, options, name, Frame())
 
 
 def _rounded(corners: Floats, closed: bool) -> tuple[Floats, Floats]:

@@ -29,7 +29,7 @@ def track_from_line(
 
     `sides_m` is (n, 2), the room to the left and to the right, or None if the source has none.
     """
-    route, guesses = _route(points, sides_m, options, source)
+    route, guesses = route_from_line(points, sides_m, options, source)
     road = Road(route)
     meetings = find_meetings(road, source)
     if options.crossing == "flat":
@@ -83,16 +83,13 @@ def _places(meetings: list[Meeting]) -> str:
     return f"{named} and {rest} more" if rest > 0 else named
 
 
-def _route(
+def route_from_line(
     points: Floats, sides_m: Floats | None, options: TrackOptions, source: object
 ) -> tuple[Route, list[str]]:
-    if len(points) > limits.MAX_ROUTE_POINTS:
-        raise InputError(
-            f"{source}: {len(points):,} points; the limit is {limits.MAX_ROUTE_POINTS:,}. "
-            "Thin them out."
-        )
+    """The route along the points, and what had to be guessed."""
+    limits.check_point_count(len(points), source)
     moved = np.r_[True, norm(np.diff(points, axis=0)) > _SAME_POINT_M][: len(points)]
-    _check_count(len(np.unique(points[moved], axis=0)), source)
+    check_count(len(np.unique(points[moved], axis=0)), source)
     points = points[moved]
     limits.check_extent(points, source)
 
@@ -100,7 +97,7 @@ def _route(
     width_m = options.width_m
     if width_m is None and sides_m is None:
         length_m = float(norm(np.diff(points, axis=0)).sum())
-        width_m, scale = _guess_width(length_m)
+        width_m, scale = guess_width(length_m)
         guesses.append(
             f"The line has no widths; guessed {width_m:g} m, as for {scale}. "
             "Pass --width-m to choose another."
@@ -109,13 +106,14 @@ def _route(
         sides_m = sides_m[moved]
     else:
         sides_m = np.full((len(points), 2), np.float64(width_m) / 2)
+    limits.check_widths(sides_m.sum(axis=1), source)
     typical_m = float(np.median(sides_m.sum(axis=1)))
-    _check_order(points, typical_m, source)
+    check_order(points, typical_m, source)
 
     lap = _one_lap(points, typical_m)
     closed = options.closed
     if closed is None:
-        closed, guess = (True, None) if lap < len(points) else _guess_closed(points, typical_m)
+        closed, guess = (True, None) if lap < len(points) else guess_closed(points, typical_m)
         guesses += [guess] if guess else []
     count = lap if closed else len(points)
     if count < len(points) - 1:
@@ -123,12 +121,12 @@ def _route(
             f"The last {len(points) - count} points run on past the start, and were left out. "
             "Pass --open to keep them."
         )
-    _check_count(count, source)
+    check_count(count, source)
     left_m, right_m = np.array(sides_m[:count].T)
     return Route(points[:count], closed, left_m, right_m, np.zeros(count, np.int64)), guesses
 
 
-def _check_count(count: int, source: object) -> None:
+def check_count(count: int, source: object) -> None:
     if count < 3:
         raise InputError(
             f"{source}: only {count} different point{'' if count == 1 else 's'}; a track needs at "
@@ -136,7 +134,7 @@ def _check_count(count: int, source: object) -> None:
         )
 
 
-def _check_order(points: Floats, width_m: float, source: object) -> None:
+def check_order(points: Floats, width_m: float, source: object) -> None:
     """Refuse a line that zigzags, as one does after its rows have been sorted or shuffled."""
     steps_m = norm(np.diff(points, axis=0))
     turns = np.abs(bends(points, closed=False)[1][1:-1])
@@ -148,7 +146,7 @@ def _check_order(points: Floats, width_m: float, source: object) -> None:
         )
 
 
-def _guess_width(length_m: float) -> tuple[float, str]:
+def guess_width(length_m: float) -> tuple[float, str]:
     if length_m >= _FULL_SIZE_FROM_M:
         return 12.0, "a full-size circuit"
     if length_m >= 50:
@@ -169,7 +167,7 @@ def _one_lap(points: Floats, width_m: float) -> int:
     return int(late[0]) + 1 if len(late) else len(points)
 
 
-def _guess_closed(points: Floats, width_m: float) -> tuple[bool, str | None]:
+def guess_closed(points: Floats, width_m: float) -> tuple[bool, str | None]:
     """Whether joining the ends would look like the rest of the line, and the words if in doubt."""
     steps_m = norm(np.diff(points, axis=0))
     gap_m = float(norm(points[-1] - points[0]))

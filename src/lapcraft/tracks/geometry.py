@@ -39,6 +39,15 @@ def bends(points: Floats, closed: bool) -> tuple[Floats, Floats]:
     return arriving, wrap(leaving - arriving)
 
 
+def path_of(points: Floats, closed: bool) -> Floats:
+    """The points, with the first repeated last if the line is closed."""
+    return np.vstack([points, points[:1]]) if closed else points
+
+
+def length_of(points: Floats, closed: bool) -> float:
+    return float(norm(np.diff(path_of(points, closed), axis=0)).sum())
+
+
 def segments(points: Floats) -> Floats:
     """(n - 1, 2, 2) the two ends of each step of a polyline."""
     return np.stack([points[:-1], points[1:]], axis=1)
@@ -64,9 +73,9 @@ def apart_m(route: Route, a_m: Floats, b_m: Floats) -> Floats:
     return np.minimum(gap, route.length_m - gap)
 
 
-def place(point: Floats) -> str:
+def place(point: Floats, digits: int = 1) -> str:
     """A point as messages give it."""
-    return f"({round(float(point[0]), 1) + 0.0}, {round(float(point[1]), 1) + 0.0})"
+    return f"({round(float(point[0]), digits) + 0.0}, {round(float(point[1]), digits) + 0.0})"
 
 
 def pose(x_m: float, y_m: float, heading_rad: float) -> Pose:

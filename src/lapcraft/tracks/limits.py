@@ -26,12 +26,28 @@ def check_extent(points: Floats, source: object) -> None:
     if not farthest <= MAX_COORDINATE_M:
         raise InputError(
             f"{source}: a coordinate is {farthest:g}; the limit is {MAX_COORDINATE_M:g} m. "
-            "Check that x and y are in metres."
+            "Check that x and y are in metres, or pass --scale."
         )
     extent = float(np.ptp(points, axis=0).max())
     if not MIN_EXTENT_M <= extent <= MAX_EXTENT_M:
         raise InputError(
             f"{source}: the track is {extent:.6g} m across; expected {MIN_EXTENT_M:g} m to "
             f"{MAX_EXTENT_M / 1000:g} km. Check that x and y are in metres, "
-            "not degrees or millimetres."
+            "not degrees or millimetres, or pass another --scale or --length-m."
+        )
+
+
+def check_widths(widths_m: Floats, source: object) -> None:
+    for width_m in (float(widths_m.min()), float(widths_m.max())):
+        if not MIN_WIDTH_M <= width_m <= MAX_WIDTH_M:
+            raise InputError(
+                f"{source}: at this size the road is {width_m:.3g} m wide in places; expected "
+                f"{MIN_WIDTH_M:g} to {MAX_WIDTH_M:g} m. Pass another --scale or --length-m."
+            )
+
+
+def check_point_count(count: int, source: object) -> None:
+    if count > MAX_ROUTE_POINTS:
+        raise InputError(
+            f"{source}: {count:,} points; the limit is {MAX_ROUTE_POINTS:,}. Thin them out."
         )

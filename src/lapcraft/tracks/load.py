@@ -1,29 +1,46 @@
 """The one way in to a track, whatever it comes from."""
 
-import importlib
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from lapcraft.errors import InputError, suggest
 from lapcraft.schema import parse
 from lapcraft.tracks import builtin
 from lapcraft.tracks.geometry import reverse
-from lapcraft.tracks.options import TrackOptions, check_fixed_walls
+from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.placing import start_near, with_fixed_walls
 from lapcraft.tracks.readers import read_track
 from lapcraft.tracks.track import Track
 
 
 def load_track(source: str | os.PathLike[str] | Track, **options: Any) -> Track:
-    """A track from a built-in name or a file. A Track is passed through.
+    """A track from a built-in name, a file or "random:SEED". A Track is passed through.
 
-    The options are `width_m`, `closed`, `crossing` ("bridge" or "flat") and `reverse`.
+    The options are `width_m`, `closed`, `crossing` ("bridge" or "flat"), `reverse`, `scale`,
+    `length_m`, `start` and `road` (each an x and y in the file's coordinates), `pick` and `axes`.
     Whatever had to be guessed is in the result's `guesses`.
     """
     chosen = parse(TrackOptions, options, "Track options")
     track = _load(source, chosen)
-    return reverse(track) if chosen.reverse else track
+    settled = set()
+    if chosen.reverse:
+        track = reverse(track)
+        settled.add("--reverse")
+    if chosen.start is not None:
+        track = start_near(track, track.frame.from_file(np.array(chosen.start)))
+        settled.add("--start")
+    return _without_guesses(track, settled) if settled else track
+
+
+def _without_guesses(track: Track, flags: set[str]) -> Track:
+    """Drop the guesses that these flags have overridden."""
+    named = [(guess, set(re.findall(r"--[a-z-]+", guess))) for guess in track.guesses]
+    return replace(track, guesses=tuple(guess for guess, its in named if not its or its - flags))
 
 
 def builtin_name(source: object) -> str | None:
@@ -44,8 +61,7 @@ def random_seed(source: object) -> int | None:
 
 def _load(source: str | os.PathLike[str] | Track, options: TrackOptions) -> Track:
     if isinstance(source, Track):
-        check_fixed_walls(options, source, source.name)
-        return source
+        return with_fixed_walls(source, options, source.name)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"Expected a track's name, a path or a Track; got {type(source).__name__}."
@@ -53,11 +69,7 @@ def _load(source: str | os.PathLike[str] | Track, options: TrackOptions) -> Trac
     if name := builtin_name(source):
         return builtin.builtin_track(name, options)
     if (seed := random_seed(source)) is not None:
-        generator = importlib.import_module("lapcraft.tracks.generator")
-        made: Track = generator.generate_track(
-            seed, length_m=options.length_m, width_m=options.width_m
-        )
-        return made
+        return _generated(seed, options, str(source))
     text = os.fspath(source)
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises on an unknown user)
     if not text.strip() or (path.name == text and not path.suffix and not os.path.lexists(path)):
@@ -66,3 +78,14 @@ def _load(source: str | os.PathLike[str] | Track, options: TrackOptions) -> Trac
             code="not_found",
         )
     return read_track(path, options)
+
+
+def _generated(seed: int, options: TrackOptions, source: str) -> Track:
+    from lapcraft.tracks.generator import generate_track
+
+    if options.scale is not None:
+        track = generate_track(seed, width_m=options.width_m and options.width_m / options.scale)
+    else:
+        track = generate_track(seed, length_m=options.length_m, width_m=options.width_m)
+    rest = options.model_copy(update={"length_m": None, "width_m": None})
+    return with_fixed_walls(track, rest, source)

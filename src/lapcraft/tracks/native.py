@@ -17,7 +17,8 @@ from lapcraft.schema import Schema, check_format, parse
 from lapcraft.tracks import limits
 from lapcraft.tracks.geometry import first_pose, norm, place
 from lapcraft.tracks.measure import first_blockage, measured_route
-from lapcraft.tracks.options import TrackOptions, check_fixed_walls
+from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.placing import with_fixed_walls
 from lapcraft.tracks.track import Floats, Frame, Pose, Route, Track, Wall
 
 FORMAT = "lapcraft-track"
@@ -94,8 +95,7 @@ class _Document(Schema):
 
 def read(path: Path, options: TrackOptions) -> Track:
     track = from_document(read_json(path), path, default_name=path.stem)
-    check_fixed_walls(options, track, path)
-    return track
+    return with_fixed_walls(track, options, path)
 
 
 def save_track(track: Track, path: str | os.PathLike[str]) -> None:

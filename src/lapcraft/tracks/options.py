@@ -1,10 +1,10 @@
 """What a user can say about a track that its file does not."""
 
 import re
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from lapcraft.errors import InputError
 from lapcraft.schema import Schema
@@ -54,6 +54,17 @@ class TrackOptions(Schema):
     @classmethod
     def _a_name_or_number(cls, value: Any) -> Any:
         return str(value) if type(value) is int else value
+
+    @field_validator("axes", mode="before")
+    @classmethod
+    def _without_spaces(cls, value: Any) -> Any:
+        return "".join(value.lower().split()) if type(value) is str else value
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if self.scale is not None and self.length_m is not None:
+            raise ValueError("--scale and --length-m both set the size. Give only one.")
+        return self
 
 
 def check_fixed_walls(options: TrackOptions, track: Track, source: object) -> None:

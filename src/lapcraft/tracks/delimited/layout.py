@@ -62,7 +62,8 @@ def read_table(path: Path, recognises: Recogniser, max_rows: int) -> Table:
     header = _named_header(lines, separator, recognises)
     if header:
         _check_nothing_above(body[: header.line - 1], header, separator, path)
-        body[: header.line] = [""] * header.line
+        above = _tagged_rows_start(body[: header.line - 1], header, separator)
+        body[:above], body[header.line - 1] = [""] * above, ""
     rows = _rows(body, separator, path)
     if not header:
         header, rows = _skip_titles(rows)
@@ -148,6 +149,15 @@ def _check_nothing_above(lines: list[str], header: _Row, separator: str, path: P
             f"{path}, line {data[0].line}: a row of numbers comes before the header on line "
             f"{header.line}. Move the header to the top."
         )
+
+
+def _tagged_rows_start(lines: list[str], header: _Row, separator: str) -> int:
+    """How many lines above the header are titles. Files of cones get joined with it midway."""
+    for index, line in enumerate(lines):
+        row = _Row(index, _split(line, separator))
+        if row.filled == header.filled and row.numbers >= max(2, row.filled - 1):
+            return index
+    return len(lines)
 
 
 def _rows(body: list[str], separator: str, path: Path) -> list[_Row]:

@@ -67,7 +67,7 @@ class Table:
         if unit is not None and unit not in METRES_PER:
             raise InputError(
                 f'{self.path}: {what} is in "{unit}"; expected m, cm, mm, km, ft, in or yd. '
-                "Convert the column to metres."
+                "Convert the column to metres, or for pixels pass --scale."
             )
         expected = "metres, such as 5.7" if unit in (None, "m") else f"a number of {unit}"
         return self.numbers(column, what, expected, fix, METRES_PER)

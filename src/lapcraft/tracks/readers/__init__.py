@@ -19,9 +19,17 @@ class Format(NamedTuple):
     """A pattern in the text that tells this format from a later one with the same suffix."""
 
 
+_GEOJSON = r'(?s)\A(?=.*"(?:coordinates|features)"\s*:).*"type"\s*:\s*"(?:Feature|Multi|LineS|Po)'
+
 FORMATS = (
-    Format("lapcraft.tracks.native", (".json",)),
-    Format("lapcraft.tracks.readers.centre_line_csv", (".csv", ".tsv", ".txt", ".dat", "")),
+    Format("lapcraft.tracks.native", (".json",), r'"format"\s*:\s*"\s*lapcraft'),
+    Format("lapcraft.tracks.readers.geojson", (".json",), _GEOJSON),
+    Format("lapcraft.tracks.readers.game_json", (".json",)),
+    Format("lapcraft.tracks.readers.geojson", (".geojson",)),
+    Format("lapcraft.tracks.readers.tables", (".csv", ".tsv", ".txt", ".dat", "")),
+    Format("lapcraft.tracks.readers.gpx", (".gpx",)),
+    Format("lapcraft.tracks.readers.svg", (".svg",)),
+    Format("lapcraft.tracks.readers.deepracer", (".npy",)),
     Format("lapcraft.tracks.readers.ros_map", (".yaml", ".yml")),
     Format(
         "lapcraft.tracks.readers.picture",

@@ -2,18 +2,17 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from lapcraft.errors import InputError
-from lapcraft.tracks.centre_line import track_from_line
-from lapcraft.tracks.delimited import METRES_PER, Heading, Name, Table, read_table
+from lapcraft.tracks.delimited import METRES_PER, Name, Table
 from lapcraft.tracks.geometry import norm
-from lapcraft.tracks.limits import MAX_ROUTE_POINTS, MAX_WIDTH_M, MIN_WIDTH_M
+from lapcraft.tracks.limits import MAX_WIDTH_M, MIN_WIDTH_M
 from lapcraft.tracks.options import TrackOptions
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.tracks.sizing import track_in_frame
+from lapcraft.tracks.track import Floats, Frame, Track
 
 HEADER = "x_m,y_m,w_tr_right_m,w_tr_left_m"
 
@@ -27,9 +26,11 @@ _NAMES = {
     "right": Name("right wr rightwidth widthright", _ROOM),
     "width": Name("width w trackwidth", "tr track road total full"),
     "half": Name("half halfwidth", _ROOM),
-    "degrees": Name("lat latitude lon lng long longitude", _PLACE),
-    "tag": Name("tag colour color type", "cone"),
 }
+NAMES = tuple(_NAMES.values())
+AXES = {axis: _NAMES[axis] for axis in "xyz"}
+WIDTHS = tuple(_NAMES[key] for key in ("left", "right", "width", "half"))
+_PIXELS = ("px", "pixels")
 _FIX_WIDTH = "Fix that cell, or pass --width-m 12 to use one width throughout."
 
 
@@ -42,50 +43,59 @@ class _Columns(NamedTuple):
     half: int | None = None
 
 
-def read(path: Path, options: TrackOptions) -> Track:
-    table = read_table(path, _is_known, MAX_ROUTE_POINTS)
-    columns, guesses = (_named(table), []) if table.headings else _unnamed(table)
+def read(table: Table, options: TrackOptions) -> Track:
+    sized = options.scale is not None or options.length_m is not None
+    if table.headings and sized:
+        headings = (h._replace(unit=None) if h.unit in _PIXELS else h for h in table.headings)
+        table = replace(table, headings=tuple(headings))
+    columns, guesses = _named(table, options) if table.headings else _unnamed(table)
     if options.width_m is not None:
         columns = _Columns(columns.x, columns.y)
     _check_units(table, columns)
     points = np.column_stack([table.lengths_m(columns.x, "x"), table.lengths_m(columns.y, "y")])
-    _check_flat(table, points)
-    sides_m = _sides(table, columns)
-    track = track_from_line(path.stem, points, sides_m, options, path)
+    frame = Frame()
+    if options.axes or columns.y == table.find(_NAMES["z"]):
+        axes = options.axes or "x,z"
+        frame = Frame((1.0, -1.0 if "-" in axes else 1.0), axes=("x", axes[-1]), game=True)
+    else:
+        _check_flat(table, points)
+    sides_m = _sides(table, columns, sized)
+    path = table.path
+    track = track_in_frame(path.stem, frame.from_file(points), sides_m, options, path, frame)
     unread = _unread(table) if sides_m is None and options.width_m is None else []
     return replace(track, guesses=(*guesses, *track.guesses), warnings=(*unread, *track.warnings))
 
 
 def to_text(track: Track) -> str:
-    """The route and its widths in the TUM layout. A circuit repeats its first row last."""
-    route = track.route
-    rows = np.column_stack([route.points, route.right_m, route.left_m]).tolist()
+    """The route and its widths in the TUM layout. A circuit repeats its first row last.
+
+    A track from a game has two more columns: the route in the game's own coordinates.
+    """
+    route, header = track.route, HEADER
+    columns = [route.points, route.right_m, route.left_m]
+    if track.frame.game:
+        columns.append(track.frame.to_file(route.points))
+        header += "".join(f",game_{axis}" for axis in track.frame.axes)
+    rows = np.column_stack(columns).tolist()
     lines = [",".join(map(repr, row)) for row in rows + rows[: route.closed]]
-    return "\n".join([f"# {HEADER}", *lines, ""])
+    return "\n".join([f"# {header}", *lines, ""])
 
 
-def _is_known(heading: Heading) -> bool:
-    return any(heading.means(name) for name in _NAMES.values())
-
-
-def _named(table: Table) -> _Columns:
+def _named(table: Table, options: TrackOptions) -> tuple[_Columns, list[str]]:
     headings = table.headings or ()
-    x, y = table.find(_NAMES["x"]), table.find(_NAMES["y"])
+    x, y, z = (table.find(name) for name in AXES.values())
+    guesses = []
+    if z is not None and (options.axes.endswith("z") if options.axes else y is None):
+        y = z
+        if options.axes is None:
+            guesses.append("Guessed that z points up, as in Unity. Pass --axes x,-z if mirrored.")
     if x is None or y is None:
         found = ", ".join(heading.text for heading in headings)[:200]
-        in_degrees = any(heading.means(_NAMES["degrees"]) for heading in headings)
-        fix = "Project latitude and longitude to metres" if in_degrees else "Name the columns"
         raise InputError(
             f"{table.path}: no {'x' if x is None else 'y'} column among: {found}.\n"
-            f'{fix}, as in "{HEADER}"; the widths may be left out.'
+            f'Name the columns, as in "{HEADER}"; the widths may be left out.'
         )
-    tag = table.find(_NAMES["tag"])
-    if tag is not None and {"blue", "yellow"} <= {cell.lower() for cell in table.cells(tag)}:
-        raise InputError(
-            f"{table.path}: lists blue and yellow cones, not a centre line. "
-            "Give the points of the line between them, in driving order."
-        )
-    return _Columns(x, y, *(table.find(_NAMES[name]) for name in _Columns._fields[2:]))
+    return _Columns(x, y, *(table.find(_NAMES[name]) for name in _Columns._fields[2:])), guesses
 
 
 def _unnamed(table: Table) -> tuple[_Columns, list[str]]:
@@ -155,11 +165,11 @@ def _check_flat(table: Table, points: Floats) -> None:
     if np.ptp(table.lengths_m(column, "z")) > 2 * np.ptp(points[:, 1]):
         raise InputError(
             f"{table.path}: z varies far more than y, so y seems to be the height. "
-            "Name the two columns of the ground plan x and y, or remove z if they already are."
+            "Pass --axes x,z if it is, as in Unity, or --axes x,y if it is not."
         )
 
 
-def _sides(table: Table, columns: _Columns) -> Floats | None:
+def _sides(table: Table, columns: _Columns, sized: bool) -> Floats | None:
     """(n, 2) the room to the left and to the right, if the file gives it."""
     if columns.left is not None and columns.right is not None:
         given = [(columns.left, "the left width", 1.0), (columns.right, "the right width", 1.0)]
@@ -178,7 +188,7 @@ def _sides(table: Table, columns: _Columns) -> Floats | None:
     sides = []
     for column, what, share in given:
         side_m = share * table.lengths_m(column, what, _FIX_WIDTH)
-        least, most = MIN_WIDTH_M / 2, MAX_WIDTH_M / 2
+        least, most = (1e-9, 1e9) if sized else (MIN_WIDTH_M / 2, MAX_WIDTH_M / 2)
         for row in np.flatnonzero((side_m < least) | (side_m > most))[:1]:
             expected = f"{least / share:g} to {most / share:g} metres"
             raise table.refuse(int(row), column, what, expected, _FIX_WIDTH)

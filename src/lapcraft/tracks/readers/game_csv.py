@@ -1,0 +1,217 @@
+"""Walls, and perhaps a route, in delimited text as a script in a game would dump them."""
+
+from itertools import groupby
+
+import numpy as np
+import shapely
+
+from lapcraft.errors import InputError
+from lapcraft.tracks.delimited import METRES_PER, Name, Table
+from lapcraft.tracks.delimited.numerals import is_number
+from lapcraft.tracks.game import Scene, role_of, track_from_scene
+from lapcraft.tracks.geometry import norm
+from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.readers.centre_line_csv import AXES, WIDTHS
+from lapcraft.tracks.track import Floats, Track
+
+_COUNTER = "id index idx number no name"
+_WALL = Name("wall walls polyline polygon boundary collider", _COUNTER)
+_LABEL = Name("kind type role tag name id line path object node side layer group shape", _COUNTER)
+_ORDER = Name("point vertex pt index idx order seq i", "id number no")
+_ENDS = (("1", "2"), ("0", "1"), ("start", "end"), ("from", "to"), ("a", "b"))
+_EDGES = (("left", "right"), ("inner", "outer"))
+NAMES = (_WALL, _LABEL, *(Name("x y z", " ".join(pair)) for pair in (*_ENDS, *_EDGES)))
+
+
+def fits(table: Table) -> bool:
+    if _paired(table, _ENDS) or _paired(table, _EDGES):
+        return True
+    if any(heading.means(name) for heading in table.headings or () for name in WIDTHS):
+        return False
+    return bool(_labels(table)) or len(_blocks(table)) > 1
+
+
+def read(table: Table, options: TrackOptions) -> Track:
+    scene = Scene(hints=table.path.name)
+    if ends := _paired(table, _ENDS):
+        steps = np.stack([_points(table, columns, scene) for columns in ends], axis=1)
+        roles = np.array([_role(key) for key in _keys(table, _labels(table))])
+        scene.walls = list(steps[roles == "wall"])
+        if len(route := steps[roles == "route"]):
+            scene.route = np.vstack([route[:, 0], route[-1:, 1]])
+    elif edges := _paired(table, _EDGES):
+        scene.walls = [_points(table, columns, scene) for columns in edges]
+        centre = _axis_columns(table)
+        middle = (scene.walls[0] + scene.walls[1]) / 2
+        scene.route = _points(table, centre, scene) if centre else middle
+    else:
+        _polylines(table, scene)
+    return track_from_scene(table.path.stem, scene, options, table.path)
+
+
+def _polylines(table: Table, scene: Scene) -> None:
+    labels = _labels(table)
+    columns = _axis_columns(table) if table.headings else _unnamed_axes(table, labels)
+    if not columns:
+        raise InputError(
+            f"{table.path}: lists walls, but which columns are coordinates is unclear. "
+            'Head them "wall,x,y" or "wall,x,y,z".'
+        )
+    points = _points(table, columns, scene)
+    if not labels:
+        scene.walls = [points[block] for block in _blocks(table)]
+        return
+    order = _order(table, labels)
+    keys = _keys(table, labels)
+    groups: dict[tuple[str, ...], list[list[int]]] = {}
+    for key, run in groupby(range(len(keys)), keys.__getitem__):
+        groups.setdefault(key, []).append(list(run))
+    route: list[int] = []
+    for key, runs in groups.items():
+        rows = [row for run in runs for row in run]
+        if order is not None and len(set(order[rows])) == len(rows):
+            runs = [sorted(rows, key=order.__getitem__)]
+        elif order is not None:  # The count starts again with each wall.
+            cuts = np.flatnonzero(np.diff(order[rows]) <= 0) + 1
+            runs = [part.tolist() for part in np.split(np.array(rows), cuts)]
+        elif min(map(len, runs)) == 1:  # Walls written turn about.
+            runs = [rows]
+        if _role(key) == "start":
+            scene.start = points[rows[:1]]
+        elif _role(key) == "route":
+            route += [row for run in runs for row in run]
+        elif lone := [run[0] for run in runs if len(run) == 1]:
+            raise InputError(
+                f'{table.path}, line {table.lines[lone[0]]}: "{" ".join(key)[:60]}" is a wall of '
+                "one point. Fix its name, or delete the row."
+            )
+        else:
+            scene.walls += [points[run] for run in runs]
+    scene.route = points[route] if route else None
+
+
+def _keys(table: Table, labels: list[int]) -> list[tuple[str, ...]]:
+    return [tuple(row[column] for column in labels) for row in table.rows]
+
+
+def _role(key: tuple[str, ...]) -> str:
+    return next(filter(None, map(role_of, key)), "wall")
+
+
+def _labels(table: Table) -> list[int]:
+    """The columns that say which polyline a row is in; none if the rows are all one line."""
+    headings = table.headings
+    if headings:
+        columns = [i for i, h in enumerate(headings) if h.means(_WALL) or h.means(_LABEL)]
+    else:
+        columns = [i for i in range(min(2, table.width - 2)) if _may_label(table, i)]
+    most = 0.6 * len(table.rows)
+    columns = [column for column in columns if len(set(table.cells(column))) <= most]
+    if not columns or (headings and any(headings[column].means(_WALL) for column in columns)):
+        return columns
+    cells = {cell for column in columns for cell in table.cells(column)}
+    keys = _keys(table, columns)
+    runs = [list(run) for _, run in groupby(range(len(keys)), keys.__getitem__)]
+    if any(role_of(cell) == "wall" and cell.lower() not in ("left", "right") for cell in cells):
+        return columns
+    sides = {cell.lower() for cell in cells} == {"left", "right"}
+    return (
+        columns
+        if len(runs) > 1 and (sides or min(map(len, runs)) > 1) and _jumps(table, columns, runs)
+        else []
+    )
+
+
+def _jumps(table: Table, labels: list[int], runs: list[list[int]]) -> bool:
+    """Whether the runs are separate lines, and not the sectors of one."""
+    columns = _axis_columns(table) if table.headings else _unnamed_axes(table, labels)
+    if not columns:
+        return False
+    points = _points(table, columns, Scene())
+    if max(map(len, runs)) == 1:
+        return True
+    steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    between = [run[-1] for run in runs[:-1]]
+    within = np.delete(steps, between)
+    comes_round = all(
+        len(run) > 3
+        and np.linalg.norm(points[run[0]] - points[run[-1]]) <= 1.5 * steps[run[:-1]].max()
+        for run in runs
+    )
+    return comes_round or bool(np.median(steps[between]) > 2 * np.percentile(within, 90))
+
+
+def _may_label(table: Table, column: int) -> bool:
+    cells = set(table.cells(column))
+    if all(cell.isdecimal() for cell in cells):
+        return table.width - column in (3, 4) and (column == 0 or not is_number(table.rows[0][0]))
+    return not any(map(is_number, cells))
+
+
+def _blocks(table: Table) -> list[list[int]]:
+    """The rows between blank lines, if they are outlines of which one lies inside another."""
+    cuts = np.flatnonzero(np.diff(table.lines) > 1) + 1
+    blocks = np.split(np.arange(len(table.rows)), cuts)
+    columns = _axis_columns(table) if table.headings else _unnamed_axes(table, [])
+    if len(blocks) < 2 or min(map(len, blocks)) < 3 or not columns:
+        return []
+    points = _points(table, columns, Scene())
+    ground = points[:, np.sort(np.argsort(np.ptp(points, axis=0))[-2:])]
+    shapes = [shapely.make_valid(shapely.Polygon(ground[block])) for block in blocks]
+    inner, outer = sorted(shapes, key=lambda shape: shape.area)[-2:]
+    steps = [norm(np.diff(ground[np.r_[block, block[0]]], axis=0)) for block in blocks]
+    loops = all(each[-1] <= 1.5 * each[:-1].max() for each in steps)
+    return [block.tolist() for block in blocks] if loops and outer.contains(inner) else []
+
+
+def _order(table: Table, labels: list[int]) -> Floats | None:
+    for column, heading in enumerate(table.headings or ()):
+        counts = heading.means(_ORDER) and all(map(str.isdecimal, table.cells(column)))
+        if counts and column not in labels:
+            return table.numbers(column, heading.text)
+    return None
+
+
+def _axis_columns(table: Table) -> list[int | None]:
+    return _whole([table.find(AXES[axis]) for axis in "xyz"])
+
+
+def _whole(found: list[int | None]) -> list[int | None]:
+    """The columns of x, y and any z, or none if they cannot place a point. y may be None."""
+    x, y, z = found
+    if x is None or (y is None and z is None):
+        return []
+    return found if z is not None else [x, y]
+
+
+def _unnamed_axes(table: Table, labels: list[int]) -> list[int | None]:
+    rest: list[int | None] = list(range(max(labels, default=-1) + 1, table.width))
+    if len(rest) > 2 and all(map(str.isdecimal, cells := table.cells(table.width - len(rest)))):
+        counts = np.array([int(cell[:9]) for cell in cells])
+        if ((np.diff(counts) == 1) | (counts[1:] <= 1)).all():
+            rest = rest[1:]
+    return rest if len(rest) in (2, 3) else []
+
+
+def _paired(table: Table, pairs: tuple[tuple[str, str], ...]) -> list[list[int | None]]:
+    """The columns of two points in a row, such as x1, y1 and x2, y2."""
+    words = [sorted(heading.words) for heading in table.headings or ()]
+    for pair in pairs:
+        wanted = [[sorted((mark, axis)) for axis in "xyz"] for mark in pair]
+        first, second = (
+            _whole([words.index(name) if name in words else None for name in end]) for end in wanted
+        )
+        if first and len(first) == len(second):
+            return [first, second]
+    return []
+
+
+def _points(table: Table, columns: list[int | None], scene: Scene) -> Floats:
+    """The coordinates as the file has them. A unit in their headings goes to the scene."""
+    scene.metres = METRES_PER.get(table.unit(columns[0] or 0) or "")
+    return np.column_stack(
+        [
+            np.zeros(len(table.rows)) if column is None else table.numbers(column, axis)
+            for column, axis in zip(columns, "xyz", strict=False)
+        ]
+    )
