@@ -58,3 +58,25 @@ def assert_same(a, b):
     for first, second in zip(a.walls, b.walls, strict=True):
         assert first.level == second.level
         np.testing.assert_array_equal(first.points, second.points)
+
+
+def bean(count=240):
+    """An anticlockwise loop some 200 across, with no mirror symmetry and one inward bend."""
+    t = angles(count)
+    radius = 100 + 22 * np.cos(2 * t) + 14 * np.sin(3 * t)
+    return radius[:, None] * np.column_stack([np.cos(t), np.sin(t)])
+
+
+def beside(loop, distance):
+    """The points to the left of a loop, or to its right for a negative distance."""
+    ahead = np.roll(loop, -1, axis=0) - np.roll(loop, 1, axis=0)
+    return loop + distance * ahead[:, ::-1] * [-1, 1] / np.hypot(*ahead.T)[:, None]
+
+
+def farthest(points, loop):
+    """How far any of the points is from a loop."""
+    return shapely.distance(shapely.points(points), shapely.LinearRing(loop)).max()
+
+
+def is_anticlockwise(points):
+    return shapely.LinearRing(points).is_ccw

@@ -117,16 +117,20 @@ def _walk(left: Floats, right: Floats) -> tuple[Gates, bool]:
             steps.append(int(previous[start, steps[-1]]))
         return steps[::-1]
 
-    order = [int(np.isfinite(totals).sum(axis=1).argmax())]
+    # Gates that can all reach one another are a circuit. The others were paired across legs.
+    reaches = np.isfinite(totals)
+    if (both_ways := reaches & reaches.T).sum(axis=1).max() > len(gates) / 2:
+        reaches = both_ways
+    order = [int(reaches.sum(axis=1).argmax())]
     alike = (far < width) & (ahead @ ahead.T > 0.5)
-    waiting = np.ones(len(gates), dtype=np.bool_)
+    waiting = reaches[order[0]].copy()
     waiting[order] = False
     while True:
         costs = np.where(waiting, totals[order[-1]], np.inf)
         if not np.isfinite(costs).any():
             break
         steps = way(order[-1], int(costs.argmin()))
-        if len(steps) > 2 and alike[order].any(axis=0).mean() >= _ENOUGH:
+        if len(steps) > 2 and alike[order].any(axis=0)[reaches[order[0]]].mean() >= _ENOUGH:
             break  # What is left is not worth another lap.
         order += steps
         waiting[steps] = False

@@ -190,4 +190,5 @@ def _one_lap(points: Floats, width_m: float) -> Floats | None:
     best = int(np.argmax(merit - norm(even[lasts] - even[firsts]) / width_m / 20))
     lap: Floats = even[firsts[best] : lasts[best] + 1]
     lap = (lap - np.linspace(0, 1, len(lap))[:, None] * (lap[-1] - lap[0]))[:-1]
-    return np.roll(lap, -int(norm(lap - points[0]).argmin()), axis=0)
+    first = int(norm(lap - points[0]).argmin())
+    return np.vstack([lap[first:], lap[:first]])

@@ -1,0 +1,145 @@
+"""One circuit, dumped in the many ways that games' scripts would."""
+
+import json
+
+import numpy as np
+import pytest
+
+from lapcraft.errors import InputError
+from lapcraft.tracks.load import load_track
+from lapcraft.tracks.writers import write_track
+from tests.tracks.shapes import assert_same, bean, beside, farthest, is_anticlockwise
+
+LINE = bean(80)
+WALLS = {"inner": beside(LINE, 5), "outer": beside(LINE, -5)}
+PARTS = {**WALLS, "route": LINE}
+
+
+def load(tmp_path, content, name="t", **options):
+    is_table = isinstance(content, list) and isinstance(content[0], str)
+    path = tmp_path / f"{name}.{'csv' if is_table else 'json'}"
+    path.write_text("\n".join(content) if is_table else json.dumps(content))
+    return load_track(path, **options)
+
+
+def vectors(points):
+    return [{"x": x, "y": 0.5, "z": z} for x, z in points.tolist()]
+
+
+def steps(points):
+    return zip(points.tolist(), np.roll(points, -1, axis=0).tolist(), strict=True)
+
+
+def table(header, row, parts=PARTS):
+    rows = [
+        row.format(name=name, wall=wall, i=i, x=x, y=y)
+        for wall, (name, points) in enumerate(parts.items())
+        for i, (x, y) in enumerate(points)
+    ]
+    return [header, *rows] if header else rows
+
+
+DUMPS = {
+    "lists": {"walls": [w.tolist() for w in WALLS.values()], "route": LINE.tolist()},
+    "only lists": [w.tolist() for w in WALLS.values()],
+    "named": {name: points.tolist() for name, points in PARTS.items()},
+    "unity": {
+        "Walls": [
+            {"points": vectors(w), "closed": True, "color": [1, 0, 0]} for w in WALLS.values()
+        ],
+        "Waypoints": [{"position": vector} for vector in vectors(LINE)],
+    },
+    "strings": {name: [f"({x}, {y})" for x, y in points] for name, points in PARTS.items()},
+    "packed": {name: str([tuple(p) for p in points.tolist()]) for name, points in PARTS.items()},
+    "nodes": {"objects": [{"name": name, "points": p.tolist()} for name, p in PARTS.items()]},
+    "segments": {
+        "walls": [{"a": a, "b": b} for wall in WALLS.values() for a, b in steps(wall)],
+        "path": LINE.tolist(),
+    },
+    "csv": table("kind,id,x,y", "{name},{wall},{x},{y}"),
+    "csv numbered": table("wall_id,point,x,y,z", "{wall},{i},{x},0.5,{y}", WALLS),
+    "csv by id": table("id,x,z", "{wall},{x},{y}", WALLS),
+    "csv headless": table("", "{name};{x};{y}"),
+    "csv headless numbers": table("", "{wall},{x},{y}", WALLS),
+    "csv blocks": [row for w in WALLS.values() for row in [*(f"{x},{y}" for x, y in w), ""]],
+    "csv segments": ["x1,y1,x2,y2"]
+    + [",".join(map(str, a + b)) for wall in WALLS.values() for a, b in steps(wall)],
+    "csv edges": ["inner_x,inner_y,outer_x,outer_y"]
+    + [",".join(map(str, row)) for row in np.hstack(list(WALLS.values()))],
+}
+
+
+@pytest.mark.parametrize("kind", DUMPS)
+def test_every_dump_is_the_same_circuit(tmp_path, kind):
+    track = load(tmp_path, DUMPS[kind])
+    assert (track.closed, len(track.walls), track.warnings) == (True, 2, ())
+    assert track.frame.scale == (1, 1)
+    assert farthest(track.route.points, LINE) < 1.5
+    assert (track.width_min_m, track.width_max_m) == pytest.approx((10, 10), rel=0.05)
+
+
+def test_godots_pixels_are_scaled_turned_over_and_given_back(tmp_path):
+    pixels = {name: points * 12 + [2000, 1500] for name, points in PARTS.items()}
+    dump = {name: points.tolist() for name, points in pixels.items()}
+    track = load(tmp_path, dump | {"spawn": pixels["route"][20].tolist()})
+    assert track.frame.scale == (0.1, -0.1)
+    assert not is_anticlockwise(track.route.points)
+    assert track.frame.to_file(track.starts[0][:2]) == pytest.approx(pixels["route"][20])
+    assert is_anticlockwise(load(tmp_path, dump, axes="x,y").route.points)
+    assert load(tmp_path, dump, width_m=2).width_max_m == pytest.approx(2, rel=0.02)
+    assert load(tmp_path, dump, length_m=500).length_m == pytest.approx(500)
+
+    write_track(track, tmp_path / "saved.json")
+    saved = load_track(tmp_path / "saved.json")
+    assert_same(saved, track)
+    assert saved.frame == track.frame
+    write_track(saved, tmp_path / "line.csv")
+    assert farthest(np.loadtxt(tmp_path / "line.csv", delimiter=",")[:, 4:], pixels["route"]) < 1e-6
+    assert load_track(tmp_path / "line.csv").length_m == pytest.approx(track.length_m)
+
+
+def test_the_sides_swap_in_a_mirror(tmp_path):
+    dump = DUMPS["named"] | {"route": beside(LINE, 3).tolist()}
+    assert load(tmp_path, dump).route.left_m.max() < 2.1
+    assert load(tmp_path, dump, axes="x,-y").route.right_m.max() < 2.1
+
+
+def test_godots_z_points_the_other_way_from_unitys(tmp_path):
+    assert load(tmp_path, DUMPS["unity"]).frame.axes == ("x", "z")
+    assert load(tmp_path, DUMPS["unity"] | {"engine": "Godot 4"}).frame.scale == (1, -1)
+
+
+def test_checkpoints_that_cut_corners_only_give_the_start_and_direction(tmp_path):
+    track = load(tmp_path, DUMPS["named"] | {"route": LINE[70::-10].tolist()})
+    assert not track.warnings
+    assert not is_anticlockwise(track.route.points)
+    assert track.starts[0][:2] == pytest.approx(LINE[70], abs=1.5)
+
+
+@pytest.mark.parametrize("end", [0, 40])
+def test_an_open_road_runs_from_its_spawn(tmp_path, end):
+    walls = [wall[:41].tolist() for wall in WALLS.values()]
+    track = load(tmp_path, {"walls": walls, "start": LINE[end].tolist()})
+    assert not track.closed
+    assert track.route.points[[0, -1]] == pytest.approx(LINE[[end, 40 - end]], abs=12)
+
+
+def test_a_line_with_sectors_is_no_set_of_walls(tmp_path):
+    rows = [f"{i // 20},{x},{y}" for i, (x, y) in enumerate(LINE)]
+    assert not load(tmp_path, ["id,x,y", *rows]).frame.game
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"score": 3}, "no walls and no route in the keys"),
+        ({"walls": [[[0, 0], [9, None], [9, 9]]]}, r"walls\.0\.1"),
+        ({"walls": [[[0, 0], [9, 0]]]}, "in line"),
+        ({"walls": [[[0, 0], [9, 1]], [[0, 0, 1], [9, 0, 1]]]}, "two coordinates and some three"),
+        ({"walls": [[[0, 0], [9, float("nan")]]]}, "not a number"),
+        ([*DUMPS["csv"], "iner,0,1,2"], "line 242.*one point"),
+    ],
+)
+def test_what_is_no_track_is_refused(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, content)
