@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from lapcraft.errors import InputError
 from lapcraft.tracks.geometry import norm, place
 from lapcraft.tracks.measure import first_blockage, measured_route
+from lapcraft.tracks.pictures.build import driving_line
+from lapcraft.tracks.pictures.lines import Middle
+from lapcraft.tracks.pictures.regions import Layer, Mask
+from lapcraft.tracks.pictures.search import Found, NoRoadError, find_road
 from lapcraft.tracks.track import Floats, Route, Wall
 
 _SIDES_PX = (1500, 4000)
 """The finer drawing is made only if the road is too thin in the first."""
 _ENOUGH_PX = 10
+_FEW_POINTS = 12
 _RIM_PX = 4
 _MOST_LOOSE_ENDS = 2000
 
@@ -24,11 +30,6 @@ def route_between_walls(
     `road` is a point on it, or None to guess. A circuit runs anticlockwise from a straight, and an
     open road from its left end. Gaps between loose ends are closed only to find the route.
     """
-    # Imported here, so that importing the package does not load scipy.
-    from lapcraft.tracks.pictures.build import driving_line
-    from lapcraft.tracks.pictures.regions import Layer
-    from lapcraft.tracks.pictures.search import Found, NoRoadError, find_road
-
     every = np.vstack(walls)
     low, high = every.min(axis=0), every.max(axis=0)
     if road is not None and not ((low < road) & (road < high)).all():
@@ -49,7 +50,7 @@ def route_between_walls(
                 found = find_road([layer], closed, at)
             except NoRoadError as error:
                 found, reason = None, str(error)
-            if found and found.middle.width(0.05) >= _ENOUGH_PX:
+            if len(every) < _FEW_POINTS or (found and _is_resolved(found.middle)):
                 break
         if found:
             line = driving_line(found.middle, closed, None)
@@ -61,6 +62,13 @@ def route_between_walls(
     raise InputError(
         f"{source}: no road between the walls; found {reason}. Add a route to the file, close the "
         "gaps in the walls, or pass --road X,Y for a point on the road."
+    )
+
+
+def _is_resolved(middle: Middle) -> bool:
+    """Whether a finer drawing would add nothing. An open road may be a thin circuit's infield."""
+    return middle.width(0.05) >= _ENOUGH_PX and (
+        middle.closed or middle.length > 20 * middle.width()
     )
 
 
@@ -84,10 +92,8 @@ def _attempts(walls: Sequence[Floats]) -> list[list[Floats]]:
     return [[*walls, *joints], list(walls)]
 
 
-def _free(walls: Sequence[Floats]) -> np.ndarray:
+def _free(walls: Sequence[Floats]) -> Mask:
     """The pixels that no wall passes through."""
-    from PIL import Image, ImageDraw
-
     columns, rows = np.vstack(walls).max(axis=0).astype(int) + _RIM_PX
     image = Image.new("L", (int(columns), int(rows)), 1)
     pen = ImageDraw.Draw(image)

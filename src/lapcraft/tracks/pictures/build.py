@@ -8,9 +8,10 @@ from scipy import ndimage
 
 from lapcraft.errors import InputError
 from lapcraft.tracks import limits
-from lapcraft.tracks.geometry import bends, cross, first_pose, norm, place
+from lapcraft.tracks.geometry import bends, first_pose, norm, place
 from lapcraft.tracks.measure import measured_route
 from lapcraft.tracks.options import TrackOptions
+from lapcraft.tracks.pictures.junctions import anticlockwise
 from lapcraft.tracks.pictures.lines import Middle, smooth_edge
 from lapcraft.tracks.pictures.search import Found
 from lapcraft.tracks.track import Floats, Frame, Track, Wall
@@ -57,8 +58,7 @@ def driving_line(middle: Middle, closed: bool | None, landmark: Landmark | None)
         ends = middle.points[[0, -1]]
         rank = norm(ends - landmark.pixel) if landmark else ends @ [1, -0.5]
         return middle.part(slice(None, None, 1 if rank[0] <= rank[1] else -1))
-    if cross(middle.points, np.roll(middle.points, -1, axis=0)).sum() > 0:  # Rows run downwards.
-        middle = middle.part(slice(None, None, -1))
+    middle = anticlockwise(middle)
     first = np.argmin(norm(middle.points - landmark.pixel)) if landmark else _best_grid(middle)
     order = np.roll(np.arange(len(middle.points)), -first)
     if closed is False:
@@ -94,13 +94,15 @@ def build_track(
 ) -> Track:
     """The track along `line`, which is the `driving_line` of what was found."""
     region, points = found.region, placing.metres(line.points)
-    limits.check_extent(points, source)
     width_m = line.width() * placing.pixel_m
     if not limits.MIN_WIDTH_M <= width_m <= limits.MAX_WIDTH_M:
         raise InputError(
-            f"{source}: at {placing.pixel_m:.3g} m a pixel the road is {width_m:.3g} m wide; expected "
-            f"{limits.MIN_WIDTH_M:g} to {limits.MAX_WIDTH_M:g} m. Pass another --scale."
+            f"{source}: at {placing.pixel_m:.3g} m a pixel the road is {width_m:.3g} m wide; "
+            f"expected {limits.MIN_WIDTH_M:g} to {limits.MAX_WIDTH_M:g} m. Pass another --scale."
         )
+    limits.check_extent(points, source)
+    if found.crosses and options.crossing == "bridge":
+        raise InputError(f"{source}: a crossing in a picture is always flat. Leave out --crossing.")
     walls = tuple(Wall(placing.metres(smooth_edge(ring, line.width(0.1)))) for ring in region.rings)
     route = measured_route(points, line.closed, np.zeros(len(points), np.int64), walls)
     start = placing.words(line.points[0])
@@ -112,9 +114,16 @@ def build_track(
             f"{_obstacles(found)}. Pass --road X,Y to choose another."
         )
     if not line.closed and options.closed is None:
-        notes.append("The road has no loop, so it is raced from end to end (--open).")
+        notes.append(
+            "The road has no loop; guessed an open road. If a line across it is only paint, pass "
+            "--closed."
+        )
+    if found.crosses:
+        notes.append("The road crosses itself; the route goes straight over a flat crossroads.")
     if options.start is None:
-        where = f"by {landmark.name}" if landmark else "on a straight" if line.closed else "an end"
+        where = (
+            f"by {landmark.name}" if landmark else "on a straight" if line.closed else "on an end"
+        )
         notes.append(f"The start is {where}, at {start}. Pass --start X,Y to move it.")
     if line.closed and not options.reverse:
         notes.append("Guessed anticlockwise. Pass --reverse to drive the other way.")
@@ -132,23 +141,19 @@ def build_track(
 def _obstacles(found: Found) -> str:
     """What lies on the road, as the end of a sentence."""
     region = found.region
-    sizes = [np.ptp(ring, axis=0).max() for ring in region.rings[1 + found.middle.closed :]]
-    marks = "speck or marking" if region.layer.painted else "speck"
-    counts = {"obstacle": len(sizes), marks: region.ignored}
-    words = [
-        f"{count} {noun if count == 1 else noun.replace(' or', 's or') + 's'}"
-        + (" ignored" if noun == marks else "")
-        for noun, count in counts.items()
-        if count
-    ]
+    obstacles = len(region.rings[1 + found.middle.closed + found.crosses :])
+    words = [f"{obstacles} obstacle{'s' * (obstacles > 1)}"] if obstacles else []
+    if region.ignored:
+        noun = "marking" if region.layer.painted else "speck"
+        words.append(f"{region.ignored} {noun}{'s' * (region.ignored > 1)} ignored")
     return f", with {' and '.join(words)}" if words else ""
 
 
 def _warnings(found: Found, line: Middle, placing: Placing) -> list[str]:
     warnings = []
-    if found.left_out > line.length / 4:
+    if found.branches:
         warnings.append(
-            "The road has more than one loop, and the route takes the longest. Paint a wall "
+            "The road has more than one loop, and the route takes a long one. Paint a wall "
             "across each way that cars should not take."
         )
     neck = int(line.room.argmin())

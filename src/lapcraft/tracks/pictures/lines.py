@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from lapcraft.tracks.geometry import norm
 from lapcraft.tracks.track import Floats
@@ -48,21 +50,23 @@ class Middle:
     def width(self, share: float = 0.5) -> float:
         """The width that this share of the length is narrower than."""
         order = np.argsort(self.room)
-        index = np.searchsorted(np.cumsum(self.steps[order]), share * self.length)
+        index = int(np.searchsorted(np.cumsum(self.steps[order]), share * self.length))
         return float(2 * self.room[order[min(index, len(order) - 1)]])
 
-    def part(self, chosen: slice | np.ndarray) -> "Middle":
+    def part(self, chosen: slice | NDArray[np.intp]) -> "Middle":
         return Middle(self.points[chosen], self.room[chosen], self.closed)
 
 
-def smooth_middle(middle: Middle) -> Middle:
+def smooth_middle(middle: Middle, edges: Floats) -> Middle:
     """Evenly sampled, without the kinks that corners and side rooms put in a medial axis.
 
     Steps and smoothing scale with the room, so a neck is followed closely and a hall loosely.
     """
     middle = _resampled(middle)
-    points = _blurred(middle.points, _SMOOTHING_STEPS, middle.closed)
-    return replace(middle, points=_within(points, middle.points, _FARTHEST_MOVE * middle.room))
+    nearest = KDTree(edges)
+    reach = _FARTHEST_MOVE * nearest.query(middle.points)[0]
+    points = _within(_blurred(middle.points, _SMOOTHING_STEPS, middle.closed), middle.points, reach)
+    return replace(middle, points=points, room=reach / _FARTHEST_MOVE)
 
 
 def trim_ends(middle: Middle) -> Middle:

@@ -15,6 +15,7 @@ _MOST_COLOURS = 6
 _RAREST_SHARE = 0.004
 _SAME_COLOUR = 45.0
 """Distances between colours are Euclidean, with 0 to 255 on each of red, green and blue."""
+_EXACT_COLOUR = 12.0
 _FARTHEST_SHADE = 145.0
 _FLAT_SHARE = 0.75
 _EDGE_CONTRAST = 25
@@ -25,7 +26,7 @@ class Palette(NamedTuple):
     colours: Floats
     """(n, 3) the commonest first."""
     flat: bool
-    """Whether they account for nearly all of the picture, as they do not in a photograph."""
+    """Whether nearly every pixel is nearly one of them, as it is not in a photograph."""
 
 
 def palette_of(picture: Picture) -> Palette:
@@ -33,16 +34,19 @@ def palette_of(picture: Picture) -> Palette:
     sample = picture.colours[::stride, ::stride]
     sample = sample if picture.clear is None else sample[~picture.clear[::stride, ::stride]]
     left = sample.reshape(-1, sample.shape[-1]) * np.ones(3)
-    total, colours = len(left), []
+    total, exact = len(left), 0
+    colours: list[Floats] = []
     while len(left) and len(colours) < _MOST_COLOURS:
         bins = (left // 16 @ [256, 16, 1]).astype(np.intp)
         colour = np.median(left[bins == np.bincount(bins).argmax()], axis=0)
-        same = np.linalg.norm(left - colour, axis=1) < _SAME_COLOUR
+        distances = np.linalg.norm(left - colour, axis=1)
+        same = distances < _SAME_COLOUR
         if same.sum() < _RAREST_SHARE * total and len(colours) >= 2:
             break
         colours.append(colour)
+        exact += int(np.count_nonzero(distances < _EXACT_COLOUR))
         left = left[~same]
-    return Palette(np.array(colours).reshape(-1, 3), len(left) <= (1 - _FLAT_SHARE) * total)
+    return Palette(np.array(colours).reshape(-1, 3), exact >= _FLAT_SHARE * total)
 
 
 def layers_of(picture: Picture, palette: Palette) -> list[Layer]:
@@ -71,15 +75,18 @@ def has_edges(picture: Picture, region: Region) -> bool:
     points = np.vstack(region.rings)
     points = points[:: len(points) // 500 + 1].astype(np.intp)
     rows, columns = picture.colours.shape[:2]
-    near = np.arange(-3, 4)
+    near = np.arange(-12, 13, 3)
     window = (
         (points[:, 1, None, None] + near[:, None]).clip(0, rows - 1),
         (points[:, 0, None, None] + near).clip(0, columns - 1),
     )
-    sharp = np.ptp(picture.colours[window], axis=(1, 2)).max(axis=1) >= _EDGE_CONTRAST
+    around = picture.colours[window]
+    close, wide = (np.ptp(each, axis=(1, 2)).max(axis=1) for each in (around[:, 3:6, 3:6], around))
+    # Across a gradient, a window a quarter as wide has a quarter of the contrast.
+    sharp = (close >= _EDGE_CONTRAST) & (close >= 0.42 * wide)
     if picture.clear is not None:
         sharp |= picture.clear[window].any(axis=(1, 2))
-    return bool(sharp.mean() >= 0.6)
+    return bool(sharp.mean() >= 0.5)
 
 
 def colour_name(colour: Floats) -> str:
@@ -90,7 +97,7 @@ def colour_name(colour: Floats) -> str:
 
 
 def _squared_distance(colours: NDArray[np.uint8], colour: Floats) -> NDArray[np.uint16]:
-    """Saturating just above the farthest shade, so that the sum over three channels fits 16 bits."""
+    """It saturates just above the farthest shade, so that three channels fit 16 bits."""
     tables = (np.arange(256) - colour[:, None]) ** 2
     if colours.shape[2] == 1:
         return np.asarray(tables.sum(axis=0).clip(max=65535).astype(np.uint16)[colours[..., 0]])

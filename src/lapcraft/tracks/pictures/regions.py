@@ -128,17 +128,31 @@ def _fill_specks(mask: Mask, solid: Mask | None, painted: bool) -> tuple[int, in
     width = _width(mask)
     edge = inner & (np.roll(mask, 1, axis=0) | np.roll(mask, 1, axis=1))
     thickness = pixels / np.maximum(np.bincount(labels[edge], minlength=count + 1), 1)
-    thin = thickness < width / 6
+    thin = thickness < width / 7
+    if painted:
+        thin &= (pixels > 12 * thickness**2) | _is_oblong(inner, label, pixels)
     if solid is not None:
         soft = np.bincount(label, solid[inner], minlength=count + 1) < 0.05 * pixels
         fill |= soft & (thin if painted else pixels < width**2 / 2)
     if painted:
         fill |= pixels < (width / 12) ** 2
-        dashes = thin & (pixels > 3 * thickness**2) & (pixels < width**2 / 4)
+        dashes = thin & (pixels < width**2 / 4)
         if dashes.sum() >= _DASHES:
             fill |= thin & (pixels < 2 * np.median(pixels[dashes]))
     mask[inner] = fill[label]
     return int(fill[2:].sum()), int((~fill[2:]).sum())
+
+
+def _is_oblong(inner: Mask, label: NDArray[np.int32], pixels: NDArray[np.intp]) -> Mask:
+    """Whether each island is at least twice as long as it is wide, by its second moments."""
+    rows, columns = np.nonzero(inner)
+
+    def mean(values: NDArray[np.intp]) -> Floats:
+        return np.bincount(label, values, len(pixels)) / np.maximum(pixels, 1)
+
+    x, y = mean(columns), mean(rows)
+    xx, yy = mean(columns**2) - x * x, mean(rows**2) - y * y
+    return np.hypot(xx - yy, 2 * (mean(rows * columns) - x * y)) > 0.6 * (xx + yy)
 
 
 def _without_cracks(mask: Mask, width: float) -> Mask:

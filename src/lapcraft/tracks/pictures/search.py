@@ -1,10 +1,13 @@
 """Which area is the road, or why none is."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from lapcraft.tracks.pictures.junctions import joined
+from lapcraft.tracks.pictures.lanes import both_lanes
 from lapcraft.tracks.pictures.lines import Middle, smooth_middle, trim_ends
 from lapcraft.tracks.pictures.regions import Area, Layer, Region, areas, cut_out
 from lapcraft.tracks.pictures.skeleton import Loop, Skeleton
@@ -12,6 +15,7 @@ from lapcraft.tracks.track import Floats
 
 MAX_ISLANDS = 2000
 _CIRCUIT_BONUS = 3.0
+_LONG_WIDTHS = 25
 _SMALLEST_SHARE = 0.25
 """Of the largest area's extent. What is smaller is lettering or furniture."""
 
@@ -19,14 +23,25 @@ _SMALLEST_SHARE = 0.25
 class Found(NamedTuple):
     region: Region
     middle: Middle
-    left_out: float = 0.0
-    """The length of the longest other loop that the route does not take."""
+    branches: bool = False
+    """Whether there is another way round that the route does not take."""
+    crosses: bool = False
 
     @property
     def score(self) -> float:
-        """Large, evenly wide and closed is most like a road."""
+        """Large, long, evenly wide and closed is most like a road. An infield is only large."""
         bonus = _CIRCUIT_BONUS if self.middle.closed else 1.0
-        return min(self.middle.swept, self.region.pixels) * _evenness(self.middle) ** 2 * bonus
+        long = min(self.middle.length / self.middle.width() / _LONG_WIDTHS, 1)
+        large = min(self.middle.swept, self.region.pixels)
+        return float(large * long**1.5 * _evenness(self.middle) * bonus)
+
+    @property
+    def unmistakable(self) -> bool:
+        """Whether it is so long, even and free of side rooms that chance would not make it."""
+        middle = self.middle
+        long = middle.length >= (12 if middle.closed else 20) * middle.width()
+        whole = middle.swept >= 0.85 * self.region.pixels
+        return long and whole and _evenness(middle) >= 0.6
 
 
 class NoRoadError(Exception):
@@ -44,20 +59,29 @@ def find_road(
     if not candidates:
         raise NoRoadError("a wall there" if at is not None else "no area enclosed by walls")
     smallest = _SMALLEST_SHARE * max(area.extent for area in candidates)
-    best: Found | None = None
+    roads: list[Found] = []
     reasons = []
     for area in sorted(candidates, key=lambda area: -area.pixels):
-        if area.extent < smallest or (best and best.score >= _CIRCUIT_BONUS * area.pixels):
+        # What cannot win is skipped, unless it is large enough to be the winner's other lane.
+        hopeless = any(road.score > 3 * _CIRCUIT_BONUS * area.pixels for road in roads)
+        if area.extent < smallest or hopeless:
             continue
         try:
-            found = _road_in(area, closed, narrowest)
+            roads.append(_road_in(area, closed, narrowest))
         except NoRoadError as reason:
             reasons.append(f"a {area.layer.name} area {reason}")
-            continue
-        best = found if best is None or found.score > best.score else best
-    if best is None:
+    if not roads:
         raise NoRoadError(reasons[0])
-    return best._replace(middle=smooth_middle(best.middle))
+    # A road's outline is evener than the road, in another layer. The land beside it is less even,
+    # and may be in the same one. So evenness counts twice within a layer.
+    layer = max(roads, key=lambda road: road.score).region.layer
+    roads = [road for road in roads if road.region.layer is layer]
+    best = max(roads, key=lambda road: road.score * _evenness(road.middle))
+    lanes = [road.middle for road in roads if road is not best]
+    if layer.painted and (whole := both_lanes(layer, best.middle, lanes)):
+        with suppress(NoRoadError):
+            best = _road_in(areas(whole, best.middle.points[0])[0], closed, narrowest)
+    return best._replace(middle=smooth_middle(best.middle, np.vstack(best.region.rings)))
 
 
 def _road_in(area: Area, closed: bool | None, narrowest: float) -> Found:
@@ -68,10 +92,9 @@ def _road_in(area: Area, closed: bool | None, narrowest: float) -> Found:
     loops = [loop for loop in skeleton.loops() if _is_circuit(loop, region, bool(closed))]
     passable = [loop.middle for loop in loops if 2 * loop.middle.room.min() >= narrowest]
     if passable:
-        longest, *others = sorted(passable, key=lambda middle: -middle.length)
-        return Found(region, longest, max((other.length for other in others), default=0.0))
+        return _lap(region, passable)
     if loops:
-        raise NoRoadError("whose loop has a gap too narrow for any car")
+        raise NoRoadError("whose loop has a gap too narrow for a car")
     way = None if closed else skeleton.longest()
     if way is not None:
         way = trim_ends(way)
@@ -84,13 +107,24 @@ def _road_in(area: Area, closed: bool | None, narrowest: float) -> Found:
     raise NoRoadError(f"like a room: it has no loop{furnished} and is not shaped like a road")
 
 
+def _lap(region: Region, loops: list[Middle]) -> Found:
+    """The longest loop, with each other one that can be joined to it."""
+    lap, *others = sorted(loops, key=lambda middle: -middle.length)
+    branches = crosses = False
+    for other in others:
+        lap, at_crossroads = joined(lap, other) or (lap, False)
+        crosses |= at_crossroads
+        branches |= not at_crossroads
+    return Found(region, lap, branches, crosses)
+
+
 def _is_circuit(loop: Loop, region: Region, insisted: bool) -> bool:
     """Whether the loop goes round an infield, and not just round a pillar in a room."""
     widths = loop.infield / loop.middle.width()
     covered = loop.middle.swept / region.pixels
     if insisted:
         return widths >= 0.25
-    return covered >= 0.8 or (widths >= 1 and covered >= 0.4) or (widths >= 4 and covered >= 0.15)
+    return covered >= 0.8 or (widths >= 1 and covered >= 0.4) or (widths >= 2.5 and covered >= 0.15)
 
 
 def _is_open_road(way: Middle, region: Region, insisted: bool) -> bool:

@@ -83,7 +83,7 @@ class Skeleton:
     def _tie(self, spare: int = -1) -> dict[int, float]:
         """The gates to shut, each with the size of the group that it ties to the outer edge.
 
-        The group that `spare` would tie stays apart from the outer edge from then on.
+        The group that `spare` would tie takes in only smaller groups from then on.
         """
         leader = list(range(len(self._boxes)))
         boxes = self._boxes.copy()
@@ -94,13 +94,22 @@ class Skeleton:
                 ring = leader[ring]
             return ring
 
+        def size(leading: int) -> float:
+            return float(norm(boxes[leading, 1] - boxes[leading, 0]))
+
         shut: dict[int, float] = {}
         spared = 0
         for gate, one, other in self._ties:
             one, other = sorted((group(one), group(other)))
-            if one == other or (one, other) == (0, group(spared)):
+            apart = group(spared)
+            outgrown = (
+                apart
+                and apart in (one, other)
+                and (not one or size(one + other - apart) > size(apart))
+            )
+            if one == other or outgrown:
                 continue
-            shut[gate] = 0.0 if one else float(norm(boxes[other, 1] - boxes[other, 0]))
+            shut[gate] = 0.0 if one else size(other)
             if gate == spare:
                 spared = other
                 continue

@@ -34,12 +34,12 @@ def green_line(picture: Picture) -> shapely.Polygon | None:
     labels = ndimage.label(ndimage.maximum_filter(mask, 7))[0][mask]
     pixels = np.argwhere(mask)[labels == np.bincount(labels).argmax(), ::-1] + 0.5
     outline = shapely.oriented_envelope(shapely.convex_hull(shapely.multipoints(pixels)))
-    return shapely.Polygon(outline.buffer(3, join_style="mitre"))
+    return shapely.Polygon(shapely.get_coordinates(shapely.buffer(outline, 3, join_style="mitre")))
 
 
 def paved(layer: Layer, patch: shapely.Polygon) -> Layer:
     """The layer with the road carried on under a patch, but no wider than it is either side."""
-    radius = patch.length / 2
+    radius = 4 * patch.area / patch.length  # Up to twice its thickness.
     left, top, right, bottom = np.array(patch.buffer(2 * radius).bounds).clip(0).astype(int)
     box = np.s_[top:bottom, left:right]
     road = layer.mask[box]
@@ -47,8 +47,9 @@ def paved(layer: Layer, patch: shapely.Polygon) -> Layer:
     if not (road & ~under).any() or road[under].mean() > 0.98:
         return layer
     # Chequers of the road's colour may overhang it, so only the road outside the patch counts.
-    grown = ndimage.distance_transform_edt(~road | under) <= radius
-    closing = ndimage.distance_transform_edt(grown) > radius - 0.5
+    rim = int(radius) + 2
+    grown = ndimage.distance_transform_edt(~np.pad(road & ~under, rim)) <= radius
+    closing = ndimage.distance_transform_edt(grown)[rim:-rim, rim:-rim] > radius - 1
     mask = layer.mask.copy()
     mask[box] = np.where(under, closing, road)
     return replace(layer, mask=mask)

@@ -24,6 +24,7 @@ _USUAL_WIDTH_M = 12.0
 _NECK_M = 7.0
 """The guessed scale leaves the narrowest place this wide, so that a full-size car fits."""
 _WIDEST_M = 40.0
+_THINNEST_PX = 4
 _SMALLEST_SHARE = 0.1
 """Of the picture's longer side. A smaller loop is a letter or a logo."""
 
@@ -60,8 +61,6 @@ def _find(
     picture: Picture, closed: bool | None, at: Floats | None
 ) -> tuple[Found, Landmark | None]:
     palette = palette_of(picture)
-    if not palette.flat and at is None:
-        raise NoRoadError("many blended colours, as in a photograph")
     layers = layers_of(picture, palette) if len(palette.colours) else []
     if len(layers) < 2:
         raise NoRoadError("one colour all over")
@@ -69,7 +68,16 @@ def _find(
     if (patch := start_line.green_line(picture)) is not None:
         layers = [start_line.paved(layer, patch) for layer in layers]
         mark = shapely.get_coordinates(patch.centroid)[0]
-    found, cut = _mended(layers, closed, at)
+    blended = NoRoadError("many blended colours and no clear road, as in a photograph")
+    doubtful = at is None and not palette.flat
+    try:
+        found, cut = _mended(layers, closed, at)
+    except NoRoadError as reason:
+        raise blended if doubtful else reason from None
+    if doubtful and not found.unmistakable:
+        raise blended
+    if found.middle.width() < _THINNEST_PX:
+        raise NoRoadError(f"only thin lines, where a road must be {_THINNEST_PX} pixels wide")
     if not has_edges(picture, found.region):
         raise NoRoadError("smooth shading with no edges to a road, as in a photograph")
     extent = np.ptp(found.region.rings[0], axis=0).max()
