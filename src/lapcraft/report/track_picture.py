@@ -82,7 +82,7 @@ def draw(track: Track, car: Body, lap: IdealLap | None) -> Figure:
     route = track.route
     span_m = _CLOSE_UP_WIDTHS * float(np.median(route.left_m + route.right_m))
     for letter, inset, close_up in zip("ABC", insets, close_ups, strict=True):
-        _zoom(plan, inset, letter, close_up, min(span_m, max(across, up) / 3))
+        _zoom(plan, inset, letter, close_up, min(span_m, max(across, up) / 7))
     for row, (line, colour) in enumerate(lines):
         y = (notes_in - _LINE_IN * (row + 1)) / height_in
         figure.text(0.02, y, line, color=colour, fontsize=9, parse_math=False)

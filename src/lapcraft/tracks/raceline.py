@@ -19,7 +19,7 @@ def write_raceline(lap: IdealLap, path: Path, frame: Frame | None = None) -> Non
     names = "x_m; y_m" if frame is None else "; ".join(frame.axes)
     units = "metres" if frame is None else "the track file's own coordinates"
     frame = frame or Frame()
-    ahead = directions(lap.headings_rad) / frame.scale
+    ahead = directions(lap.headings_rad) * np.sign(frame.scale)
     columns = [
         lap.distances_m,
         frame.to_file(lap.points),

@@ -48,7 +48,7 @@ def speed_profile(steps_m: Floats, curvature: Floats, car: Bicycle, *, closed: b
         ahead = (here + 1) % count
         brake = min(car.brake_mps2, spare_grip(ahead))
         squared[here] = min(squared[here], (squared[ahead] + brake * gain[here]) / kept[here])
-    return np.sqrt(np.array(squared))
+    return np.asarray(np.sqrt(squared))
 
 
 def _traction(car: Bicycle) -> tuple[float, float]:
