@@ -4,6 +4,7 @@ import zlib
 import numpy as np
 import pytest
 import shapely
+import shapely.affinity
 from matplotlib import cbook
 from PIL import Image, ImageDraw
 from scipy import ndimage
@@ -173,9 +174,11 @@ def test_a_road_that_runs_off_the_picture(load):
     assert track.length_m > 800
 
 
-def test_a_figure_of_eight_goes_straight_over(load):
-    track = load(paint([(EIGHT.buffer(25), BLACK)]))
-    assert_follows(track, EIGHT, within=6)
+@pytest.mark.parametrize("squash", [1, 0.5])
+def test_a_figure_of_eight_goes_straight_over(load, squash):
+    line = shapely.affinity.scale(EIGHT, 1, squash)
+    track = load(paint([(line.buffer(20), BLACK)]))
+    assert_follows(track, line, within=6)
     assert not shapely.LineString(track.route.path).is_simple
     assert not track.warnings
 
@@ -187,12 +190,13 @@ def test_a_short_cut_is_left_out(load, half_width):
 
 
 def test_each_guess_has_an_override(load, plain):
+    plain = plain.reduce(2)
     assert load(plain, length_m=1000).length_m == pytest.approx(1000)
     assert load(plain, width_m=2).width_max_m == pytest.approx(2, rel=0.05)
-    assert load(plain, scale=0.5).width_max_m == pytest.approx(30, rel=0.05)
+    assert load(plain, scale=1).width_max_m == pytest.approx(30, rel=0.05)
     assert not load(plain, closed=False).closed
-    moved = load(plain, start="660,480")
-    assert moved.frame.to_file(moved.starts[0][:2]) == pytest.approx([660, 470], abs=3)
+    moved = load(plain, start="330,240")
+    assert moved.frame.to_file(moved.starts[0][:2]) == pytest.approx([330, 235], abs=3)
     with pytest.raises(InputError, match="--scale and --length-m"):
         load(plain, scale=1, length_m=100)
 

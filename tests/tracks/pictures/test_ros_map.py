@@ -111,6 +111,9 @@ def test_an_ascii_picture(tmp_path, scan):
     (tmp_path / "map.pgm").write_text(f"P2\n# made by hand\n320 180\n255\n{rows}\n")
     (tmp_path / "map.yaml").write_text(YAML.replace("0.05", "15e-2"))
     assert_on_circuit(load_track(tmp_path / "map.yaml"), within_m=0.2)
+    (tmp_path / "map.pgm").write_text(f"P2\n320 180\n255\n{rows[:999]}\n")
+    with pytest.raises(InputError, match="ends early"):
+        load_track(tmp_path / "map.yaml")
 
 
 @pytest.mark.parametrize("named", ["/home/me/maps/map.pgm", r"C:\maps\map.pgm", "old.png"])

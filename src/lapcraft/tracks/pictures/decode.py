@@ -1,6 +1,7 @@
 """Picture files as arrays, within limits."""
 
 import io
+import re
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ MAX_PIXELS = 36_000_000
 MIN_SIDE = 16
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "PPM", "TIFF")
 """No other decoder is tried, whatever the file holds."""
+_PLAIN_HEADER = re.compile(rb"P2(?:(?:\s|#[^\r\n]*+)++(\d++)){3}")
 
 
 class Picture(NamedTuple):
@@ -33,6 +35,8 @@ def decode(path: Path) -> Picture:
             warnings.simplefilter("ignore")
             image = Image.open(io.BytesIO(data), formats=_FORMATS)
             _check_size(image, path)
+            if plain := _PLAIN_HEADER.match(data):
+                return _plain_greys(data[plain.end() :], int(plain[1]), image.size)
             ImageOps.exif_transpose(image, in_place=True)
             return _arrays(image)
     except InputError:
@@ -59,6 +63,16 @@ def _too_large(path: Path, size: str) -> InputError:
     return InputError(
         f"{path}: {size}; the limit is {MAX_PIXELS // 10**6} million. Crop or shrink it."
     )
+
+
+def _plain_greys(text: bytes, white: int, size: tuple[int, int]) -> Picture:
+    """The body of an ASCII PGM, which Pillow would read a pixel at a time."""
+    values = np.fromstring(re.sub(rb"#[^\r\n]*", b"", text), np.int32, sep=" ")
+    columns, rows = size
+    if len(values) < rows * columns:
+        raise ValueError("it ends early")
+    greys = (values[: rows * columns].clip(0, white) * 255 + white // 2) // white
+    return Picture(greys.astype(np.uint8).reshape(rows, columns, 1), None)
 
 
 def _arrays(image: Image.Image) -> Picture:

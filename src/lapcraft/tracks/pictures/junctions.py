@@ -5,7 +5,8 @@ import shapely
 from scipy.spatial import KDTree
 
 from lapcraft.tracks.geometry import cross
-from lapcraft.tracks.pictures.lines import Middle
+from lapcraft.tracks.pictures.lines import Middle, spaced
+from lapcraft.tracks.pictures.regions import Region
 
 _LONGEST_CROSSING = 2.5
 """In widths. Loops that share more road than this share a short cut, not a crossroads."""
@@ -13,7 +14,7 @@ _AS_WIDE = 0.7
 """A second loop with a narrower place than this share of the first's is a lane beside the track."""
 
 
-def joined(first: Middle, second: Middle) -> tuple[Middle, bool] | None:
+def joined(first: Middle, second: Middle, region: Region) -> tuple[Middle, bool] | None:
     """The lap round both loops, and whether it crosses itself; or None if there is no such lap.
 
     Loops that meet at a crossroads make a figure of eight. Loops either side of a short cut make
@@ -31,7 +32,8 @@ def joined(first: Middle, second: Middle) -> tuple[Middle, bool] | None:
     crosses = first.length - one.length < (_LONGEST_CROSSING + 1) * width
     other = other.part(slice(None, None, -1 if crosses else 1))
     lap = Middle(np.vstack([one.points, other.points]), np.r_[one.room, other.room], closed=True)
-    return (lap, crosses) if lap.length > first.length else None
+    on_road = region.holds(spaced(np.vstack([lap.points, lap.points[:1]]), 0.5)).all()
+    return (lap, crosses) if on_road and lap.length > first.length else None
 
 
 def anticlockwise(loop: Middle) -> Middle:
@@ -47,7 +49,9 @@ def _encloses(loop: Middle, line: Middle) -> bool:
 
 def _own_part(loop: Middle, other: Middle) -> Middle | None:
     """The loop without the one stretch that it shares, as an open line."""
-    shared = KDTree(other.points).query(loop.points)[0] < 0.8 * loop.room
+    gaps = KDTree(other.points).query(loop.points)[0]
+    # At a skew crossroads the two loops come close without touching.
+    shared = gaps < min(gaps.min(), 2 * loop.width()) + 0.8 * loop.room
     leaving = np.flatnonzero(~shared & np.roll(shared, 1))
     if len(leaving) != 1:
         return None

@@ -112,7 +112,7 @@ def _lap(region: Region, loops: list[Middle]) -> Found:
     lap, *others = sorted(loops, key=lambda middle: -middle.length)
     branches = crosses = False
     for other in others:
-        lap, at_crossroads = joined(lap, other) or (lap, False)
+        lap, at_crossroads = joined(lap, other, region) or (lap, False)
         crosses |= at_crossroads
         branches |= not at_crossroads
     return Found(region, lap, branches, crosses)

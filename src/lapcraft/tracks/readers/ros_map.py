@@ -81,7 +81,7 @@ def _find(
         except NoRoadError as reason:
             reasons.append(reason)
     raise InputError(
-        f"{path}: no track in this map; found {reasons[0]}. Draw walls that make a loop, or pass "
+        f"{path}: no track in this map; found {reasons[0]}. Close any gap in its walls, or pass "
         "--road X,Y (a point on the road, in metres) or --open (to race from end to end).",
         code="no_road",
     )
