@@ -98,6 +98,11 @@ def test_godots_pixels_are_scaled_turned_over_and_given_back(tmp_path):
     assert load_track(tmp_path / "line.csv").length_m == pytest.approx(track.length_m)
 
 
+def test_an_arena_with_one_wall_is_sized_by_that_wall(tmp_path):
+    track = load(tmp_path, {"outer": WALLS["outer"].tolist(), "route": beside(LINE, 9).tolist()})
+    assert track.frame.scale == (1, 1)
+
+
 def test_the_sides_swap_in_a_mirror(tmp_path):
     dump = DUMPS["named"] | {"route": beside(LINE, 3).tolist()}
     assert load(tmp_path, dump).route.left_m.max() < 2.1
@@ -125,8 +130,21 @@ def test_an_open_road_runs_from_its_spawn(tmp_path, end):
 
 
 def test_a_line_with_sectors_is_no_set_of_walls(tmp_path):
-    rows = [f"{i // 20},{x},{y}" for i, (x, y) in enumerate(LINE)]
-    assert not load(tmp_path, ["id,x,y", *rows]).frame.game
+    for names in (range(4), ["straight", "left_turn", "Inner loop", "right"]):
+        rows = [f"{names[i // 20]},{x},{y}" for i, (x, y) in enumerate(LINE)]
+        assert not load(tmp_path, ["name,x,y", *rows]).frame.game
+
+
+def test_other_things_in_a_scene_are_not_taken_for_walls_or_starts(tmp_path):
+    extras = {
+        "spawn_rotation": [0, 90],
+        "car_size": [2, 4],
+        "wall_color": [1, 0, 0, 1],
+        "obstacles": [{"x": 0, "y": 0, "radius": 2}, {"x": 200, "y": 0, "radius": 2}],
+    }
+    track = load(tmp_path, DUMPS["named"] | extras)
+    assert_same(track, load(tmp_path, DUMPS["named"]))
+    assert "obstacles" in track.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -136,7 +154,7 @@ def test_a_line_with_sectors_is_no_set_of_walls(tmp_path):
         ({"walls": [[[0, 0], [9, None], [9, 9]]]}, r"walls\.0\.1"),
         ({"walls": [[[0, 0], [9, 0]]]}, "in line"),
         ({"walls": [[[0, 0], [9, 1]], [[0, 0, 1], [9, 0, 1]]]}, "two coordinates and some three"),
-        ({"walls": [[[0, 0], [9, float("nan")]]]}, "not a number"),
+        ({"walls": [[[0, 0], [9, float("nan")]]]}, r"walls\.0\.1"),
         ([*DUMPS["csv"], "iner,0,1,2"], "line 242.*one point"),
     ],
 )

@@ -8,7 +8,8 @@ import shapely
 
 from lapcraft.errors import InputError
 from lapcraft.tracks.load import load_track
-from tests.tracks.shapes import assert_road_is_clear, bean, farthest, is_anticlockwise
+from lapcraft.tracks.measure import first_blockage
+from tests.tracks.shapes import bean, farthest, is_anticlockwise
 
 LAP = 3 * bean(2000)
 LAP_M = shapely.LinearRing(LAP).length
@@ -49,7 +50,7 @@ def test_real_circuits_have_their_official_lengths(data):
         assert track.length_m == pytest.approx(official_m, rel=0.02)
         assert track.closed
         assert not track.warnings
-    assert_road_is_clear(track)
+        assert first_blockage(track.route, track.walls) is None
 
 
 def test_real_recordings(data):

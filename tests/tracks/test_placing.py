@@ -30,6 +30,19 @@ def test_size_and_start_work_on_every_source_and_are_saved(source, tmp_path):
     assert_same(load_track(tmp_path / "out.json"), track)
 
 
+@pytest.mark.parametrize(
+    "name", ["geojson/jp-1962.geojson", "gpx/mettet/sample_output.gpx", "cones/skidpad.csv"]
+)
+def test_real_files_convert_to_both_formats(data, tmp_path, name):
+    track = load_track(data / name)
+    for out in ("out.json", "out.csv"):
+        write_track(track, tmp_path / out)
+        again = load_track(tmp_path / out)
+        assert again.closed == track.closed
+        np.testing.assert_array_equal(again.route.points, track.route.points)
+    assert load_track(tmp_path / "out.json").frame == track.frame
+
+
 def test_a_new_start_keeps_the_bridge():
     plain = load_track("flyover")
     track = load_track(plain, start=tuple(plain.route.points_at(np.array([1500.0]))[0]))

@@ -71,7 +71,8 @@ def test_an_open_path_is_picked_by_its_id(tmp_path):
 def test_real_drawings_are_clear_circuits(data):
     for path in sorted((data / "svg").glob("*.svg")):
         track = load_track(path)
-        assert track.closed
+        assert (track.closed, track.warnings) == (True, ())
+        assert track.length_m == pytest.approx(4000)
         assert first_blockage(track.route, track.walls) is None
         assert track.route.levels.any() == (path.stem == "suzuka")
 

@@ -24,9 +24,11 @@ _ROLES = {
     "wall": "walls?|inner|outer|inside|outside|boundary|boundaries|borders?|barriers?|fences?"
     "|obstacles?|colliders?|edges?|left|right",
     "route": "route|cent(?:re|er)(?:line)?|way ?points?|check ?points?|rac(?:e|ing) ?line|midline",
-    "start": "starts?|spawns?|car|player",
+    "start": "starts?|spawns?|^(?:car|player)(?: pos| position)?$",
     "path": "path",
 }
+_QUALITIES = r"\b(?:colou?r|size|scale|width|normal|dir|direction|rot|rotation|heading|name)s?\b"
+"""Words that make a name such as `spawn_rotation` something other than a place."""
 _WORKING_EXTENT_M = 1000.0
 """The size at which the road is found and measured, before its true size is known."""
 _METRE_ROADS = (0.5, 30.0)
@@ -54,15 +56,17 @@ class Scene:
 def role_of(name: str) -> str | None:
     """Whether a name such as `OuterWall_2` means "wall", "route" or "start"."""
     words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)).lower()
+    if re.search(_QUALITIES, words):
+        return None
     role = next((r for r, names in _ROLES.items() if re.search(rf"\b(?:{names})\b", words)), None)
     return "route" if role == "path" else role
 
 
 def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: object) -> Track:
     everything = _checked_points(scene, source)
-    if not scene.walls:
-        return _bare_route(name, scene, everything, options, source)
     columns = _ground(everything, options, source)
+    if not scene.walls and scene.route is not None:
+        return _bare_route(name, scene, scene.route[:, columns], columns, options, source)
     unit = _WORKING_EXTENT_M / float(np.ptp(everything[:, columns], axis=0).max())
     given = None if scene.route is None else scene.route[:, columns] * unit
     lines = [wall[:, columns] * unit for wall in scene.walls]
@@ -71,7 +75,7 @@ def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: obj
     road = None if options.road is None else np.array(options.road) * unit
     route, found = _route(lines, given, closed, road, source)
 
-    width = float(np.median(route.left_m + route.right_m)) / unit
+    width = _typical_width(route) / unit
     metres, scale_guess = _scale(scene, width, route.length_m / unit, options, source)
     axes, axes_guess = _axes(scene, columns, width, options)
     frame = replace(Frame.scaled(metres, y_down="-" in axes), axes=("x", axes[-1]), game=True)
@@ -100,6 +104,8 @@ def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: obj
 
 def _checked_points(scene: Scene, source: object) -> Floats:
     parts = [*scene.walls, *(part for part in (scene.route, scene.start) if part is not None)]
+    if not scene.walls and scene.route is None:
+        raise InputError(f"{source}: found no walls and no route. Check the rows' names.")
     if len(scene.walls) > MAX_WALLS or sum(map(len, parts)) > limits.MAX_WALL_POINTS:
         raise InputError(
             f"{source}: {len(scene.walls):,} walls with {sum(map(len, parts)):,} points; the "
@@ -129,6 +135,13 @@ def _ground(points: Floats, options: TrackOptions, source: object) -> list[int]:
             "Pass --axes x,y or --axes x,z to name the ground plan."
         )
     return [0, second]
+
+
+def _typical_width(route: Route) -> float:
+    """Between the walls, unless there is one on only one side, as in an arena."""
+    width = float(np.median(route.left_m + route.right_m))
+    nearer = float(np.median(np.minimum(route.left_m, route.right_m)))
+    return width if width < 8 * nearer else 2 * nearer
 
 
 def _axes(
@@ -262,11 +275,8 @@ def _route_is_closed(points: Floats, lines: list[Floats]) -> tuple[bool, list[st
 
 
 def _bare_route(
-    name: str, scene: Scene, everything: Floats, options: TrackOptions, source: object
+    name: str, scene: Scene, line: Floats, columns: list[int], options: TrackOptions, source: object
 ) -> Track:
-    if scene.route is None:
-        raise InputError(f"{source}: found a start, but no walls and no route. Add them.")
-    columns = _ground(everything, options, source)
     axes, guesses = _axes(scene, columns, 0.0, options)
     metres = 1.0 if options.scale else scene.metres or 1.0
     frame = replace(Frame.scaled(metres, y_down="-" in axes), axes=("x", axes[-1]), game=True)
@@ -274,7 +284,7 @@ def _bare_route(
         guesses.append("Guessed that the route is in metres. Pass --scale or --length-m if not.")
     if options.closed is None:
         options = options.model_copy(update={"closed": scene.closed})
-    points = frame.from_file(scene.route[:, columns])
+    points = frame.from_file(line)
     track = track_in_frame(name, points, None, options, source, frame)
     warnings = (*scene.warnings, *track.warnings)
     track = replace(track, guesses=(*guesses, *track.guesses), warnings=warnings)

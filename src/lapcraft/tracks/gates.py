@@ -24,7 +24,8 @@ _MOST_TO_WALK = 1500
 def find_gates(left: Floats, right: Floats) -> tuple[Gates, bool]:
     """The longest run of gates with the left points on the left, and whether it is a loop."""
     found = [_strip(left, right)]
-    if passed_share(found[0][0], left, right) < _ENOUGH and len(left) + len(right) <= _MOST_TO_WALK:
+    settled = found[0][1] and passed_share(found[0][0], left, right) >= _ENOUGH
+    if not settled and len(left) + len(right) <= _MOST_TO_WALK:
         found.append(_walk(left, right))
     return max(found, key=lambda each: passed_share(each[0], left, right) + 0.05 * each[1])
 

@@ -9,6 +9,7 @@ from lapcraft.tracks.limits import MIN_WIDTH_M
 from lapcraft.tracks.options import TrackOptions
 from lapcraft.tracks.placing import scaled_frame
 from lapcraft.tracks.road import Road
+from lapcraft.tracks.smoothing import parted
 from lapcraft.tracks.track import Floats, Frame, Track
 
 _NARROWER = (1, 5 / 6, 2 / 3, 7 / 12)
@@ -28,7 +29,8 @@ def track_in_frame(
     """`track_from_line`, after `scale` or `length_m`. `frame` has already been applied.
 
     `real` says that the line is outdoors, so that a short one is no model. With that or with
-    `fit_width`, a guessed width is narrowed where this keeps a wall between neighbouring legs.
+    `fit_width`, the line must be evenly spaced, and a road of guessed width is narrowed, or else
+    moved, to keep a wall between neighbouring legs.
     """
     factor = options.scale or 1.0
     if options.length_m and (length := length_of(points, closed=False)) > 0:
@@ -46,6 +48,14 @@ def track_in_frame(
             usual_m, kind = guess_width(length_m)
         width_m = _parting_width(points, usual_m, options, source)
         why = f"as for {kind}" if width_m == usual_m else "so that neighbouring legs stay apart"
+        if width_m is None:
+            moved = parted(points, bool(options.closed), usual_m)
+            shrink = length_m / length_of(moved, bool(options.closed)) if options.length_m else 1.0
+            if width_m := _parting_width(moved * shrink, usual_m, options, source):
+                points, factor = moved * shrink, factor * shrink
+                why = "and moved legs that would overlap a little apart"
+            else:
+                width_m, why = usual_m, f"as for {kind}"
         guesses.append(
             f"The line has no widths; guessed {width_m:g} m, {why}. "
             "Pass --width-m to choose another."
@@ -65,12 +75,14 @@ def _outdoor_width(length_m: float, closed: bool) -> tuple[float, str]:
     return min(8.0, round(length_m / 40, 1)), "a small circuit"
 
 
-def _parting_width(points: Floats, usual_m: float, options: TrackOptions, source: object) -> float:
-    """The widest road that does not merge with itself, or the usual one if all of them do."""
+def _parting_width(
+    points: Floats, usual_m: float, options: TrackOptions, source: object
+) -> float | None:
+    """The widest road that does not merge with itself, if there is one."""
     for share in _NARROWER:
         width_m = max(round(usual_m * share, 2), MIN_WIDTH_M)
         trial = options.model_copy(update={"width_m": width_m})
         road = Road(route_from_line(points, None, trial, source)[0])
         if all(meeting.crosses for meeting in find_meetings(road, source)):
             return width_m
-    return usual_m
+    return None

@@ -1,11 +1,12 @@
-"""Smoothing that never overshoots: every new point is an average of old ones."""
+"""Making a line drivable. Smoothing never overshoots: each new point is an average of old ones."""
 
 import numpy as np
 
-from lapcraft.tracks.geometry import bends, norm, path_of
+from lapcraft.tracks.geometry import bends, directions, length_of, norm, path_of
 from lapcraft.tracks.track import Floats
 
 _FILLET_POINTS = 9
+_PARTING_ROUNDS = 12
 _MAX_SAMPLES = 100_000
 
 
@@ -64,3 +65,25 @@ def smooth_line(points: Floats, closed: bool, width: float) -> Floats:
     """An evenly spaced line without kinks, near to `points` for a road of this width."""
     curve = rounded(distinct(points, closed), closed, width / 6)
     return resampled(blurred(resampled(curve, closed, width / 8), closed, 2.0), closed, width / 6)
+
+
+def parted(points: Floats, closed: bool, width: float) -> Floats:
+    """An evenly spaced line, with legs that pass in opposite directions eased a width apart."""
+    from scipy.spatial import KDTree
+
+    step = length_of(points, closed) / len(points)
+    gap = 1.1 * width
+    for _ in range(_PARTING_ROUNDS):
+        ahead = directions(bends(points, closed)[0])
+        a, b = KDTree(points).query_pairs(gap, output_type="ndarray").T
+        along = np.minimum(b - a, len(points) - (b - a)) if closed else b - a
+        facing = (along * step > 2 * width) & ((ahead[a] * ahead[b]).sum(axis=1) < -0.7)
+        a, b = np.r_[a[facing], b[facing]], np.r_[b[facing], a[facing]]
+        away = points[a] - points[b]
+        order = np.argsort(norm(away))
+        moved, first = np.unique(a[order], return_index=True)
+        away = away[order[first]]
+        push = np.zeros_like(points)
+        push[moved] = away * ((gap / np.maximum(norm(away), 1e-9) - 1) / 2)[:, None]
+        points = points + blurred(push, closed, width / step)
+    return points

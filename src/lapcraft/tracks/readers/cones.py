@@ -1,6 +1,7 @@
 """Formula Student cones, in any order: blue on the left, yellow on the right."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -46,6 +47,7 @@ def read(table: Table, options: TrackOptions) -> Track:
         raise InputError(
             f"{path}: has {len(left):,} blue and {len(right):,} yellow cones; expected at least 2 "
             f"of each, and {MAX_CONES:,} at most. Mark the left edge blue and the right yellow."
+            + "".join(f"\n{warning}" for warning in warnings)
         )
     line, room, closed, missed = _road(left, right, path)
     if len(cones["big_orange"]):
@@ -77,7 +79,7 @@ def read(table: Table, options: TrackOptions) -> Track:
 
 
 def _tag(cell: str) -> str | None:
-    return _TAGS.get(re.sub(r"cones?|[\W_]", "", cell.lower()))
+    return _TAGS.get(re.sub(r"cones?|[\W_]", "", unicodedata.normalize("NFKC", cell).lower()))
 
 
 def _tag_column(table: Table) -> int | None:

@@ -1,5 +1,6 @@
 """Walls, and perhaps a route, in delimited text as a script in a game would dump them."""
 
+import re
 from itertools import groupby
 
 import numpy as np
@@ -35,7 +36,7 @@ def read(table: Table, options: TrackOptions) -> Track:
     scene = Scene(hints=table.path.name)
     if ends := _paired(table, _ENDS):
         steps = np.stack([_points(table, columns, scene) for columns in ends], axis=1)
-        roles = np.array([_role(key) for key in _keys(table, _labels(table))])
+        roles = np.array([_role(key) for key in _keys(table, _named_labels(table))])
         scene.walls = list(steps[roles == "wall"])
         if len(route := steps[roles == "route"]):
             scene.route = np.vstack([route[:, 0], route[-1:, 1]])
@@ -91,18 +92,27 @@ def _polylines(table: Table, scene: Scene) -> None:
 
 
 def _keys(table: Table, labels: list[int]) -> list[tuple[str, ...]]:
-    return [tuple(row[column] for column in labels) for row in table.rows]
+    return [tuple(_spaced(row[column]) for column in labels) for row in table.rows]
+
+
+def _spaced(label: str) -> str:
+    """`OuterWall` as `outer wall`, so that its case does not matter."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower()
 
 
 def _role(key: tuple[str, ...]) -> str:
     return next(filter(None, map(role_of, key)), "wall")
 
 
+def _named_labels(table: Table) -> list[int]:
+    return [i for i, h in enumerate(table.headings or ()) if h.means(_WALL) or h.means(_LABEL)]
+
+
 def _labels(table: Table) -> list[int]:
     """The columns that say which polyline a row is in; none if the rows are all one line."""
     headings = table.headings
     if headings:
-        columns = [i for i, h in enumerate(headings) if h.means(_WALL) or h.means(_LABEL)]
+        columns = _named_labels(table)
     else:
         columns = [i for i in range(min(2, table.width - 2)) if _may_label(table, i)]
     most = 0.6 * len(table.rows)
@@ -112,7 +122,11 @@ def _labels(table: Table) -> list[int]:
     cells = {cell for column in columns for cell in table.cells(column)}
     keys = _keys(table, columns)
     runs = [list(run) for _, run in groupby(range(len(keys)), keys.__getitem__)]
-    if any(role_of(cell) == "wall" and cell.lower() not in ("left", "right") for cell in cells):
+    roles = {key: next(filter(None, map(role_of, key)), None) for key in set(keys)}
+    named = [roles[key] for key in keys]
+    # "left" and "right" may be the turns of one line.
+    strong = (role_of(re.sub("left|right", "", _spaced(cell))) == "wall" for cell in cells)
+    if any(strong) and named.count(None) < 0.1 * len(named):
         return columns
     sides = {cell.lower() for cell in cells} == {"left", "right"}
     return (

@@ -1,5 +1,6 @@
 """Walls, and perhaps a route, in JSON as a script in a game would dump them."""
 
+import math
 import re
 import reprlib
 from pathlib import Path
@@ -20,6 +21,7 @@ _KIND_KEYS = ("kind", "type", "role", "tag", "name")
 _LINE_KEYS = ("points", "vertices", "polygon", "polyline", "positions", "coordinates")
 _CLOSED_KEYS = ("closed", "loop", "is_closed", "isclosed")
 _SEGMENT_KEYS = (("a", "b"), ("from", "to"), ("start", "end"), ("p1", "p2"))
+_BODY_KEYS = frozenset({"radius", "r", "size", "scale", "extents", "width", "w", "rotation"})
 _DEEPEST = 8
 
 
@@ -50,6 +52,8 @@ class _Collector:
             if point := _point(first):
                 self.scene.start = np.array([point])
         elif (line := self._line(node, keys)) is not None:
+            if role == "wall" and isinstance(node[0], dict) and _BODY_KEYS & node[0].keys():
+                role = None  # The middles of separate bodies, not the corners of one.
             self._add(line, role or (None if keys else "route"), None, keys)
         elif isinstance(node, list):
             for index, item in enumerate(node):
@@ -127,7 +131,11 @@ class _Collector:
             scene.route = line
             scene.closed = scene.closed if closed is None else closed
         elif len(line) > 1 and len(scene.warnings) < 3:
-            fix = "Only the first route is used." if role else 'Put walls under "walls".'
+            fix = (
+                "Only the first route is used."
+                if role
+                else 'Give walls as polylines, under "walls".'
+            )
             scene.warnings.append(f'Did not read the points under "{where}". {fix}')
 
     def _not_a_point(self, item: Any, keys: tuple[str, ...]) -> InputError:
@@ -176,6 +184,7 @@ def _point(node: Any) -> tuple[float, ...] | None:
     if not isinstance(node, list) or len(node) not in (2, 3) or bool in map(type, node):
         return None
     try:
-        return tuple(map(float, node))
+        point = tuple(map(float, node))
     except (TypeError, ValueError, OverflowError):
         return None
+    return point if all(map(math.isfinite, point)) else None
