@@ -112,6 +112,14 @@ def test_one_lap_is_taken_from_a_noisy_recording(tmp_path, every, noise_m, laps)
     assert farthest(track.route.points, track.frame.from_file(degrees(LAP))) < 6
 
 
+def test_an_endurance_race_on_a_kart_track(tmp_path):
+    driven = np.tile(LAP[::20] / 3, (90, 1))
+    driven += np.random.default_rng(2).normal(0, 0.7, driven.shape)
+    track = load_track(gpx(tmp_path, degrees(driven)))
+    assert track.length_m == pytest.approx(LAP_M / 3, rel=0.02)
+    assert track.width_max_m == 8
+
+
 def test_a_route_across_the_date_line(tmp_path):
     track = load_track(gpx(tmp_path, degrees(ring(LAP[::10]), 180, -17), "rte"))
     assert track.length_m == pytest.approx(LAP_M, rel=0.01)

@@ -75,7 +75,7 @@ def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: obj
     road = None if options.road is None else np.array(options.road) * unit
     route, found = _route(lines, given, closed, road, source)
 
-    width = _typical_width(route) / unit
+    width = _typical_width(route, len(lines)) / unit
     metres, scale_guess = _scale(scene, width, route.length_m / unit, options, source)
     axes, axes_guess = _axes(scene, columns, width, options)
     frame = replace(Frame.scaled(metres, y_down="-" in axes), axes=("x", axes[-1]), game=True)
@@ -137,11 +137,11 @@ def _ground(points: Floats, options: TrackOptions, source: object) -> list[int]:
     return [0, second]
 
 
-def _typical_width(route: Route) -> float:
+def _typical_width(route: Route, walls: int) -> float:
     """Between the walls, unless there is one on only one side, as in an arena."""
     width = float(np.median(route.left_m + route.right_m))
     nearer = float(np.median(np.minimum(route.left_m, route.right_m)))
-    return width if width < 8 * nearer else 2 * nearer
+    return width if walls > 1 and width < 8 * nearer else 2 * nearer
 
 
 def _axes(

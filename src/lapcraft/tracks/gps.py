@@ -21,6 +21,7 @@ _BLURS = (0.6, 1, 1.5, 2, 3, 5, 8, 12, 20, 32)
 _CALM_RAD = 0.02
 """A line is free of jitter if it zigzags by less than this in a road's width."""
 _SHORTEST_LAP_WIDTHS = 10
+_NEIGHBOURS = 96
 
 
 def local_frame(degrees: Floats) -> Frame:
@@ -169,7 +170,11 @@ def _one_lap(points: Floats, width_m: float) -> Floats | None:
     ahead = directions(bends(even, closed=False)[0])
     # Two places are one if they are near and driven in the same direction.
     states = np.hstack([even, ahead * 1.5 * width_m])
-    gaps, near = KDTree(states).query(states, k=min(256, len(even)), distance_upper_bound=width_m)
+    gaps, near = KDTree(states).query(
+        states, k=min(_NEIGHBOURS, len(even)), distance_upper_bound=width_m
+    )
+    if len(points) > 2 * _NEIGHBOURS and np.isfinite(gaps[:, -1]).mean() > 0.1:
+        return _one_lap(points[: len(points) // 2], width_m)  # Too many laps to tell apart.
     index = np.arange(len(even))
     least = _SHORTEST_LAP_WIDTHS * width_m / step_m
     other = np.isfinite(gaps) & (np.abs(near - index[:, None]) > least)
