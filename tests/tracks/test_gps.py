@@ -120,6 +120,11 @@ def test_an_endurance_race_on_a_kart_track(tmp_path):
     assert track.width_max_m == 8
 
 
+def test_a_parked_receiver_is_no_track(tmp_path):
+    with pytest.raises(InputError, match="scattered"):
+        load_track(gpx(tmp_path, degrees(np.random.default_rng(3).normal(0, 4, (500, 2)))))
+
+
 def test_a_route_across_the_date_line(tmp_path):
     track = load_track(gpx(tmp_path, degrees(ring(LAP[::10]), 180, -17), "rte"))
     assert track.length_m == pytest.approx(LAP_M, rel=0.01)

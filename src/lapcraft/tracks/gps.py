@@ -56,6 +56,7 @@ def track_from_degrees(name: str, degrees: Floats, options: TrackOptions, source
         )
     if len(points) == 2:
         points = np.linspace(points[0], points[1], 3)
+    _check_moving(points, across_m, source)
     width_m = min(12.0, across_m / 12)
     joined = norm(points[-1] - points[0]) < 1e-3
     points = _steadied(_without_spikes(points, width_m), width_m)
@@ -80,6 +81,15 @@ def track_from_degrees(name: str, degrees: Floats, options: TrackOptions, source
         name, line, None, options.model_copy(update={"closed": closed}), source, frame, real=True
     )
     return replace(track, guesses=(*guesses, *track.guesses))
+
+
+def _check_moving(points: Floats, across_m: float, source: object) -> None:
+    turning = len(points) > 20 and np.median(np.abs(bends(points, closed=False)[1])) > np.pi / 2
+    if turning and np.median(norm(np.diff(points, axis=0))) > across_m / 10:
+        raise InputError(
+            f"{source}: its {len(points):,} points are scattered over {across_m:,.0f} m, and "
+            "follow no line. Give a recording of a drive, with its points in order."
+        )
 
 
 def _unwrapped(degrees: Floats) -> Floats:
