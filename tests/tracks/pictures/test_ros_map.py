@@ -99,6 +99,18 @@ def test_speckle_unseen_patches_and_dead_ends(load):
     assert len(track.walls) == 2
 
 
+def test_a_deep_dead_end_is_walled_off_and_an_alcove_is_not(load):
+    corridor, alcove = shapely.box(700, 200, 740, 470), shapely.box(380, 410, 420, 470)
+    image = paint([(shapely.union_all([ROAD, corridor, alcove]), WHITE)], ground=GREY)
+    track = load(image=image.convert("L"))
+    assert_on_circuit(track, within_m=0.4)
+    assert "Walled off 1 side road" in " ".join(track.guesses)
+    road = shapely.Polygon(track.walls[0].points, [wall.points for wall in track.walls[1:]])
+    in_alcove, in_corridor = shapely.points([-3, 2] + 0.05 * np.array([[400, 120], [720, 240]]))
+    assert road.contains(in_alcove)
+    assert not road.contains(in_corridor)
+
+
 def test_a_floor_plan_with_text_on_a_grey_ground(load):
     room = shapely.box(650, 250, 780, 380).boundary.buffer(1)
     image = paint([(ROAD.boundary.buffer(1.5), BLACK), (room, BLACK)], ground=GREY).convert("L")

@@ -14,7 +14,8 @@ from lapcraft.tracks.options import TrackOptions
 from lapcraft.tracks.pictures.junctions import anticlockwise
 from lapcraft.tracks.pictures.lines import Middle, smooth_edge
 from lapcraft.tracks.pictures.search import Found
-from lapcraft.tracks.track import Floats, Frame, Track, Wall
+from lapcraft.tracks.pictures.side_roads import barred
+from lapcraft.tracks.track import Floats, Frame, Route, Track, Wall
 
 _RUN_OFF_STEPS = 3
 """Left out at each end of an open road, so that a car fits between the route and the end wall."""
@@ -103,7 +104,9 @@ def build_track(
     limits.check_extent(points, source)
     if found.crosses and options.crossing == "bridge":
         raise InputError(f"{source}: a crossing in a picture is always flat. Leave out --crossing.")
-    walls = tuple(Wall(placing.metres(smooth_edge(ring, line.width(0.1)))) for ring in region.rings)
+    rings, barriers = barred(region.rings, found.middle)
+    narrow = line.width(0.1)
+    walls = tuple(Wall(placing.metres(smooth_edge(ring, narrow))) for ring in rings)
     route = measured_route(points, line.closed, np.zeros(len(points), np.int64), walls)
     start = placing.words(line.points[0])
 
@@ -111,12 +114,16 @@ def build_track(
     if options.road is None:
         notes.append(
             f"Took the {region.layer.name} area through {start} as the road"
-            f"{_obstacles(found)}. Pass --road X,Y to choose another."
+            f"{_obstacles(found, len(walls))}. Pass --road X,Y to choose another."
         )
     if not line.closed and options.closed is None:
         notes.append(
             "The road has no loop; guessed an open road. If a line across it is only paint, pass "
             "--closed."
+        )
+    if barriers:
+        notes.append(
+            f"Walled off {barriers} side road{'s' * (barriers > 1)} that the route passes."
         )
     if found.crosses:
         notes.append("The road crosses itself; the route goes straight over a flat crossroads.")
@@ -133,15 +140,15 @@ def build_track(
         route,
         (first_pose(route),),
         (*guesses, *notes),
-        tuple(_warnings(found, line, placing)),
+        tuple(_warnings(found, route, placing.frame)),
         placing.frame,
     )
 
 
-def _obstacles(found: Found) -> str:
+def _obstacles(found: Found, walls: int) -> str:
     """What lies on the road, as the end of a sentence."""
     region = found.region
-    obstacles = len(region.rings[1 + found.middle.closed + found.crosses :])
+    obstacles = max(walls - 1 - found.middle.closed - found.crosses, 0)
     words = [f"{obstacles} obstacle{'s' * (obstacles > 1)}"] if obstacles else []
     if region.ignored:
         noun = "marking" if region.layer.painted else "speck"
@@ -149,22 +156,20 @@ def _obstacles(found: Found) -> str:
     return f", with {' and '.join(words)}" if words else ""
 
 
-def _warnings(found: Found, line: Middle, placing: Placing) -> list[str]:
+def _warnings(found: Found, route: Route, frame: Frame) -> list[str]:
     warnings = []
     if found.branches:
         warnings.append(
-            "The road has more than one loop, and the route takes a long one. Paint a wall "
-            "across each way that cars should not take."
+            "The road has more than one loop, and the route takes a long one. To choose, paint a "
+            "wall across each way that cars should not take."
         )
-    neck = int(line.room.argmin())
-    if 2 * line.room[neck] < line.width() / 4:
-        where = placing.words(line.points[neck])
+    widths_m = route.left_m + route.right_m
+    if widths_m.min() < np.median(widths_m) / 4:
+        where = place(frame.to_file(route.points[widths_m.argmin()]))
+        warnings.append(f"The road narrows to {widths_m.min():.2g} m at {where}.")
+    if found.middle.width() < 6:
         warnings.append(
-            f"The road narrows to {2 * line.room[neck] * placing.pixel_m:.2g} m at {where}."
-        )
-    if line.width() < 6:
-        warnings.append(
-            f"The road is only {line.width():.0f} pixels wide, so its walls are rough. "
+            f"The road is only {found.middle.width():.0f} pixels wide, so its walls are rough. "
             "Use a larger picture."
         )
     return warnings

@@ -18,7 +18,8 @@ _SMOOTHING_STEPS = 1.75
 _FARTHEST_MOVE = 0.35
 """As a share of the room. Below 1, a smoothed line cannot reach a wall."""
 _EDGE_MOVE_PX = 0.7
-_EDGE_TOLERANCE_PX = 0.45
+_EDGE_TOLERANCE_PX = (0.45, 0.75)
+"""For a road of few pixels, and for one of many."""
 _EDGE_TOLERANCE_SHARE = 0.01
 
 
@@ -86,7 +87,7 @@ def smooth_edge(ring: Floats, width: float) -> Floats:
     blurred = _blurred(points, float(np.clip(width / 10, 1, 4)), closed=True)
     if len(points) > 16:
         points = _within(blurred, points, np.float64(_EDGE_MOVE_PX))
-    tolerance = max(_EDGE_TOLERANCE_PX, _EDGE_TOLERANCE_SHARE * width)
+    tolerance = max(float(np.clip(width / 40, *_EDGE_TOLERANCE_PX)), _EDGE_TOLERANCE_SHARE * width)
     tolerance = min(tolerance, float(np.ptp(points, axis=0).max()) / 8)
     simple = shapely.simplify(shapely.LinearRing(points), tolerance)
     return np.asarray(shapely.get_coordinates(simple))
