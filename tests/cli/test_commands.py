@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lapcraft.cli.main import run
-from tests.runs.samples import DOCS, SMALL, contents, lapper
+from tests.runs.samples import DOCS, ENOUGH_TO_LAP, SMALL, contents, lapper
 
 TRAIN = f"train {shlex.quote(str(SMALL))} --threads 1"
 
@@ -29,10 +29,10 @@ def lapcraft(capsys, tmp_path, monkeypatch):
 
 
 def test_train_and_race_print_one_object_each(lapcraft):
-    trained = lapcraft(f"{TRAIN} --generations 60 --json")
+    trained = lapcraft(f"{TRAIN} --generations {ENOUGH_TO_LAP} --json")
     assert Path(trained["driver_path"]) == Path("runs/hangar/driver.json")
     assert Path(trained["report_path"]).is_file()
-    assert (trained["generations"], trained["best_lap_s"]) == (60, lapper().best_lap_s)
+    assert (trained["generations"], trained["best_lap_s"]) == (ENOUGH_TO_LAP, lapper().best_lap_s)
     assert trained["car_steps"] == lapper().car_steps
     (result,) = lapcraft("race runs/hangar --replay laps.html --json")["results"]
     assert (result["driver"], result["ended"], result["contacts"]) == ("runs/hangar", "finished", 0)
@@ -131,7 +131,7 @@ def test_a_shown_recipe_can_be_saved_and_used(lapcraft):
 
 @pytest.mark.parametrize("command", ["train", "race", "recipe show"])
 def test_the_manual_has_every_flag(lapcraft, command):
-    manual = (DOCS / "commands.md").read_text()
+    manual = "".join((DOCS / page).read_text() for page in ("commands.md", "tracks.md"))
     flags = set(re.findall(r"--[a-z-]+", lapcraft(f"{command} --help").out))
     assert "--json" in flags
     assert {flag for flag in flags if flag not in manual} == set()

@@ -10,12 +10,15 @@ import shapely
 import lapcraft as lc
 from lapcraft.cars.resize import resized
 from lapcraft.cli.main import run as command
+from lapcraft.engine.course import prepare_course
 from lapcraft.engine.parameters import Parameters
+from lapcraft.engine.starts import StartingPlaces
 from lapcraft.learn.randomised import Randomised, Randomiser
 from lapcraft.learn.variety import TrackPool, Variety
 from lapcraft.recipes.load import load_job
 from lapcraft.tracks.native import save_track
-from lapcraft.tracks.transform import mirrored, scaled
+from lapcraft.tracks.placing import rescale
+from lapcraft.tracks.transform import mirrored
 from tests.runs.samples import SMALL, lapper, train
 
 VARIED = {
@@ -31,6 +34,10 @@ VARIED = {
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def scaled(track, factor):
+    return rescale(track, factor, track.name)
 
 
 def clockwise(track):
@@ -159,3 +166,16 @@ def test_the_generalist_is_what_its_recipe_describes():
     assert all(entry.source.startswith("random:") for entry in recipe.tracks)
     assert (driver.car, driver.rules) == (recipe.car, recipe.rules)
     assert driver.driver.hidden == recipe.driver.hidden
+
+
+def test_focused_starts_crowd_before_the_sharp_bends():
+    track, car = lc.load_track("parkland"), lc.load_driver("generalist").car
+    places = StartingPlaces(track, prepare_course(track, 0, 0), car)
+
+    def turn_ahead(focus):
+        at_m = places.spread(200, np.random.default_rng(0), moving=True, focus=focus).along_m
+        points = [track.route.points_at(at_m + ahead) @ [1, 1j] for ahead in range(0, 200, 10)]
+        steps = np.diff(points, axis=0)
+        return np.abs(np.angle(steps[1:] / steps[:-1])).sum(axis=0).mean()
+
+    assert turn_ahead(4) > 1.5 * turn_ahead(0)

@@ -10,7 +10,7 @@ from lapcraft.tracks.track import Track
 FILES = {path.stem: path for path in sorted(Path(__file__).with_name("trained").glob("*.json"))}
 
 _ROOMY_CAR_WIDTHS = 3.5
-"""They were trained on no road narrower than this."""
+"""A road narrower than this gets a scale model, on which it is the usual width."""
 _USUAL_CAR_WIDTHS = 5.0
 _SMALLEST = 0.01
 

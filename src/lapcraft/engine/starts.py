@@ -15,6 +15,8 @@ from lapcraft.tracks.track import Floats, Track
 _START_GRIP = 0.5
 """A moving start is no faster than this share of the grip allows along the route."""
 _SPREAD_ON_OPEN_ROAD = 0.9
+_BEND_GATES, _APPROACH_GATES = 15, range(5, 30, 2)
+"""A bend is the turn within about five widths of road, and is approached from two to ten."""
 
 
 class Starts(NamedTuple):
@@ -32,6 +34,16 @@ def starts_at(course: Course, poses: Floats, speed_mps: Floats | float = 0.0) ->
 
 def standing_start(track: Track, course: Course) -> Starts:
     return starts_at(course, np.array(track.starts[:1], float))
+
+
+def scattered(starts: Starts, most_deg: float, random: np.random.Generator) -> Starts:
+    """The starts turned astray. Small turns are the most common, and large ones are slow."""
+    if not most_deg:
+        return starts
+    shares = random.uniform(-1, 1, len(starts.poses))
+    shares *= np.abs(shares)
+    poses = starts.poses + np.outer(shares, [0, 0, np.radians(most_deg)])
+    return starts._replace(poses=poses, speed_mps=starts.speed_mps * (1 - np.abs(shares)) ** 3)
 
 
 class StartingPlaces:
@@ -55,18 +67,23 @@ class StartingPlaces:
         if not track.closed:
             usable &= at_m < _SPREAD_ON_OPEN_ROAD * route.length_m
         self._usable = np.flatnonzero(usable)
+        self._bends_ahead_rad = _bends_ahead(self._headings, track.closed)[self._usable]
 
     def on_the_line(self, count: int) -> Starts:
         return Starts(*(np.repeat(field, count, axis=0) for field in self._standing))
 
-    def spread(self, count: int, random: np.random.Generator, *, moving: bool) -> Starts:
-        """Starts evenly spaced round the track from a random place, each a little off centre."""
+    def spread(
+        self, count: int, random: np.random.Generator, *, moving: bool, focus: float = 0.0
+    ) -> Starts:
+        """Starts spaced round the track from a random place, each a little off centre.
+
+        They are as dense as the angle of the bend just ahead, to the power `focus`.
+        """
         if not len(self._usable):
             return self.on_the_line(count)
         shares = (np.arange(count) + random.random()) / max(count, 1)
-        picks = self._usable[
-            (shares * len(self._usable)).astype(int).clip(max=len(self._usable) - 1)
-        ]
+        density = np.cumsum((self._bends_ahead_rad + 0.1) ** focus)
+        picks = self._usable[np.searchsorted(density, shares * density[-1])]
         aside_m = random.uniform(-1, 1, count) * self._play_m[picks]
         points = self._middles[picks] + aside_m[:, None] * self._lefts[picks]
         speeds = self._speeds[picks] * random.uniform(0.6, 1.0, count) * moving
@@ -84,6 +101,14 @@ def _clear(track: Track, points: Floats, radii_m: Floats, at_m: Floats) -> NDArr
     place, wall = tree.query(shapely.points(points), "dwithin", distance=radii_m)
     exists = np.isnan(levels[wall]) | (levels[wall] == track.route.levels_at(at_m)[place])
     return np.asarray(np.bincount(place[exists], minlength=len(points)) == 0)
+
+
+def _bends_ahead(headings: Floats, closed: bool) -> Floats:
+    """For each place, the angle of the sharpest bend that is coming up."""
+    beyond = _BEND_GATES + _APPROACH_GATES[-1]
+    turned = np.unwrap(np.pad(headings, (0, beyond), "wrap" if closed else "edge"))
+    bends = np.abs(turned[_BEND_GATES:] - turned[:-_BEND_GATES])
+    return np.asarray(np.max([bends[gap : gap + len(headings)] for gap in _APPROACH_GATES], axis=0))
 
 
 def _safe_speeds(at_m: Floats, headings: Floats, closed: bool, car: Bicycle) -> Floats:

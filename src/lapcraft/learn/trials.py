@@ -9,7 +9,7 @@ from pydantic import Field
 from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.group import Group, Outcome
 from lapcraft.engine.parameters import Values
-from lapcraft.engine.starts import StartingPlaces, Starts, make_entries, standing_start
+from lapcraft.engine.starts import StartingPlaces, Starts, make_entries, scattered, standing_start
 from lapcraft.learn.genes import Genes
 from lapcraft.learn.randomised import Randomised, Randomiser
 from lapcraft.learn.variety import TrackKey, TrackPool, Variety
@@ -29,6 +29,10 @@ class TrialSettings(Schema):
     """A genome's score is its mean over this many runs on each track."""
     start: Literal["moving", "standing", "line"] = "moving"
     """Spread round the track, afresh each generation, or all on the line."""
+    focus: float = Field(0.0, ge=0, le=10)
+    """Spread starts crowd before sharp bends: their density is the bend's angle to this power."""
+    scatter_deg: float = Field(0.0, ge=0, le=180)
+    """Starts point up to this far astray, the further the slower, to teach recovery."""
     margin: float = Field(0.0, ge=0, le=1)
     """The gap to keep from walls, as a share of the car's width."""
     check_laps: int = Field(3, ge=1, le=MAX_LAPS)
@@ -108,8 +112,10 @@ class Trials:
                 starts = places.on_the_line(count)
             else:
                 random = np.random.default_rng([self.seed, _STARTS, generation, number])
-                starts = places.spread(count, random, moving=self.settings.start == "moving")
+                moving = self.settings.start == "moving"
+                starts = places.spread(count, random, moving=moving, focus=self.settings.focus)
             random = np.random.default_rng([self.seed, _CARS, generation, number])
+            starts = scattered(starts, self.settings.scatter_deg, random)
             cars = self._with_margin(self._randomiser.vary(values, count, random))
             key = self.seed, _NOISE, generation, number
             outcome = self._drive(group, starts, len(genomes), cars, key)

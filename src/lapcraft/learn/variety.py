@@ -9,8 +9,9 @@ from pydantic import Field
 from lapcraft.cars.presets import PRESETS
 from lapcraft.schema import Schema
 from lapcraft.tracks.geometry import reverse
+from lapcraft.tracks.placing import rescale
 from lapcraft.tracks.track import Track
-from lapcraft.tracks.transform import mirrored, scaled
+from lapcraft.tracks.transform import mirrored, widened
 
 _PICKS, _SEEDS = 4, 5
 """Streams of random numbers."""
@@ -29,6 +30,9 @@ class Variety(Schema):
     """The oldest of those gives way to a new one after this many generations."""
     size_spread: float = Field(0.0, ge=0, le=0.9)
     """Each is shrunk or grown by up to this share, for bends that are tighter and roads wider."""
+    widening: float = Field(0.0, ge=0, le=0.75)
+    """Its road is widened by up to this share, which sharpens the inner tips of hairpins."""
+    least_difficulty: float = Field(0.0, ge=0, le=1)
     per_generation: int = Field(0, ge=0, le=10_000)
     """Score each generation on this many of the tracks, drawn at random; 0 is all."""
 
@@ -78,4 +82,7 @@ class TrackPool:
         random = np.random.default_rng([self._seed, _SEEDS, key.number])
         seed = _FIRST_FRESH_SEED + int(random.integers(_FIRST_FRESH_SEED))
         size = self._size * (1 + self._variety.size_spread * random.uniform(-1, 1))
-        return scaled(generate_track(seed), size)
+        track = generate_track(seed, difficulty=random.uniform(self._variety.least_difficulty, 1))
+        if self._variety.widening:
+            track = widened(track, 1 + self._variety.widening * random.random())
+        return rescale(track, size, track.name)

@@ -1,25 +1,26 @@
-"""A track in a mirror, or at another size."""
+"""A track in a mirror, or with a wider road."""
 
 import numpy as np
 
+from lapcraft.tracks.centre_line import track_from_line
+from lapcraft.tracks.options import TrackOptions
 from lapcraft.tracks.track import Pose, Route, Track, Wall
 
 
 def mirrored(track: Track) -> Track:
     """Every left turn becomes a right turn."""
-    return _stretched(track, 1.0, -1.0)
-
-
-def scaled(track: Track, factor: float) -> Track:
-    return _stretched(track, factor, 1.0)
-
-
-def _stretched(track: Track, factor: float, y_sign: float) -> Track:
-    axes, old = np.array([factor, factor * y_sign]), track.route
-    left_m, right_m = (old.left_m, old.right_m) if y_sign > 0 else (old.right_m, old.left_m)
+    flip, old = np.array([1.0, -1.0]), track.route
     return Track(
         track.name,
-        tuple(Wall(wall.points * axes, wall.level) for wall in track.walls),
-        Route(old.points * axes, old.closed, left_m * factor, right_m * factor, old.levels),
-        tuple(Pose(x * factor, y * factor * y_sign, turn * y_sign) for x, y, turn in track.starts),
+        tuple(Wall(wall.points * flip, wall.level) for wall in track.walls),
+        Route(old.points * flip, old.closed, old.right_m, old.left_m, old.levels),
+        tuple(Pose(x, -y, -heading) for x, y, heading in track.starts),
     )
+
+
+def widened(track: Track, factor: float) -> Track:
+    """The same route with new walls, that many times as far from it."""
+    route = track.route
+    sides_m = factor * np.column_stack([route.left_m, route.right_m])
+    options = TrackOptions(closed=route.closed)
+    return track_from_line(track.name, route.points, sides_m, options, track.name)
