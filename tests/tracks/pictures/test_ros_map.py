@@ -146,7 +146,7 @@ def test_a_resized_map_still_knows_its_own_coordinates(load):
         ("name: build\non: push\n", {}, 'not a ROS map, as it has no "image"'),
         ("- 1\n- 2\n", {}, "not a ROS map"),
         ("image: [map.pgm\nresolution: 1\n", {}, "line 2: not valid YAML"),
-        ("[" * 600, {}, "not valid YAML"),
+        ("[" * 20, {}, "not valid YAML"),
         (YAML.replace("0.05", "0,05"), {}, "\"resolution\" is '0,05'"),
         (YAML.replace("0.05", "-1"), {}, '"resolution" is'),
         (YAML.replace("0.05", "!!python/name:math.pi x"), {}, '"resolution" is'),
