@@ -36,7 +36,7 @@ def five_seconds() -> None:
 
 
 def sixty_seconds() -> None:
-    for name in ("Spielberg", "Monza", "Suzuka"):
+    for name in ("Suzuka", "Monza", "Spielberg"):
         ratios = [over_reference(name, 60, seed) for seed in SEEDS]
         each = " ".join(f"{ratio:.3f}" for ratio in ratios)
         print(

@@ -24,6 +24,7 @@ FLAGS = {
     "width_m": _flag(float, "--width-m", "One width for the whole road.", "METRES"),
     "closed": _flag(bool, "--closed/--open", "A circuit, or a road driven from end to end."),
     "crossing": _flag(str, "--crossing", "Where the road crosses itself.", "bridge|flat"),
+    "side_roads": _flag(bool, "--side-roads", "Leave a picture's dead ends open."),
     "reverse": _flag(bool, "--reverse", "Drive the track the other way."),
     "scale": _flag(float, "--scale", "Metres to one of the file's units or pixels.", "METRES"),
     "length_m": _flag(float, "--length-m", "Scale the track to this length.", "METRES"),

@@ -49,7 +49,7 @@ class Evolution:
     def _check(self, genomes: Floats) -> None:
         checked = self.trials.check(genomes)
         best = int(checked.merit.argmax())
-        if checked.merit[best] > self._merit:
+        if checked.merit[best] >= self._merit:
             self._merit, self.champion = float(checked.merit[best]), genomes[best]
             lap_s = float(checked.best_lap_s[best])
             self.best_lap_s = None if math.isnan(lap_s) else lap_s

@@ -37,6 +37,9 @@ class TrialSettings(Schema):
     """The gap to keep from walls, as a share of the car's width."""
     check_laps: int = Field(3, ge=1, le=MAX_LAPS)
     """A driver is kept only after a race of this many laps from a standing start."""
+    keep: Literal["fastest", "latest"] = "fastest"
+    """Which, of the drivers that finish those races. The fastest is also the most daring, so for
+    tracks that it has not seen the latest is safer."""
 
 
 class Checked(NamedTuple):
@@ -136,7 +139,7 @@ class Trials:
             share = (outcome.progress_m / (laps * group.track.length_m)).clip(0, 1)
             driven += np.where(finished, 2.0, share)
             pace += np.where(finished, group.track.length_m / flying.mean(axis=1).clip(min=1e-9), 0)
-        return Checked(driven * 1e6 + pace, best_laps[0])
+        return Checked(driven * 1e6 + pace * (self.settings.keep == "fastest"), best_laps[0])
 
     def _drive(
         self, group: Group, starts: Starts, genomes: int, values: Values, seed: tuple[int, ...]

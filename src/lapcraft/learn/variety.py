@@ -31,7 +31,7 @@ class Variety(Schema):
     size_spread: float = Field(0.0, ge=0, le=0.9)
     """Each is shrunk or grown by up to this share, for bends that are tighter and roads wider."""
     widening: float = Field(0.0, ge=0, le=0.75)
-    """Its road is widened by up to this share, which sharpens the inner tips of hairpins."""
+    """Its road is widened by up to this share, and tight bends up to a pointed inner wall."""
     least_difficulty: float = Field(0.0, ge=0, le=1)
     per_generation: int = Field(0, ge=0, le=10_000)
     """Score each generation on this many of the tracks, drawn at random; 0 is all."""
@@ -84,5 +84,7 @@ class TrackPool:
         size = self._size * (1 + self._variety.size_spread * random.uniform(-1, 1))
         track = generate_track(seed, difficulty=random.uniform(self._variety.least_difficulty, 1))
         if self._variety.widening:
-            track = widened(track, 1 + self._variety.widening * random.random())
+            track = widened(
+                track, 1 + self._variety.widening * random.random(), random.uniform(0.5, 1.1)
+            )
         return rescale(track, size, track.name)

@@ -21,6 +21,8 @@ class TrackOptions(Schema):
     """A circuit, or a road that is driven from end to end."""
     crossing: Literal["bridge", "flat"] | None = None
     """What is built where the road crosses itself."""
+    side_roads: bool = False
+    """Leave a picture's dead ends and short cuts open, instead of walling them off."""
     reverse: bool = False
     """Drive the other way."""
     scale: float | None = Field(default=None, ge=1e-9, le=1e9)

@@ -6,6 +6,10 @@ from lapcraft.tracks.centre_line import track_from_line
 from lapcraft.tracks.options import TrackOptions
 from lapcraft.tracks.track import Pose, Route, Track, Wall
 
+_TIGHT_M = 16.0
+"""A radius, at full size."""
+_FLARE = 0.12
+
 
 def mirrored(track: Track) -> Track:
     """Every left turn becomes a right turn."""
@@ -18,9 +22,20 @@ def mirrored(track: Track) -> Track:
     )
 
 
-def widened(track: Track, factor: float) -> Track:
-    """The same route with new walls, that many times as far from it."""
+def widened(track: Track, factor: float, tip_share: float) -> Track:
+    """The same circuit with new walls, `factor` times as far from its route.
+
+    Round a tight bend, the inner wall moves in to `tip_share` of the radius; at 1 it is a point.
+    """
     route = track.route
     sides_m = factor * np.column_stack([route.left_m, route.right_m])
-    options = TrackOptions(closed=route.closed)
-    return track_from_line(track.name, route.points, sides_m, options, track.name)
+    steps = np.diff(route.path, axis=0) @ [1, 1j]
+    curvature = np.angle(steps / np.roll(steps, 1)) / np.abs(steps)
+    for at in np.flatnonzero(np.abs(curvature) > 1 / _TIGHT_M):
+        away_m = np.abs(route.distances_m[:-1] - route.distances_m[at])
+        away_m = np.minimum(away_m, route.length_m - away_m)
+        # Only a bend's tightest part counts, and the road flares gently towards it.
+        if abs(curvature[at]) >= 0.9 * np.abs(curvature[away_m < _TIGHT_M]).max():
+            inner_m = sides_m[:, int(curvature[at] < 0)]
+            np.maximum(inner_m, tip_share / abs(curvature[at]) - _FLARE * away_m, out=inner_m)
+    return track_from_line(track.name, route.points, sides_m, TrackOptions(closed=True), track.name)

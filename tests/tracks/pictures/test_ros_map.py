@@ -167,3 +167,10 @@ def test_a_missing_picture(tmp_path):
     (tmp_path / "map.yaml").write_text(YAML)
     with pytest.raises(InputError, match=r'"map\.pgm" is missing'):
         load_track(tmp_path / "map.yaml")
+
+
+def test_a_dead_end_is_left_open_when_asked(load):
+    image = paint([(ROAD | shapely.box(700, 200, 740, 470), WHITE)], ground=GREY).convert("L")
+    track = load(image=image, side_roads=True)
+    road = shapely.Polygon(track.walls[0].points, [wall.points for wall in track.walls[1:]])
+    assert road.contains(shapely.Point([-3, 2] + 0.05 * np.array([720, 240])))

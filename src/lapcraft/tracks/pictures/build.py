@@ -104,7 +104,9 @@ def build_track(
     limits.check_extent(points, source)
     if found.crosses and options.crossing == "bridge":
         raise InputError(f"{source}: a crossing in a picture is always flat. Leave out --crossing.")
-    rings, barriers = barred(region.rings, found.middle)
+    rings, barriers = (
+        (region.rings, 0) if options.side_roads else barred(region.rings, found.middle)
+    )
     narrow = line.width(0.1)
     walls = tuple(Wall(placing.metres(smooth_edge(ring, narrow))) for ring in rings)
     route = measured_route(points, line.closed, np.zeros(len(points), np.int64), walls)
@@ -123,7 +125,8 @@ def build_track(
         )
     if barriers:
         notes.append(
-            f"Walled off {barriers} side road{'s' * (barriers > 1)} that the route passes."
+            f"Walled off {barriers} side road{'s' * (barriers > 1)} that the route passes. "
+            "Pass --side-roads to leave them open."
         )
     if found.crosses:
         notes.append("The road crosses itself; the route goes straight over a flat crossroads.")
