@@ -43,7 +43,7 @@ def main() -> None:
                 track = lc.load_track(path)
                 run = first_clean(track)
                 laps = run.results[0].ended.replace("finished", "clean")
-                outcome = f"{laps} after {run.seconds:.1f} s, {run.driver.car.name}, {track.length_m:.0f} m"
+                outcome = f"{laps} after {run.seconds:.1f} s in the {run.driver.car.name}"
             except lc.InputError as error:
                 outcome = f"refused: {str(error).removeprefix(str(path)).lstrip(':, ')}"
             print(f"{path.relative_to(DATA)!s:46}{outcome}", flush=True)
