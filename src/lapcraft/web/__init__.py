@@ -1,1 +1,1 @@
-"""The drawing code that pages share (`js/`, `page.css`), and the Python that feeds it."""
+"""The drawing code that pages share (`js/`, `css/`), and the Python that feeds it."""

@@ -1,4 +1,4 @@
-"""Joins the browser's modules, the style sheet and a page's data into one offline HTML file."""
+"""Joins the browser's modules, the style sheets and a page's data into one offline HTML file."""
 
 import base64
 import html
@@ -8,6 +8,20 @@ from collections.abc import Mapping
 from importlib.resources import files
 
 _SIBLING_IMPORT = re.compile(r'from "\./([\w-]+\.js)";')
+
+_SHEETS = (
+    "tokens",
+    "controls",
+    "maps",
+    "charts",
+    "page",
+    "replay",
+    "figures",
+    "service",
+    "studies",
+    "imitation",
+    "narrow",
+)
 
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:"
@@ -44,7 +58,7 @@ def render_page(title: str, entry: str, data: Mapping[str, object], *, served: b
         policy=_POLICY + "; connect-src 'self'" * served,
         title=html.escape(title),
         icon=_data_url("image/svg+xml", _asset("icon.svg")),
-        style=_asset("page.css"),
+        style="".join(_asset(f"css/{sheet}.css") for sheet in _SHEETS),
         imports=_script_json({"imports": _import_map(entry)}),
         data=_script_json(data),
         entry=entry,

@@ -1,4 +1,4 @@
-/** Light and dark. `page.css` holds the colours of both; canvases read them from there. */
+/** Light and dark. `css/tokens.css` holds the colours of both; canvases read them from there. */
 
 import { button, icon } from "./dom.js";
 
