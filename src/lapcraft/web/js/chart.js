@@ -17,6 +17,7 @@ import { palette } from "./theme.js";
  * @property {keyof Palette} colour
  * @property {(value: number) => string} format
  * @property {[low: (number | null)[], high: (number | null)[]]} [band]
+ * @property {boolean} [dashed]
  * @property {boolean} [stepped] each value holds until the next
  * @property {[above: keyof Palette, below: keyof Palette]} [shaded] fills between the line and zero
  */
@@ -66,6 +67,13 @@ export class Chart {
     this.showCursor(null);
   }
 
+  /** @param {Partial<ChartOptions>} changes any `series` must have the names that they had */
+  update(changes) {
+    this.#options = { ...this.#options, ...changes };
+    const cursor = this.#cursor;
+    this.showCursor(cursor !== null && cursor < this.#options.x.length ? cursor : null);
+  }
+
   /** @param {boolean} logarithmic whether the x axis is */
   setLogarithmic(logarithmic) {
     this.#logarithmic = logarithmic;
@@ -88,9 +96,10 @@ export class Chart {
 
   /** @param {HTMLElement} target */
   #listen(target) {
-    const { x, pointed } = this.#options;
-    if (!x.length) return;
+    const { pointed } = this.#options;
     const point = (/** @type {PointerEvent} */ event) => {
+      const { x } = this.#options;
+      if (!x.length) return;
       const axis = this.#xAxis();
       const gaps = x.map((value) => Math.abs(axis.toPixel(value) - event.offsetX));
       pointed(gaps.indexOf(extent(gaps)[0]));
@@ -103,11 +112,12 @@ export class Chart {
     );
     target.addEventListener("blur", () => pointed(null));
     target.addEventListener("keydown", (event) => {
+      const { x } = this.#options;
       const stride = event.shiftKey ? 1 : Math.ceil(x.length / 100);
       const move = { ArrowLeft: -stride, ArrowRight: stride, Home: -x.length, End: x.length }[
         event.key
       ];
-      if (move === undefined) return;
+      if (move === undefined || !x.length) return;
       event.preventDefault();
       pointed(clamp((this.#cursor ?? x.length - 1) + move, 0, x.length - 1));
     });
@@ -235,7 +245,7 @@ export class Chart {
    * @param {Axis} xAxis
    * @param {Axis} yAxis
    */
-  #drawSeries(context, { values, colour, stepped, shaded }, xAxis, yAxis) {
+  #drawSeries(context, { values, colour, dashed, stepped, shaded }, xAxis, yAxis) {
     /** @type {Point[]} */
     const points = [];
     for (const [index, value] of values.entries()) {
@@ -261,7 +271,9 @@ export class Chart {
       context.fillRect(0, zero, this.#canvas.width, this.#canvas.height);
       context.restore();
     }
+    context.setLineDash(dashed ? [3, 4] : []);
     stroke(context, polyline(points), palette[colour], 1.75);
+    context.setLineDash([]);
     if (points.length === 1) fill(context, disc(...points[0], 3.5), palette[colour]);
   }
 
