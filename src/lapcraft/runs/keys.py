@@ -22,6 +22,7 @@ class KeySmoother:
     """The controls of a batch of cars that are driven by keys.
 
     Keys are (cars, 2) or (2,): left minus right, and throttle minus brake. So each is 1, 0 or −1.
+    A stick gives values between, which the controls go to and no further.
     """
 
     def __init__(self, cars: int, step_s: float, rates: KeyRates | None = None) -> None:
@@ -33,11 +34,10 @@ class KeySmoother:
 
     def after(self, keys: ArrayLike, time_s: float) -> Floats:
         """Steering and pedal as they would be if these keys were held that long."""
-        pressed, now = np.sign(keys), self.controls.copy()
+        pressed, now = np.clip(keys, -1.0, 1.0), self.controls.copy()
         now[:, 1] *= now[:, 1] * pressed[..., 1] >= 0  # Pressing one pedal lets go of the other.
-        centring = np.minimum(np.maximum(-now, -self._free * time_s), self._free * time_s)
-        moved = now + np.where(pressed, pressed * self._held * time_s, centring)
-        return np.asarray(np.minimum(np.maximum(moved, -1.0), 1.0))
+        most = np.where(pressed, self._held, self._free) * time_s
+        return np.asarray(np.minimum(np.maximum(pressed, now - most), now + most))
 
     def press(self, keys: ArrayLike) -> Floats:
         """Hold these keys for one step, and return steering and pedal."""
