@@ -28,6 +28,8 @@ class CmaSettings(Schema):
     """The population stops growing at this many times its first size."""
     sigma: float = Field(0.5, gt=0, le=1000)
     """How far the first generation spreads, in the genome's units."""
+    least_sigma: float = Field(default=0.0, ge=0, le=1000)
+    """The spread adapts by itself, but never to less than this."""
 
     def population_at(self, generation: float = math.inf) -> int:
         """The population after some generations; by default, the largest that it gets."""
@@ -104,6 +106,8 @@ class Cma:
         population = self.settings.population_at(float(self.state["generation"]))
         if population != self.population:
             self._set_population(population)
+        if self.state["sigma"] < self.settings.least_sigma:
+            self.state = self.state | {"sigma": np.array(self.settings.least_sigma)}
         self._draws = random.standard_normal((self.population, self.size))
         self._steps = self._draws @ self.state["factor"].T
         return self.state["mean"] + self.state["sigma"] * self._steps

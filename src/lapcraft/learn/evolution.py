@@ -54,8 +54,8 @@ class Evolution:
         """The champion at generations 1, 4, 16, 64…"""
         self.recorder = LineageRecorder(self.trials.genes.traits)
         self._due = self.position
-        """The position of the next generation."""
         self._next_check = 1
+        self.latest: Brood | None = None
         self._look_ahead(np.zeros(0))
 
     def _set_up(self) -> None:
@@ -68,6 +68,11 @@ class Evolution:
         plan = self.plan
         self._due = plan.schedule.advance(self._due, self.generation + 1, scores, plan.track_count)
 
+    @property
+    def due(self) -> Position:
+        """The position of the next generation, with any change that the plan has just gained."""
+        return self._due._replace(changes=self.plan.schedule.changes_by(self.generation + 1))
+
     def _move_to(self, position: Position) -> None:
         state, held, car_steps = self.optimiser.state, self._held, self.trials.car_steps
         self.position = position
@@ -79,8 +84,8 @@ class Evolution:
 
     def breed(self) -> Brood:
         """Breed and score one generation, and no more."""
-        if self._due != self.position:
-            self._move_to(self._due)
+        if self.due != self.position:
+            self._move_to(self.due)
         self.generation += 1
         random = np.random.default_rng([self.trials.seed, _BREEDING, self.generation])
         genomes = self._expressed(self.optimiser.ask(random))
@@ -88,7 +93,8 @@ class Evolution:
         scores, outcomes = self.trials.score(genomes, self.generation, limit_s)
         self.optimiser.tell(scores)
         self._look_ahead(scores)
-        return Brood(genomes, scores, outcomes, limit_s)
+        self.latest = Brood(genomes, scores, outcomes, limit_s)
+        return self.latest
 
     def step(self) -> Floats:
         """Breed a generation, record it, check its best if that is due, and return its scores."""
@@ -157,8 +163,8 @@ class Evolution:
         }
         if self.trials.genes.traits:
             state["lineage"] = self.recorder.rows
-        if self.plan.schedule != Schedule():
-            for key, (stage, tracks) in (("position", self.position), ("due", self._due)):
+        if self.plan.schedule.until(0) != Schedule():
+            for key, (stage, tracks, _) in (("position", self.position), ("due", self._due)):
                 state[key] = np.array([stage, *tracks], float)
         return state
 
@@ -169,13 +175,18 @@ class Evolution:
             rows = key in _ANY_ROWS
             if state[key].shape[rows:] != own[key].shape[rows:]:
                 raise ValueError(f"{key} has another size")
+        begun_at = self.position
         if "position" in own:
             self.position, self._due = (
                 Position(int(state[key][0]), tuple(map(int, state[key][1:])))
                 for key in ("position", "due")
             )
+        self.generation, self._next_check, car_steps = map(int, state["counts"])
+        changes = self.plan.schedule.changes_by(self.generation)
+        self.position = self.position._replace(changes=changes)
+        if self.position != begun_at:
             self._set_up()
-        self.generation, self._next_check, self.trials.car_steps = map(int, state["counts"])
+        self.trials.car_steps = car_steps
         self.champion = Champion(state["champion"], *map(float, state["standing"]))
         self.milestones = {4**power: genome for power, genome in enumerate(state["milestones"])}
         self.optimiser.state = {key: state[f"optimiser.{key}"] for key in self.optimiser.state}

@@ -1,5 +1,6 @@
 """Schedules: what changes as a run goes on. They go by generation or score, never by the clock."""
 
+from bisect import bisect_right
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -8,8 +9,10 @@ from pydantic import Field, field_validator, model_validator
 from lapcraft.rules import MAX_SECONDS
 from lapcraft.schema import Schema, plain_key
 from lapcraft.settings import dotted_values
+from lapcraft.tracks.obstacles import MAX_OBSTACLES, Obstacle
 from lapcraft.tracks.track import Floats
 
+MAX_CHANGES = 1000
 _CHANGEABLE = (
     "car",
     "driver",
@@ -20,6 +23,17 @@ _CHANGEABLE = (
     "opponents",
     "optimiser",
 )
+
+
+def _changeable(settings: dict[str, Any], what: str) -> dict[str, Any]:
+    dotted = dotted_values(settings)
+    for key in dotted:
+        if key.split(".")[0] not in _CHANGEABLE or key == "optimiser.kind":
+            raise ValueError(
+                f'{what} cannot change "{key}". It can change keys of '
+                f"{', '.join(_CHANGEABLE)}, but not the optimiser's kind."
+            )
+    return dotted
 
 
 class Stage(Schema):
@@ -36,20 +50,29 @@ class Stage(Schema):
     @field_validator("settings")
     @classmethod
     def _may_change(cls, settings: dict[str, Any]) -> dict[str, Any]:
-        dotted = dotted_values(settings)
-        for key in dotted:
-            if key.split(".")[0] not in _CHANGEABLE or key == "optimiser.kind":
-                raise ValueError(
-                    f'a stage cannot change "{key}". It can change keys of '
-                    f"{', '.join(_CHANGEABLE)}, but not the optimiser's kind."
-                )
-        return dotted
+        return _changeable(settings, "a stage")
 
     @model_validator(mode="after")
     def _begins(self) -> Self:
         if self.generation is None and self.score is None:
             raise ValueError("this stage never begins. Give it a generation or a score.")
         return self
+
+
+class Change(Schema):
+    """What someone did to a run as it went. It waits for no stage, and no stage undoes it."""
+
+    generation: int = Field(ge=1)
+    """The first that it affects."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    obstacles: tuple[Obstacle, ...] | None = Field(default=None, max_length=MAX_OBSTACLES)
+    """If given, all that stand on `track` from now on."""
+    track: int = Field(default=1, ge=1)
+
+    @field_validator("settings")
+    @classmethod
+    def _may_change(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        return _changeable(settings, "a running training")
 
 
 class Position(NamedTuple):
@@ -59,6 +82,8 @@ class Position(NamedTuple):
     """How many have begun."""
     tracks: tuple[int, ...]
     """Those in use, as indices into the recipe's."""
+    changes: int = 0
+    """How many have been made."""
 
 
 class Schedule(Schema):
@@ -73,17 +98,38 @@ class Schedule(Schema):
     judged_by: Literal["best", "mean", "median"] = "best"
     """Which of a generation's scores has to reach a threshold."""
     stages: tuple[Stage, ...] = Field(default=(), max_length=100)
+    changes: tuple[Change, ...] = Field(default=(), max_length=MAX_CHANGES)
 
     @model_validator(mode="after")
     def _all_takes_effect(self) -> Self:
         generations = [stage.generation for stage in self.stages if stage.generation]
         if generations != sorted(generations):
             raise ValueError("stages begin one after another. List them in order of generation.")
+        generations = [change.generation for change in self.changes]
+        if generations != sorted(generations):
+            raise ValueError("changes are made one after another. List them by generation.")
         return self
 
+    def changes_by(self, generation: int) -> int:
+        """How many changes affect this generation."""
+        return bisect_right(self.changes, generation, key=lambda change: change.generation)
+
+    def until(self, generation: int) -> Self:
+        """Without the changes that come later."""
+        return self.model_copy(update={"changes": self.changes[: self.changes_by(generation)]})
+
+    def obstacles(self, changes: int) -> dict[int, tuple[Obstacle, ...]]:
+        """Those that the first few changes leave, by the index of each track that they touch."""
+        made = self.changes[:changes]
+        return {each.track - 1: each.obstacles for each in made if each.obstacles is not None}
+
     def time_limit_s(self, generation: int, longest_s: float) -> float:
-        grown_s = self.first_time_limit_s + self.time_growth_s * max(generation - 1, 0)
-        return min(grown_s, longest_s) if self.first_time_limit_s else longest_s
+        """It grows until it is the longest, or a change sets it."""
+        if not self.first_time_limit_s or any(
+            "rules.time_limit_s" in change.settings for change in self.until(generation).changes
+        ):
+            return longest_s
+        return min(self.first_time_limit_s + self.time_growth_s * max(generation - 1, 0), longest_s)
 
     def held(self, stage: int) -> set[str]:
         """The genes that are not yet free once this many stages have begun."""
@@ -96,9 +142,9 @@ class Schedule(Schema):
         self, position: Position, generation: int, scores: Floats, track_count: int
     ) -> Position:
         """The position for `generation`, given the scores of the one before, if there was one."""
-        stage, tracks = position
+        stage, tracks, changes = position.stage, position.tracks, self.changes_by(generation)
         if stage == len(self.stages) and self.add_track_at is None:
-            return position
+            return Position(stage, tracks, changes)
         measure = _MEASURES[self.judged_by]
         reached = float(measure(scores)) if len(scores) else -np.inf
         if self.add_track_at is not None and reached >= self.add_track_at:
@@ -109,7 +155,7 @@ class Schedule(Schema):
                 break
             stage, tracks = stage + 1, tuple(number - 1 for number in due.tracks) or tracks
             reached = -np.inf  # A score from before this stage says nothing about the next.
-        return Position(stage, tracks)
+        return Position(stage, tracks, changes)
 
 
 _MEASURES: dict[str, Any] = {"best": np.max, "mean": np.mean, "median": np.median}

@@ -86,26 +86,35 @@ class Recipe(Driver):
                 f"a stage uses track {last}, but there are only {len(self.tracks)}. "
                 "Name more tracks, or change schedule.stages."
             )
+        if (last := max((c.track for c in self.schedule.changes), default=0)) > len(self.tracks):
+            raise ValueError(
+                f"a change is to track {last}, but there are only {len(self.tracks)}. "
+                "Name more tracks, or correct schedule.changes."
+            )
         return self
 
     def by_stage(self) -> list["Recipe"]:
         """This recipe, and then as each stage of its schedule leaves it."""
         recipes = [self]
         for number, stage in enumerate(self.schedule.stages):
-            document = recipes[-1].as_settings(unset=True)
-            del document["schedule"]
             place = f"schedule.stages.{number}.settings"
-            try:
-                apply_settings(document, stage.settings)
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
-            recipes.append(parse(Recipe, document, place))
-            if [o.source for o in recipes[-1].opponents] != [o.source for o in self.opponents]:
-                raise InputError(
-                    f"{place}: a stage cannot name other opponents. List them all in the recipe, "
-                    "and change their counts here, from or to 0."
-                )
+            recipes.append(recipes[-1].changed(stage.settings, place))
         return recipes
+
+    def changed(self, settings: Document, place: str) -> "Recipe":
+        """With the settings of a stage or a change, which are at `place`, and with no schedule."""
+        document = self.model_copy(update={"schedule": Schedule()}).as_settings(unset=True)
+        try:
+            apply_settings(document, settings)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        recipe = parse(Recipe, document, place)
+        if [o.source for o in recipe.opponents] != [o.source for o in self.opponents]:
+            raise InputError(
+                f"{place}: a stage cannot name other opponents. List them all in the recipe, "
+                "and change their counts here, from or to 0."
+            )
+        return recipe
 
     def first_driver(self) -> Driver:
         return Driver(**{key: getattr(self, key) for key in Driver.model_fields})
@@ -117,6 +126,12 @@ class Recipe(Driver):
                 {"source": entry.source, **entry.options()} if entry.options() else entry.source
                 for entry in getattr(self, key)
             ]
+        changes = settings["schedule"]["changes"]
+        for table, change in zip(changes, self.schedule.changes, strict=True):
+            if change.obstacles is not None:
+                table["obstacles"] = [
+                    each.model_dump(mode="json", exclude_defaults=True) for each in change.obstacles
+                ]
         text = tomli_w.dumps({"format": FORMAT, "version": VERSION, "extends": "", **settings})
         return _COLUMN_OF_NUMBERS.sub(lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
 

@@ -4,6 +4,7 @@ import itertools
 import re
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,16 @@ import numpy as np
 
 from lapcraft.drivers.driver import Driver, read_driver
 from lapcraft.errors import InputError
-from lapcraft.files import check_writable, replacing, sweep_partial_files, write_text
+from lapcraft.files import check_writable, read_bytes, replacing, sweep_partial_files, write_text
+from lapcraft.learn.schedule import Schedule
 from lapcraft.recipes.load import Job
-from lapcraft.recipes.read import RECIPE_FILE
+from lapcraft.recipes.read import RECIPE_FILE, read_recipe
 from lapcraft.recipes.recipe import TRACK_LISTS, Recipe, TrackEntry
+from lapcraft.runs.lock import FolderLock
+from lapcraft.schema import parse
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.native import save_track, to_document
+from lapcraft.tracks.obstacles import Obstacle
 from lapcraft.tracks.track import Floats, Track
 
 DRIVER_FILE = "driver.json"
@@ -41,6 +46,16 @@ def _opponent_file(number: int) -> str:
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._lock: FolderLock | None = None
+
+    def lock(self) -> None:
+        """Keep other trainings out until `unlock`. Raises InputError if one is here already."""
+        self._lock = self._lock or FolderLock(self.path)
+
+    def unlock(self) -> None:
+        if self._lock:
+            self._lock.release()
+        self._lock = None
 
     @classmethod
     def claim(cls, parent: Path, name: str) -> "RunFolder":
@@ -88,6 +103,16 @@ class RunFolder:
     def begin(self, job: Job, opponents: Sequence[Driver], *, overwrite: bool) -> None:
         """Clear away an earlier run, and write all that is needed to repeat this one."""
         self.check_free(overwrite=overwrite)
+        self.path.mkdir(parents=True, exist_ok=True)
+        self.lock()
+        try:
+            self._lay_out(job, opponents, overwrite=overwrite)
+        except BaseException:
+            self.unlock()
+            raise
+
+    def _lay_out(self, job: Job, opponents: Sequence[Driver], *, overwrite: bool) -> None:
+        self.check_free(overwrite=overwrite)  # Another run may have got here before the lock.
         every_track = enumerate((*job.tracks, *job.held_out), 1)
         tracks = {self.path / _track_file(n): track for n, track in every_track}
         for path, track in tracks.items():
@@ -130,7 +155,22 @@ class RunFolder:
         write_text(self.path / RECIPE_FILE, stored.as_toml())
 
     def first_track(self, **options: Any) -> Track:
-        return load_track(self.path / _track_file(1), **options)
+        """With the obstacles that the saved driver last trained among."""
+        path, obstacles = self.path / _track_file(1), self._latest_obstacles()
+        if obstacles is None:
+            return load_track(path, **options)
+        return load_track(replace(load_track(path), obstacles=obstacles), **options)
+
+    def _latest_obstacles(self) -> tuple[Obstacle, ...] | None:
+        """None if no change to the run has touched those of its first track."""
+        if not self.holds_run():
+            return None
+        document, source = read_recipe(self.path)
+        schedule = parse(Schedule, document.get("schedule", {}), f"{source}, schedule")
+        if schedule.changes and (self.path / HISTORY_FILE).is_file():
+            generation = read_bytes(self.path / HISTORY_FILE, MAX_CHECKPOINT_BYTES).count(b"\n") - 1
+            schedule = schedule.until(generation)
+        return schedule.obstacles(len(schedule.changes)).get(0)
 
     def write_checkpoint(self, state: Mapping[str, Floats]) -> None:
         arrays: dict[str, Any] = {"version": np.array(CHECKPOINT_VERSION), **state}

@@ -1,6 +1,12 @@
 """From a recipe and its tracks to the trials and the optimiser of each of its stages."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
 
 from lapcraft.engine.group import Group
 from lapcraft.engine.threads import thread_count
@@ -8,18 +14,29 @@ from lapcraft.errors import InputError, whole_number
 from lapcraft.learn.evolution import CHECKED_GENOMES
 from lapcraft.learn.genes import Genes
 from lapcraft.learn.ground import Ground
+from lapcraft.learn.opponent import Rival
 from lapcraft.learn.optimisers import OptimiserSettings
-from lapcraft.learn.schedule import Position
+from lapcraft.learn.schedule import MAX_CHANGES, Change, Position
 from lapcraft.learn.traffic import Traffic
 from lapcraft.learn.trials import Trials
 from lapcraft.recipes.load import Job
+from lapcraft.recipes.recipe import Recipe
 from lapcraft.runs.limits import check_generation
 from lapcraft.runs.opponents import load_opponents, rivals_of
+from lapcraft.settings import Document, combined
 from lapcraft.tracks.track import Track
 
 _TIGHT_ROAD_IN_CAR_WIDTHS = 1.5
 
 _log = logging.getLogger("lapcraft")
+
+
+class Setting(NamedTuple):
+    """The recipe as it stands at one position of its schedule, and what is made from it."""
+
+    recipe: Recipe
+    genes: Genes
+    rivals: list[Rival]
 
 
 class RecipePlan:
@@ -28,48 +45,93 @@ class RecipePlan:
     def __init__(self, job: Job, threads: int | None) -> None:
         self.schedule, self.track_count = job.recipe.schedule, len(job.tracks)
         self._tracks, self._threads = job.tracks, cores(threads)
-        self._recipes = job.recipe.by_stage()
-        self._genes = [Genes(recipe.first_driver(), recipe.genes) for recipe in self._recipes]
+        recipes = job.recipe.by_stage()
+        self._genes = Genes(job.recipe.first_driver(), job.recipe.genes)
         self.opponents = load_opponents(job)
-        self._rivals = [
-            rivals_of(recipe, self.opponents, job.tracks[0]) for recipe in self._recipes
+        self._stages = [self._checked(job.recipe, self._genes, "")] + [
+            self._checked(recipe, None, f"schedule.stages.{number}")
+            for number, recipe in enumerate(recipes[1:])
         ]
-        for stage, (recipe, genes) in enumerate(zip(self._recipes, self._genes, strict=True)):
-            if not genes.is_like(self._genes[0]):
-                raise InputError(
-                    f"schedule.stages.{stage - 1}: these settings change the number of genes, or "
-                    "the value of one. Keep the sensors and layers, and set only what is no gene."
-                )
-            population, starts = recipe.optimiser.population_at(), recipe.trials.starts
-            rivals, varied = self._rivals[stage], bool(recipe.randomised)
-            check_generation(population, starts, genes.parameters, rivals, varied=varied)
-            if rivals:
-                checks = recipe.trials.check_starts
-                check_generation(
-                    1 + CHECKED_GENOMES, checks, genes.parameters, rivals, varied=False
-                )
-        genes = self._genes[0]
+        self._latest: dict[tuple[int, int], Setting] = {}
+        self._furnished: dict[int, Track] = {}
         for track in job.tracks:
-            _check_room(track, float(genes.lowest[genes.parameters.find("car.width_m")][0]))
+            width_m = self._genes.lowest[self._genes.parameters.find("car.width_m")][0]
+            _check_room(track, float(width_m))
         self._check_later_traffic()
+        for count in range(len(self.schedule.changes)):
+            self._check_changes(self.schedule.changes[: count + 1])
+
+    def _checked(self, recipe: Recipe, genes: Genes | None, place: str) -> Setting:
+        genes = genes or Genes(recipe.first_driver(), recipe.genes)
+        if not genes.is_like(self._genes):
+            raise InputError(
+                f"{place}: these settings change the number of genes, or "
+                "the value of one. Keep the sensors and layers, and set only what is no gene."
+            )
+        population, starts = recipe.optimiser.population_at(), recipe.trials.starts
+        rivals, varied = rivals_of(recipe, self.opponents, self._tracks[0]), bool(recipe.randomised)
+        check_generation(population, starts, genes.parameters, rivals, varied=varied)
+        if rivals:
+            checks = recipe.trials.check_starts
+            check_generation(1 + CHECKED_GENOMES, checks, genes.parameters, rivals, varied=False)
+        return Setting(recipe, genes, rivals)
 
     def _check_later_traffic(self) -> None:
         """Lining a stage's races up shows whether its tracks have room for them."""
         tracks = self.schedule.start(self.track_count).tracks
-        for stage, due in enumerate(self.schedule.stages, 1):
+        for due, (recipe, genes, rivals) in zip(
+            self.schedule.stages, self._stages[1:], strict=True
+        ):
             tracks = tuple(number - 1 for number in due.tracks) or tracks
-            recipe, genes = self._recipes[stage], self._genes[stage]
-            if self._rivals[stage] or recipe.trials.obstacles:
+            if rivals or recipe.trials.obstacles:
                 for track in (self._tracks[at] for at in tracks):
                     ground = Ground(Group(track, genes.parameters, recipe.rules, genes.highest))
-                    traffic = Traffic(ground, self._rivals[stage], genes.highest)
+                    traffic = Traffic(ground, rivals, genes.highest)
                     traffic.line_up(ground.places.on_the_line(1), 1, recipe.trials, (recipe.seed,))
 
+    def _check_changes(self, changes: Sequence[Change]) -> None:
+        """The last of these must suit every stage that it might meet."""
+        if last := changes[-1].settings and changes[-1].generation:
+            first = self.schedule.start(self.track_count)
+            begun = self.schedule.advance(first, last, np.zeros(0), self.track_count).stage
+            for stage in range(begun, len(self._stages)):
+                self._changed(stage, changes)
+
+    def _changed(self, stage: int, changes: Sequence[Change]) -> Setting:
+        settings = reduce(combined, (change.settings for change in changes), Document())
+        if not settings:
+            return self._stages[stage]
+        place = f"schedule.changes.{len(changes) - 1}"
+        return self._checked(self._stages[stage].recipe.changed(settings, place), None, place)
+
+    def amend(self, change: Change) -> None:
+        """Add a change to the schedule, or raise InputError and leave that as it was."""
+        if len(self.schedule.changes) == MAX_CHANGES:
+            raise InputError(f"A run can be changed {MAX_CHANGES:,} times. Start another.")
+        changes = (*self.schedule.changes, change)
+        self._check_changes(changes)
+        self.schedule = self.schedule.model_copy(update={"changes": changes})
+
+    def setting(self, position: Position) -> Setting:
+        stage, changes = key = position.stage, position.changes
+        if key not in self._latest:
+            self._latest = {key: self._changed(stage, self.schedule.changes[:changes])}
+        return self._latest[key]
+
+    def tracks(self, position: Position) -> list[Track]:
+        """All the recipe's, with the obstacles that they then have."""
+        tracks = list(self._tracks)
+        for at, obstacles in self.schedule.obstacles(position.changes).items():
+            if at not in self._furnished or self._furnished[at].obstacles != obstacles:
+                self._furnished[at] = replace(tracks[at], obstacles=obstacles)
+            tracks[at] = self._furnished[at]
+        return tracks
+
     def trials(self, position: Position) -> Trials:
-        recipe, genes = self._recipes[position.stage], self._genes[position.stage]
-        genes.whitening = self._genes[0].whitening  # Or a genome would change its meaning.
+        (recipe, genes, rivals), tracks = self.setting(position), self.tracks(position)
+        genes.whitening = self._genes.whitening  # Or a genome would change its meaning.
         return Trials(
-            [self._tracks[at] for at in position.tracks],
+            [tracks[at] for at in position.tracks],
             genes,
             recipe.rules,
             recipe.trials,
@@ -77,11 +139,11 @@ class RecipePlan:
             self._threads,
             recipe.variety,
             recipe.randomised,
-            self._rivals[position.stage],
+            rivals,
         )
 
     def optimiser(self, position: Position) -> OptimiserSettings:
-        return self._recipes[position.stage].optimiser
+        return self.setting(position).recipe.optimiser
 
 
 def cores(threads: int | None) -> int:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -108,7 +109,7 @@ def train(
 
 
 def prepare(request: Request, where: Destination, threads: int | None) -> Training:
-    """Check everything, warm the engine up and make the run's folder ready."""
+    """Check everything, warm the engine up and make the run's folder ready, and lock it."""
     folder = None if where.out is None else RunFolder(as_path(where.out))
     if where.resume:
         if where.overwrite:
@@ -118,7 +119,12 @@ def prepare(request: Request, where: Destination, threads: int | None) -> Traini
         if folder is None:
             raise InputError("--resume needs the run's folder. Name it with --out.")
         if folder.holds_run():
-            return _resumed(request, folder, threads)
+            folder.lock()
+            try:
+                return _resumed(request, folder, threads)
+            except BaseException:
+                folder.unlock()
+                raise
         if request.is_only_a_goal():
             raise InputError(
                 f"{folder.path} holds no run to resume. Check the path, or leave out --resume.",
@@ -168,10 +174,11 @@ def _resumed(request: Request, folder: RunFolder, threads: int | None) -> Traini
 
 
 def finish(training: Training, progress: Progress | None) -> Run:
-    """Learn, and leave the run's folder complete."""
-    with deferred_interrupt() as pressed:
+    """Learn, and leave the run's folder complete and unlocked."""
+    with ExitStack() as afterwards, deferred_interrupt() as pressed:
+        if folder := training.folder:
+            afterwards.callback(folder.unlock)
         training.learn(pressed.is_set, progress or (lambda *_: None))
-        folder = training.folder
         if folder and training.share_done() >= 1:
             # The clock chose the last generation; recording it makes the run repeatable.
             training.aim_for(training.evolution.generation, 0.0)

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,6 +16,7 @@ from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
 from lapcraft.files import write_text
 from lapcraft.learn.evolution import Evolution
+from lapcraft.learn.schedule import Change
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.recipe import GOAL_KEYS, TRACK_LISTS
 from lapcraft.runs.folder import CHECKPOINT_FILE, DRIVER_FILE, HISTORY_FILE, RunFolder
@@ -69,27 +71,44 @@ def identity(job: Job, *, exclude_defaults: bool = False) -> Document:
     return settings | {key: [to_document(track) for track in tracks] for key, tracks in lists}
 
 
-def _fingerprint(job: Job) -> Floats:
-    """Defaults are left out, so that it stays the same when recipes gain a key."""
-    text = json.dumps(identity(job, exclude_defaults=True), sort_keys=True)
+def _with(job: Job, **keys: Any) -> Job:
+    return job._replace(recipe=job.recipe.model_copy(update=keys))
+
+
+def _fingerprint(job: Job, generation: int) -> Floats:
+    """Of all that has shaped a run so far, so a change that is still to come may be added.
+
+    Defaults are left out, so that it stays the same when recipes gain a key.
+    """
+    so_far = _with(job, schedule=job.recipe.schedule.until(generation))
+    text = json.dumps(identity(so_far, exclude_defaults=True), sort_keys=True)
     return np.array(list(hashlib.sha256(text.encode()).digest()), float)
 
 
 class Training:
     def __init__(self, job: Job, threads: int | None) -> None:
         self.job = job
-        plan = RecipePlan(job, threads)
-        self.opponents, self.evolution = plan.opponents, Evolution(plan)
+        self.plan = RecipePlan(job, threads)
+        self.opponents, self.evolution = self.plan.opponents, Evolution(self.plan)
         self.history = History()
         self.folder: RunFolder | None = None
-        self._fingerprint = _fingerprint(job)
+        self._fingerprints = {0: _fingerprint(job, 0)}
+        """The latest, by the number of changes that had been made."""
+        self._began = self._next_save = 0.0
+
+    def _fingerprint_at(self, generation: int) -> Floats:
+        changes = self.plan.schedule.changes_by(generation)
+        if changes not in self._fingerprints:
+            self._fingerprints = {changes: _fingerprint(self.job, generation)}
+        return self._fingerprints[changes]
 
     def restore(self, folder: RunFolder) -> None:
         """Go on from the folder's checkpoint, if it has one, and keep the run there."""
         self.folder, state = folder, folder.read_checkpoint()
         if state is None:
             return
-        if not np.array_equal(state.get("fingerprint", ()), self._fingerprint):
+        generation = len(np.atleast_1d(state.get("history", ())))
+        if not np.array_equal(state.get("fingerprint", ()), self._fingerprint_at(generation)):
             raise folder.unusable_checkpoint("was made before its recipe or tracks were changed")
         try:
             self.evolution.restore(state)
@@ -117,31 +136,44 @@ class Training:
             self.evolution.optimiser.adopt(np.vstack([np.zeros(genes.size), members]))
 
     def aim_for(self, generations: int, seconds: float) -> None:
-        goal = {"generations": generations, "seconds": seconds}
-        self.job = self.job._replace(recipe=self.job.recipe.model_copy(update=goal))
+        self.job = _with(self.job, generations=generations, seconds=seconds)
+
+    def amend(self, change: Change) -> None:
+        """Add a change, for a generation that is still to come, to the plan and the recipe."""
+        self.plan.amend(change)
+        self.job = _with(self.job, schedule=self.plan.schedule)
+
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        """The time in which to `advance`, which counts towards the run's seconds."""
+        self._began = time.perf_counter() - self.history.seconds
+        # BLAS gives other roundings on other numbers of threads, and its threads would fight ours.
+        with threadpool_limits(1, "blas"):
+            yield
+
+    def advance(self) -> None:
+        """Evolve a generation, record it, and save the run if that is due."""
+        evolution = self.evolution
+        scores = evolution.step()
+        self.history.add(
+            evolution.generation,
+            evolution.trials.car_steps,
+            time.perf_counter() - self._began,
+            float(scores.max()),
+            float(np.median(scores)),
+            evolution.best_lap_s,
+        )
+        if (now := time.perf_counter()) >= self._next_save:
+            self.save()
+            spent = time.perf_counter() - now
+            self._next_save = now + max(SAVE_EVERY_S, spent / _MOST_TIME_SAVING)
 
     def learn(self, stop: Callable[[], bool], progress: Progress) -> None:
         """Evolve until the recipe's generations or seconds are reached, or `stop` says so."""
-        evolution = self.evolution
-        began = time.perf_counter() - self.history.seconds
-        next_save = 0.0
-        # BLAS gives other roundings on other numbers of threads, and its threads would fight ours.
-        with threadpool_limits(1, "blas"):
+        with self.learning():
             while self.share_done() < 1:
-                scores = evolution.step()
-                self.history.add(
-                    evolution.generation,
-                    evolution.trials.car_steps,
-                    time.perf_counter() - began,
-                    float(scores.max()),
-                    float(np.median(scores)),
-                    evolution.best_lap_s,
-                )
-                if (now := time.perf_counter()) >= next_save:
-                    self.save()
-                    spent = time.perf_counter() - now
-                    next_save = now + max(SAVE_EVERY_S, spent / _MOST_TIME_SAVING)
-                progress(self.history.rows[-1], min(self.share_done(), 1.0))
+                self.advance()
+                progress(self.history.row(-1), min(self.share_done(), 1.0))
                 if stop():
                     break
         self.save()
@@ -158,7 +190,8 @@ class Training:
 
     def save(self) -> None:
         if self.folder:
-            own = {"history": self.history.as_array(), "fingerprint": self._fingerprint}
+            fingerprint = self._fingerprint_at(self.evolution.generation)
+            own = {"history": self.history.as_array(), "fingerprint": fingerprint}
             if len(members := self.evolution.members) > 1:
                 named = self.evolution.trials.genes.named(members)
                 own |= {_POPULATION + key: values for key, values in named.items()}
@@ -169,7 +202,8 @@ class Training:
     def result(self) -> Run:
         driver, trials = self.driver(), self.evolution.trials
         laps, first = trials.settings.check_laps, trials.tracks[0]
-        trained = sorted(self.job.tracks, key=lambda track: track is not first)
+        tracks = self.plan.tracks(self.evolution.position)
+        trained = sorted(tracks, key=lambda track: track is not first)
         return Run(
             driver=driver,
             track=first,
@@ -182,7 +216,7 @@ class Training:
             history=self.history.rows,
             results=tuple(
                 track_result(driver, track, laps, held_out=held_out)
-                for tracks, held_out in ((trained, False), (self.job.held_out, True))
-                for track in tracks
+                for some, held_out in ((trained, False), (self.job.held_out, True))
+                for track in some
             ),
         )
