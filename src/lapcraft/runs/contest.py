@@ -56,7 +56,8 @@ class Contest:
             for place, member in enumerate(squad.members)
         }
         """For each driver, its squad and its place among the members."""
-        self._entries = [self._enter(squad, track, starts) for squad in self.squads]
+        self.entries = [self._enter(squad, track, starts) for squad in self.squads]
+        """For each squad, its cars' starts, race by race."""
 
     def start(self) -> Races:
         """The races at their start, with a fleet for each squad, for a caller that steps them."""
@@ -66,7 +67,7 @@ class Contest:
             for squad in self.squads
         ]
         races = Races(fleets, count, self._threads)
-        races.start([entries.copy() for entries in self._entries])
+        races.start([entries.copy() for entries in self.entries])
         return races
 
     def run(self, most_rows: int | None = None) -> list[list[Run]]:

@@ -49,6 +49,11 @@ def solid_entrant(
     return entered(asked, track, laps, limit_s)
 
 
+def endless_entrant(driver: Driver, *, solid: bool) -> Driver:
+    """For a drive with no last lap and no time limit, alone or among other cars."""
+    return with_settings(driver, _UNLIMITED | (_AMONG_OTHERS if solid else {}))
+
+
 def split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, list[Document]]:
     """Those for all, and each driver's own: a key such as `2.pace` is for the second alone."""
     shared: Document = {}

@@ -58,7 +58,7 @@ def scene_data(track: Track) -> dict[str, object]:
             {"level": level, "sides": lines([edges.left[span], edges.right[span]])}
             for level, span in _bridges(route, edges, width_m)
         ],
-        "obstacles": [_obstacle_data(obstacle, origin) for obstacle in track.obstacles],
+        "obstacles": [obstacle_data(obstacle, origin) for obstacle in track.obstacles],
     }
 
 
@@ -69,7 +69,7 @@ def pack_lines(polylines: list[Floats], origin: Floats, fine_m: float) -> dict[s
     return {"x": pack(x, fine_m), "y": pack(y, fine_m), "sizes": pack(sizes, 1)}
 
 
-def _obstacle_data(obstacle: Obstacle, origin: Floats) -> dict[str, object]:
+def obstacle_data(obstacle: Obstacle, origin: Floats) -> dict[str, object]:
     """The `Obstacle` of `js/obstacles.js`."""
     return {
         "round": obstacle.shape == "circle",

@@ -1,0 +1,1 @@
+"""Live cars on the real engine, and what all the rooms that show them share."""
