@@ -19,7 +19,7 @@ const FADE_S = 0.15;
 /** With reduced motion, the glow stays on for as long as answers keep coming. */
 const STEADY_S = 3;
 const DOTS_S = 1.5;
-const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
  * A glow, for the car to be drawn over.
@@ -32,12 +32,24 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 export function drawFlash(context, drive, pose, { timeS, rate }, pixel) {
   const lastS = drive.arrivalsS[indexBefore(drive.arrivalsS, timeS)];
   if (!(lastS <= timeS) || timeS >= drive.endS) return;
+  drawGlow(context, drive, pose, (timeS - lastS) / rate, pixel);
+}
+
+/**
+ * @param {Context} context
+ * @param {{lengthM: number, widthM: number}} body
+ * @param {Pose} pose
+ * @param {number} sinceS the viewer's seconds since the last answer
+ * @param {number} pixel
+ */
+export function drawGlow(context, { lengthM, widthM }, pose, sinceS, pixel) {
   const heldS = reducedMotion.matches ? STEADY_S : HELD_S;
-  const strength = clamp(1 - ((timeS - lastS) / rate - heldS) / FADE_S, 0, 1);
+  const strength = clamp(1 - (sinceS - heldS) / FADE_S, 0, 1);
+  if (!strength) return;
   const least = SMALLEST_CAR_PX * pixel;
-  const margin = Math.max(0.2 * drive.widthM, 3 * pixel);
-  const halfLength = Math.max(drive.lengthM, 1.2 * least) / 2 + margin;
-  const halfWidth = (drive.lengthM < least ? least : drive.widthM) / 2 + margin;
+  const margin = Math.max(0.2 * widthM, 3 * pixel);
+  const halfLength = Math.max(lengthM, 1.2 * least) / 2 + margin;
+  const halfWidth = (lengthM < least ? least : widthM) / 2 + margin;
   const glow = new Path2D();
   glow.roundRect(-halfLength, -halfWidth, 2 * halfLength, 2 * halfWidth, halfWidth * 0.7);
   context.save();

@@ -30,7 +30,7 @@ export class Dashboard {
   );
 
   /**
-   * @param {State} state
+   * @param {Pick<State, "speedMps" | "steering" | "pedal" | "doing">} state
    * @param {string} lapName
    * @param {number} lapS
    */

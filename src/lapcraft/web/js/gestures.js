@@ -18,9 +18,12 @@ const CORNERS = "M2 2h5v2H4v3H2zM9 2h5v5h-2V4H9zM2 9h2v3h3v2H2zM12 9h2v5H9v-2h3z
  * @param {Canvas} canvas
  * @param {Camera} camera
  * @param {(at: Point) => void} tapped called for a press that did not drag
+ * @param {object} [options]
+ * @param {boolean} [options.wheel] the wheel always zooms, for a page that does not scroll
+ * @param {() => boolean} [options.arrows] whether the arrow keys are free to pan
  * @returns {HTMLElement} zoom buttons, to lay over the canvas
  */
-export function panAndZoom(canvas, camera, tapped) {
+export function panAndZoom(canvas, camera, tapped, { wheel = false, arrows = () => true } = {}) {
   const target = canvas.element;
   /** @type {Record<string, () => void>} */
   const keys = {
@@ -41,11 +44,12 @@ export function panAndZoom(canvas, camera, tapped) {
   target.classList.add("map");
   target.addEventListener("keydown", (event) => {
     if (!(event.key in keys) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key.startsWith("Arrow") && !arrows()) return;
     event.preventDefault();
     press(event.key);
   });
   target.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey && document.activeElement !== target) return;
+    if (!wheel && !event.ctrlKey && document.activeElement !== target) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
     camera.zoom(Math.exp(-pixels / 400), [event.offsetX, event.offsetY]);

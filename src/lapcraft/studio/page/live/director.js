@@ -1,0 +1,85 @@
+/** Aims the camera: at the whole track or with a car, and smoothly from one shot to the next. */
+
+import { reducedMotion } from "../../../web/js/answers.js";
+
+/** @import { Camera } from "../../../web/js/camera.js" */
+/** @import { Scene } from "../../../web/js/track.js" */
+/** @import { LiveCar } from "./car.js" */
+
+const MARGIN_PX = 64;
+/** Left to itself, it shows the whole track if a car is then at least this long. */
+const LARGE_ENOUGH_PX = 22;
+const CAR_LENGTHS_IN_VIEW = 19;
+const ROAD_WIDTHS_IN_VIEW = 3.5;
+const EASING_PER_S = 3.5;
+
+export class Director {
+  /** @type {boolean | undefined} the user's or the view's choice, if there is one */
+  wish;
+  following = false;
+  #camera;
+  /** @type {{x: number, y: number, scale: number} | null} */
+  #shot = null;
+  /** @type {{car: LiveCar, x: number, y: number} | null} */
+  #last = null;
+
+  /** @param {Camera} camera */
+  constructor(camera) {
+    this.#camera = camera;
+  }
+
+  /** Begin again from the whole track. */
+  cut() {
+    this.#shot = this.#last = null;
+    this.#camera.reset();
+  }
+
+  /** Call this in place of `aim` to hold the camera still. */
+  hold() {
+    this.#last = null;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {LiveCar | null} car
+   * @param {number} elapsedS
+   * @returns {boolean} whether the shot is still changing
+   */
+  aim(scene, car, elapsedS) {
+    const { screen } = this.#camera;
+    const { left, right, bottom, top } = scene.bounds;
+    const side = Math.min(screen.width, screen.height);
+    const scale = this.#camera.fit(scene.bounds, Math.min(MARGIN_PX, side / 10));
+    let goal = { x: (left + right) / 2, y: (bottom + top) / 2, scale };
+    const shot = (this.#shot ??= goal);
+
+    this.following = car !== null && (this.wish ?? car.lengthM * scale < LARGE_ENOUGH_PX);
+    if (car && this.following) {
+      const spanM = Math.max(CAR_LENGTHS_IN_VIEW * car.lengthM, ROAD_WIDTHS_IN_VIEW * scene.widthM);
+      // Looks further ahead at speed, but never by more than a sixth of the view.
+      const leadM = ((spanM / 6) * car.speedMps) / Math.hypot(car.speedMps, spanM / 4);
+      goal = {
+        x: car.x + leadM * Math.cos(car.heading),
+        y: car.y + leadM * Math.sin(car.heading),
+        scale: Math.max(side / spanM, 1.2 * scale),
+      };
+      // The car carries the camera, so that easing never leaves it behind.
+      if (this.#last?.car === car && car.drove) {
+        shot.x += car.x - this.#last.x;
+        shot.y += car.y - this.#last.y;
+      }
+    }
+    this.#last = car && { car, x: car.x, y: car.y };
+
+    // It flies further the faster, or a far car would be out of sight for long.
+    const views = (Math.hypot(goal.x - shot.x, goal.y - shot.y) * shot.scale) / side;
+    const eased = 1 - Math.exp(-EASING_PER_S * (1 + 3 * views) * elapsedS);
+    const zoomed = 1 - Math.exp(-EASING_PER_S * elapsedS);
+    const [move, zoom] = reducedMotion.matches && views > 0.5 ? [1, 1] : [eased, zoomed];
+    shot.x += move * (goal.x - shot.x);
+    shot.y += move * (goal.y - shot.y);
+    shot.scale *= (goal.scale / shot.scale) ** (reducedMotion.matches ? 1 : zoom);
+    this.#camera.aim(shot.x, shot.y, shot.scale);
+    return views * side > 0.3 || Math.abs(goal.scale / shot.scale - 1) > 1e-3;
+  }
+}

@@ -1,0 +1,188 @@
+/** A live stage's picture, from the ground up. */
+
+import { drawGlow } from "../../../web/js/answers.js";
+import { disc, fill, stroke } from "../../../web/js/canvas.js";
+import { drawCar, drawRays } from "../../../web/js/cars.js";
+import { drawMarks } from "../../../web/js/marks.js";
+import { drawOverview, drawScaleBar, drawTags } from "../../../web/js/overlays.js";
+import { drawSign, STATES, UNSAID } from "../../../web/js/states.js";
+import { drawGround, drawTrack } from "../../../web/js/track.js";
+import { drawCrowd, ENDED_ALPHA, shownLength } from "./crowd.js";
+import { Skids } from "./skids.js";
+import { Sparks } from "./sparks.js";
+
+/** @import { Context } from "../../../web/js/canvas.js" */
+/** @import { RayMount } from "../../../web/js/cars.js" */
+/** @import { Scene } from "../../../web/js/track.js" */
+/** @import { LiveCar } from "./car.js" */
+/** @import { LiveStage } from "./stage.js" */
+
+/** With no more cars than this, each is drawn in full. */
+const FEW = 24;
+/** With no more than this, each has its name. */
+const NAMED = 8;
+const MOST_IN_OVERVIEW = 40;
+
+export class Painter {
+  skids = new Skids();
+  sparks = new Sparks();
+  #stage;
+  #amongStates = false;
+
+  /** @param {LiveStage} stage */
+  constructor(stage) {
+    this.#stage = stage;
+  }
+
+  /**
+   * @param {Context} context
+   * @param {Scene} scene
+   * @param {number} nowMs
+   */
+  paintWorld(context, scene, nowMs) {
+    const { camera, cars, show, boxes, frame } = this.#stage;
+    const { left, right, bottom, top } = camera.visible;
+    const inView = cars.filter(
+      ({ x, y, lengthM }) => Math.max(left - x, x - right, bottom - y, y - top) < 2 * lengthM,
+    );
+    this.#amongStates = show.states && cars.some(({ state }) => state);
+    drawGround(context, camera);
+    const onLevels = (
+      /** @type {(level: number) => boolean} */ has,
+      /** @type {number} */ pixel,
+    ) => {
+      if (show.skids) this.skids.draw(context, has, pixel);
+      if (has(0)) this.#drawGuides(context, pixel);
+      const here = inView.filter(({ level }) => has(level));
+      this.#drawCars(context, here, nowMs, pixel);
+    };
+    drawTrack(context, camera, { ...scene, obstacles: boxes }, onLevels, frame?.boxTimeS);
+    camera.inWorld(context, (pixel) => this.sparks.draw(context, nowMs, pixel));
+  }
+
+  /**
+   * @param {Context} context
+   * @param {Scene} scene
+   */
+  paintOverlays(context, scene) {
+    const { camera, cars, focus, show, following, selected } = this.#stage;
+    const others = cars.filter((car) => car !== focus && car.ending === "driving");
+    if (show.names && focus && cars.length > 1) {
+      const named = cars.length <= NAMED ? [focus, ...others] : [focus];
+      const leads = cars.length > NAMED && !selected;
+      const tags = named.map(({ x, y, colour, lengthM, label }) => {
+        return { x, y, colour, lengthM, label: leads ? "Leader" : label, place: 0, doing: null };
+      });
+      drawTags(context, camera, tags);
+    }
+    if (following && focus) {
+      const every = Math.ceil(cars.length / MOST_IN_OVERVIEW);
+      const some = others.filter(({ index }) => index % every === 0);
+      drawOverview(context, camera.screen, scene, [...some, focus]);
+    }
+    drawScaleBar(context, camera);
+  }
+
+  /**
+   * @param {Context} context
+   * @param {number} pixel
+   */
+  #drawGuides(context, pixel) {
+    const { show, marks, paths, focus } = this.#stage;
+    if (show.marks) drawMarks(context, marks, pixel);
+    if (!show.paths) return;
+    const bold = paths[focus?.path ?? 0];
+    for (const path of paths) if (path !== bold) path.draw(context, false, pixel);
+    bold?.draw(context, true, pixel);
+  }
+
+  /**
+   * Those that have stopped lie under the rest, and the focus on top.
+   * @param {Context} context
+   * @param {LiveCar[]} here
+   * @param {number} nowMs
+   * @param {number} pixel
+   */
+  #drawCars(context, here, nowMs, pixel) {
+    const { focus, cars } = this.#stage;
+    const others = [
+      ...here.filter((car) => car !== focus && car.ending !== "driving"),
+      ...here.filter((car) => car !== focus && car.ending === "driving"),
+    ];
+    if (cars.length <= FEW) {
+      for (const car of others) this.#drawCar(context, car, nowMs, pixel);
+    } else {
+      drawCrowd(context, others, (car) => this.#colourOf(car), pixel);
+      for (const car of others) this.#drawSign(context, car, pixel);
+    }
+    if (!focus || !here.includes(focus)) return;
+    this.#drawAttention(context, focus, pixel);
+    this.#drawCar(context, focus, nowMs, pixel);
+  }
+
+  /**
+   * The focus car's rays, and a ring if it was chosen.
+   * @param {Context} context
+   * @param {LiveCar} car
+   * @param {number} pixel
+   */
+  #drawAttention(context, car, pixel) {
+    const { show, frame, selected, cars, player } = this.#stage;
+    if (show.rays && frame && ["driving", "lifted"].includes(car.ending)) {
+      const mounts = frame.rays.map(
+        (ray) => /** @type {RayMount} */ ([ray.aheadM, ray.leftM, ray.angle]),
+      );
+      const readingsM = frame.rays.map(({ readingM }) => readingM);
+      drawRays(context, car, mounts, readingsM, 1.4 * pixel);
+    }
+    if (selected && cars.length > 1 && car !== player) {
+      const ring = disc(car.x, car.y, 0.75 * shownLength(car, pixel));
+      fill(context, ring, "#ffffff24");
+      stroke(context, ring, "#ffffff", 2 * pixel);
+    }
+  }
+
+  /**
+   * @param {Context} context
+   * @param {LiveCar} car
+   * @param {number} nowMs
+   * @param {number} pixel
+   */
+  #drawCar(context, car, nowMs, pixel) {
+    const lifted = car.ending === "lifted";
+    const lengthM = shownLength(car, pixel) * (lifted ? 1.25 : 1);
+    const widthM = (car.widthM * lengthM) / car.lengthM;
+    const body = { lengthM, widthM, colour: this.#colourOf(car) };
+    context.save();
+    if (lifted) {
+      context.shadowColor = "#0006";
+      context.shadowBlur = context.shadowOffsetY = 8 * devicePixelRatio;
+    } else if (car.ending !== "driving" && car !== this.#stage.focus) {
+      context.globalAlpha = ENDED_ALPHA;
+    }
+    drawGlow(context, body, car, (nowMs - car.answeredMs) / 1000, pixel);
+    drawCar(context, body, car, pixel, this.#amongStates && car.state > 0);
+    context.restore();
+    this.#drawSign(context, car, pixel);
+  }
+
+  /**
+   * @param {Context} context
+   * @param {LiveCar} car
+   * @param {number} pixel
+   */
+  #drawSign(context, car, pixel) {
+    const doing = this.#amongStates && STATES[car.state];
+    if (!doing) return;
+    context.save();
+    context.translate(car.x, car.y);
+    context.scale(pixel, -pixel);
+    drawSign(context, doing, 0, 0, Math.max((0.65 * car.widthM) / pixel, 6));
+    context.restore();
+  }
+
+  /** @param {LiveCar} car */
+  #colourOf(car) {
+    return this.#amongStates ? (STATES[car.state]?.colour ?? UNSAID) : car.colour;
+  }
+}
