@@ -6,6 +6,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
@@ -21,6 +22,30 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+_PACKAGE = Path(__file__).resolve().parent
+_fence: ContextVar[Path | None] = ContextVar("fence", default=None)
+
+
+@contextmanager
+def fenced(folder: Path) -> Iterator[None]:
+    """Meanwhile, this thread's files must be in `folder`. Built-in ones can still be read."""
+    token = _fence.set(folder.resolve())
+    try:
+        yield
+    finally:
+        _fence.reset(token)
+
+
+def check_inside(path: Path, *, writing: bool = False) -> None:
+    """Refuse a path that leads over the fence, if there is one, by `..` or by a link."""
+    if (folder := _fence.get()) is None:
+        return
+    real = Path(os.path.realpath(path))
+    if not (real.is_relative_to(folder) or (real.is_relative_to(_PACKAGE) and not writing)):
+        raise InputError(
+            f"{path} leads outside the working folder. Copy it into {folder}.", code="outside"
+        )
 
 
 def as_path(source: Source) -> Path:
@@ -41,6 +66,7 @@ def same_file(one: Path, other: Path) -> bool:
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """The whole of a file that is neither empty nor longer than `limit` bytes."""
+    check_inside(path)
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -98,6 +124,7 @@ def read_json(path: Path) -> Any:
 
 def check_writable(path: Path) -> None:
     """Refuse now, before the work, a file that could not be written after it. Leaves nothing."""
+    check_inside(path, writing=True)
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file to write.")
@@ -126,6 +153,7 @@ def _unwritable(path: Path, error: OSError) -> InputError:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write that takes the place of `path` only once it is whole and on disk."""
+    check_inside(path, writing=True)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     partial = _partial_in(path.parent)

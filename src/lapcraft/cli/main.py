@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import typer
 
-from lapcraft.cli import imitate, race, recipe, record, reproduce, serve, track, train
+from lapcraft.cli import imitate, race, recipe, record, reproduce, serve, studio, track, train
 from lapcraft.cli.output import Interrupted, note
 from lapcraft.errors import InputError
 
@@ -24,6 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(studio.studio)
 app.command()(train.train)
 app.command()(race.race)
 app.command()(record.record)

@@ -61,16 +61,16 @@ class Guard:
 
     def _check_is_local(self, host: bytes, origin: bytes | None) -> None:
         if host != self._last_host:
-            if not _is_local(host.decode("latin-1")):
+            if not is_local(host.decode("latin-1")):
                 raise _not_local("Host", host, "Call it as 127.0.0.1 or localhost")
             self._last_host = host
         if origin is not None:
             scheme, _, authority = origin.decode("latin-1").partition("://")
-            if scheme not in ("http", "https") or not _is_local(authority):
+            if scheme not in ("http", "https") or not is_local(authority):
                 raise _not_local("Origin", origin, "Serve the page from localhost")
 
 
-def _is_local(authority: str) -> bool:
+def is_local(authority: str) -> bool:
     found = _AUTHORITY.fullmatch(authority)
     return found is not None and is_loopback(found[1] or found[2])
 

@@ -4,15 +4,20 @@ import uvicorn
 from starlette.types import ASGIApp
 
 
-def make_server(app: ASGIApp) -> uvicorn.Server:
-    """`run([listener])` serves until Ctrl-C, or until `should_exit` is set."""
+def make_server(app: ASGIApp, *, message_bytes: int = 0) -> uvicorn.Server:
+    """`run([listener])` serves until Ctrl-C, or until `should_exit` is set.
+
+    With `message_bytes`, it takes WebSockets whose messages are no longer than that.
+    """
     config = uvicorn.Config(
         app,
         access_log=False,
         log_config=None,
         log_level="error",
         lifespan="off",
-        ws="none",
+        ws="websockets-sansio" if message_bytes else "none",
+        ws_max_size=message_bytes,
+        ws_per_message_deflate=False,
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=75,

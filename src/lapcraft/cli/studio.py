@@ -1,0 +1,44 @@
+"""`lapcraft studio`."""
+
+import contextlib
+import sys
+import threading
+from typing import Annotated
+
+from typer import Argument, Option
+
+from lapcraft.cli.output import JsonFlag, emit, note
+
+
+def studio(
+    source: Annotated[
+        str | None,
+        Argument(metavar="[RECIPE or DIR]", help="A recipe, a run, or a folder to work in."),
+    ] = None,
+    port: Annotated[int, Option(metavar="P", help="0 picks a free one.")] = 8765,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Watch cars learn in a browser, meddle with them and drive, until Ctrl-C."""
+    import webbrowser
+
+    from lapcraft.serve.address import listen, url_of
+    from lapcraft.studio.opening import find_opening
+
+    folder, opening = find_opening(source)
+    with listen("127.0.0.1", port, None) as listener:
+        url = url_of(listener)
+        emit({"url": url, "folder": str(folder)}, f"Studio: {url}", as_json)
+        sys.stdout.flush()
+        note(f"Working in {folder}. Ctrl-C saves and stops.")
+        if not no_browser:  # It starts up while we do.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+        from lapcraft.serve.server import make_server
+        from lapcraft.studio.app import make_app
+        from lapcraft.studio.limits import MESSAGE_BYTES
+        from lapcraft.studio.studio import Studio
+
+        with Studio(folder, opening) as state, contextlib.suppress(KeyboardInterrupt):
+            make_server(make_app(state), message_bytes=MESSAGE_BYTES).run([listener])
+    note("Stopped.")

@@ -1,0 +1,55 @@
+"""The studio's routes: its page, the page's WebSocket, and files in and out."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request, WebSocket
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp
+
+from lapcraft.errors import InputError
+from lapcraft.studio.connection import Connection
+from lapcraft.studio.guard import Guard
+from lapcraft.studio.studio import Studio
+from lapcraft.studio.transfers import file_routes
+
+_PACKAGE = Path(__file__).parents[1]
+_STATIC = ("studio/page", "web")
+"""Served under the same paths, so that a relative import means the same to tsc and a browser."""
+_MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".html": "text/html",
+}
+_STATUS = {"not_found": 404, "outside": 403, "too_large": 413, "busy": 503}
+
+
+def make_app(studio: Studio) -> ASGIApp:
+    app = FastAPI(openapi_url=None)
+    app.include_router(file_routes(studio))
+    assets = {
+        path.relative_to(_PACKAGE).as_posix(): path
+        for folder in _STATIC
+        for path in (_PACKAGE / folder).rglob("*")
+        if path.suffix in _MEDIA_TYPES
+    }
+
+    @app.websocket("/ws")
+    async def connect(socket: WebSocket) -> None:
+        await Connection(studio, socket).serve()
+
+    @app.get("/{name:path}")
+    async def asset(name: str) -> Response:
+        path = assets.get(name or "studio/page/index.html")
+        if path is None:
+            return PlainTextResponse("The studio has no such page.", 404)
+        return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
+
+    @app.exception_handler(InputError)
+    @app.exception_handler(OSError)
+    async def refuse(_: Request, error: Exception) -> Response:
+        code = getattr(error, "code", "system")
+        failure = {"code": code, "message": studio.explain(error)}
+        return JSONResponse({"error": failure}, _STATUS.get(code, 400))
+
+    return Guard(app)

@@ -1,0 +1,59 @@
+"""All the state of one server, so that a page holds none that a reload could lose."""
+
+import logging
+import os
+import time
+import traceback
+from pathlib import Path
+from typing import Any, Self
+
+from lapcraft.errors import InputError
+from lapcraft.studio.board import Board
+from lapcraft.studio.catalogue import Catalogue
+from lapcraft.studio.compiling import CompileWatch, Compiling
+from lapcraft.studio.library import Library
+from lapcraft.studio.messages import STUDIO
+from lapcraft.studio.opening import Opening
+from lapcraft.studio.rooms import Rooms
+
+TOPICS: dict[str, Any] = {"library": Catalogue, "compiling": Compiling | None}
+
+_SAVING_S = 60.0
+
+_log = logging.getLogger("lapcraft")
+
+
+class Studio:
+    def __init__(self, folder: Path, opening: Opening | None = None) -> None:
+        self.folder, self.opening = folder.resolve(), opening or Opening()
+        self.board = Board()
+        self.library = Library(self.folder, lambda it: self.board.publish(STUDIO, "library", it))
+        self.rooms = Rooms(self)
+        self._compiles = CompileWatch(lambda it: self.board.publish(STUDIO, "compiling", it))
+
+    def explain(self, error: BaseException) -> str:
+        """An error in plain words, with paths as the library names them."""
+        if isinstance(error, InputError):
+            text = str(error)
+        elif isinstance(error, OSError):
+            text = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
+        else:
+            text = f"The studio hit a fault ({type(error).__name__}: {error})."
+            if os.environ.get("LAPCRAFT_DEBUG"):
+                _log.error("%s", "".join(traceback.format_exception(error)))
+            else:
+                _log.error("%s Set LAPCRAFT_DEBUG=1 to see where.", text)
+        return text.replace(f"{self.folder}{os.sep}", "")
+
+    def close(self) -> None:
+        """Let every room save its work."""
+        deadline = time.monotonic() + _SAVING_S
+        for thread in [room.end() for room in self.rooms.open.values()]:
+            thread.join(max(deadline - time.monotonic(), 0))
+        self._compiles.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
