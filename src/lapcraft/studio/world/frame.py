@@ -4,6 +4,7 @@ It is `HEADER`; then `COLUMNS` for each car; then, for the focus car alone, `RAY
 ray in use, its gauges' readings, and its activations. Places are measured from the scene's origin.
 """
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -46,6 +47,8 @@ COLUMNS = {
 }
 """Each column's name on the page, and in `World.field`."""
 RAY_COLUMNS = ("aheadM", "leftM", "angle", "rangeM", "readingM", "sensor")
+IDLE_RAY_M = 1e-5
+"""A ray no longer than this is not in use."""
 
 
 def frame_of(world: "World", edition: int, selected: int | None, last_input: int) -> bytes:
@@ -75,6 +78,8 @@ def rays_of(lane: Lane) -> NDArray[np.float64]:
         )
         for sensor in range(first, first + int(used + 0.5)):
             angle_deg, range_m = values[rows[sensor][0]], values[rows[sensor][1]]
-            rays.append((ahead_m, left_m, np.radians(angle_deg), range_m, readings[sensor], sensor))
+            if range_m > IDLE_RAY_M:
+                mount = ahead_m, left_m, math.radians(angle_deg)
+                rays.append((*mount, range_m, readings[sensor], sensor))
         first += len(fan.angles_deg)
     return np.array(rays, float).reshape(-1, len(RAY_COLUMNS))

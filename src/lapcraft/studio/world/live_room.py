@@ -1,0 +1,229 @@
+"""A room with a world and a clock, and the commands that all live views share."""
+
+import contextlib
+import itertools
+import math
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from lapcraft.errors import InputError
+from lapcraft.studio.room import Room, command
+from lapcraft.studio.world import topics as shown
+from lapcraft.studio.world.frame import frame_of
+from lapcraft.studio.world.world import LIFTED, World
+from lapcraft.tracks.obstacles import Obstacle
+
+if TYPE_CHECKING:
+    from lapcraft.studio.studio import Studio
+
+MOST_BOXES = 500
+"""That can be added to a track's own."""
+
+Metres = Annotated[float, Field(ge=-1e6, le=1e6)]
+Radians = Annotated[float, Field(ge=-100, le=100)]
+Number = Annotated[int, Field(ge=0, le=10**9)]
+
+_BUSY_S = 0.01
+"""A tick drives for no longer than about this, so that commands never wait."""
+_STEPS_AT_ONCE = 10
+_ONE_STEP_S = 0.1
+_BOX_SHARE_OF_ROAD = 0.25
+
+
+class LiveRoom(Room):
+    topics: ClassVar[Mapping[str, Any]] = {
+        "scene": shown.Scene,
+        "cars": shown.Cars,
+        "boxes": list[shown.Box],
+        "clock": shown.Clock,
+        "laps": list[shown.Laps],
+    }
+
+    def __init__(self, studio: "Studio", name: str) -> None:
+        super().__init__(studio, name)
+        self.world: World | None = None
+        self.playing, self.rate = True, 1.0
+        """The rate is infinite when flat out."""
+        self.selected: int | None = None
+        self.player: int | None = None
+        """The car that the page steers. Set it before `set_world`."""
+        self.last_input = 0
+        """The number of the page's last input that has been applied. Frames carry it."""
+        self._edition, self._owed_s, self._laps, self._over = 0, 0.0, 0, False
+        self._box_numbers = itertools.count(10**6)
+
+    def boxes_changed(self) -> None:
+        """Hook: the user has added, moved or deleted one of `world.boxes`."""
+
+    def car_moved(self, car: int) -> None:
+        """Hook: the user has dropped a car."""
+
+    def car_selected(self) -> None:
+        """Hook: `selected` has changed."""
+
+    def world_ended(self) -> None:
+        """Hook: every run is over. It may set another world."""
+
+    def advance(self, steps: int) -> None:
+        """Hook: drive on. Override it to act before or after steps."""
+        self.live.advance(steps)
+
+    @property
+    def live(self) -> World:
+        """The world, for a command that needs one."""
+        if self.world is None:
+            raise InputError("No cars are driving yet. Wait a moment, and try again.")
+        return self.world
+
+    def set_world(self, world: World, *, selected: int | None = None, boxes: bool = False) -> None:
+        """With `boxes`, those of the world before are kept, if it had the same track."""
+        before, scene = self.world, self.latest("scene")
+        same_track = before is not None and before.track is world.track
+        if before and same_track and boxes and before.boxes != world.boxes:
+            world.set_boxes(before.boxes)
+        self.world, self.selected, self._over, self._owed_s = world, selected, False, 0.0
+        self._edition = (self._edition + 1) % 2**24
+        self.publish("scene", shown.scene_of(world, scene.track if same_track else None))
+        self.publish("boxes", shown.boxes_of(world))
+        self.publish_clock()
+        self.cars_changed()
+
+    def cars_changed(self) -> None:
+        """Call this after changing the world's drivers or labels."""
+        self.publish("cars", shown.cars_of(self.live, self._edition, self.player))
+        self._laps = -1
+        self.redraw()
+
+    def redraw(self) -> None:
+        world = self.live
+        if world.laps_done != self._laps:
+            self._laps = world.laps_done
+            self.publish("laps", shown.laps_of(world))
+        self.show(frame_of(world, self._edition, self.selected, self.last_input))
+
+    def publish_clock(self) -> None:
+        rate = self.rate if math.isfinite(self.rate) else None
+        self.publish("clock", shown.Clock(playing=self.playing, rate=rate, selected=self.selected))
+
+    def tick(self, elapsed_s: float) -> None:
+        if self.world and self.playing:
+            self.drive_for(elapsed_s * self.rate if math.isfinite(self.rate) else math.inf)
+
+    def drive_for(self, seconds: float) -> None:
+        """Simulated ones. What this machine cannot do in time is left out."""
+        world, deadline = self.live, time.perf_counter() + _BUSY_S
+        self._owed_s += min(seconds, 1e4)
+        steps = left = int(self._owed_s / world.step_s + 1e-6)
+        self._owed_s -= steps * world.step_s
+        while left > 0 and not world.ended and (left == steps or time.perf_counter() < deadline):
+            self.advance(min(left, _STEPS_AT_ONCE))
+            left -= _STEPS_AT_ONCE
+        if left < steps:
+            self.redraw()
+        if world is self.world and world.ended != self._over:
+            self._over = world.ended
+            if self._over:
+                self.world_ended()
+
+    def left(self) -> None:
+        """A car that was in the hand of a page that has gone is put down."""
+        if world := self.world:
+            for car in np.flatnonzero(world.field("ended") == LIFTED).tolist():
+                with contextlib.suppress(InputError):
+                    self.drop_car(car, *world.place_of(car))
+
+    @command
+    def play(self) -> None:
+        self.playing = True
+        self.publish_clock()
+
+    @command
+    def pause(self) -> None:
+        self.playing = False
+        self.publish_clock()
+
+    @command
+    def step(self) -> None:
+        """Pause, and go on by a tenth of a second."""
+        self.pause()
+        self._owed_s = 0.0
+        self.drive_for(max(_ONE_STEP_S, self.live.step_s))
+
+    @command
+    def speed(self, rate: Annotated[float, Field(ge=0.01, le=1000)] | None) -> None:
+        """Simulated seconds to a real one; null is flat out."""
+        self.rate = rate or math.inf
+        self.publish_clock()
+
+    @command
+    def select(self, car: Number | None = None) -> None:
+        """With no car, the leader is in focus."""
+        self.selected = None if car is None else self.checked(car)
+        self.publish_clock()
+        self.car_selected()
+        self.redraw()
+
+    @command
+    def add_box(
+        self,
+        x: Metres,
+        y: Metres,
+        size: Annotated[float, Field(ge=0.01, le=1000)] | None = None,
+        shape: Literal["box", "circle"] = "box",
+    ) -> int:
+        """Returns its id. With no size it suits the road."""
+        world = self.live
+        if len(world.boxes) >= len(world.track.obstacles) + MOST_BOXES:
+            raise InputError(f"There are {MOST_BOXES} boxes already. Delete some.")
+        x_m, y_m = world.origin + np.array([x, y])
+        size_m = size or _BOX_SHARE_OF_ROAD * world.track.width_min_m
+        number = next(self._box_numbers)
+        box = Obstacle(shape=shape, x_m=x_m, y_m=y_m, length_m=size_m)
+        self._set_boxes(world.boxes | {number: box})
+        return number
+
+    @command
+    def move_box(self, id: Number, x: Metres, y: Metres, heading: Radians | None = None) -> None:
+        """To a new `at`. One that has just been deleted is left alone."""
+        world = self.live
+        if id in world.boxes:
+            changes = dict(zip(("x_m", "y_m"), np.add(world.origin, (x, y)).tolist(), strict=True))
+            changes |= {} if heading is None else {"heading_deg": math.degrees(heading)}
+            self._set_boxes(world.boxes | {id: world.boxes[id].model_copy(update=changes)})
+
+    @command
+    def delete_box(self, id: Number) -> None:
+        self._set_boxes({number: box for number, box in self.live.boxes.items() if number != id})
+
+    @command
+    def reset_boxes(self) -> None:
+        """Back to the track's own."""
+        self._set_boxes(dict(enumerate(self.live.track.obstacles)))
+
+    @command
+    def lift_car(self, car: Number, x: Metres, y: Metres, heading: Radians | None = None) -> None:
+        """Pick a car up, or carry it on."""
+        self.live.lift(self.checked(car), x, y, heading)
+        self.redraw()
+
+    @command
+    def drop_car(self, car: Number, x: Metres, y: Metres, heading: Radians | None = None) -> None:
+        """There, or on the nearest clear road. With no heading it faces along the road."""
+        self.live.drop(self.checked(car), x, y, heading)
+        self.car_moved(car)
+        self.redraw()
+
+    def checked(self, car: int) -> int:
+        if car >= self.live.count:
+            raise InputError("That car has gone. Choose another.")
+        return car
+
+    def _set_boxes(self, boxes: Mapping[int, Obstacle]) -> None:
+        self.live.set_boxes(boxes)
+        self.publish("boxes", shown.boxes_of(self.live))
+        self.boxes_changed()
+        self.redraw()
