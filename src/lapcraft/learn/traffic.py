@@ -86,6 +86,11 @@ class Traffic:
         self._racing = np.array([not rival.path for rival in rivals], bool)[self._owners]
         """Whether each opponent follows the track's route, and so has a place in the race."""
 
+    @property
+    def groups(self) -> list[Group]:
+        """Each rival's."""
+        return [ground.group for ground in self._grounds]
+
     @cached_property
     def _grid(self) -> tuple[Starts, int]:
         group, count = self._ground.group, 1 + int(self._racing.sum())

@@ -104,13 +104,20 @@ class RecipePlan:
         place = f"schedule.changes.{len(changes) - 1}"
         return self._checked(self._stages[stage].recipe.changed(settings, place), None, place)
 
-    def amend(self, change: Change) -> None:
-        """Add a change to the schedule, or raise InputError and leave that as it was."""
-        if len(self.schedule.changes) == MAX_CHANGES:
+    def amend(self, change: Change, due: Position) -> None:
+        """Add a change, or raise InputError and add none. `due` is the run's next position."""
+        before, place = self.schedule, self.schedule.changes_by(change.generation)
+        if len(before.changes) == MAX_CHANGES:
             raise InputError(f"A run can be changed {MAX_CHANGES:,} times. Start another.")
-        changes = (*self.schedule.changes, change)
-        self._check_changes(changes)
-        self.schedule = self.schedule.model_copy(update={"changes": changes})
+        changes = (*before.changes[:place], change, *before.changes[place:])
+        for count in range(place, len(changes)):
+            self._check_changes(changes[: count + 1])
+        self.schedule, self._latest = before.model_copy(update={"changes": changes}), {}
+        try:
+            self.trials(due._replace(changes=place + 1))  # Boxes may leave no room for a race.
+        except InputError:
+            self.schedule, self._latest = before, {}
+            raise
 
     def setting(self, position: Position) -> Setting:
         stage, changes = key = position.stage, position.changes

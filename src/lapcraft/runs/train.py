@@ -15,10 +15,9 @@ from lapcraft.files import Source, as_path
 from lapcraft.recipes.builtin import DEFAULT
 from lapcraft.recipes.load import Job, TrackSources, announce, load_job
 from lapcraft.recipes.recipe import GOAL_KEYS
-from lapcraft.runs.folder import REPORT_FILE, RunFolder
+from lapcraft.runs.folder import RunFolder
 from lapcraft.runs.interrupts import deferred_interrupt
 from lapcraft.runs.load import DriverSource, load_driver
-from lapcraft.runs.run_report import write_run_report
 from lapcraft.runs.training import Progress, Run, Training, identity
 from lapcraft.settings import first_difference, with_given
 
@@ -183,10 +182,7 @@ def finish(training: Training, progress: Progress | None) -> Run:
             # The clock chose the last generation; recording it makes the run repeatable.
             training.aim_for(training.evolution.generation, 0.0)
             folder.write_recipe(training.job.recipe)
-        run = training.result()
-        if folder:
-            report = folder.path / REPORT_FILE
-            write_run_report(report, training.evolution, training.history, run.results)
+        run = training.report()
     if pressed.is_set():
         raise TrainingInterrupted(run)
     return run

@@ -19,10 +19,11 @@ from lapcraft.learn.evolution import Evolution
 from lapcraft.learn.schedule import Change
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.recipe import GOAL_KEYS, TRACK_LISTS
-from lapcraft.runs.folder import CHECKPOINT_FILE, DRIVER_FILE, HISTORY_FILE, RunFolder
+from lapcraft.runs.folder import CHECKPOINT_FILE, DRIVER_FILE, HISTORY_FILE, REPORT_FILE, RunFolder
 from lapcraft.runs.history import History, Row
 from lapcraft.runs.opponents import load_opponents
 from lapcraft.runs.plan import RecipePlan
+from lapcraft.runs.run_report import write_run_report
 from lapcraft.runs.standings import TrackResult, track_result
 from lapcraft.settings import Document
 from lapcraft.tracks.native import to_document
@@ -140,7 +141,7 @@ class Training:
 
     def amend(self, change: Change) -> None:
         """Add a change, for a generation that is still to come, to the plan and the recipe."""
-        self.plan.amend(change)
+        self.plan.amend(change, self.evolution.due)
         self.job = _with(self.job, schedule=self.plan.schedule)
 
     @contextmanager
@@ -198,6 +199,14 @@ class Training:
             self.folder.write_checkpoint(self.evolution.state() | own)
             self.driver().save(self.folder.path / DRIVER_FILE)
             write_text(self.folder.path / HISTORY_FILE, self.history.as_csv())
+
+    def report(self) -> Run:
+        """The result, whose report is written too if the run has a folder."""
+        run = self.result()
+        if self.folder:
+            path = self.folder.path / REPORT_FILE
+            write_run_report(path, self.evolution, self.history, run.results)
+        return run
 
     def result(self) -> Run:
         driver, trials = self.driver(), self.evolution.trials
