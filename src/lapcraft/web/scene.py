@@ -12,6 +12,8 @@ from lapcraft.tracks.track import Floats, Route, Track
 from lapcraft.web.packing import Packed, pack
 
 _MAX_EDGE_POINTS = 8000
+_BEND_RADIUS_WIDTHS = 5
+"""A bend this tight has kerbs."""
 
 
 class _Edges(NamedTuple):
@@ -50,6 +52,7 @@ def scene_data(track: Track) -> dict[str, object]:
         "route": lines([route.path]),
         "surface": lines(_enclosed_surface(track) or [np.vstack([edges.left, edges.right[::-1]])]),
         "gates": lines([np.array([edges.left[i], edges.right[i]]) for i in gates]),
+        "kerbs": lines(_kerbs(edges, width_m) if track.waypoints is None else []),
         "walls": [
             {"level": level, "lines": lines([w.points for w in track.walls if w.level == level])}
             for level in dict.fromkeys(wall.level for wall in track.walls)
@@ -95,6 +98,17 @@ def _edges(route: Route, width_m: float) -> _Edges:
         centre + leftward * route.sample(route.left_m, at_m)[:, None],
         centre - leftward * route.sample(route.right_m, at_m)[:, None],
     )
+
+
+def _kerbs(edges: _Edges, width_m: float) -> list[Floats]:
+    """The road's edges through each bend that lasts for more than a road's width."""
+    across = edges.left - edges.right
+    facing = np.unwrap(np.arctan2(across[:, 1], across[:, 0]))
+    turning = np.abs(np.gradient(facing, edges.at_m))
+    bent = np.flatnonzero(turning * width_m * _BEND_RADIUS_WIDTHS > 1)
+    bends = np.split(bent, np.flatnonzero(np.diff(bent) > 2) + 1)
+    long = [bend for bend in bends if len(bend) * edges.at_m[1] > width_m]
+    return [side[bend[0] : bend[-1] + 1] for bend in long for side in (edges.left, edges.right)]
 
 
 def _enclosed_surface(track: Track) -> list[Floats]:

@@ -37,7 +37,7 @@ export class App {
     const logo = element("img", { src: "/web/icon.svg", alt: "" });
     const title = element("h1", {}, logo, element("span", {}, "Lapcraft"));
     document.body.prepend(
-      element("header", { class: "top" }, title, tabs, themeButton()),
+      element("header", { class: "top" }, title, tabs, themeButton(sessionStorage)),
       element("main", {}, ...parts.map(({ panel }) => panel), ...this.#notices.elements),
     );
     this.room("studio").on("compiling", () => this.#showNotices());

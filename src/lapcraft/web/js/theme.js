@@ -50,8 +50,15 @@ export function onThemeChange(listener) {
   changes.addEventListener("change", listener);
 }
 
-export function themeButton() {
-  const swap = () => setTheme(root.dataset.theme !== "dark");
+/** @param {Storage} [memory] where the choice is kept through a reload */
+export function themeButton(memory) {
+  const chosen = memory?.getItem("theme");
+  if (chosen) setTheme(chosen === "dark");
+  const swap = () => {
+    const dark = root.dataset.theme !== "dark";
+    setTheme(dark);
+    memory?.setItem("theme", dark ? "dark" : "light");
+  };
   return button("Switch between light and dark", icon(HALF_MOON), swap);
 }
 

@@ -6,7 +6,7 @@ import { drawCar, drawRays } from "../../../web/js/cars.js";
 import { drawMarks } from "../../../web/js/marks.js";
 import { drawOverview, drawScaleBar, drawTags } from "../../../web/js/overlays.js";
 import { drawSign, STATES, UNSAID } from "../../../web/js/states.js";
-import { drawGround, drawTrack } from "../../../web/js/track.js";
+import { drawGround, drawKerbs, drawTrack } from "../../../web/js/track.js";
 import { drawCrowd, ENDED_ALPHA, shownLength } from "./crowd.js";
 import { Skids } from "./skids.js";
 import { Sparks } from "./sparks.js";
@@ -47,6 +47,7 @@ export class Painter {
     );
     this.#amongStates = show.states && cars.some(({ state }) => state);
     drawGround(context, camera);
+    drawKerbs(context, camera, scene);
     const onLevels = (
       /** @type {(level: number) => boolean} */ has,
       /** @type {number} */ pixel,

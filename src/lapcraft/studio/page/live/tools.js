@@ -31,7 +31,8 @@ export class Tools {
    * @param {Camera} camera
    */
   constructor(canvas, camera) {
-    [this.#canvas, this.#camera] = [canvas, camera];
+    this.#canvas = canvas;
+    this.#camera = camera;
     const target = canvas.element;
     target.addEventListener("pointerdown", (event) => this.#press(event));
     target.addEventListener("pointermove", (event) => this.#move(event));
