@@ -1,0 +1,237 @@
+"""The Train room with no page: its shows, sliders and boxes, and the runs that it leaves."""
+
+import shlex
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lapcraft as lc
+from lapcraft.cli.main import main
+from lapcraft.errors import InputError
+from lapcraft.recipes.builtin import FILES
+from lapcraft.recipes.load import load_job
+from lapcraft.runs.history import History
+from lapcraft.studio.opening import Opening
+from lapcraft.studio.studio import Studio
+from lapcraft.studio.train.curve import MOST_POINTS, curve_of
+from lapcraft.studio.train.room import KEPT_FROM_GENERATION
+from lapcraft.studio.train.sliders import settings_for, sliders_of
+
+SMALL = 'tracks = ["hangar"]\n[rules]\ntime_limit_s = 15\n[trials]\ncheck_laps = 2\n'
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("my recipe.toml").write_text(SMALL)
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def studio_on(**opening):
+    return Studio(Path(), Opening(**opening))
+
+
+def ready(studio):
+    room = studio.rooms["train"]
+    until(lambda: room.latest("progress") and not room.latest("busy"))
+    return room
+
+
+def generation(room):
+    return room.latest("progress").generation
+
+
+def skip(room, count=1):
+    for _ in range(count):
+        wanted = generation(room) + 1
+        room.ask("skip")
+        until(lambda wanted=wanted: generation(room) == wanted)
+
+
+def slider(room, key):
+    return next(each for each in room.latest("sliders") if each.key == key)
+
+
+def on_the_route(room, share):
+    world = room.world
+    place = world.track.route.points_at(np.array([share * world.track.length_m]))[0] - world.origin
+    return {"x": place[0], "y": place[1]}
+
+
+def run_command(command, *more):
+    assert main([*shlex.split(command)[1:], *more, "--threads", "1"]) == 0
+
+
+def scores(folder):
+    return np.genfromtxt(Path(folder, "history.csv"), delimiter=",", skip_header=1)[:, 3:]
+
+
+def test_it_starts_by_itself_and_if_untouched_leaves_nothing():
+    with studio_on() as studio:
+        room = ready(studio)
+        assert room.world.count == room.latest("progress").population == 32
+        for _ in range(150):  # Fifteen simulated seconds, where a trial has forty.
+            room.ask("step")
+        until(lambda: generation(room) > 1)
+        skip(room, KEPT_FROM_GENERATION)
+        assert room.latest("run").folder is None
+    assert list(Path().iterdir()) == [Path("my recipe.toml")]
+
+
+def test_a_meddled_run_repeats_and_resumes_from_the_command_line():
+    with studio_on(recipe="my recipe.toml") as studio:
+        room = ready(studio)
+        skip(room, 2)
+        room.ask("adjust", key="optimiser.population", value=20)
+        room.ask("adjust", key="car.traction", value=0.7)
+        assert (slider(room, "car.traction").pending, room.world.count) == (True, 32)
+        skip(room)
+        assert (slider(room, "car.traction").pending, room.world.count) == (False, 20)
+        assert room.world.driver_of(0).car.traction == 0.7
+        box = room.ask("add_box", **on_the_route(room, 0.3))
+        room.ask("adjust", key="optimiser.least_sigma", value=0.8)
+        skip(room, 2)
+        assert list(room.world.boxes) == [box]
+        room.ask("speed", rate=None)
+        until(lambda: generation(room) > 12)
+        room.ask("pause")
+        marks = [(mark.generation, mark.label) for mark in room.latest("curve").marks]
+        assert marks == [(4, "Population 20, Traction 0.7"), (5, "Mutation 0.8"), (5, "1 box")]
+        info = room.latest("run")
+    run, done = Path(info.folder), len(scores(info.folder))
+    assert (run / "report.html").exists()
+    run_command(info.repeat_command, "--out", "again")
+    assert Path("again/driver.json").read_bytes() == (run / "driver.json").read_bytes()
+    np.testing.assert_array_equal(scores("again"), scores(run))
+
+    goal = "--generations", str(done + 3)
+    run_command(info.resume_command.removesuffix("--seconds 20"), *goal)
+    run_command("lapcraft train again", "--out", "whole", *goal)
+    np.testing.assert_array_equal(scores("whole"), scores(run))
+    assert Path("whole/driver.json").read_bytes() == (run / "driver.json").read_bytes()
+
+
+def test_it_goes_on_with_a_run_from_the_command_line_and_has_it_alone():
+    lc.train("my recipe.toml", generations=3, out="mine", threads=1)
+    with studio_on(run="mine") as studio:
+        room = ready(studio)
+        skip(room)
+        assert room.latest("curve").generation == [1, 2, 3, 4, 5]
+        for how in ({"resume": True}, {"overwrite": True}):
+            with pytest.raises(InputError, match="mine is in use"):
+                lc.train("my recipe.toml", generations=9, out="mine", **how)
+        with studio_on(recipe="my recipe.toml") as other, pytest.raises(InputError, match="in use"):
+            ready(other).ask("open", run="mine")
+        room.ask("start", recipe="my recipe.toml")
+        room.ask("open", run="mine")
+        assert generation(room) == 6
+    lc.train("my recipe.toml", generations=6, out="whole", threads=1)
+    np.testing.assert_array_equal(scores("mine"), scores("whole"))
+
+
+def test_the_best_lap_is_one_that_the_saved_driver_can_drive():
+    lc.train("my recipe.toml", generations=40, out="mine", threads=1)
+    with studio_on(run="mine") as studio:
+        room = ready(studio)
+        dry_s = room.latest("progress").best_lap_s
+        room.ask("adjust", key="car.traction", value=1.3)
+        skip(room)
+        lap_s = room.latest("progress").best_lap_s
+        (result,) = lc.race(room.ask("save"), track="hangar", laps=2)
+        assert lap_s == pytest.approx(result.laps_s[1], abs=1e-3)
+        assert lap_s != dry_s
+        room.ask("add_box", size=4, **on_the_route(room, 0.5))
+        skip(room)
+        assert room.latest("progress").best_lap_s is None
+    assert lc.race("mine", laps=2)[0].ended != "finished"
+
+
+def test_starting_again_keeps_the_settings_and_the_curve_and_the_command_does_the_same():
+    with studio_on(recipe="my recipe.toml") as studio:
+        room = ready(studio)
+        room.ask("again")
+        assert room.latest("run").seed == 2
+        skip(room, 2)
+        before = room.latest("curve")
+        room.ask("adjust", key="rules.time_limit_s", value=8)
+        room.ask("adjust", key="rules.score.crash", value=-3)
+        room.ask("add_box", **on_the_route(room, 0.1))
+        room.ask("again")
+        assert (generation(room), room.latest("last_curve")) == (1, before)
+        assert (room.latest("progress").time_limit_s, len(room.world.boxes)) == (8, 1)
+        skip(room, 2)
+        run, command = room.ask("keep"), room.latest("run").command
+    assert command.startswith("lapcraft train 'my recipe.toml' --seed 2 --set ")
+    run_command(command, "--generations", "3", "--out", "typed")
+    np.testing.assert_array_equal(scores("typed"), scores(run))
+
+
+def test_a_clicked_car_shows_its_genes_stays_and_is_saved():
+    with studio_on(recipe="braitenberg") as studio:
+        room = ready(studio)
+        room.ask("select", car=7)
+        genes = {gene.name: gene.value for gene in room.latest("focus").genes}
+        assert room.latest("cars").cars[7].hue_deg == pytest.approx(genes["car.hue_deg"], abs=1e-3)
+        skip(room)
+        assert (room.selected, room.latest("focus").label) == (100, "Car 8 of generation 1")
+        car = lc.load_driver(room.ask("save")).car
+        assert car.drive_mps2 == pytest.approx(genes["car.drive_mps2"])
+        assert room.ask("save") == room.ask("save")
+
+
+def test_what_is_refused_leaves_the_run_going():
+    Path("bad.toml").write_text("genes = []")
+    with studio_on(recipe="my recipe.toml") as studio:
+        room = ready(studio)
+        for name, arguments, words in [
+            ("start", {"recipe": "bad.toml"}, "genes"),
+            ("start", {"track": "../elsewhere.csv"}, "working folder"),
+            ("open", {"run": "bad.toml"}, "no training run"),
+            ("adjust", {"key": "car.mass_kg", "value": 1}, "no slider"),
+            ("adjust", {"key": "optimiser.population", "value": 1e9}, "expected 4 to 500"),
+        ]:
+            with pytest.raises(InputError, match=words):
+                room.ask(name, **arguments)
+        skip(room)
+        weights = room.latest("focus").network.weights
+        assert weights == pytest.approx(room.world.driver_of(0).driver.weights, abs=1e-4)
+
+
+def test_a_recipe_with_opponents_shows_its_best_car_among_them():
+    few = "[trials]\nstarts = 1\ncheck_starts = 1\n[rules]\ntime_limit_s = 3\n"
+    Path("few.toml").write_text(f'extends = "traffic"\n{few}')
+    with studio_on(recipe="few.toml") as studio:
+        room = ready(studio)
+        room.ask("step")
+        assert (room.world.count, room.world.solid) == (9, True)
+        assert (room.world.field("speed_mps") > 0).any()
+        room.ask("select", car=0)
+        assert room.latest("focus").rank == 1
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_both_ends_of_every_slider_make_a_valid_recipe(name):
+    recipe = load_job(name, "hangar", held_out=[], settings={"schedule.first_tracks": 0}).recipe
+    sliders = sliders_of(recipe, recipe, recipe.optimiser.population, recipe.rules.time_limit_s)
+    assert {each.group for each in sliders} == {"Evolution", "World", "Score"}
+    for end in ("low", "high"):
+        settings = {}
+        for each in sliders:
+            settings |= settings_for(each.key, getattr(each, end), recipe)
+        assert recipe.changed(settings, name).car.traction == {"low": 0.1, "high": 2}[end]
+
+
+def test_the_curve_is_thinned_but_keeps_its_ends():
+    rows = np.tile(np.arange(1.0, 5001)[:, None], 6)
+    curve = curve_of(History(rows), 5000, load_job().recipe.schedule, "")
+    assert MOST_POINTS / 2 <= len(curve.generation) <= MOST_POINTS + 1
+    assert curve.generation == curve.best_score
+    assert (curve.generation[0], curve.generation[-1]) == (1, 5000)
