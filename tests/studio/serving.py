@@ -1,0 +1,52 @@
+"""Running a studio's server in this process, and waiting for what its threads do."""
+
+import threading
+import time
+from contextlib import contextmanager
+
+from lapcraft.serve.address import listen, url_of
+from lapcraft.serve.server import make_server
+from lapcraft.studio.app import make_app
+from lapcraft.studio.limits import MESSAGE_BYTES
+from lapcraft.studio.outbox import Outbox
+
+PATIENCE_S = 120
+"""Enough for a compile on a loaded machine."""
+
+
+@contextmanager
+def serving(studio, port=0):
+    with listen("127.0.0.1", port, None) as listener:
+        server = make_server(make_app(studio), message_bytes=MESSAGE_BYTES)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        url = url_of(listener)
+        thread.start()
+        until(lambda: server.started)
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def until(condition):
+    """The first true value that `condition` gives."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+@contextmanager
+def looking(room):
+    """The room ticks meanwhile, as if a page showed it. Gives that page's outbox."""
+    board, page = room.studio.board, Outbox(lambda: None)
+    board.join(page)
+    board.look(page, room.name)
+    room.wake()
+    try:
+        yield page
+    finally:
+        board.leave(page)
+        room.wake()
