@@ -86,7 +86,7 @@ def drive_town(
     rules = first.rules.model_copy(update=endless | {"walls": "bounce"})
     values = np.array([Parameters(driver).defaults for driver in drivers])
     dealt = np.arange(len(seeds) * vehicles).reshape(-1, vehicles) % len(drivers)
-    places = _scattered(paths, first.car, vehicles, seeds)
+    places = scattered(paths, first.car, vehicles, seeds)
     fleets, entries = [], []
     for number, path in enumerate(paths):
         group = Group(path, Parameters(first), rules, values.max(axis=0))
@@ -111,7 +111,7 @@ def drive_town(
     return Journeys(rows, stride * first.car.step_s, first.car.length_m)
 
 
-def _scattered(paths: Sequence[Track], car: Body, vehicles: int, seeds: Sequence[int]) -> Floats:
+def scattered(paths: Sequence[Track], car: Body, vehicles: int, seeds: Sequence[int]) -> Floats:
     """(towns, vehicles, 4) x, y, heading and distance along its path, with room all round."""
     free = [_free_places(path, car) for path in paths]
 

@@ -1,7 +1,56 @@
-"""The Meddle room's commands and topics."""
+"""One driver on one track, to be changed and obstructed as it drives."""
 
-from lapcraft.studio.room import Room
+from collections.abc import Mapping
+from concurrent.futures import Future
+from pathlib import PurePosixPath
+from typing import Any, ClassVar
+
+from lapcraft.drivers.builtin import builtin_name, sized_for
+from lapcraft.studio.meddle.loose import with_loose_boxes
+from lapcraft.studio.meddle.tuning import Tuning
+from lapcraft.studio.meddle.tuning_room import Cast, Name, TuningRoom, roaming
+from lapcraft.studio.room import command
+from lapcraft.studio.world.topics import Shown
+from lapcraft.studio.world.world import World
 
 
-class MeddleRoom(Room):
-    pass
+class Choice(Shown):
+    """Names in the library."""
+
+    driver: str
+    track: str
+
+
+_FIRST = Choice(driver="vehicle", track="boxes")
+
+
+class MeddleRoom(TuningRoom):
+    topics: ClassVar[Mapping[str, Any]] = {"choice": Choice}
+
+    def opened(self) -> None:
+        self.use()
+
+    @command
+    def use(self, driver: Name | None = None, track: Name | None = None) -> Future[None]:
+        """What is not named stays: a driver with its changes, and a track with its boxes."""
+        library, now = self.studio.library, self.latest("choice") or _FIRST
+        choice = Choice(driver=driver or now.driver, track=track or now.track)
+        before = self.tunings[0] if self.tunings else None
+
+        def prepare() -> Cast:
+            if before and not track:
+                ground = before.track
+            else:
+                ground = with_loose_boxes(library.track(choice.track))
+            original = library.driver(choice.driver)
+            if builtin_name(choice.driver):
+                original = sized_for(original, ground)
+            name = PurePosixPath(choice.driver).name.removesuffix(".json")
+            tuning = Tuning(name, original, ground)
+            if before and not driver and before.original == original:
+                tuning.become(before.without_new_path())
+            return World.of_drivers(ground, [roaming(tuning.driver)], [name], restart=True), [
+                tuning
+            ]
+
+        return self.build(prepare, lambda: self.publish("choice", choice))

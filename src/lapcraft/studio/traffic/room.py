@@ -1,7 +1,86 @@
-"""The Traffic room's commands and topics."""
+"""The town, with solid vehicles of three characters on all its paths."""
 
-from lapcraft.studio.room import Room
+from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from lapcraft.errors import InputError, suggest
+from lapcraft.recipes.load import shared_track
+from lapcraft.studies.traffic.experiments import CHARACTERS, TOWN, VEHICLES, characters
+from lapcraft.studies.traffic.streets import scattered
+from lapcraft.studio.meddle.tuning import Tuning
+from lapcraft.studio.meddle.tuning_room import Cast, TuningRoom, roaming
+from lapcraft.studio.room import command
+from lapcraft.studio.world.live_room import Number
+from lapcraft.studio.world.topics import Shown
+from lapcraft.studio.world.world import World
+from lapcraft.tracks.placing import on_each_path
+from lapcraft.tracks.track import Track
+
+MOST_VEHICLES = 32
 
 
-class TrafficRoom(Room):
-    pass
+class Town(Shown):
+    vehicles: int
+    most_vehicles: int
+    seed: int
+    characters: list[str]
+    """Those on offer."""
+
+
+class TrafficRoom(TuningRoom):
+    topics: ClassVar[Mapping[str, Any]] = {"town": Town}
+    _paths: tuple[Track, ...]
+
+    def opened(self) -> None:
+        self._paths = on_each_path(shared_track(TOWN))
+        self.populate()
+
+    @command
+    def populate(
+        self,
+        vehicles: Annotated[int, Field(ge=1, le=MOST_VEHICLES)] = VEHICLES,
+        seed: Number = 1,
+    ) -> Future[None]:
+        """New vehicles, at rest in places that the seed picks. The boxes stay."""
+        paths, boxes = self._paths, tuple(self.world.boxes.values()) if self.world else None
+        town = Town(
+            vehicles=vehicles, most_vehicles=MOST_VEHICLES, seed=seed, characters=list(CHARACTERS)
+        )
+
+        def prepare() -> Cast:
+            cast = list(zip(CHARACTERS, characters(), strict=True))
+            tunings = [Tuning(*cast[n % len(cast)], paths[n % len(paths)]) for n in range(vehicles)]
+            around = [each if boxes is None else replace(each, obstacles=boxes) for each in paths]
+            (places,) = scattered(around, tunings[0].driver.car, vehicles, [seed])
+            return World.of_drivers(
+                paths[0],
+                [roaming(tuning.driver) for tuning in tunings],
+                [_label(car, tuning) for car, tuning in enumerate(tunings)],
+                solid=True,
+                starts=places[:, :3],
+                tracks=[tuning.track for tuning in tunings],
+            ), tunings
+
+        return self.build(prepare, lambda: self.publish("town", town))
+
+    @command
+    def character(self, name: Annotated[str, Field(max_length=100)]) -> Future[None]:
+        """Give the selected vehicle, or all, one of the town's `characters`."""
+        if name not in CHARACTERS:
+            raise InputError(f'No character is called "{name}". {suggest(name, CHARACTERS)}')
+
+        def recast(tuning: Tuning) -> None:
+            car = self.tunings.index(tuning)
+            tuning.name, tuning.original = name, characters()[CHARACTERS.index(name)]
+            tuning.become(tuning.original)
+            self.live.labels[car] = _label(car, tuning)
+
+        return self.change(recast)
+
+
+def _label(car: int, tuning: Tuning) -> str:
+    return f"{tuning.name.capitalize()} {car + 1}"
