@@ -87,14 +87,23 @@ export function radioGroup(name, style, choices) {
 }
 
 /**
+ * As `element`, for a part of an SVG picture.
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number>} [attributes]
+ * @param {...Child} children
+ */
+export function shape(tag, attributes = {}, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, `${value}`);
+  made.append(...children);
+  return made;
+}
+
+/**
  * @param {string} outline an SVG path, filled, in a box of 16 by 16
  */
 export function icon(outline) {
-  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
-  svg.setAttribute("viewBox", "0 0 16 16");
-  svg.setAttribute("aria-hidden", "true");
-  path.setAttribute("d", outline);
-  svg.append(path);
-  return svg;
+  const path = shape("path", { d: outline });
+  return shape("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, path);
 }

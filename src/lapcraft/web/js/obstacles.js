@@ -22,6 +22,17 @@ export const MOVING = "#d98cff";
 const SMALLEST_PX = 6;
 
 /**
+ * @param {Obstacle} obstacle
+ * @param {number} timeS
+ * @returns {[x: number, y: number]}
+ */
+export function placeOf({ at, travelM, tripsPerS, phase }, timeS) {
+  const trips = tripsPerS * timeS + phase;
+  const share = 2 * Math.abs(trips - Math.round(trips));
+  return [at[0] + share * travelM[0], at[1] + share * travelM[1]];
+}
+
+/**
  * Call this within `Camera.inWorld`. One that moves has a dashed line along its way.
  * @param {Context} context
  * @param {Obstacle[]} obstacles
@@ -31,15 +42,12 @@ const SMALLEST_PX = 6;
 export function drawObstacles(context, obstacles, timeS, pixel) {
   const [fixed, moving, ways] = [new Path2D(), new Path2D(), new Path2D()];
   for (const obstacle of obstacles) {
-    const { at, travelM, tripsPerS, phase } = obstacle;
-    const trips = tripsPerS * timeS + phase;
-    const along = (/** @type {number} */ share) =>
-      /** @type {const} */ ([at[0] + share * travelM[0], at[1] + share * travelM[1]]);
+    const { at, travelM, tripsPerS } = obstacle;
     const place = new DOMMatrix()
-      .translate(...along(2 * Math.abs(trips - Math.round(trips))))
+      .translate(...placeOf(obstacle, timeS))
       .rotate((obstacle.heading * 180) / Math.PI);
     (tripsPerS ? moving : fixed).addPath(outlineOf(obstacle, pixel), place);
-    if (tripsPerS) ways.addPath(polyline([along(0), along(1)]));
+    if (tripsPerS) ways.addPath(polyline([at, [at[0] + travelM[0], at[1] + travelM[1]]]));
   }
   context.setLineDash([4 * pixel, 4 * pixel]);
   stroke(context, ways, `${MOVING}99`, 1.5 * pixel);
