@@ -19,7 +19,9 @@ const LENGTHS_AHEAD = 2.5;
 const SECONDS_AHEAD = 0.8;
 
 export class Boxes {
+  /** @type {LiveStage} */
   #stage;
+  /** @type {Hand} */
   #hand;
   #placing = false;
   /** @type {number | null} the box that was last in the hand */
