@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lapcraft as lc
-from lapcraft.cli.main import main
+from lapcraft.cli.main import run as run_lapcraft
 from lapcraft.errors import InputError
 from lapcraft.recipes.builtin import FILES
 from lapcraft.recipes.load import load_job
@@ -67,7 +67,7 @@ def on_the_route(room, share):
 
 
 def run_command(command, *more):
-    assert main([*shlex.split(command)[1:], *more, "--threads", "1"]) == 0
+    assert run_lapcraft([*shlex.split(command)[1:], *more, "--threads", "1"]) == 0
 
 
 def scores(folder):
