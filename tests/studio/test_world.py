@@ -80,11 +80,12 @@ def test_a_batch_drives_as_it_was_rolled_out():
 
 
 @pytest.mark.parametrize("solid", [False, True])
-def test_swapping_a_driver_for_itself_changes_nothing(solid):
+def test_swapping_a_driver_for_its_twin_changes_nothing(solid):
     plain, swapped = (world_of("steady", "cautious", "generalist", solid=solid) for _ in range(2))
-    for _ in range(3):
+    for twin in ({"car.name": "twin"}, {}, {"car.hue_deg": 40}):
         drive(plain, 3), drive(swapped, 3)
-        swapped.set_drivers({1: swapped.driver_of(1)})
+        swapped.set_drivers({1: with_settings(swapped.driver_of(1), twin)})
+    drive(plain, 3), drive(swapped, 3)
     assert np.array_equal(plain.field("x_m"), swapped.field("x_m"))
 
 
@@ -97,13 +98,16 @@ def test_a_changed_driver_takes_over_at_speed():
     assert world.field("speed_mps")[0] == speed > 10
     drive(world, 5)
     assert world.field("speed_mps")[0] == pytest.approx(0.05 * 70, abs=0.3)
+    world.start_again(0)
+    drive(world, 5)
+    assert world.field("speed_mps")[0] == pytest.approx(0.05 * 70, abs=0.3)
 
 
 @pytest.mark.parametrize("solid", [False, True])
 def test_a_box_shortens_a_ray_even_after_a_change_of_driver(solid):
     world = world_of("steady", solid=solid)
     world.set_boxes({7: box_ahead(world, 10)})
-    world.set_drivers({0: world.driver_of(0)})
+    world.set_drivers({0: with_settings(world.driver_of(0), {"car.traction": 0.5})})
     (ahead,) = (ray for ray in rays_of(world.lanes[0]) if ray[2] == 0)
     assert ahead[RAY_COLUMNS.index("readingM")] == pytest.approx(9, abs=1e-3)
 
@@ -156,6 +160,16 @@ def test_a_car_stays_in_the_hand_when_the_whole_road_is_blocked():
     drive(world, 2)
     assert place(world) == pytest.approx((1, 2), abs=1e-3)
     assert not world.ended
+
+
+def test_a_restart_that_finds_no_room_credits_no_lap_twice(raced_s):
+    world = world_of("steady")
+    drive(world, raced_s[0] + 2)
+    world.set_boxes({0: Obstacle(x_m=0, y_m=0, length_m=1e4)})
+    with pytest.raises(InputError, match="no clear road"):
+        world.start_again(0)
+    world.advance(1)
+    assert world.laps[0].count == 1
 
 
 def test_held_controls_replace_the_driver_until_let_go():

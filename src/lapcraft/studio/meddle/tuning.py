@@ -16,7 +16,7 @@ from lapcraft.engine.course import prepare_course
 from lapcraft.engine.parameters import Parameters
 from lapcraft.engine.setup import reach_of
 from lapcraft.errors import InputError, suggest
-from lapcraft.runs.load import with_settings
+from lapcraft.schema import parse
 from lapcraft.studio.meddle.knobs import RAY_LENGTH, knobs_of
 from lapcraft.studio.meddle.path import EditablePath
 from lapcraft.studio.world.frame import IDLE_RAY_M
@@ -123,7 +123,12 @@ class Tuning:
         return min(max(range_m, self.shortest_ray_m), self.longest_ray_m)
 
     def _change(self, settings: Mapping[str, Any]) -> None:
-        self.driver = with_settings(self.driver, settings)
+        """The parts that are not named are not checked again: a long path would slow a drag."""
+        keys = dict(self.driver)
+        for name, value in settings.items():
+            part, _, key = name.partition(".")
+            keys[part] = dict(keys[part]) | {key: value} if key else value
+        self.driver = parse(Driver, keys, self.name)
 
 
 def _with(weights: tuple[float, ...], index: int, value: float) -> list[float]:

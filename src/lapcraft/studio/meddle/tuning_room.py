@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -9,7 +10,6 @@ from pydantic import Field
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
-from lapcraft.runs.entrants import endless_entrant
 from lapcraft.studio.meddle.panel import Panel, panel_of
 from lapcraft.studio.meddle.tuning import Tuning
 from lapcraft.studio.room import command
@@ -27,7 +27,8 @@ Cast = tuple[World, list[Tuning]]
 
 def roaming(driver: Driver) -> Driver:
     """Under its own rules, but with no end of laps or time."""
-    return endless_entrant(driver, solid=False)
+    rules = driver.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
+    return driver.model_copy(update={"rules": rules})
 
 
 class TuningRoom(LiveRoom):
@@ -71,7 +72,7 @@ class TuningRoom(LiveRoom):
             edit(self.tunings[car])
             if not self._changed:
                 self._applied = Future()
-                self.soon(lambda applied=self._applied: self._settle(applied, self._apply))
+                self.soon(partial(self._settle, self._applied, self._apply))
             self._changed.add(car)
         return self._applied
 

@@ -64,7 +64,7 @@ def frame_of(world: "World", edition: int, selected: int | None, last_input: int
     header = [edition, world.time_s, world.box_time_s, focus, selected is not None, last_input]
     header += [len(cars), len(rays), len(gauges), len(activations), -1 if lap_s is None else lap_s]
     numbers = np.concatenate([header, cars.ravel(), rays.ravel(), gauges, activations])
-    return np.nan_to_num(numbers.astype("<f4")).tobytes()
+    return np.asarray(np.nan_to_num(numbers), "<f4").tobytes()
 
 
 def rays_of(lane: Lane) -> NDArray[np.float64]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from lapcraft.engine.course import distance_along
 from lapcraft.engine.gates import directions_at
@@ -53,12 +54,14 @@ def landing(
     return None
 
 
-def fits(track: Track, size_m: tuple[float, float], poses: Floats, along_m: Floats) -> Floats:
+def fits(
+    track: Track, size_m: tuple[float, float], poses: Floats, along_m: Floats
+) -> NDArray[np.bool_]:
     """Whether a car at each pose has a little room all round it."""
-    return np.asarray(are_clear(track, poses, _MARGIN * size_m[0], _MARGIN * size_m[1], along_m))
+    return are_clear(track, poses, _MARGIN * size_m[0], _MARGIN * size_m[1], along_m)
 
 
-def _on_the_road(track: Track, points: Floats, on_route: Floats, at_m: Floats) -> Floats:
+def _on_the_road(track: Track, points: Floats, on_route: Floats, at_m: Floats) -> NDArray[np.bool_]:
     """Whether each point has no wall between it and one of the first few places on the route."""
     seen = np.zeros(len(points), bool)
     for target, level in zip(on_route[:_SIGHT_LINES], track.route.levels_at(at_m), strict=False):
@@ -66,4 +69,4 @@ def _on_the_road(track: Track, points: Floats, on_route: Floats, at_m: Floats) -
         lines = shapely.linestrings(np.stack(np.broadcast_arrays(points, target), axis=1))
         clear = ~shapely.intersects(lines, shapely.MultiLineString(walls))
         seen |= clear & (np.hypot(*(points - target).T) < _MOST_WIDTHS_AWAY * track.width_max_m)
-    return np.asarray(seen)
+    return seen

@@ -12,7 +12,7 @@ from lapcraft.cars.body import HUE, LENGTH, WIDTH
 from lapcraft.drivers.driver import Driver
 from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.group import Group
-from lapcraft.engine.parameters import Values
+from lapcraft.engine.parameters import Parameters, Values
 from lapcraft.engine.races import Races
 from lapcraft.engine.starts import make_entries, standing_start
 from lapcraft.engine.state import OWN_LINE
@@ -190,23 +190,12 @@ class World:
 
     def set_drivers(self, drivers: Mapping[int, Driver]) -> None:
         """Give some cars other drivers, bodies or sensors. Their runs go on from where they are."""
-        cars, old = list(drivers), self.lanes
-        clock = self.squads[0].group.parameters.driver
-        timed = on_one_clock([clock, *drivers.values()])[1:]
-        if timed[0].car.step_s != self.step_s:
+        clock, *timed = on_one_clock([self.squads[0].group.parameters.driver, *drivers.values()])
+        if clock.car.step_s != self.step_s:
             raise InputError("This driver needs a finer physics step. Start again with it.")
-        squads = [
-            Squad(group, [cars[member] for member in members], values)
-            for group, members, values in form_squads(
-                timed, [old[c].fleet.group.track for c in cars]
-            )
-        ]
-        for group, members, values in self.squads:
-            if kept := [at for at, car in enumerate(members) if car not in drivers]:
-                squads.append(Squad(group, [members[at] for at in kept], values[kept]))
-        self._assemble(sorted(squads, key=lambda squad: min(squad.members)))
-        for lane, before in zip(self.lanes, old, strict=True):
-            lane.take_over(before)
+        pairs = zip(drivers, timed, strict=True)
+        if unlike := {car: driver for car, driver in pairs if not self._retune(car, driver)}:
+            self._regroup(unlike)
         self.meddled = True
         self._observe()
 
@@ -251,8 +240,8 @@ class World:
         pose[:, :2] += course.origin
         along_m = (entry["gate"] - course.start_gate) * course.gate_spacing_m
         blocked = replace(group.track, obstacles=tuple(self._in_the_way(car, moving=False)))
-        self._counted[car] = 0
         if fits(blocked, self._size_m(car), pose, along_m)[0]:
+            self._counted[car] = 0
             self._enter(car, entry)
         else:
             self.drop(car, *(pose[0, :2] - self.origin))
@@ -281,6 +270,41 @@ class World:
         if self.meddled:
             self._put_boxes()
         self._observe()
+
+    def _retune(self, car: int, driver: Driver) -> bool:
+        """If only the decision's own numbers differ, which is much quicker, write them in place."""
+        group, _, values = next(squad for squad in self.squads if car in squad.members)
+        layout, first, lane = Parameters(driver), group.parameters.driver, self.lanes[car]
+        if type(driver.driver) is not type(first.driver) or layout.rows != group.parameters.rows:
+            return False
+        numbers = {key: getattr(first.driver, key) for key in first.driver.PARAMETERS}
+        own = np.zeros(len(layout.defaults), bool)
+        for key in numbers:
+            own[layout.rows[f"driver.{key}"]] = True
+        but_for_those = driver.model_copy(
+            update={"driver": driver.driver.model_copy(update=numbers)}
+        )
+        if but_for_those != first or np.any(values[lane.car, ~own] != layout.defaults[~own]):
+            return False
+        for row in (values[lane.car], lane.fleet.job[3].values[lane.car], lane.rows("parameters")):
+            row[own] = layout.defaults[own]
+        return True
+
+    def _regroup(self, drivers: Mapping[int, Driver]) -> None:
+        cars, old = list(drivers), self.lanes
+        timed = list(drivers.values())
+        squads = [
+            Squad(group, [cars[member] for member in members], values)
+            for group, members, values in form_squads(
+                timed, [old[c].fleet.group.track for c in cars]
+            )
+        ]
+        for group, members, values in self.squads:
+            if kept := [at for at, car in enumerate(members) if car not in drivers]:
+                squads.append(Squad(group, [members[at] for at in kept], values[kept]))
+        self._assemble(sorted(squads, key=lambda squad: min(squad.members)))
+        for lane, before in zip(self.lanes, old, strict=True):
+            lane.take_over(before)
 
     def _put_boxes(self) -> None:
         boxes = list(self.boxes.values())
