@@ -26,6 +26,8 @@ import { palette } from "../../web/js/theme.js";
 const MOST_LINKS = 500;
 /** Links are stroked in this many shades of each sign, a path for each shade. */
 const SHADES = 6;
+/** Hundreds of long lines are slow to paint, and the cars need the time more. */
+const LIGHTING_MS = 40;
 const REACH_PX = 8;
 const NAME_PX = 10;
 
@@ -71,6 +73,9 @@ export class NetworkView {
   #wiring = { layers: [], links: [] };
   /** @type {Link[]} */
   #drawn = [];
+  /** @type {number[]} of the weights into each unit, which its links are shaded against */
+  #strongest = [];
+  #lighting = false;
   /** @type {ArrayLike<number>} */
   #signals = [];
   /** @type {Point[]} */
@@ -93,9 +98,13 @@ export class NetworkView {
   /** @param {Wiring} wiring */
   show(wiring) {
     this.#wiring = wiring;
-    this.#drawn = wiring.links
-      .toSorted((a, b) => Math.abs(b.weight) - Math.abs(a.weight))
-      .slice(0, MOST_LINKS);
+    const strongest = wiring.layers.flat().map(() => Number.MIN_VALUE);
+    for (const { to, weight } of wiring.links) {
+      strongest[to] = Math.max(strongest[to], Math.abs(weight));
+    }
+    const share = (/** @type {Link} */ { to, weight }) => Math.abs(weight) / strongest[to];
+    this.#drawn = wiring.links.toSorted((a, b) => share(b) - share(a)).slice(0, MOST_LINKS);
+    this.#strongest = strongest;
     this.#canvas.repaint();
   }
 
@@ -105,7 +114,12 @@ export class NetworkView {
     const now = Array.from(signals);
     if (now.length === old.length && now.every((signal, unit) => signal === old[unit])) return;
     this.#signals = now;
-    this.#canvas.repaint();
+    if (this.#lighting) return;
+    this.#lighting = true;
+    setTimeout(() => {
+      this.#lighting = false;
+      this.#canvas.repaint();
+    }, LIGHTING_MS);
   }
 
   /** @param {number | null} index of the weight whose link stands out */
@@ -156,9 +170,12 @@ export class NetworkView {
     const { width, height } = this.#canvas;
     if (layers.length < 2) return;
     context.font = context.font.replace(/\d+px/, `${NAME_PX + 1}px`);
-    const named = (/** @type {string[]} */ layer) => height / layer.length >= NAME_PX;
-    const [left, right] = [layers[0], layers[layers.length - 1]].map((layer) => {
-      const widths = named(layer) ? layer.map((n) => context.measureText(plain(n)).width) : [];
+    const captions = layers.map((layer, column) => {
+      const outer = column === 0 || column === layers.length - 1;
+      return outer ? captionsOf(layer, height / layer.length) : [];
+    });
+    const [left, right] = [captions[0], captions[layers.length - 1]].map((texts) => {
+      const widths = texts.map((text) => context.measureText(text).width);
       return Math.min(Math.max(0, ...widths), width / 3) + 18;
     });
     const pitches = layers.map((layer) => Math.min(height / layer.length, height / 3));
@@ -176,13 +193,13 @@ export class NetworkView {
     for (const [column, layer] of layers.entries()) {
       const radius = clamp(0.38 * pitches[column], 0.5, 9);
       const side = Number(column === layers.length - 1) - Number(column === 0);
-      for (const name of layer) {
+      for (const row of layer.keys()) {
         const [x, y] = this.#places[unit];
         drawUnit(context, x, y, radius, this.#signals[unit++] || 0);
-        if (!side || !named(layer)) continue;
+        if (!captions[column][row]) continue;
         context.textAlign = side < 0 ? "right" : "left";
         context.fillStyle = side < 0 ? palette.muted : palette.text;
-        context.fillText(plain(name), x + side * (radius + 5), y, width / 3);
+        context.fillText(captions[column][row], x + side * (radius + 5), y, width / 3);
       }
     }
     this.#drawChosen(context);
@@ -190,11 +207,10 @@ export class NetworkView {
 
   /** @param {Context} context */
   #drawLinks(context) {
-    const typical = Math.abs(this.#drawn[this.#drawn.length >> 4]?.weight ?? 0) || 1;
     const paths = [0, 1].map(() => Array.from({ length: SHADES }, () => new Path2D()));
     for (const { from, to, weight } of this.#drawn) {
-      const carried = (weight * (this.#signals[from] ?? 1)) / typical;
-      const shade = Math.min(Math.floor(Math.abs(carried || 0) * SHADES), SHADES - 1);
+      const carried = (weight * (this.#signals[from] ?? 1)) / this.#strongest[to];
+      const shade = Math.min(Math.floor(Math.abs(carried || 0) ** 0.7 * SHADES), SHADES - 1);
       // A link that carries next to nothing is only worth its paint if it can be picked.
       if (!shade && !this.#picked && this.#drawn.length > 100) continue;
       const path = paths[Number(carried < 0)][shade];
@@ -248,9 +264,23 @@ function drawUnit(context, x, y, radius, signal) {
   fill(context, disc(x, y, (radius + 0.5) * Math.sqrt(strength)), colour);
 }
 
+/**
+ * What to write beside each unit. Where they are crowded, the rays share one caption.
+ * @param {string[]} names
+ * @param {number} pitch the pixels that each has
+ */
+function captionsOf(names, pitch) {
+  if (pitch >= 1.3 * NAME_PX) return names.map(plain);
+  const rays = names.filter((name) => name.startsWith("ray"));
+  return names.map((name) => {
+    if (!rays.includes(name)) return pitch >= 0.9 * NAME_PX ? plain(name) : "";
+    return name === rays[rays.length >> 1] ? `${rays.length} rays` : "";
+  });
+}
+
 /** @param {string} name such as `speed_mps` */
 function plain(name) {
-  return name.replace(/_(m|mps|rad|radps)$/, "").replaceAll("_", " ");
+  return name.replace(/_(m|mps|rad|radps)$/, "").replace("sideways_speed", "sliding").replaceAll("_", " ");
 }
 
 /**

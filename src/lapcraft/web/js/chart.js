@@ -38,6 +38,7 @@ import { palette } from "./theme.js";
  */
 
 const MARGIN = { left: 50, right: 14, top: 8, bottom: 38 };
+const MOMENT_ROWS = 3;
 
 export class Chart {
   #options;
@@ -205,17 +206,21 @@ export class Chart {
         [xAxis.end - 2, row + (below ? 10 : -9)],
       );
     }
-    for (const [name, moment] of moments) {
-      const column = xAxis.toPixel(moment);
-      const fits = column + context.measureText(name).width + 5 < xAxis.end;
+    // Later names come first. Each takes the lowest row that has room for it, if one has.
+    const taken = Array.from({ length: MOMENT_ROWS }, () => Infinity);
+    for (const [name, moment] of moments.toReversed()) {
+      const [column, length] = [xAxis.toPixel(moment), context.measureText(name).width + 5];
+      const fits = column + length < xAxis.end;
+      const row = taken.findIndex((left) => column + (fits ? length : 0) < left);
+      if (row >= 0) taken[row] = column - (fits ? 0 : length);
       context.textAlign = fits ? "left" : "right";
       guide(
-        name,
+        row < 0 ? "" : name,
         [
           [column, yAxis.start],
           [column, yAxis.end],
         ],
-        [column + (fits ? 5 : -5), yAxis.start - 10],
+        [column + (fits ? 5 : -5), yAxis.start - 10 - 15 * row],
       );
     }
   }
