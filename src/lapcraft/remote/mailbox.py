@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Mapping
 from queue import SimpleQueue
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from lapcraft.remote.no_answer import NoAnswer
 
 _TIMEOUT_PATIENCES = 2
 """A request outlives its use, so that a slow service can be told from a silent one."""
+_TIMES_KEPT = 20_000
+"""Percentiles are of the latest answers, since a race in the studio has no end."""
 
 
 class _Question(NamedTuple):
@@ -41,7 +44,7 @@ class Mailbox:
         self.fault = ""
         """What was wrong with the last of them."""
         self.answers = self._stale = self._failures = 0
-        self._taken_s: list[float] = []
+        self._taken_s: deque[float] = deque(maxlen=_TIMES_KEPT)
         self._car_id, self._unwanted = client.new_car(), False
         self._questions: SimpleQueue[_Question | None] = SimpleQueue()
         self._replies: SimpleQueue[_Reply] = SimpleQueue()

@@ -33,13 +33,26 @@ class Seat:
         self.mailbox, self._driver = mailbox, driver
         self.lost = False
         """Whether the service has stopped answering, so that the car brakes."""
+        self.added_latency_s = 0.0
+        """Each answer is kept back this much longer than the service took."""
+        self._sensors, self._label = driver.car.sensor_names, mailbox.client.address.label
+        self._told = False
+        self.move_to(fleet, car)
+        self.begin()
+
+    def move_to(self, fleet: Fleet, car: int) -> None:
+        """The same run goes on in this lane."""
         course, _, blocks, _ = fleet.job
         block, self._lane = divmod(car, LANES)
         self._cars, self._readings = blocks.cars[block], blocks.readings[block, :, self._lane]
-        self._origin, self._sensors = course.origin, driver.car.sensor_names
+        self._origin = course.origin
+
+    def begin(self) -> None:
+        """The car has been given a new run."""
+        self.mailbox.restart()
         self._controls, self._answered, self._next_question = (0.0, 0.0), 0, 0
-        self._label = mailbox.client.address.label
-        self._told = False
+        self._kept: tuple[tuple[float, float], int] | None = None
+        self.lost = False
 
     @property
     def driving(self) -> bool:
@@ -53,7 +66,11 @@ class Seat:
         """Call before each step, once the readings are up to date. It never waits."""
         mailbox, step, step_s = self.mailbox, int(self._get("steps")), self._driver.car.step_s
         if answer := mailbox.collect():
-            self._deliver(answer, step)
+            self._kept = answer, step + round(self.added_latency_s / step_s)
+            self._answered = step
+        if self._kept and step >= self._kept[1]:
+            self._deliver(self._kept[0], step)
+            self._kept = None
         self._set(sent_steering=self._controls[0], sent_pedal=self._controls[1])
         silent_s = (step - self._answered) * step_s
         if (
@@ -62,7 +79,7 @@ class Seat:
             or mailbox.faults >= _FAULTS_TO_BRAKE
         ):
             self._brake(step, silent_s)
-        if not mailbox.busy and step >= self._next_question and self.driving:
+        if not (mailbox.busy or self._kept) and step >= self._next_question and self.driving:
             mailbox.post(self._moment())
             if mailbox.faults:
                 self._next_question = step + round(_RETRY_S / step_s)

@@ -1,0 +1,56 @@
+"""Whom the player drives against: drivers from the library, and web services."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lapcraft.drivers.builtin import builtin_name, sized_for
+from lapcraft.drivers.driver import Driver
+from lapcraft.errors import InputError
+from lapcraft.remote.mailbox import Mailbox
+from lapcraft.runs.entrants import endless_entrant
+from lapcraft.studio.library import Library
+from lapcraft.tracks.track import Track
+
+_sized_for = lru_cache(16)(sized_for)
+
+
+@dataclass(frozen=True)
+class Rival:
+    label: str
+    driver: Driver
+    """For a service, its stand-in."""
+    builtin: bool = False
+    mailbox: Mailbox | None = None
+
+    def fitted_to(self, track: Track) -> Driver:
+        """As on the command line, only a built-in driver's car is scaled to the road."""
+        return _sized_for(self.driver, track) if self.builtin else self.driver
+
+    def fits(self, track: Track) -> bool:
+        return self.fitted_to(track).car.width_m < track.width_min_m
+
+    def close(self) -> None:
+        if self.mailbox:
+            self.mailbox.close()
+
+
+def from_library(library: Library, name: str) -> Rival:
+    driver = library.driver(name)
+    if not driver.has_car:
+        raise InputError(f"{name} was fitted to another game's log, so it has no car to race here.")
+    label = name.removeprefix("drivers/").removeprefix("runs/").removesuffix(".json")
+    return Rival(label, _persistent(driver), builtin=builtin_name(name) is not None)
+
+
+def from_service(url: str, track: Track) -> Rival:
+    """Waits for its first answer. The key stays in the client, and the label has no query."""
+    from lapcraft.runs.guest import Guest  # With its HTTP client.
+
+    guest = Guest(url, track=track)
+    label = guest.address.label.partition("://")[2]
+    return Rival(label, _persistent(guest.driver), mailbox=guest.connect(guest.driver))
+
+
+def _persistent(driver: Driver) -> Driver:
+    """It bounces off walls and recovers, even as a ghost, since the player's kart does."""
+    return endless_entrant(driver, solid=True)

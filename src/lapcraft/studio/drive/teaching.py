@@ -1,0 +1,37 @@
+"""From a take to three drivers, just as `lapcraft imitate` makes them."""
+
+import shlex
+
+from lapcraft.runs.folder import REPORT_FILE
+from lapcraft.runs.imitate import imitate
+from lapcraft.studio.drive.topics import Lesson, Pupil
+from lapcraft.studio.library import Library
+
+_MODEST = 0.85
+"""Pupils only steer, and cannot slow for a bend, so they hold this share of the mean speed."""
+_TRIAL_LAPS = 2
+
+
+def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> Lesson:
+    """The log is mirrored, since a few laps one way round hold few turns the other way."""
+    speed_mps, out = float(f"{_MODEST * mean_speed_mps:.3g}"), library.new_path("drivers", "taught")
+    taught = imitate(library.path(log), speed_mps=speed_mps, mirror=True, laps=_TRIAL_LAPS, out=out)
+    library.refresh()
+    pupils = [
+        Pupil(
+            model=each.model,
+            driver=library.name_of(each.driver_path),
+            error=each.error,
+            best_lap_s=min(each.race.laps_s, default=None),
+            contacts=each.race.crashes,
+        )
+        for each in taught.models
+        if each.driver_path and each.race
+    ]
+    words = ["lapcraft", "imitate", log, "--mirror", "--speed", speed_mps, "--laps", _TRIAL_LAPS]
+    return Lesson(
+        seconds=int(seconds),
+        pupils=pupils,
+        report=library.name_of(out / REPORT_FILE),
+        command=shlex.join(map(str, words)),
+    )

@@ -1,0 +1,72 @@
+/** What is laid over the map: the stopwatch, the recording light, how to start, and the pads. */
+
+import { element, setText } from "../../../web/js/dom.js";
+import { clock, number } from "../../../web/js/format.js";
+import { tiles } from "../readouts.js";
+import { pads } from "./pads.js";
+import { lapsOf, placeOf } from "./standings.js";
+
+/** @import { LiveStage } from "../live/stage.js" */
+/** @import { Hands } from "./hands.js" */
+/** @import { DriveLink } from "./view.js" */
+
+/**
+ * @param {LiveStage} stage
+ * @param {DriveLink} room
+ * @param {Hands} hands
+ */
+export function addCockpit(stage, room, hands) {
+  const gauges = tiles({ place: "Place", lap: "Lap", time: "Time", best: "Best", speed: "km/h" });
+  const light = element("p", { class: "recording-light", hidden: "" });
+  const [controls, prompt] = [pads(hands), startPrompt()];
+  stage.element.classList.add("cockpit");
+  stage.hud.append(gauges.element, light);
+  stage.element.append(prompt, controls.element);
+
+  stage.onFrame(({ lapTimeS }) => {
+    const { focus, player, cars } = stage;
+    if (!focus) return;
+    const [{ count, best }, kmh] = [lapsOf(room, focus), 3.6 * Math.abs(focus.speedMps)];
+    gauges.set({
+      place: `${placeOf(focus, cars)}/${cars.length}`,
+      lap: `${count + 1}`,
+      time: lapTimeS < 0 ? "–" : clock(lapTimeS, 1),
+      best,
+      speed: number(kmh, focus.lengthM < 1 ? 1 : 0),
+    });
+    if (player) controls.show(player);
+  });
+  room.on("recording", ({ on, seconds }) => {
+    light.hidden = !on;
+    setText(light, `Recording ${seconds} s`);
+  });
+  const showParts = () => {
+    const driving = room.latest("race")?.driving ?? false;
+    controls.element.hidden = !driving;
+    prompt.hidden = !driving || (room.latest("clock")?.playing ?? true);
+  };
+  room.on("race", showParts);
+  room.on("clock", showParts);
+  showParts();
+}
+
+function startPrompt() {
+  const keys = (/** @type {string} */ names) => [...names].map((key) => element("kbd", {}, key));
+  const help = (/** @type {string} */ names, /** @type {string} */ words) =>
+    element("span", {}, ...keys(names), words);
+  return element(
+    "div",
+    { class: "start-prompt", role: "status" },
+    element("h2", { class: "by-keys" }, "Hold", ...keys("↑"), "to drive"),
+    element(
+      "p",
+      { class: "by-keys" },
+      help("←→", "steer"),
+      help("↓", "brake"),
+      help("R", "unstick"),
+    ),
+    element("p", { class: "by-keys" }, "WASD and gamepads work too."),
+    element("h2", { class: "by-touch" }, "Hold ▲ to drive"),
+    element("p", { class: "by-touch" }, "Steer with your other thumb."),
+  );
+}

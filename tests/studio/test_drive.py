@@ -1,0 +1,251 @@
+"""The Drive room, with no page. All the driving here is scripted."""
+
+import json
+import shlex
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import lapcraft as lc
+from lapcraft.cli.main import run
+from lapcraft.errors import InputError
+from lapcraft.studio.drive import wheel
+from lapcraft.studio.studio import Studio
+from lapcraft.studio.world.frame import HEADER
+from tests.serve.served import KEY, foreign, running
+
+
+@pytest.fixture
+def room(tmp_path, monkeypatch):
+    monkeypatch.setattr(wheel, "SILENCE_S", 1e9)
+    with Studio(tmp_path) as studio:
+        room = studio.rooms["drive"]
+        room.ask("restart")
+        yield room
+
+
+def wait(room, seconds):
+    for _ in range(round(10 * seconds)):
+        room.ask("step")
+
+
+def hold(room, steering, pedal, seconds):
+    room.ask("steer", steering=steering, pedal=pedal)
+    wait(room, seconds)
+
+
+def first(room, name):
+    return float(room.world.field(name)[0])
+
+
+def alone(room):
+    while room.latest("race").rivals:
+        room.ask("remove_rival", car=1)
+
+
+def tap_round(room, seconds):
+    """Never lifts, and sets its keys ten times a second by what it saw the time before."""
+    world, key = room.world, 0
+    places = world.track.route.points_at(np.linspace(0, world.track.length_m, 2000)) - world.origin
+    places = places[:, 0] + 1j * places[:, 1]
+    for _ in range(round(10 * seconds)):
+        heading, speed = first(room, "heading_rad"), first(room, "speed_mps")
+        at = complex(*world.place_of(0)) + 0.15 * speed * np.exp(1j * heading)
+        heading += 0.12 * first(room, "yaw_rate_radps")
+        ahead = max(0.5 * speed, world.track.width_min_m / 2) / world.track.length_m * len(places)
+        goal = places[(np.argmin(abs(places - at)) + int(ahead)) % len(places)]
+        error = np.angle((goal - at) * np.exp(-1j * heading))
+        hold(room, key, 1, 0.1)
+        key = int(np.sign(error)) * int(abs(error) > 0.12)
+
+
+def header(room):
+    return dict(
+        zip(HEADER, np.frombuffer(room.studio.board.latest_frame("drive"), "<f4"), strict=False)
+    )
+
+
+def test_the_race_waits_for_a_press_which_is_in_a_frame_before_any_tick(room):
+    assert not room.latest("clock").playing
+    room.ask("steer", steering=1, pedal=1, number=7)
+    assert room.latest("clock").playing
+    assert header(room)["input"] == 7
+    assert first(room, "speed_mps") > 0
+    assert 0 < first(room, "steering") < 0.2
+
+
+def test_a_flood_of_presses_does_not_hurry_the_clock(room):
+    for number in range(100):
+        room.ask("steer", steering=number / 100, pedal=1)
+    assert room.world.time_s < 0.05
+
+
+def test_steering_builds_up_follows_a_stick_and_centres_itself(room):
+    hold(room, 0, 1, 0.5)
+    heading = first(room, "heading_rad")
+    hold(room, 1, 1, 0.1)
+    assert 0.2 < first(room, "steering") < 0.7
+    wait(room, 0.2)
+    assert first(room, "steering") == 1
+    assert first(room, "heading_rad") > heading + 0.1
+    hold(room, -0.3, 1, 0.5)
+    assert first(room, "steering") == pytest.approx(-0.3)
+    hold(room, 0, 0, 0.2)
+    assert first(room, "steering") == first(room, "pedal") == 0
+
+
+def test_a_page_that_falls_silent_lets_go(room, monkeypatch):
+    hold(room, 1, 1, 0.5)
+    monkeypatch.setattr(wheel, "SILENCE_S", -1)
+    wait(room, 0.2)
+    assert first(room, "steering") == first(room, "pedal") == 0
+
+
+@pytest.mark.parametrize("track", ["oval", "arena-3"])
+def test_keys_alone_lap_tracks_of_any_size(room, track):
+    alone(room)
+    room.ask("set_track", track=track)
+    tap_round(room, 26)
+    (laps,) = room.latest("laps")
+    assert (laps.car, laps.count) == (0, 1)
+    assert laps.best_s > 0.75 * room.world.track.length_m / room.latest("race").top_speed_mps
+
+
+def test_a_wall_ends_nothing_and_a_rescue_faces_the_road(room):
+    alone(room)
+    along = first(room, "heading_rad")
+    hold(room, 1, 1, 0.9)
+    hold(room, 0, 1, 6)
+    assert first(room, "contacts") > 0
+    assert first(room, "ended") == 0
+    room.ask("rescue")
+    assert first(room, "heading_rad") == pytest.approx(along, abs=0.1)
+
+
+def test_a_recording_teaches_three_models_that_race(room, tmp_path, monkeypatch):
+    alone(room)
+    with pytest.raises(InputError, match="Press Record"):
+        room.ask("teach")
+    room.ask("record", on=True)
+    wait(room, 2)
+    assert room.latest("recording").seconds == 0  # Waiting on the grid is not driving.
+    tap_round(room, 5)
+    with pytest.raises(InputError, match=r"only 4 s of driving.*at least 15 s"):
+        room.ask("teach")
+    room.ask("record", on=False)
+    room.ask("record", on=True)
+    tap_round(room, 20)
+
+    with monkeypatch.context() as without:
+        without.setitem(sys.modules, "lapcraft.learn.imitation.trees", None)
+        with pytest.raises(InputError, match=r'pip install "lapcraft\[imitate\]"'):
+            room.ask("teach")
+    room.ask("teach")
+    (log,) = tmp_path.glob("logs/*.csv")
+    assert len(log.read_text().splitlines()) == pytest.approx(24.8 * 50, abs=25)
+    lesson = room.latest("lesson")
+    assert {pupil.model for pupil in lesson.pupils} == {"trees", "network", "linear"}
+    assert room.latest("clock").playing
+    assert room.latest("cars").player is None
+    wait(room, 15)
+    assert (room.world.field("progress_m") > 80).all()
+    best = tmp_path / lesson.pupils[0].driver
+    assert lc.race(best, track="sketch", laps=1)[0].ended == "finished"
+
+    monkeypatch.chdir(tmp_path)
+    assert run([*shlex.split(lesson.command)[1:], "--out", "again", "--model", "linear"]) == 0
+    fitted = (best.with_name("linear.json"), tmp_path / "again/linear.json")
+    assert len({path.read_bytes() for path in fitted}) == 1
+
+    room.ask("set_race", driving=True)
+    assert room.world.count == 4
+
+
+def test_a_recording_is_saved_when_the_track_changes_or_the_studio_closes(tmp_path):
+    with Studio(tmp_path) as studio:
+        room = studio.rooms["drive"]
+        for track in ("oval", "hangar"):
+            room.ask("set_track", track=track)
+            assert not room.latest("recording").on
+            room.ask("record", on=True)
+            hold(room, 0, 1, 1)
+    assert sorted(log.stem for log in tmp_path.glob("logs/*.csv")) == ["drive-hangar", "drive-oval"]
+
+
+def test_latency_takes_effect_in_mid_race_for_rivals_alone(room):
+    wait(room, 3)
+    progress_m = room.world.field("progress_m")
+    assert not room.world.field("answers").any()
+    room.ask("set_latency", seconds=0.2)
+    np.testing.assert_array_equal(room.world.field("progress_m"), progress_m)
+    wait(room, 2)
+    assert room.world.field("answers").tolist() == pytest.approx([0, 10, 10], abs=1)
+    room.ask("set_latency", seconds=0)
+    answers = room.world.field("answers")
+    wait(room, 1)
+    np.testing.assert_array_equal(room.world.field("answers"), answers)
+
+
+def test_a_rival_that_cannot_race_leaves_the_race_as_it_was(room):
+    library = room.studio.library
+    wide = library.save_driver(lc.load_driver("steady"), "wide")
+    room.ask("add_rival", driver=wide)
+    room.ask("set_track", track="arena-1")
+    assert room.world.labels == ["You", "cautious", "steady"]
+    world = room.world
+    for name, words in [(wide, "too wide"), (library.save_driver(foreign(), "f"), "no car")]:
+        with pytest.raises(InputError, match=words):
+            room.ask("add_rival", driver=name)
+    assert room.world is world
+    for _ in range(5):
+        room.ask("add_rival", driver="steady")
+    assert len(set(room.world.labels)) == 8
+    with pytest.raises(InputError, match="room for 7 rivals"):
+        room.ask("add_rival", driver="steady")
+
+
+def in_lockstep(room, seconds):
+    """However slow this machine is, each answer has come before the next tenth of a second."""
+    (rival,) = room._lineup.rivals
+    for _ in range(round(10 * seconds)):
+        room.ask("step")
+        while rival.mailbox.busy and rival.mailbox._replies.empty():
+            time.sleep(0.001)
+
+
+def test_a_service_drives_a_car_and_its_secrets_stay_on_the_server(room, tmp_path, monkeypatch):
+    alone(room)
+    served = lc.load_driver("generalist").model_copy(update={"pace": 0.4})
+    room.ask("set_track", track="airfield")
+    with running(served, KEY) as client:
+        url = f"{client.base_url}?code=hush"
+        monkeypatch.setenv("LAPCRAFT_API_KEY", "wrong")
+        with pytest.raises(InputError, match="refused the key"):
+            room.ask("add_service", url=url)
+        monkeypatch.setenv("LAPCRAFT_API_KEY", KEY)
+        room.ask("add_service", url=url)
+        room.ask("speed", rate=None)
+        assert room.latest("clock").rate == 1
+        grid_m = room.world.field("progress_m")[1]
+        in_lockstep(room, 4)
+        assert room.world.field("progress_m")[1] > grid_m + 3
+        assert room.latest("services")[0].answers_per_s >= 8
+
+        room.ask("set_latency", seconds=0.4)
+        answers = room.world.field("answers")[1]
+        in_lockstep(room, 2)
+        assert 3 <= room.world.field("answers")[1] - answers <= 5
+        room.ask("drop_car", car=1, x=0, y=0)
+        in_lockstep(room, 2)
+        assert room.world.field("speed_mps")[1] > 0.5
+        assert not room.latest("services")[0].fault
+
+    in_lockstep(room, 8)
+    assert "cannot connect" in room.latest("services")[0].fault
+    assert abs(room.world.field("speed_mps")[1]) < 0.5
+    said = json.dumps([text for _, text in room.studio.board._topics.values()])
+    assert KEY not in said
+    assert "hush" not in said
+    assert not any(tmp_path.iterdir())
