@@ -7,21 +7,21 @@ import { pads } from "./pads.js";
 import { lapsOf, placeOf } from "./standings.js";
 
 /** @import { LiveStage } from "../live/stage.js" */
-/** @import { Hands } from "./hands.js" */
+/** @import { Controls } from "./controls.js" */
 /** @import { DriveLink } from "./view.js" */
 
 /**
  * @param {LiveStage} stage
  * @param {DriveLink} room
- * @param {Hands} hands
+ * @param {Controls} controls
  */
-export function addCockpit(stage, room, hands) {
+export function addCockpit(stage, room, controls) {
   const gauges = tiles({ place: "Place", lap: "Lap", time: "Time", best: "Best", speed: "km/h" });
   const light = element("p", { class: "recording-light", hidden: "" });
-  const [controls, prompt] = [pads(hands), startPrompt()];
+  const [touch, prompt] = [pads(controls), startPrompt()];
   stage.element.classList.add("cockpit");
   stage.hud.append(gauges.element, light);
-  stage.element.append(prompt, controls.element);
+  stage.element.append(prompt, touch.element);
 
   stage.onFrame(({ lapTimeS }) => {
     const { focus, player, cars } = stage;
@@ -34,7 +34,7 @@ export function addCockpit(stage, room, hands) {
       best,
       speed: number(kmh, focus.lengthM < 1 ? 1 : 0),
     });
-    if (player) controls.show(player);
+    if (player) touch.show(player);
   });
   room.on("recording", ({ on, seconds }) => {
     light.hidden = !on;
@@ -42,7 +42,7 @@ export function addCockpit(stage, room, hands) {
   });
   const showParts = () => {
     const driving = room.latest("race")?.driving ?? false;
-    controls.element.hidden = !driving;
+    touch.element.hidden = !driving;
     prompt.hidden = !driving || (room.latest("clock")?.playing ?? true);
   };
   room.on("race", showParts);

@@ -1,6 +1,6 @@
 /** Driving by gamepad. Browsers send no events for sticks, so they are polled while one is there. */
 
-/** @import { Hands } from "./hands.js" */
+/** @import { Controls } from "./controls.js" */
 
 /** Buttons of the standard mapping. */
 const [A, B, Y, LEFT_TRIGGER, RIGHT_TRIGGER, LEFT, RIGHT] = [0, 1, 3, 6, 7, 14, 15];
@@ -10,10 +10,10 @@ const CURVE = 1.6;
 const POLL_MS = 8;
 
 /**
- * @param {Hands} hands
+ * @param {Controls} controls
  * @param {{active: () => boolean, rescue: () => void}} player
  */
-export function listenToGamepads(hands, { active, rescue }) {
+export function listenToGamepads(controls, { active, rescue }) {
   let [timer, rescuing] = [0, false];
 
   const poll = () => {
@@ -23,7 +23,7 @@ export function listenToGamepads(hands, { active, rescue }) {
     const pressed = (/** @type {number[]} */ ...buttons) =>
       live(Math.max(0, ...used.flatMap((pad) => buttons.map((at) => pad.buttons[at]?.value ?? 0))));
     const stick = used.map(({ axes: [x = 0] }) => Math.sign(x) * live(Math.abs(x)) ** CURVE);
-    hands.set("gamepad", {
+    controls.set("gamepad", {
       steering: pressed(LEFT) - pressed(RIGHT) - stick.reduce((sum, x) => sum + x, 0),
       pedal: pressed(A, RIGHT_TRIGGER) - pressed(B, LEFT_TRIGGER),
     });

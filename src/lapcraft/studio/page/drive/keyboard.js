@@ -1,6 +1,7 @@
 /** Driving by keys. They go by their place on the keyboard, so WASD suits any layout. */
 
-/** @import { Hands, Hold } from "./hands.js" */
+/** @import { Hand } from "../hands/hand.js" */
+/** @import { Controls, Hold } from "./controls.js" */
 
 /** @type {Record<string, Partial<Hold>>} */
 const KEYS = {
@@ -15,11 +16,12 @@ const KEYS = {
 };
 
 /**
- * A slider or a list keeps its keys if it was reached with Tab, but not after a click on it.
- * @param {Hands} hands
+ * A slider, a list or a box in the hand keeps the keys if Tab led to it, but not after a click.
+ * @param {Controls} controls
  * @param {{active: () => boolean, rescue: () => void}} player
+ * @param {Hand} hand
  */
-export function listenToKeys(hands, { active, rescue }) {
+export function listenToKeys(controls, { active, rescue }, hand) {
   let tabbing = true;
   const taken = (/** @type {EventTarget | null} */ target) =>
     target instanceof Element &&
@@ -33,15 +35,17 @@ export function listenToKeys(hands, { active, rescue }) {
     (event) => {
       tabbing ||= event.key === "Tab";
       // macOS reports no release of a key while Command is down.
-      if (event.metaKey) hands.letGo();
+      if (event.metaKey) controls.letGo();
       if (!active() || event.ctrlKey || event.metaKey || event.altKey) return;
       if (taken(event.target) || !(event.code in KEYS || event.code === "KeyR")) return;
+      if (hand.grip && tabbing) return;
+      if (hand.grip) hand.take(null);
       event.preventDefault();
       event.stopPropagation();
-      if (event.code in KEYS) hands.set(event.code, KEYS[event.code]);
+      if (event.code in KEYS) controls.set(event.code, KEYS[event.code]);
       else if (!event.repeat) rescue();
     },
     true,
   );
-  addEventListener("keyup", (event) => hands.set(event.code, null), true);
+  addEventListener("keyup", (event) => controls.set(event.code, null), true);
 }

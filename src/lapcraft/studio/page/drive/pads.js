@@ -3,7 +3,7 @@
 import { element, icon } from "../../../web/js/dom.js";
 import { clamp } from "../../../web/js/maths.js";
 
-/** @import { Hands, Hold } from "./hands.js" */
+/** @import { Controls, Hold } from "./controls.js" */
 
 const UP = "M8 2l6.5 11h-13z";
 const DOWN = "M8 14L1.5 3h13z";
@@ -11,8 +11,8 @@ const BOTH_WAYS = "M0 8l6-5v10zM16 8l-6-5v10z";
 /** Full lock is this share of the way from the strip's middle to its end. */
 const LOCK = 0.8;
 
-/** @param {Hands} hands */
-export function pads(hands) {
+/** @param {Controls} controls */
+export function pads(controls) {
   /**
    * @param {string} name
    * @param {Node} face
@@ -22,7 +22,7 @@ export function pads(hands) {
     const made = element("div", { class: `pad ${name}` }, face);
     const touch = (/** @type {PointerEvent} */ event) => {
       const { left, width } = made.getBoundingClientRect();
-      hands.set(name, holdAt((2 * (event.clientX - left)) / width - 1));
+      controls.set(name, holdAt((2 * (event.clientX - left)) / width - 1));
     };
     made.addEventListener("pointerdown", (event) => {
       made.setPointerCapture(event.pointerId);
@@ -32,7 +32,7 @@ export function pads(hands) {
       if (made.hasPointerCapture(event.pointerId)) touch(event);
     });
     for (const type of ["pointerup", "pointercancel"]) {
-      made.addEventListener(type, () => hands.set(name, null));
+      made.addEventListener(type, () => controls.set(name, null));
     }
     made.addEventListener("contextmenu", (event) => event.preventDefault());
     return made;

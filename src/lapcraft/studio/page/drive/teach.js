@@ -40,7 +40,8 @@ export function teachSection(room, app) {
 
 /** @param {Topics["recording"]} recording */
 function adviceFor({ on, seconds, leastS }) {
-  if (!on && !seconds) return "Record a lap or two, and three models will learn to steer as you do.";
+  if (!on && !seconds)
+    return "Record a lap or two, and three models will learn to steer as you do.";
   if (!seconds) return "Now drive. Only time on the move counts.";
   if (seconds < leastS) return `${seconds} s recorded. Teach needs ${leastS} s or more.`;
   return `${seconds} s recorded. Press Teach, or record more for better pupils.`;

@@ -1,12 +1,13 @@
 /** Drive: race any drivers, record yourself, and teach three models to do the same. */
 
 import { number } from "../../../web/js/format.js";
+import { addHands } from "../hands/hands.js";
 import { ICONS } from "../icons.js";
 import { LiveStage } from "../live/stage.js";
 import { action, folded, layout, row, section, segments, slider, toggle } from "../widgets.js";
 import { addCockpit } from "./cockpit.js";
 import { listenToGamepads } from "./gamepad.js";
-import { Hands } from "./hands.js";
+import { Controls } from "./controls.js";
 import { listenToKeys } from "./keyboard.js";
 import { latencySection } from "./latency.js";
 import { standings } from "./standings.js";
@@ -23,16 +24,16 @@ import { teachSection } from "./teach.js";
  */
 export function mount(room, app) {
   const stage = new LiveStage(room, { fastest: 8, show: { paths: false, states: false } });
-  const hands = new Hands((input) => room.tell("steer", input));
+  const controls = new Controls((input) => room.tell("steer", input));
   const player = {
     active: () => app.current === room.name && stage.player !== null,
     rescue: () => room.tell("rescue"),
   };
-  listenToKeys(hands, player);
-  listenToGamepads(hands, player);
-  addEventListener("blur", () => hands.letGo());
-  document.addEventListener("visibilitychange", () => hands.letGo());
-  addCockpit(stage, room, hands);
+  listenToKeys(controls, player, addHands(stage));
+  listenToGamepads(controls, player);
+  addEventListener("blur", () => controls.letGo());
+  document.addEventListener("visibilitychange", () => controls.letGo());
+  addCockpit(stage, room, controls);
 
   // The player needs a near, clear view. Rays show what a model sees, so they are on as it learns.
   let driving = /** @type {boolean | null} */ (null);
@@ -51,7 +52,7 @@ export function mount(room, app) {
     latencySection(room),
     kartSection(room),
   ];
-  return { element: layout(stage, ...sections), hidden: () => hands.letGo() };
+  return { element: layout(stage, ...sections), hidden: () => controls.letGo() };
 }
 
 /**

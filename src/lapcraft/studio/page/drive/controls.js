@@ -1,4 +1,4 @@
-/** What the player's hands are doing, summed over keys, gamepads and touch, and sent on. */
+/** What the player is holding, summed over keys, gamepads and touch, and sent on. */
 
 /** @typedef {{steering: number, pedal: number}} Hold positive steers left, and accelerates */
 
@@ -6,7 +6,7 @@
 const REPEAT_MS = 200;
 const NUMBERS = 2 ** 24;
 
-export class Hands {
+export class Controls {
   /** @type {Map<string, Partial<Hold>>} */
   #holds = new Map();
   /** @type {Hold} */
