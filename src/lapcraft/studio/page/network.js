@@ -280,7 +280,10 @@ function captionsOf(names, pitch) {
 
 /** @param {string} name such as `speed_mps` */
 function plain(name) {
-  return name.replace(/_(m|mps|rad|radps)$/, "").replace("sideways_speed", "sliding").replaceAll("_", " ");
+  return name
+    .replace(/_(m|mps|rad|radps)$/, "")
+    .replace("sideways_speed", "sliding")
+    .replaceAll("_", " ");
 }
 
 /**

@@ -28,7 +28,13 @@ export function brain(room, stage) {
     if (!outputs || !car) return;
     view.light([...activations, ...outputs.map((name) => outputOf(name, car))]);
   });
-  return element("section", { class: "brain", "aria-label": "Network" }, title, plot, strand.element);
+  return element(
+    "section",
+    { class: "brain", "aria-label": "Network" },
+    title,
+    plot,
+    strand.element,
+  );
 }
 
 /**

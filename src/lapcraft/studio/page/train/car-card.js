@@ -21,12 +21,13 @@ export function carCard(room, app) {
   );
   const race = async () => {
     const driver = await room.ask("save");
+    await app.room("drive").ask("set_track", { track: await trackName(room, app) });
     await app.room("drive").ask("add_rival", { driver });
     app.go("drive");
   };
   const meddle = async () => {
     const driver = await room.ask("save");
-    await app.room("meddle").ask("use", { driver, track: room.latest("run")?.track });
+    await app.room("meddle").ask("use", { driver, track: await trackName(room, app) });
     app.go("meddle");
   };
   const save = async () => toast(`Saved as ${await room.ask("save")}. Download it from Keep.`);
@@ -47,6 +48,21 @@ export function carCard(room, app) {
     if (focus.selected) strand.show(focus);
   });
   return card;
+}
+
+/**
+ * The library's name for the track on show. One that only a recipe knows goes by its run's name.
+ * @param {Room} room
+ * @param {App} app
+ */
+async function trackName(room, app) {
+  const run = room.latest("run");
+  if (run?.track) return run.track;
+  /** @type {(kind: "recipes" | "tracks", name: string) => boolean} */
+  const builtIn = (kind, name) =>
+    app.library.entries(kind).some((entry) => entry.builtin && entry.name === name);
+  const known = run && builtIn("recipes", run.recipe) && builtIn("tracks", run.trackName);
+  return known ? run.trackName : room.ask("keep");
 }
 
 /** @param {Focus} focus */

@@ -117,5 +117,7 @@ function lastRun(x, last, column) {
  */
 function along(x, curve, column) {
   const end = curve?.generation.at(-1) ?? 0;
-  return x.map((at) => (curve && at <= end ? curve[column][indexBefore(curve.generation, at)] : null));
+  return x.map((at) =>
+    curve && at <= end ? curve[column][indexBefore(curve.generation, at)] : null,
+  );
 }

@@ -39,9 +39,9 @@ export function chooser(room, app) {
     label: "Recipe",
     // Each recipe's car is made for a size of track, so a new recipe starts on its own.
     change: (name) => {
- track.set(OWN_TRACK);
- return start(name, OWN_TRACK);
-},
+      track.set(OWN_TRACK);
+      return start(name, OWN_TRACK);
+    },
   });
   const track = app.library.picker("tracks", {
     label: "Track",
@@ -56,7 +56,10 @@ export function chooser(room, app) {
     about,
     row(
       action("Start again", () => room.ask("again"), { primary: true, icon: ICONS.again }),
-      action("Skip", () => room.ask("skip"), { icon: ICONS.step, title: "Go on to the next generation" }),
+      action("Skip", () => room.ask("skip"), {
+        icon: ICONS.step,
+        title: "Go on to the next generation",
+      }),
     ),
   );
 }
@@ -72,5 +75,10 @@ export function takeAway(room) {
     resume.set(run.resumeCommand ?? "");
     kept.hidden = !run.resumeCommand;
   });
-  return section("On the command line", fresh, kept, action("Keep this run", keep, { icon: ICONS.keep }));
+  return section(
+    "On the command line",
+    fresh,
+    kept,
+    action("Keep this run", keep, { icon: ICONS.keep }),
+  );
 }

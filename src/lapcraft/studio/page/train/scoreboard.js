@@ -13,7 +13,12 @@ import { note } from "../widgets.js";
  * @param {LiveStage} stage
  */
 export function scoreboard(room, stage) {
-  const figures = tiles({ generation: "Generation", best: "Best lap", driving: "Driving", lap: "This lap" });
+  const figures = tiles({
+    generation: "Generation",
+    best: "Best lap",
+    driving: "Driving",
+    lap: "This lap",
+  });
   const showing = note("");
   room.on("progress", ({ generation, bestLapS, ...rest }) => {
     figures.set({ generation: number(generation), best: seconds(bestLapS, 2) });
