@@ -1,0 +1,110 @@
+/** The Meddle view: one driver to obstruct, carry about and rewire as it drives. */
+
+import { clock, number } from "../../../web/js/format.js";
+import { addHands } from "../hands/hands.js";
+import { LiveStage } from "../live/stage.js";
+import { tiles } from "../readouts.js";
+import { action, layout, note, row, section } from "../widgets.js";
+import { addPathNodes, addRayTips } from "./handles.js";
+import { knobs } from "./knobs.js";
+import { RaysSection } from "./rays.js";
+import { Readings } from "./readings.js";
+import { reflexesSection } from "./reflexes.js";
+import { addDashboard, onFocus, saveButton, undoButton } from "./tuned.js";
+import { weightsSection } from "./weights.js";
+
+/** @import { App } from "../app.js" */
+/** @import { RoomLink } from "../room-link.js" */
+
+const FASTEST = 16;
+
+/**
+ * @param {RoomLink} room
+ * @param {App} app
+ */
+export function mount(room, app) {
+  const stage = new LiveStage(room, { fastest: FASTEST, show: { marks: false } });
+  const [rays, readings] = [new RaysSection(room), new Readings()];
+  const [reflexes, weights] = [reflexesSection(room), weightsSection(room)];
+  const figures = tiles({ last: "Last lap", best: "Best lap", contacts: "Bumps" });
+  const hand = addHands(stage);
+  addPathNodes(stage, hand, room);
+  addRayTips(stage, hand, rays);
+  addDashboard(stage);
+
+  onFocus(stage, (focus) => {
+    for (const part of [rays, reflexes, weights]) part.light(focus);
+    readings.show(rays.handled);
+    figures.set({ contacts: number(focus.contacts) });
+    stage.repaint();
+  });
+  room.on("laps", ([laps]) => {
+    const [last, best] = [laps?.recentS.at(-1), laps?.bestS].map((s) => (s ? clock(s) : "–"));
+    figures.set({ last, best });
+  });
+
+  const pathHelp = note("Drag a blue node on the track to move its path.");
+  const tuning = section("Tuning", knobs(room), pathHelp);
+
+  const view = layout(
+    stage,
+    section(
+      "Who and where",
+      pickers(room, app),
+      figures,
+      row(
+        undoButton(room),
+        action("To the start", () => room.ask("start_again")),
+      ),
+    ),
+    reflexes,
+    weights,
+    rays,
+    tuning,
+    readings,
+    section("Keep it", row(saveButton(room), raceButton(room, app))),
+  );
+  room.on("driver", ({ kind }) => {
+    // A waypoint driver's sliders are its whole mind, so they come before its rays.
+    pathHelp.hidden = kind !== "waypoint";
+    const [first, second] = pathHelp.hidden ? [rays.element, tuning] : [tuning, rays.element];
+    if (first.nextElementSibling !== second) first.after(second);
+  });
+  return view;
+}
+
+/**
+ * @param {RoomLink} room
+ * @param {App} app
+ */
+function pickers(room, app) {
+  const show = () => {
+    const choice = room.latest("choice");
+    if (!choice) return;
+    driver.set(choice.driver);
+    track.set(choice.track);
+  };
+  const driver = app.library.picker("drivers", {
+    label: "Driver",
+    change: (name) => room.ask("use", { driver: name }).catch(show),
+  });
+  const track = app.library.picker("tracks", {
+    label: "Track",
+    change: (name) => room.ask("use", { track: name }).catch(show),
+  });
+  room.on("choice", show);
+  return row(driver, track);
+}
+
+/**
+ * @param {RoomLink} room
+ * @param {App} app
+ */
+function raceButton(room, app) {
+  return action("Race against it", async () => {
+    const changed = room.latest("driver")?.changed;
+    const driver = changed ? await room.ask("save") : room.latest("choice")?.driver;
+    await app.room("drive").ask("add_rival", { driver });
+    app.go("drive");
+  });
+}
