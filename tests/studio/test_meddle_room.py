@@ -1,5 +1,7 @@
 """The Meddle and Traffic rooms, through their commands, with the clock in the test's hands."""
 
+import shlex
+
 import numpy as np
 import pytest
 import shapely
@@ -7,7 +9,8 @@ import shapely
 import lapcraft as lc
 from lapcraft.errors import InputError
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.load import load_driver
+from lapcraft.runs.load import load_driver, with_settings
+from lapcraft.settings import parse_settings
 from lapcraft.studio.meddle.loose import with_loose_boxes
 from lapcraft.studio.studio import Studio
 from lapcraft.studio.world.frame import RAY_COLUMNS, rays_of
@@ -84,6 +87,16 @@ def test_a_dragged_ray_and_a_dragged_box_change_the_reading(meddle):
     assert len(meddle.latest("boxes")) == 6
 
 
+def test_the_command_races_the_driver_as_it_has_been_changed(meddle):
+    meddle.ask("cross_wires")
+    meddle.ask("aim_ray", sensor=1, angle_deg=-20, range_m=12)
+    meddle.ask("tune", key="car.traction", value=0.5)
+    words = shlex.split(meddle.latest("command"))
+    assert words[:5] == ["lapcraft", "race", "vehicle", "--track", "boxes"]
+    raced = with_settings(load_driver("vehicle"), parse_settings(words[6::2]))
+    assert raced == meddle.tunings[0].driver != load_driver("vehicle")
+
+
 def test_one_ray_of_a_thinned_fan_moves_alone(studio, meddle):
     name = studio.library.save_driver(load_job("braitenberg").recipe.first_driver(), "bred")
     meddle.ask("use", driver=name)
@@ -105,6 +118,7 @@ def test_a_weight_acts_at_once_and_is_saved(studio, meddle):
     assert meddle.live.field("speed_mps")[0] == speed_mps
     drive(meddle, 0.2)
     assert meddle.live.field("pedal")[0] == pytest.approx(-1, abs=1e-3)
+    assert meddle.latest("command") is None
 
     saved = load_driver(studio.folder / meddle.ask("save", name="../brakes"))
     assert saved.driver.weights[pedal_bias] == -1000

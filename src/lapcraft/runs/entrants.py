@@ -49,9 +49,10 @@ def solid_entrant(
     return entered(asked, track, laps, limit_s)
 
 
-def endless_entrant(driver: Driver, *, solid: bool) -> Driver:
+def endless_entrant(driver: Driver, *, solid: bool = False) -> Driver:
     """For a drive with no last lap and no time limit, alone or among other cars."""
-    return with_settings(driver, _UNLIMITED | (_AMONG_OTHERS if solid else {}))
+    rules = driver.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
+    return with_settings(driver.model_copy(update={"rules": rules}), _AMONG_OTHERS if solid else {})
 
 
 def split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, list[Document]]:

@@ -6,9 +6,11 @@ from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
 from lapcraft.drivers.builtin import builtin_name, sized_for
+from lapcraft.runs.entrants import endless_entrant
 from lapcraft.studio.meddle.loose import with_loose_boxes
+from lapcraft.studio.meddle.race_command import race_command
 from lapcraft.studio.meddle.tuning import Tuning
-from lapcraft.studio.meddle.tuning_room import Cast, Name, TuningRoom, roaming
+from lapcraft.studio.meddle.tuning_room import Cast, Name, TuningRoom
 from lapcraft.studio.room import command
 from lapcraft.studio.world.topics import Shown
 from lapcraft.studio.world.world import World
@@ -25,10 +27,15 @@ _FIRST = Choice(driver="vehicle", track="boxes")
 
 
 class MeddleRoom(TuningRoom):
-    topics: ClassVar[Mapping[str, Any]] = {"choice": Choice}
+    topics: ClassVar[Mapping[str, Any]] = {"choice": Choice, "command": str | None}
 
     def opened(self) -> None:
         self.use()
+
+    def publish_driver(self) -> None:
+        super().publish_driver()
+        choice = self.latest("choice")
+        self.publish("command", race_command(choice.driver, choice.track, self.tunings[0]))
 
     @command
     def use(self, driver: Name | None = None, track: Name | None = None) -> Future[None]:
@@ -49,8 +56,7 @@ class MeddleRoom(TuningRoom):
             tuning = Tuning(name, original, ground)
             if before and not driver and before.original == original:
                 tuning.become(before.without_new_path())
-            return World.of_drivers(ground, [roaming(tuning.driver)], [name], restart=True), [
-                tuning
-            ]
+            entrant = endless_entrant(tuning.driver)
+            return World.of_drivers(ground, [entrant], [name], restart=True), [tuning]
 
         return self.build(prepare, lambda: self.publish("choice", choice))

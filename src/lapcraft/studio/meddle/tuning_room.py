@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
+from lapcraft.runs.entrants import endless_entrant
 from lapcraft.studio.meddle.panel import Panel, panel_of
 from lapcraft.studio.meddle.tuning import Tuning
 from lapcraft.studio.room import command
@@ -23,12 +23,6 @@ Name = Annotated[str, Field(max_length=1000)]
 Value = Annotated[float, Field(ge=-1e6, le=1e6)]
 Cast = tuple[World, list[Tuning]]
 """A world, and the driver of each of its cars."""
-
-
-def roaming(driver: Driver) -> Driver:
-    """Under its own rules, but with no end of laps or time."""
-    rules = driver.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
-    return driver.model_copy(update={"rules": rules})
 
 
 class TuningRoom(LiveRoom):
@@ -52,8 +46,8 @@ class TuningRoom(LiveRoom):
                 world, self.tunings = cast
                 self._changed.clear()
                 self.set_world(world, boxes=True)
-                self.publish_driver()
                 then()
+                self.publish_driver()
 
         return self.job("Getting the cars ready", work, finish)
 
@@ -140,6 +134,6 @@ class TuningRoom(LiveRoom):
     def _apply(self) -> None:
         cars, self._changed = sorted(self._changed), set()
         if cars:
-            self.live.set_drivers({car: roaming(self.tunings[car].driver) for car in cars})
+            self.live.set_drivers({car: endless_entrant(self.tunings[car].driver) for car in cars})
             self.cars_changed()
             self.publish_driver()

@@ -9,10 +9,11 @@ from pydantic import Field
 
 from lapcraft.errors import InputError, suggest
 from lapcraft.recipes.load import shared_track
+from lapcraft.runs.entrants import endless_entrant
 from lapcraft.studies.traffic.experiments import CHARACTERS, TOWN, VEHICLES, characters
 from lapcraft.studies.traffic.streets import scattered
 from lapcraft.studio.meddle.tuning import Tuning
-from lapcraft.studio.meddle.tuning_room import Cast, TuningRoom, roaming
+from lapcraft.studio.meddle.tuning_room import Cast, TuningRoom
 from lapcraft.studio.room import command
 from lapcraft.studio.world.live_room import Number
 from lapcraft.studio.world.topics import Shown
@@ -58,7 +59,7 @@ class TrafficRoom(TuningRoom):
             (places,) = scattered(around, tunings[0].driver.car, vehicles, [seed])
             return World.of_drivers(
                 paths[0],
-                [roaming(tuning.driver) for tuning in tunings],
+                [endless_entrant(tuning.driver) for tuning in tunings],
                 [_label(car, tuning) for car, tuning in enumerate(tunings)],
                 solid=True,
                 starts=places[:, :3],

@@ -1,0 +1,27 @@
+"""The command that races a driver with the changes that have been made to it."""
+
+import json
+import shlex
+
+from lapcraft.drivers.driver import Driver
+from lapcraft.settings import Document, flattened
+from lapcraft.studio.meddle.tuning import Tuning
+
+_LONGEST = 400
+
+
+def race_command(driver: str, track: str, tuning: Tuning) -> str | None:
+    """Run from the working folder. None if the changes are too many to type: save the driver."""
+    before, after = _settings(tuning.original), _settings(tuning.driver)
+    words = ["lapcraft", "race", driver, "--track", track]
+    for key, value in after.items():
+        if value != before.get(key):
+            words += ["--set", f"{key}={json.dumps(value, separators=(',', ':'))}"]
+    text = shlex.join(words)
+    return text if len(text) <= _LONGEST and "=null" not in text else None
+
+
+def _settings(driver: Driver) -> Document:
+    document = driver.model_dump(mode="json")
+    document["car"]["rays"] = {str(n): fan for n, fan in enumerate(document["car"]["rays"])}
+    return flattened(document)
