@@ -47,10 +47,12 @@ export class Boxes {
     this.#add.addEventListener("click", () => this.#placing && stage.canvas.element.focus());
     stage.toolbar.append(this.#add, turn, remove, reset);
 
-    hand.finders.push((at) => {
-      const box = nearest(stage.boxes, (each) => this.#gap(each, at), REACH_PX * stage.pixel);
+    const within = (/** @type {number} */ reachPx) => (/** @type {Point} */ at) => {
+      const box = nearest(stage.boxes, (each) => this.#gap(each, at), reachPx * stage.pixel);
       return box && this.#grip(box);
-    });
+    };
+    // A press on a box takes it even if a car is stuck against it; a near miss prefers the car.
+    hand.finders = [within(0), ...hand.finders, within(REACH_PX)];
     stage.addTool({
       hover: () => this.#placing && "copy",
       tap: (at) => this.#placing && this.#addAt(at),

@@ -49,7 +49,9 @@ export function addRayTips(stage, hand, rays) {
   });
   stage.addTool({
     draw(context, pixel) {
+      const { left, right, bottom, top } = stage.camera.visible;
       for (const { sensor, met, tip } of placed()) {
+        if (Math.max(left - tip[0], tip[0] - right, bottom - tip[1], tip[1] - top) > 0) continue;
         context.setLineDash([3 * pixel, 4 * pixel]);
         stroke(context, polyline([met, tip]), "#8b95a5", 1.2 * pixel);
         context.setLineDash([]);

@@ -73,7 +73,7 @@ export class RayBench {
       update(tip, {
         cy: end.toFixed(1),
         tabindex: sensor === chosen ? "0" : "-1",
-        "aria-label": `Tip of ray ${sensor + 1}: ${number(angleDeg)}°, ${precise(rangeM)} m`,
+        "aria-label": `Tip of ray ${sensor}: ${number(angleDeg)}°, ${precise(rangeM)} m`,
       });
     }
   }

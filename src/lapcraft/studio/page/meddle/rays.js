@@ -58,7 +58,7 @@ export class RaysSection {
         ];
         old.replaceWith(this.#length.element);
       }
-      this.#which.offer(rays.map(({ sensor }) => [`${sensor}`, `Ray ${sensor + 1}`]));
+      this.#which.offer(rays.map(({ sensor }) => [`${sensor}`, `Ray ${sensor}`]));
       this.choose(this.chosen);
     });
   }

@@ -8,7 +8,8 @@ import { action } from "../widgets.js";
 
 /** @import { LiveStage } from "../live/stage.js" */
 /** @import { RoomLink } from "../room-link.js" */
-/** @typedef {RoomLink} Tuned */
+/** @import { Commands, Topics } from "./messages.js" */
+/** @typedef {RoomLink<Omit<Topics, "choice">, Omit<Commands, "use">>} Tuned */
 /** @typedef {ReturnType<typeof focusOf>} Focus */
 
 /**

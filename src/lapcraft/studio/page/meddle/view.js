@@ -14,12 +14,12 @@ import { addDashboard, onFocus, saveButton, undoButton } from "./tuned.js";
 import { weightsSection } from "./weights.js";
 
 /** @import { App } from "../app.js" */
-/** @import { RoomLink } from "../room-link.js" */
+/** @import { Room } from "./messages.js" */
 
 const FASTEST = 16;
 
 /**
- * @param {RoomLink} room
+ * @param {Room} room
  * @param {App} app
  */
 export function mount(room, app) {
@@ -31,6 +31,7 @@ export function mount(room, app) {
   addPathNodes(stage, hand, room);
   addRayTips(stage, hand, rays);
   addDashboard(stage);
+  stage.hud.append(figures.element);
 
   onFocus(stage, (focus) => {
     for (const part of [rays, reflexes, weights]) part.light(focus);
@@ -51,11 +52,11 @@ export function mount(room, app) {
     section(
       "Who and where",
       pickers(room, app),
-      figures,
       row(
         undoButton(room),
         action("To the start", () => room.ask("start_again")),
       ),
+      note("Drag the car or a box, even as it drives."),
     ),
     reflexes,
     weights,
@@ -74,7 +75,7 @@ export function mount(room, app) {
 }
 
 /**
- * @param {RoomLink} room
+ * @param {Room} room
  * @param {App} app
  */
 function pickers(room, app) {
@@ -97,13 +98,13 @@ function pickers(room, app) {
 }
 
 /**
- * @param {RoomLink} room
+ * @param {Room} room
  * @param {App} app
  */
 function raceButton(room, app) {
   return action("Race against it", async () => {
-    const changed = room.latest("driver")?.changed;
-    const driver = changed ? await room.ask("save") : room.latest("choice")?.driver;
+    const [choice, changed] = [room.latest("choice"), room.latest("driver")?.changed];
+    const driver = changed || !choice ? await room.ask("save") : choice.driver;
     await app.room("drive").ask("add_rival", { driver });
     app.go("drive");
   });

@@ -1,7 +1,7 @@
 /** A network whose links can be picked, and their weights changed. */
 
 import { element, setText } from "../../../web/js/dom.js";
-import { number } from "../../../web/js/format.js";
+import { precise } from "../../../web/js/format.js";
 import { extent, roundStep } from "../../../web/js/maths.js";
 import { NetworkView, layered } from "../network.js";
 import { action, note, row, section, slider } from "../widgets.js";
@@ -9,14 +9,18 @@ import { action, note, row, section, slider } from "../widgets.js";
 /** @import { Link } from "../network.js" */
 /** @import { Focus, Tuned } from "./tuned.js" */
 
-/** The slider reaches at least this many times the largest weight that the driver came with. */
+/** The slider reaches at least this many times the largest weight into the same unit. */
 const HEADROOM = 2;
 
 /** @param {Tuned} room */
 export function weightsSection(room) {
   /** @type {Link | undefined} */
   let link;
+  /** @type {Link[]} */
+  let links = [];
   let madeFor = "";
+  /** The unit whose weights the slider suits. */
+  let scaledFor = -1;
   const set = (/** @type {number} */ value) => {
     if (link) room.stream("set_weight", { index: link.index, value });
   };
@@ -26,13 +30,19 @@ export function weightsSection(room) {
       min: -most,
       max: most,
       step: most / 200,
-      format: (value) => number(value, 2),
+      format: (value) => precise(value),
       input: set,
     });
   let weight = sliderTo(1);
   const name = element("p", { class: "link-name", "aria-live": "polite" });
   const choose = (/** @type {Link | undefined} */ chosen) => {
     link = chosen;
+    if (link && link.to !== scaledFor) {
+      const sizes = links.flatMap((each) => (each.to === link?.to ? [Math.abs(each.weight)] : []));
+      const old = weight.element;
+      [scaledFor, weight] = [link.to, sliderTo(roundStep(HEADROOM * extent(sizes)[1] || 1))];
+      old.replaceWith(weight.element);
+    }
     view.choose(link?.index ?? null);
     setText(name, link ? view.describe(link) : "");
     weight.set(link?.weight ?? 0);
@@ -55,17 +65,16 @@ export function weightsSection(room) {
     whole.hidden = !network;
     if (!network) return;
     const wiring = layered(network);
-    const sizes = wiring.links.map((each) => Math.abs(each.weight));
-    const [, largest] = extent(sizes);
     view.show(wiring);
-    if (madeFor !== `${driver} ${sizes.length}`) {
-      madeFor = `${driver} ${sizes.length}`;
-      const old = weight.element;
-      weight = sliderTo(roundStep(Math.max(HEADROOM * largest, 1)));
-      old.replaceWith(weight.element);
-      link = wiring.links[sizes.indexOf(largest)];
+    links = wiring.links;
+    if (madeFor !== `${driver} ${links.length}`) {
+      [madeFor, scaledFor] = [`${driver} ${links.length}`, -1];
+      // The strongest link to the first output is the one whose change shows most.
+      const first = wiring.layers.flat().length - network.outputs.length;
+      const leading = links.filter(({ to }) => to === first);
+      link = leading.toSorted((a, b) => Math.abs(b.weight) - Math.abs(a.weight))[0];
     }
-    choose(wiring.links.find(({ index }) => index === link?.index));
+    choose(links.find(({ index }) => index === link?.index));
   });
 
   return {

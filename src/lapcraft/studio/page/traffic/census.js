@@ -26,6 +26,6 @@ export function census(stage) {
     { class: "legend census", role: "group", "aria-label": "Legend" },
     ...rows.map(({ chip }) => chip),
     element("span", {}, element("i", { class: "ray" }), "Rays"),
-    element("span", {}, path, "Path and nodes"),
+    element("span", {}, path, "Path"),
   );
 }

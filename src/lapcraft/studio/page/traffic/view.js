@@ -13,12 +13,12 @@ import { tiles } from "../readouts.js";
 import { action, layout, note, row, section, select, slider, toggle } from "../widgets.js";
 import { census } from "./census.js";
 
-/** @import { RoomLink } from "../room-link.js" */
+/** @import { Room } from "./messages.js" */
 
 const FASTEST = 16;
 const EVERY_VEHICLE = "all";
 
-/** @param {RoomLink} room */
+/** @param {Room} room */
 export function mount(room) {
   const show = { marks: false, names: false };
   const stage = new LiveStage(room, { follow: false, fastest: FASTEST, show });
@@ -52,7 +52,7 @@ export function mount(room) {
 }
 
 /**
- * @param {RoomLink} room
+ * @param {Room} room
  * @param {LiveStage} stage
  */
 function townSection(room, stage) {
@@ -92,7 +92,7 @@ function townSection(room, stage) {
 }
 
 /**
- * @param {RoomLink} room
+ * @param {Room} room
  * @param {LiveStage} stage
  */
 function characterSection(room, stage) {
@@ -109,6 +109,7 @@ function characterSection(room, stage) {
   room.on("clock", ({ selected }) => who.set(`${selected ?? EVERY_VEHICLE}`));
 
   const characters = row();
+  characters.classList.add("characters");
   const help = note("");
   room.on("town", (town) => {
     const buttons = town.characters.map((name) =>
