@@ -30,7 +30,7 @@ def write_track(track: Track, path: Path) -> Track:
         )
     write_text(path, centre_line_csv.to_text(track))
     parts = {
-        "own walls, starts or waypoints": track.waypoints is not None or not _is_only_a_road(track),
+        "own walls, starts or waypoints": track.waypoints is not None or not is_only_a_road(track),
         "obstacles": track.obstacles,
         "further paths": track.paths,
     }
@@ -41,7 +41,7 @@ def write_track(track: Track, path: Path) -> Track:
     return replace(track, warnings=(*track.warnings, warning))
 
 
-def _is_only_a_road(track: Track) -> bool:
+def is_only_a_road(track: Track) -> bool:
     """Whether the route and its widths would give the same walls and start again."""
     edge = shapely.boundary(Road(track.route).surface())
     near_edge = edge.buffer(_SAME_WALL_SHARE * track.width_min_m)
