@@ -210,6 +210,7 @@ def test_guesses_are_shown_and_corrected(editor):
     turn = np.linspace(0, 2 * np.pi, 100, endpoint=False)
     rows = "\n".join(f"{200 * np.cos(each):.2f},{200 * np.sin(each):.2f}" for each in turn)
     editor.drop({"ring.csv": rows.encode()})
+    print(editor.drawing.file.guesses)
     (guess,) = editor.drawing.file.guesses
     assert guess.options == ["width_m"]
     assert "--" not in guess.text

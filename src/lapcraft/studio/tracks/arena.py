@@ -9,7 +9,7 @@ import shapely
 
 from lapcraft.errors import InputError
 from lapcraft.studio.tracks.draft import Built, Grip, Handle, Problem, check_room, pair, unbuilt
-from lapcraft.studio.tracks.problems import road_problems
+from lapcraft.studio.tracks.problems import road_problems, turns_back
 from lapcraft.studio.tracks.routing import CELLS, Floor
 from lapcraft.studio.tracks.wording import without_flags
 from lapcraft.tracks.geometry import (
@@ -117,8 +117,9 @@ class Arena:
             warnings = from_document(to_document(track), "The arena").warnings
         except InputError as error:
             return unbuilt(without_flags(str(error)))
+        turns = turns_back(route)
         others = (Problem(fault="other", text=warning) for warning in warnings)
-        return Built(track, (*problems, *road_problems(track, meetings=False), *others))
+        return Built(track, (*problems, *road_problems(track, walled=True), *turns, *others))
 
     def _kept_route(self, walls: tuple[Wall, ...]) -> Route | None:
         old = self.route
@@ -129,7 +130,7 @@ class Arena:
     def _floor(self, walls: tuple[Wall, ...]) -> tuple[Floor, tuple[Problem, ...]]:
         """The floor, and the starts and waypoints that are cut off from the rest."""
         places = np.vstack([np.array(self.starts)[:, :2], self.waypoints])
-        for cells in (CELLS, 4 * CELLS):
+        for cells in (CELLS, 3 * CELLS):
             floor = Floor(walls, places, cells)
             regions = np.array([floor.region(place) for place in places])
             if regions.all() and not np.ptp(regions):

@@ -50,7 +50,7 @@ class Dropped:
     @classmethod
     def of(cls, source: str, options: dict[str, Any], track: Track) -> "Dropped":
         warnings = (Problem(fault="other", text=with_controls(each)) for each in track.warnings)
-        problems = (*road_problems(track, meetings=is_only_a_road(track)), *warnings)
+        problems = (*road_problems(track, walled=not is_only_a_road(track)), *warnings)
         guesses = (Guess(text=without_flags(g), options=options_named(g)) for g in track.guesses)
         return cls(source, options, Built(track, problems), tuple(guesses))
 

@@ -13,7 +13,7 @@ from lapcraft.cars.presets import preset_for
 from lapcraft.errors import InputError
 from lapcraft.studio.tracks.draft import Problem, pair
 from lapcraft.tracks.crossings import find_meetings
-from lapcraft.tracks.geometry import along_route_m, bends, runs
+from lapcraft.tracks.geometry import along_route_m, bends, norm, runs
 from lapcraft.tracks.obstacles import Obstacle, box_corners
 from lapcraft.tracks.road import Road
 from lapcraft.tracks.track import Floats, Pose, Route, Track, Wall
@@ -34,15 +34,15 @@ def car_for(route: Route) -> Body:
     return _preset(preset_for(float(np.median(route.left_m + route.right_m))))
 
 
-def road_problems(track: Track, *, meetings: bool = True) -> tuple[Problem, ...]:
-    """`meetings` also looks for overlaps, which only a road built from its widths can have."""
+def road_problems(track: Track, *, walled: bool = False) -> tuple[Problem, ...]:
+    """A `walled` track's walls do not follow from its route, so they cannot fold or overlap."""
     route, car = track.route, car_for(track.route)
     levels = route.levels_at(along_route_m(route, np.array(track.starts)[:, :2]))
     return (
         *start_problems(track.starts, levels.tolist(), track.walls, track.obstacles, car),
         *_narrow(route, car),
-        *_tight(route, car),
-        *(_meetings(route) if meetings else ()),
+        *_tight(route, car, walled),
+        *(() if walled else _meetings(route)),
     )
 
 
@@ -66,6 +66,16 @@ def start_problems(
             yield Problem(fault="start", text=text, at=(x, y), fatal=True)
 
 
+def turns_back(route: Route) -> Iterator[Problem]:
+    """Where a route that was found through waypoints returns the way that it came."""
+    step_m = float(np.median(route.left_m + route.right_m)) / 2
+    at_m = np.linspace(0, route.length_m, int(min(8 * route.length_m / step_m, _MOST_PROBES)))
+    apart_m = norm(route.points_at(at_m + step_m) - route.points_at(at_m - step_m))
+    for at in _worst(step_m / 2 - apart_m, route.closed):
+        text = "The route turns back on itself. Add a waypoint further round, or move one."
+        yield Problem(fault="tight", text=text, at=pair(route.points_at(at_m[[at]])[0]))
+
+
 def _narrow(route: Route, car: Body) -> Iterator[Problem]:
     widths_m = route.left_m + route.right_m
     suits = np.array([preset_for(width_m) for width_m in np.minimum(widths_m, np.median(widths_m))])
@@ -75,7 +85,7 @@ def _narrow(route: Route, car: Body) -> Iterator[Problem]:
         yield Problem(fault="narrow", text=text, at=pair(route.points[at]))
 
 
-def _tight(route: Route, car: Body) -> Iterator[Problem]:
+def _tight(route: Route, car: Body, walled: bool) -> Iterator[Problem]:
     width_m = float(np.median(route.left_m + route.right_m))
     count = int(np.clip(6 * route.length_m / width_m, 12, _MOST_PROBES))
     at_m = np.linspace(0, route.length_m, count, endpoint=not route.closed)
@@ -83,8 +93,11 @@ def _tight(route: Route, car: Body) -> Iterator[Problem]:
     # The turn over half a width, so that a recorded line's jitter is no bend.
     turns = np.convolve(np.pad(bends(points, route.closed)[1], 1, "wrap"), np.ones(3), "valid")
     radii_m = 3 * at_m[1] / np.maximum(np.abs(turns), 1e-9)
-    inside_m = route.sample(route.left_m + route.right_m, at_m) / 2
-    needs_m = np.maximum(1 / car.curvature_radpm(0.0), _FOLDED * np.minimum(inside_m, width_m / 2))
+    half_m = route.sample(route.left_m + route.right_m, at_m) / 2
+    # A car can swing wide, as far as the outer wall.
+    needs_m = 1 / car.curvature_radpm(0.0) - np.maximum(half_m - car.width_m, 0)
+    if not walled:
+        needs_m = np.maximum(needs_m, _FOLDED * np.minimum(half_m, width_m / 2))
     for at in _worst(needs_m - radii_m, route.closed):
         text = (
             f"Too tight: a radius of {radii_m[at]:.2g} m. Ease it to {needs_m[at]:.2g} m or more."

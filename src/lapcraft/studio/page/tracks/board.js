@@ -6,7 +6,7 @@ import { element } from "../../../web/js/dom.js";
 import { panAndZoom } from "../../../web/js/gestures.js";
 import { palette } from "../../../web/js/theme.js";
 import { drawGround, drawTrack, loadScene } from "../../../web/js/track.js";
-import { drawArrow, drawHandles, drawLine, drawProblems, drawScaleBar } from "./paint.js";
+import { drawArrow, drawHandles, drawLine, drawProblems, drawRoute, drawScaleBar } from "./paint.js";
 
 /** @import { Point } from "../../../web/js/camera.js" */
 /** @import { Context } from "../../../web/js/canvas.js" */
@@ -324,12 +324,15 @@ export class Board {
     const [[left, bottom], [right, top]] = this.#framed;
     camera.fit({ left, right, bottom, top }, Math.min(MARGIN_PX, this.canvas.width / 8));
     drawGround(context, camera);
-    if (this.#scene) {
+    const scene = this.#scene;
+    if (scene) {
       // A scene is measured from its own middle, which moves with every edit.
       const [x, y] = camera.toWorld(this.canvas.width / 2, this.canvas.height / 2);
       const shifted = new Camera(this.canvas);
       shifted.aim(x - drawing.origin[0], y - drawing.origin[1], camera.scale);
-      drawTrack(context, shifted, { ...this.#scene, centreLine: true }, () => {});
+      drawTrack(context, shifted, scene, (_, pixel) => {
+        if (drawing.kind === "arena") drawRoute(context, scene.route, pixel);
+      });
     }
     for (const line of drawing.outlines) drawLine(context, camera, line, palette.wall, 3);
     if (drawing.arrow && drawing.kind !== "arena") {

@@ -13,6 +13,7 @@ import { palette } from "../../../web/js/theme.js";
 const WHITE = "#ffffff";
 const CHOSEN = "#ffab1f";
 const WAYPOINT = "#8fd0ff";
+const START = "#5fe0b0";
 const FATAL = "#c4261d";
 const WARNING = "#ffd84d";
 const CROWDED_PX = 14;
@@ -39,7 +40,7 @@ export function drawHandles(context, camera, handles, isChosen) {
     if (handle.part === "waypoint") {
       badge(context, [x, y], `${handle.number + 1}`, chosen ? CHOSEN : WAYPOINT, INK);
     } else if (handle.part === "start") {
-      drawArrow(context, [x, y], handle.value, chosen ? CHOSEN : WHITE);
+      drawArrow(context, [x, y], handle.value, chosen ? CHOSEN : START);
     } else if (handle.part === "width" || handle.part === "heading") {
       const diamond = polyline([0, 1, 2, 3, 4].map((turn) => round([x, y], 6.5, turn / 4)));
       outlined(context, diamond, CHOSEN);
@@ -57,12 +58,24 @@ export function drawHandles(context, camera, handles, isChosen) {
  * @param {number} heading
  * @param {string} [colour]
  */
-export function drawArrow(context, at, heading, colour = WHITE) {
+export function drawArrow(context, at, heading, colour = START) {
   const turn = heading / (2 * Math.PI);
   const shape = [round(at, 14, turn), round(at, 13, turn + 0.38), round(at, 4, turn + 0.5)];
   const path = polyline([...shape, round(at, 13, turn - 0.38)]);
   path.closePath();
   outlined(context, path, colour);
+}
+
+/**
+ * Call this within `Camera.inWorld`.
+ * @param {Context} context
+ * @param {Path2D} route
+ * @param {number} pixel
+ */
+export function drawRoute(context, route, pixel) {
+  context.setLineDash([8 * pixel, 6 * pixel]);
+  stroke(context, route, `${WAYPOINT}b3`, 2 * pixel);
+  context.setLineDash([]);
 }
 
 /**

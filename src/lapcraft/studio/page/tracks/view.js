@@ -62,6 +62,7 @@ export function mount(room, app) {
     ...guessing.sections,
     opening.generator,
   );
+  view.classList.add("tracks");
   opening.takeDrops(view);
   let listed = "";
 
