@@ -53,9 +53,8 @@ class Editor:
 
 
 @pytest.fixture
-def editor(tmp_path):
-    with Studio(tmp_path) as studio:
-        yield Editor(studio)
+def editor(studio):
+    return Editor(studio)
 
 
 def off_route_m(track, places):
@@ -147,6 +146,13 @@ def test_an_arenas_route_goes_round_a_new_wall(editor):
     assert not track.warnings
 
 
+def test_a_route_that_turns_back_is_marked(editor):
+    editor.ask("new", kind="arena")
+    for _ in range(2):
+        editor.ask("remove", grip={"part": "waypoint", "number": 2})
+    assert any(each.at == pytest.approx((215, 125), abs=20) for each in editor.problems("tight"))
+
+
 def test_walls_are_clicked_out_and_shut(editor):
     editor.ask("new", kind="arena")
     grip = None
@@ -209,8 +215,7 @@ def test_a_generated_circuit_has_the_length_asked_for(editor):
 def test_guesses_are_shown_and_corrected(editor):
     turn = np.linspace(0, 2 * np.pi, 100, endpoint=False)
     rows = "\n".join(f"{200 * np.cos(each):.2f},{200 * np.sin(each):.2f}" for each in turn)
-    editor.drop({"ring.csv": rows.encode()})
-    print(editor.drawing.file.guesses)
+    editor.drop({"ring.csv": f"x,y\n{rows}".encode()})
     (guess,) = editor.drawing.file.guesses
     assert guess.options == ["width_m"]
     assert "--" not in guess.text

@@ -30,6 +30,9 @@ MAX_CORNERS = 4000
 MAX_WAYPOINTS = 64
 MAX_STARTS = 64
 
+_FINE_CELLS = 3 * CELLS
+_MOST_WIDTHS_ACROSS = _FINE_CELLS / 4
+"""A narrower road would slip through the grid that routes are found on."""
 _NEAR_PX = 10
 _STRAIGHTENING_PX = 3
 _ARROW_SHARE = 0.05
@@ -63,6 +66,9 @@ class Arena:
         route, waypoints = track.route, track.waypoints
         if route.levels.any():
             raise InputError("This track has a bridge, and an arena is flat. Edit it by points.")
+        extent_m = np.ptp(np.vstack([wall.points for wall in track.walls]), axis=0).max()
+        if extent_m > _MOST_WIDTHS_ACROSS * track.width_min_m:
+            raise InputError("This road is too long and thin for an arena. Edit it by points.")
         if waypoints is None:
             waypoints = route.points_at((np.arange(12) + 1) / (12 + route.closed) * route.length_m)
         walls = tuple(wall.points for wall in track.walls if wall.level in (None, 0))
@@ -130,7 +136,7 @@ class Arena:
     def _floor(self, walls: tuple[Wall, ...]) -> tuple[Floor, tuple[Problem, ...]]:
         """The floor, and the starts and waypoints that are cut off from the rest."""
         places = np.vstack([np.array(self.starts)[:, :2], self.waypoints])
-        for cells in (CELLS, 3 * CELLS):
+        for cells in (CELLS, _FINE_CELLS):
             floor = Floor(walls, places, cells)
             regions = np.array([floor.region(place) for place in places])
             if regions.all() and not np.ptp(regions):

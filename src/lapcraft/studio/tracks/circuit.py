@@ -155,7 +155,7 @@ class Circuit:
         path = path_of(self.rows, self.closed)
         along_m = np.r_[0, np.cumsum(norm(np.diff(path, axis=0)))]
         if first == last:
-            backwards = norm(stretch[0] - path[first]) > norm(stretch[-1] - path[first])
+            backwards = bool(norm(stretch[0] - path[first]) > norm(stretch[-1] - path[first]))
         elif self.closed:
             backwards = (along_m[last] - along_m[first]) / along_m[-1] % 1 > 0.5
         else:

@@ -51,7 +51,7 @@ def fitted(line: Floats, closed: bool, share: float, most: int) -> Floats:
     """At most `most` of an even line's rows, whose spline is within `share` of a width of it."""
     last = len(line) if closed else len(line) - 1
     kept = np.unique(np.linspace(0, last, 5).astype(np.intp) % len(line))
-    places = shapely.points(line[:, :2])
+    places = np.asarray(shapely.points(line[:, :2]))
     for _ in range(_FITTING_ROUNDS):
         curve, span = through(line[kept], closed)
         curve, firsts = path_of(curve, closed), np.searchsorted(span, np.arange(len(kept) + 1))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypeVar
+from typing import Annotated, ClassVar, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -162,7 +162,7 @@ class TracksRoom(Room):
             draft, grip = self._draft(Arena).with_corner(place, pixel_m, after)
         else:
             added = Arena.with_waypoint if part == "waypoint" else Arena.with_start
-            draft, grip = added(self._draft(Arena), place, track and track.route)
+            draft, grip = added(self._draft(Arena), place, track.route if track else None)
         self._change(draft)
         return grip
 

@@ -67,7 +67,7 @@ class Floor:
         return route
 
     def _cell(self, places: Floats) -> NDArray[np.intp]:
-        return np.rint((places - self._corner) / self._cell_m).astype(np.intp)
+        return np.asarray(np.rint((places - self._corner) / self._cell_m), np.intp)
 
     def _middle(self, cell: NDArray[np.intp]) -> NDArray[np.intp]:
         """The cell that is reached by walking away from the nearest wall, while that gains room."""

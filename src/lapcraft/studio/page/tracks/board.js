@@ -5,13 +5,20 @@ import { Canvas } from "../../../web/js/canvas.js";
 import { element } from "../../../web/js/dom.js";
 import { panAndZoom } from "../../../web/js/gestures.js";
 import { palette } from "../../../web/js/theme.js";
-import { drawGround, drawTrack, loadScene } from "../../../web/js/track.js";
-import { drawArrow, drawHandles, drawLine, drawProblems, drawRoute, drawScaleBar } from "./paint.js";
+import { drawGround, drawKerbs, drawTrack, loadScene } from "../../../web/js/track.js";
+import {
+  drawArrow,
+  drawHandles,
+  drawLine,
+  drawProblems,
+  drawRoute,
+  drawScaleBar,
+} from "./paint.js";
 
 /** @import { Point } from "../../../web/js/camera.js" */
 /** @import { Context } from "../../../web/js/canvas.js" */
 /** @import { Scene, SceneData } from "../../../web/js/track.js" */
-/** @import { Drawing, Grip, Handle, TracksRoom } from "./types.js" */
+/** @import { Drawing, GripOutput as Grip, Handle, Room } from "./messages.js" */
 /** @typedef {"move" | "pen" | "point" | "corner" | "waypoint" | "start"} Tool */
 
 const MARGIN_PX = 84;
@@ -49,11 +56,12 @@ export class Board {
   #adding = Promise.resolve();
 
   /**
-   * @param {TracksRoom} room
+   * @param {Room} room
    * @param {() => void} changed called when the drawing or the choice of handle changes
    */
   constructor(room, changed) {
-    [this.#room, this.#changed] = [room, changed];
+    this.#room = room;
+    this.#changed = changed;
     this.canvas = new Canvas("The drawing", (context) => this.#paint(context));
     this.camera = new Camera(this.canvas);
     // These come before the camera's own listeners, which they may keep an event from.
@@ -330,13 +338,17 @@ export class Board {
       const [x, y] = camera.toWorld(this.canvas.width / 2, this.canvas.height / 2);
       const shifted = new Camera(this.canvas);
       shifted.aim(x - drawing.origin[0], y - drawing.origin[1], camera.scale);
+      drawKerbs(context, shifted, scene);
       drawTrack(context, shifted, scene, (_, pixel) => {
         if (drawing.kind === "arena") drawRoute(context, scene.route, pixel);
       });
     }
     for (const line of drawing.outlines) drawLine(context, camera, line, palette.wall, 3);
     if (drawing.arrow && drawing.kind !== "arena") {
-      const [[x, y], heading] = [camera.toScreen(drawing.arrow[0], drawing.arrow[1]), drawing.arrow[2]];
+      const [[x, y], heading] = [
+        camera.toScreen(drawing.arrow[0], drawing.arrow[1]),
+        drawing.arrow[2],
+      ];
       drawArrow(context, [x + 30 * Math.cos(heading), y - 30 * Math.sin(heading)], heading);
     }
     drawProblems(context, camera, drawing.problems);

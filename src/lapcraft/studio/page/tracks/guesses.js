@@ -5,7 +5,7 @@ import { action, folded, note, row, section, select, textField, toggle } from ".
 
 /** @import { Choice } from "../widgets.js" */
 /** @import { Board } from "./board.js" */
-/** @import { Drawing, TracksRoom } from "./types.js" */
+/** @import { Drawing, Room } from "./messages.js" */
 
 /** @type {Choice} */
 const GUESSED = ["", "As guessed"];
@@ -29,7 +29,7 @@ const OPTIONS = {
 };
 
 /**
- * @param {TracksRoom} room
+ * @param {Room} room
  * @param {Board} board
  */
 export function guesses(room, board) {

@@ -8,7 +8,7 @@ import { palette } from "../../../web/js/theme.js";
 
 /** @import { Camera, Point } from "../../../web/js/camera.js" */
 /** @import { Context } from "../../../web/js/canvas.js" */
-/** @import { Handle, Problem } from "./types.js" */
+/** @import { Handle, Problem } from "./messages.js" */
 
 const WHITE = "#ffffff";
 const CHOSEN = "#ffab1f";

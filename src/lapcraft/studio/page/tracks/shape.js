@@ -6,10 +6,10 @@ import { action, row, section, segments, slider } from "../widgets.js";
 import { gripOf } from "./board.js";
 
 /** @import { Board } from "./board.js" */
-/** @import { Drawing, Grip, TracksRoom } from "./types.js" */
+/** @import { Drawing, GripOutput as Grip, Room } from "./messages.js" */
 
 /**
- * @param {TracksRoom} room
+ * @param {Room} room
  * @param {Board} board
  */
 export function shape(room, board) {
@@ -52,7 +52,11 @@ export function shape(room, board) {
   });
   const removeWall = action("Delete wall", () => board.remove(true));
   const title = element("strong", { "aria-live": "polite" });
-  const buttons = row(startHere, removeWall, action("Delete", () => board.remove()));
+  const buttons = row(
+    startHere,
+    removeWall,
+    action("Delete", () => board.remove()),
+  );
   const card = element("div", { class: "chosen", hidden: "" }, title, widthHere.element, buttons);
   board.element.append(card);
 

@@ -7,16 +7,23 @@ import { action, folded, row, slider, textField } from "../widgets.js";
 import { toast } from "../toast.js";
 
 /** @import { App } from "../app.js" */
-/** @import { TracksRoom } from "./types.js" */
+/** @import { Room } from "./messages.js" */
 
 const MOST_FILES = 2;
 
 /**
- * @param {TracksRoom} room
+ * @param {Room} room
  * @param {App} app
  */
 export function sources(room, app) {
-  const length = slider({ label: "Length", min: 1200, max: 6000, step: 100, value: 1600, format: distance });
+  const length = slider({
+    label: "Length",
+    min: 1200,
+    max: 6000,
+    step: 100,
+    value: 1600,
+    format: distance,
+  });
   const difficulty = slider({
     label: "Difficulty",
     min: 0,
@@ -36,7 +43,10 @@ export function sources(room, app) {
   /** @param {File[]} given */
   async function take(given) {
     if (given.length > MOST_FILES) {
-      return toast("Drop one track at a time; or a ROS map's .yaml file with its picture.", "problem");
+      return toast(
+        "Drop one track at a time; or a ROS map's .yaml file with its picture.",
+        "problem",
+      );
     }
     const files = [];
     for (const file of given) {
@@ -62,11 +72,20 @@ export function sources(room, app) {
   return {
     parts: [
       row(
-        action("Circuit", () => room.ask("new", { kind: "circuit" }), { icon: ICONS.tracks, title: "Draw a new circuit" }),
-        action("Arena", () => room.ask("new", { kind: "arena" }), { icon: ICONS.plus, title: "Draw a new arena" }),
+        action("Circuit", () => room.ask("new", { kind: "circuit" }), {
+          icon: ICONS.tracks,
+          title: "Draw a new circuit",
+        }),
+        action("Arena", () => room.ask("new", { kind: "arena" }), {
+          icon: ICONS.plus,
+          title: "Draw a new arena",
+        }),
         action("Generate", generate, { icon: ICONS.again }),
       ),
-      row(library, action("Open a file", () => chooser.click(), { title: "Or drop one on the drawing" })),
+      row(
+        library,
+        action("Open a file", () => chooser.click(), { title: "Or drop one on the drawing" }),
+      ),
       chooser,
     ],
     generator: folded("Generator", length, difficulty, seed),

@@ -4,10 +4,11 @@ import { button, element, icon, setText } from "../../../web/js/dom.js";
 import { ICONS } from "../icons.js";
 
 /** @import { Board, Tool } from "./board.js" */
-/** @import { Drawing, TracksRoom } from "./types.js" */
+/** @import { Drawing, Room } from "./messages.js" */
 
 const POINTER = "M3 1l10 8.2-4.4.6 2.3 4.4-1.9 1-2.3-4.5L3 13.6z";
-const WALL = "M1 2h6v3.4H1zM8 2h7v3.4H8zM1 6.3h3v3.4H1zM5 6.3h6v3.4H5zM12 6.3h3v3.4h-3zM1 10.6h7V14H1zM9 10.6h6V14H9z";
+const WALL =
+  "M1 2h6v3.4H1zM8 2h7v3.4H8zM1 6.3h3v3.4H1zM5 6.3h6v3.4H5zM12 6.3h3v3.4h-3zM1 10.6h7V14H1zM9 10.6h6V14H9z";
 const FLAG = "M3 1h1.7v14H3zM5.5 1.5H14l-2.5 3.2L14 8H5.5z";
 const DART = "M15 8L2 14l3-6-3-6z";
 const UNDO = "M6 1.5L1 6l5 4.5V7h3.5a3 3 0 0 1 0 6H7v2h2.5a5 5 0 0 0 0-10H6z";
@@ -17,7 +18,12 @@ const REDO = "M10 1.5L15 6l-5 4.5V7H6.5a3 3 0 0 0 0 6H9v2H6.5a5 5 0 0 1 0-10H10z
 const TOOLS = {
   circuit: [
     ["move", "Move", POINTER, "Drag a point to bend the road. Double-click to add one."],
-    ["pen", "Pen", ICONS.tracks, "Draw a loop for a new circuit, or from road to road to redraw a stretch."],
+    [
+      "pen",
+      "Pen",
+      ICONS.tracks,
+      "Draw a loop for a new circuit, or from road to road to redraw a stretch.",
+    ],
     ["point", "Point", ICONS.plus, "Click to add a point."],
   ],
   arena: [
@@ -30,7 +36,7 @@ const TOOLS = {
 };
 
 /**
- * @param {TracksRoom} room
+ * @param {Room} room
  * @param {Board} board
  */
 export function toolbar(room, board) {

@@ -13,10 +13,10 @@ import { sources } from "./sources.js";
 import { toolbar } from "./toolbar.js";
 
 /** @import { App } from "../app.js" */
-/** @import { Problem, TracksRoom } from "./types.js" */
+/** @import { Problem, Room } from "./messages.js" */
 
 /**
- * @param {TracksRoom} room
+ * @param {Room} room
  * @param {App} app
  */
 export function mount(room, app) {
@@ -37,13 +37,21 @@ export function mount(room, app) {
     await begin(track);
   };
   const uses = [
-    action("Train on it", () => takeTo("train", (track) => app.room("train").ask("start", { track })), {
-      primary: true,
-      icon: ICONS.train,
-    }),
-    action("Drive on it", () => takeTo("drive", (track) => app.room("drive").ask("use_track", { track })), {
-      icon: ICONS.drive,
-    }),
+    action(
+      "Train on it",
+      () => takeTo("train", (track) => app.room("train").ask("start", { track })),
+      {
+        primary: true,
+        icon: ICONS.train,
+      },
+    ),
+    action(
+      "Drive on it",
+      () => takeTo("drive", (track) => app.room("drive").ask("set_track", { track })),
+      {
+        icon: ICONS.drive,
+      },
+    ),
     action("Save", async () => toast(`Saved as ${await room.ask("save")}.`), { icon: ICONS.keep }),
     action("Download", async () => app.library.download(await room.ask("save")), {
       icon: ICONS.download,
@@ -56,7 +64,15 @@ export function mount(room, app) {
   const view = layout(
     board,
     section("Start from", ...opening.parts),
-    section("This track", name, figures, row(...uses.slice(0, 2)), row(...uses.slice(2)), conversions, savedAs),
+    section(
+      "This track",
+      name,
+      figures,
+      row(...uses.slice(0, 2)),
+      row(...uses.slice(2)),
+      conversions,
+      savedAs,
+    ),
     section("Problems", problems),
     shaping.section,
     ...guessing.sections,
@@ -72,7 +88,11 @@ export function mount(room, app) {
     for (const part of [tools, shaping, guessing]) part.update(drawing);
     name.set(drawing.name);
     const { length_m, width = "–", car = "–" } = drawing.figures ?? {};
-    figures.set({ length: length_m ? distance(length_m) : "–", width: width.replace(" to ", "–"), car });
+    figures.set({
+      length: length_m ? distance(length_m) : "–",
+      width: width.replace(" to ", "–"),
+      car,
+    });
     for (const use of uses) use.disabled = drawing.problems.some(({ fatal }) => fatal);
     setText(savedAs, `Saved as ${drawing.saved_as}`);
     savedAs.hidden = !drawing.saved_as;
