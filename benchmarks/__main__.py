@@ -25,6 +25,7 @@ BENCHMARKS = {
     "characters": "characters.main",
     "serve": "serve.main",
     "teacher": "teacher.main",
+    "studio": "studio.main",
 }
 
 if not DATA.is_dir():

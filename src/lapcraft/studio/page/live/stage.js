@@ -211,7 +211,9 @@ export class LiveStage {
     if (!scene) return;
     const elapsedS = Math.min((nowMs - this.#paintedMs) / 1000, LONGEST_PAINT_S);
     this.#paintedMs = nowMs;
-    const fresh = nowMs - this.#arrivedMs < AFTERGLOW_MS;
+    // Flat out it paints only when a frame comes, which leaves the machine to the engine.
+    const { flatOut } = this.#transport;
+    const fresh = !flatOut && nowMs - this.#arrivedMs < AFTERGLOW_MS;
     const share = this.#pace.share(nowMs, elapsedS, this.#transport.playing && fresh);
     for (const car of this.cars) car.glide(share);
 
@@ -227,7 +229,7 @@ export class LiveStage {
       this.camera.inWorld(context, (pixel) => tool.draw?.(context, pixel));
     }
     this.#painter.paintOverlays(context, scene);
-    if (fresh || flying || this.#painter.sparks.flying) this.repaint();
+    if (!flatOut && (fresh || flying || this.#painter.sparks.flying)) this.repaint();
   }
 
   /** @param {Point} pixels */

@@ -11,6 +11,7 @@ const RATES = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, null];
 
 export class Transport {
   playing = true;
+  flatOut = false;
   #room;
   #play = button("Pause", icon(ICONS.pause), () => this.toggle());
 
@@ -41,6 +42,7 @@ export class Transport {
     );
     room.on("clock", ({ playing, rate }) => {
       this.playing = playing;
+      this.flatOut = playing && rate === null;
       this.#play.replaceChildren(icon(playing ? ICONS.pause : ICONS.play));
       this.#play.title = this.#play.ariaLabel = playing ? "Pause" : "Play";
       speed.set(
