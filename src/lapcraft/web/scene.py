@@ -12,11 +12,9 @@ from lapcraft.tracks.track import Floats, Route, Track
 from lapcraft.web.packing import Packed, pack
 
 _MAX_EDGE_POINTS = 8000
-_BEND_RADIUS_WIDTHS = 5
-"""A bend this tight has kerbs."""
 
 
-class _Edges(NamedTuple):
+class Edges(NamedTuple):
     """The road's edges at even spacing along the route, ends included."""
 
     at_m: Floats
@@ -35,7 +33,7 @@ def scene_data(track: Track) -> dict[str, object]:
     """The `SceneData` of `js/track.js`, with coordinates measured from `origin_of(track)`."""
     route, origin = track.route, origin_of(track)
     width_m = float(np.median(route.left_m + route.right_m))
-    edges = _edges(route, width_m)
+    edges = edges_of(route, width_m)
 
     def lines(polylines: list[Floats]) -> dict[str, Packed]:
         return pack_lines(polylines, origin, width_m / 2000)
@@ -52,7 +50,6 @@ def scene_data(track: Track) -> dict[str, object]:
         "route": lines([route.path]),
         "surface": lines(_enclosed_surface(track) or [np.vstack([edges.left, edges.right[::-1]])]),
         "gates": lines([np.array([edges.left[i], edges.right[i]]) for i in gates]),
-        "kerbs": lines(_kerbs(edges, width_m) if track.waypoints is None else []),
         "walls": [
             {"level": level, "lines": lines([w.points for w in track.walls if w.level == level])}
             for level in dict.fromkeys(wall.level for wall in track.walls)
@@ -86,29 +83,18 @@ def obstacle_data(obstacle: Obstacle, origin: Floats) -> dict[str, object]:
     }
 
 
-def _edges(route: Route, width_m: float) -> _Edges:
+def edges_of(route: Route, width_m: float) -> Edges:
     count = int(np.clip(math.ceil(4 * route.length_m / width_m), 8, _MAX_EDGE_POINTS))
     at_m = np.linspace(0, route.length_m, count + 1)
     ahead = route.points_at(at_m + at_m[1]) - route.points_at(at_m - at_m[1])
     heading = np.arctan2(ahead[:, 1], ahead[:, 0])
     leftward = np.column_stack([-np.sin(heading), np.cos(heading)])
     centre = route.points_at(at_m)
-    return _Edges(
+    return Edges(
         at_m,
         centre + leftward * route.sample(route.left_m, at_m)[:, None],
         centre - leftward * route.sample(route.right_m, at_m)[:, None],
     )
-
-
-def _kerbs(edges: _Edges, width_m: float) -> list[Floats]:
-    """The road's edges through each bend that lasts for more than a road's width."""
-    across = edges.left - edges.right
-    facing = np.unwrap(np.arctan2(across[:, 1], across[:, 0]))
-    turning = np.abs(np.gradient(facing, edges.at_m))
-    bent = np.flatnonzero(turning * width_m * _BEND_RADIUS_WIDTHS > 1)
-    bends = np.split(bent, np.flatnonzero(np.diff(bent) > 2) + 1)
-    long = [bend for bend in bends if len(bend) * edges.at_m[1] > width_m]
-    return [side[bend[0] : bend[-1] + 1] for bend in long for side in (edges.left, edges.right)]
 
 
 def _enclosed_surface(track: Track) -> list[Floats]:
@@ -137,7 +123,7 @@ def _end_caps(walls: shapely.Geometry, route: Route) -> list[shapely.LineString]
     return [shapely.LineString(ends[:2]), shapely.LineString(ends[2:])]
 
 
-def _bridges(route: Route, edges: _Edges, width_m: float) -> list[tuple[int, NDArray[np.intp]]]:
+def _bridges(route: Route, edges: Edges, width_m: float) -> list[tuple[int, NDArray[np.intp]]]:
     """The level, and the indices into `edges`, of each stretch that passes over a lower one."""
     if np.ptp(route.levels) == 0:
         return []

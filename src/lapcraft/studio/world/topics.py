@@ -11,6 +11,7 @@ from lapcraft.runs.marks import marks_of, path_of
 from lapcraft.studio.world.frame import COLUMNS, HEADER, RAY_COLUMNS
 from lapcraft.studio.world.world import ENDINGS, World
 from lapcraft.web.scene import obstacle_data, scene_data
+from lapcraft.web.scenery import scenery_data
 
 _MOST_LAP_ROWS = 24
 _MOST_PATH_NODES = 4000
@@ -94,7 +95,7 @@ def scene_of(world: World, track: Any = None) -> Scene:
     """`track` is that of an earlier scene of the same track, which is slow to make."""
     marks = marks_of(world.squads[0].group)
     return Scene(
-        track=track or scene_data(world.track) | {"obstacles": []},
+        track=track or scene_data(world.track) | scenery_data(world.track) | {"obstacles": []},
         marks=Marks(
             gates=(marks.gates - world.origin).round(3).tolist(),
             waypoints=(marks.waypoints - np.append(world.origin, 0)).round(3).tolist(),

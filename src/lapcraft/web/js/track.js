@@ -24,7 +24,6 @@ import { palette } from "./theme.js";
  * @property {Lines} route
  * @property {Lines} surface outlines of the road
  * @property {Lines} gates the start line and an open road's finish, each from left to right
- * @property {Lines} kerbs the road's edges in bends
  * @property {{level: number | null, lines: Lines}[]} walls
  * @property {{level: number, sides: Lines}[]} bridges lowest first
  * @property {Obstacle[]} obstacles
@@ -58,10 +57,6 @@ export async function loadScene(data) {
     route: pathOf(route),
     surface: pathOf(surface),
     chequers: (await unpackLines(data.gates)).map(chequer),
-    kerbs: (await unpackLines(data.kerbs)).map((points) => ({
-      bounds: boundsOf(points),
-      path: polyline(points),
-    })),
     walls: await Promise.all(walls),
     bridges: await Promise.all(bridges),
     obstacles: data.obstacles,
@@ -105,28 +100,6 @@ export function drawTrack(context, camera, scene, onLevels, timeS = 0) {
       drawObstacles(context, obstacles, timeS, pixel);
       onLevels(has, pixel);
     }
-  });
-}
-
-/**
- * Stripes beside the bends. Draw the track over them.
- * @param {Context} context
- * @param {Camera} camera
- * @param {Scene} scene
- */
-export function drawKerbs(context, camera, { kerbs, widthM }) {
-  if (widthM * camera.scale < 14) return;
-  const { left, right, bottom, top } = camera.visible;
-  const seen = new Path2D();
-  for (const { bounds: box, path } of kerbs) {
-    const gapM = Math.max(left - box.right, box.left - right, bottom - box.top, box.bottom - top);
-    if (gapM < widthM) seen.addPath(path);
-  }
-  camera.inWorld(context, () => {
-    context.lineJoin = "bevel";
-    stroke(context, seen, "#f2f4f7", widthM / 5);
-    context.setLineDash([widthM / 5, widthM / 5]);
-    stroke(context, seen, "#dd4b42", widthM / 5);
   });
 }
 
@@ -216,7 +189,7 @@ function pathOf(lines) {
  * @param {Point[]} points
  * @returns {Bounds}
  */
-function boundsOf(points) {
+export function boundsOf(points) {
   const [left, right] = extent(points.map(([x]) => x));
   const [bottom, top] = extent(points.map(([, y]) => y));
   return { left, right, bottom, top };

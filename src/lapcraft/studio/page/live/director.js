@@ -9,9 +9,13 @@ import { reducedMotion } from "../../../web/js/answers.js";
 const MARGIN_PX = 64;
 /** Left to itself, it shows the whole track if a car is then at least this long. */
 const LARGE_ENOUGH_PX = 22;
-const CAR_LENGTHS_IN_VIEW = 19;
+const CAR_LENGTHS_IN_VIEW = 16;
 const ROAD_WIDTHS_IN_VIEW = 3.5;
+/** It pulls back, up to a point, until a car takes this long to cross the view. */
+const CROSSING_S = 1.1;
+const FURTHEST_BACK = 2.2;
 const EASING_PER_S = 3.5;
+const ZOOMING_PER_S = 2.5;
 
 export class Director {
   /** @type {boolean | undefined} the user's or the view's choice, if there is one */
@@ -42,10 +46,11 @@ export class Director {
   /**
    * @param {Scene} scene
    * @param {LiveCar | null} car
+   * @param {number} rate of playback
    * @param {number} elapsedS
    * @returns {boolean} whether the shot is still changing
    */
-  aim(scene, car, elapsedS) {
+  aim(scene, car, rate, elapsedS) {
     const { screen } = this.#camera;
     const { left, right, bottom, top } = scene.bounds;
     const side = Math.min(screen.width, screen.height);
@@ -55,9 +60,11 @@ export class Director {
 
     this.following = car !== null && (this.wish ?? car.lengthM * scale < LARGE_ENOUGH_PX);
     if (car && this.following) {
-      const spanM = Math.max(CAR_LENGTHS_IN_VIEW * car.lengthM, ROAD_WIDTHS_IN_VIEW * scene.widthM);
-      // Looks further ahead at speed, but never by more than a sixth of the view.
-      const leadM = ((spanM / 6) * car.speedMps) / Math.hypot(car.speedMps, spanM / 4);
+      const nearM = Math.max(CAR_LENGTHS_IN_VIEW * car.lengthM, ROAD_WIDTHS_IN_VIEW * scene.widthM);
+      const rushM = reducedMotion.matches ? 0 : CROSSING_S * rate * Math.abs(car.speedMps);
+      const spanM = Math.min(Math.hypot(nearM, rushM), FURTHEST_BACK * nearM);
+      // Looks further ahead at speed, but never by more than a tenth of the view.
+      const leadM = ((spanM / 10) * car.speedMps) / Math.hypot(car.speedMps, spanM / 4);
       goal = {
         x: car.x + leadM * Math.cos(car.heading),
         y: car.y + leadM * Math.sin(car.heading),
@@ -74,12 +81,14 @@ export class Director {
     // It flies further the faster, or a far car would be out of sight for long.
     const views = (Math.hypot(goal.x - shot.x, goal.y - shot.y) * shot.scale) / side;
     const eased = 1 - Math.exp(-EASING_PER_S * (1 + 3 * views) * elapsedS);
-    const zoomed = 1 - Math.exp(-EASING_PER_S * elapsedS);
+    const zoomed = 1 - Math.exp(-ZOOMING_PER_S * elapsedS);
     const [move, zoom] = reducedMotion.matches && views > 0.5 ? [1, 1] : [eased, zoomed];
     shot.x += move * (goal.x - shot.x);
     shot.y += move * (goal.y - shot.y);
     shot.scale *= (goal.scale / shot.scale) ** (reducedMotion.matches ? 1 : zoom);
+    const flying = views * side > 0.3 || Math.abs(goal.scale / shot.scale - 1) > 1e-3;
+    if (!flying) Object.assign(shot, goal);
     this.#camera.aim(shot.x, shot.y, shot.scale);
-    return views * side > 0.3 || Math.abs(goal.scale / shot.scale - 1) > 1e-3;
+    return flying;
   }
 }

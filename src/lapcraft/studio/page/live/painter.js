@@ -6,13 +6,16 @@ import { drawCar, drawRays } from "../../../web/js/cars.js";
 import { drawMarks } from "../../../web/js/marks.js";
 import { drawOverview, drawScaleBar, drawTags } from "../../../web/js/overlays.js";
 import { drawSign, STATES, UNSAID } from "../../../web/js/states.js";
-import { drawGround, drawKerbs, drawTrack } from "../../../web/js/track.js";
+import { drawTrack } from "../../../web/js/track.js";
+import { Backdrop } from "./backdrop.js";
 import { drawCrowd, ENDED_ALPHA, shownLength } from "./crowd.js";
 import { Skids } from "./skids.js";
 import { Sparks } from "./sparks.js";
+import { Trails } from "./trails.js";
 
 /** @import { Context } from "../../../web/js/canvas.js" */
 /** @import { RayMount } from "../../../web/js/cars.js" */
+/** @import { Scenery } from "../../../web/js/scenery.js" */
 /** @import { Scene } from "../../../web/js/track.js" */
 /** @import { LiveCar } from "./car.js" */
 /** @import { LiveStage } from "./stage.js" */
@@ -26,6 +29,8 @@ const MOST_IN_OVERVIEW = 40;
 export class Painter {
   skids = new Skids();
   sparks = new Sparks();
+  trails = new Trails();
+  #backdrop = new Backdrop();
   #stage;
   #amongStates = false;
 
@@ -36,7 +41,7 @@ export class Painter {
 
   /**
    * @param {Context} context
-   * @param {Scene} scene
+   * @param {Scene & {scenery: Scenery}} scene
    * @param {number} nowMs
    */
   paintWorld(context, scene, nowMs) {
@@ -46,8 +51,7 @@ export class Painter {
       ({ x, y, lengthM }) => Math.max(left - x, x - right, bottom - y, y - top) < 2 * lengthM,
     );
     this.#amongStates = show.states && cars.some(({ state }) => state);
-    drawGround(context, camera);
-    drawKerbs(context, camera, scene);
+    this.#backdrop.draw(context, camera, scene);
     const onLevels = (
       /** @type {(level: number) => boolean} */ has,
       /** @type {number} */ pixel,
@@ -55,6 +59,7 @@ export class Painter {
       if (show.skids) this.skids.draw(context, has, pixel);
       if (has(0)) this.#drawGuides(context, pixel);
       const here = inView.filter(({ level }) => has(level));
+      if (!this.#amongStates) this.trails.draw(context, here, cars.length, pixel);
       this.#drawCars(context, here, nowMs, pixel);
     };
     drawTrack(context, camera, { ...scene, obstacles: boxes }, onLevels, frame?.boxTimeS);

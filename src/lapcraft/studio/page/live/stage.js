@@ -5,6 +5,7 @@ import { Canvas } from "../../../web/js/canvas.js";
 import { button, element, icon } from "../../../web/js/dom.js";
 import { panAndZoom } from "../../../web/js/gestures.js";
 import { FollowedPath } from "../../../web/js/path.js";
+import { loadScenery } from "../../../web/js/scenery.js";
 import { loadScene } from "../../../web/js/track.js";
 import { ICONS } from "../icons.js";
 import { LiveCar } from "./car.js";
@@ -20,6 +21,7 @@ import { Transport } from "./transport.js";
 /** @import { Context } from "../../../web/js/canvas.js" */
 /** @import { Marks } from "../../../web/js/marks.js" */
 /** @import { Obstacle } from "../../../web/js/obstacles.js" */
+/** @import { Scenery, SceneryData } from "../../../web/js/scenery.js" */
 /** @import { Scene, SceneData } from "../../../web/js/track.js" */
 /** @import { RoomLink } from "../room-link.js" */
 /** @import { CarData } from "./car.js" */
@@ -39,7 +41,7 @@ const LONGEST_PAINT_S = 0.1;
 export class LiveStage {
   /** What is drawn. Call `repaint` after a change. */
   show = { rays: true, states: true, paths: true, marks: true, skids: true, names: true };
-  /** @type {Scene | null} */
+  /** @type {Scene & {scenery: Scenery} | null} */
   scene = null;
   /** @type {Marks} */
   marks = { gates: [], waypoints: [] };
@@ -171,15 +173,15 @@ export class LiveStage {
     this.room.tell("select", { car: (car ?? this.player)?.index ?? null });
   }
 
-  /** @param {{track: SceneData, marks: Marks}} scene */
+  /** @param {{track: SceneData & SceneryData, marks: Marks}} scene */
   async #setScene({ track, marks }) {
     const text = JSON.stringify(track);
     this.marks = marks;
     if (text === this.#trackText) return;
     this.#trackText = text;
-    const scene = await loadScene(track);
+    const [scene, scenery] = await Promise.all([loadScene(track), loadScenery(track)]);
     if (text !== this.#trackText) return;
-    this.scene = scene;
+    this.scene = { ...scene, scenery };
     this.#painter = new Painter(this);
     this.#director.cut();
     this.repaint();
@@ -199,6 +201,7 @@ export class LiveStage {
     for (const car of this.cars) car.read(frame.rows, roster, nowMs);
     this.#pace.arrived(frame.timeS, nowMs);
     this.#painter.skids.lay(this.cars, this.#pace.stepS);
+    this.#painter.trails.lay(this.cars, this.#pace.stepS);
     this.#painter.sparks.strike(this.cars, nowMs);
     [this.frame, this.#arrivedMs] = [frame, nowMs];
     for (const listener of this.#listeners) listener(frame);
@@ -220,7 +223,7 @@ export class LiveStage {
     // The ground must not slide about under something that is being dragged.
     const still = this.#tools.held !== null;
     if (still) this.#director.hold();
-    const flying = !still && this.#director.aim(scene, focus, elapsedS);
+    const flying = !still && this.#director.aim(scene, focus, this.#transport.rate, elapsedS);
     const pressed = `${this.following}`;
     if (this.#follow.ariaPressed !== pressed) this.#follow.ariaPressed = pressed;
 

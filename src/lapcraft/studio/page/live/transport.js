@@ -8,10 +8,13 @@ import { slider } from "../widgets.js";
 
 /** Simulated seconds to a real one. Null is flat out. */
 const RATES = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, null];
+const SAMPLE_RATE = 4;
 
 export class Transport {
   playing = true;
   flatOut = false;
+  /** What the picture moves at, near enough. */
+  rate = 1;
   #room;
   #play = button("Pause", icon(ICONS.pause), () => this.toggle());
 
@@ -42,6 +45,7 @@ export class Transport {
     );
     room.on("clock", ({ playing, rate }) => {
       this.playing = playing;
+      this.rate = rate ?? SAMPLE_RATE;
       this.flatOut = playing && rate === null;
       this.#play.replaceChildren(icon(playing ? ICONS.pause : ICONS.play));
       this.#play.title = this.#play.ariaLabel = playing ? "Pause" : "Play";
