@@ -12,16 +12,9 @@ from lapcraft.recipes.load import load_job
 from lapcraft.runs.load import load_driver, with_settings
 from lapcraft.settings import parse_settings
 from lapcraft.studio.meddle.loose import with_loose_boxes
-from lapcraft.studio.studio import Studio
 from lapcraft.studio.world.frame import RAY_COLUMNS, rays_of
 
 READING = RAY_COLUMNS.index("readingM")
-
-
-@pytest.fixture
-def studio(tmp_path):
-    with Studio(tmp_path) as studio:
-        yield studio
 
 
 @pytest.fixture

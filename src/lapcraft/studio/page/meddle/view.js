@@ -3,7 +3,7 @@
 import { clock, number } from "../../../web/js/format.js";
 import { addHands } from "../hands/hands.js";
 import { LiveStage } from "../live/stage.js";
-import { tiles } from "../readouts.js";
+import { command, tiles } from "../readouts.js";
 import { action, layout, note, row, section } from "../widgets.js";
 import { addPathNodes, addRayTips } from "./handles.js";
 import { knobs } from "./knobs.js";
@@ -44,6 +44,12 @@ export function mount(room, app) {
     figures.set({ last, best });
   });
 
+  const race = command();
+  room.on("command", (text) => {
+    race.set(text ?? "");
+    race.element.hidden = !text;
+  });
+
   const pathHelp = note("Drag a blue node on the track to move its path.");
   const tuning = section("Tuning", knobs(room), pathHelp);
 
@@ -63,7 +69,7 @@ export function mount(room, app) {
     rays,
     tuning,
     readings,
-    section("Keep it", row(saveButton(room), raceButton(room, app))),
+    section("Keep it", row(saveButton(room), raceButton(room, app)), race),
   );
   room.on("driver", ({ kind }) => {
     // A waypoint driver's sliders are its whole mind, so they come before its rays.
