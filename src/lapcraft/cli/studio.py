@@ -1,8 +1,11 @@
 """`lapcraft studio`."""
 
 import contextlib
+import os
+import signal
 import sys
 import threading
+from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Option
@@ -39,6 +42,22 @@ def studio(
         from lapcraft.studio.limits import MESSAGE_BYTES
         from lapcraft.studio.studio import Studio
 
-        with Studio(folder, opening) as state, contextlib.suppress(KeyboardInterrupt):
+        with Studio(folder, opening) as state, _until_stopped():
+            state.warm_up()
             make_server(make_app(state), message_bytes=MESSAGE_BYTES).run([listener])
     note("Stopped.")
+    if state.is_busy:  # A compile cannot be cut short, and Python may crash if it exits under one.
+        os._exit(0)
+
+
+@contextlib.contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Being killed, or losing the terminal, saves as Ctrl-C does."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        yield
+    for number in numbers:
+        signal.signal(number, signal.SIG_DFL)

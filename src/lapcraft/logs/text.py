@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lapcraft.delimited.cells import HEADER_WITHIN_LINES, INVISIBLE, is_wrapped, unwrapped
 from lapcraft.errors import InputError
-from lapcraft.files import read_text
+from lapcraft.files import check_inside, read_text
 
 MAX_BYTES = 2**30
 _HEAD_CHARACTERS = 200_000
@@ -35,6 +35,7 @@ def log_text(path: Path) -> str:
 
 
 def _check_kind(path: Path) -> None:
+    check_inside(path)
     try:
         if not path.is_file():
             return

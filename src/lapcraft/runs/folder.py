@@ -12,7 +12,14 @@ import numpy as np
 
 from lapcraft.drivers.driver import Driver, read_driver
 from lapcraft.errors import InputError
-from lapcraft.files import check_writable, read_bytes, replacing, sweep_partial_files, write_text
+from lapcraft.files import (
+    check_inside,
+    check_writable,
+    read_bytes,
+    replacing,
+    sweep_partial_files,
+    write_text,
+)
 from lapcraft.learn.schedule import Schedule
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.read import RECIPE_FILE, read_recipe
@@ -180,6 +187,7 @@ class RunFolder:
     def read_checkpoint(self) -> dict[str, Floats] | None:
         """None if the run was stopped before its first generation."""
         path = self.path / CHECKPOINT_FILE
+        check_inside(path)
         if not path.exists():
             if (self.path / DRIVER_FILE).exists():  # Starting again would replace it.
                 raise self.unusable_checkpoint("is missing")

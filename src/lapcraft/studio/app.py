@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from fastapi import FastAPI, Request, WebSocket
+from fastapi.exceptions import RequestValidationError
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp
 
@@ -26,7 +27,7 @@ _STATUS = {"not_found": 404, "outside": 403, "too_large": 413, "busy": 503}
 
 def make_app(studio: Studio) -> ASGIApp:
     app = FastAPI(openapi_url=None)
-    app.include_router(file_routes(studio))
+    app.include_router(file_routes(studio.library))
     assets = {
         path.relative_to(_PACKAGE).as_posix(): path
         for folder in _STATIC
@@ -51,5 +52,10 @@ def make_app(studio: Studio) -> ASGIApp:
         code = getattr(error, "code", "system")
         failure = {"code": code, "message": studio.explain(error)}
         return JSONResponse({"error": failure}, _STATUS.get(code, 400))
+
+    @app.exception_handler(RequestValidationError)
+    async def correct(request: Request, error: RequestValidationError) -> Response:
+        fault = error.errors()[0]
+        return await refuse(request, InputError(f"{fault['loc'][-1]}: {fault['msg']}."))
 
     return Guard(app)

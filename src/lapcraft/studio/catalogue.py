@@ -1,5 +1,6 @@
 """Finding what the studio can offer: the built-ins, and what lies in the working folder."""
 
+import contextlib
 import itertools
 import os
 import re
@@ -8,7 +9,7 @@ from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from pydantic import BaseModel
 
@@ -17,13 +18,18 @@ from lapcraft.studio import limits
 Kind = Literal["tracks", "drivers", "recipes", "runs", "logs"]
 
 UPLOADS = "uploads"
-_HEAD_BYTES = 4096
+_GLANCE_BYTES = 4096
 _NOT_OURS = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
 _TABLES = (".csv", ".tsv")
+_PERHAPS_TABLES = (".txt", ".dat")
+_MAPS, _MAP_PICTURES = (".yaml", ".yml"), (".pgm", ".png")
+_NATIVE_KINDS: dict[str, Kind] = {"track": "tracks", "driver": "drivers"}
 _ONLY_TRACKS = (".gpx", ".geojson")
 _NATIVE = re.compile(r'"format"\s*:\s*"lapcraft-(\w+)"')
 _RECIPE = re.compile(
-    r"^\s*(?:(?:extends|tracks)\s*=|\[+(?:optimiser|genes|rules|driver|trials|tracks)\b)", re.M
+    r"lapcraft-recipe|^\s*(?:(?:extends|tracks|generations|seconds)\s*="
+    r"|\[*(?:optimiser|genes|rules|driver|trials|tracks|car)[.\]])",
+    re.M,
 )
 _CONTROLS = re.compile("steer|pedal|throttle", re.I)
 
@@ -85,23 +91,33 @@ def builtins() -> dict[Kind, tuple[Entry, ...]]:
     }
 
 
-def kind_of(path: Path, *, expected: bool) -> Kind | None:
-    """By its first lines. A picture, say, is a track only where one is `expected`."""
+def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
+    """By a glance at it. A picture, say, is a track only where one is `expected`."""
+    suffix = suffix.lower()
+    if suffix == ".toml":
+        return "recipes" if _RECIPE.search(_glance(file, 0)) else None
+    if suffix in _TABLES or (expected and suffix in _PERHAPS_TABLES):
+        return "logs" if _CONTROLS.search(_glance(file, 0)) else "tracks"
+    if suffix == ".json":
+        end = max(file.seek(0, os.SEEK_END) - _GLANCE_BYTES, 0)
+        if native := _NATIVE.search(_glance(file, 0) + _glance(file, end)):
+            return _NATIVE_KINDS.get(native[1])
+    readable = expected and suffix in suffixes() - {".toml"}
+    return "tracks" if suffix in _ONLY_TRACKS or readable else None
+
+
+@cache
+def suffixes() -> frozenset[str]:
+    """Of all the files that the studio can read."""
     from lapcraft.tracks.readers import FORMATS
 
-    suffix = path.suffix.lower()
-    if suffix in (".json", ".toml", *_TABLES):
-        with path.open("rb") as file:
-            head = file.read(_HEAD_BYTES).replace(b"\0", b"").decode(errors="replace")
-        if suffix == ".toml":
-            return "recipes" if "lapcraft-recipe" in head or _RECIPE.search(head) else None
-        if suffix in _TABLES:
-            return "logs" if _CONTROLS.search(head) else "tracks"
-        if native := _NATIVE.search(head):
-            kinds: dict[str, Kind] = {"track": "tracks", "driver": "drivers"}
-            return kinds.get(native[1])
-    readable = bool(suffix) and any(suffix in each.suffixes for each in FORMATS)
-    return "tracks" if suffix in _ONLY_TRACKS or (readable and expected) else None
+    return frozenset({".toml", *(suffix for each in FORMATS for suffix in each.suffixes)})
+
+
+def _glance(file: BinaryIO, at: int) -> str:
+    """With no zero bytes, the Latin letters of UTF-16 can be read too."""
+    file.seek(at)
+    return file.read(_GLANCE_BYTES).replace(b"\0", b"").decode("ascii", errors="ignore")
 
 
 def _walk(top: Path) -> Iterator[tuple[Kind, Path, float]]:
@@ -112,33 +128,32 @@ def _walk(top: Path) -> Iterator[tuple[Kind, Path, float]]:
     while waiting and room > 0:
         folder = waiting.popleft()
         place = folder.relative_to(top).parts
-        try:
+        with contextlib.suppress(OSError):
             with os.scandir(folder) as listing:
                 entries = list(itertools.islice(listing, min(room, limits.SCANNED_ENTRIES // 2)))
             room -= len(entries)
             paths = [Path(each) for each in entries if _is_offered(each)]
             if place and RunFolder(folder).holds_run():
-                modified = folder.stat().st_mtime
-                yield "runs", folder, modified
+                yield "runs", folder, folder.stat().st_mtime
                 if folder / DRIVER_FILE in paths:
-                    yield "drivers", folder, modified
+                    yield "drivers", folder, folder.stat().st_mtime
                 continue
-            fitted = RunFolder(folder).holds_imitation()
-        except OSError:
-            continue
-        expected = bool({"tracks", UPLOADS} & set(place))
-        for path in paths:
-            try:
-                if not path.is_dir():
-                    if kind := kind_of(path, expected=expected):
-                        yield kind, path, path.stat().st_mtime
-                elif {*place, path.name} & {*builtins(), UPLOADS} and not fitted:
-                    if len(place) < limits.SCANNED_DEPTH:
-                        waiting.appendleft(path)
-                elif len(place) < limits.SCANNED_DEPTH and not fitted:
-                    waiting.append(path)
-            except OSError:
-                continue
+            yield from _files(paths, expected=bool({"tracks", UPLOADS} & set(place)))
+            if len(place) < limits.SCANNED_DEPTH and not RunFolder(folder).holds_imitation():
+                for path in filter(Path.is_dir, paths):
+                    ours = {*place, path.name} & {*builtins(), UPLOADS}
+                    (waiting.appendleft if ours else waiting.append)(path)
+
+
+def _files(paths: list[Path], *, expected: bool) -> Iterator[tuple[Kind, Path, float]]:
+    """A ROS map's picture counts with its YAML file."""
+    maps = {path.stem for path in paths if path.suffix.lower() in _MAPS}
+    for path in paths:
+        suffix = path.suffix.lower()
+        if suffix in suffixes() and not (path.stem in maps and suffix in _MAP_PICTURES):
+            with contextlib.suppress(OSError), path.open("rb") as file:
+                if kind := kind_of(file, suffix, expected=expected):
+                    yield kind, path, path.stat().st_mtime
 
 
 def _is_offered(entry: os.DirEntry[str]) -> bool:

@@ -46,4 +46,7 @@ def _problem(headers: dict[bytes, str]) -> str | None:
         return "The Host is not this machine. Open the studio as 127.0.0.1 or localhost."
     if origin is not None and origin.lower() != f"http://{host}".lower():
         return "The Origin is another site. Only the studio's own page may use it."
+    embedded = headers.get(b"sec-fetch-mode") == "no-cors"  # Such a request has no Origin.
+    if embedded and headers.get(b"sec-fetch-site") in ("cross-site", "same-site"):
+        return "Another site's page may not load the studio's files."
     return None

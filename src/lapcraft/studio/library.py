@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from lapcraft.tracks.track import Track
 
 _LONGEST_NAME = 1000
-_LONGEST_STEM = 60
+_LONGEST_STEM = 56
+"""At four bytes a letter, a file name still fits."""
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.I)
 
 

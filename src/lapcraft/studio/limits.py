@@ -10,7 +10,10 @@ JOBS = 8
 WAITING_REPLIES = 2048
 """For one page. Older ones are dropped."""
 UPLOAD_BYTES = 64 * 2**20
+UPLOAD_S = 60
 UPLOADS = 4
 """Arriving at once."""
+ARCHIVE_BYTES = 256 * 2**20
+"""Of a folder that is downloaded, before it is zipped."""
 SCANNED_ENTRIES = 5000
 SCANNED_DEPTH = 3

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Room", "command"]
 
+THREAD_PREFIX = "studio-"
 TICK_S = 1 / 60
 _LONGEST_TICK_S = 0.25
 """A stall, such as a compile, is not caught up with."""
@@ -40,7 +41,7 @@ class Room:
     def __init__(self, studio: "Studio", name: str) -> None:
         self.studio, self.name = studio, name
         self._work: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._live, name=f"room-{name}", daemon=True)
+        self._thread = threading.Thread(target=self._live, name=THREAD_PREFIX + name, daemon=True)
         self._job_labels: dict[Future[Any], str] = {}
         self._awaited_jobs: set[Future[Any]] = set()
         self._tick_failed = False
@@ -105,7 +106,7 @@ class Room:
                 self._settle(done, work)
             self.soon(partial(finish, done))
 
-        threading.Thread(target=run, name=f"job-{self.name}", daemon=True).start()
+        threading.Thread(target=run, name=f"{THREAD_PREFIX}job", daemon=True).start()
         return outcome
 
     def submit(self, name: str, arguments: Mapping[str, Any]) -> Future[Any]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 import time
 import traceback
 from pathlib import Path
@@ -14,7 +15,8 @@ from lapcraft.studio.compiling import CompileWatch, Compiling
 from lapcraft.studio.library import Library
 from lapcraft.studio.messages import STUDIO
 from lapcraft.studio.opening import Opening
-from lapcraft.studio.rooms import Rooms
+from lapcraft.studio.room import THREAD_PREFIX
+from lapcraft.studio.rooms import ROOMS, Rooms
 
 TOPICS: dict[str, Any] = {"library": Catalogue, "compiling": Compiling | None}
 
@@ -30,6 +32,17 @@ class Studio:
         self.library = Library(self.folder, lambda it: self.board.publish(STUDIO, "library", it))
         self.rooms = Rooms(self)
         self._compiles = CompileWatch(lambda it: self.board.publish(STUDIO, "compiling", it))
+
+    def warm_up(self) -> None:
+        """Open the first room now, so that its cars are ready by the time that the browser is."""
+        first = next(iter(ROOMS))
+        name = f"{THREAD_PREFIX}warm-up"
+        threading.Thread(target=lambda: self.rooms[first], name=name, daemon=True).start()
+
+    @property
+    def is_busy(self) -> bool:
+        """After `close`: whether work that nobody waits for is still going on."""
+        return any(thread.name.startswith(THREAD_PREFIX) for thread in threading.enumerate())
 
     def explain(self, error: BaseException) -> str:
         """An error in plain words, with paths as the library names them."""

@@ -1,46 +1,168 @@
-"""Downloads and uploads.
-
-`GET /files/NAME` gives a file of the working folder. `POST /files?name=FILE`, whose body is the
-file, answers with an `Uploaded`; a refusal is `{"error": {"code", "message"}}`.
-"""
+"""Files in and out of the working folder. A refusal is `{"error": {"code", "message"}}`."""
 
 import asyncio
-from pathlib import PureWindowsPath
+import io
+import json
+import os
+import zipfile
+from pathlib import Path, PureWindowsPath
+from typing import Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
-from starlette.responses import FileResponse, Response
+from starlette.requests import ClientDisconnect
+from starlette.responses import FileResponse, HTMLResponse, Response
 
 from lapcraft.errors import InputError
-from lapcraft.files import replacing
+from lapcraft.files import fenced, read_bytes, replacing
 from lapcraft.studio import limits
-from lapcraft.studio.catalogue import UPLOADS, Kind, kind_of
-from lapcraft.studio.studio import Studio
+from lapcraft.studio.catalogue import UPLOADS, Kind, kind_of, suffixes
+from lapcraft.studio.library import Library
+
+Form = Literal["driver.json", "track.json", "track.csv", "recipe.toml"]
+
+_OPAQUE = "application/octet-stream"
+"""So that a browser saves it, and never runs what is in it."""
+_REPORT_POLICY = (
+    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline' data:; "
+    "style-src 'unsafe-inline'; img-src data:; form-action 'none'; frame-ancestors 'none'"
+)
+"""A run may come from anyone, so its report is a stranger to the studio, with no network."""
 
 
 class Uploaded(BaseModel):
     name: str
-    kind: Kind | None
+    kind: Kind
 
 
-def file_routes(studio: Studio) -> APIRouter:
-    router, library = APIRouter(), studio.library
+def file_url(name: str) -> str:
+    return f"/files/{quote(name.removeprefix('./'))}"
+
+
+def export_url(form: Form, name: str) -> str:
+    return f"/export/{form}?name={quote(name)}"
+
+
+def report_url(name: str) -> str:
+    return f"/report?name={quote(name)}"
+
+
+def file_routes(library: Library) -> APIRouter:
+    router, arriving = APIRouter(), asyncio.Semaphore(limits.UPLOADS)
 
     @router.get("/files/{name:path}")
     def download(name: str) -> Response:
+        """A file as it is, or a run's folder as a zip."""
         path = library.path(name)
-        return FileResponse(path, filename=path.name, media_type="application/octet-stream")
+        if path.is_dir():
+            return _attachment(_zipped(path), f"{path.name}.zip")
+        return FileResponse(path, filename=path.name, media_type=_OPAQUE)
+
+    @router.get("/export/{form}")
+    def export(form: Form, name: str) -> Response:
+        """Anything in the library, built-ins included, in one of Lapcraft's formats."""
+        stem = Path(name).stem.replace(":", "-")
+        return _attachment(_exported(library, form, name).encode(), stem + Path(form).suffix)
+
+    @router.get("/report")
+    def report(name: str) -> Response:
+        from lapcraft.runs.folder import REPORT_FILE
+
+        with fenced(library.folder):
+            page = read_bytes(library.path(name) / REPORT_FILE)
+        return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})
 
     @router.post("/files")
     async def upload(request: Request, name: str) -> Uploaded:
-        given = PureWindowsPath(name)
-        path = library.new_path(UPLOADS, given.stem, given.suffix.lower())
-        with replacing(path) as file:
-            async for chunk in request.stream():
-                if file.tell() + len(chunk) > limits.UPLOAD_BYTES:
-                    raise InputError(f"{given.name} is too large.", code="too_large")
-                file.write(chunk)
-        await asyncio.to_thread(library.refresh)
-        return Uploaded(name=library.name_of(path), kind=kind_of(path, expected=True))
+        """The body is the file. It gets a safe and unused name in the folder of uploads."""
+        given = PureWindowsPath(name[-200:])
+        if given.suffix.lower() not in suffixes():
+            raise _unknown(given)
+        if arriving.locked():
+            raise InputError("Other files are still arriving. Try again soon.", code="busy")
+        async with arriving:
+            body = await _body(request, given.name)
+            return await asyncio.to_thread(_store, library, given, body)
 
     return router
+
+
+async def _body(request: Request, name: str) -> io.BytesIO:
+    limit = f"{limits.UPLOAD_BYTES / 2**20:g} MB"
+    too_large = InputError(
+        f"{name} is over the limit of {limit} for an upload. Copy it into the working folder.",
+        code="too_large",
+    )
+    if int(request.headers.get("content-length", 0)) > limits.UPLOAD_BYTES:
+        raise too_large
+    body = io.BytesIO()
+    try:
+        async with asyncio.timeout(limits.UPLOAD_S):
+            async for chunk in request.stream():
+                if body.tell() + len(chunk) > limits.UPLOAD_BYTES:
+                    raise too_large
+                body.write(chunk)
+    except (ClientDisconnect, TimeoutError):
+        raise InputError(f"{name} did not arrive whole. Try again.") from None
+    if not body.tell():
+        raise InputError(f"{name} is empty. Save or download it again.")
+    return body
+
+
+def _store(library: Library, given: PureWindowsPath, body: io.BytesIO) -> Uploaded:
+    if (kind := kind_of(body, given.suffix, expected=True)) is None:
+        raise _unknown(given)
+    path = library.new_path(UPLOADS, given.stem, given.suffix.lower())
+    with fenced(library.folder), replacing(path) as file:
+        file.write(body.getbuffer())
+    library.refresh()
+    return Uploaded(name=library.name_of(path), kind=kind)
+
+
+def _unknown(given: PureWindowsPath) -> InputError:
+    known = ", ".join(sorted(filter(None, suffixes())))
+    return InputError(
+        f"{given.name} is not a track, a driver, a recipe or a log. Those end in one of: {known}.",
+        code="unknown_format",
+    )
+
+
+def _exported(library: Library, form: Form, name: str) -> str:
+    from lapcraft.recipes.builtin import FILES
+    from lapcraft.tracks.native import to_document
+    from lapcraft.tracks.readers import centre_line_csv
+
+    if form == "driver.json":
+        return json.dumps(library.driver(name).to_document(), indent=1) + "\n"
+    if form == "track.json":
+        return json.dumps(to_document(library.track(name))) + "\n"
+    if form == "track.csv":
+        return centre_line_csv.to_text(library.track(name))
+    if name not in FILES:
+        raise InputError(f'No built-in recipe is called "{name[:100]}".', code="not_found")
+    return FILES[name].read_text("utf-8")
+
+
+def _zipped(folder: Path) -> bytes:
+    """Its plain files, and none that is hidden or behind a link."""
+    from lapcraft.runs.folder import RunFolder
+
+    if not (RunFolder(folder).holds_run() or RunFolder(folder).holds_imitation()):
+        raise InputError(f"{folder} is a folder, and holds no run. Name a file.", code="not_found")
+    packed, size = io.BytesIO(), 0
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for parent, folders, names in os.walk(folder):
+            folders[:] = sorted(each for each in folders if not each.startswith("."))
+            for path in (Path(parent, each) for each in sorted(names) if not each.startswith(".")):
+                if path.is_file() and not path.is_symlink():
+                    if (size := size + path.stat().st_size) > limits.ARCHIVE_BYTES:
+                        problem = f"{folder} is too large to download. Copy the folder itself."
+                        raise InputError(problem, code="too_large")
+                    archive.write(path, path.relative_to(folder.parent))
+    return packed.getvalue()
+
+
+def _attachment(data: bytes, name: str) -> Response:
+    disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
+    return Response(data, media_type=_OPAQUE, headers={"content-disposition": disposition})

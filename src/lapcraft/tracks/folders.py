@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from lapcraft.errors import InputError
+from lapcraft.files import check_inside
 from lapcraft.tracks.readers import FORMATS
 
 _NOTES = ("readme", "license", "licence", "source", "notes")
@@ -11,6 +12,7 @@ _MAP_SUFFIXES = (".yaml", ".yml")
 
 def track_files(folder: Path) -> list[Path]:
     """Its files of any track format, by name. A map's picture counts with its YAML file."""
+    check_inside(folder)
     suffixes = {suffix for each in FORMATS for suffix in each.suffixes if suffix}
     files = [
         path

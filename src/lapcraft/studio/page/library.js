@@ -7,9 +7,9 @@ import { select } from "./widgets.js";
 
 /** @import { RoomLink } from "./room-link.js" */
 /** @import { Choice } from "./widgets.js" */
-/** @typedef {"tracks" | "drivers" | "recipes" | "runs" | "logs"} Kind */
-/** @typedef {{name: string, label: string, builtin: boolean, summary: string, modified: number | null}} Entry */
-/** @typedef {Record<Kind, Entry[]> & {folder: string}} Catalogue */
+/** @typedef {import("./messages.js").Uploaded["kind"]} Kind */
+/** @typedef {import("./messages.js").Entry} Entry */
+/** @typedef {import("./messages.js").Catalogue} Catalogue */
 
 export class Library {
   #studio;

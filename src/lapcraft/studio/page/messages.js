@@ -110,7 +110,7 @@
 /**
  * @typedef {{
  *   name: string,
- *   kind: "tracks" | "drivers" | "recipes" | "runs" | "logs" | null,
+ *   kind: "tracks" | "drivers" | "recipes" | "runs" | "logs",
  * }} Uploaded
  */
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from lapcraft.errors import InputError
-from lapcraft.files import read_text
+from lapcraft.files import check_inside, read_text
 
 MAX_YAML_BYTES = 2**16
 _PICTURES = (".pgm", ".png", ".bmp", ".ppm", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".webp")
@@ -80,12 +80,17 @@ def map_file_of(picture: Path) -> Path | None:
             image = read_map_file(path).image
         except InputError:
             # A broken twin is reported, since ignoring it would lose the map's scale.
-            if path in twins and "resolution" in path.read_text(errors="replace"):
+            if path in twins and _names_a_scale(path):
                 raise
             continue
         if image.resolve() == picture.resolve():
             return path
     return None
+
+
+def _names_a_scale(path: Path) -> bool:
+    check_inside(path)
+    return "resolution" in path.read_text(errors="replace")
 
 
 def _keys(path: Path) -> dict[str, Any]:

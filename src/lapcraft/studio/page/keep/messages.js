@@ -11,7 +11,30 @@
 
 /**
  * @typedef {{
+ *   card: {args: {kind: "tracks" | "drivers" | "recipes" | "runs" | "logs", name: string}, result: Card},
  * }} Commands
+ */
+
+/**
+ * @typedef {{
+ *   caption: string,
+ *   picture: Picture,
+ *   facts: Record<string, string>,
+ *   downloads: Record<string, string>,
+ *   report: string | null,
+ *   commands: Record<string, string>,
+ *   drives: boolean,
+ *   problem: string | null,
+ * }} Card
+ */
+
+/**
+ * @typedef {{
+ *   walls: [number, number][][],
+ *   curve: [number, number][],
+ *   body: [number, number][],
+ *   rays: [number, number][][],
+ * }} Picture
  */
 
 export {};

@@ -1,0 +1,165 @@
+"""A card for each kind of thing in the library."""
+
+import contextlib
+import csv
+import math
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from lapcraft.drivers.driver import Driver
+from lapcraft.errors import InputError
+from lapcraft.files import read_text
+from lapcraft.logs.notes import notes_path
+from lapcraft.logs.read import read_log
+from lapcraft.recipes.load import load_job
+from lapcraft.runs.folder import DRIVER_FILE, HISTORY_FILE, REPORT_FILE
+from lapcraft.studio.catalogue import Kind
+from lapcraft.studio.keep.card import Card, Picture
+from lapcraft.studio.keep.pictures import car_picture, curve_of, walls_of
+from lapcraft.studio.library import Library
+from lapcraft.studio.transfers import export_url, file_url, report_url
+
+_LARGEST_LOG_BYTES = 16 * 2**20
+"""A larger one is not read just for its card."""
+
+
+def describe(library: Library, kind: Kind, name: str) -> Card:
+    return _DESCRIBERS[kind](library, name)
+
+
+def own_file(library: Library, name: str, label: str = "File") -> dict[str, str]:
+    """Its download, unless it is built in."""
+    with contextlib.suppress(InputError):
+        return {"Zip" if library.path(name).is_dir() else label: file_url(name)}
+    return {}
+
+
+def _run(library: Library, name: str) -> Card:
+    folder = library.path(name)
+    job, history = load_job(folder), _history(folder / HISTORY_FILE)
+    laps = [each for each in history["best_lap_s"] if math.isfinite(each)]
+    generations, lap = len(history["best_score"]), f"{min(laps):.2f} s" if laps else None
+    drives = (folder / DRIVER_FILE).is_file()
+    parts = {"Driver": DRIVER_FILE, "History": HISTORY_FILE}
+    commands = {"Go on with it": _line("train", name, "--resume", "--seconds", "60")}
+    commands |= {"Repeat it": _line("train", name)}
+    return Card(
+        caption=f"{_count(generations, 'generation')} · {lap or 'no lap yet'}",
+        picture=Picture(walls=walls_of(job.tracks[0]), curve=curve_of(history["best_score"])),
+        facts={
+            "Track": ", ".join(track.name for track in job.tracks[:4])
+            + "…" * (len(job.tracks) > 4),
+            "Generations": f"{generations:,}",
+            "Best lap": lap or "None yet",
+            **_driver_facts(job.recipe),
+            "Seed": str(job.recipe.seed),
+        },
+        downloads=own_file(library, name)
+        | {key: file_url(f"{name}/{n}") for key, n in parts.items() if (folder / n).is_file()},
+        report=report_url(name) if (folder / REPORT_FILE).is_file() else None,
+        commands=commands | ({"Race it": _line("race", name)} if drives else {}),
+        drives=drives,
+    )
+
+
+def _history(path: Path) -> dict[str, list[float]]:
+    try:
+        rows = list(csv.DictReader(read_text(path).splitlines())) if path.exists() else []
+        return {
+            key: [float(row[key] or "nan") for row in rows] for key in ("best_score", "best_lap_s")
+        }
+    except InputError:
+        raise
+    except (KeyError, ValueError, csv.Error):
+        raise InputError(f"{path} is damaged. Going on with the run writes it again.") from None
+
+
+def _driver(library: Library, name: str) -> Card:
+    driver, beside = library.driver(name), Path(name).parent.as_posix()
+    commands = {"Race it": _line("race", name)} if driver.has_car else {}
+    rays = _count(sum(len(fan.angles_in_use_deg) for fan in driver.car.rays), "ray")
+    reports = (each for each in (name, beside) if own_file(library, f"{each}/{REPORT_FILE}"))
+    return Card(
+        caption=f"{driver.driver.kind.capitalize()} · {rays if driver.has_car else 'no car'}",
+        picture=car_picture(driver.car) if driver.has_car else Picture(),
+        facts=_driver_facts(driver),
+        downloads={"Driver": export_url("driver.json", name)},
+        report=next(map(report_url, reports), None),
+        commands=commands | {"Serve it": _line("serve", name)},
+        drives=driver.has_car,
+    )
+
+
+def _driver_facts(driver: Driver) -> dict[str, str]:
+    kind, car = driver.driver.kind.capitalize(), driver.car
+    if not driver.has_car:
+        return {"Driver": kind, "Car": "None: it was fitted to another game's log"}
+    return {"Driver": kind, "Car": car.name, "Top speed": f"{car.top_speed_mps:.3g} m/s"}
+
+
+def _track(library: Library, name: str) -> Card:
+    track = library.track(name)
+    shape, length = "Circuit" if track.closed else "Open road", f"{track.length_m:,.0f} m"
+    shape = shape if track.waypoints is None else "Arena"
+    forms = {"JSON": export_url("track.json", name), "Centre line": export_url("track.csv", name)}
+    original = {} if name.endswith(".json") else own_file(library, name, "Original")
+    return Card(
+        caption=f"{shape} · {length}",
+        picture=Picture(walls=walls_of(track)),
+        facts={"Name": track.name, "Length": length, "Narrowest": f"{track.width_min_m:.3g} m"},
+        downloads=forms | original,
+        commands={"Train on it": _line("train", "--track", name)},
+    )
+
+
+def _recipe(library: Library, name: str) -> Card:
+    job = load_job(library.source("recipes", name))
+    recipe, track = job.recipe, job.tracks[0]
+    return Card(
+        caption=f"{recipe.driver.kind.capitalize()} · {track.name}",
+        picture=Picture(walls=walls_of(track)),
+        facts={"Track": track.name, **_driver_facts(recipe)},
+        downloads={"TOML": export_url("recipe.toml", name)} | own_file(library, name, "TOML"),
+        commands={"Train with it": _line("train", name)},
+    )
+
+
+def _log(library: Library, name: str) -> Card:
+    path = library.path(name)
+    size = f"{path.stat().st_size / 2**20:.2g} MB"
+    notes = own_file(library, library.name_of(notes_path(path)), "Notes")
+    card = Card(
+        caption=size,
+        facts={"Size": size},
+        downloads=own_file(library, name, "Log") | notes,
+        commands={"Learn from it": _line("imitate", name)},
+    )
+    if path.stat().st_size <= _LARGEST_LOG_BYTES:
+        log = read_log(path)
+        card.caption = _count(len(log.values), "row")
+        card.facts |= {"Rows": f"{len(log.values):,}", "Columns": str(len(log.names))}
+        card.facts |= {"Driven by": log.notes.driven_by} if log.notes else {}
+        steering = [at for at, column in enumerate(log.names) if "steer" in column.lower()]
+        card.picture = Picture(curve=curve_of(log.values[:, steering[:1]].ravel()))
+    return card
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _line(command: str, *words: str) -> str:
+    """A name that begins with a dash must not pass for a flag."""
+    flags = ("--resume", "--seconds", "--track")
+    safe = (f"./{each}" if each[0] in "-~" and each not in flags else each for each in words)
+    return shlex.join(["lapcraft", command, *safe])
+
+
+_DESCRIBERS: dict[Kind, Callable[[Library, str], Card]] = {
+    "runs": _run,
+    "drivers": _driver,
+    "tracks": _track,
+    "recipes": _recipe,
+    "logs": _log,
+}

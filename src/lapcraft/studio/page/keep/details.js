@@ -1,0 +1,88 @@
+/** The chosen thing: its facts, the rooms that it can go to, its downloads and its commands. */
+
+import { element, icon } from "../../../web/js/dom.js";
+import { ICONS } from "../icons.js";
+import { command } from "../readouts.js";
+import { action, note, row, section } from "../widgets.js";
+
+/** @import { App } from "../app.js" */
+/** @import { Card } from "./messages.js" */
+/** @import { Tile } from "./tile.js" */
+
+/**
+ * @param {Tile} tile
+ * @param {Card} card
+ * @param {App} app
+ */
+export function details(tile, card, app) {
+  const { label, summary, modified } = tile.entry;
+  const saved = modified === null ? {} : { Saved: moment(modified) };
+  const facts = Object.entries({ ...card.facts, ...saved }).flatMap(([name, value]) => [
+    element("dt", {}, name),
+    element("dd", {}, `${value}`),
+  ]);
+  const downloads = Object.entries(card.downloads).map(([words, href]) =>
+    link(words, ICONS.download, { href, download: "", "aria-label": `Download: ${words}` }),
+  );
+  const commands = Object.entries(card.commands).map(([words, line]) =>
+    element("div", { class: "field" }, element("span", {}, words), command(line).element),
+  );
+  const head = element(
+    "section",
+    { class: "section keep-details", "aria-label": "Chosen" },
+    element("h3", {}, label),
+    ...(summary ? [note(summary)] : []),
+    ...(card.problem ? [element("p", { class: "keep-problem", role: "alert" }, card.problem)] : []),
+    element("dl", {}, ...facts),
+    row(...uses(tile, card, app)),
+  );
+  return [
+    head,
+    ...(downloads.length ? [section("Download", row(...downloads))] : []),
+    ...(commands.length ? [section("On the command line", ...commands)] : []),
+  ];
+}
+
+/**
+ * @param {Tile} tile
+ * @param {Card} card
+ * @param {App} app
+ */
+function uses({ kind, entry: { name } }, card, app) {
+  /** @type {[boolean, string, keyof typeof ICONS, string, object][]} */
+  const ways = [
+    [kind === "runs" && !card.problem, "Open", "train", "open", { run: name }],
+    [kind === "recipes" && !card.problem, "Train", "train", "start", { recipe: name }],
+    [kind === "tracks" && !card.problem, "Train", "train", "start", { track: name }],
+    [kind === "tracks" && !card.problem, "Drive", "drive", "set_track", { track: name }],
+    [kind === "tracks", card.problem ? "Correct" : "Edit", "tracks", "edit", { track: name }],
+    [card.drives, "Race", "drive", "add_rival", { driver: name }],
+    [card.drives, "Meddle", "meddle", "use", { driver: name }],
+  ];
+  const buttons = ways
+    .filter(([offered]) => offered)
+    .map(([, words, room, verb, args], at) => {
+      const pressed = async () => {
+        await app.room(room).ask(verb, args);
+        app.go(room);
+      };
+      return action(words, pressed, { primary: at === 0, icon: ICONS[room] });
+    });
+  if (!card.report) return buttons;
+  return [...buttons, link("Report", "", { href: card.report, target: "_blank", rel: "noopener" })];
+}
+
+/**
+ * @param {string} words
+ * @param {string} outline
+ * @param {Record<string, string>} attributes
+ */
+function link(words, outline, attributes) {
+  const face = outline ? [icon(outline), words] : [words];
+  return element("a", { class: "action keep-link", ...attributes }, ...face);
+}
+
+/** @param {number} seconds since 1970 */
+function moment(seconds) {
+  return new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}

@@ -1,0 +1,167 @@
+"""The real server: who may use it, what it takes in, and the command that runs it."""
+
+import json
+import os
+import signal
+import socket
+from contextlib import ExitStack
+
+import httpx
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from lapcraft.cli.main import run
+from lapcraft.runs.folder import RunFolder
+from lapcraft.studio import limits
+from tests.runs.samples import SMALL, launch
+from tests.studio.serving import PATIENCE_S
+from tests.studio.test_rooms import Counter
+
+
+@pytest.fixture
+def web(url):
+    with httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE_S) as client:
+        yield client
+
+
+def page_on(url, **options):
+    address = f"{url.replace('http', 'ws')}/ws"
+    return connect(address, proxy=None, open_timeout=PATIENCE_S, max_size=None, **options)
+
+
+def hear(page, **wanted):
+    """The next message that has these values."""
+    while True:
+        heard = page.recv(PATIENCE_S)
+        if isinstance(heard, bytes):
+            page.send('{"type": "ack"}')
+        elif wanted.items() <= (message := json.loads(heard)).items():
+            return message
+
+
+def ask(page, room, command, **args):
+    page.send(json.dumps({"type": "ask", "id": 1, "room": room, "command": command, "args": args}))
+    return hear(page, type="reply")
+
+
+def test_a_new_connection_gets_what_the_last_one_left(studio, url):
+    studio.rooms.add("counter", Counter).show(b"frame")
+    with page_on(url, origin=url) as page:
+        assert ask(page, "counter", "add", amount=7)["value"] == 7
+    with page_on(url) as page:
+        assert hear(page, topic="count")["value"] == 7
+        page.send('{"type": "look", "room": "counter"}')
+        hear(page, type="looking")
+        assert page.recv(PATIENCE_S) == b"frame"
+
+
+def test_nonsense_gets_a_plain_message_and_the_connection_lives(studio, url):
+    studio.rooms.add("counter", Counter)
+    with page_on(url) as page:
+        for nonsense in ("{", "[]", b"\0", '{"type": "look", "room": "attic"}', "[" * 9999):
+            page.send(nonsense)
+            assert hear(page, type="notice")["level"] == "error"
+        assert '"keep"' in ask(page, "kep", "card")["error"]
+        assert "amount" in ask(page, "counter", "add", amount=float("inf"))["error"]
+        assert ask(page, "counter", "add")["value"] == 1
+
+
+def test_pages_and_messages_are_limited(url, monkeypatch):
+    monkeypatch.setattr(limits, "PAGES", 1)
+    with page_on(url) as first:
+        hear(first, type="topic")
+        with page_on(url) as second, pytest.raises(ConnectionClosed, match="Close one"):
+            hear(second, type="topic")
+        with pytest.raises(ConnectionClosed):
+            first.send(" " * (limits.MESSAGE_BYTES + 1))
+            hear(first, type="notice")
+
+
+def test_only_its_own_page_may_use_it(studio, url, web):
+    port = httpx.URL(url).port
+    assert "script-src 'self';" in web.get("/").headers["content-security-policy"]
+    assert web.get("/", headers={"host": f"localhost:{port}"}).status_code == 200
+    assert web.get("/", headers={"host": f"other.example:{port}"}).status_code == 403
+    embedded = {"sec-fetch-site": "cross-site", "sec-fetch-mode": "no-cors"}
+    assert web.get("/web/icon.svg", headers=embedded).status_code == 403
+    for origin in ("http://other.example", "null", f"http://127.0.0.1:{port + 1}"):
+        sent = web.post("/files?name=a.csv", content="1,2", headers={"origin": origin})
+        assert sent.status_code == 403
+        with pytest.raises(InvalidStatus, match="403"):
+            page_on(url, origin=origin)
+    renamed = f"other.example:{port}"  # Only the headers say so: the socket is our server's.
+    with socket.create_connection(("127.0.0.1", port)) as ours:
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(f"ws://{renamed}/ws", sock=ours, origin=f"http://{renamed}", proxy=None)
+    assert list(studio.folder.iterdir()) == []
+
+
+def test_it_serves_nothing_outside_the_folder_and_nothing_hidden(studio, web, tmp_path):
+    for path in (tmp_path / "private.csv", studio.folder / ".private"):
+        path.write_text("mine alone")
+    (studio.folder / "link.csv").symlink_to(tmp_path / "private.csv")
+    for path in (
+        "/files/..%2Fprivate.csv",
+        f"/files/{tmp_path}/private.csv",
+        "/files/link.csv",
+        "/files/.private",
+        "/files/",
+        "/export/track.csv?name=../private.csv",
+        "/report?name=..",
+        "/studio/app.py",
+        "/web/..%2Fstudio/app.py",
+    ):
+        answer = web.get(path)
+        assert answer.status_code in (403, 404), path
+        assert "mine alone" not in answer.text
+
+
+def test_an_upload_gets_a_safe_name_and_comes_back_as_a_download(web):
+    drawing = b"<svg><script>1</script></svg>"
+    sent = [web.post("/files", params={"name": "..\\../<a>.SVG"}, content=drawing) for _ in "12"]
+    assert [each.json()["name"] for each in sent] == ["uploads/a.svg", "uploads/a-2.svg"]
+    back = web.get("/files/uploads/a.svg")
+    assert (back.content, back.headers["content-type"]) == (drawing, "application/octet-stream")
+
+
+def test_a_refused_upload_leaves_nothing(studio, web, monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 100)
+    for name, body, message in (
+        ("a.csv", b"1" * 101, "over the limit"),
+        ("a.csv", iter([b"1" * 60] * 2), "over the limit"),
+        ("a.csv", b"", "empty"),
+        ("a.py", b"1", "not a track"),
+        ("a.toml", b"[project]", "not a track"),
+    ):
+        answer = web.post("/files", params={"name": name}, content=body)
+        assert message in answer.json()["error"]["message"]
+    assert "name" in web.post("/files", content=b"1").json()["error"]["message"]
+    assert list(studio.folder.iterdir()) == []
+
+
+def test_a_taken_port_is_a_plain_message(url, capsys):
+    assert run(["studio", "--no-browser", "--port", str(httpx.URL(url).port)]) == 2
+    assert "is taken. Choose another --port" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_the_command_saves_the_run(tmp_path, stop):
+    (tmp_path / "small.toml").write_text(SMALL.read_text())
+    with ExitStack() as stack:
+        arguments = "studio", "small.toml", "--port", 0, "--no-browser", "--json"
+        process = stack.enter_context(launch(*arguments, cwd=tmp_path))
+        stack.callback(process.kill)
+        page = stack.enter_context(page_on(json.loads(process.stdout.readline())["url"]))
+        page.send('{"type": "look", "room": "train"}')
+        hear(page, topic="run")
+        ask(page, "train", "speed", rate=None)
+        while (seen := hear(page, topic="progress")["value"]["generation"]) < 20:
+            pass
+        process.send_signal(stop)
+        said = process.communicate(timeout=PATIENCE_S)[1]
+    assert (process.returncode, "Traceback" in said) == (0, False), said
+    (folder,) = (tmp_path / "runs").iterdir()
+    assert RunFolder(folder).read_checkpoint()
+    assert len((folder / "history.csv").read_text().splitlines()) >= seen
