@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import socket
 from contextlib import ExitStack
 
 import httpx
@@ -90,10 +89,12 @@ def test_only_its_own_page_may_use_it(studio, url, web):
         assert sent.status_code == 403
         with pytest.raises(InvalidStatus, match="403"):
             page_on(url, origin=origin)
-    renamed = f"other.example:{port}"  # Only the headers say so: the socket is our server's.
-    with socket.create_connection(("127.0.0.1", port)) as ours:
-        with pytest.raises(InvalidStatus, match="403"):
-            connect(f"ws://{renamed}/ws", sock=ours, origin=f"http://{renamed}", proxy=None)
+    upgrade = {"connection": "upgrade", "upgrade": "websocket", "sec-websocket-version": "13"}
+    upgrade["sec-websocket-key"] = "A" * 22 + "=="
+    for host, status in (("other.example", 403), ("localhost", 101)):
+        headers = upgrade | {"host": f"{host}:{port}", "origin": f"http://{host}:{port}"}
+        with web.stream("GET", "/ws", headers=headers) as answer:
+            assert answer.status_code == status
     assert list(studio.folder.iterdir()) == []
 
 

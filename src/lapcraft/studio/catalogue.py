@@ -63,7 +63,8 @@ def scan(folder: Path) -> Catalogue:
         name = path.relative_to(folder).as_posix()
         label = name.removeprefix(f"{kind}/").removeprefix(f"{UPLOADS}/").removeprefix("runs/")
         label = label.removesuffix(".json").removesuffix(".toml")
-        label = name if label.lower() in reserved else label
+        label = f"{label} (run)" if kind != "runs" and path.is_dir() else label
+        label = name if any(label == each.name for each in builtins()[kind]) else label
         name = f"./{name}" if name.lower() in reserved else name
         own.append((kind, Entry(name=name, label=label, builtin=False, modified=modified)))
     for kind, entry in sorted(own, key=lambda each: (-(each[1].modified or 0), each[1].name)):

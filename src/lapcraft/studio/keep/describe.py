@@ -12,13 +12,15 @@ from lapcraft.errors import InputError
 from lapcraft.files import read_text
 from lapcraft.logs.notes import notes_path
 from lapcraft.logs.read import read_log
-from lapcraft.recipes.load import load_job
+from lapcraft.recipes.load import load_job, shared_track
+from lapcraft.recipes.read import read_recipe, track_entries
 from lapcraft.runs.folder import DRIVER_FILE, HISTORY_FILE, REPORT_FILE
 from lapcraft.studio.catalogue import Kind
 from lapcraft.studio.keep.card import Card, Picture
-from lapcraft.studio.keep.pictures import car_picture, curve_of, walls_of
+from lapcraft.studio.keep.pictures import car_picture, curve_of, run_picture, walls_of
 from lapcraft.studio.library import Library
 from lapcraft.studio.transfers import export_url, file_url, report_url
+from lapcraft.tracks.folders import track_files
 
 _LARGEST_LOG_BYTES = 16 * 2**20
 """A larger one is not read just for its card."""
@@ -46,10 +48,9 @@ def _run(library: Library, name: str) -> Card:
     commands |= {"Repeat it": _line("train", name)}
     return Card(
         caption=f"{_count(generations, 'generation')} · {lap or 'no lap yet'}",
-        picture=Picture(walls=walls_of(job.tracks[0]), curve=curve_of(history["best_score"])),
+        picture=run_picture(job.tracks[0], history["best_score"]),
         facts={
-            "Track": ", ".join(track.name for track in job.tracks[:4])
-            + "…" * (len(job.tracks) > 4),
+            "Track": _among(job.tracks[0].name, len(job.tracks)),
             "Generations": f"{generations:,}",
             "Best lap": lap or "None yet",
             **_driver_facts(job.recipe),
@@ -114,12 +115,17 @@ def _track(library: Library, name: str) -> Card:
 
 
 def _recipe(library: Library, name: str) -> Card:
-    job = load_job(library.source("recipes", name))
-    recipe, track = job.recipe, job.tracks[0]
+    """Only its first track is loaded, since it may name hundreds."""
+    document, source = read_recipe(library.source("recipes", name))
+    if not (entries := track_entries(document.get("tracks", []), source)):
+        raise InputError(f"{source}: 0 tracks. Name one, under tracks.")
+    first = Path(entries[0].source)
+    file = track_files(first)[0] if first.is_absolute() and first.is_dir() else entries[0].source
+    track = shared_track(file, **entries[0].options())
     return Card(
-        caption=f"{recipe.driver.kind.capitalize()} · {track.name}",
+        caption=_among(track.name, len(entries)),
         picture=Picture(walls=walls_of(track)),
-        facts={"Track": track.name, **_driver_facts(recipe)},
+        facts={"Track": _among(track.name, len(entries))},
         downloads={"TOML": export_url("recipe.toml", name)} | own_file(library, name, "TOML"),
         commands={"Train with it": _line("train", name)},
     )
@@ -127,7 +133,7 @@ def _recipe(library: Library, name: str) -> Card:
 
 def _log(library: Library, name: str) -> Card:
     path = library.path(name)
-    size = f"{path.stat().st_size / 2**20:.2g} MB"
+    size = f"{math.ceil(path.stat().st_size / 2**10):,} kB"
     notes = own_file(library, library.name_of(notes_path(path)), "Notes")
     card = Card(
         caption=size,
@@ -143,6 +149,10 @@ def _log(library: Library, name: str) -> Card:
         steering = [at for at, column in enumerate(log.names) if "steer" in column.lower()]
         card.picture = Picture(curve=curve_of(log.values[:, steering[:1]].ravel()))
     return card
+
+
+def _among(first: str, count: int) -> str:
+    return first if count == 1 else f"{first} and {count - 1} more"
 
 
 def _count(number: int, noun: str) -> str:

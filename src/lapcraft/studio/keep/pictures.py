@@ -13,6 +13,7 @@ from lapcraft.tracks.track import Floats, Track
 
 _SIZE = np.array([160.0, 100.0])
 _MARGIN = 9.0
+_BAND = 0.28
 _FINEST = 0.15
 _MOST_WALLS = 400
 _CURVE_POINTS = 120
@@ -35,6 +36,16 @@ def curve_of(values: ArrayLike) -> list[Point]:
     shares = (kept - kept.min()) / np.ptp(kept) if np.ptp(kept) else np.full(len(kept), 0.5)
     heights = _SIZE[1] - _MARGIN - shares * (_SIZE[1] - 2 * _MARGIN)
     return _points(np.column_stack([np.linspace(0, _SIZE[0], len(kept)), heights]))
+
+
+def run_picture(track: Track, scores: ArrayLike) -> Picture:
+    """The track, over a band that holds the learning curve."""
+    width, height = _SIZE.tolist()
+    kept, shift = 1 - _BAND, _BAND * width / 2
+    return Picture(
+        walls=[_points(np.array(line) * kept + [shift, 0]) for line in walls_of(track)],
+        curve=[(x, round(kept * height + _BAND * y, 1)) for x, y in curve_of(scores)],
+    )
 
 
 def car_picture(car: Body) -> Picture:

@@ -5,7 +5,7 @@ import { sentence } from "../../../web/js/format.js";
 import { Refused } from "../connection.js";
 import { ICONS } from "../icons.js";
 import { toast } from "../toast.js";
-import { action, layout, note } from "../widgets.js";
+import { action, layout, note, section } from "../widgets.js";
 import { details } from "./details.js";
 import { Tile } from "./tile.js";
 import { trainingNow } from "./training.js";
@@ -119,7 +119,8 @@ class Keep {
     const now = JSON.stringify([tile?.kind, tile?.entry.name, tile?.card]);
     if (now === this.#shown) return;
     this.#shown = now;
-    this.#details.replaceChildren(...(tile?.card ? details(tile, tile.card, this.#app) : []));
+    if (tile?.card) this.#details.replaceChildren(...details(tile, tile.card, this.#app));
+    else this.#details.replaceChildren(section(tile?.entry.label ?? "", note("Reading it…")));
   }
 
   /** @param {HTMLElement} target */
