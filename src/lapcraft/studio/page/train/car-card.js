@@ -42,7 +42,9 @@ export function carCard(room, app) {
     ),
   );
   room.on("focus", (focus) => {
-    release.hidden = strand.element.hidden = !focus.selected;
+    release.hidden = !focus.selected;
+    // With no network to show, the dock has the genes already.
+    strand.element.hidden = !focus.selected || !focus.network;
     setText(name, focus.selected ? focus.label : "The best so far");
     setText(standing, focus.selected ? describe(focus) : "Click any car to see its genes.");
     if (focus.selected) strand.show(focus);
@@ -68,5 +70,5 @@ async function trackName(room, app) {
 /** @param {Focus} focus */
 function describe({ score, rank, kind }) {
   if (score === null || rank === null) return `A ${kind} driver, which is not learning.`;
-  return `Scored ${precise(score)}: number ${number(rank)} in its generation.`;
+  return `Score ${precise(score)}, rank ${number(rank)}`;
 }

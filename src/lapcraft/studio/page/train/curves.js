@@ -21,7 +21,7 @@ export function curves(room) {
   lap.element.hidden = true;
   const choice = segments({
     label: "What the chart shows",
-    choices: ["Score", "Lap time"],
+    choices: ["Score", "Lap"],
     change: (shown) => {
       score.element.hidden = shown !== "Score";
       lap.element.hidden = shown === "Score";
@@ -29,10 +29,13 @@ export function curves(room) {
   });
   const show = () => {
     const [now, last] = [room.latest("curve"), room.latest("last_curve") ?? undefined];
-    if (now) for (const chart of [score, lap]) chart.show(now, last);
+    if (!now) return;
+    // Another recipe scores in other units, but a lap time is a lap time.
+    const alike = last?.label.startsWith(`${room.latest("run")?.recipe} on `);
+    score.show(now, alike ? last : undefined);
+    lap.show(now, last);
   };
-  room.on("curve", show);
-  room.on("last_curve", show);
+  for (const topic of /** @type {const} */ (["curve", "last_curve", "run"])) room.on(topic, show);
   const name = { class: "curves", "aria-label": "Learning curve" };
   return element("section", name, choice.element, score.element, lap.element);
 }

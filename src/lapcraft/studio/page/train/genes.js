@@ -9,6 +9,18 @@ import { note } from "../widgets.js";
 /** @import { Focus, GeneValue } from "./messages.js" */
 
 const MOST_STRIPES = 1000;
+/** A parameter's name ends with its unit, which reads better after its value. */
+const UNITS = Object.entries({
+  mps2: " m/s²",
+  mps: " m/s",
+  degps2: "°/s²",
+  degps: "°/s",
+  deg: "°",
+  per_s: " /s",
+  kg: " kg",
+  m: " m",
+  s: " s",
+}).map(([ending, unit]) => ({ ending: new RegExp(`_${ending}\\b`), unit }));
 
 export function genes() {
   /** @type {number[]} */
@@ -45,11 +57,17 @@ export function genes() {
 function trait({ name, value, low, high }) {
   const bar = element("i");
   bar.style.setProperty("--share", `${(value - low) / (high - low || 1)}`);
-  const words = sentence(name.replace(/^(car|driver)\./, "").replaceAll(".", " "));
+  const { ending = "", unit = "" } = UNITS.find((each) => each.ending.test(name)) ?? {};
+  const words = sentence(
+    name
+      .replace(ending, "")
+      .replace(/^(car|driver)\./, "")
+      .replaceAll(".", " "),
+  );
   return element(
     "div",
     { title: `${name}, from ${precise(low)} to ${precise(high)}` },
     element("dt", {}, words),
-    element("dd", {}, bar, precise(value)),
+    element("dd", {}, bar, precise(value) + unit),
   );
 }

@@ -45,7 +45,7 @@ export function chooser(room, app) {
   });
   const track = app.library.picker("tracks", {
     label: "Track",
-    choices: [[OWN_TRACK, "The recipe's own"]],
+    choices: [[OWN_TRACK, "Recipe's own"]],
     change: (name) => start(recipe.value, name),
   });
   const about = note("");
