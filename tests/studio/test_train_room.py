@@ -163,8 +163,10 @@ def test_starting_again_keeps_the_settings_and_the_curve_and_the_command_does_th
         before = room.latest("curve")
         room.ask("adjust", key="rules.time_limit_s", value=8)
         room.ask("adjust", key="rules.score.crash", value=-3)
+        room.ask("adjust", key="rules.score.weaving", value=0)
         room.ask("add_box", **on_the_route(room, 0.1))
         room.ask("again")
+        assert slider(room, "rules.score.weaving").low < 0
         assert (generation(room), room.latest("last_curve")) == (1, before)
         assert (room.latest("progress").time_limit_s, len(room.world.boxes)) == (8, 1)
         skip(room, 2)

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from lapcraft.errors import InputError, suggest
 from lapcraft.recipes.builtin import DEFAULT
 from lapcraft.recipes.load import load_job
+from lapcraft.recipes.recipe import Recipe
 from lapcraft.runs.folder import RunFolder
 from lapcraft.studio.room import command
 from lapcraft.studio.train.brief import Brief, repeat_command, resume_command
@@ -57,6 +58,8 @@ class TrainRoom(LiveRoom):
         self._parade: Parade | None = None
         self._venue: Venue | None = None
         self._brief, self._chosen = Brief(DEFAULT), False
+        self._usual: Recipe | None = None
+        """The recipe before any slider was moved, even in an earlier run. It sets their ranges."""
         self._guest: Entrant | None = None
         self._leaving: list[threading.Thread] = []
         self._starts, self._started, self._waiting = 0, 0, False
@@ -199,6 +202,8 @@ class TrainRoom(LiveRoom):
             self._leave()
             self.publish("last_curve", self.latest("curve"))
             self._trainer, self._brief, self._chosen = trainer, brief, chosen
+            if not brief.settings:
+                self._usual = trainer.training.job.recipe
             self._started, self.playing = number, True
             self._parade = self._venue = self._guest = None
             self._hear()
@@ -322,7 +327,9 @@ class TrainRoom(LiveRoom):
     def _publish_settings(self) -> None:
         trainer = self._running
         (at, wishes), job, run = trainer.state(), trainer.training.job, trainer.run_name
-        sliders = sliders_of(at.recipe, job.recipe, len(at.brood.scores), at.brood.time_limit_s)
+        sliders = sliders_of(
+            at.recipe, self._usual or job.recipe, len(at.brood.scores), at.brood.time_limit_s
+        )
         for slider in sliders:
             if slider.key in wishes.settings:
                 slider.value, slider.pending = wishes.settings[slider.key], True

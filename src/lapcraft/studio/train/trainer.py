@@ -57,6 +57,9 @@ class Wishes(NamedTuple):
     obstacles: dict[int, tuple[Obstacle, ...]]
     """By the index of their track."""
 
+    def then(self, later: "Wishes") -> "Wishes":
+        return Wishes(self.settings | later.settings, self.obstacles | later.obstacles)
+
     def as_changes(self, generation: int) -> list[Change]:
         changes = [Change(generation=generation, settings=self.settings)] * bool(self.settings)
         return changes + [
@@ -99,13 +102,11 @@ class Trainer:
     def state(self) -> tuple[Snapshot, Wishes]:
         """The latest generation, and all that has been wished and has not affected it."""
         with self._turn:
-            both = zip(self._granting, self._wishes, strict=True)
-            return self.latest, Wishes(*(earlier | later for earlier, later in both))
+            return self.latest, self._granting.then(self._wishes)
 
     def wish(self, wishes: Wishes) -> None:
         with self._turn:
-            both = zip(self._wishes, wishes, strict=True)
-            self._wishes = Wishes(*(earlier | later for earlier, later in both))
+            self._wishes = self._wishes.then(wishes)
             self._wished_at = time.monotonic()
 
     def go_on(self, *, until: int = 0, flat_out: bool = False) -> None:
