@@ -36,7 +36,7 @@ KEPT_FROM_GENERATION = 10
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 
 _WATCHING_RATE = 4.0
-_SAMPLE_FRAME_S = 1 / 25
+_SAMPLE_FRAME_S = 1 / 16
 _SAMPLE_S = 20.0
 """Simulated seconds."""
 

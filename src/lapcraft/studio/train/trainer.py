@@ -20,7 +20,7 @@ from lapcraft.studio.library import Library
 from lapcraft.tracks.obstacles import Obstacle
 from lapcraft.tracks.track import Floats
 
-_NEWS_EVERY_S = 0.25
+_NEWS_EVERY_S = 0.4
 _SETTLE_S = 0.3
 """Flat out, training waits while something is dragged, so that a drag is logged as one change."""
 
