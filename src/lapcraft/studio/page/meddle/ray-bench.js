@@ -25,7 +25,9 @@ export class RayBench {
   #labels = [1, 0.5].map((share) =>
     shape("text", { x: 0.72 * share * RADIUS + 4, y: 0.72 * share * RADIUS + 10 }),
   );
+  /** @type {(sensor: number) => void} */
   #chose;
+  /** @type {(sensor: number, angleDeg: number, rangeM: number) => void} */
   #aimed;
 
   /**
