@@ -215,7 +215,7 @@ class DriveRoom(LiveRoom):
 
         def race(lesson: shown.Lesson) -> None:
             pupils = tuple(
-                replace(from_library(library, pupil.driver), label=f"Your {pupil.model}")
+                replace(from_library(library, pupil.driver), label=pupil.model)
                 for pupil in lesson.pupils
             )
             self.publish("lesson", lesson)

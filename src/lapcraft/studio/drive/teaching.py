@@ -7,7 +7,7 @@ from lapcraft.runs.imitate import imitate
 from lapcraft.studio.drive.topics import Lesson, Pupil
 from lapcraft.studio.library import Library
 
-_MODEST = 0.85
+_MODEST = 0.75
 """Pupils only steer, and cannot slow for a bend, so they hold this share of the mean speed."""
 _TRIAL_LAPS = 2
 

@@ -23,6 +23,12 @@ export function addCockpit(stage, room, controls) {
   stage.hud.append(gauges.element, light);
   stage.element.append(prompt, touch.element);
 
+  new ResizeObserver(() => {
+    const { offsetHeight, offsetTop } = touch.element;
+    stage.coveredPx = offsetHeight && stage.element.offsetHeight - offsetTop;
+    stage.repaint();
+  }).observe(touch.element);
+
   stage.onFrame(({ lapTimeS }) => {
     const { focus, player, cars } = stage;
     if (!focus) return;

@@ -48,6 +48,6 @@ export function latencySection(room) {
     latency,
     row(url, connect),
     health,
-    note("A car flashes red as each late answer reaches it."),
+    note("Each late answer makes its car flash red."),
   );
 }

@@ -1,6 +1,6 @@
 /** Each car's place and lap times. Rows keep their order, so that a button stays under the finger. */
 
-import { button, element, icon, setText, swatch } from "../../../web/js/dom.js";
+import { button, element, icon, setText } from "../../../web/js/dom.js";
 import { clock } from "../../../web/js/format.js";
 import { ICONS } from "../icons.js";
 import { table } from "../readouts.js";
@@ -35,7 +35,7 @@ export function lapsOf(room, car) {
  * @param {DriveLink} room
  */
 export function standings(stage, room) {
-  const list = table("Standings", ["Driver", "Place", "Last", "Best", ""], "");
+  const list = table("Standings", ["Place and driver", "Last", "Best", ""], "");
   list.element.classList.add("standings");
   /** @type {LiveCar[]} */
   let listed = [];
@@ -45,9 +45,12 @@ export function standings(stage, room) {
   const rowOf = (/** @type {LiveCar} */ car) => {
     const remove = () => room.tell("remove_rival", { car: car.index });
     const label = element("span", { title: car.label }, car.label);
+    const [place, ...times] = cells[car.index];
+    const badge = element("b", {}, place);
+    badge.style.background = car.colour;
     return [
-      element("span", { class: "driver" }, swatch(car.colour), label),
-      ...cells[car.index],
+      element("span", { class: "driver" }, badge, label),
+      ...times,
       car === stage.player ? "" : button(`Remove ${car.label}`, icon(ICONS.close), remove),
     ];
   };

@@ -29,7 +29,8 @@ export function teachSection(room, app) {
   afresh.addEventListener("click", () => room.tell("new_recording"));
 
   room.on("recording", (recording) => {
-    record.ariaPressed = `${recording.on}`;
+    record.classList.toggle("on", recording.on);
+    setText(record.lastChild ?? record, recording.on ? "Stop" : "Record");
     teach.classList.toggle("main", recording.seconds >= recording.leastS);
     setText(advice, adviceFor(recording));
     links.hidden = recording.on || !recording.log;
@@ -52,7 +53,7 @@ function adviceFor({ on, seconds, leastS }) {
  * @param {App} app
  */
 function results(room, app) {
-  const marks = table("Your pupils", ["Pupil", "Error", "Trial lap", "Bumps"]);
+  const marks = table("Your pupils", ["Pupil", "Error", "Trial lap", "Contacts"]);
   const challenge = action("Race your pupils", () => room.ask("set_race", { driving: true }), {
     icon: ICONS.drive,
   });

@@ -81,12 +81,15 @@ export class Painter {
       });
       drawTags(context, camera, tags);
     }
+    context.save();
+    context.translate(0, -this.#stage.coveredPx);
     if (following && focus) {
       const every = Math.ceil(cars.length / MOST_IN_OVERVIEW);
       const some = others.filter(({ index }) => index % every === 0);
       drawOverview(context, camera.screen, scene, [...some, focus]);
     }
     drawScaleBar(context, camera);
+    context.restore();
   }
 
   /**

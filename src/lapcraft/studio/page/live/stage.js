@@ -57,6 +57,8 @@ export class LiveStage {
   hud = element("div", { class: "live-hud" });
   /** Laid over the left edge, for the buttons of tools. */
   toolbar = element("div", { class: "live-tools", role: "group", "aria-label": "Tools" });
+  /** How much of the bottom corners a view covers. The overview and the scale keep above it. */
+  coveredPx = 0;
   canvas = new Canvas("The cars on the track", (context) => this.#paint(context));
   camera = new Camera(this.canvas);
 
