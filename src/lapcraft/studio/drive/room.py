@@ -26,7 +26,7 @@ FIRST_TRACK, FIRST_RIVALS = "sketch", ("cautious", "steady")
 _TEACHING = "Teaching three models to drive as you do"
 
 Control = Annotated[float, Field(ge=-1, le=1)]
-Name = Annotated[str, Field(min_length=1, max_length=2000)]
+Name = Annotated[str, Field(max_length=2000)]
 
 
 class DriveRoom(LiveRoom):

@@ -34,7 +34,7 @@ class Services:
                 seat.added_latency_s = added_latency_s
                 seat.attend()
             if seat.lost:
-                self._faults[car] = seat.why_lost
+                self._faults[car] = seat.why_lost.partition(". ")[0]  # The rest may name a flag.
         self._lanes = world.lanes
 
     @property

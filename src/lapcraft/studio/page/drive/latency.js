@@ -23,7 +23,6 @@ export function latencySection(room) {
     async () => {
       await room.ask("add_service", { url: url.value });
       // Its query may hold a secret, and this may be on a projector.
-      connect.blur();
       url.element.querySelector("input")?.blur();
       url.set("");
     },
@@ -37,7 +36,7 @@ export function latencySection(room) {
     const lines = services.map(({ car, answersPerS, fault }) => {
       const label = room.latest("race")?.rivals.find((rival) => rival.car === car)?.label;
       return fault
-        ? `${label} has stopped, since ${fault}`
+        ? `${label} has stopped, since ${fault}.`
         : `${label}: ${answersPerS} answers a second`;
     });
     health.hidden = !lines.length;
