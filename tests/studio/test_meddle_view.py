@@ -131,10 +131,10 @@ def test_a_flipped_weight_changes_the_steering(view):
     assert abs(first_steering() - steering) > 0.01
 
 
-def test_a_waypoint_drivers_slider_and_path_node(view):
+def test_a_waypoint_driver_obeys_its_slider_and_node_and_can_be_raced(view, studio):
     room = view.room
     view.page.get_by_role("combobox", name="Driver").select_option("steady")
-    view.page.get_by_text("Drag a blue node").wait_for()
+    view.page.get_by_text("Drag a large blue node").wait_for()
     node = np.array(room.latest("driver").nodes[1])
     view.drag(node, node - [0, 3])
     until(lambda: near(room.latest("driver").nodes[1], node - [0, 3]))
@@ -145,3 +145,7 @@ def test_a_waypoint_drivers_slider_and_path_node(view):
         view.steps(1)
     assert room.live.place_of(0)[1] == pytest.approx(node[1] - 3, abs=1)
     assert room.live.field("speed_mps")[0] < 0.055 * room.live.driver_of(0).car.top_speed_mps
+
+    view.press("Race against it")
+    view.page.get_by_role("tab", name="Drive", selected=True).wait_for()
+    until(lambda: "steady-meddled" in " ".join(studio.rooms["drive"].live.labels))

@@ -62,7 +62,7 @@ def test_the_town_is_drawn_with_state_colours_white_rays_and_a_blue_path(view):
 def test_a_clicked_vehicle_alone_is_slowed_and_then_all_change_character(view):
     room, panel = view.room, view.page.get_by_role("region", name="Character")
     view.click(room.live.place_of(4))
-    panel.get_by_text("Drag a blue node").wait_for()
+    panel.get_by_text("Drag a large blue node").wait_for()
     assert room.selected == 4
     panel.get_by_label("Speed").fill("0.05")
     until(lambda: room.latest("driver").changed)

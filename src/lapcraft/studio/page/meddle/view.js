@@ -50,7 +50,7 @@ export function mount(room, app) {
     race.element.hidden = !text;
   });
 
-  const pathHelp = note("Drag a blue node on the track to move its path.");
+  const pathHelp = note("Drag a large blue node to move its path.");
   const tuning = section("Tuning", knobs(room), pathHelp);
 
   const view = layout(

@@ -122,7 +122,7 @@ function characterSection(room, stage) {
       help,
       car === null
         ? "The sliders start from the first vehicle's values. Click a vehicle to change it alone."
-        : "Drag a blue node to move its path, or drag the vehicle itself.",
+        : "Drag a large blue node to move its path, or drag the vehicle itself.",
     );
   });
   const buttons = row(undoButton(room), saveButton(room));
