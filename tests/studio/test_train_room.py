@@ -151,6 +151,9 @@ def test_the_best_lap_is_one_that_the_saved_driver_can_drive():
         room.ask("add_box", size=4, **on_the_route(room, 0.5))
         skip(room)
         assert room.latest("progress").best_lap_s is None
+        room.ask("again")
+        assert (generation(room), room.latest("curve").marks[0].label) == (1, "1 box")
+        assert slider(room, "car.traction").value == 1.3
     assert lc.race("mine", laps=2)[0].ended != "finished"
 
 
