@@ -157,10 +157,18 @@ def test_walls_are_clicked_out_and_shut(editor):
     editor.ask("new", kind="arena")
     grip = None
     for at in [(100, 60), (140, 60), (120, 90), (100.5, 60)]:
-        grip = editor.ask("add", part="corner", at=at, pixel_m=0.2, after=grip)
+        grip = editor.ask("add", part="wall", at=at, pixel_m=0.2, after=grip)
     assert editor.track().walls[2].points.tolist() == [[100, 60], [140, 60], [120, 90], [100, 60]]
     editor.ask("remove", grip=grip, whole_wall=True)
-    assert len(editor.track().walls) == 2
+    editor.ask("add", part="corner", at=(120, 1), pixel_m=0.2)
+    hall, _ = editor.track().walls
+    assert hall.points[:3].tolist() == [[0, 0], [120, 1], [240, 0]]
+
+
+def test_a_corner_dragged_onto_its_neighbour_merges_with_it(editor):
+    editor.ask("new", kind="arena")
+    editor.move("corner", 1, (200, 40), within=2)
+    assert editor.track().walls[1].points.tolist() == [[40, 40], [200, 40], [40, 110], [40, 40]]
 
 
 def test_a_waypoint_on_the_way_takes_its_turn(editor):

@@ -57,6 +57,19 @@ def test_a_drawn_track_trains(page, studio):
     assert train.world.track.length_m == drawn.length_m
 
 
+def test_an_arena_with_a_clicked_wall_is_driven_on(page, studio):
+    press(page, "Arena")
+    press(page, "Wall")
+    for pixel in [(400, 400), (480, 400), (440, 460)]:
+        page.mouse.click(*pixel)
+    until(lambda: len(studio.rooms["tracks"].latest("drawing").handles) == 17)
+    page.keyboard.press("Escape")
+    press(page, "Drive on it")
+    drive = studio.rooms["drive"]
+    until(lambda: (drive.latest("race") and drive.world.track.name) == "My arena")
+    assert [len(wall.points) for wall in drive.world.track.walls] == [5, 5, 3]
+
+
 def test_a_dragged_point_stays_through_a_reload_and_is_undone(page, studio):
     def first_point():
         return studio.rooms["tracks"].latest("drawing").handles[0].at

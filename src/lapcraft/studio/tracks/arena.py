@@ -24,6 +24,7 @@ from lapcraft.tracks.geometry import (
 from lapcraft.tracks.measure import first_blockage, measured_route
 from lapcraft.tracks.native import from_document, to_document
 from lapcraft.tracks.obstacles import Obstacle
+from lapcraft.tracks.smoothing import distinct
 from lapcraft.tracks.track import Floats, Frame, Pose, Route, Track, Wall
 
 MAX_CORNERS = 4000
@@ -85,8 +86,8 @@ class Arena:
         return cls(walls, waypoints, track.starts, route.closed, route, *rest)
 
     def outlines(self) -> list[Floats]:
-        """What to draw if no track can be built."""
-        return [wall for wall in self.walls if np.ptp(wall, axis=0).any()]
+        """The walls that have a length, without corners that lie on the one before."""
+        return [distinct(wall, closed=False) for wall in self.walls if np.ptp(wall, axis=0).any()]
 
     def handles(self) -> list[Handle]:
         handles = [
@@ -174,8 +175,8 @@ class Arena:
         starts[grip.number] = pose(to[0], to[1], heading)
         return replace(self, starts=tuple(starts), route=self.route if grip.number else None)
 
-    def with_corner(self, at: Floats, pixel_m: float, after: Grip | None) -> tuple[Self, Grip]:
-        """On the end of a wall whose last corner is `after`; or in a wall near by; or a new one."""
+    def with_wall_to(self, at: Floats, pixel_m: float, after: Grip | None) -> tuple[Self, Grip]:
+        """Extends a wall whose last corner is `after`, or else begins one."""
         check_room(sum(map(len, self.walls)) + 1, MAX_CORNERS, "corners")
         if after and after.part == "corner" and after.within == len(self.walls[after.number]) - 1:
             wall = self.walls[after.number]
@@ -184,15 +185,20 @@ class Arena:
             return longer, Grip(
                 part="corner", number=after.number, within=0 if shuts else len(wall)
             )
+        return replace(self, walls=(*self.walls, at[None])), Grip(
+            part="corner", number=len(self.walls)
+        )
+
+    def with_corner(self, at: Floats, pixel_m: float) -> tuple[Self, Grip]:
+        """In the wall that passes there."""
+        check_room(sum(map(len, self.walls)) + 1, MAX_CORNERS, "corners")
         for number, wall in enumerate(self.walls):
             gaps_m = shapely.distance(shapely.Point(at), lines(segments(wall)))
             if gaps_m.min(initial=np.inf) < _NEAR_PX * pixel_m:
                 within = int(gaps_m.argmin()) + 1
                 bent = self._with_wall(number, np.insert(wall, within, at, axis=0))
                 return bent, Grip(part="corner", number=number, within=within)
-        return replace(self, walls=(*self.walls, at[None])), Grip(
-            part="corner", number=len(self.walls)
-        )
+        raise InputError("Double-click on a wall to add a corner, or draw one with Wall.")
 
     def with_waypoint(self, at: Floats, route: Route | None) -> tuple[Self, Grip]:
         """Between two others if it is on the `route` from one to the next, or else last."""

@@ -1,6 +1,7 @@
 """The Tracks room's commands and topics."""
 
 import itertools
+import math
 import random
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -129,8 +130,10 @@ class TracksRoom(Room):
     @command
     def point_out(self, option: Literal["start", "road"], at: Place) -> Future[None]:
         """Correct an option to a place on the drawing."""
-        x, y = self._track().frame.to_file(np.array(at))
-        return self.correct(option, f"{x:.9g},{y:.9g}")
+        frame = self._track().frame
+        digits = max(round(2 + math.log10(abs(frame.scale[0]))), 0)  # To about a centimetre.
+        x, y = frame.to_file(np.array(at))
+        return self.correct(option, f"{x:.{digits}f},{y:.{digits}f}")
 
     @command
     def convert(self, kind: Literal["circuit", "arena"]) -> Future[None]:
@@ -146,20 +149,22 @@ class TracksRoom(Room):
     @command
     def add(
         self,
-        part: Literal["point", "corner", "waypoint", "start"],
+        part: Literal["point", "corner", "wall", "waypoint", "start"],
         at: Place,
         pixel_m: Pixel = 1.0,
         after: Grip | None = None,
     ) -> Grip:
-        """Returns what was added. A corner extends a wall that ends at `after`."""
+        """Returns what was added. A corner goes in a wall; a wall goes on from `after`."""
         place, track = np.array(at), self._sheet.built.track
         draft: Draft
         if part == "point":
             draft, grip = self._draft(Circuit).with_point(place)
         elif part == "corner":
+            draft, grip = self._draft(Arena).with_corner(place, pixel_m)
+        elif part == "wall":
             if after is not None:
                 self._holding(after)
-            draft, grip = self._draft(Arena).with_corner(place, pixel_m, after)
+            draft, grip = self._draft(Arena).with_wall_to(place, pixel_m, after)
         else:
             added = Arena.with_waypoint if part == "waypoint" else Arena.with_start
             draft, grip = added(self._draft(Arena), place, track.route if track else None)

@@ -19,7 +19,7 @@ import {
 /** @import { Context } from "../../../web/js/canvas.js" */
 /** @import { Scene, SceneData } from "../../../web/js/track.js" */
 /** @import { Drawing, GripOutput as Grip, Handle, Room } from "./messages.js" */
-/** @typedef {"move" | "pen" | "point" | "corner" | "waypoint" | "start"} Tool */
+/** @typedef {"move" | "pen" | "point" | "wall" | "waypoint" | "start"} Tool */
 
 const MARGIN_PX = 84;
 const REACH_PX = { mouse: 11, touch: 22 };
@@ -169,7 +169,7 @@ export class Board {
     if (event.button !== 0 || !event.isPrimary || this.picking) return;
     const reach = event.pointerType === "touch" ? REACH_PX.touch : REACH_PX.mouse;
     const handle = this.tool === "pen" ? undefined : this.#handleAt(pixelOf(event), reach);
-    if (this.tool === "pen" || (this.tool === "corner" && !handle)) this.#draw(event);
+    if (this.tool === "pen" || (this.tool === "wall" && !handle)) this.#draw(event);
     else if (handle) this.#drag(event, handle);
   }
 
@@ -180,7 +180,7 @@ export class Board {
   #drag(event, handle) {
     const [grip, gesture, before] = [gripOf(handle), `${Math.random()}`, this.chosen];
     const shutsWall =
-      this.tool === "corner" && handle.within === 0 && handle.number === before?.number;
+      this.tool === "wall" && handle.within === 0 && handle.number === before?.number;
     const [x0, y0] = this.camera.toWorld(...pixelOf(event));
     if (!shutsWall) this.choose(grip);
     this.#follow(
@@ -190,7 +190,7 @@ export class Board {
         if (moved) this.#letGo(gesture);
         if (moved || !shutsWall || same(handle, before) || !this.#endsWall(before)) {
           this.choose(grip);
-        } else this.#add("corner", this.camera.toScreen(...handle.at));
+        } else this.#add("wall", this.camera.toScreen(...handle.at));
       },
     );
   }
@@ -284,7 +284,7 @@ export class Board {
   }
 
   /**
-   * @param {"point" | "corner" | "waypoint" | "start"} part
+   * @param {"point" | "corner" | "wall" | "waypoint" | "start"} part
    * @param {Point} pixel
    */
   #add(part, pixel) {
@@ -293,7 +293,7 @@ export class Board {
     // Each click needs the answer to the one before, to know which wall it extends.
     this.#adding = (async () => {
       await earlier.catch(() => {});
-      const after = this.tool === "corner" && this.chosen ? this.#chosen : undefined;
+      const after = this.tool === "wall" && this.chosen ? this.#chosen : undefined;
       const added = await this.#room.ask("add", { part, at, pixel_m, after });
       await this.#showing;
       this.choose(added);
@@ -338,7 +338,7 @@ export class Board {
       const [x, y] = camera.toWorld(this.canvas.width / 2, this.canvas.height / 2);
       const shifted = new Camera(this.canvas);
       shifted.aim(x - drawing.origin[0], y - drawing.origin[1], camera.scale);
-      drawKerbs(context, shifted, scene);
+      if (drawing.kind === "circuit") drawKerbs(context, shifted, scene);
       drawTrack(context, shifted, scene, (_, pixel) => {
         if (drawing.kind === "arena") drawRoute(context, scene.route, pixel);
       });

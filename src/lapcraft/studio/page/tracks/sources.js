@@ -21,7 +21,7 @@ export function sources(room, app) {
     min: 1200,
     max: 6000,
     step: 100,
-    value: 1600,
+    value: 2400,
     format: distance,
   });
   const difficulty = slider({
@@ -29,7 +29,7 @@ export function sources(room, app) {
     min: 0,
     max: 1,
     step: 0.05,
-    value: 0.4,
+    value: 0.7,
     format: (share) => `${Math.round(100 * share)}%`,
   });
   const seed = textField({ label: "Seed", placeholder: "A new one each time" });

@@ -28,7 +28,7 @@ const TOOLS = {
   ],
   arena: [
     ["move", "Move", POINTER, "Drag a corner, a waypoint or a start. The route follows."],
-    ["corner", "Wall", WALL, "Drag to draw a wall, or click corner by corner. Esc ends it."],
+    ["wall", "Wall", WALL, "Drag to draw a wall, or click corner by corner. Esc ends it."],
     ["waypoint", "Waypoint", FLAG, "Click to add a waypoint. Cars pass them in order."],
     ["start", "Start", DART, "Click to add a start, then drag its diamond to turn it."],
   ],
