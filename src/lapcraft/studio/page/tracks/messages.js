@@ -20,7 +20,7 @@
  *   point_out: {args: {option: "start" | "road", at: [number, number]}, result: null},
  *   convert: {args: {kind: "circuit" | "arena"}, result: null},
  *   move: {args: {grip: GripInput, to: [number, number], gesture?: string | null}, result: null},
- *   add: {args: {part: "point" | "corner" | "waypoint" | "start", at: [number, number], pixel_m?: number, after?: GripInput | null}, result: GripOutput},
+ *   add: {args: {part: "point" | "corner" | "wall" | "waypoint" | "start", at: [number, number], pixel_m?: number, after?: GripInput | null}, result: GripOutput},
  *   stroke: {args: {points: [number, number][], pixel_m?: number}, result: null},
  *   remove: {args: {grip: GripInput, whole_wall?: boolean}, result: null},
  *   widen: {args: {width_m: number, grip?: GripInput | null, gesture?: string | null}, result: null},
