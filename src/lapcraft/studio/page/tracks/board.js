@@ -5,7 +5,7 @@ import { Canvas } from "../../../web/js/canvas.js";
 import { element } from "../../../web/js/dom.js";
 import { panAndZoom } from "../../../web/js/gestures.js";
 import { palette } from "../../../web/js/theme.js";
-import { drawGround, drawKerbs, drawTrack, loadScene } from "../../../web/js/track.js";
+import { drawGround, drawTrack, loadScene } from "../../../web/js/track.js";
 import {
   drawArrow,
   drawHandles,
@@ -338,7 +338,6 @@ export class Board {
       const [x, y] = camera.toWorld(this.canvas.width / 2, this.canvas.height / 2);
       const shifted = new Camera(this.canvas);
       shifted.aim(x - drawing.origin[0], y - drawing.origin[1], camera.scale);
-      if (drawing.kind === "circuit") drawKerbs(context, shifted, scene);
       drawTrack(context, shifted, scene, (_, pixel) => {
         if (drawing.kind === "arena") drawRoute(context, scene.route, pixel);
       });
