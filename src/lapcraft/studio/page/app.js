@@ -108,6 +108,7 @@ export class App {
 
   #showNotices() {
     const room = this.room(this.current);
+    for (const { panel } of this.#tabs.values()) panel.inert = this.#lost !== null;
     this.#notices.show({
       lost: this.#lost,
       compiling: this.room("studio").latest("compiling") ?? null,

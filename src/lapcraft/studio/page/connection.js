@@ -3,6 +3,8 @@
 import { RoomLink } from "./room-link.js";
 import { toast } from "./toast.js";
 
+/** @import { FromPage, ToPage } from "./messages.js" */
+
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 2000;
 
@@ -51,7 +53,7 @@ export class Connection {
 
   /**
    * Nothing is kept through a lost connection: a stale command would be a surprise.
-   * @param {object} message
+   * @param {FromPage} message
    */
   send(message) {
     const text = JSON.stringify(message);
@@ -60,7 +62,7 @@ export class Connection {
   }
 
   /**
-   * @param {{room: string, command: string, args: unknown}} message
+   * @param {{room: string, command: string, args: object}} message
    * @returns {Promise<any>}
    */
   ask(message) {
@@ -104,7 +106,7 @@ export class Connection {
     this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
   }
 
-  /** @param {any} message */
+  /** @param {ToPage} message */
   #read(message) {
     if (message.type === "topic") this.room(message.room).receive(message.topic, message.value);
     if (message.type === "looking") this.#looking = message.room;

@@ -5,16 +5,14 @@ import { Refused } from "./connection.js";
 import { toast } from "./toast.js";
 import { select } from "./widgets.js";
 
-/** @import { RoomLink } from "./room-link.js" */
+/** @import { Catalogue, Entry, Room, Uploaded } from "./messages.js" */
 /** @import { Choice } from "./widgets.js" */
-/** @typedef {import("./messages.js").Uploaded["kind"]} Kind */
-/** @typedef {import("./messages.js").Entry} Entry */
-/** @typedef {import("./messages.js").Catalogue} Catalogue */
+/** @typedef {NonNullable<Uploaded["kind"]>} Kind */
 
 export class Library {
   #studio;
 
-  /** @param {RoomLink} studio */
+  /** @param {Room} studio */
   constructor(studio) {
     this.#studio = studio;
   }
@@ -59,7 +57,7 @@ export class Library {
   /**
    * It fails as `RoomLink.ask` does.
    * @param {File} file
-   * @returns {Promise<{name: string, kind: Kind | null}>}
+   * @returns {Promise<Uploaded>}
    */
   async upload(file) {
     const url = `/files?name=${encodeURIComponent(file.name)}`;

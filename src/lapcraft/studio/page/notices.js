@@ -2,7 +2,7 @@
 
 import { element, setText } from "../../web/js/dom.js";
 
-/** @typedef {{part: string, done: string[], seconds: number}} Compiling */
+/** @import { Compiling } from "./messages.js" */
 
 export class Notices {
   #title = element("h2");
@@ -32,16 +32,17 @@ export class Notices {
     this.#veil.hidden = !covered;
     this.#veil.classList.toggle("dead", dead);
     const part = compiling && `Compiling ${compiling.part}`;
+    const done = compiling?.done.map((each) => `✓ Compiled ${each}\n`) ?? [];
     const [title, words, detail] = dead
       ? [
           "The studio is not answering",
-          lost || "If it has stopped, start it again with “lapcraft studio”. Your runs are saved.",
+          lost || "If it has stopped, start it again with “lapcraft studio”.",
           "This page reconnects by itself.",
         ]
       : [
           "Warming up the engine",
-          "It is being compiled for this machine. That happens once; later starts are quick.",
-          compiling ? `Part ${compiling.done.length + 1}: ${part} · ${compiling.seconds} s` : "",
+          "It is being compiled for this machine, which takes about half a minute, just once.",
+          compiling ? `${done.join("")}${part}… ${compiling.seconds} s` : "",
         ];
     setText(this.#title, title);
     setText(this.#words, words);

@@ -28,6 +28,9 @@ export class RoomLink {
   constructor(name, connection) {
     this.name = name;
     this.#connection = connection;
+    // The next drag may be of something else, and must not replace the end of this one.
+    for (const type of ["pointerdown", "focusin"])
+      addEventListener(type, () => this.#flush(), true);
   }
 
   /**

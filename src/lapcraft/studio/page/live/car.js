@@ -2,7 +2,7 @@
 
 import { carColour, hueColour } from "../../../web/js/colours.js";
 
-/** @typedef {{label: string, hueDeg: number | null, lengthM: number, widthM: number, path: number | null}} CarData */
+/** @import { Car } from "../train/messages.js" */
 
 /** Hues are rounded to this, so that a crowd shares a few pictures. */
 const HUE_STEP_DEG = 10;
@@ -47,7 +47,7 @@ export class LiveCar {
     this.index = index;
   }
 
-  /** @param {CarData} data */
+  /** @param {Car} data */
   describe({ label, hueDeg, lengthM, widthM, path }) {
     Object.assign(this, { label, lengthM, widthM, path });
     this.colour =

@@ -9,11 +9,11 @@ import { reducedMotion } from "../../../web/js/answers.js";
 const MARGIN_PX = 64;
 /** Left to itself, it shows the whole track if a car is then at least this long. */
 const LARGE_ENOUGH_PX = 22;
-const CAR_LENGTHS_IN_VIEW = 16;
+const CAR_LENGTHS_IN_VIEW = 14;
 const ROAD_WIDTHS_IN_VIEW = 3.5;
 /** It pulls back, up to a point, until a car takes this long to cross the view. */
 const CROSSING_S = 1.1;
-const FURTHEST_BACK = 2.2;
+const FURTHEST_BACK = 1.65;
 const EASING_PER_S = 3.5;
 const ZOOMING_PER_S = 2.5;
 

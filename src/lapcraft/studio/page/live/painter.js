@@ -4,6 +4,7 @@ import { drawGlow } from "../../../web/js/answers.js";
 import { disc, fill, stroke } from "../../../web/js/canvas.js";
 import { drawCar, drawRays } from "../../../web/js/cars.js";
 import { drawMarks } from "../../../web/js/marks.js";
+import { clamp } from "../../../web/js/maths.js";
 import { drawOverview, drawScaleBar, drawTags } from "../../../web/js/overlays.js";
 import { drawSign, STATES, UNSAID } from "../../../web/js/states.js";
 import { drawTrack } from "../../../web/js/track.js";
@@ -136,13 +137,15 @@ export class Painter {
    * @param {number} pixel
    */
   #drawAttention(context, car, pixel) {
-    const { show, frame, selected, cars, player } = this.#stage;
+    const { show, frame, selected, cars, player, scene } = this.#stage;
     if (show.rays && frame && ["driving", "lifted"].includes(car.ending)) {
       const mounts = frame.rays.map(
         (ray) => /** @type {RayMount} */ ([ray.aheadM, ray.leftM, ray.angle]),
       );
       const readingsM = frame.rays.map(({ readingM }) => readingM);
-      drawRays(context, car, mounts, readingsM, 1.4 * pixel);
+      // Fine from afar, where their tips would hide the road.
+      const lineM = clamp((scene?.widthM ?? 0) / 25, 0.6 * pixel, 1.4 * pixel);
+      drawRays(context, car, mounts, readingsM, lineM);
     }
     if (selected && cars.length > 1 && car !== player) {
       const ring = disc(car.x, car.y, 0.75 * shownLength(car, pixel));

@@ -20,18 +20,12 @@ import { Transport } from "./transport.js";
 /** @import { Point } from "../../../web/js/camera.js" */
 /** @import { Context } from "../../../web/js/canvas.js" */
 /** @import { Marks } from "../../../web/js/marks.js" */
-/** @import { Obstacle } from "../../../web/js/obstacles.js" */
 /** @import { Scenery, SceneryData } from "../../../web/js/scenery.js" */
 /** @import { Scene, SceneData } from "../../../web/js/track.js" */
 /** @import { RoomLink } from "../room-link.js" */
-/** @import { CarData } from "./car.js" */
-/** @import { Frame, Layout } from "./frame.js" */
+/** @import { Box, Cars } from "../train/messages.js" */
+/** @import { Frame } from "./frame.js" */
 /** @import { Tool } from "./tools.js" */
-
-/**
- * @typedef {Layout & {edition: number, cars: CarData[], paths: Point[][], player: number | null,
- *   endings: string[]}} Roster the `cars` topic
- */
 
 const PICK_RADIUS_PX = 14;
 /** It goes on painting for this long after a frame, to glide and to let flashes fade. */
@@ -47,7 +41,7 @@ export class LiveStage {
   marks = { gates: [], waypoints: [] };
   /** @type {FollowedPath[]} */
   paths = [];
-  /** @type {(Obstacle & {id: number})[]} */
+  /** @type {Box[]} */
   boxes = [];
   /** @type {LiveCar[]} */
   cars = [];
@@ -55,16 +49,16 @@ export class LiveStage {
   frame = null;
   /** Laid over the top left, for a view's read-outs. */
   hud = element("div", { class: "live-hud" });
-  /** Laid over the left edge, for the buttons of tools. */
+  /** Laid over the top right, for the buttons of tools. */
   toolbar = element("div", { class: "live-tools", role: "group", "aria-label": "Tools" });
   /** How much of the bottom corners a view covers. The overview and the scale keep above it. */
   coveredPx = 0;
   canvas = new Canvas("The cars on the track", (context) => this.#paint(context));
   camera = new Camera(this.canvas);
 
-  /** @type {Roster | null} */
+  /** @type {Cars | null} */
   #roster = null;
-  /** @type {Roster | null} the one that `cars` was made from */
+  /** @type {Cars | null} the one that `cars` was made from */
   #applied = null;
   #trackText = "";
   #tools = new Tools(this.canvas, this.camera);

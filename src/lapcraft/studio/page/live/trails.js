@@ -5,7 +5,7 @@ import { shownLength } from "./crowd.js";
 /** @import { Context } from "../../../web/js/canvas.js" */
 /** @import { LiveCar } from "./car.js" */
 
-const POINTS = 12;
+const LASTS_S = 1;
 const EVERY_S = 0.08;
 /** More would only hide the road. */
 const MOST = 64;
@@ -22,11 +22,12 @@ export class Trails {
   lay(cars, stepS) {
     this.#sinceS += stepS;
     const due = this.#sinceS >= EVERY_S;
+    const kept = Math.floor(LASTS_S / this.#sinceS) - 1;
     if (due) this.#sinceS = 0;
     for (const car of cars) {
-      if (!car.drove) this.#points.delete(car);
+      if (!car.drove || !stepS) this.#points.delete(car);
       else if (due) {
-        const earlier = this.#points.get(car)?.slice(0, POINTS - 1) ?? [];
+        const earlier = this.#points.get(car)?.slice(0, kept) ?? [];
         this.#points.set(car, [{ ...car.from }, ...earlier]);
       }
     }
