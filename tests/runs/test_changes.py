@@ -65,7 +65,7 @@ def test_a_change_still_to_come_can_be_added_to_a_run_but_not_one_that_is_past()
         ([{"generation": 2, "settings": {"seed": 2}}], 'cannot change "seed"'),
         ([ICE, ICE | {"settings": {"car.tractoin": 2}}], "changes.1: There is no setting"),
         ([ICE | {"settings": {"driver.hidden": [5]}}], "change the number of genes"),
-        ([ICE | {"track": 2, "obstacles": []}], "track 2, but there are only 1"),
+        ([ICE | {"on_track": 2, "obstacles": []}], "track 2, but there are only 1"),
     ],
 )
 def test_a_wrong_change_is_refused_before_training(changes, words):

@@ -66,8 +66,8 @@ class Change(Schema):
     """The first that it affects."""
     settings: dict[str, Any] = Field(default_factory=dict)
     obstacles: tuple[Obstacle, ...] | None = Field(default=None, max_length=MAX_OBSTACLES)
-    """If given, all that stand on `track` from now on."""
-    track: int = Field(default=1, ge=1)
+    """If given, all that stand on the track from now on."""
+    on_track: int = Field(default=1, ge=1)
 
     @field_validator("settings")
     @classmethod
@@ -121,7 +121,7 @@ class Schedule(Schema):
     def obstacles(self, changes: int) -> dict[int, tuple[Obstacle, ...]]:
         """Those that the first few changes leave, by the index of each track that they touch."""
         made = self.changes[:changes]
-        return {each.track - 1: each.obstacles for each in made if each.obstacles is not None}
+        return {each.on_track - 1: each.obstacles for each in made if each.obstacles is not None}
 
     def time_limit_s(self, generation: int, longest_s: float) -> float:
         """It grows until it is the longest, or a change sets it."""

@@ -86,7 +86,7 @@ class Recipe(Driver):
                 f"a stage uses track {last}, but there are only {len(self.tracks)}. "
                 "Name more tracks, or change schedule.stages."
             )
-        if (last := max((c.track for c in self.schedule.changes), default=0)) > len(self.tracks):
+        if (last := max((c.on_track for c in self.schedule.changes), default=0)) > len(self.tracks):
             raise ValueError(
                 f"a change is to track {last}, but there are only {len(self.tracks)}. "
                 "Name more tracks, or correct schedule.changes."

@@ -48,7 +48,7 @@ class Brief:
         settings["schedule.changes"] = [
             {
                 "generation": 1,
-                **({"track": at + 1} if at else {}),
+                **({"on_track": at + 1} if at else {}),
                 "obstacles": [box.model_dump(mode="json", exclude_defaults=True) for box in boxes],
             }
             for at, boxes in schedule.obstacles(len(schedule.changes)).items()

@@ -63,7 +63,7 @@ class Wishes(NamedTuple):
     def as_changes(self, generation: int) -> list[Change]:
         changes = [Change(generation=generation, settings=self.settings)] * bool(self.settings)
         return changes + [
-            Change(generation=generation, obstacles=boxes, track=at + 1)
+            Change(generation=generation, obstacles=boxes, on_track=at + 1)
             for at, boxes in self.obstacles.items()
         ]
 
