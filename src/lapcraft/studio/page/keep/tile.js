@@ -3,7 +3,8 @@
 import { element, setText } from "../../../web/js/dom.js";
 import { drawn } from "./picture.js";
 
-/** @import { Entry, Kind } from "../library.js" */
+/** @import { Kind } from "../library.js" */
+/** @import { Entry } from "../messages.js" */
 /** @import { Card, Room } from "./messages.js" */
 
 /** @type {WeakMap<Element, Tile>} */

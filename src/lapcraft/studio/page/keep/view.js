@@ -11,7 +11,8 @@ import { Tile } from "./tile.js";
 import { trainingNow } from "./training.js";
 
 /** @import { App } from "../app.js" */
-/** @import { Catalogue, Kind } from "../library.js" */
+/** @import { Kind } from "../library.js" */
+/** @import { Catalogue } from "../messages.js" */
 /** @import { Room } from "./messages.js" */
 
 /** @type {Record<Kind, string>} what each shelf says while it is empty */
