@@ -75,16 +75,22 @@ def test_keys_alone_lap_even_a_toy_arena(room):
     (laps,) = room.latest("laps")
     assert (laps.car, laps.count) == (0, 1)
     assert laps.best_s > 0.75 * room.world.track.length_m / room.latest("race").top_speed_mps
+    room.ask("rescue")
+    tap_round(room, 14)
+    assert first(room, "progress_m") > 2 * room.world.track.length_m
+    assert room.latest("laps")[0].count == 1  # The lap with the rescue in it has no time.
 
 
-def test_a_wall_ends_nothing_and_a_rescue_faces_the_road(room):
+def test_a_wall_ends_nothing_and_a_rescue_faces_the_road_and_keeps_its_place(room):
     alone(room)
     along = first(room, "heading_rad")
     hold(room, 1, 1, 0.9)
     hold(room, 0, 1, 6)
     assert first(room, "contacts") > 0
     assert first(room, "ended") == 0
+    progress_m = first(room, "progress_m")
     room.ask("rescue")
+    assert first(room, "progress_m") == pytest.approx(progress_m, abs=3)
     assert first(room, "heading_rad") == pytest.approx(along, abs=0.1)
 
 

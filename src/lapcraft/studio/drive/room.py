@@ -19,7 +19,7 @@ from lapcraft.studio.drive.take import LEAST_S, MOST_S, Take
 from lapcraft.studio.drive.teaching import teach
 from lapcraft.studio.drive.wheel import Wheel
 from lapcraft.studio.room import command
-from lapcraft.studio.world.live_room import LiveRoom, Number
+from lapcraft.studio.world.live_room import LiveRoom, Metres, Number, Radians
 from lapcraft.tracks.track import Track
 
 FIRST_TRACK, FIRST_RIVALS = "sketch", ("cautious", "steady")
@@ -104,6 +104,14 @@ class DriveRoom(LiveRoom):
         """Put the player's car down again, facing along the road."""
         if self._lineup.driving:
             self.drop_car(PLAYER, *self.live.place_of(PLAYER))
+
+    @command
+    def drop_car(self, car: Number, x: Metres, y: Metres, heading: Radians | None = None) -> None:
+        """It loses that lap's time, but not its place in the race."""
+        progress_m = float(self.live.field("progress_m")[self.checked(car)])
+        super().drop_car(car, x, y, heading)
+        self.live.keep_laps(car, progress_m)
+        self.redraw()
 
     @command
     def restart(self) -> None:

@@ -232,6 +232,13 @@ class World:
         lane.set(laps=self._counted[car] - 1)
         self.meddled = True
 
+    def keep_laps(self, car: int, progress_m: float) -> None:
+        """Give a car that was just dropped the whole laps that bring it nearest this progress."""
+        lane = self.lanes[car]
+        laps = round((progress_m - self.field("progress_m")[car]) / lane.get("goal_m"))
+        lane.add(laps=laps)
+        self._counted[car] += laps
+
     def start_again(self, car: int) -> None:
         """Begin a new run from the car's first start, or as near to it as there is room."""
         entry, group = self._entries[car : car + 1].copy(), self.lanes[car].fleet.group
