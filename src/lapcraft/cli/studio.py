@@ -1,6 +1,7 @@
 """`lapcraft studio`."""
 
 import contextlib
+import logging
 import os
 import signal
 import sys
@@ -42,6 +43,8 @@ def studio(
         from lapcraft.studio.limits import MESSAGE_BYTES
         from lapcraft.studio.studio import Studio
 
+        # The library's notes are about flags that this command does not have.
+        logging.getLogger("lapcraft").setLevel(logging.WARNING)
         with Studio(folder, opening) as state, _until_stopped():
             state.warm_up()
             make_server(make_app(state), message_bytes=MESSAGE_BYTES).run([listener])

@@ -19,7 +19,6 @@ def command(method: F) -> F:
     return method
 
 
-@cache
 def commands_of(room: type) -> dict[str, Callable[..., Any]]:
     members = (each for base in reversed(room.__mro__) for each in vars(base).items())
     return {name: getattr(room, name) for name, each in members if hasattr(each, "is_command")}
