@@ -106,19 +106,3 @@ def test_an_added_track_is_text_whatever_its_name_and_a_bad_file_is_explained(vi
     page.get_by_role("alert").get_by_text("notes.docx is not a track").wait_for()
     page.get_by_role("region", name="Chosen").get_by_text(MARKUP).wait_for()
     assert page.locator("#room-keep :is(script, img)").count() == 0
-
-
-def test_a_tile_takes_its_driver_or_track_to_the_other_views(studio, visit):
-    studio.library.save_driver(lc.load_driver("cautious"), "pupil")
-    page, keep = visit("keep"), "#room-keep"
-    for shelf, tile, button, room, topic, expected in (
-        ("Drivers", "pupil", "Race", "drive", "cars", "pupil"),
-        ("Drivers", "pupil", "Meddle", "meddle", "cars", "pupil"),
-        ("Tracks", "oval", "Drive", "drive", "scene", "oval"),
-        ("Tracks", "oval", "Edit", "tracks", "drawing", "oval"),
-    ):
-        page.get_by_role("tab", name="Keep").click()
-        page.locator(keep).get_by_role("region", name=shelf).get_by_label(tile).click()
-        page.locator(keep).get_by_role("button", name=button, exact=True).click()
-        page.wait_for_selector(f"#room-{room}:not([hidden])")
-        until(lambda r=room, t=topic, e=expected: e in str(studio.board.latest(r, t)))

@@ -52,6 +52,11 @@ def test_files_are_told_apart_by_what_is_in_them(library):
     assert (own(library, "logs"), own(library, "recipes")) == ({"drive.csv"}, {"mine.toml"})
 
 
+def test_a_recording_is_a_log_and_its_notes_are_nothing(library):
+    lc.record("teacher", recipe="imitation", minutes=0.05, out=library.folder / "drive.csv")
+    assert (own(library, "logs"), own(library, "tracks")) == ({"drive.csv"}, set())
+
+
 def test_saving_replaces_nothing_and_any_wish_gives_a_plain_name(library):
     steady, cautious = lc.load_driver("steady"), lc.load_driver("cautious")
     first, second = (library.save_driver(each, "../<b>") for each in (steady, cautious))

@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections import deque
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -25,13 +25,13 @@ _PERHAPS_TABLES = (".txt", ".dat")
 _MAPS, _MAP_PICTURES = (".yaml", ".yml"), (".pgm", ".png")
 _NATIVE_KINDS: dict[str, Kind] = {"track": "tracks", "driver": "drivers"}
 _ONLY_TRACKS = (".gpx", ".geojson")
-_NATIVE = re.compile(r'"format"\s*:\s*"lapcraft-(\w+)"')
+_NATIVE = re.compile(r'"format"\s*:\s*"lapcraft-([\w-]+)"')
 _RECIPE = re.compile(
     r"lapcraft-recipe|^\s*(?:(?:extends|tracks|generations|seconds)\s*="
     r"|\[*(?:optimiser|genes|rules|driver|trials|tracks|car)[.\]])",
     re.M,
 )
-_CONTROLS = re.compile("steer|pedal|throttle", re.I)
+_HEADING = re.compile(r"[A-Za-z][\w .()/-]{0,60}")
 
 
 class Entry(BaseModel):
@@ -98,7 +98,7 @@ def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
     if suffix == ".toml":
         return "recipes" if _RECIPE.search(_glance(file, 0)) else None
     if suffix in _TABLES or (expected and suffix in _PERHAPS_TABLES):
-        return "logs" if _CONTROLS.search(_glance(file, 0)) else "tracks"
+        return "logs" if _names_a_control(_glance(file, 0)) else "tracks"
     if suffix == ".json":
         end = max(file.seek(0, os.SEEK_END) - _GLANCE_BYTES, 0)
         if native := _NATIVE.search(_glance(file, 0) + _glance(file, end)):
@@ -113,6 +113,14 @@ def suffixes() -> frozenset[str]:
     from lapcraft.tracks.readers import FORMATS
 
     return frozenset({".toml", *(suffix for each in FORMATS for suffix in each.suffixes)})
+
+
+@lru_cache(maxsize=256)
+def _names_a_control(text: str) -> bool:
+    from lapcraft.logs.vocabulary import Claim, control_named
+
+    controls = map(control_named, set(_HEADING.findall(text)))
+    return any(control and control.claim >= Claim.PLAIN for control in controls)
 
 
 def _glance(file: BinaryIO, at: int) -> str:

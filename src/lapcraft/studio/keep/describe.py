@@ -12,6 +12,7 @@ from lapcraft.errors import InputError
 from lapcraft.files import read_text
 from lapcraft.logs.notes import notes_path
 from lapcraft.logs.read import read_log
+from lapcraft.logs.vocabulary import control_named
 from lapcraft.recipes.load import load_job, shared_track
 from lapcraft.recipes.read import read_recipe, track_entries
 from lapcraft.runs.folder import DRIVER_FILE, HISTORY_FILE, REPORT_FILE
@@ -146,7 +147,8 @@ def _log(library: Library, name: str) -> Card:
         card.caption = _count(len(log.values), "row")
         card.facts |= {"Rows": f"{len(log.values):,}", "Columns": str(len(log.names))}
         card.facts |= {"Driven by": log.notes.driven_by} if log.notes else {}
-        steering = [at for at, column in enumerate(log.names) if "steer" in column.lower()]
+        controls = enumerate(map(control_named, log.names))
+        steering = [at for at, each in controls if each and each.means == "steering"]
         card.picture = Picture(curve=curve_of(log.values[:, steering[:1]].ravel()))
     return card
 

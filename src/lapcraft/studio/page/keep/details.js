@@ -6,6 +6,10 @@ import { command } from "../readouts.js";
 import { action, note, row, section } from "../widgets.js";
 
 /** @import { App } from "../app.js" */
+/** @import { Room as DriveRoom } from "../drive/messages.js" */
+/** @import { Room as MeddleRoom } from "../meddle/messages.js" */
+/** @import { Room as TracksRoom } from "../tracks/messages.js" */
+/** @import { Room as TrainRoom } from "../train/messages.js" */
 /** @import { Card } from "./messages.js" */
 /** @import { Tile } from "./tile.js" */
 
@@ -49,21 +53,30 @@ export function details(tile, card, app) {
  * @param {App} app
  */
 function uses({ kind, entry: { name } }, card, app) {
-  /** @type {[boolean, string, keyof typeof ICONS, string, object][]} */
+  /** @type {[TrainRoom, DriveRoom, MeddleRoom, TracksRoom]} */
+  const [train, drive, meddle, tracks] = [
+    app.room("train"),
+    app.room("drive"),
+    app.room("meddle"),
+    app.room("tracks"),
+  ];
+  const sound = card.problem ? null : kind;
+  const edit = card.problem ? "Correct" : "Edit";
+  /** @type {[boolean, string, keyof typeof ICONS, () => Promise<unknown>][]} */
   const ways = [
-    [kind === "runs" && !card.problem, "Open", "train", "open", { run: name }],
-    [kind === "recipes" && !card.problem, "Train", "train", "start", { recipe: name }],
-    [kind === "tracks" && !card.problem, "Train", "train", "start", { track: name }],
-    [kind === "tracks" && !card.problem, "Drive", "drive", "set_track", { track: name }],
-    [kind === "tracks", card.problem ? "Correct" : "Edit", "tracks", "edit", { track: name }],
-    [card.drives, "Race", "drive", "add_rival", { driver: name }],
-    [card.drives, "Meddle", "meddle", "use", { driver: name }],
+    [sound === "runs", "Open", "train", () => train.ask("open", { run: name })],
+    [sound === "recipes", "Train", "train", () => train.ask("start", { recipe: name })],
+    [sound === "tracks", "Train", "train", () => train.ask("start", { track: name })],
+    [sound === "tracks", "Drive", "drive", () => drive.ask("set_track", { track: name })],
+    [kind === "tracks", edit, "tracks", () => tracks.ask("edit", { track: name })],
+    [card.drives, "Race", "drive", () => drive.ask("add_rival", { driver: name })],
+    [card.drives, "Meddle", "meddle", () => meddle.ask("use", { driver: name })],
   ];
   const buttons = ways
     .filter(([offered]) => offered)
-    .map(([, words, room, verb, args], at) => {
+    .map(([, words, room, send], at) => {
       const pressed = async () => {
-        await app.room(room).ask(verb, args);
+        await send();
         app.go(room);
       };
       return action(words, pressed, { primary: at === 0, icon: ICONS[room] });
