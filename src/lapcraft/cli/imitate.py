@@ -39,6 +39,9 @@ def imitate(
         str | None,
         Option(metavar="SWAPS", help="Mirror a foreign log like this: left=right,11-46,-slip."),
     ] = None,
+    lead: Annotated[
+        int, Option(metavar="ROWS", help="Learn the controls of this many rows later.")
+    ] = 0,
     track: Annotated[
         str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the recorded one]")
     ] = None,
@@ -63,6 +66,7 @@ def imitate(
         pedals=pedals,
         speed_mps=speed,
         mirror=mirror if mirror_columns is None else mirror_columns,
+        lead_rows=lead,
         track=track,
         laps=laps,
         seed=seed,

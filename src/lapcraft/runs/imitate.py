@@ -28,6 +28,7 @@ from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Track
 
 MAX_LAPS = 100
+MAX_LEAD_ROWS = 100
 
 _log = logging.getLogger("lapcraft")
 
@@ -41,6 +42,7 @@ def imitate(
     pedals: bool | None = None,
     speed_mps: float | None = None,
     mirror: "bool | Wanted" = False,
+    lead_rows: int = 0,
     track: TrackSource | None = None,
     laps: int = 10,
     seed: int = 1,
@@ -58,6 +60,7 @@ def imitate(
     """
     names, threads = model_names(models), cores(threads)
     laps, seed = whole_number("laps", laps, 1, MAX_LAPS), whole_number("seed", seed, 0)
+    lead_rows = whole_number("lead", lead_rows, 0, MAX_LEAD_ROWS)
     folder = None if out is None else as_path(out)
     if folder:
         check_free(folder, overwrite=overwrite)
@@ -76,7 +79,9 @@ def imitate(
     if mirror is True and not roles.notes:
         mirror, said = reflection_by_names(log, roles)
         _log.info("%s", said)
-    lesson = make_lesson(log, roles, speed_mps=speed_mps, mirror=mirror, seed=seed)
+    lesson = make_lesson(
+        log, roles, speed_mps=speed_mps, mirror=mirror, lead_rows=lead_rows, seed=seed
+    )
     recorded_on, course = _tracks(log, roles, track, track_options or {})
     title, paths, facts = log.title, log.paths, _facts(lesson, course)
     del log  # The lesson holds all that is needed of it.

@@ -89,11 +89,13 @@ def make_lesson(
     *,
     speed_mps: float | None = None,
     mirror: "bool | Wanted" = False,
+    lead_rows: int = 0,
     seed: int = 1,
 ) -> Lesson:
     """`speed_mps` is held by a driver that only steers; by default, the one in the log's notes.
 
     `mirror` is true to go by the car's sensors, or else says what a mirror does to each column.
+    Each row's readings are paired with the controls of `lead_rows` later.
     """
     columns = roles.columns
     if roles.notes:
@@ -121,6 +123,8 @@ def make_lesson(
             np.clip(cells, 0, scale, out=cells)
 
     recorded, image = log.values.take(roles.targets, axis=1), None
+    if lead_rows:
+        recorded = recorded[_rows_ahead(log, lead_rows)]
     if mirror is not False:
         _check_steers_both_ways(pupil, recorded)
         image = (
@@ -129,6 +133,14 @@ def make_lesson(
             else told_mirror(log, roles, order, mirror)
         )
     return Lesson(pupil, readings, recorded, split(len(readings), log.starts, seed), image, seed)
+
+
+def _rows_ahead(log: Log, lead: int) -> np.ndarray:
+    """Never beyond a row's own file or, where one file's notes tell of them, its own stretch."""
+    count, notes = len(log.values), log.notes
+    starts = notes.stretches if notes and notes.rows == count else log.starts
+    rows, ends = np.arange(count), np.append(starts[1:], count).astype(int)
+    return np.asarray(np.minimum(rows + lead, ends[np.searchsorted(ends, rows, "right")] - 1))
 
 
 def _meant(column: Column, cells: Values) -> Values:

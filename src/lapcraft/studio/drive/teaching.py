@@ -10,12 +10,21 @@ from lapcraft.studio.library import Library
 _MODEST = 0.75
 """Pupils only steer, and cannot slow for a bend, so they hold this share of the mean speed."""
 _TRIAL_LAPS = 2
+_LEAD_ROWS = 6
+"""Half the time that a key takes to turn the wheel, which a pupil turns at once."""
 
 
 def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> Lesson:
     """The log is mirrored, since a few laps one way round hold few turns the other way."""
     speed_mps, out = float(f"{_MODEST * mean_speed_mps:.3g}"), library.new_path("drivers", "taught")
-    taught = imitate(library.path(log), speed_mps=speed_mps, mirror=True, laps=_TRIAL_LAPS, out=out)
+    taught = imitate(
+        library.path(log),
+        speed_mps=speed_mps,
+        mirror=True,
+        lead_rows=_LEAD_ROWS,
+        laps=_TRIAL_LAPS,
+        out=out,
+    )
     library.refresh()
     pupils = [
         Pupil(
@@ -28,7 +37,8 @@ def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> 
         for each in taught.models
         if each.driver_path and each.race
     ]
-    words = ["lapcraft", "imitate", log, "--mirror", "--speed", speed_mps, "--laps", _TRIAL_LAPS]
+    words = ["lapcraft", "imitate", log, "--mirror", "--lead", _LEAD_ROWS]
+    words += ["--speed", speed_mps, "--laps", _TRIAL_LAPS]
     return Lesson(
         seconds=int(seconds),
         pupils=pupils,
