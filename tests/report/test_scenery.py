@@ -28,3 +28,7 @@ def test_kerbs_lie_along_the_walls_and_trees_clear_of_the_road(name):
 def test_an_arena_has_neither():
     data = scenery_data(lc.load_track("arena-1"))
     assert len(unpack(data["kerbs"]["x"])) == len(unpack(data["trees"]["x"])) == 0
+
+
+def test_a_town_has_no_kerbs_across_its_junctions():
+    assert len(unpack(scenery_data(lc.load_track("town"))["kerbs"]["x"])) == 0

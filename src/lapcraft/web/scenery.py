@@ -10,6 +10,7 @@ from lapcraft.web.scene import Edges, edges_of, origin_of, pack_lines
 _BEND_RADIUS_WIDTHS = 7
 """A bend this tight has kerbs."""
 _MOST_COPSES, _TREES_IN_A_COPSE = 300, 5
+_PROBES = 200
 
 
 def scenery_data(track: Track) -> dict[str, object]:
@@ -18,11 +19,20 @@ def scenery_data(track: Track) -> dict[str, object]:
     width_m = float(np.median(route.left_m + route.right_m))
     edges, fine_m, is_road = edges_of(route, width_m), width_m / 500, track.waypoints is None
     trees = _trees(track, edges, width_m) if is_road else np.empty((0, 3))
+    kerbs = _kerbs(edges, width_m) if is_road and _is_walled_in(track, edges, width_m) else []
     columns = zip(("x", "y", "radiusM"), (trees - [*origin, 0]).T, strict=True)
     return {
-        "kerbs": pack_lines(_kerbs(edges, width_m) if is_road else [], origin, fine_m),
+        "kerbs": pack_lines(kerbs, origin, fine_m),
         "trees": {name: pack(values, fine_m) for name, values in columns},
     }
+
+
+def _is_walled_in(track: Track, edges: Edges, width_m: float) -> bool:
+    """Whether the road's edges are walls nearly all the way, as they are not in a town."""
+    walls = shapely.MultiLineString([wall.points for wall in track.walls])
+    sides = np.vstack([edges.left, edges.right])
+    probes = shapely.points(sides[:: 1 + len(sides) // _PROBES])
+    return bool(np.mean(shapely.distance(probes, walls) < width_m / 10) > 0.9)
 
 
 def _kerbs(edges: Edges, width_m: float) -> list[Floats]:

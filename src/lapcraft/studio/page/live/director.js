@@ -6,7 +6,7 @@ import { reducedMotion } from "../../../web/js/answers.js";
 /** @import { Scene } from "../../../web/js/track.js" */
 /** @import { LiveCar } from "./car.js" */
 
-const MARGIN_PX = 64;
+const MARGIN_PX = 74;
 /** Left to itself, it shows the whole track if a car is then at least this long. */
 const LARGE_ENOUGH_PX = 22;
 const CAR_LENGTHS_IN_VIEW = 14;
