@@ -1,0 +1,1 @@
+"""Drivers as source code, ONNX models and pages."""

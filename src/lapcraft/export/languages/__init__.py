@@ -1,0 +1,1 @@
+"""A file for each language that a translated program can be written in."""

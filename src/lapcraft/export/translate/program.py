@@ -1,0 +1,219 @@
+"""A program of plain numbers, arrays, loops and functions, which every target language has."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Type: TypeAlias = Literal["float", "int", "bool"]
+Number: TypeAlias = float | int | bool
+
+
+def type_of(value: Number) -> Type:
+    return "bool" if isinstance(value, bool) else "int" if isinstance(value, int) else "float"
+
+
+@dataclass(frozen=True)
+class Known:
+    value: Number
+    name: str = ""
+    """If it has one, it is declared as a constant."""
+    single: bool = False
+    """It is a float32, which a reading may equal exactly."""
+
+    @property
+    def type(self) -> Type:
+        return type_of(self.value)
+
+
+@dataclass(frozen=True)
+class Local:
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Member:
+    """A number that is kept between calls."""
+
+    name: str
+    type: Type
+    initial: Number = 0
+    public: bool = False
+    about: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Numbers that never change. Floats are float32s."""
+
+    name: str
+    values: NDArray[Any]
+    headings: dict[int, str] = field(default_factory=dict)
+    """A comment before the value at each of these places."""
+    variables: dict[int, Member] = field(default_factory=dict)
+    """What stands in for some of the values, where their place is known."""
+
+    @property
+    def type(self) -> Type:
+        return "float" if np.issubdtype(self.values.dtype, np.floating) else "int"
+
+
+@dataclass(frozen=True)
+class Storage:
+    """Floats that change, all zero at first. With no size, it is empty until it is resized."""
+
+    name: str
+    size: int | None = None
+    public: bool = False
+    about: str = ""
+    type: Type = "float"
+
+
+@dataclass(frozen=True)
+class Given:
+    """An array of floats that a function's caller passes."""
+
+    name: str
+    type: Type = "float"
+
+
+Array: TypeAlias = Table | Storage | Given
+
+
+@dataclass(frozen=True)
+class Element:
+    array: Array
+    index: "Expression"
+
+    @property
+    def type(self) -> Type:
+        return self.array.type
+
+
+@dataclass(frozen=True)
+class Length:
+    array: Array
+    type: Type = "int"
+
+
+@dataclass(frozen=True)
+class Operation:
+    """An operator of Python's, "neg", "?" for a choice, or a function of `Language.FUNCTIONS`."""
+
+    name: str
+    operands: tuple["Expression", ...]
+    type: Type
+
+
+@dataclass(frozen=True)
+class Call:
+    function: "Function"
+    operands: tuple["Expression | Given", ...]
+
+    @property
+    def type(self) -> Type:
+        return self.function.returns[0]
+
+
+Place: TypeAlias = Local | Member | Element
+Expression: TypeAlias = Known | Place | Length | Operation | Call
+
+
+@dataclass
+class Assign:
+    place: Place
+    value: Expression
+    declares: bool = False
+
+
+@dataclass
+class Perform:
+    """A call that gives nothing, or several numbers."""
+
+    call: Call
+    results: tuple[Local, ...] = ()
+    """They are declared here."""
+
+
+@dataclass
+class Resize:
+    """Every number becomes zero."""
+
+    array: Storage
+    size: Expression
+
+
+@dataclass
+class If:
+    condition: Expression
+    body: list["Statement"]
+    otherwise: list["Statement"]
+
+
+@dataclass
+class For:
+    counter: Local
+    start: Expression
+    stop: Expression
+    body: list["Statement"]
+
+
+@dataclass
+class While:
+    condition: Expression
+    body: list["Statement"]
+
+
+@dataclass
+class Jump:
+    word: Literal["break", "continue"]
+
+
+@dataclass
+class Return:
+    values: tuple[Expression, ...]
+
+
+Statement: TypeAlias = Assign | Perform | Resize | If | For | While | Jump | Return
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    about: str
+    parameters: list[Local | Given] = field(default_factory=list)
+    body: list[Statement] = field(default_factory=list)
+    returns: tuple[Type, ...] = ()
+    public: bool = False
+
+
+@dataclass
+class Program:
+    """What its public functions need, and no more."""
+
+    constants: list[Known]
+    tables: list[Table]
+    members: list[Member | Storage]
+    functions: list[Function]
+
+
+def blocks_in(statement: Statement) -> list[list[Statement]]:
+    if isinstance(statement, If):
+        return [statement.body, statement.otherwise]
+    return [statement.body] if isinstance(statement, For | While) else []
+
+
+def parts_of(node: Any) -> Iterator[Any]:
+    """A block, statement or expression, and all that is in it, short of the functions it calls."""
+    if isinstance(node, list | tuple):
+        for each in node:
+            yield from parts_of(each)
+        return
+    yield node
+    if isinstance(node, Operation | Call):
+        yield from parts_of(node.operands)
+    elif isinstance(node, Element | Length | Statement):
+        yield from parts_of(list(vars(node).values()))
