@@ -18,11 +18,12 @@ export class Canvas {
   /**
    * @param {string} name what it shows, for screen readers
    * @param {(context: Context) => void} paint
+   * @param {boolean} [opaque] if `paint` covers all of it, which is quicker to put on screen
    */
-  constructor(name, paint) {
+  constructor(name, paint, opaque = false) {
     this.element = element("canvas", { role: "img", "aria-label": name, tabindex: "0" });
     this.#paint = paint;
-    this.#context = /** @type {Context} */ (this.element.getContext("2d"));
+    this.#context = /** @type {Context} */ (this.element.getContext("2d", { alpha: !opaque }));
     new ResizeObserver(([{ contentRect }]) => {
       this.width = contentRect.width;
       this.height = contentRect.height;

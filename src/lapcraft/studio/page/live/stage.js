@@ -6,6 +6,7 @@ import { button, element, icon } from "../../../web/js/dom.js";
 import { panAndZoom } from "../../../web/js/gestures.js";
 import { FollowedPath } from "../../../web/js/path.js";
 import { loadScenery } from "../../../web/js/scenery.js";
+import { palette } from "../../../web/js/theme.js";
 import { loadScene } from "../../../web/js/track.js";
 import { ICONS } from "../icons.js";
 import { LiveCar } from "./car.js";
@@ -53,7 +54,7 @@ export class LiveStage {
   toolbar = element("div", { class: "live-tools", role: "group", "aria-label": "Tools" });
   /** How much of the bottom corners a view covers. The overview and the scale keep above it. */
   coveredPx = 0;
-  canvas = new Canvas("The cars on the track", (context) => this.#paint(context));
+  canvas = new Canvas("The cars on the track", (context) => this.#paint(context), true);
   camera = new Camera(this.canvas);
 
   /** @type {Cars | null} */
@@ -207,7 +208,10 @@ export class LiveStage {
   /** @param {Context} context */
   #paint(context) {
     const [{ scene, focus }, nowMs] = [this, performance.now()];
-    if (!scene) return;
+    if (!scene) {
+      context.fillStyle = palette.grass;
+      return context.fillRect(0, 0, this.canvas.width, this.canvas.height);
+    }
     const elapsedS = Math.min((nowMs - this.#paintedMs) / 1000, LONGEST_PAINT_S);
     this.#paintedMs = nowMs;
     // Flat out it paints only when a frame comes, which leaves the machine to the engine.
