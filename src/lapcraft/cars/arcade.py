@@ -34,6 +34,7 @@ _PARAMETERS = (
     "angular_friction_per_s",
     "sideways_friction_per_s",
     "grip_mps2",
+    "drag_per_m",
 )
 (
     DRIVE_FADE,
@@ -46,6 +47,7 @@ _PARAMETERS = (
     ANGULAR_FRICTION,
     SIDEWAYS_FRICTION,
     GRIP,
+    DRAG_PER_M,
 ) = range(FIRST_DYNAMICS_ROW, FIRST_DYNAMICS_ROW + len(_PARAMETERS))
 
 
@@ -55,8 +57,8 @@ def step_arcade(
 ) -> Motion:
     """The motion after one step, still in the frame that the car had before it."""
     speed, sideways = motion.speed_mps, motion.sideways_mps
-    friction = load(parameters, LINEAR_FRICTION)
     ground_speed = sqrt(speed * speed + sideways * sideways)
+    friction = load(parameters, LINEAR_FRICTION) + load(parameters, DRAG_PER_M) * ground_speed
     pedal = pedal / (1.0 + load(parameters, DRIVE_FADE) * abs(speed))
     push = pedal_push(parameters, pedal, speed, ground_speed, friction, step_s)[0]
     # Half of the friction acts before the push and half after, which is second-order accurate.
@@ -97,6 +99,8 @@ class Arcade(Body):
     sideways_friction_per_s: float = Field(0.0, ge=0, le=1e3)
     grip_mps2: float = Field(1000.0, ge=0, le=1e4)
     """The most that sideways friction can give. Beyond it the car skids."""
+    drag_per_m: float = Field(0.0, ge=0, le=5)
+    """It slows by this times its speed squared."""
 
     @property
     def cornering_mps2(self) -> float:

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from lapcraft.cars.game import Game
 from lapcraft.cars.sensors import MAX_RAYS, Gauge, Rays
 from lapcraft.compiled.jit import inlined
 from lapcraft.compiled.lanes import Array, Lanes, clamp, load, maximum, where
 from lapcraft.compiled.plugs import Plug
+from lapcraft.errors import suggest
 from lapcraft.schema import Schema
 
 BODY_PARAMETERS = (
@@ -103,6 +105,14 @@ def pedal_push(
     return clamp(push, -most, most), braking
 
 
+class Spread(Schema):
+    """How unsure one of a car's figures is."""
+
+    name: str
+    share: float = Field(ge=0, le=0.9)
+    """Each run of training multiplies the figure by a draw from 1 − this to 1 + this."""
+
+
 class Body(Schema):
     PARAMETERS: ClassVar[tuple[str, ...]]
     """The model's numbers, in the order in which its compiled step reads them."""
@@ -134,6 +144,15 @@ class Body(Schema):
     """Its colour in pictures."""
     rays: tuple[Rays, ...] = Field((), max_length=64)
     gauges: tuple[Gauge, ...] = Field((), max_length=16)
+    spread: tuple[Spread, ...] = Field((), max_length=64)
+    game: Game | None = None
+
+    @model_validator(mode="after")
+    def _spreads_its_own_figures(self) -> Self:
+        figures = [name for name in (*BODY_PARAMETERS, *self.PARAMETERS) if name != "hue_deg"]
+        for name in sorted({each.name for each in self.spread}.difference(figures)):
+            raise ValueError(f'spread: this car has no figure "{name}". {suggest(name, figures)}')
+        return self
 
     @model_validator(mode="after")
     def _sensors_are_sound(self) -> Self:

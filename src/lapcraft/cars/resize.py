@@ -36,4 +36,5 @@ def resized(car: AnyModel, factor: float) -> AnyModel:
         return value * math.pow(factor, power) if power and isinstance(value, float) else value
 
     figures = {key: scale(key, value) for key, value in car.model_dump().items()}
-    return car.model_validate(figures | {"name": f"{car.name} at 1:{1 / factor:.3g}"})
+    name = f"{car.name} at 1:{1 / factor:.3g}"
+    return car.model_validate(figures | {"name": name, "game": None})

@@ -71,6 +71,7 @@ def switch_kind(document: Document, table: str, kind: str | None) -> list[str]:
     document[table] = kept | {CHOOSERS[table]: kind}
     if table == "car":
         document[table].setdefault("preset", _nearest_preset(kind, old))
+        document[table].pop("spread", None)
     gone = _drop_strays(document, table, shared)
     genes = document.get("genes", [])
     evolves = not isinstance(genes, list) or any(_name(g).startswith("driver.") for g in genes)

@@ -17,7 +17,7 @@ from lapcraft.learn.randomised import Randomised
 from lapcraft.learn.schedule import Schedule
 from lapcraft.learn.trials import MAX_RUNS, TrialSettings
 from lapcraft.learn.variety import Variety
-from lapcraft.schema import Schema, parse
+from lapcraft.schema import Schema, parse, plain_key
 from lapcraft.settings import Document, apply_settings
 from lapcraft.tracks.options import TrackOptions
 
@@ -115,6 +115,16 @@ class Recipe(Driver):
                 "and change their counts here, from or to 0."
             )
         return recipe
+
+    def randomised_figures(self) -> tuple[Randomised, ...]:
+        """Its own ranges, and the spread of the car's other figures."""
+        named = {plain_key(each.name) for each in self.randomised}
+        spread = [
+            Randomised(name=name, low=1 - each.share, high=1 + each.share, relative=True)
+            for each in self.car.spread
+            if each.share and (name := f"car.{each.name}") not in named
+        ]
+        return (*self.randomised, *spread)
 
     def first_driver(self) -> Driver:
         return Driver(**{key: getattr(self, key) for key in Driver.model_fields})

@@ -69,7 +69,10 @@ class RecipePlan:
                 "the value of one. Keep the sensors and layers, and set only what is no gene."
             )
         population, starts = recipe.optimiser.population_at(), recipe.trials.starts
-        rivals, varied = rivals_of(recipe, self.opponents, self._tracks[0]), bool(recipe.randomised)
+        rivals, varied = (
+            rivals_of(recipe, self.opponents, self._tracks[0]),
+            bool(recipe.randomised_figures()),
+        )
         check_generation(population, starts, genes.parameters, rivals, varied=varied)
         if rivals:
             checks = recipe.trials.check_starts
@@ -145,7 +148,7 @@ class RecipePlan:
             recipe.seed,
             self._threads,
             recipe.variety,
-            recipe.randomised,
+            recipe.randomised_figures(),
             rivals,
         )
 
