@@ -29,7 +29,7 @@ from lapcraft.tracks.obstacles import Obstacle
 if TYPE_CHECKING:
     from lapcraft.studio.studio import Studio
 
-FIRST_TRACK = "flyover"
+FIRST_TRACK = "sketch"
 KEPT_FROM_GENERATION = 10
 """A run that someone chose gets a folder then. The one that starts by itself has to be touched."""
 

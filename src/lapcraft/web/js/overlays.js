@@ -15,7 +15,7 @@ import { palette } from "./theme.js";
 
 const MARGIN_PX = 12;
 const TAG_HEIGHT_PX = 20;
-const TAG_LETTERS = 22;
+const TAG_LETTERS = 30;
 const SIGN_PX = 10;
 const MOST_TAGS = 24;
 
