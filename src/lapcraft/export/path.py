@@ -179,7 +179,8 @@ def _bend_limit(planner: Planner, curvature: float) -> Any:
             step += 1
         share = max(reach[step] - curvature, 0.0) / max(reach[step] - reach[step + 1], 1e-30)
         speed = planner.top_speed_mps * (step + share + 0.5) / TURN_SPEEDS
-        squared = min(squared, speed * speed)
+        if speed * speed < squared:
+            squared = speed * speed
     return squared
 
 
@@ -198,6 +199,8 @@ def _leave_room_to_brake(planner: Planner, closed: bool) -> None:
         at, limit = first + node * NODE_SIZE, table[first + after * NODE_SIZE]
         used = limit * planner.turns[after] / planner.grip_mps2
         braking = planner.brake_mps2 * math.sqrt(max(1.0 - used * used, 0.0))
-        table[at] = min(table[at], limit + 2.0 * braking * table[SPACING])
+        # Godot 3's `min` rounds to float32, which that root would magnify.
+        if limit + 2.0 * braking * table[SPACING] < table[at]:
+            table[at] = limit + 2.0 * braking * table[SPACING]
     for node in range(count):
         table[first + node * NODE_SIZE] /= planner.traction

@@ -1,7 +1,7 @@
 """Recovery for an exported driver, from rays and speeds alone. It runs only once translated.
 
 The engine's recovery aims along the road, which a game does not give. This one keeps its legs and
-its timings, but aims along the most open ray, and prefers the way that the car was going. It
+its timings, but turns away from what the rays meet, towards the way that the car was going. It
 reckons that way from the car's own speeds, so it also knows when the car has spun round.
 """
 
@@ -118,23 +118,32 @@ def _in_trouble(setup: Any, block: Any, reckoning: Any, beat_s: float, cruise: A
 
 
 def _way_out(setup: Any, block: Any, reckoning: Any) -> Any:
-    """The angle to turn through. Every third try takes the other side."""
+    """The angle to turn through: away from what is nearest, as far as the most open ray.
+
+    Every third try takes the other side.
+    """
     parameters, way_x, way_y = block.parameters, load(reckoning.way_x), load(reckoning.way_y)
     if way_x < 0.0:
         return math.atan2(way_y, way_x)
     open_m = OPEN_LENGTHS * load(parameters, LENGTH)
-    best, angle = 0.0, 0.8
+    left_rad, right_rad, left_m, right_m, leaning, nearness = 0.8, -0.8, 0.0, 0.0, 0.0, 1e-30
     for number in range(len(setup.fans)):
         fan = setup.fans[number]
         for ray in range(fan.count):
             bearing = load(parameters, fan.angle_row + ray) * RADIANS
             cosine, sine = math.cos(bearing), math.sin(bearing)
-            liking = 1.2 + 0.3 * cosine + 0.8 * (way_x * cosine + way_y * sine)
-            worth = liking * min(load(block.readings, fan.first + ray), open_m)
+            distance = clamp(load(block.readings, fan.first + ray), 1e-3 * open_m, open_m)
+            if cosine > 0.0:
+                leaning += sine / (distance * distance)
+                nearness += abs(sine) / (distance * distance)
             # Straight on is where it is stuck, though a ray may slip past what stops it.
-            if worth > best and -0.6 < cosine < 0.95:
-                best, angle = worth, math.atan2(sine, cosine)
-    return -angle if load(block.cars.tries) % 3 == 0 else angle
+            worth_m = distance * cosine if cosine < 0.95 else 0.0
+            if sine > 0.0 and worth_m > left_m:
+                left_m, left_rad = worth_m, math.atan2(sine, cosine)
+            if sine < 0.0 and worth_m > right_m:
+                right_m, right_rad = worth_m, math.atan2(sine, cosine)
+    side = (way_y - leaning / nearness) * (-1.0 if load(block.cars.tries) % 3 == 0 else 1.0)
+    return left_rad if side > 0.0 else right_rad
 
 
 def _room_m(setup: Any, block: Any) -> Any:

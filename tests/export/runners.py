@@ -1,0 +1,110 @@
+"""Runs an exported class for real, in Node, mono or Godot.
+
+A call is a name in snake case and its arguments. It calls a method, or else sets or gets a member.
+Calls and results cross as binary doubles, since Godot reads decimals only nearly. A call is its
+name's number, its count of arguments, and each of those: -1 and a number, -2 and a truth, or a
+length and an array. A result is a length and an array.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from tests.conftest import unavailable
+
+HOSTS = Path(__file__).with_name("hosts")
+TARGETS = {
+    "js": ("driver.mjs", "host.mjs", ["node host.mjs"]),
+    "csharp": ("Driver.cs", "Host.cs", ["mcs -warnaserror Host.cs Driver.cs", "mono Host.exe"]),
+    "gdscript": ("driver.gd", "host.gd", ["godot3-server --path . -s host.gd"]),
+}
+END = "THE END"
+"""Godot exits with 0 whatever went wrong, so a host prints this last."""
+
+
+def program(name):
+    return shutil.which(name) or unavailable(f"needs {name}")
+
+
+def run(target, source, calls, timeout_s=120):
+    """The numbers that each call gives, from one instance of the class in `source`."""
+    file, host, commands = TARGETS[target]
+    names = list(dict.fromkeys(name for name, *_ in calls))
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        (folder / file).write_text(source, encoding="utf-8")
+        shutil.copy(HOSTS / host, folder)
+        (folder / "project.godot").write_text("config_version=4\n")
+        (folder / "names.txt").write_text(" ".join(names))
+        _encoded(calls, names).tofile(folder / "calls.bin")
+        for command in commands:
+            said = _output(command.split(), folder, timeout_s)
+        assert END in said, said[-3000:]
+        assert "SCRIPT ERROR" not in said, said[:3000]
+        results = _decoded(np.fromfile(folder / "results.bin"))
+    assert len(results) == len(calls)
+    return results
+
+
+@contextmanager
+def live(source, cars):
+    """A JavaScript driver for each car. Gives a function from a name and each one's arguments to
+    each one's result."""
+    with tempfile.TemporaryDirectory() as temporary:
+        Path(temporary, "driver.mjs").write_text(source, encoding="utf-8")
+        words = [program("node"), shutil.copy(HOSTS / "live.mjs", temporary), str(cars)]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(words, stdin=pipe, stdout=pipe, text=True) as node:
+
+            def each(name, arguments):
+                print(json.dumps([name, arguments]), file=node.stdin, flush=True)
+                return json.loads(node.stdout.readline())
+
+            try:
+                yield each
+            finally:
+                node.kill()
+
+
+def _output(words, folder, timeout_s):
+    done = subprocess.run(
+        [program(words[0]), *words[1:]],
+        cwd=folder,
+        env=os.environ | dict.fromkeys(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"], str(folder)),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        timeout=timeout_s,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout[:3000]
+    return done.stdout
+
+
+def _encoded(calls, names):
+    stream = []
+    for name, *given in calls:
+        stream += [names.index(name), len(given)]
+        for value in given:
+            if np.ndim(value):
+                stream += [len(value), *value]
+            else:
+                stream += [-2 if isinstance(value, bool) else -1, value]
+    return np.array(stream, float)
+
+
+def _decoded(stream):
+    results, at = [], 0
+    while at < len(stream):
+        stop = at + 1 + int(stream[at])
+        results.append(stream[at + 1 : stop])
+        at = stop
+    return results
