@@ -124,6 +124,8 @@ def worked(name: str, *operands: Expression) -> Expression:
         kind == "int" or name == "**" or not any(each.name for each in known)
     ):
         return Known(_ARITHMETIC[name](*(each.value for each in known)))
+    if name == "//" and operands[1] == Known(1) and operands[0].type == "int":
+        return operands[0]
     if name in ("**", "//") or (name == "%" and kind == "float"):
         raise Untranslatable(f"languages differ over {name}")
     for one, other in (operands[::-1], operands)[: 1 + (name in "+*")] * (name in _NEUTRAL):

@@ -99,7 +99,7 @@ class Scope:
             case ast.IfExp(test=test, body=chosen, orelse=otherwise):
                 if isinstance(condition := self.condition(test), Known):
                     return self.value(chosen if condition.value else otherwise)
-                return arithmetic.choice(condition, self.value(chosen), self.value(otherwise))
+                return _either(condition, self.value(chosen), self.value(otherwise))
             case ast.Call(func=function, args=arguments, keywords=[]):
                 return self._call(self.value(function), self._spread(arguments), name)
         raise Untranslatable(f"cannot translate {ast.unparse(node)}")
@@ -150,6 +150,12 @@ class Scope:
 def unused(name: str, taken: set[str]) -> str:
     candidates = (f"{name}_{number}" if number > 1 else name for number in range(1, len(taken) + 2))
     return next(each for each in candidates if each not in taken)
+
+
+def _either(condition: Expression, chosen: Value, otherwise: Value) -> Value:
+    if isinstance(chosen, tuple):
+        return tuple(_either(condition, *pair) for pair in zip(chosen, otherwise, strict=True))
+    return arithmetic.choice(condition, chosen, otherwise)
 
 
 def _all_joined(word: str, conditions: Any) -> Expression:

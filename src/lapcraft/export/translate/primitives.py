@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from lapcraft.compiled import lanes, maths
-from lapcraft.export.translate.arithmetic import choice, converted, element, on_floats, worked
+from lapcraft.export.translate.arithmetic import (
+    choice,
+    compared,
+    converted,
+    element,
+    on_floats,
+    worked,
+)
 from lapcraft.export.translate.program import (
     Assign,
     Element,
@@ -35,6 +42,8 @@ def single(x: Any) -> Any:
 
 
 def loaded(array: Value, *indices: Expression) -> Expression:
+    if isinstance(array, Expression):  # A record's field, which has the one lane.
+        return array
     return array.member if isinstance(array, Field) else element(array, indices[0])
 
 
@@ -83,6 +92,9 @@ PRIMITIVES: dict[Any, Callable[..., Value]] = {
     math.sin: partial(on_floats, "sin"),
     math.cos: partial(on_floats, "cos"),
     math.atan2: partial(on_floats, "atan2"),
+    math.hypot: lambda x, y: on_floats("sqrt", worked("+", worked("*", x, x), worked("*", y, y))),
+    math.copysign: lambda x, sign: choice(compared("<", sign, Known(0.0)), worked("neg", x), x),
+    np.float32: lambda x: x,
     np.uint64: lambda x: x,
     abs: partial(worked, "abs"),
     min: partial(_of_many, "min"),
