@@ -7,6 +7,7 @@ var walls = []
 
 
 func _ready():
+	self_modulate = Color.white
 	var body = StaticBody2D.new()
 	add_child(body)
 	for side in [0.5, -0.5]:
