@@ -4,7 +4,7 @@ import base64
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
 _SIBLING_IMPORT = re.compile(r'from "\./([\w-]+\.js)";')
@@ -49,17 +49,27 @@ _PAGE = """\
 """
 
 
-def render_page(title: str, entry: str, data: Mapping[str, object], *, served: bool = False) -> str:
+def render_page(
+    title: str,
+    entry: str,
+    data: Mapping[str, object],
+    *,
+    served: bool = False,
+    sheets: Sequence[str] = _SHEETS,
+    modules: Mapping[str, str] | None = None,
+) -> str:
     """A page that runs the module `js/{entry}`, which finds `data` through `pageData()`.
 
-    One that is `served` may make requests of its own server.
+    One that is `served` may make requests of its own server. `modules` are further sources, which
+    it can import by name.
     """
+    given = {name: _data_url("text/javascript", text) for name, text in (modules or {}).items()}
     return _PAGE.format(
         policy=_POLICY + "; connect-src 'self'" * served,
         title=html.escape(title),
         icon=_data_url("image/svg+xml", _asset("icon.svg")),
-        style="".join(_asset(f"css/{sheet}.css") for sheet in _SHEETS),
-        imports=_script_json({"imports": _import_map(entry)}),
+        style="".join(_asset(f"css/{sheet}.css") for sheet in sheets),
+        imports=_script_json({"imports": _import_map(entry) | given}),
         data=_script_json(data),
         entry=entry,
     )

@@ -8,26 +8,6 @@ import { nodeOf } from "./widgets.js";
 /** @import { Part } from "./widgets.js" */
 
 /**
- * Large figures side by side: `tiles({best: "Best lap"}).set({best: "0:41.20"})`.
- * @template {string} Key
- * @param {Record<Key, string>} labels
- */
-export function tiles(labels) {
-  const keys = /** @type {Key[]} */ (Object.keys(labels));
-  const figures = keys.map(() => element("dd", {}, "–"));
-  const parts = keys.map((key, at) =>
-    element("div", {}, element("dt", {}, labels[key]), figures[at]),
-  );
-  return {
-    element: element("dl", { class: "tiles" }, ...parts),
-    /** @param {Partial<Record<Key, string>>} texts */
-    set(texts) {
-      keys.forEach((key, at) => texts[key] !== undefined && setText(figures[at], texts[key]));
-    },
-  };
-}
-
-/**
  * @param {string} name
  * @param {string[]} headings
  * @param {string} [empty] what to say while there are no rows

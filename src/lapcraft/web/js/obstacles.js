@@ -1,5 +1,6 @@
 /** Boxes and circles on a track, where they are at any time. */
 
+import { placeOf } from "./bodies.js";
 import { disc, fill, polyline, stroke } from "./canvas.js";
 import { INK } from "./colours.js";
 
@@ -20,17 +21,6 @@ import { INK } from "./colours.js";
 export const FIXED = "#c9b79c";
 export const MOVING = "#d98cff";
 const SMALLEST_PX = 6;
-
-/**
- * @param {Obstacle} obstacle
- * @param {number} timeS
- * @returns {[x: number, y: number]}
- */
-export function placeOf({ at, travelM, tripsPerS, phase }, timeS) {
-  const trips = tripsPerS * timeS + phase;
-  const share = 2 * Math.abs(trips - Math.round(trips));
-  return [at[0] + share * travelM[0], at[1] + share * travelM[1]];
-}
 
 /**
  * Call this within `Camera.inWorld`. One that moves has a dashed line along its way.

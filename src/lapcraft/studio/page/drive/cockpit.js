@@ -2,12 +2,13 @@
 
 import { element, setText } from "../../../web/js/dom.js";
 import { clock, number } from "../../../web/js/format.js";
-import { tiles } from "../readouts.js";
-import { pads } from "./pads.js";
+import { startPrompt } from "../../../web/js/start-prompt.js";
+import { tiles } from "../../../web/js/tiles.js";
+import { pads } from "../../../web/js/pads.js";
 import { lapsOf, placeOf } from "./standings.js";
 
 /** @import { LiveStage } from "../live/stage.js" */
-/** @import { Controls } from "./controls.js" */
+/** @import { Controls } from "../../../web/js/controls.js" */
 /** @import { DriveLink } from "./view.js" */
 
 /**
@@ -54,25 +55,4 @@ export function addCockpit(stage, room, controls) {
   room.on("race", showParts);
   room.on("clock", showParts);
   showParts();
-}
-
-function startPrompt() {
-  const keys = (/** @type {string} */ names) => [...names].map((key) => element("kbd", {}, key));
-  const help = (/** @type {string} */ names, /** @type {string} */ words) =>
-    element("span", {}, ...keys(names), words);
-  return element(
-    "div",
-    { class: "start-prompt", role: "status" },
-    element("h2", { class: "by-keys" }, "Hold", ...keys("↑"), "to drive"),
-    element(
-      "p",
-      { class: "by-keys" },
-      help("←→", "steer"),
-      help("↓", "brake"),
-      help("R", "unstick"),
-    ),
-    element("p", { class: "by-keys" }, "WASD and gamepads work too."),
-    element("h2", { class: "by-touch" }, "Hold ▲ to drive"),
-    element("p", { class: "by-touch" }, "Steer with your other thumb."),
-  );
 }

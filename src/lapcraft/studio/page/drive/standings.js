@@ -5,7 +5,7 @@ import { clock } from "../../../web/js/format.js";
 import { ICONS } from "../icons.js";
 import { table } from "../readouts.js";
 
-/** @import { LiveCar } from "../live/car.js" */
+/** @import { LiveCar } from "../../../web/js/live-car.js" */
 /** @import { LiveStage } from "../live/stage.js" */
 /** @import { DriveLink } from "./view.js" */
 

@@ -1,7 +1,7 @@
 /** Adding, dragging, turning and deleting boxes. */
 
 import { button, icon } from "../../../web/js/dom.js";
-import { placeOf } from "../../../web/js/obstacles.js";
+import { placeOf } from "../../../web/js/bodies.js";
 import { ICONS } from "../icons.js";
 import { nearest, plainKey, plus, REACH_PX, TURN_RAD } from "./hand.js";
 

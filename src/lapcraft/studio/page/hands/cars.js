@@ -1,10 +1,10 @@
 /** Picking a car up, and dropping it elsewhere. */
 
-import { shownLength } from "../live/crowd.js";
+import { shownLength } from "../../../web/js/crowd.js";
 import { plainKey, plus } from "./hand.js";
 
 /** @import { Point } from "../../../web/js/camera.js" */
-/** @import { LiveCar } from "../live/car.js" */
+/** @import { LiveCar } from "../../../web/js/live-car.js" */
 /** @import { LiveStage } from "../live/stage.js" */
 /** @import { Grip, Hand } from "./hand.js" */
 

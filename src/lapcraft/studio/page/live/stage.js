@@ -9,12 +9,12 @@ import { loadScenery } from "../../../web/js/scenery.js";
 import { palette } from "../../../web/js/theme.js";
 import { loadScene } from "../../../web/js/track.js";
 import { ICONS } from "../icons.js";
-import { LiveCar } from "./car.js";
-import { shownLength } from "./crowd.js";
-import { Director } from "./director.js";
+import { LiveCar } from "../../../web/js/live-car.js";
+import { shownLength } from "../../../web/js/crowd.js";
+import { Director } from "../../../web/js/director.js";
 import { readFrame } from "./frame.js";
 import { Pace } from "./pace.js";
-import { Painter } from "./painter.js";
+import { Painter } from "../../../web/js/painter.js";
 import { Tools } from "./tools.js";
 import { Transport } from "./transport.js";
 

@@ -31,7 +31,7 @@ export function onFocus(stage, listener) {
 
 /**
  * @param {import("../live/frame.js").Frame} frame
- * @param {import("../live/car.js").LiveCar} car
+ * @param {import("../../../web/js/live-car.js").LiveCar} car
  */
 function focusOf({ rays, activations, lapTimeS }, { speedMps, steering, pedal, state, contacts }) {
   const degrees = (/** @type {number} */ angle) =>

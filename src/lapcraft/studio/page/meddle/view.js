@@ -1,9 +1,10 @@
 /** The Meddle view: one driver to obstruct, carry about and rewire as it drives. */
 
+import { tiles } from "../../../web/js/tiles.js";
 import { clock, number } from "../../../web/js/format.js";
 import { addHands } from "../hands/hands.js";
 import { LiveStage } from "../live/stage.js";
-import { command, tiles } from "../readouts.js";
+import { command } from "../readouts.js";
 import { action, layout, note, row, section } from "../widgets.js";
 import { addPathNodes, addRayTips } from "./handles.js";
 import { knobs } from "./knobs.js";

@@ -3,7 +3,7 @@
 import { button, element, setText } from "../../../web/js/dom.js";
 import { distance } from "../../../web/js/format.js";
 import { ICONS } from "../icons.js";
-import { tiles } from "../readouts.js";
+import { tiles } from "../../../web/js/tiles.js";
 import { toast } from "../toast.js";
 import { action, layout, note, row, section, textField } from "../widgets.js";
 import { Board } from "./board.js";

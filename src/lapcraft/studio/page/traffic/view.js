@@ -9,7 +9,7 @@ import { addPathNodes } from "../meddle/handles.js";
 import { knobs } from "../meddle/knobs.js";
 import { Readings } from "../meddle/readings.js";
 import { onFocus, saveButton, undoButton } from "../meddle/tuned.js";
-import { tiles } from "../readouts.js";
+import { tiles } from "../../../web/js/tiles.js";
 import { action, layout, note, row, section, select, slider, toggle } from "../widgets.js";
 import { census } from "./census.js";
 

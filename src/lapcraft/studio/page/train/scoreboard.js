@@ -2,7 +2,7 @@
 
 import { element, setText } from "../../../web/js/dom.js";
 import { number } from "../../../web/js/format.js";
-import { tiles } from "../readouts.js";
+import { tiles } from "../../../web/js/tiles.js";
 import { note } from "../widgets.js";
 
 /** @import { LiveStage } from "../live/stage.js" */

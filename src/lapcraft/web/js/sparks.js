@@ -1,11 +1,11 @@
 /** A short burst where a car hits something. */
 
-import { reducedMotion } from "../../../web/js/answers.js";
-import { stroke } from "../../../web/js/canvas.js";
-import { SMALLEST_CAR_PX } from "../../../web/js/cars.js";
+import { reducedMotion } from "./answers.js";
+import { stroke } from "./canvas.js";
+import { SMALLEST_CAR_PX } from "./cars.js";
 
-/** @import { Context } from "../../../web/js/canvas.js" */
-/** @import { LiveCar } from "./car.js" */
+/** @import { Context } from "./canvas.js" */
+/** @import { LiveCar } from "./live-car.js" */
 
 const LIFE_MS = 550;
 const MOST = 24;

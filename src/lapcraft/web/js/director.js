@@ -1,10 +1,10 @@
 /** Aims the camera: at the whole track or with a car, and smoothly from one shot to the next. */
 
-import { reducedMotion } from "../../../web/js/answers.js";
+import { reducedMotion } from "./answers.js";
 
-/** @import { Camera } from "../../../web/js/camera.js" */
-/** @import { Scene } from "../../../web/js/track.js" */
-/** @import { LiveCar } from "./car.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Scene } from "./track.js" */
+/** @import { LiveCar } from "./live-car.js" */
 
 const MARGIN_PX = 74;
 /** Left to itself, it shows the whole track if a car is then at least this long. */

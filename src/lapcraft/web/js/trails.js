@@ -2,8 +2,8 @@
 
 import { shownLength } from "./crowd.js";
 
-/** @import { Context } from "../../../web/js/canvas.js" */
-/** @import { LiveCar } from "./car.js" */
+/** @import { Context } from "./canvas.js" */
+/** @import { LiveCar } from "./live-car.js" */
 
 const LASTS_S = 1;
 const EVERY_S = 0.08;

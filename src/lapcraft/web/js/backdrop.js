@@ -1,12 +1,12 @@
 /** The scenery, which is kept as a picture for as long as the camera stands still. */
 
-import { drawScenery } from "../../../web/js/scenery.js";
-import { palette } from "../../../web/js/theme.js";
+import { drawScenery } from "./scenery.js";
+import { palette } from "./theme.js";
 
-/** @import { Camera } from "../../../web/js/camera.js" */
-/** @import { Context } from "../../../web/js/canvas.js" */
-/** @import { Scenery } from "../../../web/js/scenery.js" */
-/** @import { Scene } from "../../../web/js/track.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Context } from "./canvas.js" */
+/** @import { Scenery } from "./scenery.js" */
+/** @import { Scene } from "./track.js" */
 
 export class Backdrop {
   #picture = document.createElement("canvas");

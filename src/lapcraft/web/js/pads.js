@@ -1,7 +1,7 @@
 /** A steering strip and two pedals over the map. Fingers work them, and they show what the car does. */
 
-import { element, icon } from "../../../web/js/dom.js";
-import { clamp } from "../../../web/js/maths.js";
+import { element, icon } from "./dom.js";
+import { clamp } from "./maths.js";
 
 /** @import { Controls, Hold } from "./controls.js" */
 

@@ -1,6 +1,5 @@
 /** Driving by keys. They go by their place on the keyboard, so WASD suits any layout. */
 
-/** @import { Hand } from "../hands/hand.js" */
 /** @import { Controls, Hold } from "./controls.js" */
 
 /** @type {Record<string, Partial<Hold>>} */
@@ -19,7 +18,7 @@ const KEYS = {
  * A slider, a list or a box in the hand keeps the keys if Tab led to it, but not after a click.
  * @param {Controls} controls
  * @param {{active: () => boolean, rescue: () => void}} player
- * @param {Hand} hand
+ * @param {{grip: unknown, take: (grip: null) => void}} [hand]
  */
 export function listenToKeys(controls, { active, rescue }, hand) {
   let tabbing = true;
@@ -38,8 +37,8 @@ export function listenToKeys(controls, { active, rescue }, hand) {
       if (event.metaKey) controls.letGo();
       if (!active() || event.ctrlKey || event.metaKey || event.altKey) return;
       if (taken(event.target) || !(event.code in KEYS || event.code === "KeyR")) return;
-      if (hand.grip && tabbing) return;
-      if (hand.grip) hand.take(null);
+      if (hand?.grip && tabbing) return;
+      if (hand?.grip) hand.take(null);
       event.preventDefault();
       event.stopPropagation();
       if (event.code in KEYS) controls.set(event.code, KEYS[event.code]);

@@ -1,25 +1,47 @@
 /** A live stage's picture, from the ground up. */
 
-import { drawGlow } from "../../../web/js/answers.js";
-import { disc, fill, stroke } from "../../../web/js/canvas.js";
-import { drawCar, drawRays } from "../../../web/js/cars.js";
-import { drawMarks } from "../../../web/js/marks.js";
-import { clamp } from "../../../web/js/maths.js";
-import { drawOverview, drawScaleBar, drawTags } from "../../../web/js/overlays.js";
-import { drawSign, STATES, UNSAID } from "../../../web/js/states.js";
-import { drawTrack } from "../../../web/js/track.js";
+import { drawGlow } from "./answers.js";
+import { disc, fill, stroke } from "./canvas.js";
+import { drawCar, drawRays } from "./cars.js";
+import { drawMarks } from "./marks.js";
+import { clamp } from "./maths.js";
+import { drawOverview, drawScaleBar, drawTags } from "./overlays.js";
+import { drawSign, STATES, UNSAID } from "./states.js";
+import { drawTrack } from "./track.js";
 import { Backdrop } from "./backdrop.js";
 import { drawCrowd, ENDED_ALPHA, shownLength } from "./crowd.js";
 import { Skids } from "./skids.js";
 import { Sparks } from "./sparks.js";
 import { Trails } from "./trails.js";
 
-/** @import { Context } from "../../../web/js/canvas.js" */
-/** @import { RayMount } from "../../../web/js/cars.js" */
-/** @import { Scenery } from "../../../web/js/scenery.js" */
-/** @import { Scene } from "../../../web/js/track.js" */
-/** @import { LiveCar } from "./car.js" */
-/** @import { LiveStage } from "./stage.js" */
+/** @import { Context } from "./canvas.js" */
+/** @import { RayMount } from "./cars.js" */
+/** @import { Scenery } from "./scenery.js" */
+/** @import { Scene } from "./track.js" */
+/** @import { LiveCar } from "./live-car.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Marks } from "./marks.js" */
+/** @import { Obstacle } from "./obstacles.js" */
+/** @import { FollowedPath } from "./path.js" */
+
+/** @typedef {Record<"aheadM" | "leftM" | "angle" | "readingM", number>} SeenRay */
+
+/**
+ * @typedef {object} LiveStage what is painted: a room of the studio, or an exported page's race
+ * @property {Camera} camera
+ * @property {Scene | null} scene
+ * @property {LiveCar[]} cars
+ * @property {Obstacle[]} boxes
+ * @property {Marks} marks
+ * @property {FollowedPath[]} paths
+ * @property {{boxTimeS: number, rays: SeenRay[]} | null} frame the rays are the focus car's
+ * @property {Record<"rays" | "states" | "paths" | "marks" | "skids" | "names", boolean>} show
+ * @property {LiveCar | null} focus
+ * @property {LiveCar | null} selected
+ * @property {LiveCar | null} player
+ * @property {boolean} following
+ * @property {number} coveredPx
+ */
 
 /** With no more cars than this, each is drawn in full. */
 const FEW = 24;

@@ -1,8 +1,6 @@
 /** One live car: what the latest frame says of it, and where it is drawn. */
 
-import { carColour, hueColour } from "../../../web/js/colours.js";
-
-/** @import { Car } from "../train/messages.js" */
+import { carColour, hueColour } from "./colours.js";
 
 /** Hues are rounded to this, so that a crowd shares a few pictures. */
 const HUE_STEP_DEG = 10;
@@ -47,7 +45,10 @@ export class LiveCar {
     this.index = index;
   }
 
-  /** @param {Car} data */
+  /**
+   * @param {{label: string, hueDeg: number | null, lengthM: number, widthM: number,
+   *   path: number | null}} data
+   */
   describe({ label, hueDeg, lengthM, widthM, path }) {
     Object.assign(this, { label, lengthM, widthM, path });
     this.colour =
@@ -63,11 +64,35 @@ export class LiveCar {
    * @param {number} nowMs
    */
   read(rows, { columns, endings }, nowMs) {
-    const { placings, contacts, answers, ending } = this;
+    const before = this.#counts();
     const fields = /** @type {Record<string, unknown>} */ (this);
     const first = this.index * columns.length;
     for (let at = 0; at < columns.length; at++) fields[columns[at]] = rows[first + at];
     this.ending = endings[this.ended];
+    this.#arrive(before, nowMs);
+  }
+
+  /**
+   * As `read`, for a car that the page itself has moved.
+   * @param {Partial<LiveCar>} columns
+   * @param {number} nowMs
+   */
+  take(columns, nowMs) {
+    const before = this.#counts();
+    Object.assign(this, columns);
+    this.#arrive(before, nowMs);
+  }
+
+  #counts() {
+    const { placings, contacts, answers, ending } = this;
+    return { placings, contacts, answers, ending };
+  }
+
+  /**
+   * @param {Pick<LiveCar, "placings" | "contacts" | "answers" | "ending">} before
+   * @param {number} nowMs
+   */
+  #arrive({ placings, contacts, answers, ending }, nowMs) {
     this.drove = ending === "driving" && this.placings === placings;
     this.struck = this.drove && (this.ending === "crashed" || this.contacts > contacts);
     if (this.drove && this.answers > answers) this.answeredMs = nowMs;

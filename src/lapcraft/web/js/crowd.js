@@ -1,9 +1,9 @@
 /** Draws hundreds of cars quickly, by stamping a small picture of each kind. */
 
-import { drawCar, SMALLEST_CAR_PX } from "../../../web/js/cars.js";
+import { drawCar, SMALLEST_CAR_PX } from "./cars.js";
 
-/** @import { Context } from "../../../web/js/canvas.js" */
-/** @import { LiveCar } from "./car.js" */
+/** @import { Context } from "./canvas.js" */
+/** @import { LiveCar } from "./live-car.js" */
 
 /** Of a car that has stopped for good. */
 export const ENDED_ALPHA = 0.3;

@@ -1,9 +1,9 @@
 /** The marks that sliding and hard-braking tyres leave, which fade as the cars drive on. */
 
-import { stroke } from "../../../web/js/canvas.js";
+import { stroke } from "./canvas.js";
 
-/** @import { Context } from "../../../web/js/canvas.js" */
-/** @import { LiveCar } from "./car.js" */
+/** @import { Context } from "./canvas.js" */
+/** @import { LiveCar } from "./live-car.js" */
 
 /** Marks are kept in a few paths, each of which fades as one. */
 const BATCHES = 10;
