@@ -26,6 +26,7 @@ BENCHMARKS = {
     "serve": "serve.main",
     "teacher": "teacher.main",
     "studio": "studio.main",
+    "exports": "exports.main",
 }
 
 if not DATA.is_dir():

@@ -5,16 +5,13 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.drivers.waypoint_path import NODE_SIZE, NODES, SPEED_SQUARED, path_table
-from lapcraft.export.languages.csharp import CSharp
-from lapcraft.export.languages.gdscript import GDScript
-from lapcraft.export.languages.javascript import JavaScript
 from lapcraft.export.path import lay_path, planner_for
 from lapcraft.export.translate.functions import translate
 from lapcraft.export.translate.primitives import resize
 from lapcraft.export.translate.program import Given, Local, Storage
+from tests.export.bare import LANGUAGES
 from tests.export.runners import run
 
-LANGUAGES = {"js": JavaScript, "csharp": CSharp, "gdscript": GDScript}
 NOWHERE = [[], [1, 2], [1, 2, 1, 2, 1, 2], [0, 0, 9, 9, 5], [0, 0, np.nan, 9], [0, 0, np.inf, 9]]
 
 

@@ -1,0 +1,20 @@
+"""Each kind of driver in each target, against the engine on 10,000 recorded float32 readings."""
+
+from tests.export.recordings import KINDS, errors, example, record
+from tests.export.runners import TARGETS
+
+RUNS, DECISIONS = 10, 1000
+TOLERANCE = 1e-4
+
+
+def main() -> None:
+    for kind in KINDS:
+        driver, track = example(kind)
+        recording = record(driver, track, RUNS, DECISIONS)
+        for target in TARGETS:
+            off = errors(recording, track, target)
+            print(
+                f"{kind:12} {target:9} worst {off.max():.1e}, "
+                f"{(off <= TOLERANCE).mean():.2%} of {len(off):,} within {TOLERANCE:g}",
+                flush=True,
+            )

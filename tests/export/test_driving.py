@@ -1,0 +1,77 @@
+"""The exported JavaScript drives the engine's cars, and sees only their rays and speeds."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import lapcraft as lc
+from tests.export.bare import arguments, source_of
+from tests.export.recordings import ENDLESS
+from tests.export.runners import live
+
+CARS = 12
+
+
+class Game:
+    def __init__(self, driver, simulation, each):
+        self.driver, self.simulation, self.each = driver, simulation, each
+
+    def decide(self, velocities=None):
+        simulation = self.simulation
+        velocities = simulation.velocities if velocities is None else velocities
+        rows = zip(simulation.readings, velocities, simulation.poses, strict=True)
+        return self.each("decide", [arguments(self.driver, *row) for row in rows])
+
+    def drive(self, seconds, controls=None):
+        """The metres that each car gains. By default the export drives."""
+        before = self.simulation.progress_m
+        for _ in range(round(seconds / self.simulation.step_s)):
+            self.simulation.step((controls or self.decide)())
+        return self.simulation.progress_m - before
+
+
+@contextmanager
+def game(recovery=True):
+    driver, track = lc.load_driver("generalist"), lc.load_track("parkland")
+    cars = lc.Simulation(track, CARS, driver=driver, start="standing", settings=ENDLESS, threads=1)
+    with live(source_of(driver, track, "js", recovery=recovery), CARS) as each:
+        yield Game(driver, cars, each)
+
+
+def test_it_drives_as_the_engine_does_and_slows_when_its_pace_is_changed():
+    with game() as played:
+        own = played.drive(30, lambda: None)
+        played.simulation.reset(seed=1)
+        assert played.drive(30) == pytest.approx(own, rel=0.01)
+        played.each("pace", [[0.5]] * CARS)
+        played.drive(20)
+        assert played.drive(60).mean() == pytest.approx(own.mean(), rel=0.15)
+        assert not played.simulation.contacts.any()
+
+
+@pytest.mark.parametrize("recovery", [True, False])
+def test_it_backs_away_from_a_wall(recovery):
+    with game(recovery) as played:
+        cars = played.simulation
+        turns = np.linspace(0.6, 1.3, CARS) * np.resize([1, -1], CARS)
+        cars.reset(poses=cars.poses + np.outer(turns, [0, 0, 1]))
+        played.drive(3, lambda: np.outer(4 - cars.velocities[:, 0], [0, 1]))
+        assert cars.contacts.all()
+        away = played.drive(25) > 100
+    assert away.all() if recovery else away.mean() < 0.7
+
+
+@pytest.mark.parametrize("recovery", [True, False])
+def test_it_turns_round_after_a_spin(recovery):
+    with game(recovery) as played:
+        cars = played.simulation
+        poses = cars.poses
+        for _ in range(20):
+            played.decide(np.tile([20.0, 0.0, 0.0], (CARS, 1)))
+        for turned in np.linspace(0, np.pi, 10):
+            sliding = [10 * np.cos(turned), -10 * np.sin(turned), np.pi / (10 * cars.step_s)]
+            played.decide(np.tile(sliding, (CARS, 1)))
+        cars.reset(poses=poses + np.array([0, 0, np.pi]))
+        onwards = played.drive(30) > 100
+    assert onwards.all() if recovery else not onwards.any()
