@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import typer
 
-from lapcraft.cli import imitate, race, recipe, record, reproduce, serve, studio, track, train
+from lapcraft.cli import car, imitate, race, recipe, record, reproduce, serve, studio, track, train
 from lapcraft.cli.output import Interrupted, note
 from lapcraft.errors import InputError
 
@@ -32,6 +32,7 @@ app.command()(serve.serve)
 app.command()(imitate.imitate)
 app.command()(reproduce.reproduce)
 app.add_typer(track.app, name="track")
+app.add_typer(car.app, name="car")
 app.add_typer(recipe.app, name="recipe")
 
 

@@ -35,7 +35,8 @@ class LogFile:
     warnings: list[str]
 
 
-def read_file(path: Path) -> LogFile:
+def read_file(path: Path, precision: type = np.float32) -> LogFile:
+    """Drivers read float32, but a clock that counts from 1970 needs float64."""
     text = log_text(path)
     layout = find_layout(text, path)
     names, warnings = column_names(layout)
@@ -56,7 +57,7 @@ def read_file(path: Path) -> LogFile:
     compiled = len(text) >= _WORTH_COMPILING_CHARACTERS
     for block, line, rows in _read_blocks(text, start, layout.first_line, layout, compiled):
         with np.errstate(over="ignore"):
-            values = rows.values[:, margin:].astype(np.float32)
+            values: Values = rows.values[:, margin:].astype(precision)
         if (missing := ~np.isfinite(values)).any():
             values[missing] = np.nan
             for column in sorted({*np.flatnonzero(missing.any(axis=0)).tolist()} - gaps.keys()):

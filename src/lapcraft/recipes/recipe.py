@@ -143,7 +143,12 @@ class Recipe(Driver):
                     each.model_dump(mode="json", exclude_defaults=True) for each in change.obstacles
                 ]
         text = tomli_w.dumps({"format": FORMAT, "version": VERSION, "extends": "", **settings})
-        return _COLUMN_OF_NUMBERS.sub(lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
+        return compact_toml(text)
+
+
+def compact_toml(text: str) -> str:
+    """With each short list of numbers on one line."""
+    return _COLUMN_OF_NUMBERS.sub(lambda found: f"= [{' '.join(found[1].split())[:-1]}]", text)
 
 
 def with_defaults(document: Document, source: str) -> Document:
