@@ -3,8 +3,8 @@
 from typing import Any
 
 from lapcraft.cars.body import BRAKE
-from lapcraft.compiled.lanes import clamp, load
 from lapcraft.drivers.driver import LEAST_PACE
+from lapcraft.export.scalars import clamp, load
 
 EASING_BRAKE = 0.1
 """The share of its brakes that a driver can spare for a falling pace."""

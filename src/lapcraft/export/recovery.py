@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from lapcraft.cars.body import BRAKE, DRIVE, LENGTH, RADIANS, REVERSE_SPEED, TOP_SPEED, WIDTH
-from lapcraft.compiled.lanes import clamp, load, store
 from lapcraft.engine.recovery import (
     ALIGNED_RAD,
     BACK_LENGTHS,
@@ -25,6 +24,7 @@ from lapcraft.engine.recovery import (
     STILL_BEATS,
     TRY_BEATS,
 )
+from lapcraft.export.scalars import clamp, load, store
 from lapcraft.export.translate.values import Fields
 
 RECKONING = Fields(np.dtype([(name, "f4") for name in ("way_x", "way_y", "gain_m", "free_m")]))

@@ -1,0 +1,10 @@
+"""The primitives on lanes, typed for code that is only translated, where a lane is a number."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lapcraft.compiled import lanes
+
+load: Callable[..., Any] = lanes.load
+store: Callable[..., None] = lanes.store
+clamp: Callable[..., Any] = lanes.clamp
