@@ -67,11 +67,11 @@ def planner_for(car: Body) -> Planner:
         "traction": car.traction,
     }
     return Planner(
-        *(Storage(f"path_{name}") for name in ("table", "rough", "nodes", "turns")),
-        Table("path_head", head.astype(np.float32)),
-        Table("path_reach", reach.astype(np.float32)),
-        Known(bool(reach[-1] < 0.99 * reach[0])),
-        *(Known(float(value), f"path_{name}") for name, value in figures.items()),
+        head=Table("path_head", head.astype(np.float32)),
+        reach=Table("path_reach", reach.astype(np.float32)),
+        by_rate=Known(bool(reach[-1] < 0.99 * reach[0])),
+        **{name: Storage(f"path_{name}") for name in ("table", "rough", "nodes", "turns")},
+        **{name: Known(float(value), f"path_{name}") for name, value in figures.items()},
     )
 
 
