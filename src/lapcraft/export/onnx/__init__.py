@@ -1,0 +1,1 @@
+"""ONNX models: the exported class's own program, with its loops and branches taken out."""
