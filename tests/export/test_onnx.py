@@ -1,11 +1,9 @@
 """ONNX models, run in onnxruntime against the engine, and held to what Sentis runs."""
 
-import json
 import sys
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 import lapcraft as lc
@@ -15,44 +13,8 @@ from lapcraft.errors import InputError
 from lapcraft.export.onnx.graph import OPERATORS
 from lapcraft.export.onnx.model import onnx_model
 from lapcraft.runs.load import with_settings
-
-SENTIS = set(
-    """Abs Add And Atan Concat Cos Div Equal Floor Gather GatherElements Greater GreaterOrEqual
-    Identity Less LessOrEqual MatMul Max Min Mul Neg Not Or Round Sign Sin Sqrt Sub Tanh
-    Where""".split()  # noqa: SIM905
-)
-"""Each is listed for all three back ends in "Supported ONNX operators", in the manual of
-com.unity.sentis. Look there before adding one."""
-ENDLESS = {"rules.walls": "bounce", "rules.stall_s": 0, "rules.wrong_way_lengths": 0}
-SPEEDS = ("speed", "sideways_speed", "yaw_rate")
-
-
-class Running:
-    """A model that keeps its cars' memory, as a game would."""
-
-    def __init__(self, driver, game=None):
-        data, wiring = onnx_model(driver, game)
-        self.model, self.wiring = onnx.load_from_string(data), json.loads(wiring)
-        onnx.checker.check_model(self.model, full_check=True)
-        assert {node.op_type for node in self.model.graph.node} <= SENTIS
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self.session, self.memory = onnxruntime.InferenceSession(data, options), None
-
-    def __call__(self, readings):
-        inputs = {"readings": np.array(readings, np.float32)}
-        if not self.wiring["memory"]:
-            return self.session.run(["controls"], inputs)[0]
-        if self.memory is None:
-            self.memory = np.zeros((len(readings), self.wiring["memory"]), np.float32)
-        controls, self.memory = self.session.run(None, inputs | {"memory": self.memory})
-        return controls
-
-    def reading(self, simulation, driver):
-        names = (name.rsplit("_", 1)[0] for name in driver.car.sensor_names)
-        columns = dict(zip(SPEEDS, simulation.velocities.T, strict=True))
-        columns |= zip(names, simulation.readings.T, strict=True)
-        return np.column_stack([columns[name] for name in self.wiring["readings"]])
+from tests.export.models import SENTIS, SPEEDS, Running, model_errors
+from tests.export.recordings import ENDLESS, record
 
 
 def random_tree(random, control, sensors, nodes):
@@ -106,17 +68,10 @@ DRIVERS = {
 
 @pytest.mark.parametrize("name", DRIVERS)
 def test_a_model_decides_as_the_engine_does(name):
-    driver = with_settings(DRIVERS[name](), ENDLESS)
     track = lc.load_track("boxes" if name == "braitenberg" else "parkland")
-    simulation = lc.Simulation(track, 50, driver=driver, start="standing", seed=1, threads=1)
-    model, errors, decided = Running(driver), [], []
-    for _ in range(200):
-        controls = model(model.reading(simulation, driver))
-        simulation.step()
-        decided.append(np.column_stack([simulation._fleet.field(k) for k in ("steering", "pedal")]))
-        errors.append(np.abs(controls - decided[-1]))
-    assert np.std(decided, axis=(0, 1)).max() > 0.01
-    assert np.max(errors) < 1e-4
+    recording = record(DRIVERS[name](), track, runs=50, decisions=200)
+    assert recording.controls.std(axis=(0, 1)).max() > 0.01
+    assert model_errors(recording).max() < 1e-4
 
 
 def test_its_form_is_what_sentis_imports():
@@ -200,7 +155,7 @@ def share_that_get_away(recovery):
     for _ in range(round(12 / period_s)):
         simulation.step(np.tile([1.0, 0.15], (16, 1)))
     for _ in range(round(15 / period_s)):
-        simulation.step(model(model.reading(simulation, driver)))
+        simulation.step(model(model.columns(driver, simulation.readings, simulation.velocities)))
     assert ("does not recover" in model.model.doc_string) != recovery
     return (simulation.velocities[:, 0] > 5).mean()
 

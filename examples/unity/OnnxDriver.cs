@@ -1,0 +1,66 @@
+// Lets a model from `lapcraft export --to onnx` drive the car, with Sentis 2. Not run in Unity.
+// From version 2.2 the package's namespace is Unity.InferenceEngine.
+
+using System;
+using System.Linq;
+using Unity.Sentis;
+using UnityEngine;
+
+public class OnnxDriver : CarDriver
+{
+    public ModelAsset model;
+    [Tooltip("The .onnx.json file that was written beside the model.")]
+    public TextAsset wiringFile;
+
+    [Serializable]
+    public class Ray { public float ahead, left, left_deg, range; }
+
+    [Serializable]
+    public class Wiring { public string[] readings; public int memory; public double period_s; public Ray[] rays; }
+
+    Wiring wiring;
+    Worker worker;
+    float[] memory;
+
+    // Switch it off and on again after a respawn.
+    void OnEnable()
+    {
+        wiring = JsonUtility.FromJson<Wiring>(wiringFile.text);
+        worker = new Worker(ModelLoader.Load(model), BackendType.CPU);
+        memory = new float[wiring.memory];
+    }
+
+    void OnDisable() => worker.Dispose();
+
+    protected override double PeriodS => wiring.period_s;
+
+    protected override void Decide(CarControls controls)
+    {
+        float[] row = wiring.rays.Select(ray => Cast(ray.ahead, -ray.left, -ray.left_deg, ray.range))
+            .Concat(wiring.readings.Skip(wiring.rays.Length).Select(Gauge)).ToArray();
+        bool remembers = memory.Length > 0;
+        using (var readings = Row(row))
+        using (var kept = remembers ? Row(memory) : null)
+        {
+            worker.SetInput("readings", readings);
+            if (remembers) worker.SetInput("memory", kept);
+            worker.Schedule();
+            float[] chosen = Output("controls");
+            controls.steering = chosen[0];
+            controls.pedal = chosen[1];
+            if (remembers) memory = Output("next_memory");
+        }
+    }
+
+    float Gauge(string reading)
+    {
+        if (reading == "speed") return Speed;
+        if (reading == "sideways_speed") return SidewaysSpeed;
+        if (reading == "yaw_rate") return YawRate;
+        throw new NotSupportedException($"The model reads {reading}. Add that to OnnxDriver.Gauge.");
+    }
+
+    static Tensor<float> Row(float[] values) => new Tensor<float>(new TensorShape(1, values.Length), values);
+
+    float[] Output(string output) => ((Tensor<float>)worker.PeekOutput(output)).DownloadToArray();
+}

@@ -1,0 +1,55 @@
+"""Runs an ONNX model for real, in onnxruntime."""
+
+import json
+
+import numpy as np
+import onnx
+import onnxruntime
+
+from lapcraft.export.onnx.model import onnx_model
+
+SENTIS = set(
+    """Abs Add And Atan Concat Cos Div Equal Floor Gather GatherElements Greater GreaterOrEqual
+    Identity Less LessOrEqual MatMul Max Min Mul Neg Not Or Round Sign Sin Sqrt Sub Tanh
+    Where""".split()  # noqa: SIM905
+)
+"""Each is listed for all three back ends in "Supported ONNX operators", in the manual of
+com.unity.sentis. Look there before adding one."""
+SPEEDS = ("speed", "sideways_speed", "yaw_rate")
+
+
+class Running:
+    """A model that keeps its cars' memory, as a game would."""
+
+    def __init__(self, driver, game=None):
+        data, wiring = onnx_model(driver, game)
+        self.model, self.wiring = onnx.load_from_string(data), json.loads(wiring)
+        onnx.checker.check_model(self.model, full_check=True)
+        assert {node.op_type for node in self.model.graph.node} <= SENTIS
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self.session, self.memory = onnxruntime.InferenceSession(data, options), None
+
+    def __call__(self, readings):
+        inputs = {"readings": np.array(readings, np.float32)}
+        if not self.wiring["memory"]:
+            return self.session.run(["controls"], inputs)[0]
+        if self.memory is None:
+            self.memory = np.zeros((len(readings), self.wiring["memory"]), np.float32)
+        controls, self.memory = self.session.run(None, inputs | {"memory": self.memory})
+        return controls
+
+    def columns(self, driver, readings, velocities):
+        """Its input, from what the engine read."""
+        names = (name.rsplit("_", 1)[0] for name in driver.car.sensor_names)
+        columns = dict(zip(SPEEDS, velocities.T, strict=True))
+        columns |= zip(names, readings.T, strict=True)
+        return np.column_stack([columns[name] for name in self.wiring["readings"]])
+
+
+def model_errors(recording):
+    """For each decision, how far the model's steering or pedal is from the engine's."""
+    model, driver = Running(recording.driver), recording.driver
+    rows = zip(recording.readings.swapaxes(0, 1), recording.velocities.swapaxes(0, 1), strict=True)
+    decided = np.stack([model(model.columns(driver, *row)) for row in rows], axis=1)
+    return np.abs(decided - recording.controls).max(axis=2).ravel()

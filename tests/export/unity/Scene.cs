@@ -1,0 +1,69 @@
+// Plays Unity's part: builds a scene and calls the components, as the lines on its input say.
+
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using UnityEngine;
+
+public static class Scene
+{
+    public static string Text(float x) => x.ToString("R", CultureInfo.InvariantCulture);
+
+    public static float[] Numbers(IEnumerable<string> words) =>
+        words.Select(word => float.Parse(word, CultureInfo.InvariantCulture)).ToArray();
+
+    static void Send(object to, string message) =>
+        to.GetType().GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic)?.Invoke(to, null);
+
+    static void Main()
+    {
+        // A player's machine may write decimal commas.
+        CultureInfo.CurrentCulture = new CultureInfo("de-DE");
+        Time.fixedDeltaTime = 0.02f;
+        var body = new Rigidbody();
+        var controls = new CarControls();
+        var active = new List<object>();
+        for (string line; (line = Console.ReadLine()) != null;)
+        {
+            string word = line.Split(' ')[0];
+            float[] n = Numbers(line.Split(' ').Skip(1));
+            if (word == "wall")
+            {
+                Vector3 a = new Vector3(n[0], 0, n[1]), b = new Vector3(n[2], 0, n[3]), up = new Vector3(0, 2, 0);
+                Physics.Walls.Add(new[] { a, b });
+                var mesh = new Mesh { vertices = new[] { a, b, b + up, a + up }, triangles = new[] { 0, 1, 2, 0, 2, 3 } };
+                new MeshCollider { sharedMesh = mesh, transform = new Transform() };
+            }
+            if (word == "box")
+            {
+                var place = new Transform { position = new Vector3(n[0], 1, n[1]), rotation = Quaternion.Euler(0, n[2], 0) };
+                new BoxCollider { size = new Vector3(n[3], 2, n[4]), transform = place };
+            }
+            if (word == "dump")
+                new DumpWalls { car = new Transform { position = new Vector3(n[0], 0.5f, n[1]) } }.Dump();
+            if (word == "log") active.Add(new LogCar());
+            if (word == "onnx")
+                active.Add(new OnnxDriver { wiringFile = new TextAsset { text = File.ReadAllText("driver.onnx.json") } });
+            if (word == "enable") active.ForEach(each => Send(each, "OnEnable"));
+            if (word == "press")
+            {
+                controls.steering = n[0];
+                controls.pedal = n[1];
+            }
+            if (word == "step")
+            {
+                body.position = new Vector3(n[0], 0.5f, n[1]);
+                body.rotation = Quaternion.Euler(0, n[2], 0);
+                body.velocity = new Vector3(n[3], 0, n[4]);
+                body.angularVelocity = new Vector3(0, n[5], 0);
+                active.ForEach(each => Send(each, "FixedUpdate"));
+                Time.fixedTimeAsDouble += 0.02;
+                Console.WriteLine($"controls {Text(controls.steering)} {Text(controls.pedal)}");
+            }
+        }
+        active.ForEach(each => Send(each, "OnDisable"));
+    }
+}

@@ -1,0 +1,179 @@
+// Just enough of Unity and Sentis for examples/unity to compile and run, written from their manuals.
+// The world is flat: a rotation is a yaw, clockwise from +z as seen from above.
+
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using System.Text.RegularExpressions;
+
+namespace UnityEngine
+{
+    public struct Vector3
+    {
+        public float x, y, z;
+        public Vector3(float x, float y, float z) { this.x = x; this.y = y; this.z = z; }
+        public static Vector3 forward => new Vector3(0, 0, 1);
+        public static Vector3 right => new Vector3(1, 0, 0);
+        public static float Dot(Vector3 a, Vector3 b) => a.x * b.x + a.y * b.y + a.z * b.z;
+        public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.x + b.x, a.y + b.y, a.z + b.z);
+        public static Vector3 operator -(Vector3 a, Vector3 b) => a + b * -1;
+        public static Vector3 operator *(Vector3 a, float k) => new Vector3(a.x * k, a.y * k, a.z * k);
+    }
+
+    public struct Quaternion
+    {
+        float yaw;
+        public static Quaternion Euler(float x, float y, float z) => new Quaternion { yaw = y };
+        public Vector3 eulerAngles => new Vector3(0, (yaw % 360 + 360) % 360, 0);
+        public static Quaternion operator *(Quaternion a, Quaternion b) => Euler(0, a.yaw + b.yaw, 0);
+        public static Vector3 operator *(Quaternion q, Vector3 v)
+        {
+            float sin = (float)Math.Sin(q.yaw * Math.PI / 180), cos = (float)Math.Cos(q.yaw * Math.PI / 180);
+            return new Vector3(v.x * cos + v.z * sin, v.y, v.z * cos - v.x * sin);
+        }
+    }
+
+    public class Component
+    {
+        public static readonly List<Component> All = new List<Component>();
+        public Transform transform;
+        protected Component() { All.Add(this); }
+        public T GetComponent<T>() => All.OfType<T>().First();
+        public T[] GetComponentsInChildren<T>() => All.OfType<T>().ToArray();
+    }
+
+    public class Transform : IEnumerable
+    {
+        public Vector3 position;
+        public Quaternion rotation;
+        public readonly List<Transform> Children = new List<Transform>();
+        public Vector3 TransformPoint(Vector3 p) => position + rotation * p;
+        public IEnumerator GetEnumerator() => Children.GetEnumerator();
+    }
+
+    public class MonoBehaviour : Component { }
+    public class Collider : Component { public bool isTrigger; }
+    public class BoxCollider : Collider { public Vector3 center, size; }
+    public class Mesh { public Vector3[] vertices; public int[] triangles; }
+    public class MeshCollider : Collider { public Mesh sharedMesh; }
+    public class TextAsset { public string text; }
+
+    public class Rigidbody : Component
+    {
+        public Vector3 position, velocity, angularVelocity;
+        public Quaternion rotation;
+    }
+
+    public struct LayerMask
+    {
+        int bits;
+        public static implicit operator int(LayerMask mask) => mask.bits;
+        public static implicit operator LayerMask(int bits) => new LayerMask { bits = bits };
+    }
+
+    public struct RaycastHit { public float distance; }
+    public enum QueryTriggerInteraction { UseGlobal, Ignore, Collide }
+
+    public static class Physics
+    {
+        public const int DefaultRaycastLayers = -5;
+        // The ends of each piece of wall.
+        public static readonly List<Vector3[]> Walls = new List<Vector3[]>();
+
+        public static bool Raycast(Vector3 origin, Vector3 direction, out RaycastHit hit,
+            float maxDistance, int layerMask, QueryTriggerInteraction queryTriggerInteraction)
+        {
+            float nearest = float.PositiveInfinity;
+            foreach (var wall in Walls)
+            {
+                Vector3 along = wall[1] - wall[0], to = wall[0] - origin;
+                float distance = Cross(to, along) / Cross(direction, along);
+                float share = Cross(to, direction) / Cross(direction, along);
+                if (distance >= 0 && share >= 0 && share <= 1) nearest = Math.Min(nearest, distance);
+            }
+            hit = new RaycastHit { distance = nearest <= maxDistance ? nearest : 0 };
+            return nearest <= maxDistance;
+        }
+
+        static float Cross(Vector3 a, Vector3 b) => a.x * b.z - a.z * b.x;
+    }
+
+    public static class JsonUtility
+    {
+        public static T FromJson<T>(string json)
+        {
+            var words = Regex.Matches(json, @"""(\\.|[^""])*""|[{}\[\]]|[-+.\w]+");
+            return (T)Read(new Queue<string>(words.Cast<Match>().Select(word => word.Value)), typeof(T));
+        }
+
+        // With no type, it passes over a value.
+        static object Read(Queue<string> words, Type type)
+        {
+            string word = words.Dequeue();
+            if (word == "[")
+            {
+                var items = new ArrayList();
+                while (words.Peek() != "]") items.Add(Read(words, type?.GetElementType()));
+                words.Dequeue();
+                return type == null ? null : items.ToArray(type.GetElementType());
+            }
+            if (word != "{")
+                return type == null ? null : Convert.ChangeType(word.Trim('"'), type, CultureInfo.InvariantCulture);
+            object made = Activator.CreateInstance(type);
+            while ((word = words.Dequeue()) != "}")
+            {
+                var field = type.GetField(word.Trim('"'));
+                object value = Read(words, field?.FieldType);
+                if (field != null) field.SetValue(made, value);
+            }
+            return made;
+        }
+    }
+
+    public static class Time { public static double fixedTimeAsDouble; public static float fixedDeltaTime; }
+    public static class Debug { public static void Log(object message) { } }
+    public class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
+    public class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
+    public class ContextMenu : Attribute { public ContextMenu(string itemName) { } }
+    public class DefaultExecutionOrder : Attribute { public DefaultExecutionOrder(int order) { } }
+    public class RequireComponent : Attribute { public RequireComponent(Type one, Type two) { } }
+}
+
+namespace Unity.Sentis
+{
+    public class Model { }
+    public class ModelAsset { }
+    public enum BackendType { GPUCompute, GPUPixel, CPU }
+    public static class ModelLoader { public static Model Load(ModelAsset modelAsset) => new Model(); }
+    public struct TensorShape { public TensorShape(int d1, int d0) { } }
+    public abstract class Tensor : IDisposable { public void Dispose() { } }
+
+    public class Tensor<T> : Tensor
+    {
+        readonly T[] values;
+        public Tensor(TensorShape shape, T[] srcData) { values = srcData.ToArray(); }
+        public T[] DownloadToArray() => values.ToArray();
+    }
+
+    // It prints its inputs, and reads back the outputs that the test gets from onnxruntime.
+    public class Worker : IDisposable
+    {
+        public Worker(Model model, BackendType backendType) { }
+        public void Dispose() { }
+        public void Schedule() => Console.WriteLine("schedule");
+
+        public void SetInput(string name, Tensor input)
+        {
+            var values = ((Tensor<float>)input).DownloadToArray();
+            Console.WriteLine($"input {name} " + string.Join(" ", values.Select(Scene.Text)));
+        }
+
+        public Tensor PeekOutput(string name)
+        {
+            Console.WriteLine($"output {name}");
+            return new Tensor<float>(new TensorShape(), Scene.Numbers(Console.ReadLine().Split(' ')));
+        }
+    }
+}
