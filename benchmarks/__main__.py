@@ -25,6 +25,7 @@ BENCHMARKS = {
     "characters": "characters.main",
     "serve": "serve.main",
     "teacher": "teacher.main",
+    "fit": "fit.main",
     "studio": "studio.main",
     "exports": "exports.main",
 }

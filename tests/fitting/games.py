@@ -21,9 +21,10 @@ def script(seed, steps, step_s):
     return controls
 
 
-def our_drive(car, seconds=60, seed=1):
+def our_drive(car, seconds=60, seed=1, controls=None):
     """A row of `COLUMNS` before each step, on open ground."""
-    controls = script(seed, round(seconds / car.step_s), car.step_s)
+    if controls is None:
+        controls = script(seed, round(seconds / car.step_s), car.step_s)
     sim, rows = rigs.simulate(rigs.field(), car, [0, 0, 0]), []
     for step, held in enumerate(controls):
         rows.append([step * car.step_s, *sim.poses[0], *held])

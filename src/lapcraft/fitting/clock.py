@@ -17,6 +17,7 @@ _SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _JOLT = 4.0
 """An acceleration of this many times the log's ninth decile came from no tyre."""
 _SETTLING_S = 0.2
+_MOST_FRAMES_A_STEP = 12
 
 
 def logged_times(sheet: Sheet, rate_hz: float | None) -> Floats:
@@ -49,8 +50,10 @@ def frozen(places: Complexes, headings: Floats) -> Flags:
     """The rows that repeat the pose of a moving car: a pause, or a frame with no physics step."""
     moves = np.abs(np.diff(places, prepend=places[0]))
     same = (moves == 0) & (np.diff(headings, prepend=np.nan) == 0)
-    last_move = moves[np.maximum.accumulate(np.where(same, 0, np.arange(len(same))))]
-    return np.asarray(same & (last_move > 0.25 * np.median(moves[moves > 0])))
+    began = np.maximum.accumulate(np.where(same, 0, np.arange(len(same))))
+    halted = same & (moves[began] > 0.25 * np.median(moves[moves > 0]))
+    brief = same & (np.bincount(began)[began] <= _MOST_FRAMES_A_STEP)
+    return np.asarray(halted | (brief & (brief.mean() > 0.05)))
 
 
 def true_steps(times: Floats, places: Complexes) -> tuple[Floats, Flags]:
@@ -72,15 +75,19 @@ def true_steps(times: Floats, places: Complexes) -> tuple[Floats, Flags]:
 
     counts = np.ones(len(logged)), np.maximum(np.round(logged / usual), 1)
     frames = min(counts, key=roughness)
-    rate_hz = frames[~gaps].sum() / max(logged[~gaps].sum(), 1e-9)
-    rate_hz = round(rate_hz) if abs(round(rate_hz) / rate_hz - 1) < 0.003 else rate_hz
-    even = frames / rate_hz
+    even = frames * _whole_rate(max(logged[~gaps].sum(), 1e-9) / frames[~gaps].sum())
     return (even if roughness(even) < 0.7 * roughness(logged) else logged), gaps
+
+
+def _whole_rate(step_s: float) -> float:
+    """The step, or that of a whole number of steps a second if one is very near."""
+    rate_hz = round(1 / step_s)
+    return 1 / rate_hz if abs(rate_hz * step_s - 1) < 0.003 else step_s
 
 
 def physics_step_s(steps: Floats) -> float:
     """The game's own, or a whole share or multiple of it, if its rows are evenly spaced."""
-    usual = float(np.median(steps))
+    usual = _whole_rate(float(np.median(steps)))
     if np.mean(np.abs(steps / usual - 1) < 0.01) < 0.6:
         return _USUAL_STEP_S
     if usual > _USUAL_STEP_S:

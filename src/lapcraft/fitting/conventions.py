@@ -17,7 +17,7 @@ _FASTEST_IN_METRES = 100.0
 _USUAL_MPS = 30.0
 _SPEEDS_MPS = (0.02, 150.0)
 _ANGLE_UNITS = {"radians": 1.0, "degrees": math.pi / 180, "turns": math.tau}
-_LEAST_AGREEMENT = 0.5
+_LEAST_AGREEMENT = 0.3
 
 
 def ground_plan(sheet: Sheet, options: FitOptions) -> tuple[Complexes, str]:
@@ -144,11 +144,15 @@ def _control(sheet: Sheet, role: str) -> Floats:
     return np.clip(values / max(most, 1.0), -1, 1)
 
 
+def _likeness(one: Floats, other: Floats) -> float:
+    return float(one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1e-30))
+
+
 def control_signs(
-    sheet: Sheet, controls: Floats, speeds: Floats, yaw_rates: Floats, pushes: Floats
+    sheet: Sheet, controls: Floats, velocities: Complexes, yaw_rates: Floats, pushes: Floats
 ) -> tuple[int, int]:
     """What makes the steering positive to the left, and the pedal positive forwards."""
-    steering, pedal = controls.T
+    (steering, pedal), speeds = controls.T, velocities.real
     name = sheet.used.get("steering") or sheet.used["left"]
     turning = yaw_rates * np.sign(speeds)
     if not steering.any():
@@ -159,7 +163,12 @@ def control_signs(
             f'{sheet.path}: the car turns both ways, but "{name}" is never below 0. '
             "Log the steering from -1 to 1, with 0 for straight on."
         )
-    together = steering @ turning / max(np.linalg.norm(steering) * np.linalg.norm(turning), 1e-30)
+    # A car that is spinning does not go where it is steered.
+    slips = np.abs(velocities.imag) / np.maximum(np.abs(velocities), 1e-9)
+    gripping = slips <= max(np.quantile(slips, 0.1), 0.2)
+    together = max(
+        _likeness(steering, turning), _likeness(steering[gripping], turning[gripping]), key=abs
+    )
     if abs(together) < 0.2:
         raise InputError(
             f'{sheet.path}: the car does not turn with "{name}". '

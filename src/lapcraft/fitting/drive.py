@@ -92,13 +92,12 @@ def read_drive(path: Path, options: FitOptions) -> Drive:
     if (seconds := step_s * sum(len(piece.places) for piece in pieces)) < LEAST_DRIVING_S:
         raise too_short(path, seconds)
 
-    speeds = [piece.velocities.real for piece in pieces]
     signs = conventions.control_signs(
         sheet,
         np.concatenate([piece.controls for piece in pieces]),
-        np.concatenate(speeds),
+        np.concatenate([piece.velocities for piece in pieces]),
         np.concatenate([piece.yaw_rates for piece in pieces]),
-        np.concatenate([np.gradient(each, step_s) for each in speeds]),
+        np.concatenate([np.gradient(piece.velocities.real, step_s) for piece in pieces]),
     )
     game = {
         "scale": scale,

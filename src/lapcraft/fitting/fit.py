@@ -171,6 +171,7 @@ def _remarks(best: Candidate) -> list[str]:
     if car.game and (car.game.origin_x_m or car.game.origin_y_m):
         remarks.append(
             f"The logged point moves as if it were {car.game.origin_x_m:.3g} m ahead and "
-            f"{car.game.origin_y_m:.3g} m left of the body's centre. If it is not, pass --origin-m."
+            f"{car.game.origin_y_m:.3g} m left of the body's centre. Cast an exported driver's "
+            "rays from that centre. If the logged point is the centre, pass --origin-m 0."
         )
     return remarks

@@ -92,11 +92,8 @@ class Search:
             return -25, 25
         if name == "delay_s":
             return EARLIEST_S, LATEST_S
-        limits = type(self._car).model_fields[name].metadata
-        low, high = (
-            next(getattr(m, key) for m in limits if hasattr(m, key)) for key in ("ge", "le")
-        )
-        return low, high
+        low, high = type(self._car).model_fields[name].metadata
+        return low.ge, high.le
 
     def _point(self, figures: dict[str, float], rest: Floats | None = None) -> Floats:
         point = np.zeros(len(self._names)) if rest is None else rest.copy()
