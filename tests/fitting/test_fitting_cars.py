@@ -134,3 +134,17 @@ def test_show_measures_a_car_and_prints_a_file_of_it(tmp_path, capsys):
     assert tomllib.loads(text)["drive_mps2"] == 12
     (copy := tmp_path / "copy.toml").write_text(text)
     assert build_car(car_table(copy), None, copy) == build_car(car_table(path), None, path)
+
+
+def test_a_track_at_another_scale_than_its_car_is_pointed_out(tmp_path, caplog):
+    ring = np.exp(1j * np.linspace(0, 2 * np.pi, 60))
+    walls = {"inner": 800 * ring, "outer": 1000 * ring, "route": 900 * ring}
+    points = {
+        name: np.column_stack([each.real, each.imag]).tolist() for name, each in walls.items()
+    }
+    (track := tmp_path / "walls.json").write_text(json.dumps(points))
+    car = {"preset": "arcade", "game": {"scale": 0.05, "axes": "x,-y"}}
+    load_job(tracks=track, car=car, track_options={"scale": 0.05})
+    assert "was fitted at" not in caplog.text
+    load_job(tracks=track, car=car, track_options={"scale": 0.08})
+    assert "pass --scale 0.05 --axes x,-y" in caplog.text

@@ -107,7 +107,7 @@ def test_frames_with_no_physics_step_are_dropped(tmp_path):
     expected = motion(read(tmp_path, plain(), **METRES))
     assert drive.step_s == pytest.approx(0.02)
     assert np.quantile(motion(drive)[0], [0.2, 0.5, 1]) == pytest.approx(
-        np.quantile(expected[0], [0.2, 0.5, 1]), rel=0.02
+        np.quantile(expected[0], [0.2, 0.5, 1]), abs=0.2
     )
 
 

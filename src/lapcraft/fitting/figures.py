@@ -96,7 +96,11 @@ def _bicycle(seen: Seen, length_m: float, mass_kg: float) -> Sought:
     on_rails = {"front_stiffness_per_rad": 60.0, "rear_stiffness_per_rad": 80.0}
     on_rails |= {"friction": 3 * friction, "steering_rate_degps": 1000, "lock_deg": lock_deg}
     soft = {"front_stiffness_per_rad": 5.0, "rear_stiffness_per_rad": 7.0, "lock_deg": 28.0}
-    return Sought(figures, [{}, unlimited | {"lock_deg": lock_deg}, on_rails, soft | unlimited])
+    # The body's size may be only a guess.
+    small = {name: figures[name].guess / 6 for name in ("front_axle_m", "rear_axle_m")}
+    small |= {"mass_height_m": axle_m / 20, "inertia_kgm2": mass_kg * (axle_m / 8) ** 2}
+    starts = [{}, unlimited | {"lock_deg": lock_deg}, on_rails, soft | unlimited, soft | small]
+    return Sought(figures, starts)
 
 
 def _arcade(seen: Seen, length_m: float, mass_kg: float) -> Sought:

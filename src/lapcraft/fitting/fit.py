@@ -23,7 +23,8 @@ from lapcraft.fitting.stretches import STRETCH_S, Stretches, cut
 
 _LEAST_STRETCHES = (12, 3)
 _SIGHT_S = 2.5
-_POOR_SHARE = 0.05
+_POOR_SHARE, _CLOSE_SHARE = 0.03, 0.005
+_WHEELBASE_SHARE = 0.6
 _TIGHTEST_TURN_M = {"gt": 2.5, "f1tenth": 0.5, "mini": 0.0}
 """A car that turns no tighter than this is guessed to be that preset's size."""
 _EXAMPLES = {"bicycle": "gt", "arcade": "arcade"}
@@ -69,8 +70,8 @@ def fit_car(log: Path, options: FitOptions, name: str = "fitted") -> Fit:
     fitted, held_out = cut(drive)
     if len(fitted.places) < _LEAST_STRETCHES[0] or len(held_out.places) < _LEAST_STRETCHES[1]:
         raise too_short(log, 0.4 * (len(fitted.places) + len(held_out.places)))
-    seen, notes = Seen.in_(fitted), list(drive.notes)
-    body = _body(like or drive.car, seen, options, notes)
+    seen, notes, like = Seen.in_(fitted), list(drive.notes), like or drive.car
+    body = _body(like, seen, options)
     body |= {"name": name[:200], "step_s": drive.step_s, "game": drive.game.model_dump()}
     candidates = []
     with threadpool_limits(1):
@@ -78,14 +79,23 @@ def fit_car(log: Path, options: FitOptions, name: str = "fitted") -> Fit:
             car = build_car(PRESETS[_EXAMPLES[model]] | body, None, log)
             sought = SOUGHT[model](seen, car.length_m, car.mass_kg)
             found = Search(car, sought, fitted, options.origin_m).run()
-            candidates.append(_judged(_finished(car, found, seen, log), found, held_out))
+            car = _finished(car, found, seen, log)
+            if not (like or options.length_m or options.width_m) and found.misfit < _CLOSE_SHARE:
+                car = _sized_by_wheelbase(car)
+            candidates.append(_judged(car, found, held_out))
     candidates.sort(key=lambda candidate: candidate.found.misfit)
     best = candidates[0]
+    if not (like or (options.length_m and options.width_m)):
+        notes.append(
+            f"A log does not show the car's size; guessed {best.car.length_m:.3g} × "
+            f"{best.car.width_m:.3g} m. Pass --length-m and --width-m, or drivers will misjudge "
+            "the walls."
+        )
     lacking = never_exercised(best.car, fitted, best.found.unused)
     return Fit(candidates, drive, len(fitted.places), held_out, lacking, notes + _remarks(best))
 
 
-def _body(like: Body | None, seen: Seen, options: FitOptions, notes: list[str]) -> dict[str, Any]:
+def _body(like: Body | None, seen: Seen, options: FitOptions) -> dict[str, Any]:
     """All that a log does not show."""
     if like is None:
         radius_m = 1 / seen.turn_radpm
@@ -99,14 +109,17 @@ def _body(like: Body | None, seen: Seen, options: FitOptions, notes: list[str]) 
     shape = usual["length_m"] / usual["width_m"]
     length_m = options.length_m or (options.width_m or usual["width_m"]) * shape
     width_m = options.width_m or length_m / shape
-    if like is None and not (options.length_m and options.width_m):
-        notes.append(
-            f"A log does not show the car's size; guessed {length_m:.3g} × {width_m:.3g} m. "
-            "Pass --length-m and --width-m, or drivers will misjudge the walls."
-        )
     inertia = body["mass_kg"] * (length_m**2 + width_m**2) / 12
     sizes = {"length_m": length_m, "width_m": width_m, "inertia_kgm2": inertia}
     return body | {key: _rounded(value) for key, value in sizes.items()}
+
+
+def _sized_by_wheelbase(car: AnyModel) -> AnyModel:
+    if car.model != "bicycle":
+        return car
+    factor = np.clip((car.front_axle_m + car.rear_axle_m) / _WHEELBASE_SHARE / car.length_m, 0.1, 3)
+    sizes = {key: _rounded(getattr(car, key) * factor, 2) for key in ("length_m", "width_m")}
+    return car.model_copy(update=sizes)
 
 
 def _sensors(seen: Seen) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pydantic import ValidationError
 
+from lapcraft.cars.body import Body
 from lapcraft.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
@@ -88,7 +89,21 @@ def load_job(
     narrowest_m = min(track.width_min_m for track in loaded)
     table = with_model(document["car"], narrowest_m)
     document["car"] = build_car(table, narrowest_m, f"{source}, car" if car is None else "--car")
+    _compare_frames(document["car"], loaded)
     return Job(_complete(document, changes, source), loaded, spared)
+
+
+def _compare_frames(car: Body, tracks: Sequence[Track]) -> None:
+    """A car and a track from one game are the wrong size for each other unless read alike."""
+    for track in tracks:
+        scale = track.frame.scale[0]
+        if car.game and track.frame.game and abs(scale / car.game.scale - 1) > 0.01:
+            _log.warning(
+                "%s was read at %.4g m to a unit, but the car was fitted at %.4g. If they are from "
+                "one game, pass --scale %g --axes %s.",
+                *(track.name, scale, car.game.scale, car.game.scale, car.game.axes),
+            )
+            return
 
 
 def _make_room(genes: Any, weights: Sequence[float]) -> None:
