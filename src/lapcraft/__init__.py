@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from lapcraft.drivers.driver import Driver
     from lapcraft.errors import InputError
+    from lapcraft.export.targets import export
     from lapcraft.runs.imitate import imitate
     from lapcraft.runs.load import load_driver
     from lapcraft.runs.problem import Problem
@@ -32,6 +33,7 @@ _MODULES = {
     "Simulation": "runs.simulation",
     "Track": "tracks.track",
     "TrainingInterrupted": "runs.train",
+    "export": "export.targets",
     "imitate": "runs.imitate",
     "load_driver": "runs.load",
     "load_track": "tracks.load",
@@ -50,6 +52,7 @@ __all__ = [
     "Simulation",
     "Track",
     "TrainingInterrupted",
+    "export",
     "imitate",
     "load_driver",
     "load_track",

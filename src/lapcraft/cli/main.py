@@ -12,7 +12,19 @@ from typing import NamedTuple
 
 import typer
 
-from lapcraft.cli import car, imitate, race, recipe, record, reproduce, serve, studio, track, train
+from lapcraft.cli import (
+    car,
+    export,
+    imitate,
+    race,
+    recipe,
+    record,
+    reproduce,
+    serve,
+    studio,
+    track,
+    train,
+)
 from lapcraft.cli.output import Interrupted, note
 from lapcraft.errors import InputError
 
@@ -30,6 +42,7 @@ app.command()(race.race)
 app.command()(record.record)
 app.command()(serve.serve)
 app.command()(imitate.imitate)
+app.command()(export.export)
 app.command()(reproduce.reproduce)
 app.add_typer(track.app, name="track")
 app.add_typer(car.app, name="car")

@@ -26,13 +26,17 @@ def stand_ins(
     parameters, variables = Parameters(driver), variables or {}
     setup = make_setup(parameters, driver.rules, parameters.defaults, track, (0.0, 0.0))
     sizes = make_blocks(1, parameters, setup)
+    values = parameters.defaults.copy()
+    for number, fan in enumerate(driver.car.rays):
+        first = parameters.rows[f"car.rays.{number}.angles_deg"].start
+        values[first : first + len(fan.angles_in_use_deg)] = fan.angles_in_use_deg
     plugs: dict[str, Any] = dict.fromkeys(Plugs._fields, Known(UNPLUGGED))
     plugs |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
     if driver.pace < 1 or "pace" in variables:
         plugs["pace"] = decide_at_pace
     numbers = Table(
         "parameters",
-        parameters.defaults,
+        values,
         {rows.start: name for name, rows in parameters.rows.items()},
         {parameters.rows[name].start: member for name, member in variables.items()},
     )

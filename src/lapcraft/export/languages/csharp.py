@@ -22,19 +22,21 @@ default delegate do double else enum event explicit extern false finally fixed f
 goto if implicit in int interface internal is lock long namespace new null object operator out
 override params private protected public readonly ref return sbyte sealed short sizeof stackalloc
 static string struct switch this throw true try typeof uint ulong unchecked unsafe ushort using var
-virtual void volatile while Math Clamp Scramble Equals GetType ToString"""
+virtual void volatile while Math Clamp Scramble Equals GetType ToString
+ArgumentException System"""
 _TYPES = {"float": "double", "int": "int", "bool": "bool"}
 _OUTER_TYPES = _TYPES | {"float": "float"}
 
 
 class CSharp(Language):
-    INDENT = "    "
+    SUFFIX, INDENT = ".cs", "    "
     RESERVED = frozenset(_RESERVED.split())
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
         **{name: f"Math.{pascal(name)}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh")},
         **{name: f"Math.{pascal(name)}({{}}, {{}})" for name in ("min", "max", "atan2")},
         "int": "(int)({})",
         "float": "(double)({})",
+        "number": "{}",
         "single": "(float)({})",
         ">>": "(int)((uint)({}) >> {})",
         "clamp": "Clamp({}, {}, {})",
@@ -65,7 +67,9 @@ class CSharp(Language):
         ]
         members = [line for member in program.members for line in self._member(member)]
         tables = map(self._table, program.tables)
-        body = paragraphs(members, constants, *self.functions(), *self.helpers(), *tables)
+        body = paragraphs(
+            self.facts("f"), members, *self.functions(), *self.helpers(), constants, *tables
+        )
         whole = self.block(f"public sealed class {name}", body)
         return "\n".join(paragraphs(self.comment_lines(header), ["using System;"], whole)) + "\n"
 
@@ -85,6 +89,21 @@ class CSharp(Language):
         lines = self.block(heading, self.rows(table, "f" * (table.type == "float")))
         return [*lines[:-1], "};"]
 
+    def fact(self, name: str, kind: Type, value: str | list[str]) -> list[str]:
+        if isinstance(value, str):
+            return [f"public const {_OUTER_TYPES[kind]} {name} = {value};"]
+        heading = f"public static readonly {_OUTER_TYPES[kind]}[] {name} = {{"
+        return [heading, *self.indented(value), "};"]
+
+    def making(self, name: str, file: str) -> list[str]:
+        return [f"var driver = new {name}();"]
+
+    def refusal(self, quoted: str) -> list[str]:
+        return [f"throw new ArgumentException({quoted})"]
+
+    def returned(self, values: Sequence[str]) -> Sequence[str]:
+        return [f"(float)({value})" for value in values] if self.writing.results else values
+
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
         if isinstance(thing, Known | Table):
             return thing.name.upper()
@@ -102,6 +121,8 @@ class CSharp(Language):
             for each in function.parameters
         )
         kinds = [_TYPES[kind] for kind in function.returns] or ["void"]
+        if function.results:
+            kinds = [f"float {pascal(n)}" if len(kinds) > 1 else "float" for n in function.results]
         returns = self.several(kinds) if len(kinds) > 1 else kinds[0]
         return f"{'public ' * function.public}{returns} {self.name(function)}({parameters})"
 

@@ -4,6 +4,7 @@ Godot 3 stops at a division by zero, and reads a decimal only nearly. So doubtfu
 through a function, and float32s are rounded after they are read.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -18,6 +19,7 @@ from lapcraft.export.translate.program import (
     Local,
     Member,
     Operation,
+    Return,
     Storage,
     Table,
     Type,
@@ -30,11 +32,11 @@ super sync tool trait true var void when while yield PI TAU INF NAN OK KEY LEFT 
 atan2 ceil char clamp convert cos cosh decimals ease exp floor fmod hash len lerp load log max min
 ord posmod pow print randf randi range round seed sign sin sinh smoothstep snapped sqrt stepify str
 tan tanh typeof wrap call connect free get notification reference script set tr _get _init
-_notification _set _to_string _clamp _over _rounded _scramble _single _singles _zeros"""
+_notification _set _to_string _clamp _number _over _rounded _scramble _single _singles _zeros"""
 
 
 class GDScript(Language):
-    INDENT, COMMENT, END = "\t", "#", ""
+    SUFFIX, INDENT, COMMENT, END = ".gd", "\t", "#", ""
     RESERVED = frozenset(_RESERVED.split())
     WORDS: ClassVar[Mapping[str, str]] = {"not": "not "}
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
@@ -44,6 +46,7 @@ class GDScript(Language):
             name: f"_{name}({{}})" for name in ("single", "singles", "zeros", "rounded", "scramble")
         },
         "not": "(not ({}))",
+        "number": "_number({})",
         "clamp": "_clamp({}, {}, {})",
         "over": "_over({}, {})",
     }
@@ -51,6 +54,9 @@ class GDScript(Language):
         "clamp": """
             func _clamp(x, low, high):
             \treturn min(x if x > low else low, high)""",
+        "number": """
+            func _number(x):
+            \treturn NAN if x == null else float(x)""",
         "over": """
             func _over(a, b):
             \treturn a / b if b != 0.0 else a * INF""",
@@ -87,7 +93,7 @@ class GDScript(Language):
         members = [line for member in program.members for line in self._member(member)]
         constants = [self._constant(each) for each in program.constants]
         functions, tables = self.functions(), [self._table(each) for each in program.tables]
-        parts = members, constants, *functions, *self.helpers(), *tables
+        parts = self.facts(), members, *functions, *self.helpers(), constants, *tables
         return "\n".join(paragraphs(self.comment_lines(header), *parts)) + "\n"
 
     def _constant(self, constant: Known) -> str:
@@ -106,6 +112,25 @@ class GDScript(Language):
         before, after = self.template("singles").split("{}") if floats else ("", "")
         heading = f"{'var' if floats else 'const'} {self.name(table)} = {before}["
         return [heading, *self.indented(self.rows(table)), f"]{after}"]
+
+    def fact(self, name: str, kind: Type, value: str | list[str]) -> list[str]:
+        if isinstance(value, str):
+            return [f"const {name} = {value}"]
+        return [f"const {name} = [", *self.indented(value), "]"]
+
+    def making(self, name: str, file: str) -> list[str]:
+        return [f"var driver = load({json.dumps(f'res://{file}')}).new()"]
+
+    def receiving(self, names: Sequence[str], call: str) -> list[str]:
+        if len(names) == 1:
+            return super().receiving(names, call)
+        each = (f"var {name} = controls[{at}]" for at, name in enumerate(names))
+        return [f"var controls = {call}", *each]
+
+    def refusal(self, quoted: str) -> list[str]:
+        """It has no exceptions, so the function gives zeros."""
+        zeros = tuple(converted(Known(0), kind) for kind in self.writing.returns)
+        return [f"push_error({quoted})", *self.lines([Return(zeros)])]
 
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
         if isinstance(thing, Known | Table):

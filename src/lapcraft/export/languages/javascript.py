@@ -1,5 +1,6 @@
 """An ES module whose default export is the class."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -19,11 +20,12 @@ from lapcraft.export.translate.program import (
 _RESERVED = """arguments await break case catch class const constructor continue debugger default
 delete do else enum eval export extends false finally for function if implements import in
 instanceof interface let new null package private protected public return static super switch this
-throw true try typeof undefined var void while with yield clamp rounded scramble"""
+throw true try typeof undefined var void while with yield clamp rounded scramble
+Array Float32Array Float64Array Int32Array Math NaN RangeError"""
 
 
 class JavaScript(Language):
-    INDENT = "  "
+    SUFFIX, INDENT = ".mjs", "  "
     RESERVED = frozenset(_RESERVED.split())
     WORDS: ClassVar[Mapping[str, str]] = {**Language.WORDS, "==": "===", "!=": "!==", ">>": ">>>"}
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
@@ -31,6 +33,7 @@ class JavaScript(Language):
         **{name: f"Math.{name}({{}}, {{}})" for name in ("min", "max", "atan2")},
         "int": "Math.trunc({})",
         "float": "{}",
+        "number": "({} ?? NaN)",
         "single": "Math.fround({})",
         "clamp": "clamp({}, {}, {})",
         "rounded": "rounded({})",
@@ -57,7 +60,7 @@ class JavaScript(Language):
     def file(self, name: str, header: Sequence[str]) -> str:
         program = self.program
         members = [line for member in program.members for line in self._member(member)]
-        body = paragraphs(members, *self.functions())
+        body = paragraphs(self.facts(), members, *self.functions())
         lines = paragraphs(
             self.comment_lines(header),
             [f"const {self.name(each)} = {self.constant(each)};" for each in program.constants],
@@ -77,6 +80,17 @@ class JavaScript(Language):
     def _table(self, table: Table) -> list[str]:
         kind = "Float32Array" if table.type == "float" else "Int32Array"
         return [f"const {self.name(table)} = new {kind}([", *self.indented(self.rows(table)), "]);"]
+
+    def fact(self, name: str, kind: Type, value: str | list[str]) -> list[str]:
+        if isinstance(value, str):
+            return [f"static {name} = {value};"]
+        return [f"static {name} = [", *self.indented(value), "];"]
+
+    def making(self, name: str, file: str) -> list[str]:
+        return [f"import {name} from {json.dumps(f'./{file}')};", f"const driver = new {name}();"]
+
+    def refusal(self, quoted: str) -> list[str]:
+        return [f"throw new RangeError({quoted})"]
 
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
         if isinstance(thing, Known | Table):

@@ -1,5 +1,6 @@
 """Writes a program as one class. A language says how it spells each part."""
 
+import json
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ from lapcraft.export.translate.program import (
     Assign,
     Call,
     Element,
+    Fact,
     For,
     Function,
     Given,
@@ -26,6 +28,7 @@ from lapcraft.export.translate.program import (
     Operation,
     Perform,
     Program,
+    Refuse,
     Resize,
     Return,
     Statement,
@@ -53,6 +56,7 @@ def pascal(name: str) -> str:
 class Language(ABC):
     """As far as it has defaults, they are those of the languages with braces."""
 
+    SUFFIX: ClassVar[str]
     INDENT: ClassVar[str]
     COMMENT: ClassVar[str] = "//"
     END: ClassVar[str] = ";"
@@ -68,12 +72,13 @@ class Language(ABC):
         self._helpers: dict[str, str] = {}
         self._names: dict[object, str] = {}
         self._results = 0
-        taken = set(self.RESERVED)
+        self.writing = program.functions[0]
+        taken = {*self.RESERVED, *(fact.name.upper() for fact in program.facts)}
         things: list[Any] = [*program.functions, *program.members, *program.constants]
         for thing in sorted([*things, *program.tables], key=_is_private):
             self._names[thing] = name = unused(self.spelling(thing), taken)
             taken.add(name)
-        self._taken = taken
+        self.taken = taken
 
     @abstractmethod
     def file(self, name: str, header: Sequence[str]) -> str:
@@ -98,6 +103,34 @@ class Language(ABC):
     @abstractmethod
     def resize(self, array: Storage, size: str) -> str: ...
 
+    @abstractmethod
+    def refusal(self, quoted: str) -> list[str]: ...
+
+    @abstractmethod
+    def fact(self, name: str, kind: Type, value: str | list[str]) -> list[str]:
+        """Of one number, or of rows of them."""
+
+    @abstractmethod
+    def making(self, name: str, file: str) -> list[str]:
+        """The lines by which a game makes a `driver` from the class in a file."""
+
+    def receiving(self, names: Sequence[str], call: str) -> list[str]:
+        """The lines by which it takes what a call gives."""
+        taken = self.several(names) if len(names) > 1 else names[0]
+        return [f"{self.declaration(taken, None)} = {call}{self.END}"]
+
+    def returned(self, values: Sequence[str]) -> Sequence[str]:
+        return values
+
+    def facts(self, suffix: str = "") -> list[str]:
+        return [line for fact in self.program.facts for line in self._fact(fact, suffix)]
+
+    def _fact(self, fact: Fact, suffix: str) -> list[str]:
+        table = Table(fact.name, np.atleast_1d(fact.value))
+        suffix *= table.type == "float"
+        value = self.rows(table, suffix) if np.ndim(fact.value) else f"{fact.value}{suffix}"
+        return self.comment(fact.about) + self.fact(fact.name.upper(), table.type, value)
+
     def several(self, values: Sequence[str]) -> str:
         return f"[{', '.join(values)}]"
 
@@ -117,7 +150,7 @@ class Language(ABC):
         """As it is declared."""
         if isinstance(thing, Local | Given):
             name = self.spelling(thing)
-            return f"{name}_" if name in self._taken else name
+            return f"{name}_" if name in self.taken else name
         return self._names[thing]
 
     def reference(self, thing: Any) -> str:
@@ -161,10 +194,12 @@ class Language(ABC):
         return lines
 
     def functions(self) -> list[list[str]]:
-        return [
-            self.comment(each.about) + self.block(self.signature(each), self.lines(each.body))
-            for each in self.program.functions
-        ]
+        return [self._function(each) for each in self.program.functions]
+
+    def _function(self, function: Function) -> list[str]:
+        self.writing, self._results = function, 0
+        whole = self.block(self.signature(function), self.lines(function.body))
+        return self.comment(function.about) + whole
 
     def helpers(self) -> list[list[str]]:
         """Those that have been used so far."""
@@ -218,10 +253,12 @@ class Language(ABC):
                 yield from self.unpacked(results, self.text(call))
             case Resize(array=array, size=size):
                 yield self.resize(array, self.text(size))
+            case Refuse(message=message):
+                yield from self.refusal(json.dumps(message))
             case Jump(word=word):
                 yield word
             case Return(values=values):
-                texts = [self.text(value) for value in values]
+                texts = self.returned([self.text(value) for value in values])
                 yield " ".join(["return", *(texts if len(texts) < 2 else [self.several(texts)])])
 
     def assigned(self, place: Any, value: str) -> str:

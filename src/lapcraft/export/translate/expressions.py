@@ -2,7 +2,7 @@
 
 import ast
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 from types import ModuleType
 from typing import Any, Protocol
@@ -100,9 +100,19 @@ class Scope:
                 if isinstance(condition := self.condition(test), Known):
                     return self.value(chosen if condition.value else otherwise)
                 return _either(condition, self.value(chosen), self.value(otherwise))
+            case ast.Call(func=ast.Name(id="tuple"), args=[ast.GeneratorExp() as each]):
+                return tuple(self._each(each))
             case ast.Call(func=function, args=arguments, keywords=[]):
                 return self._call(self.value(function), self._spread(arguments), name)
         raise Untranslatable(f"cannot translate {ast.unparse(node)}")
+
+    def _each(self, node: ast.GeneratorExp) -> Iterator[Value]:
+        match node.generators:
+            case [ast.comprehension(target=ast.Name(id=name), iter=items, ifs=[])]:
+                for self.names[name] in self.value(items):
+                    yield self.value(node.elt)
+            case _:
+                raise Untranslatable(f"cannot translate {ast.unparse(node)}")
 
     def _spread(self, nodes: list[ast.expr]) -> list[Value]:
         return [

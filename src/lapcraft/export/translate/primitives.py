@@ -24,6 +24,7 @@ from lapcraft.export.translate.program import (
     Known,
     Length,
     Operation,
+    Refuse,
     Resize,
     Storage,
     Table,
@@ -38,6 +39,16 @@ def resize(array: Any, size: int) -> None:
 
 def single(x: Any) -> Any:
     """The nearest float32. It exists only in translation."""
+    raise NotImplementedError
+
+
+def number_in(x: Any) -> Any:
+    """What a caller passed as a float, or NaN for a null. It exists only in translation."""
+    raise NotImplementedError
+
+
+def refuse(message: str) -> None:
+    """Report a caller's mistake, and leave the function. It exists only in translation."""
     raise NotImplementedError
 
 
@@ -104,6 +115,8 @@ PRIMITIVES: dict[Any, Callable[..., Value]] = {
     float: lambda x: converted(x, "float"),
     bool: lambda x: converted(x, "bool"),
     resize: Resize,
+    refuse: Refuse,
+    number_in: partial(on_floats, "number"),
     single: partial(on_floats, "single"),
 }
 """Each gives a value, or else a statement to carry out."""

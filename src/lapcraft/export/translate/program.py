@@ -177,7 +177,14 @@ class Return:
     values: tuple[Expression, ...]
 
 
-Statement: TypeAlias = Assign | Perform | Resize | If | For | While | Jump | Return
+@dataclass
+class Refuse:
+    """The caller has made a mistake, and the function goes no further."""
+
+    message: str
+
+
+Statement: TypeAlias = Assign | Perform | Resize | If | For | While | Jump | Return | Refuse
 
 
 @dataclass(eq=False)
@@ -188,6 +195,17 @@ class Function:
     body: list[Statement] = field(default_factory=list)
     returns: tuple[Type, ...] = ()
     public: bool = False
+    results: tuple[str, ...] = ()
+    """Names for what it returns, if its callers are to have them."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A constant that is only there for the class's users."""
+
+    name: str
+    value: float | NDArray[Any]
+    about: str
 
 
 @dataclass
@@ -198,6 +216,7 @@ class Program:
     tables: list[Table]
     members: list[Member | Storage]
     functions: list[Function]
+    facts: list[Fact] = field(default_factory=list)
 
 
 def blocks_in(statement: Statement) -> list[list[Statement]]:

@@ -1,0 +1,63 @@
+"""`lapcraft export`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from lapcraft.cli.output import JsonFlag, emit
+from lapcraft.cli.track_options import with_track_options
+from lapcraft.cli.train import SetFlag
+from lapcraft.errors import InputError
+
+
+@with_track_options
+def export(
+    track_options: dict[str, Any],
+    driver: Annotated[str, Argument(metavar="DRIVER", help="A file, a run or a built-in driver.")],
+    to: Annotated[str, Option(metavar="TARGET", help="gdscript, csharp, js, onnx or html.")],
+    out: Annotated[
+        str | None, Option(metavar="FILE", help="By default, such as driver.gd.")
+    ] = None,
+    steering: Annotated[
+        str | None, Option(metavar="left|right", help="What positive steering does in the game.")
+    ] = None,
+    pedal: Annotated[
+        str | None, Option(metavar="forward|back", help="What a positive pedal does in the game.")
+    ] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Of the class, or on the page [Driver].")
+    ] = None,
+    track: Annotated[
+        str | None, Option("--track", metavar="TRACK", help="For the page to race on.")
+    ] = None,
+    settings: SetFlag = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file there.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a driver as one file for your game, or as a page to share.
+
+    --scale and --axes are the game's; by default, those that the car was fitted with. With
+    --track they are the track's.
+    """
+    from lapcraft.export import targets
+    from lapcraft.settings import parse_settings
+    from lapcraft.tracks.load import load_track
+
+    game = {} if track else {key: track_options.pop(key, None) for key in ("scale", "axes")}
+    if track is None and track_options:
+        flag = next(iter(track_options)).replace("_", "-")
+        raise InputError(f"--{flag} changes a page's track. Name one with --track.")
+    paths = targets.export(
+        driver,
+        to,
+        out,
+        **game,
+        steering=steering,
+        pedal=pedal,
+        name=name,
+        track=None if track is None else load_track(track, **track_options),
+        settings=parse_settings(settings or []),
+        overwrite=overwrite,
+    )
+    written = [str(path) for path in paths]
+    emit({"to": to, "paths": written}, "\n".join(f"Wrote {path}" for path in written), as_json)
