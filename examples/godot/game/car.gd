@@ -29,9 +29,6 @@ func _physics_process(delta):
 		velocity = Vector2.ZERO
 	steer(delta)
 	velocity = move_and_slide(velocity + acceleration * delta)
-	if get_slide_count() > 0 and not touching:
-		emit_signal("hit_wall")
-	touching = get_slide_count() > 0
 
 
 func steer(delta):
@@ -46,3 +43,11 @@ func steer(delta):
 	else:
 		velocity = -heading * min(speed, top_reverse_speed)
 	rotation = heading.angle()
+
+
+# The bumper is a little larger than the body. move_and_slide would miss a swipe of the tail.
+func _on_bumper(body, entered):
+	if body is StaticBody2D:
+		touching = entered
+		if entered:
+			emit_signal("hit_wall")

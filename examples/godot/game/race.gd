@@ -48,6 +48,14 @@ func add_driver():
 		var pilot = preload("pilot.gd").new()
 		pilot.race = self
 		car.add_child(pilot)
+	else:
+		var script = load(options.driver)
+		if not (script is GDScript and script.can_instance()):
+			give_up("Cannot load %s. Give the full path of an exported .gd file." % options.driver)
+			return
+		var wiring = preload("lapcraft/wire_driver.gd").new()
+		wiring.driver = script.new()
+		car.add_child(wiring)
 
 
 func enter(scene):
@@ -57,6 +65,7 @@ func enter(scene):
 	add_child(track)
 	car.transform = track.start()
 	car.velocity = Vector2.ZERO
+	car.propagate_call("reset")
 	distance = 0.0
 	lap_started = time
 	laps = []

@@ -1,0 +1,37 @@
+extends Node
+# Lets an exported driver drive its parent: casts its rays, and passes on its controls.
+
+var driver
+var wait = 0.0
+
+onready var car = get_parent()
+onready var last_rotation = car.global_rotation
+
+
+func _physics_process(delta):
+	var turn_rate = wrapf(car.global_rotation - last_rotation, -PI, PI) / delta
+	last_rotation = car.global_rotation
+	if wait < delta / 2:
+		wait += driver.PERIOD_S
+		var distances = []
+		for ray in driver.RAY_ANGLES.size():
+			distances.append(cast(ray))
+		var velocity = car.velocity.rotated(-car.global_rotation)
+		var controls = driver.decide(distances, velocity.x, velocity.y, turn_rate)
+		car.steering = controls[0]
+		car.pedal = controls[1]
+	wait -= delta
+
+
+func cast(ray):
+	var reach = driver.RAY_RANGES[ray]
+	var from = car.to_global(Vector2(driver.RAY_AHEAD[ray], driver.RAY_ASIDE[ray]))
+	var to = from + Vector2(reach, 0).rotated(car.global_rotation + driver.RAY_ANGLES[ray])
+	var hit = car.get_world_2d().direct_space_state.intersect_ray(from, to, [car])
+	return from.distance_to(hit.position) if hit else reach
+
+
+# Call this after putting the car somewhere else.
+func reset():
+	driver.reset()
+	last_rotation = car.global_rotation
