@@ -22,7 +22,7 @@ from lapcraft.fitting.search import Found, Search, follow, replay_of
 from lapcraft.fitting.stretches import STRETCH_S, Stretches, cut
 
 _LEAST_STRETCHES = (12, 3)
-_SIGHT_S = 2.5
+_SIGHT_S = 3.5
 _POOR_SHARE, _CLOSE_SHARE = 0.03, 0.005
 _WHEELBASE_SHARE = 0.6
 _TIGHTEST_TURN_M = {"gt": 2.5, "f1tenth": 0.5, "mini": 0.0}
@@ -80,6 +80,8 @@ def fit_car(log: Path, options: FitOptions, name: str = "fitted") -> Fit:
             sought = SOUGHT[model](seen, car.length_m, car.mass_kg)
             found = Search(car, sought, fitted, options.origin_m).run()
             car = _finished(car, found, seen, log)
+            if not like:
+                car = build_car(car.model_dump() | _sensors(car.top_speed_mps, seen), None, log)
             if not (like or options.length_m or options.width_m) and found.misfit < _CLOSE_SHARE:
                 car = _sized_by_wheelbase(car)
             candidates.append(_judged(car, found, held_out))
@@ -101,7 +103,7 @@ def _body(like: Body | None, seen: Seen, options: FitOptions) -> dict[str, Any]:
         radius_m = 1 / seen.turn_radpm
         preset = next(name for name, least in _TIGHTEST_TURN_M.items() if radius_m >= least)
         usual = PRESETS[preset]
-        body = {"mass_kg": usual["mass_kg"], **_sensors(seen)}
+        body = {"mass_kg": usual["mass_kg"]}
     else:
         usual = like.model_dump()
         kept = "mass_kg", "controls", "control_threshold", "hue_deg", "rays", "gauges"
@@ -122,12 +124,12 @@ def _sized_by_wheelbase(car: AnyModel) -> AnyModel:
     return car.model_copy(update=sizes)
 
 
-def _sensors(seen: Seen) -> dict[str, Any]:
-    """The presets' rays and gauges, with ranges to suit this car."""
-    scales = seen.speed_mps, max(seen.sideways_mps, seen.speed_mps / 10), 1.5 * seen.yaw_radps
+def _sensors(top_mps: float, seen: Seen) -> dict[str, Any]:
+    """The presets' rays and gauges, with ranges for a faster driver than the log's."""
+    scales = top_mps, max(seen.sideways_mps, top_mps / 10), 2 * seen.yaw_radps
     usual = PRESETS["gt"]
     return {
-        "rays": [usual["rays"][0] | {"range_m": _rounded(_SIGHT_S * seen.speed_mps, 2)}],
+        "rays": [usual["rays"][0] | {"range_m": _rounded(_SIGHT_S * top_mps, 2)}],
         "gauges": [
             gauge | {"full_scale": _rounded(scale, 2)}
             for gauge, scale in zip(usual["gauges"], scales, strict=True)
@@ -184,7 +186,6 @@ def _remarks(best: Candidate) -> list[str]:
     if car.game and (car.game.origin_x_m or car.game.origin_y_m):
         remarks.append(
             f"The logged point moves as if it were {car.game.origin_x_m:.3g} m ahead and "
-            f"{car.game.origin_y_m:.3g} m left of the body's centre. Cast an exported driver's "
-            "rays from that centre. If the logged point is the centre, pass --origin-m 0."
+            f"{car.game.origin_y_m:.3g} m left of the body's centre. If it is not, pass --origin-m."
         )
     return remarks
