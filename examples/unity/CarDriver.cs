@@ -41,15 +41,20 @@ public abstract class CarDriver : MonoBehaviour
 
     // These two are positive to the right, the way that Unity's angles grow.
     protected float SidewaysSpeed => Vector3.Dot(Velocity, Facing * Vector3.right);
-    protected float YawRate => Body.angularVelocity.y;
+    protected float TurnRate => Body.angularVelocity.y;
 
-    protected float Cast(float ahead, float right, float rightDegrees, float range)
+    // From the driver's table of rays. A miss is -1.
+    protected float[] Cast(float[] angles, float[] ranges, float[] ahead, float[] aside)
     {
-        Vector3 from = Body.position + Facing * new Vector3(right, 0, ahead);
-        Vector3 way = Facing * Quaternion.Euler(0, rightDegrees, 0) * Vector3.forward;
-        RaycastHit hit;
-        return Physics.Raycast(from, way, out hit, range, walls, QueryTriggerInteraction.Ignore)
-            ? hit.distance
-            : range;
+        var distances = new float[angles.Length];
+        for (int ray = 0; ray < angles.Length; ray++)
+        {
+            Vector3 from = Body.position + Facing * new Vector3(aside[ray], 0, ahead[ray]);
+            Vector3 way = Facing * new Vector3(Mathf.Sin(angles[ray]), 0, Mathf.Cos(angles[ray]));
+            RaycastHit hit;
+            bool met = Physics.Raycast(from, way, out hit, ranges[ray], walls, QueryTriggerInteraction.Ignore);
+            distances[ray] = met ? hit.distance : -1;
+        }
+        return distances;
     }
 }

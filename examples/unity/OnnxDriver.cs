@@ -13,10 +13,12 @@ public class OnnxDriver : CarDriver
     public TextAsset wiringFile;
 
     [Serializable]
-    public class Ray { public float ahead, left, left_deg, range; }
-
-    [Serializable]
-    public class Wiring { public string[] readings; public int memory; public double period_s; public Ray[] rays; }
+    public class Wiring
+    {
+        public int memory;
+        public double period_s;
+        public float[] ray_angles, ray_ranges, ray_ahead, ray_aside;
+    }
 
     Wiring wiring;
     Worker worker;
@@ -36,8 +38,8 @@ public class OnnxDriver : CarDriver
 
     protected override void Decide(CarControls controls)
     {
-        float[] row = wiring.rays.Select(ray => Cast(ray.ahead, -ray.left, -ray.left_deg, ray.range))
-            .Concat(wiring.readings.Skip(wiring.rays.Length).Select(Gauge)).ToArray();
+        float[] row = Cast(wiring.ray_angles, wiring.ray_ranges, wiring.ray_ahead, wiring.ray_aside)
+            .Concat(new[] { Speed, SidewaysSpeed, TurnRate }).ToArray();
         bool remembers = memory.Length > 0;
         using (var readings = Row(row))
         using (var kept = remembers ? Row(memory) : null)
@@ -50,14 +52,6 @@ public class OnnxDriver : CarDriver
             controls.pedal = chosen[1];
             if (remembers) memory = Output("next_memory");
         }
-    }
-
-    float Gauge(string reading)
-    {
-        if (reading == "speed") return Speed;
-        if (reading == "sideways_speed") return SidewaysSpeed;
-        if (reading == "yaw_rate") return YawRate;
-        throw new NotSupportedException($"The model reads {reading}. Add that to OnnxDriver.Gauge.");
     }
 
     static Tensor<float> Row(float[] values) => new Tensor<float>(new TensorShape(1, values.Length), values);

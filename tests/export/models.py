@@ -15,7 +15,6 @@ SENTIS = set(
 )
 """Each is listed for all three back ends in "Supported ONNX operators", in the manual of
 com.unity.sentis. Look there before adding one."""
-SPEEDS = ("speed", "sideways_speed", "yaw_rate")
 
 
 class Running:
@@ -39,17 +38,15 @@ class Running:
         controls, self.memory = self.session.run(None, inputs | {"memory": self.memory})
         return controls
 
-    def columns(self, driver, readings, velocities):
+    def columns(self, readings, velocities):
         """Its input, from what the engine read."""
-        names = (name.rsplit("_", 1)[0] for name in driver.car.sensor_names)
-        columns = dict(zip(SPEEDS, velocities.T, strict=True))
-        columns |= zip(names, readings.T, strict=True)
-        return np.column_stack([columns[name] for name in self.wiring["readings"]])
+        rays = len(self.wiring["ray_angles"])
+        return np.column_stack([readings[:, :rays], velocities])
 
 
 def model_errors(recording):
     """For each decision, how far the model's steering or pedal is from the engine's."""
-    model, driver = Running(recording.driver), recording.driver
+    model = Running(recording.driver)
     rows = zip(recording.readings.swapaxes(0, 1), recording.velocities.swapaxes(0, 1), strict=True)
-    decided = np.stack([model(model.columns(driver, *row)) for row in rows], axis=1)
+    decided = np.stack([model(model.columns(*row)) for row in rows], axis=1)
     return np.abs(decided - recording.controls).max(axis=2).ravel()

@@ -13,7 +13,7 @@ from lapcraft.errors import InputError
 from lapcraft.export.onnx.graph import OPERATORS
 from lapcraft.export.onnx.model import onnx_model
 from lapcraft.runs.load import with_settings
-from tests.export.models import SENTIS, SPEEDS, Running, model_errors
+from tests.export.models import SENTIS, Running, model_errors
 from tests.export.recordings import ENDLESS, record
 
 
@@ -92,7 +92,7 @@ def test_its_form_is_what_sentis_imports():
 
 def test_a_wider_network_has_no_more_nodes():
     narrow, wide = (Running(of_kind(kind="network", hidden=[n, n])).model for n in (3, 40))
-    assert len(narrow.graph.node) == len(wide.graph.node) < 60
+    assert len(narrow.graph.node) == len(wide.graph.node) < 80
 
 
 @pytest.mark.parametrize(("axes", "sign"), [("x,y", 1), ("x,-y", -1), ("x,z", -1), ("x,-z", 1)])
@@ -100,18 +100,18 @@ def test_a_games_units_and_signs_are_built_in(axes, sign):
     driver, game = built_in("generalist"), Game(scale=0.05, axes=axes, steering="right")
     plain, theirs = Running(driver), Running(driver, game)
     names = plain.wiring["readings"]
-    factors = [{"sideways_speed": 20 * sign, "yaw_rate": sign}.get(name, 20) for name in names]
+    factors = [{"sideways_speed": 20 * sign, "turn_rate": sign}.get(name, 20) for name in names]
     readings = np.random.default_rng(1).uniform(
-        0, [1 if n in SPEEDS[1:] else 30 for n in names], (99, 16)
+        0, [1 if n in names[-2:] else 30 for n in names], (99, 16)
     )
     assert theirs(readings * factors) == pytest.approx(plain(readings) * [-1, 1], abs=1e-4)
-    assert theirs.wiring["rays"][0]["range"] == pytest.approx(20 * plain.wiring["rays"][0]["range"])
+    assert theirs.wiring["ray_ranges"][0] == pytest.approx(20 * plain.wiring["ray_ranges"][0])
 
 
 def test_a_missed_ray_reads_its_range_and_a_lost_speed_reads_zero():
     model = Running(built_in("generalist"))
     rows = np.full((6, 16), 9.0)
-    rows[:, 3] = [model.wiring["rays"][3]["range"], np.inf, np.nan, -1, 1e9, 9]
+    rows[:, 3] = [model.wiring["ray_ranges"][3], np.inf, np.nan, -1, 1e9, 9]
     rows[:, -1] = [0, np.inf, np.nan, -np.inf, 0, 0]
     first, *missed, hit = model(rows)
     assert np.array(missed) == pytest.approx(np.tile(first, (4, 1)), abs=1e-6)
@@ -144,7 +144,7 @@ def test_a_threshold_is_rounded_down():
         Driver.from_document(document | {"driver": {"kind": "trees", "trees": [tree]}}, "")
     )
     above = np.float32(0.1)
-    assert model([[above, 0], [np.nextafter(above, 0), 0]])[:, 0].tolist() == [1, -1]
+    assert model([[above] * 5, [np.nextafter(above, 0)] * 5])[:, 0].tolist() == [1, -1]
 
 
 def share_that_get_away(recovery):
@@ -155,7 +155,7 @@ def share_that_get_away(recovery):
     for _ in range(round(12 / period_s)):
         simulation.step(np.tile([1.0, 0.15], (16, 1)))
     for _ in range(round(15 / period_s)):
-        simulation.step(model(model.columns(driver, simulation.readings, simulation.velocities)))
+        simulation.step(model(model.columns(simulation.readings, simulation.velocities)))
     assert ("does not recover" in model.model.doc_string) != recovery
     return (simulation.velocities[:, 0] > 5).mean()
 

@@ -16,6 +16,7 @@ import pytest
 import lapcraft as lc
 from lapcraft.cars.game import Game
 from lapcraft.export.onnx.model import onnx_model
+from lapcraft.export.source import source_of
 from lapcraft.fitting.drive import read_drive
 from lapcraft.fitting.options import FitOptions
 from lapcraft.runs.load import with_settings
@@ -31,7 +32,8 @@ DRIVER = with_settings(lc.load_driver("generalist"), {"pace": 0.8, "recovery": T
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unity")
-    words = [program("mcs"), "-warnaserror", "-out:scene.exe", *SOURCES]
+    (folder / "Driver.cs").write_text(source_of(DRIVER, "csharp", GAME), encoding="utf-8")
+    words = [program("mcs"), "-warnaserror", "-out:scene.exe", "Driver.cs", *SOURCES]
     done = subprocess.run(words, cwd=folder, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
     return folder / "scene.exe"
@@ -108,7 +110,7 @@ def controls_from(printed, say, session):
     return np.array(words[1:], float)
 
 
-@pytest.mark.parametrize("component", ["onnx"])
+@pytest.mark.parametrize("component", ["script", "onnx"])
 def test_a_wired_driver_does_what_it_does_in_the_engine(built, tmp_path, component):
     data, wiring = onnx_model(DRIVER, GAME)
     (tmp_path / "driver.onnx.json").write_text(wiring)

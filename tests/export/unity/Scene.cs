@@ -45,6 +45,7 @@ public static class Scene
             if (word == "dump")
                 new DumpWalls { car = new Transform { position = new Vector3(n[0], 0.5f, n[1]) } }.Dump();
             if (word == "log") active.Add(new LogCar());
+            if (word == "script") active.Add(new ScriptDriver());
             if (word == "onnx")
                 active.Add(new OnnxDriver { wiringFile = new TextAsset { text = File.ReadAllText("driver.onnx.json") } });
             if (word == "enable") active.ForEach(each => Send(each, "OnEnable"));

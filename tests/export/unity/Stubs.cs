@@ -27,12 +27,17 @@ namespace UnityEngine
         float yaw;
         public static Quaternion Euler(float x, float y, float z) => new Quaternion { yaw = y };
         public Vector3 eulerAngles => new Vector3(0, (yaw % 360 + 360) % 360, 0);
-        public static Quaternion operator *(Quaternion a, Quaternion b) => Euler(0, a.yaw + b.yaw, 0);
         public static Vector3 operator *(Quaternion q, Vector3 v)
         {
             float sin = (float)Math.Sin(q.yaw * Math.PI / 180), cos = (float)Math.Cos(q.yaw * Math.PI / 180);
             return new Vector3(v.x * cos + v.z * sin, v.y, v.z * cos - v.x * sin);
         }
+    }
+
+    public static class Mathf
+    {
+        public static float Sin(float f) => (float)Math.Sin(f);
+        public static float Cos(float f) => (float)Math.Cos(f);
     }
 
     public class Component

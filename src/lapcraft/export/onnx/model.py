@@ -6,17 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from lapcraft.cars.game import Game
-from lapcraft.drivers.columns import Column
 from lapcraft.drivers.driver import Driver
 from lapcraft.drivers.trees import Trees
 from lapcraft.errors import InputError
-from lapcraft.export.onnx.decision import translated_decision
+from lapcraft.export.driver_class import class_of
 from lapcraft.export.onnx.forest import forest_controls
-from lapcraft.export.onnx.step import CONTROLS, READINGS, Step, one_step
+from lapcraft.export.onnx.step import READINGS, Step, one_step
 from lapcraft.export.onnx.terms import Scalar, Term, Terms
-from lapcraft.export.onnx.wiring import described, wiring_of
+from lapcraft.export.onnx.unroll import Replacement
+from lapcraft.export.onnx.wiring import described, reading_names
+from lapcraft.export.translate.program import Program
 
 OPSET, IR_VERSION = 15, 8
+_ALL_BUT = 1 - 1e-6
+"""A ray that reads this share of its range met nothing. In float32, a range that is converted to
+metres may otherwise fall just short of itself."""
 _OTHERS = "Export it with --to gdscript, csharp, js or html."
 
 
@@ -33,15 +37,13 @@ def check_exportable(driver: Driver) -> None:
             f"it is given at run time. {_OTHERS}",
             code="not_exportable",
         )
-    if not wiring_of(driver, Game()).inputs:
-        raise InputError(
-            f"This driver reads nothing, and an ONNX model needs an input. {_OTHERS}",
-            code="not_exportable",
-        )
 
 
-def onnx_model(driver: Driver, game: Game | None = None) -> Model:
-    """In the units and signs of `game`, or else of the game that its car was fitted to."""
+def onnx_model(driver: Driver, game: Game | None = None, *, recovery: bool | None = None) -> Model:
+    """In the units and signs of `game`, or else of the game that its car was fitted to.
+
+    Recovery needs memory, so unless it is asked for, only a driver that has it gets it.
+    """
     check_exportable(driver)
     try:
         from onnx import TensorProto, helper
@@ -53,13 +55,18 @@ def onnx_model(driver: Driver, game: Game | None = None) -> Model:
     from lapcraft.export.onnx.graph import Graph
 
     game = game or driver.car.game or Game()
-    step = _step(driver, game)
+    recovery = driver.recovery if recovery is None else recovery
+    program = class_of(driver, game, recovery=recovery)
+    step = _step(driver, program)
     graph = Graph(*step)
     inputs, outputs = (
         [helper.make_tensor_value_info(n, TensorProto.FLOAT, ["batch", w]) for n, w in each.items()]
         for each in (step.inputs, {name: len(row) for name, row in step.outputs.items()})
     )
-    wiring = json.dumps(described(driver, game, step.memory), indent=1) + "\n"
+    wiring = (
+        json.dumps(described(driver, game, program, step.memory, recovery=recovery), indent=1)
+        + "\n"
+    )
     model = helper.make_model(
         helper.make_graph(graph.nodes, "driver", inputs, outputs, graph.constants),
         ir_version=IR_VERSION,
@@ -70,31 +77,16 @@ def onnx_model(driver: Driver, game: Game | None = None) -> Model:
     return Model(model.SerializeToString(), wiring)
 
 
-def _step(driver: Driver, game: Game) -> Step:
-    wiring, terms, kind = wiring_of(driver, game), Terms(), driver.driver
-    given = [
-        _meant(terms, column, Term("input", detail=(READINGS, at)))
-        for at, column in enumerate(wiring.inputs)
-    ]
-    replacements = {}
+def _step(driver: Driver, program: Program) -> Step:
+    terms, kind, decide = Terms(), driver.driver, program.functions[0]
+    count = len(reading_names(driver, program))
+    columns: list[Scalar] = [Term("input", detail=(READINGS, at)) for at in range(count)]
+    ranges = next((fact.value for fact in program.facts if fact.name == "ray_ranges"), ())
+    for at, reach in enumerate(np.asarray(ranges)):
+        hit = terms.of("<", columns[at], np.float32(reach * _ALL_BUT))
+        columns[at] = terms.of("?", hit, columns[at], np.float32(-1))
+    listed = count - (len(decide.parameters) - 1)
+    replacements: dict[str, Replacement] = {"eased_pace": lambda _: [np.float32(driver.pace)]}
     if isinstance(kind, Trees):
         replacements["decide_trees"] = lambda stored: forest_controls(kind, stored("readings"))
-    step = one_step(terms, translated_decision(driver, wiring), given, replacements)
-    step.outputs[CONTROLS] = [_held(terms, c, *step.outputs[CONTROLS]) for c in wiring.outputs]
-    return step
-
-
-def _meant(terms: Terms, column: Column, value: Scalar) -> Scalar:
-    value = terms.of("-", value, np.float32(column.offset)) if column.offset else value
-    return value if column.scale == 1 else terms.of("/", value, np.float32(column.scale))
-
-
-def _held(terms: Terms, column: Column, steering: Scalar, pedal: Scalar) -> Scalar:
-    value = {
-        "steering": steering,
-        "pedal": pedal,
-        "throttle": terms.of("max", pedal, 0),
-        "brake": terms.of("max", terms.of("neg", pedal), 0),
-    }[column.means]
-    value = value if column.scale == 1 else terms.of("*", value, np.float32(column.scale))
-    return terms.of("+", value, np.float32(column.offset)) if column.offset else value
+    return one_step(terms, decide, [columns[:listed], *columns[listed:]], count, replacements)

@@ -1,7 +1,7 @@
 """One decision as a function of tensors. What it must remember goes in and comes out again."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,17 +23,21 @@ class Step(NamedTuple):
 
 
 def one_step(
-    terms: Terms, decide: Function, given: list[Scalar], replacements: Mapping[str, Replacement]
+    terms: Terms,
+    decide: Function,
+    arguments: list[Any],
+    readings: int,
+    replacements: Mapping[str, Replacement],
 ) -> Step:
     """The memory is only what a decision changes and a later one's controls depend on.
 
     It holds differences from the first values, so a car starts with zeros.
     """
-    unroller, readings = Unroller(terms, replacements), len(given)
+    unroller = Unroller(terms, replacements)
     changing: dict[Slot, Term] = {}
     while True:
         before = {slot: _recalled(terms, slot, term) for slot, term in changing.items()}
-        controls, after = unroller.run(decide, [given], before)
+        controls, after = unroller.run(decide, arguments, before)
         found = [s for s in after if s not in changing and not same(after[s], initial(s))]
         if not found:
             break

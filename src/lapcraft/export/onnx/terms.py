@@ -76,7 +76,7 @@ class Terms:
 
     def of(self, name: str, *operands: Scalar) -> Scalar:
         match name, operands:
-            case "single", (x,):
+            case "single" | "number", (x,):
                 return x
             case "float", (Term() as x,):
                 return x

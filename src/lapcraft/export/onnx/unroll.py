@@ -109,7 +109,7 @@ class Unroller:
                 exits["return"].append(way)
                 return None
             case _:
-                raise Untranslatable("an array changes its size")
+                raise Untranslatable(f"a model cannot {type(statement).__name__.lower()}")
         return way
 
     def _branch(self, branch: If, way: _Way, exits: _Exits) -> _Way | None:

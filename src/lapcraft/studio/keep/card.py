@@ -21,6 +21,8 @@ class Card(BaseModel):
     facts: dict[str, str] = {}
     downloads: dict[str, str] = {}
     """A URL for each label."""
+    exports: dict[str, str] = {}
+    """The same, for its driver in the forms that leave Lapcraft. One may be refused."""
     report: str | None = None
     """A URL."""
     commands: dict[str, str] = {}

@@ -3,6 +3,7 @@
 import { element, icon } from "../../../web/js/dom.js";
 import { ICONS } from "../icons.js";
 import { command } from "../readouts.js";
+import { toast } from "../toast.js";
 import { action, note, row, section } from "../widgets.js";
 
 /** @import { App } from "../app.js" */
@@ -12,6 +13,8 @@ import { action, note, row, section } from "../widgets.js";
 /** @import { Room as TrainRoom } from "../train/messages.js" */
 /** @import { Card } from "./messages.js" */
 /** @import { Tile } from "./tile.js" */
+
+const SAVING_MS = 60000;
 
 /**
  * @param {Tile} tile
@@ -28,6 +31,9 @@ export function details(tile, card, app) {
   const downloads = Object.entries(card.downloads).map(([words, href]) =>
     link(words, ICONS.download, { href, download: "", "aria-label": `Download: ${words}` }),
   );
+  const exports = Object.entries(card.exports).map(([words, url]) =>
+    action(words, () => save(url), { icon: ICONS.download }),
+  );
   const commands = Object.entries(card.commands).map(([words, line]) =>
     element("div", { class: "field" }, element("span", {}, words), command(line).element),
   );
@@ -43,6 +49,7 @@ export function details(tile, card, app) {
   return [
     head,
     ...(downloads.length ? [section("Download", row(...downloads))] : []),
+    ...(exports.length ? [section("Download the driver as", exportRow(exports))] : []),
     ...(commands.length ? [section("On the command line", ...commands)] : []),
   ];
 }
@@ -93,6 +100,28 @@ function uses({ kind, entry: { name } }, card, app) {
 function link(words, outline, attributes) {
   const face = outline ? [icon(outline), words] : [words];
   return element("a", { class: "action keep-link", ...attributes }, ...face);
+}
+
+/** @param {HTMLElement[]} buttons */
+function exportRow(buttons) {
+  return element("div", { class: "keep-exports" }, ...buttons);
+}
+
+/**
+ * A plain link would hide the reason for a refusal.
+ * @param {string} url
+ */
+async function save(url) {
+  const response = await fetch(url).catch(() => null);
+  if (!response?.ok) {
+    const answer = await response?.json().catch(() => null);
+    toast(answer?.error?.message ?? "The studio did not answer.", "problem");
+    return;
+  }
+  const name = response.headers.get("content-disposition")?.split("''")[1] ?? "";
+  const href = URL.createObjectURL(await response.blob());
+  element("a", { href, download: decodeURIComponent(name) }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }
 
 /** @param {number} seconds since 1970 */
