@@ -39,10 +39,10 @@ def check_exportable(driver: Driver) -> None:
         )
 
 
-def onnx_model(driver: Driver, game: Game | None = None, *, recovery: bool | None = None) -> Model:
+def onnx_model(driver: Driver, game: Game | None = None) -> Model:
     """In the units and signs of `game`, or else of the game that its car was fitted to.
 
-    Recovery needs memory, so unless it is asked for, only a driver that has it gets it.
+    Recovery needs memory, so only a driver that has it gets it.
     """
     check_exportable(driver)
     try:
@@ -55,18 +55,14 @@ def onnx_model(driver: Driver, game: Game | None = None, *, recovery: bool | Non
     from lapcraft.export.onnx.graph import Graph
 
     game = game or driver.car.game or Game()
-    recovery = driver.recovery if recovery is None else recovery
-    program = class_of(driver, game, recovery=recovery)
+    program = class_of(driver, game, recovery=driver.recovery)
     step = _step(driver, program)
     graph = Graph(*step)
     inputs, outputs = (
         [helper.make_tensor_value_info(n, TensorProto.FLOAT, ["batch", w]) for n, w in each.items()]
         for each in (step.inputs, {name: len(row) for name, row in step.outputs.items()})
     )
-    wiring = (
-        json.dumps(described(driver, game, program, step.memory, recovery=recovery), indent=1)
-        + "\n"
-    )
+    wiring = json.dumps(described(driver, game, program, step.memory), indent=1) + "\n"
     model = helper.make_model(
         helper.make_graph(graph.nodes, "driver", inputs, outputs, graph.constants),
         ir_version=IR_VERSION,

@@ -19,13 +19,11 @@ def reading_names(driver: Driver, program: Program) -> list[str]:
     return [*(f"ray_{number}" for number in range(rays)), *(each.name for each in others)]
 
 
-def described(
-    driver: Driver, game: Game, program: Program, memory: int, *, recovery: bool
-) -> dict[str, Any]:
+def described(driver: Driver, game: Game, program: Program, memory: int) -> dict[str, Any]:
     """For people and for programs, as JSON."""
     notes, controls = ["The columns are the log's, in its units and signs."], ["steering", "pedal"]
     if driver.has_car:
-        notes = _notes(driver, game, memory, recovery)
+        notes = _notes(driver, game, memory)
     elif driver.columns:
         controls = [column.name for column in driver.columns.outputs]
     return {
@@ -37,18 +35,20 @@ def described(
     }
 
 
-def _notes(driver: Driver, game: Game, memory: int, recovery: bool) -> list[str]:
+def _notes(driver: Driver, game: Game, memory: int) -> list[str]:
     car = driver.car
     notes = {
         f"Run it every {period_s(driver):g} s, with a row for each car, and hold its controls.": True,
         f"Distances and speeds are in the game's units, of which {1 / game.scale:g} make a metre. "
         "A ray that met nothing is its range, infinity, NaN or negative.": True,
-        f"Angles are in radians. They, the turn rate and whatever is sideways are positive to the "
+        f"Angles are in radians. They, the turn rate and anything sideways are positive to the "
         f"{positive_side(game)}.": True,
         f"Controls lie in -1..1. Positive steers {game.steering} and drives {game.pedal}.": True,
         "Give memory zeros when a car starts, and afterwards the last next_memory.": memory,
         f"Its pace is fixed at {driver.pace:g}. The source exports can change pace in play.": True,
-        "It does not recover when stuck: export it with --recovery for that.": (not recovery),
+        "It does not recover when stuck: export it with --set recovery=true for that.": (
+            not driver.recovery
+        ),
         f"It works the pedal to hold {driver.held_speed_mps * driver.pace / game.scale:g} units "
         "a second.": driver.held_speed_mps,
         f"It was made for answers that come {driver.latency_s:g} s late, give or take "
