@@ -19,11 +19,19 @@ from lapcraft.export.translate.values import Field
 
 _PACE = f"The share of its own speed that it drives at, from {LEAST_PACE} to 1."
 _RECOVERY = "Whether it backs out when stuck, and turns round after a spin."
+_ABOUT = {
+    "choose": "The driver's decision, kept within -1 to 1.",
+    "decide_at_pace": "The driver's own controls at full pace, and otherwise slower ones.",
+}
+"""Comments for the functions whose docstrings speak of the engine."""
 
 
 def class_of(driver: Driver, game: Game, *, recovery: bool = True) -> Program:
     """`recovery` is how its switch starts."""
-    return _for_car(driver, game, recovery) if driver.has_car else _for_log(driver)
+    program = _for_car(driver, game, recovery) if driver.has_car else _for_log(driver)
+    for function in program.functions:
+        function.about = _ABOUT.get(function.name, function.about)
+    return program
 
 
 def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
@@ -42,7 +50,7 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     passed = [True] * 3 + [has_bearing(driver)] + [finds_its_way] * 4
     numbers = [Local("", "float") if each else Known(0.0) for each in passed]
     arguments = setup, block, wiring, Given("distances"), *numbers
-    program = translate({interface.decide: arguments} | others)
+    program = translate({interface.decide: arguments} | others, sealed=True)
     program.functions[0].results = CONTROLS[:2]
     program.facts = facts_of(driver, game)
     return program
@@ -85,7 +93,7 @@ def _for_log(driver: Driver) -> Program:
         for each in driver.columns.outputs
     )
     decide = setup, block, inputs, outputs, Given("readings")
-    program = translate({log_interface.decide: decide, interface.forget: (block,)})
+    program = translate({log_interface.decide: decide, interface.forget: (block,)}, sealed=True)
     program.functions[0].results = tuple(each.means for each in driver.columns.outputs)
     program.functions[1].name = "reset"
     return program

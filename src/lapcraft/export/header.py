@@ -7,6 +7,7 @@ from lapcraft.cars.game import Game
 from lapcraft.drivers.driver import LEAST_PACE, Driver
 from lapcraft.export.game_terms import has_bearing, period_s, positive_side
 from lapcraft.export.languages.language import WIDTH, Language, paragraphs
+from lapcraft.export.languages.wrapping import wrapped
 
 _TERM = 18
 
@@ -17,9 +18,10 @@ def header(driver: Driver, game: Game, language: Language, name: str, file: str)
     source = f"for the car {_quoted(driver.car.name)}" if driver.has_car else "fitted to a log"
     passed = ", ".join(language.name(each) for each in decide.parameters)
     call = language.receiving(decide.results, f"driver.{language.name(decide)}({passed})")
+    code = *language.making(name, file), *call
     return paragraphs(
         _text(f"A Lapcraft {kind} driver, {source}. It needs nothing else. Make one for each car:"),
-        [f"    {line}" for line in (*language.making(name, file), *call)],
+        [part for line in code for part in wrapped(f"    {line}", WIDTH - 3, "  ")],
         *(_for_car(driver, game, language) if driver.has_car else _for_log(driver)),
     )
 

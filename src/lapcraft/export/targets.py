@@ -34,7 +34,7 @@ class Order(NamedTuple):
 
 class Target(NamedTuple):
     suffixes: tuple[str, ...]
-    """Of its file, and of any that go beside it."""
+    """That of its file, and then what is added to that file's name for any that go beside it."""
     make: Callable[[Order], tuple[bytes, ...]]
     """What each holds."""
     takes: tuple[str, ...]
@@ -73,7 +73,7 @@ TARGETS = {
         name: Target((language.SUFFIX,), partial(_source, name), (*_GAME_FLAGS, "name"))
         for name, language in LANGUAGES.items()
     },
-    "onnx": Target((".onnx", ".wiring.json"), _onnx, _GAME_FLAGS),
+    "onnx": Target((".onnx", ".json"), _onnx, _GAME_FLAGS),
     "html": Target((".html",), _page, ("track", "name")),
 }
 
@@ -131,7 +131,7 @@ def export(
 def _paths(out: Source | None, stem: str, target: Target, overwrite: bool) -> list[Path]:
     first = as_path(stem + target.suffixes[0] if out is None else out)
     check_writable(first)
-    paths = [first, *(first.with_name(first.stem + suffix) for suffix in target.suffixes[1:])]
+    paths = [first, *(first.with_name(first.name + suffix) for suffix in target.suffixes[1:])]
     for path in paths:
         if os.path.lexists(path) and not overwrite:
             raise InputError(

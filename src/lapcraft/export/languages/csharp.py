@@ -1,5 +1,6 @@
 """A C# class that needs only `System`. Its callers deal in floats, and it works in doubles."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -102,7 +103,7 @@ class CSharp(Language):
         return [f"throw new ArgumentException({quoted})"]
 
     def returned(self, values: Sequence[str]) -> Sequence[str]:
-        return [f"(float)({value})" for value in values] if self.writing.results else values
+        return [_as_float(value) for value in values] if self.writing.results else values
 
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
         if isinstance(thing, Known | Table):
@@ -126,12 +127,12 @@ class CSharp(Language):
         returns = self.several(kinds) if len(kinds) > 1 else kinds[0]
         return f"{'public ' * function.public}{returns} {self.name(function)}({parameters})"
 
-    def declaration(self, name: str, kind: Type | None) -> str:
+    def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         return f"{_TYPES[kind] if kind else 'var'} {name}"
 
     def assigned(self, place: Any, value: str) -> str:
         outer = getattr(getattr(place, "array", place), "public", False)
-        return f"(float)({value})" if outer and place.type == "float" else value
+        return _as_float(value) if outer and place.type == "float" else value
 
     def several(self, values: Sequence[str]) -> str:
         return f"({', '.join(values)})"
@@ -147,3 +148,7 @@ class CSharp(Language):
 
     def resize(self, array: Storage, size: str) -> str:
         return f"{self.reference(array)} = new {'float' if array.public else 'double'}[{size}]"
+
+
+def _as_float(value: str) -> str:
+    return f"(float){value}" if re.fullmatch(r"[\w.]+", value) else f"(float)({value})"

@@ -8,7 +8,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from lapcraft.export.languages.language import ATOM, Language, paragraphs
+from lapcraft.export.languages.language import AND, ATOM, Language, paragraphs
 from lapcraft.export.translate.arithmetic import converted, value_of
 from lapcraft.export.translate.program import (
     Array,
@@ -37,6 +37,7 @@ _notification _set _to_string _clamp _number _over _rounded _scramble _single _s
 
 class GDScript(Language):
     SUFFIX, INDENT, COMMENT, END = ".gd", "\t", "#", ""
+    GOES_ON, METHODS_ARE_INDENTED = " \\", False
     RESERVED = frozenset(_RESERVED.split())
     WORDS: ClassVar[Mapping[str, str]] = {"not": "not "}
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
@@ -45,7 +46,6 @@ class GDScript(Language):
         **{
             name: f"_{name}({{}})" for name in ("single", "singles", "zeros", "rounded", "scramble")
         },
-        "not": "(not ({}))",
         "number": "_number({})",
         "clamp": "_clamp({}, {}, {})",
         "over": "_over({}, {})",
@@ -140,7 +140,7 @@ class GDScript(Language):
     def signature(self, function: Function) -> str:
         return f"func {self.name(function)}({', '.join(map(self.name, function.parameters))})"
 
-    def declaration(self, name: str, kind: Type | None) -> str:
+    def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         return f"var {name}"
 
     def choice(self, condition: str, chosen: str, otherwise: str) -> str:
@@ -167,7 +167,8 @@ class GDScript(Language):
     def operation(self, operation: Operation) -> tuple[str, int]:
         if operation.name == "/" and not _is_never_zero(operation.operands[1]):
             return self.template("over").format(*map(self.text, operation.operands)), ATOM
-        return super().operation(operation)
+        text, binding = super().operation(operation)
+        return text, AND if operation.name == "not" else binding
 
 
 def _is_never_zero(value: Expression) -> bool:

@@ -103,11 +103,12 @@ class JavaScript(Language):
     def signature(self, function: Function) -> str:
         return f"{self.name(function)}({', '.join(map(self.name, function.parameters))})"
 
-    def declaration(self, name: str, kind: Type | None) -> str:
-        return f"let {name}"
+    def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
+        return f"{'const' if fixed else 'let'} {name}"
 
     def unpacked(self, results: Sequence[Local], call: str) -> Iterator[str]:
-        yield f"let {self.several([self.name(each) for each in results])} = {call}"
+        names = self.several([self.name(each) * self.is_used(each) for each in results])
+        yield f"{self.declaration(names, None, fixed=self.is_fixed(*results))} = {call}"
 
     def loop(self, counter: str, start: str, stop: str) -> str:
         return f"for (let {counter} = {start}; {counter} < {stop}; {counter}++)"

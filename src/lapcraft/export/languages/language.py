@@ -1,13 +1,16 @@
 """Writes a program as one class. A language says how it spells each part."""
 
 import json
+import re
 import textwrap
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
+from lapcraft.export.languages.wrapping import wrapped
 from lapcraft.export.translate.expressions import unused
 from lapcraft.export.translate.program import (
     Array,
@@ -36,6 +39,7 @@ from lapcraft.export.translate.program import (
     Table,
     Type,
     While,
+    parts_of,
 )
 
 WIDTH = 100
@@ -60,6 +64,9 @@ class Language(ABC):
     INDENT: ClassVar[str]
     COMMENT: ClassVar[str] = "//"
     END: ClassVar[str] = ";"
+    GOES_ON: ClassVar[str] = ""
+    """What ends a line whose statement goes on."""
+    METHODS_ARE_INDENTED: ClassVar[bool] = True
     RESERVED: ClassVar[frozenset[str]]
     WORDS: ClassVar[Mapping[str, str]] = {"and": "&&", "or": "||", "not": "!"}
     FUNCTIONS: ClassVar[Mapping[str, str]]
@@ -73,6 +80,8 @@ class Language(ABC):
         self._names: dict[object, str] = {}
         self._results = 0
         self.writing = program.functions[0]
+        self._uses: Counter[Any] = Counter()
+        self._changes: Counter[Any] = Counter()
         taken = {*self.RESERVED, *(fact.name.upper() for fact in program.facts)}
         things: list[Any] = [*program.functions, *program.members, *program.constants]
         for thing in sorted([*things, *program.tables], key=_is_private):
@@ -91,7 +100,7 @@ class Language(ABC):
     def signature(self, function: Function) -> str: ...
 
     @abstractmethod
-    def declaration(self, name: str, kind: Type | None) -> str:
+    def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         """What is left of the `=`. With no type, it holds several numbers."""
 
     @abstractmethod
@@ -161,7 +170,7 @@ class Language(ABC):
         return [self.INDENT + line if line else "" for line in lines]
 
     def comment(self, text: str) -> list[str]:
-        return self.comment_lines(textwrap.wrap(text, WIDTH - 12))
+        return self.comment_lines(textwrap.wrap(text, WIDTH - 8))
 
     def comment_lines(self, lines: Sequence[str]) -> list[str]:
         """Whatever is in them stays a comment: nothing that could end a line gets through."""
@@ -190,7 +199,8 @@ class Language(ABC):
             )
             rows = textwrap.wrap(text, WIDTH - 12, break_on_hyphens=False)
             heading = self.comment(table.headings.get(first, ""))
-            lines += [f"{rows[0]} {heading[0]}"] if heading and len(rows) == 1 else heading + rows
+            beside = " ".join(rows + heading)
+            lines += [beside] if heading and len(beside) < WIDTH - 8 else heading + rows
         return lines
 
     def functions(self) -> list[list[str]]:
@@ -198,8 +208,23 @@ class Language(ABC):
 
     def _function(self, function: Function) -> list[str]:
         self.writing, self._results = function, 0
+        parts = list(parts_of(function.body))
+        self._uses = Counter(part for part in parts if isinstance(part, Local))
+        self._changes = Counter(p.place for p in parts if isinstance(p, Assign) and not p.declares)
         whole = self.block(self.signature(function), self.lines(function.body))
-        return self.comment(function.about) + whole
+        width = WIDTH - len(self.INDENT) * self.METHODS_ARE_INDENTED
+        about = re.sub(r"`(\w+)`", lambda name: self.name(Local(name[1], "float")), function.about)
+        return self.comment(about) + [
+            part for line in whole for part in wrapped(line, width, self.INDENT, self.GOES_ON)
+        ]
+
+    def is_used(self, result: Local) -> bool:
+        """In the function that is being written."""
+        return self._uses[result] > 1
+
+    def is_fixed(self, *variables: Local) -> bool:
+        """Whether they keep the values that they are declared with."""
+        return not any(self._changes[each] for each in variables)
 
     def helpers(self) -> list[list[str]]:
         """Those that have been used so far."""
@@ -240,14 +265,17 @@ class Language(ABC):
     def _simple(self, statement: Statement) -> Iterator[str]:
         match statement:
             case Assign(place=Local() as place, value=value, declares=True):
-                yield f"{self.declaration(self.name(place), place.type)} = {self.text(value)}"
+                declared = self.declaration(
+                    self.name(place), place.type, fixed=self.is_fixed(place)
+                )
+                yield f"{declared} = {self.text(value)}"
             case Assign(place=place, value=Operation(name="+" | "-" as sign) as value) if (
                 value.operands[0] == place
             ):
                 yield f"{self.text(place)} {sign}= {self.text(value.operands[1])}"
             case Assign(place=place, value=value):
                 yield f"{self.text(place)} = {self.assigned(place, self.text(value))}"
-            case Perform(call=call, results=()):
+            case Perform(call=call, results=results) if not any(map(self.is_used, results)):
                 yield self.text(call)
             case Perform(call=call, results=results):
                 yield from self.unpacked(results, self.text(call))
@@ -269,8 +297,9 @@ class Language(ABC):
         several = f"result{self._results}"
         yield f"{self.declaration(several, None)} = {call}"
         for number, result in enumerate(results):
-            declared = self.declaration(self.name(result), result.type)
-            yield f"{declared} = {self.one_of(several, number)}"
+            if self.is_used(result):
+                declared = self.declaration(self.name(result), result.type)
+                yield f"{declared} = {self.one_of(several, number)}"
 
     def text(self, value: Any, binding: int = CHOICE) -> str:
         """Bracketed if it binds less tightly than this."""

@@ -135,6 +135,8 @@ def worked(name: str, *operands: Expression) -> Expression:
             and (kind == "int" or not one.name)
         ):
             return other
+        if name == "*" and one == Known(-1.0) and kind == "float":
+            return Operation("neg", (other,), kind)
     return Operation(name, operands, kind)
 
 

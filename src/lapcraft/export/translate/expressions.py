@@ -109,7 +109,8 @@ class Scope:
     def _each(self, node: ast.GeneratorExp) -> Iterator[Value]:
         match node.generators:
             case [ast.comprehension(target=ast.Name(id=name), iter=items, ifs=[])]:
-                for self.names[name] in self.value(items):
+                for item in self.value(items):
+                    self.names[name] = item
                     yield self.value(node.elt)
             case _:
                 raise Untranslatable(f"cannot translate {ast.unparse(node)}")

@@ -23,7 +23,7 @@ from lapcraft.export.translate.program import (
     parts_of,
 )
 from lapcraft.export.translate.statements import Body
-from lapcraft.export.translate.tidy import tidied
+from lapcraft.export.translate.tidy import drop_unread_members, tidied
 from lapcraft.export.translate.values import (
     Field,
     NotKnown,
@@ -39,16 +39,21 @@ _PASSES = 3
 _Parameter = tuple[Callable[..., Any], str]
 
 
-def translate(public: Mapping[Callable[..., Any], Sequence[Value]]) -> Program:
+def translate(
+    public: Mapping[Callable[..., Any], Sequence[Value]], *, sealed: bool = False
+) -> Program:
     """The program that has these functions, each with its arguments.
 
-    Those that are a `Local` or `Given` are the ones that its caller will pass.
+    Those that are a `Local` or `Given` are the ones that its caller will pass. If it is `sealed`,
+    nothing outside reads its private members, so those that it never reads itself are left out.
     """
     constant: set[_Parameter] = set()
     for _ in range(_PASSES):
         translator = _Translator(constant)
         functions = [translator.public(*each) for each in public.items()]
         constant = translator.always_the_same()
+    if sealed:
+        drop_unread_members(functions)
     return tidied(functions)
 
 

@@ -15,6 +15,8 @@ from lapcraft.export.translate.program import (
     Member,
     Perform,
     Program,
+    Refuse,
+    Resize,
     Statement,
     Storage,
     Table,
@@ -24,15 +26,10 @@ from lapcraft.export.translate.program import (
 
 
 def tidied(public: list[Function]) -> Program:
-    functions = list(public)
-    for function in functions:  # It grows as callees are found.
-        while _drop_unused(function.body, _reads(function.body)):
-            pass
+    functions = _reached(public)
+    for function in functions:
         _name_results(function.body, _reads(function.body), function)
         _declare(function.body, {*function.parameters})
-        for part in parts_of(function.body):
-            if isinstance(part, Call) and part.function not in functions:
-                functions.append(part.function)
     parts = [part for function in functions for part in parts_of(function.body)]
 
     def used(kind: Any) -> list[Any]:
@@ -43,39 +40,64 @@ def tidied(public: list[Function]) -> Program:
     return Program(constants, used(Table), members, functions)
 
 
+def drop_unread_members(public: list[Function]) -> None:
+    """Private members that are only ever set are no longer set, nor is anything called to do so."""
+    dropped = True
+    while dropped:
+        bodies = [function.body for function in _reached(public)]
+        reads = _reads([statement for body in bodies for statement in body], Member)
+        dropped = any([_drop_unused(body, reads, Member) for body in bodies])  # noqa: C419 (all run)
+
+
+def _reached(public: list[Function]) -> list[Function]:
+    """These and all that they call, once each has lost the variables that it never reads."""
+    functions = list(public)
+    for function in functions:  # It grows as callees are found.
+        while _drop_unused(function.body, _reads(function.body)):
+            pass
+        for part in parts_of(function.body):
+            if isinstance(part, Call) and part.function not in functions:
+                functions.append(part.function)
+    return functions
+
+
 def _locals_in(node: Any) -> list[Local]:
     return [part for part in parts_of(node) if isinstance(part, Local)]
 
 
-def _reads(block: list[Statement]) -> Counter[Local]:
+def _reads(block: list[Statement], kind: type = Local) -> Counter[Any]:
     """Leaving out those that only go to work out the same variable again."""
-    reads = Counter(_locals_in(block))
+    reads = Counter(part for part in parts_of(block) if isinstance(part, kind))
     for part in parts_of(block):
-        if isinstance(part, Assign) and isinstance(part.place, Local):
-            reads[part.place] -= _locals_in(part).count(part.place)
+        if isinstance(part, Assign) and isinstance(part.place, kind):
+            reads[part.place] -= sum(each == part.place for each in parts_of(part))
     return reads
 
 
 def _changes_state(node: Any) -> bool:
     return any(
         (isinstance(part, Call) and _changes_state(part.function.body))
+        or isinstance(part, Resize | Refuse)
         or (isinstance(part, Assign) and not isinstance(part.place, Local))
         for part in parts_of(node)
     )
 
 
-def _drop_unused(block: list[Statement], reads: Counter[Local]) -> bool:
+def _drop_unused(block: list[Statement], reads: Counter[Any], kind: type = Local) -> bool:
     dropped = False
     for statement in list(block):
         inner = blocks_in(statement)
-        dropped |= any([_drop_unused(each, reads) for each in inner])  # noqa: C419 (all must run)
-        empty = isinstance(statement, If | For) and not any(inner)
-        unread = (
-            isinstance(statement, Assign)
-            and isinstance(statement.place, Local)
-            and not reads[statement.place]
-        )
-        if (empty or unread) and not _changes_state(statement):
+        dropped |= any([_drop_unused(each, reads, kind) for each in inner])  # noqa: C419 (all run)
+        match statement:
+            case Assign(place=place, value=value) if isinstance(place, kind):
+                needed = reads[place] or getattr(place, "public", False) or _changes_state(value)
+            case If() | For():
+                needed = any(inner) or _changes_state(statement)
+            case Perform(call=call, results=()):
+                needed = bool(call.function.body) or _changes_state(call)
+            case _:
+                needed = True
+        if not needed:
             block[:] = [each for each in block if each is not statement]
             dropped = True
     return dropped
