@@ -7,6 +7,8 @@ when it is first used, so that importing the package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lapcraft.envs.registration import register as _register
+
 if TYPE_CHECKING:
     from lapcraft.drivers.driver import Driver
     from lapcraft.errors import InputError
@@ -70,3 +72,6 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return list(__all__)
+
+
+_register()

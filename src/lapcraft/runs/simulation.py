@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.cars.body import LENGTH, WIDTH
 from lapcraft.cars.load import AUTOMATIC, CarSource, build_car, car_table
+from lapcraft.cars.models import AnyModel
 from lapcraft.drivers.driver import Driver
 from lapcraft.drivers.network import Network
 from lapcraft.engine.fleet import Fleet
@@ -173,6 +174,11 @@ class Simulation:
             self._fleet.group = self._fleet.group.with_obstacles(obstacles)
         self._obstacles = obstacles
         (self._races or self._fleet).observe()
+
+    @property
+    def car(self) -> AnyModel:
+        """The car, with the settings applied but not each car's own `parameters`."""
+        return self._driver.car
 
     @property
     def step_s(self) -> float:

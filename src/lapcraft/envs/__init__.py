@@ -1,0 +1,1 @@
+"""Gymnasium and PettingZoo environments. Importing this package imports neither."""

@@ -1,0 +1,29 @@
+"""The ways in that need no import of Gymnasium by the user."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from lapcraft.envs.registration import RACE
+from lapcraft.errors import InputError
+
+if TYPE_CHECKING:
+    from lapcraft.envs.vector import RaceVectorEnv
+
+
+def from_extra(name: str) -> ModuleType:
+    """A package of the `gym` extra, or an error that says how to get it."""
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise InputError(
+            f"The environments need {name} ({error}). Install it with:\n"
+            'pip install "lapcraft[gym]"',
+            code="missing_extra",
+        ) from None
+
+
+def make_vec(num_envs: int = 1, **options: Any) -> "RaceVectorEnv":
+    """A Gymnasium vector environment of ghost cars, all stepped in one batch."""
+    made: RaceVectorEnv = from_extra("gymnasium").make_vec(RACE, num_envs, **options)
+    return made
