@@ -66,7 +66,7 @@ def main() -> None:
             best, result = (lc.race(each, track=track, laps=LAPS)[0] for each in (own, moved))
             gap = f"{result.time_s / best.time_s - 1:+.1%}" if result.time_s and best.time_s else ""
             print(
-                f"  seed {seed}: {result.ended}, {result.contacts} contacts, {result.time_s or 0:.1f} s; "
-                f"trained on the true car {best.time_s or 0:.1f} s {gap}",
+                f"  seed {seed}: {result.ended}, {result.contacts} contacts, "
+                f"{result.time_s or 0:.1f} s; trained on it {best.time_s or 0:.1f} s {gap}",
                 flush=True,
             )

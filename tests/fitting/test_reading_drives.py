@@ -125,6 +125,13 @@ def test_pauses_respawns_and_blows_are_cut_out(tmp_path):
     assert motion(drive)[0].max() == pytest.approx(fastest, rel=0.02)
 
 
+def test_a_column_of_hits_cuts_the_drive_and_one_of_distances_does_not(tmp_path):
+    times = plain()["time"]
+    assert read(tmp_path, plain() | {"collisions": times // 11}, **METRES).breaks == 2
+    assert read(tmp_path, plain() | {"on_wall": abs(times - 9) < 1}, **METRES).breaks == 1
+    assert read(tmp_path, plain() | {"wall": 3 + np.sin(times)}, **METRES).breaks == 0
+
+
 def test_one_of_several_cars(tmp_path):
     both = {name: np.repeat(each, 2) for name, each in plain().items()}
     both["car"] = np.tile([0, 1], len(plain()["x"]))

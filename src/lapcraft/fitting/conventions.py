@@ -30,7 +30,8 @@ def ground_plan(sheet: Sheet, options: FitOptions) -> tuple[Complexes, str]:
     second = max(others, key=lambda axis: float(np.nanstd(others[axis])))
     sheet.used.pop("y" if second == "z" else "z", None)
     units = [METRES_PER.get(sheet.unit(axis) or "", 0.0) for axis in ("x", second)]
-    return x + 1j * others[second] * (units[1] / units[0] if all(units) else 1), second
+    ratio = units[1] / units[0] if all(units) else 1
+    return np.asarray(x + 1j * others[second] * ratio, complex), second
 
 
 def scale_and_axes(
@@ -66,7 +67,8 @@ def scale_and_axes(
 
 def _angles(sheet: Sheet) -> Iterator[tuple[str, Floats]]:
     """Whatever may be the heading: a column, a quaternion's turn, or a forward vector's."""
-    for at in sheet.candidates("heading"):
+    named = sheet.candidates("heading")
+    for at in [at for at in named if np.isfinite(sheet.values[:, at]).any()] or named:
         yield sheet.names[at], sheet.column(at)
     if "heading" in sheet.chosen:
         return
@@ -145,7 +147,7 @@ def _control(sheet: Sheet, role: str) -> Floats:
 
 
 def _likeness(one: Floats, other: Floats) -> float:
-    return float(one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1e-30))
+    return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-30))
 
 
 def control_signs(

@@ -152,6 +152,8 @@ def _logged(sheet: Sheet, options: FitOptions) -> tuple[_Rows, float, str]:
     touching = np.zeros(len(times), bool)
     for at in sheet.candidates("hit"):
         hits = np.nan_to_num(sheet.values[:, at])
+        if (hits % 1).any() and "hit" not in sheet.chosen:
+            continue  # Such as the distance to a wall.
         counted = np.mean(hits > 0) > 0.3 or (np.diff(hits) >= 0).all()
         touching |= np.diff(hits, prepend=hits[0]) > 0 if counted else hits > 0
     return _Rows(times, places, headings, conventions.controls_of(sheet), touching), scale, axes
@@ -175,8 +177,8 @@ def _recorded(sheet: Sheet, notes: Notes) -> _Rows:
     speeds, sideways, yaw_rates, steering = (known[name] for name in needed)
     pedal = known.get("pedal", known.get("throttle", 0 * speeds) - known.get("brake", 0))
     every_s = notes.decision_steps * notes.car.step_s
-    times = every_s * np.arange(len(speeds))
-    _check_moves(sheet.path, times + 0j)
+    times: Floats = np.arange(len(speeds), dtype=np.float64) * every_s
+    _check_moves(sheet.path, times.astype(complex))
     headings = CubicSpline(times, np.nan_to_num(yaw_rates)).antiderivative()(times)
     velocities = (speeds + 1j * sideways) * np.exp(1j * headings)
     places = CubicSpline(times, np.nan_to_num(velocities)).antiderivative()(times)
@@ -210,7 +212,7 @@ def _pieces(rows: _Rows, steps: Floats, step_s: float) -> list[Piece]:
     for places, headings, controls in sampled:
         velocities = _slopes(places, place_reach) / step_s * np.exp(-1j * headings)
         yaw_rates = _slopes(headings, heading_reach) / step_s
-        fields = places, headings, velocities, yaw_rates, controls
+        fields: list[np.ndarray] = [places, headings, velocities, yaw_rates, controls]
         pieces.append(Piece(*(field[inner] for field in fields)))
     return pieces
 
@@ -222,7 +224,7 @@ def _smoothing(series: list[np.ndarray], tolerance: float, step_s: float) -> int
     usual = np.quantile(np.concatenate([np.abs(np.diff(each)) for each in series]), 0.75)
     reaches = np.arange(1, max(2, round(_WIDEST_SMOOTHING_S / step_s)) + 1)
     left = noise / np.sqrt(reaches * (reaches + 1) * (2 * reaches + 1) / 3)
-    return int(reaches[min(np.count_nonzero(left > tolerance * usual), len(reaches) - 1)])
+    return 1 + int(np.count_nonzero(left[:-1] > tolerance * usual))
 
 
 def _slopes(values: np.ndarray, reach: int) -> np.ndarray:

@@ -31,7 +31,7 @@ class Seen(NamedTuple):
         speeds, pulls = stretches.velocities.real, stretches.pulls
         speed = most(np.abs(stretches.velocities), 0.01)
         steered = (stretches.own_controls[..., 0] * speeds).ravel()
-        turn = abs(steered @ stretches.yaw_rates.ravel()) / max(steered @ steered, 1e-12)
+        turn = abs(steered @ stretches.yaw_rates.ravel()) / (steered @ steered + 1e-12)
         drive = most(pulls.real, speed / 30)
         return cls(
             speed_mps=speed,

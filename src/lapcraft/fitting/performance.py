@@ -25,7 +25,7 @@ def performance_of(car: Body) -> Performance:
         replay = Replay(car, np.tile([0.0, pedal], (1, steps + 1, 1)))
         start = np.full(1, start_mps, complex)
         places = replay.run(figures, np.zeros(1), start, np.zeros(1), steps, 1)[0]
-        return np.diff(places[0, 0].real, prepend=0) / car.step_s
+        return np.asarray(np.diff(places[0, 0].real, prepend=0) / car.step_s)
 
     rising = speeds(1, 0)
     top_mps = float(rising[-round(2 / car.step_s) :].mean())

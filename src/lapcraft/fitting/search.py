@@ -180,7 +180,8 @@ class Search:
             else:
                 self._doubt = doubt
         plains = {name: f.plain for name, f in self._figures.items() if f.plain is not None}
-        unused, enough = set(), _NO_WORSE * self._cost(point)
+        unused: set[str] = set()
+        enough = _NO_WORSE * self._cost(point)
         for name, value in (plains | dict.fromkeys({*_ORIGIN} - fixed, 0.0)).items():
             plain = self._point({name: value}, point)
             if self._cost(plain) > enough and value == 0 and plain @ plain > point @ point - 0.1:
