@@ -10,7 +10,7 @@ from gdtoolkit.parser import parser
 import lapcraft as lc
 from lapcraft.cars.game import Game
 from lapcraft.cli.main import run as command
-from lapcraft.engine.answers import Answerer
+from lapcraft.engine.answers import MOTION, Answerer
 from lapcraft.export.source import LANGUAGES, source_of
 from lapcraft.runs.load import with_settings
 from tests.export.runners import program, run
@@ -117,3 +117,24 @@ def test_bad_flags_are_refused(flags, said, tmp_path, monkeypatch, capsys):
     assert command(["export", "generalist", *flags.split()]) == 2
     assert said in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("car", "settings"),
+    [
+        ({"controls": "three_way"}, {"pace": 0.6}),
+        ({"gauges": [{"reads": "feeler_ratio"}]}, {"held_speed_mps": 12}),
+        ({"rays": []}, {}),
+    ],
+)
+def test_unusual_cars_decide_as_in_the_engine(car, settings):
+    driver = with_settings(linear(**car), settings)
+    answerer, calls, expected = Answerer(driver), [], []
+    memory, rays = answerer.new_memory(), driver.car.sensor_names[: driver.car.ray_count]
+    for row in np.random.default_rng(1).uniform(2, 20, (30, len(rays) + 1)).astype(np.float32):
+        speeds = row[-1], 0.25, 0.125
+        given = dict(zip((*rays, *MOTION), (*row[:-1], *speeds), strict=True))
+        calls.append(("decide", row[:-1], *speeds))
+        expected.append(answerer.answer(np.array([[given[n] for n in answerer.names]]), memory)[0])
+    results = run("js", source_of(driver, "js", recovery=False), calls)
+    np.testing.assert_allclose(results, expected, atol=1e-5)

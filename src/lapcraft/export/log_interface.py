@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from lapcraft.compiled.lanes import maximum
 from lapcraft.engine.decide import choose
 from lapcraft.engine.sense import respond
 from lapcraft.engine.setup import NOT_FED
@@ -32,8 +33,8 @@ def decide(setup: Any, block: Any, inputs: Column, outputs: Any, readings: Any) 
         )
     _scale_inputs(setup, block)
     steering, pedal = choose(setup, block, True)  # type: ignore[arg-type]
-    controls = steering, pedal, max(pedal, 0.0), max(-pedal, 0.0)
-    return tuple(controls[each.means] * each.scale + each.offset for each in outputs)  # type: ignore[type-var]
+    controls: Any = steering, pedal, maximum(pedal, 0.0), maximum(-pedal, 0.0)
+    return tuple(controls[each.means] * each.scale + each.offset for each in outputs)
 
 
 def _scale_inputs(setup: Any, block: Any) -> None:
