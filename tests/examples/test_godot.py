@@ -1,0 +1,93 @@
+"""The Godot example, run for real in headless Godot 3."""
+
+import json
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+
+import lapcraft as lc
+from tests.conftest import unavailable
+
+SCRIPT = Path(__file__).resolve().parents[2] / "examples" / "godot" / "run.py"
+EXAMPLE = runpy.run_path(str(SCRIPT))
+TRACKS = EXAMPLE["TRACKS"]
+
+
+@pytest.fixture
+def steps(tmp_path, monkeypatch):
+    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    godot = shutil.which("godot3-server") or unavailable("needs godot3-server")
+    return EXAMPLE["Steps"](godot, tmp_path)
+
+
+def run(*words):
+    command = [sys.executable, SCRIPT, *map(str, words)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=900, check=False)
+
+
+def test_the_dumped_walls_are_read_in_metres_with_y_up(steps):
+    steps.dump()
+    for name in TRACKS:
+        path = steps.folder / f"{name}.json"
+        track, dumped = lc.load_track(path), np.array(json.loads(path.read_text())["route"])
+        assert track.closed
+        assert not track.warnings
+        assert (track.width_min_m, track.width_max_m) == pytest.approx((12, 12), abs=0.2)
+        drawn = shapely.LineString(dumped * (1, -1) / 16)
+        assert drawn.hausdorff_distance(shapely.LinearRing(track.route.points)) < 0.1
+
+
+def test_the_game_counts_the_laps_and_contacts_that_its_log_shows(steps):
+    walls, log = steps.folder / "walls.json", steps.folder / "log.csv"
+    result = steps.game(track="lakeside", driver="pilot", seconds=120, walls=walls, log=log)
+    scene, rows = json.loads(walls.read_text()), np.loadtxt(log, delimiter=",", skiprows=1)
+    time_s, places, headings = rows[:, 0], rows[:, 1:3], rows[:, 3]
+
+    route = shapely.LineString(scene["route"])
+    shares = shapely.line_locate_point(route, shapely.points(places), normalized=True)
+    laps = np.unwrap(np.r_[0, shares], period=1)[1:]
+    ends_s = [time_s[np.argmax(laps >= lap + 1)] for lap in range(int(laps.max()))]
+    assert len(ends_s) >= 3
+    assert np.cumsum(result["laps_s"]) == pytest.approx(ends_s, abs=0.05)
+
+    body = np.array([32 + 16j, 32 - 16j, -32 - 16j, -32 + 16j])
+    corners = (places @ (1, 1j))[:, None] + np.exp(1j * headings)[:, None] * body
+    bodies = shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
+    barriers = shapely.MultiLineString([[*w["points"], w["points"][0]] for w in scene["walls"]])
+    touching = shapely.distance(bodies, barriers) < 0.25
+    assert result["contacts"] == np.sum(np.diff(touching.astype(int)) == 1) > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [({"track": "moon"}, "no tracks/moon.tscn"), ({"driver": "gone.gd"}, "Cannot load gone.gd")],
+)
+def test_the_game_stops_on_a_bad_option(steps, options, said):
+    with pytest.raises(SystemExit, match=said):
+        steps.game(**options)
+
+
+def test_a_folder_in_use_is_left_alone(tmp_path):
+    (tmp_path / "car.toml").write_text("mine")
+    done = run("--out", tmp_path)
+    assert done.returncode == 2
+    assert "is in use" in done.stderr
+    assert (tmp_path / "car.toml").read_text() == "mine"
+
+
+def test_one_command_gives_five_clean_laps_as_predicted(steps):
+    out = steps.folder / "out"
+    done = run("--out", out, "--fitted-only", "--generations", 80, "--threads", 1)
+    assert done.returncode == 0, done.stderr
+    rows = json.loads((out / "results.json").read_text())
+    assert [row["track"] for row in rows] == list(TRACKS)
+    for row in rows:
+        assert (len(row["laps_s"]), row["contacts"]) == (5, 0)
+        assert row["laps_s"] == pytest.approx(row["predicted_s"], rel=0.1)
