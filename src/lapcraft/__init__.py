@@ -4,7 +4,9 @@ The names in `__all__` are the public interface; every module is internal. Each 
 when it is first used, so that importing the package costs nothing.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from lapcraft.envs.registration import register as _register
@@ -75,3 +77,13 @@ def __dir__() -> list[str]:
 
 
 _register()
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Importing the `export` package must not hide the function of that name."""
+        if not (name in _MODULES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

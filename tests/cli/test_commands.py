@@ -139,7 +139,9 @@ def test_a_shown_recipe_can_be_saved_and_used(lapcraft):
         assert lapcraft("recipe show my.toml --json") == lapcraft("recipe show racer --json")
 
 
-@pytest.mark.parametrize("command", ["studio", "train", "race", "reproduce", "recipe show"])
+@pytest.mark.parametrize(
+    "command", ["studio", "train", "race", "reproduce", "export", "recipe show"]
+)
 def test_the_manual_has_every_flag(lapcraft, command):
     manual = "".join((DOCS / page).read_text() for page in ("commands.md", "tracks.md"))
     flags = set(re.findall(r"--[a-z-]+", lapcraft(f"{command} --help").out))
