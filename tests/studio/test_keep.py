@@ -96,6 +96,31 @@ def test_the_view_shows_a_runs_report_downloads_it_and_opens_it(studio, visit, f
     assert until(lambda: studio.board.latest("train", "run")).folder == "runs/my run"
 
 
+def test_a_driver_downloads_as_what_export_writes(studio, url, folder, tmp_path):
+    exports = card(studio, "runs", "runs/my run").exports
+    assert list(exports) == ["GDScript", "C#", "JavaScript", "ONNX", "Web page"]
+    (source,) = lc.export(folder, "gdscript", tmp_path / "driver.gd")
+    assert fetch(url, exports["GDScript"]) == source.read_bytes()
+    packed = zipfile.ZipFile(io.BytesIO(fetch(url, exports["ONNX"])))
+    written = lc.export(folder, "onnx", tmp_path / "driver.onnx")
+    assert {n: packed.read(n) for n in packed.namelist()} == {
+        p.name: p.read_bytes() for p in written
+    }
+    (page,) = lc.export(folder, "html", tmp_path / "driver.html", track=folder / "tracks/1.json")
+    assert fetch(url, exports["Web page"]) == page.read_bytes()
+
+
+def test_the_view_downloads_a_class_and_says_why_a_model_is_refused(visit):
+    page = visit("keep")
+    page.get_by_role("region", name="Drivers").get_by_label("steady").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="C#").click()
+    assert download.value.suggested_filename == "Driver.cs"
+    assert "class Driver" in download.value.path().read_text("utf-8")
+    page.get_by_role("button", name="ONNX").click()
+    page.get_by_role("alert").get_by_text("cannot be an ONNX model").wait_for()
+
+
 def test_an_added_track_is_text_whatever_its_name_and_a_bad_file_is_explained(visit):
     text = json.dumps(to_document(replace(lc.load_track("oval"), name=MARKUP)))
     files = {"notes.docx": "words", "<b>.json": text}

@@ -1,12 +1,14 @@
 """Files in and out of the working folder. A refusal is `{"error": {"code", "message"}}`."""
 
 import asyncio
+import contextlib
 import io
 import json
 import os
+import tempfile
 import zipfile
 from pathlib import Path, PureWindowsPath
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request
@@ -20,8 +22,13 @@ from lapcraft.studio import limits
 from lapcraft.studio.catalogue import UPLOADS, Kind, kind_of, suffixes
 from lapcraft.studio.library import Library
 
+if TYPE_CHECKING:
+    from lapcraft.drivers.driver import Driver
+    from lapcraft.tracks.track import Track
+
 Form = Literal["driver.json", "track.json", "track.csv", "recipe.toml"]
 
+_OVALS_CAR_M = 4.7
 _OPAQUE = "application/octet-stream"
 """So that a browser saves it, and never runs what is in it."""
 _REPORT_POLICY = (
@@ -44,6 +51,10 @@ def export_url(form: Form, name: str) -> str:
     return f"/export/{form}?name={quote(name)}"
 
 
+def target_url(to: str, name: str) -> str:
+    return f"/driver-as/{to}?name={quote(name)}"
+
+
 def report_url(name: str) -> str:
     return f"/report?name={quote(name)}"
 
@@ -64,6 +75,19 @@ def file_routes(library: Library) -> APIRouter:
         """Anything in the library, built-ins included, in one of Lapcraft's formats."""
         stem = Path(name).stem.replace(":", "-")
         return _attachment(_exported(library, form, name).encode(), stem + Path(form).suffix)
+
+    @router.get("/driver-as/{to}")
+    def driver_as(to: str, name: str) -> Response:
+        """What `lapcraft export` writes by default. Several files come as a zip."""
+        files = _target_files(library, to, name)
+        if len(files) == 1:
+            ((file, data),) = files.items()
+            return _attachment(data, file)
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            for file, data in files.items():
+                archive.writestr(file, data)
+        return _attachment(packed.getvalue(), f"{next(iter(files))}.zip")
 
     @router.get("/report")
     def report(name: str) -> Response:
@@ -142,6 +166,31 @@ def _exported(library: Library, form: Form, name: str) -> str:
     if name not in FILES:
         raise InputError(f'No built-in recipe is called "{name[:100]}".', code="not_found")
     return FILES[name].read_text("utf-8")
+
+
+def _target_files(library: Library, to: str, name: str) -> dict[str, bytes]:
+    from lapcraft.export.targets import TARGETS, export
+
+    driver, track = library.driver(name), None
+    if to in TARGETS and "track" in TARGETS[to].takes and driver.has_car:
+        track = _track_of(library, name, driver)
+    with tempfile.TemporaryDirectory() as folder:
+        suffix = TARGETS[to].suffixes[0] if to in TARGETS else ""
+        out = Path(folder, ("Driver" if to == "csharp" else "driver") + suffix)
+        return {path.name: path.read_bytes() for path in export(driver, to, out, track=track)}
+
+
+def _track_of(library: Library, name: str, driver: "Driver") -> "Track":
+    """That of the run that it is or lies in; or else the oval, at the size of its car."""
+    from lapcraft.runs.folder import TRACK_FILE
+
+    for run in (name, Path(name).parent.as_posix()):
+        with contextlib.suppress(InputError):
+            library.path(f"{run}/{TRACK_FILE}")
+            return library.track(run)
+    oval = library.track("oval")
+    share = driver.car.length_m / _OVALS_CAR_M
+    return oval if share > 0.5 else library.track("oval", length_m=share * oval.length_m)
 
 
 def _zipped(folder: Path) -> bytes:

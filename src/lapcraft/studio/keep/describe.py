@@ -20,7 +20,7 @@ from lapcraft.studio.catalogue import Kind
 from lapcraft.studio.keep.card import Card, Picture
 from lapcraft.studio.keep.pictures import car_picture, curve_of, run_picture, walls_of
 from lapcraft.studio.library import Library
-from lapcraft.studio.transfers import export_url, file_url, report_url
+from lapcraft.studio.transfers import export_url, file_url, report_url, target_url
 from lapcraft.tracks.folders import track_files
 
 _LARGEST_LOG_BYTES = 16 * 2**20
@@ -59,6 +59,7 @@ def _run(library: Library, name: str) -> Card:
         },
         downloads=own_file(library, name)
         | {key: file_url(f"{name}/{n}") for key, n in parts.items() if (folder / n).is_file()},
+        exports=_exports(name, job.recipe) if drives else {},
         report=report_url(name) if (folder / REPORT_FILE).is_file() else None,
         commands=commands | ({"Race it": _line("race", name)} if drives else {}),
         drives=drives,
@@ -87,10 +88,17 @@ def _driver(library: Library, name: str) -> Card:
         picture=car_picture(driver.car) if driver.has_car else Picture(),
         facts=_driver_facts(driver),
         downloads={"Driver": export_url("driver.json", name)},
+        exports=_exports(name, driver),
         report=next(map(report_url, reports), None),
         commands=commands | {"Serve it": _line("serve", name)},
         drives=driver.has_car,
     )
+
+
+def _exports(name: str, driver: Driver) -> dict[str, str]:
+    labels = {"gdscript": "GDScript", "csharp": "C#", "js": "JavaScript", "onnx": "ONNX"}
+    labels |= {"html": "Web page"} if driver.has_car else {}
+    return {label: target_url(to, name) for to, label in labels.items()}
 
 
 def _driver_facts(driver: Driver) -> dict[str, str]:

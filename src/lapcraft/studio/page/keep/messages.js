@@ -21,6 +21,7 @@
  *   picture: Picture,
  *   facts: Record<string, string>,
  *   downloads: Record<string, string>,
+ *   exports: Record<string, string>,
  *   report: string | null,
  *   commands: Record<string, string>,
  *   drives: boolean,
