@@ -29,7 +29,8 @@ def leaves_reached(graph: "Graph", readings: str, trees: Sequence[Tree]) -> str:
 
     All the nodes and leaves are in one set of tables, where a leaf leads to itself.
     """
-    sensors, numbers, lefts, rights, roots = [], [], [], [], []
+    numbers: list[float] = []
+    sensors, lefts, rights, roots = (list[int]() for _ in range(4))
     for tree in trees:
         root, nodes = len(numbers), len(tree.sensors)
         leaves = range(root + nodes, root + nodes + len(tree.leaves))

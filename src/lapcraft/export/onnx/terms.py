@@ -119,9 +119,12 @@ def weighted_sum(value: Term) -> tuple[Term, Scalar] | None:
     weights, sources = [], []
     while isinstance(value, Term) and value.name == "+":
         match value.operands:
-            case Term(name="*", operands=(np.float32() as weight, Term() as source)), value:
+            case Term(name="*", operands=(weight, Term() as x)), rest if not isinstance(
+                weight, Term
+            ):
                 weights.append(weight)
-                sources.append(source)
+                sources.append(x)
+                value = rest
             case _:
                 break
     if len(weights) < 2:

@@ -39,7 +39,7 @@ def _notes(driver: Driver, game: Game, memory: int) -> list[str]:
     car = driver.car
     notes = {
         f"Run it every {period_s(driver):g} s, with a row for each car, and hold its controls.": True,
-        f"Distances and speeds are in the game's units, of which {1 / game.scale:g} make a metre. "
+        f"Distances and speeds are in the game's units. One unit is {game.scale:g} m. "
         "A ray that met nothing is its range, infinity, NaN or negative.": True,
         f"Angles are in radians. They, the turn rate and anything sideways are positive to the "
         f"{positive_side(game)}.": True,
