@@ -38,7 +38,7 @@ def described(driver: Driver, game: Game, program: Program, memory: int) -> dict
 def _notes(driver: Driver, game: Game, memory: int) -> list[str]:
     car = driver.car
     notes = {
-        f"Run it every {period_s(driver):g} s, with a row for each car, and hold its controls.": True,
+        f"Run it every {period_s(driver):g} s, a row to a car, and hold its controls.": True,
         f"Distances and speeds are in the game's units. One unit is {game.scale:g} m. "
         "A ray that met nothing is its range, infinity, NaN or negative.": True,
         f"Angles are in radians. They, the turn rate and anything sideways are positive to the "
