@@ -33,7 +33,7 @@ DRIVER = with_settings(lc.load_driver("generalist"), {"pace": 0.8, "recovery": T
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unity")
     (folder / "Driver.cs").write_text(source_of(DRIVER, "csharp", GAME), encoding="utf-8")
-    words = [program("mcs"), "-warnaserror", "-nowarn:414", "-out:scene.exe", "Driver.cs", *SOURCES]
+    words = [program("mcs"), "-warnaserror", "-out:scene.exe", "Driver.cs", *SOURCES]
     done = subprocess.run(words, cwd=folder, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
     return folder / "scene.exe"
