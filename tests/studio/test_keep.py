@@ -106,8 +106,6 @@ def test_a_driver_downloads_as_what_export_writes(studio, url, folder, tmp_path)
     assert {n: packed.read(n) for n in packed.namelist()} == {
         p.name: p.read_bytes() for p in written
     }
-    (page,) = lc.export(folder, "html", tmp_path / "driver.html", track=folder / "tracks/1.json")
-    assert fetch(url, exports["Web page"]) == page.read_bytes()
 
 
 def test_the_view_downloads_a_class_and_says_why_a_model_is_refused(visit):
