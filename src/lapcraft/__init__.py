@@ -13,6 +13,7 @@ from lapcraft.envs.registration import register as _register
 
 if TYPE_CHECKING:
     from lapcraft.drivers.driver import Driver
+    from lapcraft.envs.make import make_vec
     from lapcraft.errors import InputError
     from lapcraft.export.targets import export
     from lapcraft.runs.imitate import imitate
@@ -41,6 +42,7 @@ _MODULES = {
     "imitate": "runs.imitate",
     "load_driver": "runs.load",
     "load_track": "tracks.load",
+    "make_vec": "envs.make",
     "race": "runs.race",
     "record": "runs.record",
     "train": "runs.train",
@@ -60,6 +62,7 @@ __all__ = [
     "imitate",
     "load_driver",
     "load_track",
+    "make_vec",
     "race",
     "record",
     "train",

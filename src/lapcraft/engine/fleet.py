@@ -1,11 +1,16 @@
 """A group's cars, each kept in a lane of its own so that they can be stepped and looked at."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from lapcraft.compiled.jit import typed
 from lapcraft.compiled.lanes import LANES
+from lapcraft.compiled.plugs import address_of
+from lapcraft.engine import exchange
 from lapcraft.engine.course import Course
 from lapcraft.engine.group import NO_TRACE, Group, Outcome
 from lapcraft.engine.parameters import Values
@@ -21,6 +26,8 @@ from lapcraft.engine.state import (
 )
 from lapcraft.engine.step import DECIDE, FILE, MOVE, OBSERVE, drive
 from lapcraft.engine.threads import on_threads
+from lapcraft.errors import InputError
+from lapcraft.tracks.track import Floats
 
 _BLOCKS_PER_THREAD = 32
 """With fewer, waking another thread costs more than it saves."""
@@ -36,6 +43,8 @@ class Fleet:
         self._blocks = make_blocks(-(-count // LANES), group.parameters, group.setup)
         self._threads = max(1, min(threads, len(self._blocks.cars) // _BLOCKS_PER_THREAD))
         self._scratches = [make_scratch() for _ in range(self._threads)]
+        self._controls = np.zeros((count, 2))
+        self._code: dict[Any, Callable[..., Any]] = {}
 
     @property
     def job(self) -> tuple[Course, Setup, Blocks, Runs]:
@@ -54,18 +63,32 @@ class Fleet:
         self.observe()
 
     def observe(self) -> None:
-        self._drive((OBSERVE, 1))
+        self._drive(OBSERVE, 1)
 
-    def hold(self, controls: NDArray[np.float32]) -> None:
-        """Set each car's steering and pedal from (cars, 2)."""
-        self.set_field("steering", controls[:, 0])
-        self.set_field("pedal", controls[:, 1])
+    def observe_entered(self) -> None:
+        """Like `observe` after `enter`, but it passes over the blocks that have no new car."""
+        self._advance(0, 0)
 
-    def step(self, controls: NDArray[np.float32] | None, steps: int) -> None:
+    def hold(self, controls: ArrayLike) -> None:
+        """Set each car's steering and pedal from (cars, 2) or (2,), clipped to −1..1."""
+        try:
+            given = np.asarray(controls, float)
+            self._controls[...] = given
+        except (TypeError, ValueError):
+            given = None
+        if given is None or given.ndim > 2 or given.shape[-1:] != (2,):
+            raise InputError(f"controls: expected numbers of shape {self._controls.shape} or (2,).")
+        if not self._run(exchange.hold, self._blocks.cars, self._controls):
+            raise InputError("controls: holds NaN or infinity. Expected finite numbers.")
+
+    def step(self, controls: ArrayLike | None, steps: int) -> None:
         """Hold controls for some physics steps; with None, the driver decides."""
         if controls is not None:
             self.hold(controls)
-        self._drive((MOVE | (DECIDE if controls is None else 0), steps), (OBSERVE, 1))
+        if steps:
+            self._advance(MOVE | (DECIDE if controls is None else 0), steps)
+        else:
+            self.observe()
 
     def trace(self, steps: int) -> NDArray[np.float32]:
         """Let the driver drive, and return (cars, steps, columns): the state before each step.
@@ -73,7 +96,7 @@ class Fleet:
         A car's rows mean nothing after the one that shows it at its end.
         """
         trace = self.empty_trace(steps)
-        self._drive((DECIDE | MOVE | OBSERVE, steps), trace=trace)
+        self._drive(DECIDE | MOVE | OBSERVE, steps, trace)
         return self.by_car(trace)
 
     def empty_trace(self, steps: int) -> NDArray[np.float32]:
@@ -91,11 +114,21 @@ class Fleet:
         return self.by_car(self._blocks.cars[name])
 
     def readings(self) -> NDArray[np.float32]:
-        return self.by_car(self._blocks.readings)
+        return self._unpacked(self._blocks.readings, self._blocks.readings.shape[1])
 
     def inputs(self) -> NDArray[np.float32]:
-        count = len(self.group.parameters.driver.car.input_names)
-        return self.by_car(self._blocks.signals[:, :count])
+        return self._unpacked(self._blocks.signals, self._input_count)
+
+    def status(self) -> NDArray[Any]:
+        """(cars,) STATUS."""
+        status, runs, group = np.empty(self.count, exchange.STATUS), self._runs, self.group
+        known = self._blocks.cars, runs.results, runs.laps_s, group.course.origin, self._step_s
+        self._run(exchange.report, *known, status)
+        return status
+
+    def scores(self) -> Floats:
+        """Those of `outcome`, with less work."""
+        return self.group.scores(self._runs)
 
     def outcome(self) -> Outcome:
         return self.group.outcome(self._runs)
@@ -104,12 +137,44 @@ class Fleet:
         used = np.array(np.moveaxis(by_lane[..., : self.count], -1, 1), order="C")
         return used.reshape(-1, *used.shape[2:])[: self.count]
 
-    def _drive(self, *passes: tuple[int, int], trace: NDArray[np.float32] = NO_TRACE) -> None:
-        job, blocks = self.job, len(self._blocks.cars)
+    @cached_property
+    def _input_count(self) -> int:
+        return len(self.group.parameters.driver.car.input_names)
 
-        def work(number: int) -> None:
-            first, stop = (blocks * part // self._threads for part in (number, number + 1))
-            for stages, steps in passes:
-                drive(*job, self._scratches[number], trace, first, stop, stages | FILE, steps, 0)
+    @cached_property
+    def _step_s(self) -> float:
+        return float(self.group.parameters.driver.car.step_s)
 
-        on_threads(work, self._threads)
+    @cached_property
+    def _drive_address(self) -> int:
+        return address_of(drive, [*self.job, self._scratches[0], NO_TRACE, 0, 0, 0, 0, 0])
+
+    def _run(self, kernel: Any, *arguments: Any) -> Any:
+        """Numba takes far longer to work out these types than to step a car. They never change."""
+        if kernel not in self._code:
+            self._code[kernel] = typed(kernel, *arguments)
+        return self._code[kernel](*arguments)
+
+    def _unpacked(self, by_lane: NDArray[np.float32], rows: int) -> NDArray[np.float32]:
+        by_car = np.empty((self.count, rows), np.float32)
+        self._run(exchange.unpack, by_lane, self._scratches[0], by_car)
+        return by_car
+
+    def _advance(self, stages: int, steps: int) -> None:
+        job = self._drive_address, *self.job, NO_TRACE
+        self._shared_out(lambda *part: self._run(exchange.advance, *job, *part, stages, steps))
+
+    def _drive(self, stages: int, steps: int, trace: NDArray[np.float32] = NO_TRACE) -> None:
+        job = self.job
+        self._shared_out(
+            lambda scratch, *span: drive(*job, scratch, trace, *span, stages | FILE, steps, 0)
+        )
+
+    def _shared_out(self, work: Callable[..., object]) -> None:
+        """Call `work` with each thread's scratch, its first block, and the block after its last."""
+        blocks, threads = len(self._blocks.cars), self._threads
+        if threads == 1:
+            work(self._scratches[0], 0, blocks)
+        else:
+            cuts = [blocks * number // threads for number in range(threads + 1)]
+            on_threads(lambda at: work(self._scratches[at], cuts[at], cuts[at + 1]), threads)

@@ -34,42 +34,61 @@ class Outcome(NamedTuple):
         return [float(self.laps_s[run, lap % kept]) for lap in range(max(0, laps - kept), laps)]
 
 
-def outcome_of(runs: Runs, rules: Rules, car: Body, waypoint_count: int) -> Outcome:
+class _Judged(NamedTuple):
+    """Some runs, and what their terms are worked out from."""
+
+    results: NDArray[Any]
+    rules: Rules
+    car: Body
+    waypoint_count: int
+
+    def ended(self, ending: Ending) -> Any:
+        return self.results["ended"] == int(ending)
+
+    def allowed_s(self) -> Any:
+        limit_s = self.rules.time_limit_s or self.results["steps"] * self.car.step_s
+        allowed_s = np.where(self.ended(Ending.FINISHED), self.results["lap_began_s"], limit_s)
+        return np.maximum(allowed_s, self.car.step_s)
+
+    def gates(self, worth: Callable[[Any], Any]) -> Any:
+        """`worth` is that of all a lap's gates up to a number."""
+        per_lap = max(self.rules.gates - 1, 0)
+        last = np.floor(self.results["furthest_share"] * self.rules.gates).clip(0, per_lap)
+        return self.results["laps"] * worth(per_lap) + worth(last * ~self.ended(Ending.FINISHED))
+
+
+_TERMS: dict[str, Callable[[_Judged], Any]] = {
+    "pace": lambda runs: runs.results["progress_m"] / runs.allowed_s(),
+    "distance": lambda runs: runs.results["progress_m"],
+    "odometer": lambda runs: runs.results["odometer_m"],
+    "laps": lambda runs: runs.results["laps"],
+    "gates": lambda runs: runs.gates(lambda number: number),
+    "gate_numbers": lambda runs: runs.gates(lambda number: number * (number + 1) / 2),
+    "waypoints": lambda runs: runs.results["waypoints"] / runs.waypoint_count,
+    "finish": lambda runs: runs.ended(Ending.FINISHED),
+    "time_left": lambda runs: (
+        runs.ended(Ending.FINISHED) * np.maximum(runs.rules.time_limit_s - runs.allowed_s(), 0)
+    ),
+    "contacts": lambda runs: runs.results["contacts"],
+    "crash": lambda runs: runs.ended(Ending.CRASHED),
+    "crash_speed": lambda runs: runs.ended(Ending.CRASHED) * runs.results["speed_mps"],
+    "stall": lambda runs: runs.ended(Ending.STALLED) | runs.ended(Ending.WRONG_WAY),
+    "weaving": lambda runs: runs.car.top_speed_mps * runs.results["steered"] / runs.allowed_s(),
+    "pumping": lambda runs: runs.car.top_speed_mps * runs.results["pedalled"] / runs.allowed_s(),
+}
+
+
+def scores_of(runs: Runs, rules: Rules, car: Body, waypoint_count: int) -> Floats:
+    judged, weights = _Judged(runs.results, rules, car, waypoint_count), vars(rules.score)
+    score = np.zeros(len(runs.results))
+    for name, term in _TERMS.items():
+        if weights[name]:
+            score = score + weights[name] * term(judged)
+    return score
+
+
+def outcome_of(runs: Runs, score: Floats) -> Outcome:
     results = runs.results.copy()
-    ended, laps = results["ended"], results["laps"]
-    finished, crashed = ended == Ending.FINISHED, ended == Ending.CRASHED
-    elapsed_s = results["steps"] * car.step_s
-    allowed_s = np.where(finished, results["lap_began_s"], rules.time_limit_s or elapsed_s)
-    allowed_s = np.maximum(allowed_s, car.step_s)
-    per_lap = max(rules.gates - 1, 0)
-
-    def last_gate() -> Any:
-        return np.floor(results["furthest_share"] * rules.gates).clip(0, per_lap) * ~finished
-
-    def sum_up_to(number: Any) -> Any:
-        return number * (number + 1) / 2
-
-    terms: dict[str, Callable[[], Any]] = {
-        "pace": lambda: results["progress_m"] / allowed_s,
-        "distance": lambda: results["progress_m"],
-        "odometer": lambda: results["odometer_m"],
-        "laps": lambda: laps,
-        "gates": lambda: laps * per_lap + last_gate(),
-        "gate_numbers": lambda: laps * sum_up_to(per_lap) + sum_up_to(last_gate()),
-        "waypoints": lambda: results["waypoints"] / waypoint_count,
-        "finish": lambda: finished,
-        "time_left": lambda: finished * np.maximum(rules.time_limit_s - allowed_s, 0),
-        "contacts": lambda: results["contacts"],
-        "crash": lambda: crashed,
-        "crash_speed": lambda: crashed * results["speed_mps"],
-        "stall": lambda: (ended == Ending.STALLED) | (ended == Ending.WRONG_WAY),
-        "weaving": lambda: car.top_speed_mps * results["steered"] / allowed_s,
-        "pumping": lambda: car.top_speed_mps * results["pedalled"] / allowed_s,
-    }
-    score = np.zeros(len(results))
-    for name, term in terms.items():
-        if weight := getattr(rules.score, name):
-            score += weight * term()
     copied = {name: results[name] for name in Outcome._fields if name in results.dtype.names}
     return Outcome(**copied, laps_s=runs.laps_s, score=score, place=np.ones(len(score), np.int64))
 

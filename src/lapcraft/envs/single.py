@@ -3,9 +3,8 @@
 from typing import Any
 
 import gymnasium
-import numpy as np
 
-from lapcraft.envs.task import Info, Observations, Task
+from lapcraft.envs.task import OPTIONS, RESET_OPTIONS, Info, Observations, Task, check_keys
 
 
 class RaceEnv(gymnasium.Env[Observations, Any]):
@@ -14,17 +13,19 @@ class RaceEnv(gymnasium.Env[Observations, Any]):
     metadata = {"render_modes": []}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        check_keys("Options", options, OPTIONS)
         self._task = Task(1, **options)
         self.simulation, self.render_mode = self._task.simulation, render_mode
+        self.metadata = self.metadata | {"render_fps": 1 / self.simulation.step_s}
         self.action_space = self._task.action_space()
         self.observation_space = self._task.observation_space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Info]:
+        check_keys("reset's options", options or (), RESET_OPTIONS)
         super().reset(seed=seed)
         return self._task.reset(self.np_random, **options or {})[0], self._task.info_of(0)
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, Info]:
-        seen, rewards, terminated, truncated = self._task.step(np.asarray(action)[None])
-        return seen[0], rewards.item(), terminated.item(), truncated.item(), self._task.info_of(0)
+        return self._task.step_alone(action)

@@ -1,5 +1,7 @@
 """What all the environments share: their options, spaces, rewards and `info`, over a batch."""
 
+import inspect
+import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeAlias
 
@@ -8,12 +10,13 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.cars.load import CarSource
+from lapcraft.engine.exchange import STATUS
 from lapcraft.envs.actions import ACTIONS
 from lapcraft.envs.observations import OBSERVATIONS, observation_space
 from lapcraft.errors import InputError, suggest
 from lapcraft.recipes.load import TrackSource
-from lapcraft.rules import Rules, Score
-from lapcraft.runs.simulation import Simulation
+from lapcraft.rules import Ending, Rules, Score
+from lapcraft.runs.simulation import ENDINGS, Simulation
 from lapcraft.schema import parse
 from lapcraft.settings import flattened
 from lapcraft.tracks.track import Floats
@@ -24,7 +27,12 @@ Reward: TypeAlias = Callable[[Info, Any, Info], ArrayLike]
 Observations: TypeAlias = NDArray[np.float32]
 Flags: TypeAlias = NDArray[np.bool_]
 
+RESET_OPTIONS = ("pose", "speed_mps")
 _DEFAULT_REWARD = {"distance": 1.0}
+_NOT_OPTIONS = ("cars", "race_size")
+_INFO_KEYS = tuple(STATUS.names or ())
+_ENDING_NAMES = tuple(ENDINGS.tolist())
+_DRIVING, _TIMEOUT = int(Ending.DRIVING), int(Ending.TIMEOUT)
 
 
 class Task:
@@ -63,7 +71,7 @@ class Task:
         self._actions, self._observed = ACTIONS[actions](self.simulation), observations
         self._ranges_vary = any("range_m" in name for name in parameters or ())
         self._reward = reward if callable(reward) else None
-        self._scores = self.simulation.scores
+        self._look()
 
     def action_space(self) -> spaces.Space[Any]:
         """A new space, for one car."""
@@ -82,43 +90,105 @@ class Task:
         speed_mps: ArrayLike | None = None,
     ) -> Observations:
         """Restart some cars, or all. Their places and noise follow from `random`."""
-        seed = int(random.integers(2**63))
-        self.simulation.reset(cars, seed=seed, poses=pose, speed_mps=speed_mps)
-        self._scores = self.simulation.scores
+        self._restart(random, cars, pose, speed_mps)
+        self._look()
         return self.observations()
 
-    def step(self, actions: Any) -> tuple[Observations, Floats, Flags, Flags]:
-        """Observations, rewards, terminated and truncated. An ended car stays so, and earns 0."""
-        simulation = self.simulation
+    def step(
+        self, actions: Any, restart: tuple[np.random.Generator, Flags] | None = None
+    ) -> tuple[Observations, Floats, Flags, Flags]:
+        """Observations, rewards, terminated and truncated.
+
+        A car whose run had ended stays put and earns 0. So do those in the mask of `restart`,
+        which begin new runs.
+        """
+        driving, scores = self._status["ended"] == _DRIVING, self._scores
         before = self._reward and self.info() | {"observation": self.observations()}
-        simulation.step(self._actions.controls(actions))
-        observations = self.observations()
+        self.simulation.advance(self._actions.controls(actions))
+        if restart and restart[1].any():
+            driving &= ~restart[1]
+            self._restart(*restart)
+        self._look()
+        observations, ended = self.observations(), self._status["ended"]
         if self._reward and before:
-            given = self._reward(before, actions, self.info() | {"observation": observations})
-            rewards = np.where(before["ended"] == "driving", given, 0.0)
+            after = self.info() | {"observation": observations}
+            earned = _checked(self._reward(before, actions, after), driving)
         else:
-            scores = simulation.scores
-            rewards, self._scores = scores - self._scores, scores
-        return observations, rewards, simulation.terminated, simulation.truncated
+            earned = self._scores - scores
+        truncated = ended == _TIMEOUT
+        terminated = (ended != _DRIVING) ^ truncated
+        return observations, np.where(driving, earned, 0.0), terminated, truncated
+
+    def step_alone(self, action: Any) -> tuple[Observations, float, bool, bool, Info]:
+        """`step` and `info_of` for a task of one car, in plain numbers, which are quicker."""
+        score = self._scores.item()
+        before = self._reward and self.info_of(0) | {"observation": self.observations()[0]}
+        self.simulation.advance(self._actions.controls(action))
+        self._look()
+        observation, info = self.observations()[0], self.info_of(0)
+        if not (self._reward and before):
+            reward = self._scores.item() - score
+        elif before["ended"] == "driving":
+            earned = self._reward(before, action, info | {"observation": observation})
+            reward = _checked(earned, np.ones(1, bool)).item()
+        else:
+            reward = 0.0
+        truncated = info["ended"] == "timeout"
+        return observation, reward, info["ended"] != "driving" and not truncated, truncated, info
 
     def observations(self) -> Observations:
         return self.simulation.inputs if self._observed == "inputs" else self.simulation.readings
 
     def info(self) -> Info:
-        simulation = self.simulation
-        return {
-            "pose": simulation.poses,
-            "velocity": simulation.velocities,
-            "progress_m": simulation.progress_m,
-            "time_s": simulation.time_s,
-            "laps": simulation.laps,
-            "contacts": simulation.contacts,
-            "ended": simulation.ended,
+        """New arrays, which the caller may change."""
+        status = self._status
+        return {key: status[key].copy() for key in _INFO_KEYS} | {
+            "ended": ENDINGS.take(status["ended"])
         }
 
     def info_of(self, car: int) -> Info:
-        """One car's row of `info`, in plain numbers."""
-        return {key: v[car] if v.ndim > 1 else v.item(car) for key, v in self.info().items()}
+        """One car's row of `info`, in plain numbers but for its pose and velocity."""
+        info = dict(zip(_INFO_KEYS, self._status.item(car), strict=True))
+        info["pose"], info["velocity"] = info["pose"].copy(), info["velocity"].copy()
+        info["ended"] = _ENDING_NAMES[info["ended"]]
+        return info
+
+    def _restart(
+        self,
+        random: np.random.Generator,
+        cars: ArrayLike | None,
+        pose: ArrayLike | None = None,
+        speed_mps: ArrayLike | None = None,
+    ) -> None:
+        seed = int(random.integers(2**63))
+        self.simulation.restart(cars, seed=seed, poses=pose, speed_mps=speed_mps)
+
+    def _look(self) -> None:
+        self._status, self._scores = self.simulation.status(), self.simulation.scores
+
+
+OPTIONS = tuple(key for key in inspect.signature(Task).parameters if key not in _NOT_OPTIONS)
+"""What a Gymnasium environment may be made with."""
+
+
+def _checked(rewards: Any, counted: Flags) -> Floats:
+    """What the user's function gave. Those that are not counted may be anything."""
+    try:
+        numbers = np.broadcast_to(np.asarray(rewards, float), counted.shape)
+        if np.isfinite(numbers[counted]).all():
+            return numbers
+    except (TypeError, ValueError):
+        pass
+    raise InputError(
+        f"reward: the function returned {reprlib.repr(rewards)}; "
+        f"expected a finite number{' for each car' * (len(counted) > 1)}."
+    )
+
+
+def check_keys(name: str, given: Iterable[str], valid: Iterable[str]) -> None:
+    for key in given:
+        if key not in valid:
+            raise InputError(f'{name}: there is no "{key}". {suggest(str(key), valid)}')
 
 
 def check_choice(name: str, given: object, valid: Iterable[str]) -> None:

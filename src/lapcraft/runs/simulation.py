@@ -14,6 +14,7 @@ from lapcraft.drivers.network import Network
 from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.grid import starting_grid
 from lapcraft.engine.group import Group
+from lapcraft.engine.outcome import placed
 from lapcraft.engine.parameters import Parameters, Values
 from lapcraft.engine.races import Races
 from lapcraft.engine.starts import StartingPlaces, Starts, make_entries, starts_at
@@ -31,7 +32,7 @@ from lapcraft.tracks.track import Floats
 
 _CLOCK_WRAPS = 2**30
 _START_KINDS = ("line", "standing", "moving")
-_ENDINGS = np.array([ending.name.lower() for ending in Ending])
+ENDINGS = np.array([ending.name.lower() for ending in Ending])
 
 
 class Simulation:
@@ -81,7 +82,6 @@ class Simulation:
         check_simulation(cars, layout)
         values = _values(layout, parameters or {}, cars)
         group = Group(self.track, layout, self._driver.rules, values.max(axis=0))
-        self._origin = group.course.origin
         self._places = StartingPlaces(self.track, group.course, self._driver.car)
         self._fleet = Fleet(group, values, cars, cores(threads))
         self._races: Races | None = None
@@ -105,6 +105,18 @@ class Simulation:
         for all of those or for each. Laps are measured from wherever a car starts, or from the
         line if it starts on a grid. Resetting all the cars puts moving obstacles back too.
         """
+        self.restart(cars, seed=seed, poses=poses, speed_mps=speed_mps)
+        return self.readings
+
+    def restart(
+        self,
+        cars: ArrayLike | None = None,
+        *,
+        seed: int | None = None,
+        poses: ArrayLike | None = None,
+        speed_mps: ArrayLike | None = None,
+    ) -> None:
+        """`reset`, without copying out the readings."""
         if seed is not None:
             self._seed, self._resets = whole_number("seed", seed, 0), 0
         key = (self._seed, self._resets) if self._resets else (self._seed,)
@@ -138,25 +150,32 @@ class Simulation:
         entries = make_entries(course, starts, key, line)
         entries["clock_steps"] = self._clock_steps % _CLOCK_WRAPS
         self._fleet.enter(which, entries)
-        (self._races or self._fleet).observe()
-        return self.readings
+        if self._races:
+            self._races.observe()
+        else:
+            self._fleet.observe_entered()
 
     def step(self, controls: ArrayLike | None = None) -> NDArray[np.float32]:
         """Hold steering and pedal, (cars, 2) or (2,), for one decision; return the readings."""
-        held = None
-        if controls is not None:
-            held = _finite(controls, (self.cars, 2), "controls").clip(-1, 1).astype(np.float32)
-        elif not self._has_driver:
+        self.advance(controls)
+        return self.readings
+
+    def advance(self, controls: ArrayLike | None = None) -> None:
+        """`step`, without copying out the readings."""
+        if controls is None and not self._has_driver:
             raise InputError("There is no driver. Pass controls, or make the Simulation with one.")
         steps = self._driver.decision_steps
         if self._races is None:
-            self._fleet.step(held, steps)
+            self._fleet.step(controls, steps)
         else:
-            if held is not None:
-                self._fleet.hold(held)
-            self._races.step(steps, [held is not None])
+            if controls is not None:
+                self._fleet.hold(controls)
+            self._races.step(steps, [controls is not None])
         self._clock_steps += steps
-        return self.readings
+
+    def status(self) -> NDArray[Any]:
+        """(cars,) STATUS: most of the properties at once."""
+        return self._fleet.status()
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
@@ -202,14 +221,12 @@ class Simulation:
     @property
     def poses(self) -> Floats:
         """(cars, 3): the body's centre in the track's own frame, and its heading."""
-        columns = [self._fleet.field(name) for name in ("x_m", "y_m", "heading_rad")]
-        return np.asarray(np.column_stack(columns) + np.array([*self._origin, 0.0]))
+        return self.status()["pose"].copy()
 
     @property
     def velocities(self) -> Floats:
         """(cars, 3): forwards and leftwards in m/s, and yaw rate in rad/s, free of noise."""
-        names = "speed_mps", "sideways_mps", "yaw_rate_radps"
-        return np.column_stack([self._fleet.field(name) for name in names]).astype(float)
+        return self.status()["velocity"].copy()
 
     @property
     def time_s(self) -> Floats:
@@ -218,7 +235,7 @@ class Simulation:
     @property
     def progress_m(self) -> Floats:
         """Along the route since the start, over all laps. Backwards is negative."""
-        return self._fleet.outcome().progress_m
+        return self.status()["progress_m"].copy()
 
     @property
     def laps(self) -> NDArray[np.int64]:
@@ -231,12 +248,20 @@ class Simulation:
 
     @property
     def scores(self) -> Floats:
-        return self._fleet.outcome().score
+        """In a race, `passed` and `win` are as the cars stand now."""
+        rules = self._driver.rules
+        if self._races is None or not (rules.score.passed or rules.score.win):
+            return self._fleet.scores()
+        outcome, size = self._fleet.outcome(), self._race_size
+        progress_m = outcome.progress_m.reshape(-1, size)
+        others = (np.arange(size)[:, None] + np.arange(1, size)) % size
+        leads_m = (progress_m[:, :, None] - progress_m[:, others]).reshape(self.cars, -1)
+        return placed(outcome, rules, leads_m, self.track.length_m).score
 
     @property
     def ended(self) -> NDArray[np.str_]:
         """For each car: driving, finished, crashed, stalled, wrong_way or timeout."""
-        return np.asarray(_ENDINGS[self._fleet.field("ended")])
+        return np.asarray(ENDINGS[self._fleet.field("ended")])
 
     @property
     def terminated(self) -> NDArray[np.bool_]:

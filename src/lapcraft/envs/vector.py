@@ -1,0 +1,105 @@
+"""`Lapcraft/Race-v0` as a native vector environment: ghost cars in one batch."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from lapcraft.envs.task import (
+    OPTIONS,
+    RESET_OPTIONS,
+    Flags,
+    Info,
+    Observations,
+    Task,
+    check_choice,
+    check_keys,
+)
+from lapcraft.errors import InputError, whole_number
+from lapcraft.runs.limits import MAX_CARS
+from lapcraft.tracks.track import Floats
+
+
+class RaceVectorEnv(VectorEnv[Observations, Any, Any]):
+    """It answers as `SyncVectorEnv` would over `RaceEnv`s, but all cars share one generator."""
+
+    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        check_keys("Options", options, (*OPTIONS, "autoreset_mode", "max_episode_steps"))
+        if not isinstance(autoreset_mode, AutoresetMode):
+            check_choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self._most_steps = None
+        if max_episode_steps not in (None, -1):
+            self._most_steps = whole_number("max_episode_steps", max_episode_steps, 1)
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_CARS)
+        self._task = Task(self.num_envs, **options)
+        self.simulation, self.render_mode = self._task.simulation, render_mode
+        self.metadata = self.metadata | {
+            "autoreset_mode": self.autoreset_mode,
+            "render_fps": 1 / self.simulation.step_s,
+        }
+        self.single_action_space = self._task.action_space()
+        self.single_observation_space = self._task.observation_space()
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._all = np.ones(self.num_envs, bool)
+        self._over = np.zeros(self.num_envs, bool)
+        self._steps = np.zeros(self.num_envs, np.int64)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Info]:
+        given = dict(options or {})
+        check_keys("reset's options", given, (*RESET_OPTIONS, "reset_mask"))
+        mask = np.asarray(given.pop("reset_mask", self._all))
+        if mask.dtype != bool or mask.shape != self._all.shape:
+            raise InputError(f"reset_mask: expected an array of {self.num_envs} booleans.")
+        for key, dimensions in (("pose", 2), ("speed_mps", 1)):
+            value = np.asarray(given.get(key), object)
+            if value.ndim == dimensions and len(value) == self.num_envs:
+                given[key] = value[mask]
+        super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
+        return self._restart(mask, **given), _masked(self._task.info(), mask)
+
+    def step(self, actions: Any) -> tuple[Observations, Floats, Flags, Flags, Info]:
+        if np.shape(actions) != self.action_space.shape:
+            raise InputError(
+                f"actions: got shape {np.shape(actions)}; expected {self.action_space.shape}."
+            )
+        next_step = self.autoreset_mode is AutoresetMode.NEXT_STEP
+        restart = (self.np_random, self._over) if next_step else None
+        observations, rewards, terminated, truncated = self._task.step(actions, restart)
+        if self._most_steps:
+            self._steps = np.where(self._over & next_step, 0, self._steps + 1)
+            truncated |= self._steps >= self._most_steps
+        self._over, final = terminated | truncated, {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and self._over.any():
+            over = self._over.copy()
+            last = np.full(self.num_envs, None, object)
+            last[over] = np.fromiter(observations[over], object)
+            final = {"final_obs": last, "final_info": _masked(self._task.info(), over)}
+            final = _masked(final, over)
+            observations = self._restart(over)
+        info = _masked(self._task.info(), self._all) | final
+        return observations, rewards, terminated, truncated, info
+
+    def _restart(self, mask: Flags, **options: Any) -> Observations:
+        observations = self._task.reset(self.np_random, mask, **options)
+        self._over[mask], self._steps[mask] = False, 0
+        return observations
+
+
+def _masked(info: Info, mask: Flags) -> Info:
+    """Beside each key, Gymnasium has `_key`, which says which environments it holds for."""
+    return info | {f"_{key}": mask.copy() for key in info}
