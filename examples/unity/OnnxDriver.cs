@@ -9,7 +9,7 @@ using UnityEngine;
 public class OnnxDriver : CarDriver
 {
     public ModelAsset model;
-    [Tooltip("The .wiring.json file that was written beside the model.")]
+    [Tooltip("The .onnx.json file that was written beside the model.")]
     public TextAsset wiringFile;
 
     [Serializable]

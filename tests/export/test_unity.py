@@ -113,7 +113,7 @@ def controls_from(printed, say, session):
 @pytest.mark.parametrize("component", ["script", "onnx"])
 def test_a_wired_driver_does_what_it_does_in_the_engine(built, tmp_path, component):
     data, wiring = onnx_model(DRIVER, GAME)
-    (tmp_path / "driver.wiring.json").write_text(wiring)
+    (tmp_path / "driver.onnx.json").write_text(wiring)
     session = onnxruntime.InferenceSession(data)
     simulation = lc.Simulation(TRACK, driver=DRIVER, start="standing", threads=1)
     theirs, ours = [], []

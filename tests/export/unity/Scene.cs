@@ -47,7 +47,7 @@ public static class Scene
             if (word == "log") active.Add(new LogCar());
             if (word == "script") active.Add(new ScriptDriver());
             if (word == "onnx")
-                active.Add(new OnnxDriver { wiringFile = new TextAsset { text = File.ReadAllText("driver.wiring.json") } });
+                active.Add(new OnnxDriver { wiringFile = new TextAsset { text = File.ReadAllText("driver.onnx.json") } });
             if (word == "enable") active.ForEach(each => Send(each, "OnEnable"));
             if (word == "press")
             {
