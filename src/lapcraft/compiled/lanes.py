@@ -57,18 +57,22 @@ class Lanes(Protocol):
     def __abs__(self) -> "Lanes": ...
 
 
-_VECTOR_OF = {types.float32: FLOATS, types.int32: INTS}
+_VECTOR_OF = {types.float32: FLOATS, types.int32: INTS, types.uint16: INTS}
 _BITS = ir.IntType(LANES)
 
 
-def _pointer(context: Any, builder: Any, given: Any, values: Any) -> Any:
+def _vector_of(context: Any, array_type: Any) -> Any:
+    return ir.VectorType(context.get_data_type(array_type.dtype), LANES)
+
+
+def pointer_to_row(context: Any, builder: Any, given: Any, values: Any) -> Any:
     """The address of `array[*indices]` as a vector, for arguments `(array, *indices)`."""
     array = context.make_array(given[0])(context, builder, values[0])
     shape = cgutils.unpack_tuple(builder, array.shape)
     row = cgutils.intp_t(0)
     for value, kind, size in zip(values[1:], given[1:], shape, strict=False):
         row = builder.add(builder.mul(row, size), context.cast(builder, value, kind, types.intp))
-    vectors = builder.bitcast(array.data, LLVM_TYPES[_VECTOR_OF[given[0].dtype]].as_pointer())
+    vectors = builder.bitcast(array.data, _vector_of(context, given[0]).as_pointer())
     return builder.gep(vectors, [row], inbounds=True)
 
 
@@ -77,12 +81,15 @@ def load(array: Array, *indices: int) -> Lanes:
     raise NotImplementedError
 
 
+def _load(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    row = builder.load(pointer_to_row(context, builder, called.args, values), align=4)
+    return builder.zext(row, LLVM_TYPES[INTS]) if called.args[0].dtype == types.uint16 else row
+
+
 define(
     load,
     lambda array, *indices: _VECTOR_OF[array.dtype] if array.ndim == len(indices) + 1 else None,
-    lambda context, builder, called, values: builder.load(
-        _pointer(context, builder, called.args, values), align=4
-    ),
+    _load,
 )
 
 
@@ -93,7 +100,7 @@ def store(value: Operand, array: Array, *indices: int) -> None:
 
 def _store(context: Any, builder: Any, called: Any, values: Any) -> Any:
     vector = spread(context, builder, values[0], called.args[0], _VECTOR_OF[called.args[1].dtype])
-    builder.store(vector, _pointer(context, builder, called.args[1:], values[1:]), align=4)
+    builder.store(vector, pointer_to_row(context, builder, called.args[1:], values[1:]), align=4)
     return context.get_dummy_value()
 
 
@@ -112,12 +119,27 @@ def update(mask: Lanes, value: Operand, array: Array, *indices: int) -> None:
 
 def _update(context: Any, builder: Any, called: Any, values: Any) -> Any:
     vector = spread(context, builder, values[1], called.args[1], _VECTOR_OF[called.args[2].dtype])
-    pointer = _pointer(context, builder, called.args[2:], values[2:])
+    pointer = pointer_to_row(context, builder, called.args[2:], values[2:])
     builder.store(builder.select(values[0], vector, builder.load(pointer, align=4)), pointer, 4)
     return context.get_dummy_value()
 
 
 define(update, lambda mask, *rest: _stored_type(*rest) if mask == MASK else None, _update)
+
+
+def store_at(value: Lanes, array: Array, place: int) -> None:
+    """`array[place : place + 16] = value`."""
+    raise NotImplementedError
+
+
+def _store_at(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    data = context.make_array(called.args[1])(context, builder, values[1]).data
+    first = builder.gep(data, [context.cast(builder, values[2], called.args[2], types.intp)])
+    builder.store(values[0], builder.bitcast(first, values[0].type.as_pointer()), align=4)
+    return context.get_dummy_value()
+
+
+define(store_at, lambda value, array, place: _stored_type(value, array), _store_at)
 
 
 def gather(array: Array, places: Lanes) -> Lanes:
@@ -138,33 +160,6 @@ def _gather(context: Any, builder: Any, called: Any, values: Any) -> Any:
 
 
 define(gather, lambda array, places: _VECTOR_OF[array.dtype] if places == INTS else None, _gather)
-
-
-def transpose(square: Array) -> None:
-    """Transpose a (16, 16) array in place."""
-    raise NotImplementedError
-
-
-def _transpose(context: Any, builder: Any, called: Any, values: Any) -> Any:
-    pointers = [
-        _pointer(context, builder, (*called.args, types.intp), (*values, cgutils.intp_t(row)))
-        for row in range(LANES)
-    ]
-    rows = [builder.load(pointer, align=4) for pointer in pointers]
-    # Each pass swaps one bit of the row number with the same bit of the column number.
-    for bit in (1, 2, 4, 8):
-        low = [LANES + column - bit if column & bit else column for column in range(LANES)]
-        high = [LANES + column if column & bit else column + bit for column in range(LANES)]
-        rows = [
-            shuffle(builder, rows[row & ~bit], rows[row | bit], high if row & bit else low)
-            for row in range(LANES)
-        ]
-    for row, pointer in zip(rows, pointers, strict=True):
-        builder.store(row, pointer, align=4)
-    return context.get_dummy_value()
-
-
-define(transpose, lambda square: types.none, _transpose)
 
 
 def every(value: float) -> Lanes:
@@ -288,21 +283,19 @@ def below(a: Operand, b: Operand) -> Lanes:
 define_lanewise(below, {INTS: lambda builder, a, b: builder.icmp_unsigned("<", a, b)}, MASK)
 
 
-def raise_to(mask: Lanes, floor: Lanes, x: Lanes) -> Lanes:
-    """`x`, which is not negative, raised to `floor` in the lanes of `mask`.
-
-    Such floats are ordered as their bits are, and comparing integers takes one cycle, not four.
-    """
+def as_ints(x: Lanes) -> Lanes:
+    """The bits of floats."""
     raise NotImplementedError
 
 
-def _raise_to(context: Any, builder: Any, called: Any, values: Any) -> Any:
-    floor, x = (builder.bitcast(value, LLVM_TYPES[INTS]) for value in values[1:])
-    greater = call_llvm(builder, f"smax.v{LANES}i32", x.type, [floor, x])
-    return builder.bitcast(builder.select(values[0], greater, x), LLVM_TYPES[FLOATS])
+def as_floats(x: Lanes) -> Lanes:
+    raise NotImplementedError
 
 
-define(raise_to, lambda *given: FLOATS if given == (MASK, FLOATS, FLOATS) else None, _raise_to)
+define_lanewise(as_ints, {FLOATS: lambda builder, x: builder.bitcast(x, LLVM_TYPES[INTS])}, INTS)
+define_lanewise(
+    as_floats, {INTS: lambda builder, x: builder.bitcast(x, LLVM_TYPES[FLOATS])}, FLOATS
+)
 
 
 def least(x: Lanes) -> float:

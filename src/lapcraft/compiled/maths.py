@@ -74,13 +74,7 @@ def bearing(x: Lanes, y: Lanes) -> Lanes:
     It rises with the angle, and wraps round as an int32 does, so the difference of two bearings
     is the shorter way round. Opposite directions are exactly half the range apart.
     """
-    return finish_bearing(x, y * QUARTER_TURN / (abs(x) + abs(y)))
-
-
-@inlined
-def finish_bearing(x: Lanes, rise: Lanes) -> Lanes:
-    """The bearing of (x, y), given `rise = y * QUARTER_TURN / (|x| + |y|)`."""
-    turned = to_int(rise)
+    turned = to_int(y * QUARTER_TURN / (abs(x) + abs(y)))
     return where(x < 0.0, -2 * QUARTER_TURN - turned, turned)
 
 

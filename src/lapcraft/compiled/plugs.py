@@ -37,7 +37,7 @@ class Plug:
     """Used as a decorator."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._compiled = cached(function, "the simulator", no_cpython_wrapper=True)
+        self.compiled = cached(function, "the simulator", no_cpython_wrapper=True)
         self._address = UNPLUGGED
 
     def address(self, examples: Callable[[], Sequence[Any]]) -> int:
@@ -48,7 +48,7 @@ class Plug:
         """
         if not self._address:
             returns, *arguments = examples()
-            self._address = address_of(self._compiled, arguments, returns)
+            self._address = address_of(self.compiled, arguments, returns)
         return self._address
 
 

@@ -51,7 +51,8 @@ def common_type(*operands: Any) -> VectorType | None:
 
 
 def shuffle(builder: Any, first: Any, second: Any, picks: Sequence[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(LLVM_TYPES[INTS], list(picks)))
+    places = ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), list(picks))
+    return builder.shuffle_vector(first, second, places)
 
 
 def spread(context: Any, builder: Any, value: Any, given: Any, vector: Any) -> Any:

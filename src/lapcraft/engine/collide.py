@@ -27,7 +27,7 @@ from lapcraft.compiled.lanes import (
 )
 from lapcraft.compiled.plugs import call
 from lapcraft.engine.setup import Limits, Setup
-from lapcraft.engine.wall_index import WallIndex, regions_at
+from lapcraft.engine.wall_index import WallIndex, cells_at, region_at
 from lapcraft.rules import Ending
 
 CRASHED = int(Ending.CRASHED)
@@ -148,7 +148,7 @@ def _touching(
     # The near walls of a region say nothing of what lies further from the body than this.
     known_m, level = index.touch_m - radius - moved, load(cars.level)
     store(known_m, scratch.number)
-    store(where(known_m > 0.0, regions_at(index, level, old_x, old_y), level), scratch.region)
+    store(where(known_m > 0.0, cells_at(index, level, old_x, old_y), 0), scratch.region)
     touched = 0
     while left:
         lane = lowest(left)
@@ -157,7 +157,8 @@ def _touching(
         new = cars.x_m[lane], cars.y_m[lane], cars.cosine[lane], cars.sine[lane]
         half_length = np.float32(0.5) * parameters[LENGTH, lane]
         half_width = np.float32(0.5) * parameters[WIDTH, lane]
-        region = index.regions[np.uint32(scratch.region[lane])]
+        found = region_at(index, scratch.region[lane], old[0], old[1], cars.level[lane])
+        scratch.region[lane], region = found, index.regions[np.uint32(found)]
         gaps = every(scratch.number[lane])
         # A touch on the way needs the clearances at both ends to add up to less than the move.
         needed_m = -cars.clearance_m[lane]

@@ -6,8 +6,9 @@ NumPy could do all of this, but in tens of calls, each of which takes longer tha
 import numpy as np
 
 from lapcraft.compiled.jit import kernel
-from lapcraft.compiled.lanes import LANES, Array, bits, load, store, transpose
+from lapcraft.compiled.lanes import LANES, Array, bits, load, store
 from lapcraft.compiled.plugs import call
+from lapcraft.compiled.shuffles import transpose
 from lapcraft.engine.course import Course
 from lapcraft.engine.setup import Setup
 from lapcraft.engine.state import WAITING, Blocks, Runs

@@ -22,7 +22,7 @@ from lapcraft.engine.setup import Rebound, Setup
 from lapcraft.engine.sight import see_bodies
 from lapcraft.engine.state import AIM, CARS, SCRATCH, Block
 from lapcraft.engine.visibility import REGION
-from lapcraft.engine.wall_index import CHUNK
+from lapcraft.engine.wall_lists import CHUNK
 from lapcraft.rules import Rules
 
 _ROWS = np.zeros((2, LANES), np.float32)
@@ -39,7 +39,7 @@ def _deciding() -> list[Any]:
     return [numba.types.UniTuple(FLOATS, 2), numba.types.NamedTuple(fields, Mind)]
 
 
-def _moving() -> list[Any]:
+def moving() -> list[Any]:
     motion = numba.types.NamedUniTuple(FLOATS, len(Motion._fields), Motion)
     return [motion, _ROWS, motion, FLOATS, FLOATS, 0.0]
 
@@ -71,7 +71,7 @@ def with_driver(setup: Setup, driver: Driver) -> Setup:
 def plugged(course: Course, setup: Setup, driver: Driver, rules: Rules) -> Setup:
     recovers = driver.recovery and driver.driver.follows_route
     plugs = with_driver(setup, driver).plugs._replace(
-        move=driver.car.STEP.address(_moving),
+        move=driver.car.STEP.address(moving),
         bounce=bounce.address(_bouncing) if rules.walls == "bounce" else UNPLUGGED,
         recover=recover.address(lambda: _recovering(course, setup)) if recovers else UNPLUGGED,
     )
@@ -83,6 +83,6 @@ def with_surroundings(setup: Setup, around: Surroundings) -> Setup:
     see = push = UNPLUGGED
     if around.obstacles.size or around.traffic.size:
         cars, scratch, how = _record(CARS), _record(SCRATCH), setup.limits.rebound
-        see = see_bodies.address(lambda: [0, around, cars, scratch, 0.0, 0])
+        see = see_bodies.address(lambda: [0, around, cars, scratch, 0.0, 0, 0])
         push = jostle.address(lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0])
     return setup._replace(around=around, plugs=setup.plugs._replace(see=see, jostle=push))

@@ -1,123 +1,171 @@
-"""Exact rays: for one car at a time, sixteen rays against each wall that its region lists.
+"""Exact rays: for one car at a time, sixteen rays against each strip of walls in its region.
 
-First, sixteen walls at once are reduced to the bearings that each covers from the rays' origin,
-and a vector n with n · point = 1 on its line. Then each wall is tried against all the rays at
-once: a ray hits if its bearing is covered, and n · direction is then one over the distance.
+A strip is sixteen corners. One comparison of bearings tells which of them lie on which side of a
+ray, and the ray crosses a wall wherever the side changes. Walls that meet share a corner, so no ray
+slips between them. Most rays cross a strip once at most, and only those walls are measured.
+
+Each of these passes goes through the strips of all the cars before the next begins, so that loops
+are long and seldom mispredicted.
 """
 
 import numpy as np
 
+from lapcraft.compiled.hints import held, prefetch
 from lapcraft.compiled.jit import inlined, routine
 from lapcraft.compiled.lanes import (
     LANES,
     Array,
     Lanes,
     Record,
+    as_floats,
+    as_ints,
     below,
     bits,
+    clamp,
     every,
     fma,
     load,
     lowest,
     maximum,
     minimum,
-    raise_to,
     store,
-    transpose,
+    store_at,
+    to_float,
+    update,
     where,
 )
-from lapcraft.compiled.maths import QUARTER_TURN, bearing, finish_bearing
+from lapcraft.compiled.maths import bearing
 from lapcraft.compiled.plugs import call
+from lapcraft.compiled.shuffles import counting, pick, previous, transpose
 from lapcraft.engine.setup import SEES_BODIES, SEES_WALLS, Setup
-from lapcraft.engine.state import WALLS_AT_ONCE, Block
+from lapcraft.engine.state import STRIPS_AT_ONCE, Block
 from lapcraft.engine.visibility import BEHIND_BINS, BINS
-from lapcraft.engine.wall_index import WallIndex, regions_at
-
-OVERLAP = 512
-"""Walls cover this much more bearing at each end (under 1e-6 rad), which is more than rounding
-can open between two that meet. A wall that is narrower than this is edge-on, has no reliable
-distance, and is left to its neighbours."""
-
-IN_LINE = 1.2e-6
-"""So is a wall whose line passes the rays' origin within this share of its distance: a ray along
-it would fall in its overlap, and meet that line far from the wall."""
+from lapcraft.engine.wall_index import WallIndex, cells_at, region_at
 
 BEHIND_SPAN = BEHIND_BINS * (2**32 // BINS)
-_UNROLLED = 4
+NOTHING_M = 1e30
+_RAYS_AT_ONCE = 4
+_FRACTION_BITS = 23
 
 
 @inlined
-def _face_walls(walls: Record, x: Lanes, y: Lanes, scratch: Record, row: int) -> None:
-    """Put sixteen walls, as seen from (x, y), in a row of the scratch."""
-    ax, ay, bx, by = load(walls.x0) - x, load(walls.y0) - y, load(walls.x1) - x, load(walls.y1) - y
-    minus_ex, ey = ax - bx, by - ay
-    a_size, b_size, area = abs(ax) + abs(ay), abs(bx) + abs(by), fma(ax, ey, ay * minus_ex)
-    # Three divisions for the price of one.
-    sizes = a_size * b_size
-    inverse = 1.0 / fma(sizes, area, 1e-30)
-    per_area, per_sizes = inverse * sizes, inverse * (area * QUARTER_TURN)
-    a = finish_bearing(ax, ay * b_size * per_sizes)
-    b = finish_bearing(bx, by * a_size * per_sizes)
-    span = abs(b - a)
-    store(where(b - a < 0, b, a) - OVERLAP, scratch.start, row)
-    in_line = (abs(minus_ex) + abs(ey)) * maximum(a_size, b_size) * IN_LINE
-    store(where((span > OVERLAP) & (abs(area) > in_line), span + 2 * OVERLAP, 0), scratch.span, row)
-    store(ey * per_area, scratch.normal_x, row)
-    store(minus_ex * per_area, scratch.normal_y, row)
-
-
-@inlined
-def _aim_fans(regions: Array, cars: Record, aims: Array, scratch: Record, left: int) -> None:
-    """Turn each car's rays to its heading, for walls and bodies alike, and find its walls."""
+def _aim(index: WallIndex, cars: Record, aims: Array, scratch: Record, left: int) -> None:
+    """Turn each car's rays to its heading, for walls and bodies alike, and find its strips."""
     while left:
-        lane = lowest(left)
+        lane = np.uint32(lowest(left))
         left &= left - 1
         ahead, aside = load(aims[lane].x), load(aims[lane].y)
-        aim_x = ahead * cars.seen_cosine[lane] - aside * cars.seen_sine[lane]
-        aim_y = ahead * cars.seen_sine[lane] + aside * cars.seen_cosine[lane]
+        aim_x = fma(ahead, cars.seen_cosine[lane], -aside * cars.seen_sine[lane])
+        aim_y = fma(ahead, cars.seen_sine[lane], aside * cars.seen_cosine[lane])
         bearings = bearing(aim_x, aim_y)
         store(aim_x, scratch.aim_x, lane)
         store(aim_y, scratch.aim_y, lane)
         store(bearings, scratch.bearings, lane)
-        region = regions[np.uint32(scratch.region[lane])]
+        store(NOTHING_M, scratch.square, lane)
+        x, y = scratch.x_m[lane], scratch.y_m[lane]
+        found = region_at(index, scratch.region[lane], x, y, cars.level[lane])
+        region = index.regions[np.uint32(found)]
         looks_behind = bits(below(bearings - region.behind, BEHIND_SPAN)) != 0
-        scratch.chunk[lane] = region.first
-        scratch.walls[lane] = region.ahead_count + looks_behind * (
+        prefetch(index.strips, region.first_strip)
+        scratch.first[lane] = region.first_strip
+        scratch.count[lane] = region.ahead_count + looks_behind * (
             region.count - region.ahead_count
         )
 
 
+@inlined
+def _take_strips(scratch: Record, left: int) -> tuple[int, int]:
+    """Fill the scratch's rows from the cars in `left`. Returns the rows, and the cars to come."""
+    rows = 0
+    while left and rows <= STRIPS_AT_ONCE - LANES:
+        lane = np.uint32(lowest(left))
+        taken = min(scratch.count[lane], LANES)
+        store_at(counting() + scratch.first[lane], scratch.strips, rows)
+        store_at(every(lane), scratch.owners, rows)
+        rows += taken
+        if taken == scratch.count[lane]:
+            left &= left - 1
+        else:
+            scratch.first[lane] += taken
+            scratch.count[lane] -= taken
+    return rows, left
+
+
+@inlined
+def _find_sides(scratch: Record, row: int, rays: int) -> None:
+    """For each ray, a bit for each corner whose bearing is less; and the walls where that wraps."""
+    corners, lane = load(scratch.corners, row), np.uint32(scratch.owners[row])
+    before = previous(corners)
+    scratch.wraps[row] = bits(((corners ^ before) & (corners ^ (corners - before))) < 0)
+    sides, bearings = held(scratch.sides[row]), held(scratch.bearings[lane])
+    for first in range(0, LANES, _RAYS_AT_ONCE):
+        for ray in range(first, first + _RAYS_AT_ONCE):
+            sides[ray] = bits(corners < bearings[ray])
+        if first + _RAYS_AT_ONCE >= rays:
+            break
+
+
+@inlined
+def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
+    """Shorten each ray to the last wall that it crosses, and tell whether any crosses more.
+
+    `crossed` holds each ray's bits as a float, whose exponent is the highest of them, and whose
+    fraction is the rest. A distance is kept between those of the wall's corners, so it is right
+    however nearly edge-on the wall is.
+    """
+    strip, lane = strips[np.uint32(scratch.strips[row])], np.uint32(scratch.owners[row])
+    aim_x, aim_y = load(scratch.aim_x, lane), load(scratch.aim_y, lane)
+    start = as_ints(crossed) >> _FRACTION_BITS  # It is 127 more than the corner where a wall ends.
+    xs, ys = load(strip.x) - scratch.x_m[lane], load(strip.y) - scratch.y_m[lane]
+    x, y = pick(xs, start), pick(ys, start)
+    back_x, back_y = x - pick(xs, start + 1), y - pick(ys, start + 1)
+    back = fma(aim_x, back_y, -aim_y * back_x)
+    to_line = fma(x, back_y, -y * back_x) / back
+    to_start = fma(aim_x, x, aim_y * y)
+    to_end = fma(-aim_x, back_x, fma(-aim_y, back_y, to_start))
+    distance = clamp(to_line, minimum(to_start, to_end), maximum(to_start, to_end))
+    update(crossed > 0.0, minimum(distance, load(scratch.square, lane)), scratch.square, lane)
+    store(as_ints(crossed), scratch.corners, row)
+    return bits(below(0, as_ints(crossed) & (2**_FRACTION_BITS - 1))) != 0
+
+
 @routine
 def _cast_fan(
-    chunks: Array, regions: Array, cars: Record, aims: Array, scratch: Record, left: int
+    index: WallIndex, cars: Record, aims: Array, scratch: Record, rays: int, left: int
 ) -> None:
-    """For each car in `left`, put one over each ray's distance in its row of `scratch.square`."""
-    _aim_fans(regions, cars, aims, scratch, left)
+    """For each car in `left`, put each ray's distance in its row of `scratch.square`."""
+    _aim(index, cars, aims, scratch, left)
+    in_use = where(counting() < rays, every(-1), 0)
     while left:
-        lane = lowest(left)
-        left &= left - 1
-        aim_x, aim_y = load(scratch.aim_x, lane), load(scratch.aim_y, lane)
-        bearings = load(scratch.bearings, lane)
-        chunk, count = scratch.chunk[lane] + 0, scratch.walls[lane] + 0
-        x, y, nearness = every(scratch.x_m[lane]), every(scratch.y_m[lane]), every(0.0)
-        while count > 0:
-            batch = min(count, WALLS_AT_ONCE)
-            for row in range((batch + LANES - 1) // LANES):
-                _face_walls(chunks[np.uint64(chunk + row)], x, y, scratch, row)
-            for group in range((batch + _UNROLLED - 1) // _UNROLLED):
-                for member in range(_UNROLLED):
-                    # An index past the end of the first row runs on into the others.
-                    wall = group * _UNROLLED + member
-                    hit = below(bearings - scratch.start[0, wall], scratch.span[0, wall])
-                    near = fma(aim_x, scratch.normal_x[0, wall], aim_y * scratch.normal_y[0, wall])
-                    nearness = raise_to(hit, near, nearness)
-            chunk, count = chunk + WALLS_AT_ONCE // LANES, count - WALLS_AT_ONCE
-        store(nearness, scratch.square, lane)
+        rows, left = _take_strips(scratch, left)
+        for row in range(np.uint32(rows)):
+            strip, lane = (
+                index.strips[np.uint32(scratch.strips[row])],
+                np.uint32(scratch.owners[row]),
+            )
+            x, y = load(strip.x) - scratch.x_m[lane], load(strip.y) - scratch.y_m[lane]
+            store(bearing(x, y), scratch.corners, row)
+        for row in range(np.uint32(rows)):
+            _find_sides(scratch, row, rays)
+        again = 0
+        for row in range(np.uint32(rows)):
+            sides, joins = load(scratch.sides, row), index.joins[np.uint32(scratch.strips[row])]
+            crossed = (sides ^ (sides + sides) ^ scratch.wraps[row]) & joins & in_use
+            scratch.again[np.uint32(again)] = row
+            again += _measure(index.strips, scratch, row, to_float(crossed))
+        while again:
+            rows, again = again, 0
+            for place in range(np.uint32(rows)):
+                row = np.uint32(scratch.again[place])
+                crossed = load(scratch.corners, row)
+                rest = as_floats(crossed) - as_floats(crossed & -(2**_FRACTION_BITS))
+                scratch.again[np.uint32(again)] = row
+                again += _measure(index.strips, scratch, row, rest)
 
 
 @routine
 def _keep_walls(square: Array, readings: Array, fan: Record) -> None:
-    """Borrow the fan's readings for the nearness of the walls."""
+    """Borrow the fan's readings for the distances to the walls."""
     transpose(square)
     for ray in range(fan.count):
         store(load(square, ray), readings, fan.first + ray)
@@ -128,8 +176,8 @@ def _keep_walls(square: Array, readings: Array, fan: Record) -> None:
 def _forget_walls(square: Array, readings: Array, fan: Record) -> None:
     """A ray that met nothing nearer than its wall has met nothing."""
     for ray in range(fan.count):
-        nearness = load(square, ray)
-        store(where(nearness > load(readings, fan.first + ray), nearness, 0.0), square, ray)
+        distance = load(square, ray)
+        store(where(distance < load(readings, fan.first + ray), distance, NOTHING_M), square, ray)
 
 
 @inlined
@@ -145,12 +193,12 @@ def cast_rays(index: WallIndex, setup: Setup, block: Block, scratch: Record, lan
         y = load(cars.seen_y_m) + (ahead * sine + aside * cosine)
         store(x, scratch.x_m)
         store(y, scratch.y_m)
-        store(where(indexed, regions_at(index, level, x, y), level), scratch.region)
-        _cast_fan(index.chunks, index.regions, cars, aims, scratch, lanes)
+        store(where(indexed, cells_at(index, level, x, y), 0), scratch.region)
+        _cast_fan(index, cars, aims, scratch, fan.count, lanes)
         if fan.sees == SEES_BODIES:
             _keep_walls(scratch.square, block.readings, fan)
         if fan.sees != SEES_WALLS:
-            call(setup.plugs.see, 0, setup.around, cars, scratch, setup.step_s, lanes)
+            call(setup.plugs.see, 0, setup.around, cars, scratch, setup.step_s, fan.count, lanes)
         transpose(scratch.square)
         if fan.sees == SEES_BODIES:
             _forget_walls(scratch.square, block.readings, fan)
@@ -158,5 +206,5 @@ def cast_rays(index: WallIndex, setup: Setup, block: Block, scratch: Record, lan
         for ray in range(fan.count):
             sensor = fan.first + ray
             range_m = load(parameters, sensors[sensor].scale_row)
-            reading = minimum(1.0 / load(scratch.square, ray), range_m)
+            reading = minimum(maximum(load(scratch.square, ray), 0.0), range_m)
             store(where(in_use >= ray, reading, range_m), block.readings, sensor)

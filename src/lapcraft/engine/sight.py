@@ -1,7 +1,7 @@
 """Rays against obstacles and other cars: for one car at a time, sixteen rays against each body.
 
 Bodies within reach are collected, and reduced sixteen at a time to one over the distance of each
-face from the rays' origin. As with walls, a ray's *nearness* is one over its length, so trying it
+face from the rays' origin. A ray's *nearness* is one over its length, so trying it
 against a box takes no division.
 """
 
@@ -12,6 +12,7 @@ from lapcraft.compiled.lanes import (
     Lanes,
     Record,
     bits,
+    every,
     fma,
     least,
     load,
@@ -23,6 +24,7 @@ from lapcraft.compiled.lanes import (
     where,
 )
 from lapcraft.compiled.plugs import Plug
+from lapcraft.compiled.shuffles import counting
 from lapcraft.engine.bodies import Surroundings, on_level, places_at
 from lapcraft.engine.state import AXIS_X, AXIS_Y, ENTER, FAR, HALF, INSIDE, LEAVE, TO_X, TO_Y
 
@@ -126,22 +128,22 @@ def _try_bodies(
 
 @Plug
 def see_bodies(
-    around: Surroundings, cars: Record, scratch: Record, step_s: float, left: int
+    around: Surroundings, cars: Record, scratch: Record, step_s: float, rays: int, left: int
 ) -> int:
-    """For each car in `left`, raise the nearness of its rays, in its row of `scratch.square`."""
+    """For each car in `left`, shorten its rays, in its row of `scratch.square`."""
     while left:
         lane = lowest(left)
         left &= left - 1
         aim_x, aim_y = load(scratch.aim_x, lane), load(scratch.aim_y, lane)
-        nearness, level = load(scratch.square, lane), around.levels[cars.level[lane]]
-        reach_m = min(1.0 / max(least(nearness), 1e-30), cars.longest_ray_m[lane])
+        walls_m, level = load(scratch.square, lane), around.levels[cars.level[lane]]
+        reach_m = min(-least(where(counting() < rays, -walls_m, 0.0)), cars.longest_ray_m[lane])
         x, y = scratch.x_m[lane] + 0.0, scratch.y_m[lane] + 0.0
         eye = x, y, reach_m, (cars.clock_steps[lane] + cars.steps[lane]) * step_s
         nearness = _try_bodies(
-            around.obstacles, eye, level, -1, aim_x, aim_y, nearness, scratch.slabs
+            around.obstacles, eye, level, -1, aim_x, aim_y, every(0.0), scratch.slabs
         )
         eye = x + around.shift_m[0], y + around.shift_m[1], reach_m, 0.0
         others, own = around.traffic[cars.race[lane]], cars.place[lane] + 0
         nearness = _try_bodies(others, eye, level, own, aim_x, aim_y, nearness, scratch.slabs)
-        store(nearness, scratch.square, lane)
+        store(minimum(1.0 / nearness, walls_m), scratch.square, lane)
     return 0

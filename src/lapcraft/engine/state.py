@@ -143,7 +143,7 @@ RESULT = np.dtype(
 AIM = np.dtype([("x", "f4", LANES), ("y", "f4", LANES)], align=True)
 """The directions of one fan's rays, in the car's frame. Spare lanes repeat the last ray."""
 
-WALLS_AT_ONCE = 4 * LANES
+STRIPS_AT_ONCE = 4 * LANES
 TO_X, TO_Y, HALF, AXIS_X, AXIS_Y, ENTER, INSIDE, LEAVE, FAR, _SLAB_ROWS = range(10)
 SCRATCH = np.dtype(
     [
@@ -151,17 +151,19 @@ SCRATCH = np.dtype(
         ("aim_x", "f4", (LANES, LANES)),  # Each car's rays, on the track.
         ("aim_y", "f4", (LANES, LANES)),
         ("bearings", "i4", (LANES, LANES)),
-        ("normal_x", "f4", (4, LANES)),  # Walls as a ray's origin sees them.
-        ("normal_y", "f4", (4, LANES)),
-        ("start", "i4", (4, LANES)),
-        ("span", "i4", (4, LANES)),
+        ("corners", "i4", (STRIPS_AT_ONCE, LANES)),  # Strips of walls as a ray's origin sees them.
+        ("sides", "u2", (STRIPS_AT_ONCE, LANES)),
+        ("wraps", "i4", STRIPS_AT_ONCE),
+        ("strips", "i4", STRIPS_AT_ONCE + LANES),  # Which they are, and whose.
+        ("owners", "i4", STRIPS_AT_ONCE + LANES),
+        ("again", "i4", STRIPS_AT_ONCE + LANES),
         ("slabs", "f4", (2, _SLAB_ROWS, LANES)),  # Boxes as a ray's origin sees them.
         ("x_m", "f4", LANES),
         ("y_m", "f4", LANES),
         ("number", "f4", LANES),
         ("region", "i4", LANES),
-        ("chunk", "i4", LANES),  # The first of the walls that a car's rays could meet,
-        ("walls", "i4", LANES),  # and their number.
+        ("first", "i4", LANES),  # The first of the strips that a car's rays could meet,
+        ("count", "i4", LANES),  # and their number.
     ],
     align=True,
 )

@@ -42,9 +42,10 @@ REGION = np.dtype(
         ("normal_y", "f4"),
         ("offset_m", "f4"),
         ("next", "i4"),  # The cell's next region, or −1.
-        ("first", "i4"),  # Its walls start at this chunk of sixteen.
-        ("near_count", "i4"),  # A body could touch only the first few,
-        ("ahead_count", "i4"),  # a ray that does not point behind could hit only these,
+        ("first", "i4"),  # The walls that a body could touch start at this chunk of sixteen,
+        ("near_count", "i4"),  # and are this many.
+        ("first_strip", "i4"),  # Those that a ray could hit start at this strip.
+        ("ahead_count", "i4"),  # A ray that does not point behind needs only the first few,
         ("count", "i4"),  # and any other ray these.
         ("behind", "i4"),  # The bearing at which "behind" starts.
         ("cell", "i4"),
@@ -298,7 +299,7 @@ def build_regions(
 
     `sizes` is a cell's side, the rounding to allow for, the longest ray and the reach of a body.
     `lists` comes filled with −1. Returns the seeds, regions and chunks used; a cell is never
-    left half done.
+    left half done. All of a region's counts are of walls in `lists`, until `wall_index` packs them.
     """
     cell_m, slack_m, sight_m, touch_m = sizes
     count, chunks, cell_start, previous_cell = 0, 0, 0, -1

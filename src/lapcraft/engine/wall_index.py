@@ -11,7 +11,7 @@ import shapely
 from numpy.typing import NDArray
 
 from lapcraft.compiled.jit import inlined
-from lapcraft.compiled.lanes import LANES, Array, Lanes, bits, clamp, gather, maximum, to_int, where
+from lapcraft.compiled.lanes import LANES, Array, Lanes, clamp, to_int
 from lapcraft.compiled.memory import aligned_zeros
 from lapcraft.engine.gates import directions_at
 from lapcraft.engine.visibility import (
@@ -24,10 +24,9 @@ from lapcraft.engine.visibility import (
     Workspace,
     build_regions,
 )
+from lapcraft.engine.wall_lists import WallLists
 from lapcraft.tracks.track import Floats, Route, Track
 
-CHUNK = np.dtype([(name, "f4", LANES) for name in ("x0", "y0", "x1", "y1")], align=True)
-"""The ends of sixteen walls."""
 TILE_BITS = 4
 TILE = 2**TILE_BITS
 """Cells are stored in square tiles of this many a side, and only where there is road."""
@@ -36,19 +35,19 @@ _CELLS_PER_WIDTH = 2.2
 _PIECE_CELLS = 2.0
 _MAX_CELLS = 150_000
 _MAX_CELLS_ACROSS = 16_000
-_MAX_CHUNKS = 600_000
+_MAX_STRIPS = 800_000
 _LOOP_OVERLAP = LANES
-_NO_WALL = 1e7
-"""Chunks are padded with walls of no length at this coordinate."""
 
 
 class WallIndex(NamedTuple):
     chunks: Array
     """(chunks,) CHUNK."""
+    strips: Array
+    """(strips,) STRIP."""
+    joins: Array
+    """(strips,) int32: a bit for each corner that a wall leads to from the one before."""
     regions: Array
     """(regions,) REGION. The first few are one per level, and hold all of its walls."""
-    lines: Array
-    """(regions, 4) float32: each region's normal, offset and next, to be gathered."""
     tiles: Array
     """(levels, tiles across, tiles across) int32: an index into `cells`. Tile 0 is empty."""
     cells: Array
@@ -61,21 +60,30 @@ class WallIndex(NamedTuple):
 
 
 @inlined
-def regions_at(index: WallIndex, level: Lanes, x: Lanes, y: Lanes) -> Lanes:
-    """The region that holds each point."""
+def cells_at(index: WallIndex, level: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    """For each point, its tile's place in `tiles`, times TILE², plus its cell's place in that."""
     tiles = index.tiles.shape[1]
     across = tiles * TILE
     column = to_int(clamp(x * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
     row = to_int(clamp(y * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
-    tile = gather(index.tiles, (level * tiles + (row >> TILE_BITS)) * tiles + (column >> TILE_BITS))
-    found = gather(index.cells, (tile * TILE + (row & (TILE - 1))) * TILE + (column & (TILE - 1)))
-    while True:
-        line = maximum(found, 0) * 4
-        side = gather(index.lines, line) * x + gather(index.lines, line + 1) * y
-        outside = side < gather(index.lines, line + 2)
-        if not bits(outside):
-            return where(found < 0, level, found)
-        found = where(outside, to_int(gather(index.lines, line + 3)), found)
+    tile = (level * tiles + (row >> TILE_BITS)) * tiles + (column >> TILE_BITS)
+    return (tile * TILE + (row & (TILE - 1))) * TILE + (column & (TILE - 1))
+
+
+@inlined
+def region_at(index: WallIndex, cell: int, x: float, y: float, level: int) -> int:
+    """The region that holds a point in one of `cells_at`. Cell 0 stands for anywhere at all.
+
+    One car at a time: these few loads overlap other work, as vector gathers do not.
+    """
+    tile = index.tiles.flat[np.uint32(cell) >> 2 * TILE_BITS]
+    found: int = index.cells[np.uint32(tile), np.uint32(cell & (TILE * TILE - 1))]
+    while found >= 0:
+        region = index.regions[np.uint32(found)]
+        if region.normal_x * x + region.normal_y * y >= region.offset_m:
+            return found
+        found = region.next
+    return level
 
 
 def index_walls(track: Track, origin: Floats, sight_m: float, touch_m: float) -> WallIndex:
@@ -95,38 +103,24 @@ def index_walls(track: Track, origin: Floats, sight_m: float, touch_m: float) ->
     seed_points, seed_headings, seed_levels = _points_on_road(route, cell_m)
     levels = np.unique(route.levels)
 
-    ends: list[NDArray[np.float32]] = []
+    lists = WallLists()
     whole = np.zeros(len(levels), REGION)
     parts: list[tuple[int, NDArray[Any]]] = []
-    chunk_count = 0
     for number, level in enumerate(levels):
         polylines = _polylines(track, int(level), origin)
-        walls = np.vstack([*(np.hstack([p[:-1], p[1:]]) for p in polylines), np.full(4, _NO_WALL)])
-        every_wall = np.arange(-(-len(walls) // LANES) * LANES).clip(max=len(walls) - 1)
-        whole[number]["first"] = chunk_count
-        chunk_count += len(every_wall) // LANES
-        for field in ("near_count", "ahead_count", "count"):
-            whole[number][field] = len(walls)
-        ends.append(walls[every_wall].astype(np.float32))
-
+        wall_count = lists.begin_level(polylines, whole[number : number + 1])
         strips = _cut_into_strips(polylines, _PIECE_CELLS * cell_m)
         here = seed_levels == level
         seeds = _seeds(seed_points[here] - origin, seed_headings[here], cell_m, tiles_across)
-        while len(seeds.cells) and chunk_count < _MAX_CHUNKS:
-            seeds, regions, lists = _build_some(strips, seeds, sizes, len(walls))
-            regions["first"] += chunk_count
-            chunk_count += len(lists) // LANES
+        while len(seeds.cells) and lists.strip_count < _MAX_STRIPS:
+            seeds, regions, listed = _build_some(strips, seeds, sizes, wall_count)
+            lists.add(regions, listed)
             parts.append((number, regions))
-            ends.append(walls.astype(np.float32)[lists])
 
-    chunks = aligned_zeros((chunk_count, 4, LANES))
-    np.concatenate([part.reshape(-1, LANES, 4) for part in ends], out=chunks.transpose(0, 2, 1))
     regions, tiles, cells = _link(whole, parts, tiles_across)
-    lines = np.column_stack([regions[key] for key in ("normal_x", "normal_y", "offset_m", "next")])
     return WallIndex(
-        chunks=chunks.reshape(-1).view(CHUNK),
+        *lists.packed(),
         regions=regions,
-        lines=lines.astype(np.float32),
         tiles=tiles,
         cells=cells,
         cells_per_m=1 / cell_m,

@@ -13,7 +13,7 @@ from lapcraft.compiled.jit import kernel
 from lapcraft.compiled.lanes import LANES, Array, every, load, store
 from lapcraft.compiled.memory import aligned_zeros
 from lapcraft.engine.move import move
-from lapcraft.engine.plugging import _moving
+from lapcraft.engine.plugging import moving
 from lapcraft.engine.state import CARS
 from lapcraft.tracks.track import Floats
 
@@ -89,7 +89,7 @@ class Replay:
     """
 
     def __init__(self, car: Body, controls: Floats, lead: int = 0) -> None:
-        self._mover = _Mover(float(car.step_s), _Plugs(car.STEP.address(_moving)))
+        self._mover = _Mover(float(car.step_s), _Plugs(car.STEP.address(moving)))
         self._count, self._lead = len(controls), lead
         self._controls = _in_lanes(controls[None])[0]
 

@@ -68,7 +68,7 @@ def _definition(function: Callable[..., Any]) -> tuple[list[str], list[ast.stmt]
 
 
 def _source_of(function: Any) -> Callable[..., Any]:
-    compiled = function._compiled if isinstance(function, Plug) else function
+    compiled = function.compiled if isinstance(function, Plug) else function
     source = getattr(compiled, "py_func", compiled)
     if not inspect.isfunction(source):
         raise Untranslatable(f"{function} has no source")
