@@ -90,7 +90,7 @@ def test_a_fitted_car_gives_the_units_and_a_flag_changes_them(tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     linear(game=GODOT.model_dump()).save("fitted.json")
     assert command(["export", "fitted.json", "--to", "js", "--steering", "left", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out) == {"to": "js", "paths": ["driver.mjs"]}
+    assert json.loads(capsys.readouterr().out) == {"to": "js", "files": ["driver.mjs"]}
     text = (tmp_path / "driver.mjs").read_text(encoding="utf-8")
     assert "METRES_PER_UNIT = 0.0625" in text
     assert "positive turns left" in text

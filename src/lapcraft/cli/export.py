@@ -60,4 +60,4 @@ def export(
         overwrite=overwrite,
     )
     written = [str(path) for path in paths]
-    emit({"to": to, "paths": written}, "\n".join(f"Wrote {path}" for path in written), as_json)
+    emit({"to": to, "files": written}, "\n".join(f"Wrote {path}" for path in written), as_json)
