@@ -23,6 +23,7 @@ BENCHMARKS = {
     "overtaker": "overtaker.main",
     "imitate": "imitate.main",
     "characters": "characters.main",
+    "evaluate": "evaluate.main",
     "serve": "serve.main",
     "teacher": "teacher.main",
     "fit": "fit.main",

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from lapcraft.drivers.driver import Driver
     from lapcraft.envs.make import make_vec
     from lapcraft.errors import InputError
+    from lapcraft.evaluation.evaluate import evaluate
     from lapcraft.export.targets import export
     from lapcraft.runs.imitate import imitate
     from lapcraft.runs.load import load_driver
+    from lapcraft.runs.outside.policy import Policy
     from lapcraft.runs.problem import Problem
     from lapcraft.runs.race import RaceResult, race
     from lapcraft.runs.record import record
@@ -32,12 +34,14 @@ _MODULES = {
     "Driver": "drivers.driver",
     "InputError": "errors",
     "Obstacle": "tracks.obstacles",
+    "Policy": "runs.outside.policy",
     "Problem": "runs.problem",
     "RaceResult": "runs.race",
     "Run": "runs.training",
     "Simulation": "runs.simulation",
     "Track": "tracks.track",
     "TrainingInterrupted": "runs.train",
+    "evaluate": "evaluation.evaluate",
     "export": "export.targets",
     "imitate": "runs.imitate",
     "load_driver": "runs.load",
@@ -52,12 +56,14 @@ __all__ = [
     "Driver",
     "InputError",
     "Obstacle",
+    "Policy",
     "Problem",
     "RaceResult",
     "Run",
     "Simulation",
     "Track",
     "TrainingInterrupted",
+    "evaluate",
     "export",
     "imitate",
     "load_driver",

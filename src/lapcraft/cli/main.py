@@ -14,6 +14,7 @@ import typer
 
 from lapcraft.cli import (
     car,
+    evaluate,
     export,
     imitate,
     race,
@@ -39,6 +40,7 @@ app = typer.Typer(
 app.command()(studio.studio)
 app.command()(train.train)
 app.command()(race.race)
+app.command(cls=evaluate.ManyTracks)(evaluate.evaluate)
 app.command()(record.record)
 app.command()(serve.serve)
 app.command()(imitate.imitate)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from lapcraft.cli.output import JsonFlag, emit, note, table
+from lapcraft.cli.policy_options import CarFlag, ObservationsFlag, with_policies
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
 from lapcraft.cli.train import SetFlag
 
@@ -23,7 +24,7 @@ def race(
     track_options: dict[str, Any],
     drivers: Annotated[
         list[str],
-        Argument(metavar="DRIVER", help="Files, runs, built-in drivers or services' URLs."),
+        Argument(metavar="DRIVER", help="Files, runs, built-in drivers, ONNX models or URLs."),
     ],
     track: Annotated[
         str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the run's own]")
@@ -38,6 +39,8 @@ def race(
     replay: Annotated[
         Path | None, Option(metavar="F.html", help="Write a page that replays the race.")
     ] = None,
+    car: CarFlag = None,
+    observations: ObservationsFlag = None,
     recipe: Annotated[
         str | None,
         Option(
@@ -62,8 +65,9 @@ def race(
         else load_track(track, **track_options)
     )
     results = races.race(
-        drivers,
+        with_policies(drivers, observations=observations),
         track=course,
+        car=car,
         laps=laps,
         ghosts=ghosts,
         seed=seed,

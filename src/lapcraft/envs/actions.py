@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from lapcraft.errors import InputError
+from lapcraft.runs.outside.actions import DISCRETE
 from lapcraft.runs.simulation import Simulation
 
 
@@ -35,7 +36,7 @@ class Continuous:
 class Discrete:
     """Three times the pedal (off, drive, brake), plus the steering (straight, left, right)."""
 
-    _CONTROLS = np.array([(turn, push) for push in (0, 1, -1) for turn in (0, 1, -1)], np.float32)
+    _CONTROLS = DISCRETE
 
     def __init__(self, simulation: Simulation) -> None:
         pass

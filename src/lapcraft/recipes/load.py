@@ -139,7 +139,9 @@ def _load_tracks(
     else:
         named = [(given, {})]
     chosen = [
-        (file, {**options, **track_options}) for each, options in named for file in _files(each)
+        (file, {**options, **track_options})
+        for each, options in named
+        for file in track_sources(each)
     ]
     if len(chosen) > MAX_TRACKS:
         raise InputError(f"{source}: {len(chosen)} tracks. Name 1 to {MAX_TRACKS}, with --track.")
@@ -160,7 +162,8 @@ def shared_track(source: TrackSource, **options: Any) -> Track:
 _builtin_track = cache(load_track)
 
 
-def _files(source: TrackSource) -> Sequence[TrackSource]:
+def track_sources(source: TrackSource) -> Sequence[TrackSource]:
+    """A folder's tracks, or else the one."""
     if not isinstance(source, str | os.PathLike) or builtin_name(source) or source == "":
         return [source]
     return track_files(as_path(source)) if as_path(source).is_dir() else [source]

@@ -3,17 +3,22 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
+from lapcraft.cars.load import CarSource
 from lapcraft.drivers.driver import LEAST_PACE, Driver
-from lapcraft.errors import InputError
-from lapcraft.files import Source
+from lapcraft.errors import InputError, whole_number
 from lapcraft.remote.address import is_url, parse_address
 from lapcraft.runs.heat import entered
+from lapcraft.runs.limits import MAX_DRIVERS
 from lapcraft.runs.load import DriverSource, with_settings
+from lapcraft.runs.outside.policy import Policy, is_outside
 from lapcraft.settings import Document, combined
 from lapcraft.tracks.track import Track
+
+Contender: TypeAlias = DriverSource | Policy | Callable[[Any], Any]
 
 _UNLIMITED = {"rules.laps": 0, "rules.time_limit_s": 0}
 _AMONG_OTHERS = {
@@ -75,16 +80,59 @@ def split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, l
     return shared, own
 
 
-def _name_of(source: Source) -> str:
+def listed(contenders: Contender | Sequence[Contender]) -> list[Contender]:
+    """One or several, as a list. A function or a model that is named twice is one Policy."""
+    several = isinstance(contenders, Sequence) and not isinstance(contenders, str)
+    given: Sequence[Any] = contenders if several else [contenders]  # type: ignore[assignment]
+    whole_number("drivers", len(given), 1, MAX_DRIVERS)
+    keys = [os.fspath(each) if isinstance(each, str | os.PathLike) else id(each) for each in given]
+    policies = {
+        key: Policy(each)
+        for key, each in dict(zip(keys, given, strict=True)).items()
+        if is_outside(each) and not isinstance(each, Policy)
+    }
+    return [policies.get(key, each) for key, each in zip(keys, given, strict=True)]
+
+
+def policies_among(sources: Sequence[Contender], car: "CarSource | None") -> dict[int, Policy]:
+    """By their places. The `car` is for them alone."""
+    policies = {place: each for place, each in enumerate(sources) if isinstance(each, Policy)}
+    if car is not None and not policies:
+        raise InputError(
+            "--car is for a function or an ONNX model. Other drivers bring their own car, which "
+            "--set changes, as in --set car.mass_kg=900."
+        )
+    return policies
+
+
+@contextmanager
+def naming(label: str | None) -> Iterator[None]:
+    """A setting may suit one kind of driver and not the next, so an error says which."""
+    try:
+        yield
+    except InputError as error:
+        if label is None:
+            raise
+        raise InputError(f"{label}: {error}", code=error.code) from error
+
+
+def _name_of(source: Any) -> str:
+    if isinstance(source, Policy):
+        return source.name
     return parse_address(source).label if is_url(source) else os.fspath(source)
 
 
-def labels_of(sources: Sequence[DriverSource]) -> list[str]:
+def labels_of(sources: Sequence[Contender]) -> list[str]:
     """Each driver as it was named. A name that is given twice gets the driver's number."""
-    labels = [
-        f"driver {number}" if isinstance(source, Driver) else _name_of(source)
-        for number, source in enumerate(sources, 1)
-    ]
+    return told_apart(
+        [
+            f"driver {number}" if isinstance(source, Driver) else _name_of(source)
+            for number, source in enumerate(sources, 1)
+        ]
+    )
+
+
+def told_apart(labels: list[str]) -> list[str]:
     while len(times := Counter(labels)) < len(labels):
         labels = [name + f" #{n}" * (times[name] > 1) for n, name in enumerate(labels, 1)]
     return labels

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from lapcraft.drivers.columns import CONTROLS, Column
 from lapcraft.drivers.driver import Driver
-from lapcraft.drivers.linear import Linear
 from lapcraft.engine.answers import MOTION, POSE
 from lapcraft.errors import InputError
 from lapcraft.files import Source
@@ -19,14 +18,12 @@ from lapcraft.remote.latency import PATIENCE_S
 from lapcraft.remote.mailbox import Mailbox
 from lapcraft.remote.protocols import LABEL
 from lapcraft.runs.recorder import columns_of, in_log_order
+from lapcraft.runs.stand_in import AWAITING, check_left_alone
 from lapcraft.schema import parse
 from lapcraft.tracks.track import Track
 
 MODEST_SPEED = 0.5
 """The share of its top speed that a car holds, if neither the service nor the recipe says."""
-_AWAITING = {"driver": Linear(), "latency_s": 60.0, "jitter_s": 0.0}
-"""A stand-in decides nothing, and its answers are all but never due: `Seat` delivers them."""
-_THE_SERVICES_OWN = ("driver", "pace", "latency_s", "jitter_s")
 _STEERING, _PEDAL = Column(name="steering", means="steering"), Column(name="pedal", means="pedal")
 
 _log = logging.getLogger("lapcraft")
@@ -56,17 +53,12 @@ class Guest:
                     or game.held_speed_mps
                     or MODEST_SPEED * game.car.top_speed_mps
                 )
-        self.driver = parse(Driver, keys | _AWAITING, f"{self.address.root}/driver")
+        self.driver = parse(Driver, keys | AWAITING, f"{self.address.root}/driver")
 
     def connect(self, entrant: Driver, patience_s: float = PATIENCE_S) -> Mailbox:
         """For `driver` as it was entered. The service has answered a trial question."""
         label = self.address.label
-        for key in _THE_SERVICES_OWN:
-            if getattr(entrant, key) != getattr(self.driver, key):
-                raise InputError(
-                    f'{label}: "{key}" is up to the service, so a race cannot set it. To set it '
-                    f"for another driver alone, put that one's number first, as in 2.{key}."
-                )
+        check_left_alone(entrant, self.driver, label, "service")
         client = Client(self.address, self._terms(entrant))
         try:
             client.check(max(FIRST_WAIT_S, patience_s))

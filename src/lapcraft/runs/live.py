@@ -1,24 +1,27 @@
-"""A race against the clock, in which some of the cars are driven by web services."""
+"""A race in which some cars are driven from outside. With a web service, it runs in real time."""
 
 import logging
 import time
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.engine.races import Races
-from lapcraft.engine.state import TRACE_COLUMNS
-from lapcraft.remote.mailbox import Mailbox
 from lapcraft.rules import Ending
 from lapcraft.runs.contest import Contest, Recording
 from lapcraft.runs.heat import Run
 from lapcraft.runs.marshal import Marshal, by_race
+from lapcraft.runs.outside.policy import Policy
+from lapcraft.runs.outside.seat import ANSWERS, PolicySeat, without_answers
 from lapcraft.runs.seat import NO_ANSWER, Seat
 from lapcraft.tracks.track import Track
 
-_ANSWERS = TRACE_COLUMNS.index("answers")
+if TYPE_CHECKING:
+    from lapcraft.remote.mailbox import Mailbox
+
 _NOTABLE_SLIP = 0.1
 
 _log = logging.getLogger("lapcraft")
@@ -53,12 +56,14 @@ class LiveContest(Contest):
         drivers: Sequence[Driver],
         track: Track,
         seed: int,
-        mailboxes: Mapping[int, Mailbox],
+        mailboxes: "Mapping[int, Mailbox]",
+        policies: Mapping[int, Policy],
         starts: ArrayLike | None = None,
     ) -> None:
-        """`mailboxes` has one for each of the drivers that is a stand-in, by its place."""
+        """Each of the drivers that is a stand-in has a mailbox or a policy, by its place."""
         super().__init__(drivers, track, (seed,), starts=starts)
         self._mailboxes, self.solid = mailboxes, len(drivers) > 1
+        self._policies = policies
 
     def run(self, most_rows: int | None = None) -> list[list[Run]]:
         """Steps are kept only with `most_rows`. With no service left driving, it hurries on."""
@@ -69,7 +74,9 @@ class LiveContest(Contest):
             for squad, car in [self.places[place]]
         }
         recording = None if most_rows is None else Recording(races)
-        _log.info("Racing in real time. Ctrl-C stops.")
+        policy_seats = self._seat_policies(races)
+        if seats:
+            _log.info("Racing in real time. Ctrl-C stops.")
         marshal, clock, done = Marshal(races), Metronome(self.step_s), 0
         while (by_race(races, "ended") == Ending.DRIVING).any():
             attended = [seat for seat in seats.values() if seat.driving]
@@ -77,6 +84,11 @@ class LiveContest(Contest):
             for seat in attended:
                 seat.attend()
             steps = 1 if attended else marshal.interval_steps - done % marshal.interval_steps
+            for each in policy_seats:
+                if each.driving:
+                    if done % each.period == 0:
+                        each.attend()
+                    steps = min(steps, each.period - done % each.period)
             self._advance(races, steps, recording, seats)
             if (done := done + steps) % marshal.interval_steps == 0:
                 marshal.look()
@@ -90,7 +102,9 @@ class LiveContest(Contest):
                 clock.wait()
         if recording:
             self._advance(races, 1, recording, seats)
-            self.traces = recording.parts
+            self.traces = parts = recording.parts
+            for squad, car in (self.places[place] for place in self._policies):
+                parts[squad][car] = [without_answers(np.concatenate(parts[squad][car]))]
         if clock.slip > _NOTABLE_SLIP:
             said = "This machine ran the race at %.0f%% of real time, which flatters a service."
             _log.warning(said, 100 * (1 - clock.slip))
@@ -98,6 +112,17 @@ class LiveContest(Contest):
         for place, seat in seats.items():
             _conclude(runs[place], seat)
         return [runs]
+
+    def _seat_policies(self, races: Races) -> list[PolicySeat]:
+        """A policy's cars are one batch, if they are alike."""
+        batches: dict[tuple[Policy, int], list[int]] = {}
+        for place, policy in self._policies.items():
+            batches.setdefault((policy, self.places[place][0]), []).append(place)
+        return [
+            PolicySeat(policy, self.drivers[places[0]], races.fleets[squad], cars)
+            for (policy, squad), places in batches.items()
+            for cars in [[self.places[place][1] for place in places]]
+        ]
 
     def _advance(
         self, races: Races, steps: int, recording: Recording | None, seats: Mapping[int, Seat]
@@ -108,7 +133,7 @@ class LiveContest(Contest):
         for place, seat in seats.items():
             squad, car = self.places[place]
             last: NDArray[np.float32] = recording.parts[squad][car][-1]
-            last[:, _ANSWERS] = seat.mailbox.answers  # The engine counts none during a recovery.
+            last[:, ANSWERS] = seat.mailbox.answers  # The engine counts none during a recovery.
         return races.observe()
 
 

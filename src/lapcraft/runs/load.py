@@ -10,6 +10,7 @@ from lapcraft.errors import InputError, suggest
 from lapcraft.files import Source, as_path
 from lapcraft.remote.address import is_url
 from lapcraft.runs.folder import DRIVER_FILE
+from lapcraft.runs.outside.policy import is_outside
 from lapcraft.schema import parse
 from lapcraft.settings import apply_settings
 
@@ -20,6 +21,11 @@ def load_driver(source: DriverSource) -> Driver:
     """The driver in a file or a run folder, or a built-in one. A Driver is passed through."""
     if isinstance(source, Driver):
         return source
+    if is_outside(source):
+        raise InputError(
+            "Only race and evaluate take a function or an ONNX model. Name a driver's JSON file, "
+            "a run or a built-in driver."
+        )
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected a path or a Driver; got {type(source).__name__}.")
     if is_url(source):

@@ -3,13 +3,14 @@
 import logging
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lapcraft.cars.load import CarSource
 from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError, whole_number
@@ -21,11 +22,24 @@ from lapcraft.remote.latency import PATIENCE_S, Latency, check_patience
 from lapcraft.report.replay import write_replay
 from lapcraft.rules import MAX_LAPS, RACE_SEED
 from lapcraft.runs.contest import Contest
-from lapcraft.runs.entrants import labels_of, lone_entrant, solid_entrant, split_settings
+from lapcraft.runs.entrants import (
+    Contender,
+    labels_of,
+    listed,
+    lone_entrant,
+    naming,
+    policies_among,
+    solid_entrant,
+    split_settings,
+)
 from lapcraft.runs.folder import RUN_FILES, RunFolder
 from lapcraft.runs.heat import Heat, Run, entered, finishing_places, trace_width
-from lapcraft.runs.limits import MAX_DRIVERS, MAX_TRACE_NUMBERS
-from lapcraft.runs.load import DriverSource, load_driver
+from lapcraft.runs.limits import MAX_TRACE_NUMBERS
+from lapcraft.runs.live import LiveContest
+from lapcraft.runs.load import load_driver
+from lapcraft.runs.outside.heat import PolicyHeat
+from lapcraft.runs.outside.policy import Policy, is_outside
+from lapcraft.runs.stand_in import check_left_alone
 from lapcraft.runs.standings import ideal_lap_s
 from lapcraft.runs.trace import write_trace
 from lapcraft.settings import combined
@@ -37,7 +51,7 @@ if TYPE_CHECKING:
     from lapcraft.remote.mailbox import Mailbox
     from lapcraft.runs.guest import Guest
 
-_SUFFIXES = {"trace": (".csv",), "replay": (".html", ".htm")}
+_SUFFIXES = {"trace": (".csv",), "csv": (".csv",), "replay": (".html", ".htm")}
 
 _log = logging.getLogger("lapcraft")
 
@@ -65,9 +79,10 @@ class RaceResult:
 
 
 def race(
-    drivers: DriverSource | Sequence[DriverSource],
+    drivers: Contender | Sequence[Contender],
     *,
     track: TrackSource | None = None,
+    car: "CarSource | None" = None,
     laps: int = 3,
     ghosts: bool = False,
     seed: int = RACE_SEED,
@@ -84,38 +99,43 @@ def race(
     driver by dotted key, or with a key such as "2.pace" only the second. `trace` and `replay`
     name a CSV and an HTML file.
 
+    A driver may be a function, an ONNX file or a `Policy`. One that names no car drives `car`.
+
     A driver may be a web service's URL, which makes the race run in real time. If the service
     describes no car, it gets the `recipe`'s. An answer that takes over `patience_s` is dropped.
     """
-    sources: Sequence[DriverSource] = (
-        drivers if isinstance(drivers, Sequence) and not isinstance(drivers, str) else [drivers]
-    )
-    whole_number("drivers", len(sources), 1, MAX_DRIVERS)
+    sources: Sequence[Any] = listed(drivers)
+    policies = policies_among(sources, car)
     laps, seed = whole_number("laps", laps, 1, MAX_LAPS), whole_number("seed", seed, 0)
     urls = {place: source for place, source in enumerate(sources) if is_url(source)}
     if not urls and (recipe is not None or patience_s != PATIENCE_S):
         raise InputError("--recipe and --patience are for a service's URL. Leave them out.")
     patience_s = check_patience(patience_s)
-    loaded = {place: load_driver(each) for place, each in enumerate(sources) if place not in urls}
+    outside = urls.keys() | policies.keys()
+    loaded = {at: load_driver(each) for at, each in enumerate(sources) if at not in outside}
     shared, own_settings = split_settings(settings or {}, len(sources))
     trace_path, replay_path = output_path("trace", trace, track), output_path("replay", replay)
     course = home_track(sources, recipe) if track is None else load_track(track)
     announce(course)
     guests = {place: _guest(url, recipe, course) for place, url in urls.items()}
     loaded |= {place: guest.driver for place, guest in guests.items()}
+    stand_in = cache(lambda policy: policy.stand_in(course, car))
+    loaded |= {place: stand_in(policy) for place, policy in policies.items()}
 
     solid = len(sources) > 1 and not ghosts
     entrant, sized = solid_entrant if solid else lone_entrant, cache(sized_for)
     labels, starters = labels_of(sources), []
     plain_entrant = cache(lambda driver: entrant(driver, course, laps, shared))
     for place, (label, source, own) in enumerate(zip(labels, sources, own_settings, strict=True)):
-        with _naming(label if len(sources) > 1 else None):
+        with naming(label if len(sources) > 1 else None):
             fitted = sized(loaded[place], course) if builtin_name(source) else loaded[place]
             starters.append(
                 entrant(fitted, course, laps, combined(shared, own))
                 if own
                 else plain_entrant(fitted)
             )
+    for place in policies:
+        check_left_alone(starters[place], loaded[place], labels[place], "policy")
     for label, driver in zip(labels, starters, strict=True):
         if driver.car.width_m >= course.width_min_m:
             _log.warning("%s: its car is too wide for %s.", label, course.summary)
@@ -126,7 +146,8 @@ def race(
             place: stack.enter_context(closing(guest.connect(starters[place], patience_s)))
             for place, guest in guests.items()
         }
-        runs = (_solid_runs if solid else _ghost_runs)(starters, course, seed, most_rows, mailboxes)
+        drive = _solid_runs if solid else _ghost_runs
+        runs = drive(starters, course, seed, most_rows, mailboxes, policies)
     if most_rows is not None and sum(run.rows for run in runs) > most_rows:
         raise InputError(
             f"Recording this race takes over {MAX_TRACE_NUMBERS:,} numbers, which is the "
@@ -144,17 +165,6 @@ def _guest(url: str, recipe: Source | None, track: Track | None = None) -> "Gues
     from lapcraft.runs.guest import Guest  # With its HTTP client, which other races do not need.
 
     return Guest(url, recipe, track)
-
-
-@contextmanager
-def _naming(label: str | None) -> Iterator[None]:
-    """A setting may suit one kind of driver and not the next, so an error says which."""
-    try:
-        yield
-    except InputError as error:
-        if label is None:
-            raise
-        raise InputError(f"{label}: {error}", code=error.code) from error
 
 
 def _results(labels: Sequence[str], runs: Sequence[Run], track: Track) -> list[RaceResult]:
@@ -177,12 +187,10 @@ def _results(labels: Sequence[str], runs: Sequence[Run], track: Track) -> list[R
     ]
 
 
-def home_track(
-    sources: Sequence[DriverSource], recipe: Source | None = None, **options: Any
-) -> Track:
+def home_track(sources: Sequence[Any], recipe: Source | None = None, **options: Any) -> Track:
     """The track of the first driver that is in a run folder. Built-in drivers have a default.
 
-    So do services; but if they all have the `recipe`'s car, they get its track.
+    So do policies and services; but services that all have the `recipe`'s car get its track.
     """
     urls = [source for source in sources if is_url(source)]
     sources = [source for source in sources if not is_url(source)]
@@ -194,6 +202,7 @@ def home_track(
                 "Track: %s, from the %s recipe (--track chooses).", job.tracks[0].name, recipe
             )
             return job.tracks[0]
+    sources = [source for source in sources if not is_outside(source)]
     if all(map(builtin_name, sources)):
         _log.info("Track: the built-in %s (--track chooses).", DEFAULT)
         return load_track(DEFAULT, **options)
@@ -211,14 +220,14 @@ def home_track(
     raise InputError("Only a run folder remembers its track. Name one with --track.")
 
 
-def output_path(kind: str, name: Source | None, track: TrackSource | None = None) -> Path | None:
-    """Where to write the trace or the replay, if that can be done and would destroy nothing."""
+def output_path(kind: str, name: Source | None, *tracks: TrackSource | None) -> Path | None:
+    """Where to write a trace, replay or table, if that can be done and would destroy nothing."""
     if name is None:
         return None
     path, suffixes = as_path(name), _SUFFIXES[kind]
     if path.suffix.lower() not in suffixes:
         raise InputError(f'--{kind}: got "{path}"; expected a name that ends in {suffixes[0]}.')
-    if isinstance(track, str | os.PathLike) and same_file(path, as_path(track)):
+    if any(isinstance(t, str | os.PathLike) and same_file(path, as_path(t)) for t in tracks):
         raise InputError(f"{path} is the track that is being read. Choose another --{kind}.")
     if path.name.lower() in RUN_FILES and RunFolder(path.parent).holds_run():
         raise InputError(f"{path} is part of that run. Choose another --{kind}.")
@@ -232,12 +241,11 @@ def _solid_runs(
     seed: int,
     most_rows: int | None,
     mailboxes: "Mapping[int, Mailbox]",
+    policies: Mapping[int, Policy],
 ) -> list[Run]:
-    if mailboxes:
-        from lapcraft.runs.live import LiveContest
-
+    if mailboxes or policies:
         starts = track.starts[:1] if len(drivers) == 1 else None
-        return LiveContest(drivers, track, seed, mailboxes, starts).run(most_rows)[0]
+        return LiveContest(drivers, track, seed, mailboxes, policies, starts).run(most_rows)[0]
     return Contest(drivers, track, (seed,)).run(most_rows)[0]
 
 
@@ -247,20 +255,23 @@ def _ghost_runs(
     seed: int,
     most_rows: int | None,
     mailboxes: "Mapping[int, Mailbox]",
+    policies: Mapping[int, Policy],
 ) -> list[Run]:
     """No car drives further than it takes to learn that there would be over `most_rows`."""
     heats: dict[Driver, Run] = {}
     runs: list[Run] = []
     rows_left = math.inf if most_rows is None else most_rows
     for place, driver in enumerate(drivers):
+        limit_s = min(driver.rules.time_limit_s, (rows_left + 1) * driver.car.step_s)
+        limited = entered(driver, track, driver.rules.laps, limit_s)
         if place in mailboxes:
-            runs += _solid_runs([driver], track, seed, most_rows, {0: mailboxes[place]})
+            runs += _solid_runs([driver], track, seed, most_rows, {0: mailboxes[place]}, {})
+        elif place in policies:
+            recorded = most_rows is not None
+            runs.append(PolicyHeat(policies[place], limited, track, seed, recorded=recorded))
         else:
             if driver not in heats:
-                limit_s = min(driver.rules.time_limit_s, (rows_left + 1) * driver.car.step_s)
-                heats[driver] = Heat(
-                    entered(driver, track, driver.rules.laps, limit_s), track, seed
-                )
+                heats[driver] = Heat(limited, track, seed)
             runs.append(heats[driver])
         rows_left -= runs[-1].rows
         if rows_left < 0:

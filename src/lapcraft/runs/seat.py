@@ -1,13 +1,16 @@
 """A car whose controls come from a service: it holds the last answer, or brakes without one."""
 
 import logging
+from typing import TYPE_CHECKING
 
 from lapcraft.compiled.lanes import LANES
 from lapcraft.drivers.driver import Driver
 from lapcraft.engine.answers import MOTION, POSE
 from lapcraft.engine.fleet import Fleet
-from lapcraft.remote.mailbox import Mailbox
 from lapcraft.rules import Ending
+
+if TYPE_CHECKING:
+    from lapcraft.remote.mailbox import Mailbox
 
 NO_ANSWER = "no_answer"
 """The ending of a run whose service was lost."""
@@ -28,7 +31,7 @@ class Seat:
     So a held speed, recovery and the car's own delay act on it just as on a simulated one.
     """
 
-    def __init__(self, mailbox: Mailbox, driver: Driver, fleet: Fleet, car: int) -> None:
+    def __init__(self, mailbox: "Mailbox", driver: Driver, fleet: Fleet, car: int) -> None:
         """`driver` is a guest's stand-in, whose run is about to begin."""
         self.mailbox, self._driver = mailbox, driver
         self.lost = False

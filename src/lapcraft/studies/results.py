@@ -1,11 +1,10 @@
 """A study's folder: its page, and its numbers as CSV."""
 
-import csv
-import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from lapcraft.delimited.write import write_csv
 from lapcraft.errors import InputError
 from lapcraft.files import check_writable, write_text
 from lapcraft.studies.findings import Cell, Claim, Findings, Table
@@ -33,9 +32,9 @@ def check_free(folder: Path, *, overwrite: bool) -> None:
 
 
 def write_results(folder: Path, findings: Findings, seeds: range) -> None:
-    _write_csv(folder / CLAIMS_FILE, _claim_rows(findings.claims))
-    _write_csv(folder / TABLES_FILE, _table_rows(findings.tables))
-    _write_csv(folder / SEEDS_FILE, _seed_rows(findings, seeds))
+    write_csv(folder / CLAIMS_FILE, _claim_rows(findings.claims))
+    write_csv(folder / TABLES_FILE, _table_rows(findings.tables))
+    write_csv(folder / SEEDS_FILE, _seed_rows(findings, seeds))
     page = render_page(findings.title, "study-page.js", _page_data(findings, seeds))
     write_text(folder / PAGE_FILE, page)
 
@@ -61,19 +60,6 @@ def caution(seeds: range) -> str | None:
         return None
     count = f"{len(seeds)} seeds are" if len(seeds) > 1 else "One seed is"
     return f"{count} too few to trust these verdicts. Use {ENOUGH_SEEDS} or more."
-
-
-def _write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_field, row) for row in rows)
-    write_text(path, text.getvalue())
-
-
-def _field(value: object) -> object:
-    """Text that a spreadsheet would take for a formula is marked as text."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else value
 
 
 def _claim_rows(claims: Sequence[Claim]) -> Iterator[Iterable[object]]:

@@ -10,12 +10,14 @@ from lapcraft.drivers.driver import Driver
 from lapcraft.drivers.trees import Trees
 from lapcraft.errors import InputError
 from lapcraft.export.driver_class import class_of
+from lapcraft.export.game_terms import side_sign
 from lapcraft.export.onnx.forest import forest_controls
 from lapcraft.export.onnx.step import READINGS, Step, one_step
 from lapcraft.export.onnx.terms import Scalar, Term, Terms
 from lapcraft.export.onnx.unroll import Replacement
 from lapcraft.export.onnx.wiring import described, reading_names
 from lapcraft.export.translate.program import Program
+from lapcraft.runs.outside.exported import METADATA_KEY, Exported
 
 OPSET, IR_VERSION = 15, 8
 _ALL_BUT = 1 - 1e-6
@@ -70,6 +72,8 @@ def onnx_model(driver: Driver, game: Game | None = None) -> Model:
         producer_name="lapcraft",
         doc_string=wiring,
     )
+    made_for = Exported.of(driver, game, side_sign(game), reading_names(driver, program))
+    helper.set_model_props(model, {METADATA_KEY: made_for.model_dump_json()})
     return Model(model.SerializeToString(), wiring)
 
 

@@ -1,0 +1,1 @@
+"""Drivers × tracks × seeds: independent jobs, and the table that is made of their results."""
