@@ -4,9 +4,7 @@ The names in `__all__` are the public interface; every module is internal. Each 
 when it is first used, so that importing the package costs nothing.
 """
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from lapcraft.envs.registration import register as _register
@@ -16,7 +14,7 @@ if TYPE_CHECKING:
     from lapcraft.envs.make import make_vec
     from lapcraft.errors import InputError
     from lapcraft.evaluation.evaluate import evaluate
-    from lapcraft.export.targets import export
+    from lapcraft.exports.targets import export
     from lapcraft.runs.imitate import imitate
     from lapcraft.runs.load import load_driver
     from lapcraft.runs.outside.policy import Policy
@@ -42,7 +40,7 @@ _MODULES = {
     "Track": "tracks.track",
     "TrainingInterrupted": "runs.train",
     "evaluate": "evaluation.evaluate",
-    "export": "export.targets",
+    "export": "exports.targets",
     "imitate": "runs.imitate",
     "load_driver": "runs.load",
     "load_track": "tracks.load",
@@ -86,13 +84,3 @@ def __dir__() -> list[str]:
 
 
 _register()
-
-
-class _Package(ModuleType):
-    def __setattr__(self, name: str, value: Any) -> None:
-        """Importing the `export` package must not hide the function of that name."""
-        if not (name in _MODULES and isinstance(value, ModuleType)):
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package

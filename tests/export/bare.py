@@ -6,16 +6,16 @@ from lapcraft.compiled.lanes import load, store
 from lapcraft.engine.decide import choose
 from lapcraft.engine.sense import respond
 from lapcraft.engine.setup import NOT_FED
-from lapcraft.export.languages.csharp import CSharp
-from lapcraft.export.languages.gdscript import GDScript
-from lapcraft.export.languages.javascript import JavaScript
-from lapcraft.export.pace import eased_pace
-from lapcraft.export.path import lay_path, planner_for
-from lapcraft.export.recovery import RECKONING, forget_trouble, recover
-from lapcraft.export.stand_ins import stand_ins
-from lapcraft.export.translate.functions import translate
-from lapcraft.export.translate.program import Given, Known, Local, Member
-from lapcraft.export.translate.values import Field
+from lapcraft.exports.languages.csharp import CSharp
+from lapcraft.exports.languages.gdscript import GDScript
+from lapcraft.exports.languages.javascript import JavaScript
+from lapcraft.exports.pace import eased_pace
+from lapcraft.exports.path import lay_path, planner_for
+from lapcraft.exports.recovery import RECKONING, forget_trouble, recover
+from lapcraft.exports.stand_ins import stand_ins
+from lapcraft.exports.translate.functions import translate
+from lapcraft.exports.translate.program import Given, Known, Local, Member
+from lapcraft.exports.translate.values import Field
 
 LANGUAGES = {"js": JavaScript, "csharp": CSharp, "gdscript": GDScript}
 

@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from lapcraft.export.onnx.model import onnx_model
+from lapcraft.exports.onnx.model import onnx_model
 
 SENTIS = set(
     """Abs Add And Atan Concat Cos Div Equal Floor Gather GatherElements Greater GreaterOrEqual

@@ -11,7 +11,7 @@ import lapcraft as lc
 from lapcraft.cars.game import Game
 from lapcraft.cli.main import run as command
 from lapcraft.engine.answers import MOTION, Answerer
-from lapcraft.export.source import LANGUAGES, source_of
+from lapcraft.exports.source import LANGUAGES, source_of
 from lapcraft.runs.load import with_settings
 from tests.export.runners import program, run
 

@@ -10,8 +10,8 @@ import lapcraft as lc
 from lapcraft.cars.game import Game
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
-from lapcraft.export.onnx.graph import OPERATORS
-from lapcraft.export.onnx.model import onnx_model
+from lapcraft.exports.onnx.graph import OPERATORS
+from lapcraft.exports.onnx.model import onnx_model
 from lapcraft.runs.load import with_settings
 from tests.export.models import SENTIS, Running, model_errors
 from tests.export.recordings import ENDLESS, record

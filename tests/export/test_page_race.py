@@ -10,7 +10,7 @@ import lapcraft
 from lapcraft.cars.load import build_car, car_table
 from lapcraft.drivers.driver import Driver
 from lapcraft.drivers.network import Network
-from lapcraft.export.languages.language import camel
+from lapcraft.exports.languages.language import camel
 from lapcraft.runs.load import load_driver, with_settings
 from tests.export.runners import HOSTS, program
 

@@ -5,10 +5,10 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.drivers.waypoint_path import NODE_SIZE, NODES, SPEED_SQUARED, path_table
-from lapcraft.export.path import lay_path, planner_for
-from lapcraft.export.translate.functions import translate
-from lapcraft.export.translate.primitives import resize
-from lapcraft.export.translate.program import Given, Local, Storage
+from lapcraft.exports.path import lay_path, planner_for
+from lapcraft.exports.translate.functions import translate
+from lapcraft.exports.translate.primitives import resize
+from lapcraft.exports.translate.program import Given, Local, Storage
 from tests.export.bare import LANGUAGES
 from tests.export.runners import run
 

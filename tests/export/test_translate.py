@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from lapcraft.export.source import LANGUAGES
-from lapcraft.export.translate.functions import translate
-from lapcraft.export.translate.program import Given, Local
-from lapcraft.export.translate.values import Untranslatable
+from lapcraft.exports.source import LANGUAGES
+from lapcraft.exports.translate.functions import translate
+from lapcraft.exports.translate.program import Given, Local
+from lapcraft.exports.translate.values import Untranslatable
 from tests.export.runners import run
 
 

@@ -15,8 +15,8 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.cars.game import Game
-from lapcraft.export.onnx.model import onnx_model
-from lapcraft.export.source import source_of
+from lapcraft.exports.onnx.model import onnx_model
+from lapcraft.exports.source import source_of
 from lapcraft.fitting.drive import read_drive
 from lapcraft.fitting.options import FitOptions
 from lapcraft.runs.load import with_settings

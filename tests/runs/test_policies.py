@@ -9,7 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 import lapcraft as lc
 from lapcraft.cars.game import Game
-from lapcraft.export.onnx.model import onnx_model
+from lapcraft.exports.onnx.model import onnx_model
 from tests.runs.policies import BIAS, CAR, GEMM, QUICK, TRACK, WEIGHTS, centre, linear, model, saved
 
 NOISY = CAR | {"rays": [CAR["rays"][0] | {"noise": 0.01}], "delay_s": 0.04}

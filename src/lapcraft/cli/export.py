@@ -39,7 +39,7 @@ def export(
     --scale and --axes are the game's; by default, those that the car was fitted with. With
     --track they are the track's.
     """
-    from lapcraft.export import targets
+    from lapcraft.exports import targets
     from lapcraft.settings import parse_settings
     from lapcraft.tracks.load import load_track
 

@@ -169,7 +169,7 @@ def _exported(library: Library, form: Form, name: str) -> str:
 
 
 def _target_files(library: Library, to: str, name: str) -> dict[str, bytes]:
-    from lapcraft.export.targets import TARGETS, export
+    from lapcraft.exports.targets import TARGETS, export
 
     driver, track = library.driver(name), None
     if to in TARGETS and "track" in TARGETS[to].takes and driver.has_car:

@@ -24,7 +24,7 @@ import { loadScene } from "./track.js";
 /** @import { SceneData } from "./track.js" */
 
 /**
- * @typedef {object} PageData made by `export/page.py`
+ * @typedef {object} PageData made by `exports/page.py`
  * @property {RaceData} race
  * @property {SceneData & SceneryData} track
  * @property {{name: string, about: string, marks: Marks, path: Point[] | null}} driver

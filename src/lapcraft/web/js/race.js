@@ -20,7 +20,7 @@ import { Walls } from "./walls.js";
  */
 
 /**
- * @typedef {object} RaceData made by `export/page.py`
+ * @typedef {object} RaceData made by `exports/page.py`
  * @property {Record<"lengthM" | "widthM" | "stepS" | "delaySteps" | "contactGapSteps", number>} car
  * @property {Record<"lengthM" | "gates" | "gateSpacingM" | "startGate" | "boxM", number>
  *   & {closed: boolean, levels: number[], nextWaypoints: number[]}} course

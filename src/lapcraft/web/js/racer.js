@@ -1,4 +1,4 @@
-/** One car in an exported page's race. `export/page_car.py` translates its physics from the engine. */
+/** One car in an exported page's race. `exports/page_car.py` translates its physics from the engine. */
 
 import { bodyOf, gapTo, placeOf } from "./bodies.js";
 

@@ -1,0 +1,99 @@
+"""A driver as the program of a class that a game can call."""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from lapcraft.cars.game import Game
+from lapcraft.cars.sensors import Quantity
+from lapcraft.drivers.columns import CONTROLS
+from lapcraft.drivers.driver import LEAST_PACE, Driver
+from lapcraft.exports import interface, log_interface
+from lapcraft.exports.game_terms import facts_of, has_bearing, side_sign, up_sign
+from lapcraft.exports.path import planner_for
+from lapcraft.exports.recovery import RECKONING
+from lapcraft.exports.stand_ins import stand_ins
+from lapcraft.exports.translate.functions import translate
+from lapcraft.exports.translate.program import Given, Known, Local, Member, Program, Storage, Table
+from lapcraft.exports.translate.values import Field
+
+_PACE = f"The share of its own speed that it drives at, from {LEAST_PACE} to 1."
+_RECOVERY = "Whether it backs out when stuck, and turns round after a spin."
+_ABOUT = {
+    "choose": "The driver's decision, kept within -1 to 1.",
+    "decide_at_pace": "The driver's own controls at full pace, and otherwise slower ones.",
+}
+"""Comments for the functions whose docstrings speak of the engine."""
+
+
+def class_of(driver: Driver, game: Game, *, recovery: bool = True) -> Program:
+    """`recovery` is how its switch starts."""
+    program = _for_car(driver, game, recovery) if driver.has_car else _for_log(driver)
+    for function in program.functions:
+        function.about = _ABOUT.get(function.name, function.about)
+    return program
+
+
+def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
+    finds_its_way = driver.driver.FINDS_ITS_WAY
+    wiring = _wiring(driver, game, recovery)
+    if finds_its_way:  # Any path will do, since its table is replaced.
+        any_path = driver.driver.model_copy(update={"path": ((0, 0), (1, 0)), "loop": False})
+        driver = driver.model_copy(update={"driver": any_path})
+    setup, block = stand_ins(driver, None, {"pace": wiring.pace.member})
+    others: dict[Any, Any] = {interface.reset: (block, wiring)}
+    if finds_its_way:
+        planner = planner_for(driver.car)
+        setup = setup._replace(driver_table=planner.table)
+        path = Storage("path_points"), Given("points"), Local("closed", "bool")
+        others[interface.set_path] = block, wiring, planner, *path
+    passed = [True] * 3 + [has_bearing(driver)] + [finds_its_way] * 4
+    numbers = [Local("", "float") if each else Known(0.0) for each in passed]
+    arguments = setup, block, wiring, Given("distances"), *numbers
+    program = translate({interface.decide: arguments} | others, sealed=True)
+    program.functions[0].results = CONTROLS[:2]
+    program.facts = facts_of(driver, game)
+    return program
+
+
+def _wiring(driver: Driver, game: Game, recovery: bool) -> interface.Wiring:
+    car = driver.car
+    cast = [n < len(fan.angles_in_use_deg) for fan in car.rays for n in range(len(fan.angles_deg))]
+    return interface.Wiring(
+        metres_per_unit=Known(float(game.scale), "metres_per_unit"),
+        side_sign=Known(side_sign(game)),
+        up_sign=Known(up_sign(game)),
+        steering_sign=Known(game.steering_sign),
+        pedal_sign=Known(game.pedal_sign),
+        origin_x_m=Known(float(game.origin_x_m), "origin_x_m"),
+        origin_y_m=Known(float(game.origin_y_m), "origin_y_m"),
+        rays=Known(len(cast)),
+        cast=Known(sum(cast)),
+        places=Table("ray_places", np.where(cast, np.cumsum(cast, dtype=int) - 1, -1)),
+        gauges=tuple(Known(get_args(Quantity).index(gauge.reads)) for gauge in car.gauges),
+        wanted_pace=Field(Member("pace", "float", driver.pace, True, _PACE)),
+        pace=Field(Member("present_pace", "float", driver.pace)),
+        finds_its_way=Known(driver.driver.FINDS_ITS_WAY),
+        recovery=Field(Member("recovery", "bool", recovery, True, _RECOVERY)),
+        reckoning=RECKONING,
+    )
+
+
+def _for_log(driver: Driver) -> Program:
+    assert driver.columns
+    setup, block = stand_ins(driver.model_copy(update={"pace": 1.0}))
+    given, sensors = driver.columns.inputs, driver.car.sensor_names
+    inputs = log_interface.Column(
+        Table("column_sensors", np.array([sensors.index(each.means) for each in given])),
+        Table("column_scales", np.array([each.scale for each in given], np.float32)),
+        Table("column_offsets", np.array([each.offset for each in given], np.float32)),
+    )
+    outputs = tuple(
+        log_interface.Column(*map(Known, (CONTROLS.index(each.means), each.scale, each.offset)))
+        for each in driver.columns.outputs
+    )
+    decide = setup, block, inputs, outputs, Given("readings")
+    program = translate({log_interface.decide: decide, interface.forget: (block,)}, sealed=True)
+    program.functions[0].results = tuple(each.means for each in driver.columns.outputs)
+    program.functions[1].name = "reset"
+    return program

@@ -1,0 +1,57 @@
+"""A driver's rays, in the units and signs of a game."""
+
+import math
+from typing import get_args
+
+import numpy as np
+
+from lapcraft.cars.game import Game
+from lapcraft.cars.sensors import Sees
+from lapcraft.drivers.driver import Driver
+from lapcraft.exports.translate.program import Fact
+
+
+def positive_side(game: Game) -> str:
+    """The way that a car turns as the game's own angle about the vertical grows."""
+    return "left" if game.axes in ("x,y", "x,-z") else "right"
+
+
+def side_sign(game: Game) -> float:
+    return 1.0 if positive_side(game) == "left" else -1.0
+
+
+def up_sign(game: Game) -> float:
+    return -1.0 if "-" in game.axes else 1.0
+
+
+def has_bearing(driver: Driver) -> bool:
+    return "waypoint_bearing_rad" in driver.car.sensor_names
+
+
+def period_s(driver: Driver) -> float:
+    return round(driver.decision_steps * driver.car.step_s, 9)
+
+
+def facts_of(driver: Driver, game: Game) -> list[Fact]:
+    """What a game needs to know to call the driver."""
+    side, sign = positive_side(game), side_sign(game)
+    rays = [
+        (
+            sign * math.radians(angle),
+            (fan.range_m[at] if isinstance(fan.range_m, tuple) else fan.range_m) / game.scale,
+            (fan.x_m - game.origin_x_m) / game.scale,
+            sign * (fan.y_m - game.origin_y_m) / game.scale,
+            get_args(Sees).index(fan.sees),
+        )
+        for fan in driver.car.rays
+        for at, angle in enumerate(fan.angles_in_use_deg)
+    ]
+    angles, ranges, ahead, aside, sees = np.reshape(rays, (-1, 5)).T + 0.0
+    return [
+        Fact("period_s", period_s(driver), "Seconds from one decision to the next."),
+        Fact("ray_angles", angles, f"Radians from straight ahead; {side} is positive."),
+        Fact("ray_ranges", ranges, "How far to cast each ray."),
+        Fact("ray_ahead", ahead, "Each starts this far ahead of the car's position,"),
+        Fact("ray_aside", aside, f"and this far to its {side}."),
+        Fact("ray_sees", sees.astype(int), "0: everything. 1: walls. 2: only obstacles and cars."),
+    ]

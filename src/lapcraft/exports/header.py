@@ -1,0 +1,101 @@
+"""The comment at the top of an exported class, which says how to wire it."""
+
+import json
+import textwrap
+
+from lapcraft.cars.game import Game
+from lapcraft.drivers.driver import LEAST_PACE, Driver
+from lapcraft.exports.game_terms import has_bearing, period_s, positive_side
+from lapcraft.exports.languages.language import WIDTH, Language, paragraphs
+from lapcraft.exports.languages.wrapping import wrapped
+
+_TERM = 18
+
+
+def header(driver: Driver, game: Game, language: Language, name: str, file: str) -> list[str]:
+    """For the class with this name, in this file."""
+    decide, kind = language.program.functions[0], driver.driver.kind
+    source = f"for the car {_quoted(driver.car.name)}" if driver.has_car else "fitted to a log"
+    passed = ", ".join(language.name(each) for each in decide.parameters)
+    call = language.receiving(decide.results, f"driver.{language.name(decide)}({passed})")
+    code = *language.making(name, file), *call
+    return paragraphs(
+        _text(f"A Lapcraft {kind} driver, {source}. It needs nothing else. Make one for each car:"),
+        [part for line in code for part in wrapped(f"    {line}", WIDTH - 3, "  ")],
+        *(_for_car(driver, game, language) if driver.has_car else _for_log(driver)),
+    )
+
+
+def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
+    side, up, period = positive_side(game), game.axes[-1], period_s(driver)
+    names = {each.name: language.name(each) for each in language.program.functions}
+    names |= {each.name: language.name(each) for each in language.program.members if each.public}
+    names |= {each.name: language.name(each) for each in language.program.functions[0].parameters}
+    steps = "; this car takes only -1, 0 or 1" * (driver.car.controls == "three_way")
+    terms = {
+        "distances": "One for each of RAY_ANGLES, from where that ray starts to what it hits. For "
+        "a miss, pass its range or more, a negative number or NaN.",
+        "speed": "Along the car's nose, in units a second; negative when reversing.",
+        "sideways_speed": f"Towards its {side}, in units a second.",
+        "turn_rate": f"In radians a second; positive when turning {side}.",
+    }
+    if has_bearing(driver):
+        terms["bearing"] = f"Radians from its nose to its next waypoint; {side} is positive."
+    notes = [f"Call {names['reset']}() when a race starts, or the car is put somewhere else."]
+    if driver.driver.FINDS_ITS_WAY:
+        terms |= {"x": "The x of its position,", "y": f"and the {up}."}
+        terms |= {"forward_x": "The x of the way that it faces,", "forward_y": f"and the {up}."}
+        notes.append(
+            f"First call {names['set_path']}(points, closed) with x, {up}, x, {up}... along the "
+            "middle of the road. Until it has a path, both controls are 0."
+        )
+    else:
+        notes.append(
+            f"While {names['recovery']} is true, it backs out when stuck; so do not ask for "
+            "decisions while the car is held still, as in a countdown."
+        )
+    notes.append(f"Set {names['pace']}, from {LEAST_PACE} to 1, at any time to slow it down.")
+    backwards = "reverses" if driver.car.reverse_speed_mps else "stays still"
+    go, stop = ("Positive", "negative") if game.pedal == "forward" else ("Negative", "positive")
+    return [
+        _text(
+            f"Call that every {period:g} s (PERIOD_S), and hold the controls in between. One unit "
+            f"is {game.scale:g} m. Seen from above, x points right and {up} points "
+            f"{'down' if '-' in game.axes else 'up'}."
+        ),
+        _terms({names[key]: text for key, text in terms.items()}),
+        _terms(
+            {
+                "steering": f"From -1 to 1; positive turns {game.steering}{steps}.",
+                "pedal": f"From -1 to 1. {go} accelerates; {stop} brakes, and then {backwards}.",
+            }
+        ),
+        _text(" ".join(notes)),
+    ]
+
+
+def _for_log(driver: Driver) -> list[list[str]]:
+    assert driver.columns
+    inputs, outputs = driver.columns.inputs, driver.columns.outputs
+    return [
+        _text("Call that as often as the log had rows, with these columns in the log's own units:"),
+        _terms({f"readings[{at}]": _quoted(each.name) for at, each in enumerate(inputs)}),
+        _text("A reading that is not a finite number counts as 0. It gives these columns:"),
+        _terms({each.means: _quoted(each.name) for each in outputs}),
+    ]
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
+
+
+def _text(text: str) -> list[str]:
+    return textwrap.wrap(text, WIDTH - 4, break_on_hyphens=False)
+
+
+def _terms(terms: dict[str, str]) -> list[str]:
+    return [
+        f"  {term * (at == 0):{_TERM}}{line}"
+        for term, text in terms.items()
+        for at, line in enumerate(textwrap.wrap(text, WIDTH - 6 - _TERM, break_on_hyphens=False))
+    ]

@@ -1,0 +1,189 @@
+"""The public functions of an exported class. They run only once translated.
+
+The first paragraph of each docstring becomes a comment for whoever reads the exported file.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from lapcraft.drivers.driver import LEAST_PACE
+from lapcraft.engine.controls import holding_pedal, three_way
+from lapcraft.engine.decide import choose
+from lapcraft.engine.sense import feeler_ratio
+from lapcraft.engine.setup import FEELER_RATIO, SIDEWAYS_SPEED, SPEED, YAW_RATE
+from lapcraft.exports.pace import eased_pace
+from lapcraft.exports.path import lay_path
+from lapcraft.exports.recovery import forget_trouble, recover
+from lapcraft.exports.scalars import clamp, load, store
+from lapcraft.exports.translate.primitives import number_in, refuse, resize, single
+
+LARGEST_READING = 1e30
+
+
+class Wiring(NamedTuple):
+    """Between a game and the engine. Each sign turns the one's number into the other's."""
+
+    metres_per_unit: Any
+    side_sign: Any
+    """Of angles, and of whatever is sideways."""
+    up_sign: Any
+    """Of the second coordinate of a place."""
+    steering_sign: Any
+    pedal_sign: Any
+    origin_x_m: Any
+    origin_y_m: Any
+    rays: Any
+    """All that the car has, of which the game casts `cast`."""
+    cast: Any
+    places: Any
+    """For each ray, its place among those that are cast, or -1."""
+    gauges: Any
+    """What each reads."""
+    wanted_pace: Any
+    pace: Any
+    finds_its_way: Any
+    recovery: Any
+    """The switch; a driver that finds its way has its own recovery, and none."""
+    reckoning: Any
+
+
+def decide(
+    setup: Any,
+    block: Any,
+    wiring: Wiring,
+    distances: Any,
+    speed: float,
+    sideways_speed: float,
+    turn_rate: float,
+    bearing: float,
+    x: float,
+    y: float,
+    forward_x: float,
+    forward_y: float,
+) -> tuple[Any, Any]:
+    """Steering and pedal, each from -1 to 1. The top of this file says what to pass."""
+    if len(distances) != wiring.cast:
+        refuse("Pass one distance for each of RAY_ANGLES.")
+    _take_distances(setup, block, wiring, distances)
+    _take_speeds(block.cars, wiring, _or_zero(speed), _or_zero(sideways_speed), _or_zero(turn_rate))
+    _take_gauges(setup, block, wiring, bearing)
+    if wiring.finds_its_way:  # noqa: SIM102 (a translated `and` works out both sides)
+        if not _take_place(setup, block.cars, wiring, x, y, forward_x, forward_y):
+            return 0.0, 0.0
+    store(eased_pace(setup, block, load(wiring.wanted_pace)), wiring.pace)
+    steering, pedal = _drive(setup, block, wiring)
+    if setup.three_way:
+        steering, pedal = three_way(block.parameters, steering), three_way(block.parameters, pedal)
+    return wiring.steering_sign * steering, wiring.pedal_sign * pedal
+
+
+def reset(block: Any, wiring: Wiring) -> None:
+    """Forget the past. Call this when a race starts, and when the car is put somewhere else."""
+    cars = block.cars
+    store(clamp(load(wiring.wanted_pace), LEAST_PACE, 1.0), wiring.pace)
+    for each in (cars.paced_steering, cars.owed_steering, cars.owed_pedal, cars.state, cars.steps):
+        store(0, each)
+    forget_trouble(cars, wiring.reckoning)
+    forget(block)
+
+
+def forget(block: Any) -> None:
+    """Clear the driver's memory."""
+    for row in range(len(block.memory)):
+        store(0.0, block.memory, row)
+
+
+def set_path(
+    block: Any, wiring: Wiring, planner: Any, in_metres: Any, points: Any, closed: bool
+) -> bool:
+    """Follow these points from now on. Gives false, and leaves no path, if they lead nowhere."""
+    resize(in_metres, len(points))
+    for at in range(len(points)):
+        sign = wiring.up_sign if at % 2 == 1 else 1.0
+        in_metres[at] = sign * number_in(points[at]) * wiring.metres_per_unit
+    forget(block)
+    return lay_path(planner, in_metres, closed)
+
+
+def _or_zero(value: float) -> float:
+    """What is not a finite number counts as 0."""
+    number: float = number_in(value)
+    return number if abs(number) < LARGEST_READING else 0.0
+
+
+def _take_distances(setup: Any, block: Any, wiring: Wiring, distances: Any) -> None:
+    """In metres. A ray that met nothing reads its range."""
+    for ray in range(wiring.rays):
+        range_m = load(block.parameters, setup.sensors[ray].scale_row)
+        if wiring.cast == wiring.rays:
+            distance_m = number_in(distances[ray]) * wiring.metres_per_unit
+        else:
+            distance_m = range_m
+            if wiring.places[ray] >= 0:
+                distance_m = number_in(distances[wiring.places[ray]]) * wiring.metres_per_unit
+        store(single(distance_m) if 0.0 <= distance_m < range_m else range_m, block.readings, ray)
+
+
+def _take_speeds(cars: Any, wiring: Wiring, ahead: float, aside: float, turning: float) -> None:
+    """In metres, at the middle of the body, with left positive."""
+    yaw_rate = wiring.side_sign * turning
+    speed, sideways = ahead * wiring.metres_per_unit, aside * wiring.metres_per_unit
+    sideways = wiring.side_sign * sideways
+    if wiring.origin_x_m != 0.0 or wiring.origin_y_m != 0.0:
+        speed += yaw_rate * wiring.origin_y_m
+        sideways -= yaw_rate * wiring.origin_x_m
+    store(single(speed), cars.speed_mps)
+    store(single(sideways), cars.sideways_mps)
+    store(single(yaw_rate), cars.yaw_rate_radps)
+
+
+def _take_gauges(setup: Any, block: Any, wiring: Wiring, bearing: float) -> None:
+    """The readings that follow the rays."""
+    cars = block.cars
+    for number in range(len(wiring.gauges)):
+        reads, row = wiring.gauges[number], wiring.rays + number
+        if reads == SPEED:
+            store(load(cars.speed_mps), block.readings, row)
+        elif reads == SIDEWAYS_SPEED:
+            store(load(cars.sideways_mps), block.readings, row)
+        elif reads == YAW_RATE:
+            store(load(cars.yaw_rate_radps), block.readings, row)
+        elif reads == FEELER_RATIO:
+            store(single(feeler_ratio(setup.sensors, block.readings)), block.readings, row)
+        else:
+            angle = wiring.side_sign * _or_zero(bearing)
+            store(single(math.atan2(math.sin(angle), math.cos(angle))), block.readings, row)
+
+
+def _take_place(
+    setup: Any, cars: Any, wiring: Wiring, x: float, y: float, forward_x: float, forward_y: float
+) -> bool:
+    """Of the middle of the body. Gives whether there is such a place, and a path to follow."""
+    x_m = number_in(x) * wiring.metres_per_unit
+    y_m = wiring.up_sign * number_in(y) * wiring.metres_per_unit
+    along_x, along_y = number_in(forward_x), wiring.up_sign * number_in(forward_y)
+    size = math.sqrt(along_x * along_x + along_y * along_y)
+    if not (len(setup.driver_table) > 0 and size > 0.0 and size + abs(x_m) + abs(y_m) < 1e12):
+        return False
+    cosine, sine = along_x / size, along_y / size
+    if wiring.origin_x_m != 0.0 or wiring.origin_y_m != 0.0:
+        x_m -= wiring.origin_x_m * cosine - wiring.origin_y_m * sine
+        y_m -= wiring.origin_x_m * sine + wiring.origin_y_m * cosine
+    store(x_m, cars.seen_x_m)
+    store(y_m, cars.seen_y_m)
+    store(cosine, cars.seen_cosine)
+    store(sine, cars.seen_sine)
+    return True
+
+
+def _drive(setup: Any, block: Any, wiring: Wiring) -> tuple[Any, Any]:
+    """Steering and pedal, with left and forwards positive."""
+    cars = block.cars
+    if not wiring.finds_its_way:
+        if not load(wiring.recovery):
+            forget_trouble(cars, wiring.reckoning)
+        elif recover(setup, block, wiring.reckoning):
+            return load(cars.steering), load(cars.pedal)
+    steering, pedal = choose(setup, block, True)  # type: ignore[arg-type]
+    store(load(cars.steps) + setup.decision_steps, cars.steps)
+    return steering, holding_pedal(setup, block) if setup.hold.speed_mps else pedal

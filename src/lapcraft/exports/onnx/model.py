@@ -1,0 +1,92 @@
+"""A driver as an ONNX model that Unity's Sentis can run."""
+
+import json
+from typing import NamedTuple
+
+import numpy as np
+
+from lapcraft.cars.game import Game
+from lapcraft.drivers.driver import Driver
+from lapcraft.drivers.trees import Trees
+from lapcraft.errors import InputError
+from lapcraft.exports.driver_class import class_of
+from lapcraft.exports.game_terms import side_sign
+from lapcraft.exports.onnx.forest import forest_controls
+from lapcraft.exports.onnx.step import READINGS, Step, one_step
+from lapcraft.exports.onnx.terms import Scalar, Term, Terms
+from lapcraft.exports.onnx.unroll import Replacement
+from lapcraft.exports.onnx.wiring import described, reading_names
+from lapcraft.exports.translate.program import Program
+from lapcraft.runs.outside.exported import METADATA_KEY, Exported
+
+OPSET, IR_VERSION = 15, 8
+_ALL_BUT = 1 - 1e-6
+"""A ray that reads this share of its range met nothing. In float32, a range that is converted to
+metres may otherwise fall just short of itself."""
+_OTHERS = "Export it with --to gdscript, csharp, js or html."
+
+
+class Model(NamedTuple):
+    data: bytes
+    wiring: str
+    """JSON, which is also the model's doc string. Sentis does not hand that to a script."""
+
+
+def check_exportable(driver: Driver) -> None:
+    if driver.driver.FINDS_ITS_WAY:
+        raise InputError(
+            f"A {driver.driver.kind} driver cannot be an ONNX model, since it searches a path that "
+            f"it is given at run time. {_OTHERS}",
+            code="not_exportable",
+        )
+
+
+def onnx_model(driver: Driver, game: Game | None = None) -> Model:
+    """In the units and signs of `game`, or else of the game that its car was fitted to.
+
+    Recovery needs memory, so only a driver that has it gets it.
+    """
+    check_exportable(driver)
+    try:
+        from onnx import TensorProto, helper
+    except ImportError as error:
+        raise InputError(
+            f'Writing ONNX needs onnx ({error}). Install it with:\npip install "lapcraft[onnx]"',
+            code="missing_extra",
+        ) from None
+    from lapcraft.exports.onnx.graph import Graph
+
+    game = game or driver.car.game or Game()
+    program = class_of(driver, game, recovery=driver.recovery)
+    step = _step(driver, program)
+    graph = Graph(*step)
+    inputs, outputs = (
+        [helper.make_tensor_value_info(n, TensorProto.FLOAT, ["batch", w]) for n, w in each.items()]
+        for each in (step.inputs, {name: len(row) for name, row in step.outputs.items()})
+    )
+    wiring = json.dumps(described(driver, game, program, step.memory), indent=1) + "\n"
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "driver", inputs, outputs, graph.constants),
+        ir_version=IR_VERSION,
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        producer_name="lapcraft",
+        doc_string=wiring,
+    )
+    made_for = Exported.of(driver, game, side_sign(game), reading_names(driver, program))
+    helper.set_model_props(model, {METADATA_KEY: made_for.model_dump_json()})
+    return Model(model.SerializeToString(), wiring)
+
+
+def _step(driver: Driver, program: Program) -> Step:
+    terms, kind, decide = Terms(), driver.driver, program.functions[0]
+    count = len(reading_names(driver, program))
+    columns: list[Scalar] = [Term("input", detail=(READINGS, at)) for at in range(count)]
+    ranges = next((fact.value for fact in program.facts if fact.name == "ray_ranges"), ())
+    for at, reach in enumerate(np.asarray(ranges)):
+        hit = terms.of("<", columns[at], np.float32(reach * _ALL_BUT))
+        columns[at] = terms.of("?", hit, columns[at], np.float32(-1))
+    listed = count - (len(decide.parameters) - 1)
+    replacements: dict[str, Replacement] = {"eased_pace": lambda _: [np.float32(driver.pace)]}
+    if isinstance(kind, Trees):
+        replacements["decide_trees"] = lambda stored: forest_controls(kind, stored("readings"))
+    return one_step(terms, decide, [columns[:listed], *columns[listed:]], count, replacements)

@@ -1,0 +1,37 @@
+"""A driver as one source file."""
+
+import re
+
+from lapcraft.cars.game import Game
+from lapcraft.drivers.driver import Driver
+from lapcraft.errors import InputError
+from lapcraft.exports.driver_class import class_of
+from lapcraft.exports.header import header
+from lapcraft.exports.languages.csharp import CSharp
+from lapcraft.exports.languages.gdscript import GDScript
+from lapcraft.exports.languages.javascript import JavaScript
+from lapcraft.exports.languages.language import Language
+
+LANGUAGES: dict[str, type[Language]] = {"gdscript": GDScript, "csharp": CSharp, "js": JavaScript}
+
+
+def source_of(
+    driver: Driver,
+    target: str,
+    game: Game | None = None,
+    *,
+    name: str = "Driver",
+    file: str | None = None,
+    recovery: bool = True,
+) -> str:
+    """In the units and signs of `game`, or else of the game that its car was fitted to."""
+    game = game or driver.car.game or Game()
+    language = LANGUAGES[target](class_of(driver, game, recovery=recovery))
+    if not re.fullmatch(r"[A-Z][A-Za-z0-9_]{0,99}", name):
+        raise InputError(
+            f'"{name:.60}" cannot name a class. Give --name a capital, then letters and digits.'
+        )
+    if name in language.taken:
+        raise InputError(f'"{name}" already means something in the file. Choose another --name.')
+    file = file or f"driver{language.SUFFIX}"
+    return language.file(name, header(driver, game, language, name, file))

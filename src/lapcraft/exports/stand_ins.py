@@ -1,0 +1,49 @@
+"""What stands for a driver's `Setup` and `Block` when the engine's functions are translated."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from lapcraft.compiled.plugs import UNPLUGGED
+from lapcraft.drivers.driver import Driver
+from lapcraft.engine.pace import decide_at_pace
+from lapcraft.engine.parameters import Parameters
+from lapcraft.engine.setup import Plugs, make_setup
+from lapcraft.engine.state import CARS, Block, make_blocks
+from lapcraft.exports.translate.program import Known, Member, Storage, Table
+from lapcraft.exports.translate.values import Fields, lifted
+from lapcraft.tracks.track import Track
+
+
+class StandIns(NamedTuple):
+    setup: Any
+    block: Any
+
+
+def stand_ins(
+    driver: Driver, track: Track | None = None, variables: Mapping[str, Member] | None = None
+) -> StandIns:
+    """`variables` take the place of parameters, by name. Places are measured from (0, 0)."""
+    parameters, variables = Parameters(driver), variables or {}
+    setup = make_setup(parameters, driver.rules, parameters.defaults, track, (0.0, 0.0))
+    sizes = make_blocks(1, parameters, setup)
+    values = parameters.defaults.copy()
+    for number, fan in enumerate(driver.car.rays):
+        first = parameters.rows[f"car.rays.{number}.angles_deg"].start
+        values[first : first + len(fan.angles_in_use_deg)] = fan.angles_in_use_deg
+    plugs: dict[str, Any] = dict.fromkeys(Plugs._fields, Known(UNPLUGGED))
+    plugs |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
+    if driver.pace < 1 or "pace" in variables:
+        plugs["pace"] = decide_at_pace
+    numbers = Table(
+        "parameters",
+        values,
+        {rows.start: name for name, rows in parameters.rows.items()},
+        {parameters.rows[name].start: member for name, member in variables.items()},
+    )
+    readings, signals, memory = (
+        Storage(name, getattr(sizes, name).shape[1]) for name in ("readings", "signals", "memory")
+    )
+    return StandIns(
+        lifted(setup._replace(around=None))._replace(plugs=Plugs(**plugs)),  # type: ignore[arg-type]
+        Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory),
+    )

@@ -1,0 +1,140 @@
+"""What a driver can be exported to, and `export`."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lapcraft.cars.game import Game
+from lapcraft.drivers.builtin import builtin_name, sized_for
+from lapcraft.drivers.driver import Driver
+from lapcraft.errors import InputError
+from lapcraft.exports.source import LANGUAGES, source_of
+from lapcraft.files import Source, as_path, check_writable, replacing
+from lapcraft.runs.load import DriverSource, load_driver, with_settings
+from lapcraft.schema import parse
+from lapcraft.tracks.load import load_track
+from lapcraft.tracks.track import Track
+
+_GAME_FLAGS = ("scale", "axes", "steering", "pedal")
+
+
+class Order(NamedTuple):
+    """What is to be exported. Each target takes what it needs."""
+
+    driver: Driver
+    game: Game
+    file: str
+    name: str = "Driver"
+    """Of the class, or of the driver on its page."""
+    recovery: bool = True
+    track: Track | None = None
+
+
+class Target(NamedTuple):
+    suffixes: tuple[str, ...]
+    """That of its file, and then what is added to that file's name for any that go beside it."""
+    make: Callable[[Order], tuple[bytes, ...]]
+    """What each holds."""
+    takes: tuple[str, ...]
+    """The options that mean something to it."""
+
+
+def _source(target: str, order: Order) -> tuple[bytes]:
+    driver, game, file, name, recovery, _ = order
+    return (source_of(driver, target, game, name=name, file=file, recovery=recovery).encode(),)
+
+
+def _onnx(order: Order) -> tuple[bytes, bytes]:
+    from lapcraft.exports.onnx.model import onnx_model
+
+    model = onnx_model(order.driver, order.game)
+    return model.data, model.wiring.encode()
+
+
+def _page(order: Order) -> tuple[bytes]:
+    from lapcraft.exports.page import race_page
+
+    if not order.driver.has_car:
+        raise InputError(
+            "This driver was fitted to a foreign log, so it has no car to race on a page. "
+            f"Export it to {', '.join(LANGUAGES)} or onnx.",
+            code="not_exportable",
+        )
+    if order.track is None:
+        raise InputError("A page needs a track to race on. Name one with --track.")
+    module = source_of(order.driver, "js", Game(), recovery=order.recovery)
+    return (race_page(order.driver, order.track, order.name, module).encode(errors="replace"),)
+
+
+TARGETS = {
+    **{
+        name: Target((language.SUFFIX,), partial(_source, name), (*_GAME_FLAGS, "name"))
+        for name, language in LANGUAGES.items()
+    },
+    "onnx": Target((".onnx", ".json"), _onnx, _GAME_FLAGS),
+    "html": Target((".html",), _page, ("track", "name")),
+}
+
+
+def export(
+    driver: DriverSource,
+    to: str,
+    out: Source | None = None,
+    *,
+    scale: float | None = None,
+    axes: str | None = None,
+    steering: str | None = None,
+    pedal: str | None = None,
+    name: str | None = None,
+    track: Source | Track | None = None,
+    settings: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+) -> list[Path]:
+    """Write a driver as "gdscript", "csharp", "js", "onnx" or "html". Gives the files written.
+
+    `scale` is metres to a unit of the game, `axes` are those that point right and up from above,
+    and `steering` and `pedal` say what positive controls do. By default they are those of the game
+    that the car was fitted to. `name` is the class's, or the page's; `track` is the page's.
+    """
+    if not isinstance(to, str) or to not in TARGETS:
+        raise InputError(f'Cannot export to "{to!s:.60}". Choose from {", ".join(TARGETS)}.')
+    target, settings = TARGETS[to], settings or {}
+    axes = "".join(axes.lower().split()) if isinstance(axes, str) else axes
+    options = {"scale": scale, "axes": axes, "steering": steering, "pedal": pedal}
+    options = {key: value for key, value in options.items() if value is not None}
+    for key, value in (options | {"name": name, "track": track}).items():
+        if value is not None and key not in target.takes:
+            raise InputError(f"--{key} means nothing to --to {to}. Leave it out.")
+    name = "Driver" if name is None else str(name)
+    paths = _paths(out, (name if to == "csharp" else "driver"), target, overwrite)
+
+    loaded, course = load_driver(driver), None if track is None else load_track(track)
+    if course and builtin_name(driver):
+        loaded = sized_for(loaded, course)
+    loaded = with_settings(loaded, settings)
+    if options and not loaded.has_car:
+        raise InputError(
+            "This driver was fitted to a foreign log, and keeps that log's units and signs. "
+            f"Leave out --{next(iter(options))}."
+        )
+    game = parse(Game, (loaded.car.game or Game()).model_dump() | options, "export")
+    recovery = loaded.recovery or "recovery" not in settings
+    contents = target.make(Order(loaded, game, paths[0].name, name, recovery, course))
+    for path, content in zip(paths, contents, strict=True):
+        with replacing(path) as file:
+            file.write(content)
+    return paths
+
+
+def _paths(out: Source | None, stem: str, target: Target, overwrite: bool) -> list[Path]:
+    first = as_path(stem + target.suffixes[0] if out is None else out)
+    check_writable(first)
+    paths = [first, *(first.with_name(first.name + suffix) for suffix in target.suffixes[1:])]
+    for path in paths:
+        if os.path.lexists(path) and not overwrite:
+            raise InputError(
+                f"{path} already exists. Choose another --out, or pass --overwrite.", code="exists"
+            )
+    return paths
