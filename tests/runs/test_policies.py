@@ -1,5 +1,6 @@
 """Functions and ONNX models in races."""
 
+import re
 import sys
 
 import gymnasium
@@ -11,6 +12,7 @@ import lapcraft as lc
 from lapcraft.cars.game import Game
 from lapcraft.exports.onnx.model import onnx_model
 from tests.runs.policies import BIAS, CAR, GEMM, QUICK, TRACK, WEIGHTS, centre, linear, model, saved
+from tests.runs.samples import DOCS
 
 NOISY = CAR | {"rays": [CAR["rays"][0] | {"noise": 0.01}], "delay_s": 0.04}
 
@@ -97,6 +99,20 @@ def test_a_policy_laps_as_it_did_in_the_environment(function, actions, observati
 def test_a_faulty_function_gets_a_plain_message(function, words):
     with pytest.raises(lc.InputError, match=f"^function.*{words}"):
         race(function, car=CAR)
+
+
+def test_a_wheel_angle_and_a_speed_are_held(tmp_path):
+    policy = lc.Policy(lambda x: np.array([[0.002, 6.0]]), car=CAR, actions="ackermann")
+    race(policy, QUICK | {"rules.time_limit_s": 3}, trace=tmp_path / "trace.csv")
+    last = np.genfromtxt(tmp_path / "trace.csv", delimiter=",", names=True)[-1]
+    assert (last["speed_mps"], last["steering"]) == pytest.approx((6, 0.002 / 0.5), rel=0.01)
+    with pytest.raises(lc.InputError, match="wheel angles and speeds"):
+        race(lc.Policy(bang_bang, car=CAR, actions="ackermann"))
+
+
+def test_the_manuals_example_finishes(capsys):
+    exec(re.findall(r"```python\n(.*?)```", (DOCS / "outside.md").read_text(), re.DOTALL)[0], {})
+    assert capsys.readouterr().out.count("ended='finished'") == 2
 
 
 def test_settings_that_would_do_nothing_are_refused():

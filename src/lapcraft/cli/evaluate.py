@@ -8,7 +8,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from lapcraft.cli.output import JsonFlag, emit, note, table
-from lapcraft.cli.policy_options import CarFlag, ObservationsFlag, with_policies
+from lapcraft.cli.policy_options import ActionsFlag, CarFlag, ObservationsFlag, with_policies
 from lapcraft.cli.progress import progress_bar
 from lapcraft.cli.track_options import with_track_options
 from lapcraft.cli.train import SetFlag
@@ -51,6 +51,7 @@ def evaluate(
     settings: SetFlag = None,
     car: CarFlag = None,
     observations: ObservationsFlag = None,
+    actions: ActionsFlag = None,
     threads: Annotated[
         int | None, Option(metavar="N", help="Worker processes. [all the cores]")
     ] = None,
@@ -62,7 +63,7 @@ def evaluate(
 
     with progress_bar(line_every_s=5) as show:
         rows = evaluation.evaluate(
-            with_policies(drivers, observations=observations),
+            with_policies(drivers, observations=observations, actions=actions),
             track=tracks or None,
             seeds=seeds,
             first_seed=first_seed,

@@ -15,6 +15,10 @@ ObservationsFlag = Annotated[
     str | None,
     Option(metavar="inputs|readings", help="What such a model takes: scaled, or in SI. [inputs]"),
 ]
+ActionsFlag = Annotated[
+    str | None,
+    Option(metavar="KIND", help="ackermann, if it gives a wheel angle and a speed. [by shape]"),
+]
 
 
 def with_policies(drivers: Sequence[str], **flags: Any) -> list[Any]:

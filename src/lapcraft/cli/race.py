@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from lapcraft.cli.output import JsonFlag, emit, note, table
-from lapcraft.cli.policy_options import CarFlag, ObservationsFlag, with_policies
+from lapcraft.cli.policy_options import ActionsFlag, CarFlag, ObservationsFlag, with_policies
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
 from lapcraft.cli.train import SetFlag
 
@@ -41,6 +41,7 @@ def race(
     ] = None,
     car: CarFlag = None,
     observations: ObservationsFlag = None,
+    actions: ActionsFlag = None,
     recipe: Annotated[
         str | None,
         Option(
@@ -65,7 +66,7 @@ def race(
         else load_track(track, **track_options)
     )
     results = races.race(
-        with_policies(drivers, observations=observations),
+        with_policies(drivers, observations=observations, actions=actions),
         track=course,
         car=car,
         laps=laps,

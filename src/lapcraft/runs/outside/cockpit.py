@@ -23,11 +23,11 @@ class Cockpit:
 
     @property
     def readings(self) -> NDArray[np.float32]:
-        return self._readings[self._at]
+        return np.asarray(self._readings[self._at])
 
     @property
     def inputs(self) -> NDArray[np.float32]:
-        return self._inputs[self._at]
+        return np.asarray(self._inputs[self._at])
 
     @property
     def driving(self) -> NDArray[np.bool_]:

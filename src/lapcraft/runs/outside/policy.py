@@ -4,6 +4,7 @@ import logging
 import os
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +16,7 @@ from lapcraft.drivers.driver import MAX_DECISION_STEPS, Driver
 from lapcraft.errors import InputError, suggest, whole_number
 from lapcraft.files import Source, as_path
 from lapcraft.remote.address import is_url
+from lapcraft.runs.outside.ackermann import AckermannControl
 from lapcraft.runs.outside.actions import controls_of
 from lapcraft.runs.outside.cockpit import Cockpit
 from lapcraft.runs.outside.exported import METADATA_KEY, Exported
@@ -23,7 +25,10 @@ from lapcraft.runs.stand_in import AWAITING
 from lapcraft.schema import parse
 from lapcraft.tracks.track import Track
 
-_OBSERVATIONS = ("inputs", "readings")
+_CHOICES = {
+    "observations": ("inputs", "readings"),
+    "actions": ("continuous", "discrete", "ackermann"),
+}
 
 _log = logging.getLogger("lapcraft")
 
@@ -52,12 +57,13 @@ class Policy:
         name: str | None = None,
         car: "CarSource | None" = None,
         observations: Literal["inputs", "readings"] = "inputs",
+        actions: Literal["continuous", "discrete", "ackermann"] = "continuous",
         decision_steps: int = 1,
     ) -> None:
-        if observations not in _OBSERVATIONS:
-            remedy = suggest(str(observations), _OBSERVATIONS)
-            raise InputError(f'observations: got "{observations}". {remedy}')
-        self._observations = observations
+        for key, given in (("observations", observations), ("actions", actions)):
+            if given not in _CHOICES[key]:
+                raise InputError(f'{key}: got "{given}". {suggest(str(given), _CHOICES[key])}')
+        self._observations, self._actions = observations, actions
         self._decision_steps = whole_number("decision_steps", decision_steps, 1, MAX_DECISION_STEPS)
         self._car = None if car is None else car_table(car)
         self._exported: Exported | None = None
@@ -82,9 +88,11 @@ class Policy:
     def stand_in(self, track: Track, car: "CarSource | None" = None) -> Driver:
         """What is entered for it. With no car of its own or given, it gets one for the track."""
         if exported := self._exported:
-            if (car is not None or self._car) and exported.car:
+            body = exported.car
+            told = self._car or (None if car is None else car_table(car))
+            if body and told and build_car(told, track.width_min_m, "car").name != body.name:
                 said = "%s: drives the car that it was exported with (%s), which --set changes."
-                _log.warning(said, self.name, exported.car.name)
+                _log.warning(said, self.name, body.name)
             keys = {key: getattr(exported, key) for key in ("car", "decision_steps", "rules")}
         else:
             table = self._car or car_table(car or AUTOMATIC)
@@ -111,6 +119,11 @@ class Policy:
                 except Exception as error:
                     raise InputError(f"{self.name}.reset(): {_raised(error)}") from error
 
+        ackermann = None
+        if self._actions == "ackermann" and not exported:
+            period_s = driver.decision_steps * driver.car.step_s
+            ackermann = AckermannControl(driver.car, period_s, partial(getattr, driver.car))
+
         def fault(words: object) -> InputError:
             at_s = cockpit.field("steps").max() * driver.car.step_s
             return InputError(f"{self.name}, at {at_s:.2f} s: {words}", code="bad_policy")
@@ -123,9 +136,11 @@ class Policy:
                 given = f"It was given {observations.shape}: a row of sensors for each car."
                 raise fault(f"{_raised(error)} {given}") from error
             try:
-                controls = controls_of(answer, cockpit.driving)
+                controls = controls_of(answer, cockpit.driving, may_choose=not ackermann)
             except ValueError as error:
                 raise fault(error) from None
+            if ackermann:
+                controls = ackermann.controls(controls, cockpit.field("speed_mps").astype(float))
             return np.asarray(signs * np.minimum(np.maximum(controls, -1.0), 1.0))
 
         return ask
