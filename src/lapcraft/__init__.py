@@ -11,7 +11,7 @@ from lapcraft.envs.registration import register as _register
 
 if TYPE_CHECKING:
     from lapcraft.drivers.driver import Driver
-    from lapcraft.envs.make import make_vec
+    from lapcraft.envs.make import make_vec, parallel_env
     from lapcraft.errors import InputError
     from lapcraft.evaluation.evaluate import evaluate
     from lapcraft.exports.targets import export
@@ -45,6 +45,7 @@ _MODULES = {
     "load_driver": "runs.load",
     "load_track": "tracks.load",
     "make_vec": "envs.make",
+    "parallel_env": "envs.make",
     "race": "runs.race",
     "record": "runs.record",
     "train": "runs.train",
@@ -67,6 +68,7 @@ __all__ = [
     "load_driver",
     "load_track",
     "make_vec",
+    "parallel_env",
     "race",
     "record",
     "train",

@@ -8,6 +8,7 @@ from lapcraft.envs.registration import RACE
 from lapcraft.errors import InputError
 
 if TYPE_CHECKING:
+    from lapcraft.envs.parallel import RaceParallelEnv
     from lapcraft.envs.vector import RaceVectorEnv
 
 
@@ -27,3 +28,11 @@ def make_vec(num_envs: int = 1, **options: Any) -> "RaceVectorEnv":
     """A Gymnasium vector environment of ghost cars, all stepped in one batch."""
     made: RaceVectorEnv = from_extra("gymnasium").make_vec(RACE, num_envs, **options)
     return made
+
+
+def parallel_env(cars: int = 2, **options: Any) -> "RaceParallelEnv":
+    """A PettingZoo parallel environment: one race of solid cars, each of them an agent."""
+    from_extra("pettingzoo")
+    from lapcraft.envs.parallel import RaceParallelEnv
+
+    return RaceParallelEnv(cars, **options)

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from lapcraft.envs.rendering import RENDER_MODES, RENDER_OPTIONS, SIZE, VIEW, Painter
 from lapcraft.envs.task import (
     OPTIONS,
     RESET_OPTIONS,
@@ -24,7 +25,7 @@ from lapcraft.tracks.track import Floats
 class RaceVectorEnv(VectorEnv[Observations, Any, Any]):
     """It answers as `SyncVectorEnv` would over `RaceEnv`s, but all cars share one generator."""
 
-    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     def __init__(
         self,
@@ -33,9 +34,13 @@ class RaceVectorEnv(VectorEnv[Observations, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
+        render_view: str = VIEW,
+        render_size: int = SIZE,
         **options: Any,
     ) -> None:
-        check_keys("Options", options, (*OPTIONS, "autoreset_mode", "max_episode_steps"))
+        check_keys(
+            "Options", options, (*OPTIONS, *RENDER_OPTIONS, "autoreset_mode", "max_episode_steps")
+        )
         if not isinstance(autoreset_mode, AutoresetMode):
             check_choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -45,6 +50,9 @@ class RaceVectorEnv(VectorEnv[Observations, Any, Any]):
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_CARS)
         self._task = Task(self.num_envs, **options)
         self.simulation, self.render_mode = self._task.simulation, render_mode
+        self._painter = Painter(
+            self.simulation, render_mode, render_view, render_size, self.num_envs
+        )
         self.metadata = self.metadata | {
             "autoreset_mode": self.autoreset_mode,
             "render_fps": 1 / self.simulation.step_s,
@@ -93,6 +101,9 @@ class RaceVectorEnv(VectorEnv[Observations, Any, Any]):
             observations = self._restart(over)
         info = _masked(self._task.info(), self._all) | final
         return observations, rewards, terminated, truncated, info
+
+    def render(self) -> Any:
+        return self._painter.each_alone()
 
     def _restart(self, mask: Flags, **options: Any) -> Observations:
         observations = self._task.reset(self.np_random, mask, **options)

@@ -205,6 +205,11 @@ class Simulation:
         return self._driver.decision_steps * self._driver.car.step_s
 
     @property
+    def clock_s(self) -> float:
+        """Since all the cars were last reset together. Moving obstacles keep this time."""
+        return self._clock_steps * self._driver.car.step_s
+
+    @property
     def sensor_names(self) -> tuple[str, ...]:
         return self._driver.car.sensor_names
 
