@@ -142,3 +142,17 @@ def test_settings_may_change_the_car_but_not_the_service(serve, lockstep):
         for mps in (3, 3.8)
     )
     assert quicker.time_s < 0.9 * usual.time_s
+
+
+def test_a_function_is_asked_at_each_of_its_decisions_beside_a_service(serve):
+    asked = []
+
+    def parked(inputs):
+        asked.append(inputs.shape)
+        return np.zeros((1, 2))
+
+    drivers = [serve(circler()), lc.Policy(parked, car="gt", decision_steps=5)]
+    settings = {"rules.time_limit_s": 0.4}
+    served, ours = lc.race(drivers, track="oval", settings=settings, patience_s=20)
+    assert (served.ended, ours.ended, ours.latency) == ("timeout", "timeout", None)
+    assert asked == [(1, 16)] * 4

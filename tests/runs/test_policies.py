@@ -214,6 +214,13 @@ def test_an_unusable_model_gets_a_plain_message(proto, words, tmp_path, capfd):
     assert "onnxruntime" not in capfd.readouterr().err
 
 
+def test_a_damaged_name_is_refused(tmp_path):
+    path = tmp_path / "policy.onnx"
+    path.write_bytes(model().SerializeToString().replace(b"cars", b"car\xfd"))
+    with pytest.raises(lc.InputError, match="not an ONNX model"):
+        lc.Policy(path)
+
+
 def test_a_missing_runtime_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(lc.InputError, match=r"lapcraft\[onnx\]"):

@@ -103,7 +103,10 @@ class OnnxFile:
         options.log_severity_level = 4  # Its errors are raised as well as printed.
         options.add_session_config_entry("session.load_model_format", "ONNX")
         try:
-            return onnxruntime.InferenceSession(self._data, options, ["CPUExecutionProvider"])
+            # A fallback would be announced on standard output.
+            return onnxruntime.InferenceSession(
+                self._data, options, ["CPUExecutionProvider"], enable_fallback=False
+            )
         except Exception as error:  # Its exceptions share no other base.
             raise InputError(
                 f"{self.path}: onnxruntime cannot load it ({' '.join(str(error).split())[:300]}). "
@@ -131,11 +134,21 @@ def _parsed(path: Path) -> Any:
         raise _missing(error) from None
     try:
         model = onnx.ModelProto.FromString(data)
-    except Exception:  # Protobuf's own error, or a string that is not UTF-8.
+    except Exception:  # Protobuf's own, whose package is not ours to import.
         model = None
-    if model is None or not model.HasField("graph"):
+    if model is None or not model.HasField("graph") or any(map(_garbled, _parts(model))):
         raise InputError(f"{path}: not an ONNX model, or cut short. Export or download it again.")
     return model
+
+
+def _garbled(message: Any) -> bool:
+    """Protobuf gives bytes for a name that is not UTF-8."""
+    return any(
+        isinstance(text, bytes)
+        for field, value in message.ListFields()
+        if field.type == field.TYPE_STRING
+        for text in ([value] if isinstance(value, str | bytes) else value)
+    )
 
 
 def _check_self_contained(model: Any, path: Path) -> None:
