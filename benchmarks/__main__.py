@@ -29,6 +29,7 @@ BENCHMARKS = {
     "fit": "fit.main",
     "studio": "studio.main",
     "exports": "exports.main",
+    "environments": "environments.main",
 }
 
 if not DATA.is_dir():

@@ -3,7 +3,7 @@
 NumPy could do all of this, but in tens of calls, each of which takes longer than one car's step.
 """
 
-import numpy as np
+from typing import NamedTuple
 
 from lapcraft.compiled.jit import kernel
 from lapcraft.compiled.lanes import LANES, Array, bits, load, store
@@ -17,18 +17,16 @@ from lapcraft.engine.step import FILE, OBSERVE
 LARGEST = 1e30
 """A control beyond this is taken for infinity."""
 
-STATUS = np.dtype(
-    [
-        ("pose", "f8", 3),  # In the track's own frame.
-        ("velocity", "f8", 3),
-        ("progress_m", "f8"),
-        ("time_s", "f8"),
-        ("laps", "i8"),
-        ("last_lap_s", "f8"),  # 0 until there is one.
-        ("contacts", "i8"),
-        ("ended", "i8"),
-    ]
-)
+
+class Status(NamedTuple):
+    """How some cars stand. It has few arrays, since making each takes time."""
+
+    motion: Array
+    """(2, cars, 3) float64: poses in the track's own frame, and velocities."""
+    measures: Array
+    """(3, cars) float64: progress, time, and the last lap's time, which is 0 until there is one."""
+    counts: Array
+    """(3, cars) int64: laps, contacts and the `Ending`."""
 
 
 @kernel("stepping")
@@ -96,16 +94,18 @@ def report(
     laps_s: Array,
     origin: tuple[float, float],
     step_s: float,
-    statuses: Array,
+    motion: Array,
+    measures: Array,
+    counts: Array,
 ) -> None:
-    """Fill in each car's `STATUS`."""
-    for car in range(len(statuses)):
-        block, lane, status = cars[car >> 4], car & (LANES - 1), statuses[car]
-        status.pose[0], status.pose[1] = block.x_m[lane] + origin[0], block.y_m[lane] + origin[1]
-        status.pose[2] = block.heading_rad[lane]
-        status.velocity[0], status.velocity[1] = block.speed_mps[lane], block.sideways_mps[lane]
-        status.velocity[2] = block.yaw_rate_radps[lane]
-        status.progress_m, status.time_s = results[car].progress_m, block.steps[lane] * step_s
-        status.laps = laps = block.laps[lane]
-        status.last_lap_s = laps_s[car, (laps - 1) % laps_s.shape[1]] if laps else 0.0
-        status.contacts, status.ended = block.contacts[lane], block.ended[lane]
+    """Fill in the arrays of a `Status`."""
+    for car in range(motion.shape[1]):
+        block, lane = cars[car >> 4], car & (LANES - 1)
+        pose, velocity, laps = motion[0, car], motion[1, car], block.laps[lane]
+        pose[0], pose[1] = block.x_m[lane] + origin[0], block.y_m[lane] + origin[1]
+        pose[2], velocity[2] = block.heading_rad[lane], block.yaw_rate_radps[lane]
+        velocity[0], velocity[1] = block.speed_mps[lane], block.sideways_mps[lane]
+        measures[0, car], measures[1, car] = results[car].progress_m, block.steps[lane] * step_s
+        measures[2, car] = laps_s[car, (laps - 1) % laps_s.shape[1]] if laps else 0.0
+        counts[0, car], counts[1, car] = laps, block.contacts[lane]
+        counts[2, car] = block.ended[lane]

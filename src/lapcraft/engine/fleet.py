@@ -119,16 +119,16 @@ class Fleet:
     def inputs(self) -> NDArray[np.float32]:
         return self._unpacked(self._blocks.signals, self._input_count)
 
-    def status(self) -> NDArray[Any]:
-        """(cars,) STATUS."""
-        status, runs, group = np.empty(self.count, exchange.STATUS), self._runs, self.group
-        known = self._blocks.cars, runs.results, runs.laps_s, group.course.origin, self._step_s
-        self._run(exchange.report, *known, status)
-        return status
+    def status(self) -> exchange.Status:
+        runs, count = self._runs, self.count
+        arrays = np.empty((2, count, 3)), np.empty((3, count)), np.empty((3, count), np.int64)
+        known = self._blocks.cars, runs.results, runs.laps_s, self.group.course.origin, self._step_s
+        self._run(exchange.report, *known, *arrays)
+        return exchange.Status(*arrays)
 
     def scores(self) -> Floats:
         """Those of `outcome`, with less work."""
-        return self.group.scores(self._runs)
+        return self.group.scoring.scores(self._runs)
 
     def outcome(self) -> Outcome:
         return self.group.outcome(self._runs)

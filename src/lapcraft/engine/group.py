@@ -12,7 +12,7 @@ from lapcraft.compiled.lanes import LANES
 from lapcraft.engine.bodies import make_surroundings
 from lapcraft.engine.course import prepare_course
 from lapcraft.engine.outcome import Outcome as Outcome
-from lapcraft.engine.outcome import outcome_of, scores_of
+from lapcraft.engine.outcome import Scoring, outcome_of
 from lapcraft.engine.parameters import Parameters, Values
 from lapcraft.engine.plugging import plugged, with_pace, with_surroundings
 from lapcraft.engine.setup import make_limits, make_setup, reach_of
@@ -22,7 +22,7 @@ from lapcraft.engine.threads import on_threads
 from lapcraft.errors import InputError
 from lapcraft.rules import Rules
 from lapcraft.tracks.obstacles import Obstacle
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.tracks.track import Track
 
 NO_TRACE = np.zeros((0, 0, 0, LANES), np.float32)
 _STEPS_BETWEEN_INTERRUPTS = 20_000
@@ -44,12 +44,14 @@ class Group:
         self.course = prepare_course(track, *reach_of(parameters, highest))
         setup = make_setup(parameters, rules, highest, track, self.course.origin)
         self.setup = plugged(self.course, setup, parameters.driver, rules)
+        self.scoring = Scoring(rules, parameters.driver.car, len(self.course.waypoints))
 
     def with_rules(self, rules: Rules) -> Self:
         """The same cars and track under other rules."""
         other, driver = copy.copy(self), self.parameters.driver
         setup = self.setup._replace(limits=make_limits(rules, driver.car))
         other.rules, other.setup = rules, plugged(self.course, setup, driver, rules)
+        other.scoring = Scoring(rules, driver.car, len(self.course.waypoints))
         return other
 
     def with_obstacles(self, obstacles: Sequence[Obstacle]) -> Self:
@@ -103,7 +105,4 @@ class Group:
         return self.outcome(runs)
 
     def outcome(self, runs: Runs) -> Outcome:
-        return outcome_of(runs, self.scores(runs))
-
-    def scores(self, runs: Runs) -> Floats:
-        return scores_of(runs, self.rules, self.parameters.driver.car, len(self.course.waypoints))
+        return outcome_of(runs, self.scoring.scores(runs))

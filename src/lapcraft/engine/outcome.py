@@ -11,6 +11,9 @@ from lapcraft.engine.state import Runs
 from lapcraft.rules import Ending, Rules
 from lapcraft.tracks.track import Floats
 
+Results = NDArray[Any]
+"""(runs,) RESULT."""
+
 
 class Outcome(NamedTuple):
     """How each run stands."""
@@ -34,57 +37,56 @@ class Outcome(NamedTuple):
         return [float(self.laps_s[run, lap % kept]) for lap in range(max(0, laps - kept), laps)]
 
 
-class _Judged(NamedTuple):
-    """Some runs, and what their terms are worked out from."""
+class Scoring:
+    """The terms that some rules weigh. It is made once, since an environment scores each step."""
 
-    results: NDArray[Any]
-    rules: Rules
-    car: Body
-    waypoint_count: int
+    def __init__(self, rules: Rules, car: Body, waypoint_count: int) -> None:
+        self._rules, self._step_s = rules, car.step_s
+        top_mps = car.top_speed_mps
+        terms: dict[str, Callable[[Results], Any]] = {
+            "pace": lambda runs: runs["progress_m"] / self._allowed_s(runs),
+            "distance": lambda runs: runs["progress_m"],
+            "odometer": lambda runs: runs["odometer_m"],
+            "laps": lambda runs: runs["laps"],
+            "gates": lambda runs: self._gates(runs, lambda number: number),
+            "gate_numbers": lambda runs: self._gates(runs, lambda n: n * (n + 1) / 2),
+            "waypoints": lambda runs: runs["waypoints"] / waypoint_count,
+            "finish": lambda runs: _ended(runs, Ending.FINISHED),
+            "time_left": self._time_left_s,
+            "contacts": lambda runs: runs["contacts"],
+            "crash": lambda runs: _ended(runs, Ending.CRASHED),
+            "crash_speed": lambda runs: _ended(runs, Ending.CRASHED) * runs["speed_mps"],
+            "stall": lambda runs: _ended(runs, Ending.STALLED) | _ended(runs, Ending.WRONG_WAY),
+            "weaving": lambda runs: top_mps * runs["steered"] / self._allowed_s(runs),
+            "pumping": lambda runs: top_mps * runs["pedalled"] / self._allowed_s(runs),
+        }
+        weights = rules.score.model_dump()
+        self._weighed = [(weights[name], term) for name, term in terms.items() if weights[name]]
 
-    def ended(self, ending: Ending) -> Any:
-        return self.results["ended"] == int(ending)
+    def scores(self, runs: Runs) -> Floats:
+        score = np.zeros(len(runs.results))
+        for weight, term in self._weighed:
+            score = score + weight * term(runs.results)
+        return score
 
-    def allowed_s(self) -> Any:
-        limit_s = self.rules.time_limit_s or self.results["steps"] * self.car.step_s
-        allowed_s = np.where(self.ended(Ending.FINISHED), self.results["lap_began_s"], limit_s)
-        return np.maximum(allowed_s, self.car.step_s)
+    def _allowed_s(self, runs: Results) -> Any:
+        limit_s = self._rules.time_limit_s or runs["steps"] * self._step_s
+        allowed_s = np.where(_ended(runs, Ending.FINISHED), runs["lap_began_s"], limit_s)
+        return np.maximum(allowed_s, self._step_s)
 
-    def gates(self, worth: Callable[[Any], Any]) -> Any:
+    def _time_left_s(self, runs: Results) -> Any:
+        left_s = np.maximum(self._rules.time_limit_s - self._allowed_s(runs), 0)
+        return _ended(runs, Ending.FINISHED) * left_s
+
+    def _gates(self, runs: Results, worth: Callable[[Any], Any]) -> Any:
         """`worth` is that of all a lap's gates up to a number."""
-        per_lap = max(self.rules.gates - 1, 0)
-        last = np.floor(self.results["furthest_share"] * self.rules.gates).clip(0, per_lap)
-        return self.results["laps"] * worth(per_lap) + worth(last * ~self.ended(Ending.FINISHED))
+        per_lap = max(self._rules.gates - 1, 0)
+        last = np.floor(runs["furthest_share"] * self._rules.gates).clip(0, per_lap)
+        return runs["laps"] * worth(per_lap) + worth(last * ~_ended(runs, Ending.FINISHED))
 
 
-_TERMS: dict[str, Callable[[_Judged], Any]] = {
-    "pace": lambda runs: runs.results["progress_m"] / runs.allowed_s(),
-    "distance": lambda runs: runs.results["progress_m"],
-    "odometer": lambda runs: runs.results["odometer_m"],
-    "laps": lambda runs: runs.results["laps"],
-    "gates": lambda runs: runs.gates(lambda number: number),
-    "gate_numbers": lambda runs: runs.gates(lambda number: number * (number + 1) / 2),
-    "waypoints": lambda runs: runs.results["waypoints"] / runs.waypoint_count,
-    "finish": lambda runs: runs.ended(Ending.FINISHED),
-    "time_left": lambda runs: (
-        runs.ended(Ending.FINISHED) * np.maximum(runs.rules.time_limit_s - runs.allowed_s(), 0)
-    ),
-    "contacts": lambda runs: runs.results["contacts"],
-    "crash": lambda runs: runs.ended(Ending.CRASHED),
-    "crash_speed": lambda runs: runs.ended(Ending.CRASHED) * runs.results["speed_mps"],
-    "stall": lambda runs: runs.ended(Ending.STALLED) | runs.ended(Ending.WRONG_WAY),
-    "weaving": lambda runs: runs.car.top_speed_mps * runs.results["steered"] / runs.allowed_s(),
-    "pumping": lambda runs: runs.car.top_speed_mps * runs.results["pedalled"] / runs.allowed_s(),
-}
-
-
-def scores_of(runs: Runs, rules: Rules, car: Body, waypoint_count: int) -> Floats:
-    judged, weights = _Judged(runs.results, rules, car, waypoint_count), vars(rules.score)
-    score = np.zeros(len(runs.results))
-    for name, term in _TERMS.items():
-        if weights[name]:
-            score = score + weights[name] * term(judged)
-    return score
+def _ended(runs: Results, ending: Ending) -> Any:
+    return runs["ended"] == int(ending)
 
 
 def outcome_of(runs: Runs, score: Floats) -> Outcome:

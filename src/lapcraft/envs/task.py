@@ -10,7 +10,6 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.cars.load import CarSource
-from lapcraft.engine.exchange import STATUS
 from lapcraft.envs.actions import ACTIONS
 from lapcraft.envs.observations import OBSERVATIONS, observation_space
 from lapcraft.errors import InputError, suggest
@@ -30,7 +29,6 @@ Flags: TypeAlias = NDArray[np.bool_]
 RESET_OPTIONS = ("pose", "speed_mps")
 _DEFAULT_REWARD = {"distance": 1.0}
 _NOT_OPTIONS = ("cars", "race_size")
-_INFO_KEYS = tuple(STATUS.names or ())
 _ENDING_NAMES = tuple(ENDINGS.tolist())
 _DRIVING, _TIMEOUT = int(Ending.DRIVING), int(Ending.TIMEOUT)
 
@@ -102,14 +100,14 @@ class Task:
         A car whose run had ended stays put and earns 0. So do those in the mask of `restart`,
         which begin new runs.
         """
-        driving, scores = self._status["ended"] == _DRIVING, self._scores
+        driving, scores = self._ended == _DRIVING, self._scores
         before = self._reward and self.info() | {"observation": self.observations()}
         self.simulation.advance(self._actions.controls(actions))
         if restart and restart[1].any():
             driving &= ~restart[1]
             self._restart(*restart)
         self._look()
-        observations, ended = self.observations(), self._status["ended"]
+        observations, ended = self.observations(), self._ended
         if self._reward and before:
             after = self.info() | {"observation": observations}
             earned = _checked(self._reward(before, actions, after), driving)
@@ -121,9 +119,9 @@ class Task:
 
     def step_alone(self, action: Any) -> tuple[Observations, float, bool, bool, Info]:
         """`step` and `info_of` for a task of one car, in plain numbers, which are quicker."""
-        score = self._scores.item()
+        simulation, score = self.simulation, self._scores.item()
         before = self._reward and self.info_of(0) | {"observation": self.observations()[0]}
-        self.simulation.advance(self._actions.controls(action))
+        simulation.advance(self._actions.controls(action))
         self._look()
         observation, info = self.observations()[0], self.info_of(0)
         if not (self._reward and before):
@@ -141,17 +139,19 @@ class Task:
 
     def info(self) -> Info:
         """New arrays, which the caller may change."""
-        status = self._status
-        return {key: status[key].copy() for key in _INFO_KEYS} | {
-            "ended": ENDINGS.take(status["ended"])
-        }
+        motion, measures, counts = (array.copy() for array in self._status)
+        return _info(motion[0], motion[1], measures, counts[:2], ENDINGS.take(counts[2]))
 
     def info_of(self, car: int) -> Info:
         """One car's row of `info`, in plain numbers but for its pose and velocity."""
-        info = dict(zip(_INFO_KEYS, self._status.item(car), strict=True))
-        info["pose"], info["velocity"] = info["pose"].copy(), info["velocity"].copy()
-        info["ended"] = _ENDING_NAMES[info["ended"]]
-        return info
+        motion, measures, counts = self._status
+        pose, velocity = motion[0, car].copy(), motion[1, car].copy()
+        *tallies, ended = counts[:, car].tolist()
+        return _info(pose, velocity, measures[:, car].tolist(), tallies, _ENDING_NAMES[ended])
+
+    @property
+    def _ended(self) -> NDArray[np.int64]:
+        return np.asarray(self._status.counts[2])
 
     def _restart(
         self,
@@ -169,6 +169,20 @@ class Task:
 
 OPTIONS = tuple(key for key in inspect.signature(Task).parameters if key not in _NOT_OPTIONS)
 """What a Gymnasium environment may be made with."""
+
+
+def _info(pose: Any, velocity: Any, measures: Any, tallies: Any, ended: Any) -> Info:
+    (progress_m, time_s, last_lap_s), (laps, contacts) = measures, tallies
+    return {
+        "pose": pose,
+        "velocity": velocity,
+        "progress_m": progress_m,
+        "time_s": time_s,
+        "laps": laps,
+        "last_lap_s": last_lap_s,
+        "contacts": contacts,
+        "ended": ended,
+    }
 
 
 def _checked(rewards: Any, counted: Flags) -> Floats:

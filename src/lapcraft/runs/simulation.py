@@ -11,6 +11,7 @@ from lapcraft.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.cars.models import AnyModel
 from lapcraft.drivers.driver import Driver
 from lapcraft.drivers.network import Network
+from lapcraft.engine.exchange import Status
 from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.grid import starting_grid
 from lapcraft.engine.group import Group
@@ -173,8 +174,8 @@ class Simulation:
             self._races.step(steps, [controls is not None])
         self._clock_steps += steps
 
-    def status(self) -> NDArray[Any]:
-        """(cars,) STATUS: most of the properties at once."""
+    def status(self) -> Status:
+        """Most of the properties at once."""
         return self._fleet.status()
 
     @property
@@ -226,12 +227,17 @@ class Simulation:
     @property
     def poses(self) -> Floats:
         """(cars, 3): the body's centre in the track's own frame, and its heading."""
-        return self.status()["pose"].copy()
+        return np.asarray(self.status().motion[0])
 
     @property
     def velocities(self) -> Floats:
         """(cars, 3): forwards and leftwards in m/s, and yaw rate in rad/s, free of noise."""
-        return self.status()["velocity"].copy()
+        return np.asarray(self.status().motion[1])
+
+    @property
+    def controls(self) -> NDArray[np.float32]:
+        """(cars, 2): the steering and pedal that are being held."""
+        return np.column_stack([self._fleet.field("steering"), self._fleet.field("pedal")])
 
     @property
     def time_s(self) -> Floats:
@@ -240,7 +246,7 @@ class Simulation:
     @property
     def progress_m(self) -> Floats:
         """Along the route since the start, over all laps. Backwards is negative."""
-        return self.status()["progress_m"].copy()
+        return np.asarray(self.status().measures[0])
 
     @property
     def laps(self) -> NDArray[np.int64]:
