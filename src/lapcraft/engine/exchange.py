@@ -3,12 +3,18 @@
 NumPy could do all of this, but in tens of calls, each of which takes longer than one car's step.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lapcraft.compiled.jit import kernel
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from lapcraft.compiled.jit import inlined, kernel, routine
 from lapcraft.compiled.lanes import LANES, Array, bits, load, store
 from lapcraft.compiled.plugs import call
 from lapcraft.compiled.shuffles import transpose
+from lapcraft.compiled.vector_type import define
 from lapcraft.engine.course import Course
 from lapcraft.engine.setup import Setup
 from lapcraft.engine.state import WAITING, Blocks, Runs
@@ -16,6 +22,10 @@ from lapcraft.engine.step import FILE, OBSERVE
 
 LARGEST = 1e30
 """A control beyond this is taken for infinity."""
+_LINE_BYTES, _MOST_PREFETCHED = 64, 6000
+
+Frame = tuple[float, float, float]
+"""The course's origin and the physics step, in double precision."""
 
 
 class Status(NamedTuple):
@@ -27,6 +37,19 @@ class Status(NamedTuple):
     """(3, cars) float64: progress, time, and the last lap's time, which is 0 until there is one."""
     counts: Array
     """(3, cars) int64: laps, contacts and the `Ending`."""
+    sensors: Array
+    """(cars, any) float32: the first few of the inputs, or of the readings."""
+    scaled: bool
+    """Whether they are the inputs."""
+
+
+def empty_status(cars: int, sensors: int, *, scaled: bool) -> Status:
+    motion, measures = np.empty((2, cars, 3)), np.empty((3, cars))
+    counts = np.empty((3, cars), np.int64)
+    return Status(motion, measures, counts, np.empty((cars, sensors), np.float32), scaled)
+
+
+NO_STATUS = empty_status(0, 0, scaled=False)
 
 
 @kernel("stepping")
@@ -42,6 +65,73 @@ def hold(cars: Array, controls: Array) -> bool:
     return True
 
 
+@inlined
+def _unpack(by_lane: Array, square: Array, by_car: Array, first: int, lanes: int) -> None:
+    """Fill some rows of (cars, columns) from the first rows of (rows, 16)."""
+    columns = by_car.shape[1]
+    whole = columns - columns % LANES
+    for column in range(0, whole, LANES):
+        for row in range(LANES):
+            store(load(by_lane, column + row), square, row)
+        transpose(square)
+        for lane in range(lanes):
+            store(load(square, lane), by_car[first + lane, column:])
+    for lane in range(lanes):
+        for column in range(whole, columns):
+            by_car[first + lane, column] = by_lane[column, lane]
+
+
+@routine
+def _report(
+    frame: Frame, blocks: Blocks, runs: Runs, scratches: Array, index: int, status: Status
+) -> None:
+    motion, measures, counts, sensors, scaled = status
+    first, cars, (x_m, y_m, step_s) = index * LANES, blocks.cars[index], frame
+    lanes = min(LANES, len(sensors) - first)
+    if lanes <= 0:
+        return
+    by_lane = blocks.signals[index] if scaled else blocks.readings[index]
+    _unpack(by_lane, scratches[0].square, sensors, first, lanes)
+    for lane in range(lanes):
+        car, laps = np.uint64(first + lane), cars.laps[lane]
+        motion[0, car, 0], motion[0, car, 1] = cars.x_m[lane] + x_m, cars.y_m[lane] + y_m
+        motion[0, car, 2], motion[1, car, 2] = cars.heading_rad[lane], cars.yaw_rate_radps[lane]
+        motion[1, car, 0], motion[1, car, 1] = cars.speed_mps[lane], cars.sideways_mps[lane]
+        measures[0, car], measures[1, car] = runs.results[car].progress_m, cars.steps[lane] * step_s
+        measures[2, car] = runs.laps_s[car, (laps - 1) % runs.laps_s.shape[1]] if laps else 0.0
+        counts[0, car], counts[1, car], counts[2, car] = laps, cars.contacts[lane], cars.ended[lane]
+
+
+@kernel("stepping")
+def report(frame: Frame, blocks: Blocks, runs: Runs, scratches: Array, status: Status) -> None:
+    for index in range(len(blocks.cars)):
+        _report(frame, blocks, runs, scratches, index, status)
+
+
+def _prefetch_line(address: int) -> None:
+    """Start to bring it into the second-level cache. Any address is harmless."""
+    raise NotImplementedError
+
+
+def _emit_prefetch(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+    read_second_level_data = map(cgutils.int32_t, (0, 2, 1))
+    builder.call(function, [builder.inttoptr(values[0], kind.args[0]), *read_second_level_data])
+    return context.get_dummy_value()
+
+
+define(_prefetch_line, lambda address: types.none, _emit_prefetch)
+
+
+@inlined
+def _prefetch(array: Array, first: int, count: int) -> None:
+    """Some of an array's rows, or the start of them if they are large."""
+    start = np.int64(array.ctypes.data) + first * array.strides[0]
+    for offset in range(0, min(count * array.strides[0], _MOST_PREFETCHED), _LINE_BYTES):
+        _prefetch_line(start + offset)
+
+
 @kernel("stepping")
 def advance(
     drive: int,
@@ -50,62 +140,30 @@ def advance(
     blocks: Blocks,
     runs: Runs,
     trace: Array,
+    frame: Frame,
+    status: Status,
     scratches: Array,
     first: int,
     stop: int,
     stages: int,
     steps: int,
 ) -> None:
-    """Drive each block on, and observe it while it is still in the CPU's cache.
+    """Drive each block on, then observe and report it while it is still in the CPU's cache.
 
-    `drive` is that kernel's address. With no steps, only blocks with new cars are observed.
+    `drive` is that kernel's address. With no steps, only blocks with new cars are visited.
+    Thousands of cars do not fit in the cache, and waiting for each block would double the time.
     """
     job = course, setup, blocks, runs, scratches, trace
     for index in range(first, stop):
         if steps:
+            _prefetch(blocks.aims, index, 1)
+            _prefetch(blocks.readings, index, 1)
+            _prefetch(blocks.signals, index, 1)
+            _prefetch(runs.results, index * LANES, LANES)
             call(drive, 0, *job, index, index + 1, stages, steps, 0)
-        if steps or bits(load(blocks.cars[index].ended) == WAITING):
-            call(drive, 0, *job, index, index + 1, OBSERVE | FILE, 1, 0)
-
-
-@kernel("stepping")
-def unpack(by_lane: Array, scratches: Array, by_car: Array) -> None:
-    """Fill (cars, columns) from the first rows of (blocks, rows, 16)."""
-    count, columns = by_car.shape
-    square, whole = scratches[0].square, columns - columns % LANES
-    for index in range(len(by_lane)):
-        first = index * LANES
-        lanes = min(LANES, count - first)
-        for column in range(0, whole, LANES):
-            for row in range(LANES):
-                store(load(by_lane, index, column + row), square, row)
-            transpose(square)
-            for lane in range(lanes):
-                store(load(square, lane), by_car[first + lane, column:])
-        for lane in range(lanes):
-            for column in range(whole, columns):
-                by_car[first + lane, column] = by_lane[index, column, lane]
-
-
-@kernel("stepping")
-def report(
-    cars: Array,
-    results: Array,
-    laps_s: Array,
-    origin: tuple[float, float],
-    step_s: float,
-    motion: Array,
-    measures: Array,
-    counts: Array,
-) -> None:
-    """Fill in the arrays of a `Status`."""
-    for car in range(motion.shape[1]):
-        block, lane = cars[car >> 4], car & (LANES - 1)
-        pose, velocity, laps = motion[0, car], motion[1, car], block.laps[lane]
-        pose[0], pose[1] = block.x_m[lane] + origin[0], block.y_m[lane] + origin[1]
-        pose[2], velocity[2] = block.heading_rad[lane], block.yaw_rate_radps[lane]
-        velocity[0], velocity[1] = block.speed_mps[lane], block.sideways_mps[lane]
-        measures[0, car], measures[1, car] = results[car].progress_m, block.steps[lane] * step_s
-        measures[2, car] = laps_s[car, (laps - 1) % laps_s.shape[1]] if laps else 0.0
-        counts[0, car], counts[1, car] = laps, block.contacts[lane]
-        counts[2, car] = block.ended[lane]
+            _prefetch(blocks.cars, index + 1, 1)
+            _prefetch(blocks.parameters, index + 1, 1)
+        elif not bits(load(blocks.cars[index].ended) == WAITING):
+            continue
+        call(drive, 0, *job, index, index + 1, OBSERVE | FILE, 1, 0)
+        _report(frame, blocks, runs, scratches, index, status)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from lapcraft.compiled.lanes import LANES
 from lapcraft.compiled.plugs import address_of
 from lapcraft.engine import exchange
 from lapcraft.engine.course import Course
+from lapcraft.engine.exchange import NO_STATUS, Status
 from lapcraft.engine.group import NO_TRACE, Group, Outcome
 from lapcraft.engine.parameters import Values
 from lapcraft.engine.setup import Setup
@@ -28,6 +29,8 @@ from lapcraft.engine.step import DECIDE, FILE, MOVE, OBSERVE, drive
 from lapcraft.engine.threads import on_threads
 from lapcraft.errors import InputError
 from lapcraft.tracks.track import Floats
+
+Sensors = Literal["inputs", "readings", "none"]
 
 _BLOCKS_PER_THREAD = 32
 """With fewer, waking another thread costs more than it saves."""
@@ -65,9 +68,9 @@ class Fleet:
     def observe(self) -> None:
         self._drive(OBSERVE, 1)
 
-    def observe_entered(self) -> None:
+    def observe_entered(self, into: Status = NO_STATUS) -> None:
         """Like `observe` after `enter`, but it passes over the blocks that have no new car."""
-        self._advance(0, 0)
+        self._advance(0, 0, into)
 
     def hold(self, controls: ArrayLike) -> None:
         """Set each car's steering and pedal from (cars, 2) or (2,), clipped to −1..1."""
@@ -81,14 +84,18 @@ class Fleet:
         if not self._run(exchange.hold, self._blocks.cars, self._controls):
             raise InputError("controls: holds NaN or infinity. Expected finite numbers.")
 
-    def step(self, controls: ArrayLike | None, steps: int) -> None:
-        """Hold controls for some physics steps; with None, the driver decides."""
+    def step(self, controls: ArrayLike | None, steps: int, into: Status = NO_STATUS) -> None:
+        """Hold controls for some physics steps; with None, the driver decides.
+
+        Filling in a status on the way costs less than a `report` afterwards.
+        """
         if controls is not None:
             self.hold(controls)
         if steps:
-            self._advance(MOVE | (DECIDE if controls is None else 0), steps)
+            self._advance(MOVE | (DECIDE if controls is None else 0), steps, into)
         else:
             self.observe()
+            self.report(into)
 
     def trace(self, steps: int) -> NDArray[np.float32]:
         """Let the driver drive, and return (cars, steps, columns): the state before each step.
@@ -114,17 +121,17 @@ class Fleet:
         return self.by_car(self._blocks.cars[name])
 
     def readings(self) -> NDArray[np.float32]:
-        return self._unpacked(self._blocks.readings, self._blocks.readings.shape[1])
+        return np.asarray(self.report(self.empty_status("readings")).sensors)
 
     def inputs(self) -> NDArray[np.float32]:
-        return self._unpacked(self._blocks.signals, self._input_count)
+        return np.asarray(self.report(self.empty_status("inputs")).sensors)
 
-    def status(self) -> exchange.Status:
-        runs, count = self._runs, self.count
-        arrays = np.empty((2, count, 3)), np.empty((3, count)), np.empty((3, count), np.int64)
-        known = self._blocks.cars, runs.results, runs.laps_s, self.group.course.origin, self._step_s
-        self._run(exchange.report, *known, *arrays)
-        return exchange.Status(*arrays)
+    def empty_status(self, sensors: Sensors) -> Status:
+        return exchange.empty_status(self.count, self._columns[sensors], scaled=sensors == "inputs")
+
+    def report(self, into: Status) -> Status:
+        self._run(exchange.report, self._frame, self._blocks, self._runs, self._scratches[0], into)
+        return into
 
     def scores(self) -> Floats:
         """Those of `outcome`, with less work."""
@@ -138,12 +145,13 @@ class Fleet:
         return used.reshape(-1, *used.shape[2:])[: self.count]
 
     @cached_property
-    def _input_count(self) -> int:
-        return len(self.group.parameters.driver.car.input_names)
+    def _columns(self) -> dict[str, int]:
+        car = self.group.parameters.driver.car
+        return {"inputs": len(car.input_names), "readings": len(car.sensor_names), "none": 0}
 
     @cached_property
-    def _step_s(self) -> float:
-        return float(self.group.parameters.driver.car.step_s)
+    def _frame(self) -> exchange.Frame:
+        return *self.group.course.origin, float(self.group.parameters.driver.car.step_s)
 
     @cached_property
     def _drive_address(self) -> int:
@@ -155,13 +163,8 @@ class Fleet:
             self._code[kernel] = typed(kernel, *arguments)
         return self._code[kernel](*arguments)
 
-    def _unpacked(self, by_lane: NDArray[np.float32], rows: int) -> NDArray[np.float32]:
-        by_car = np.empty((self.count, rows), np.float32)
-        self._run(exchange.unpack, by_lane, self._scratches[0], by_car)
-        return by_car
-
-    def _advance(self, stages: int, steps: int) -> None:
-        job = self._drive_address, *self.job, NO_TRACE
+    def _advance(self, stages: int, steps: int, into: Status) -> None:
+        job = self._drive_address, *self.job, NO_TRACE, self._frame, into
         self._shared_out(lambda *part: self._run(exchange.advance, *job, *part, stages, steps))
 
     def _drive(self, stages: int, steps: int, trace: NDArray[np.float32] = NO_TRACE) -> None:

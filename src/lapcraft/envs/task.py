@@ -3,7 +3,7 @@
 import inspect
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -15,7 +15,7 @@ from lapcraft.envs.observations import OBSERVATIONS, observation_space
 from lapcraft.errors import InputError, suggest
 from lapcraft.recipes.load import TrackSource
 from lapcraft.rules import Ending, Rules, Score
-from lapcraft.runs.simulation import ENDINGS, Simulation
+from lapcraft.runs.simulation import ENDINGS, Reporting
 from lapcraft.schema import parse
 from lapcraft.settings import flattened
 from lapcraft.tracks.track import Floats
@@ -29,7 +29,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 RESET_OPTIONS = ("pose", "speed_mps")
 _DEFAULT_REWARD = {"distance": 1.0}
 _NOT_OPTIONS = ("cars", "race_size")
-_ENDING_NAMES = tuple(ENDINGS.tolist())
+_ENDINGS = ENDINGS.astype(object)
 _DRIVING, _TIMEOUT = int(Ending.DRIVING), int(Ending.TIMEOUT)
 
 
@@ -44,7 +44,7 @@ class Task:
         car: "CarSource | None" = None,
         rules: Rules | Mapping[str, Any] | None = None,
         actions: str = "continuous",
-        observations: str = "inputs",
+        observations: Literal["inputs", "readings"] = "inputs",
         reward: Mapping[str, float] | Reward | None = None,
         start: Literal["line", "standing", "moving"] = "line",
         decision_steps: int = 1,
@@ -56,7 +56,7 @@ class Task:
         check_choice("actions", actions, ACTIONS)
         check_choice("observations", observations, OBSERVATIONS)
         shared = {"decision_steps": decision_steps, **_rule_settings(rules, reward)}
-        self.simulation = Simulation(
+        self.simulation = Reporting(
             track,
             cars,
             car=car,
@@ -88,7 +88,7 @@ class Task:
         speed_mps: ArrayLike | None = None,
     ) -> Observations:
         """Restart some cars, or all. Their places and noise follow from `random`."""
-        self._restart(random, cars, pose, speed_mps)
+        self.simulation.reset(cars, seed=_seed(random), poses=pose, speed_mps=speed_mps)
         self._look()
         return self.observations()
 
@@ -100,14 +100,13 @@ class Task:
         A car whose run had ended stays put and earns 0. So do those in the mask of `restart`,
         which begin new runs.
         """
-        driving, scores = self._ended == _DRIVING, self._scores
-        before = self._reward and self.info() | {"observation": self.observations()}
-        self.simulation.advance(self._actions.controls(actions))
+        simulation, driving, scores = self.simulation, self._ended == _DRIVING, self._scores
+        before = self._reward and self._look().info() | {"observation": self.observations()}
+        self._status = simulation.advance(self._actions.controls(actions), self._observed)
         if restart and restart[1].any():
             driving &= ~restart[1]
-            self._restart(*restart)
-        self._look()
-        observations, ended = self.observations(), self._ended
+            simulation.restart(restart[1], _seed(restart[0]), self._status)
+        self._scores, observations, ended = simulation.scores, self.observations(), self._ended
         if self._reward and before:
             after = self.info() | {"observation": observations}
             earned = _checked(self._reward(before, actions, after), driving)
@@ -120,10 +119,9 @@ class Task:
     def step_alone(self, action: Any) -> tuple[Observations, float, bool, bool, Info]:
         """`step` and `info_of` for a task of one car, in plain numbers, which are quicker."""
         simulation, score = self.simulation, self._scores.item()
-        before = self._reward and self.info_of(0) | {"observation": self.observations()[0]}
-        simulation.advance(self._actions.controls(action))
-        self._look()
-        observation, info = self.observations()[0], self.info_of(0)
+        before = self._reward and self._look().info_of(0) | {"observation": self.observations()[0]}
+        self._status = simulation.advance(self._actions.controls(action), self._observed)
+        self._scores, observation, info = simulation.scores, self.observations()[0], self.info_of(0)
         if not (self._reward and before):
             reward = self._scores.item() - score
         elif before["ended"] == "driving":
@@ -135,40 +133,36 @@ class Task:
         return observation, reward, info["ended"] != "driving" and not truncated, truncated, info
 
     def observations(self) -> Observations:
-        return self.simulation.inputs if self._observed == "inputs" else self.simulation.readings
+        """Each step or reset makes new arrays, here and in `info`, which the user may keep."""
+        observations: Observations = self._status.sensors
+        return observations
 
     def info(self) -> Info:
-        """New arrays, which the caller may change."""
-        motion, measures, counts = (array.copy() for array in self._status)
-        return _info(motion[0], motion[1], measures, counts[:2], ENDINGS.take(counts[2]))
+        motion, measures, counts = self._status[:3]
+        return _info(motion[0], motion[1], measures, counts[:2], _ENDINGS.take(counts[2]))
 
     def info_of(self, car: int) -> Info:
         """One car's row of `info`, in plain numbers but for its pose and velocity."""
-        motion, measures, counts = self._status
-        pose, velocity = motion[0, car].copy(), motion[1, car].copy()
+        motion, measures, counts = self._status[:3]
         *tallies, ended = counts[:, car].tolist()
-        return _info(pose, velocity, measures[:, car].tolist(), tallies, _ENDING_NAMES[ended])
+        figures = measures[:, car].tolist()
+        return _info(motion[0, car], motion[1, car], figures, tallies, _ENDINGS[ended])
 
     @property
     def _ended(self) -> NDArray[np.int64]:
         return np.asarray(self._status.counts[2])
 
-    def _restart(
-        self,
-        random: np.random.Generator,
-        cars: ArrayLike | None,
-        pose: ArrayLike | None = None,
-        speed_mps: ArrayLike | None = None,
-    ) -> None:
-        seed = int(random.integers(2**63))
-        self.simulation.restart(cars, seed=seed, poses=pose, speed_mps=speed_mps)
-
-    def _look(self) -> None:
-        self._status, self._scores = self.simulation.status(), self.simulation.scores
+    def _look(self) -> Self:
+        self._status, self._scores = self.simulation.status(self._observed), self.simulation.scores
+        return self
 
 
 OPTIONS = tuple(key for key in inspect.signature(Task).parameters if key not in _NOT_OPTIONS)
 """What a Gymnasium environment may be made with."""
+
+
+def _seed(random: np.random.Generator) -> int:
+    return int(random.integers(2**63))
 
 
 def _info(pose: Any, velocity: Any, measures: Any, tallies: Any, ended: Any) -> Info:

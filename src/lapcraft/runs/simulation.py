@@ -11,8 +11,8 @@ from lapcraft.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.cars.models import AnyModel
 from lapcraft.drivers.driver import Driver
 from lapcraft.drivers.network import Network
-from lapcraft.engine.exchange import Status
-from lapcraft.engine.fleet import Fleet
+from lapcraft.engine.exchange import NO_STATUS, Status
+from lapcraft.engine.fleet import Fleet, Sensors
 from lapcraft.engine.grid import starting_grid
 from lapcraft.engine.group import Group
 from lapcraft.engine.outcome import placed
@@ -106,18 +106,18 @@ class Simulation:
         for all of those or for each. Laps are measured from wherever a car starts, or from the
         line if it starts on a grid. Resetting all the cars puts moving obstacles back too.
         """
-        self.restart(cars, seed=seed, poses=poses, speed_mps=speed_mps)
+        self._restart(cars, seed, poses, speed_mps, NO_STATUS)
         return self.readings
 
-    def restart(
+    def _restart(
         self,
-        cars: ArrayLike | None = None,
-        *,
-        seed: int | None = None,
-        poses: ArrayLike | None = None,
-        speed_mps: ArrayLike | None = None,
+        cars: ArrayLike | None,
+        seed: int | None,
+        poses: ArrayLike | None,
+        speed_mps: ArrayLike | None,
+        into: Status,
     ) -> None:
-        """`reset`, without copying out the readings."""
+        """`reset`. It brings a status up to date, if that held until now."""
         if seed is not None:
             self._seed, self._resets = whole_number("seed", seed, 0), 0
         key = (self._seed, self._resets) if self._resets else (self._seed,)
@@ -153,30 +153,31 @@ class Simulation:
         self._fleet.enter(which, entries)
         if self._races:
             self._races.observe()
+            self._fleet.report(into)
         else:
-            self._fleet.observe_entered()
+            self._fleet.observe_entered(into)
 
     def step(self, controls: ArrayLike | None = None) -> NDArray[np.float32]:
         """Hold steering and pedal, (cars, 2) or (2,), for one decision; return the readings."""
-        self.advance(controls)
-        return self.readings
+        status = self._fleet.empty_status("readings")
+        self._advance(controls, status)
+        return np.asarray(status.sensors)
 
-    def advance(self, controls: ArrayLike | None = None) -> None:
-        """`step`, without copying out the readings."""
+    def _advance(self, controls: ArrayLike | None, into: Status) -> None:
         if controls is None and not self._has_driver:
             raise InputError("There is no driver. Pass controls, or make the Simulation with one.")
         steps = self._driver.decision_steps
         if self._races is None:
-            self._fleet.step(controls, steps)
+            self._fleet.step(controls, steps, into)
         else:
             if controls is not None:
                 self._fleet.hold(controls)
             self._races.step(steps, [controls is not None])
+            self._fleet.report(into)
         self._clock_steps += steps
 
-    def status(self) -> Status:
-        """Most of the properties at once."""
-        return self._fleet.status()
+    def _status(self, sensors: Sensors = "none") -> Status:
+        return self._fleet.report(self._fleet.empty_status(sensors))
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
@@ -227,12 +228,12 @@ class Simulation:
     @property
     def poses(self) -> Floats:
         """(cars, 3): the body's centre in the track's own frame, and its heading."""
-        return np.asarray(self.status().motion[0])
+        return np.asarray(self._status().motion[0])
 
     @property
     def velocities(self) -> Floats:
         """(cars, 3): forwards and leftwards in m/s, and yaw rate in rad/s, free of noise."""
-        return np.asarray(self.status().motion[1])
+        return np.asarray(self._status().motion[1])
 
     @property
     def controls(self) -> NDArray[np.float32]:
@@ -246,7 +247,7 @@ class Simulation:
     @property
     def progress_m(self) -> Floats:
         """Along the route since the start, over all laps. Backwards is negative."""
-        return np.asarray(self.status().measures[0])
+        return np.asarray(self._status().measures[0])
 
     @property
     def laps(self) -> NDArray[np.int64]:
@@ -287,6 +288,22 @@ class Simulation:
     def laps_s(self, car: int = 0) -> list[float]:
         """One car's lap times; the last 64 if the rules set no number of laps."""
         return self._fleet.outcome().lap_times(whole_number("car", car, 0, self.cars - 1))
+
+
+class Reporting(Simulation):
+    """A simulation that says how all its cars stand as it goes, which is quicker than asking."""
+
+    def status(self, sensors: Sensors) -> Status:
+        return self._status(sensors)
+
+    def advance(self, controls: ArrayLike, sensors: Sensors) -> Status:
+        status = self._fleet.empty_status(sensors)
+        self._advance(controls, status)
+        return status
+
+    def restart(self, cars: ArrayLike, seed: int, latest: Status) -> None:
+        """Reset some cars, and change their part of the latest status to match."""
+        self._restart(cars, seed, None, None, latest)
 
 
 def _finite(given: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
