@@ -3,18 +3,14 @@
 NumPy could do all of this, but in tens of calls, each of which takes longer than one car's step.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from lapcraft.compiled.jit import inlined, kernel, routine
 from lapcraft.compiled.lanes import LANES, Array, bits, load, store
 from lapcraft.compiled.plugs import call
 from lapcraft.compiled.shuffles import transpose
-from lapcraft.compiled.vector_type import define
 from lapcraft.engine.course import Course
 from lapcraft.engine.setup import Setup
 from lapcraft.engine.state import WAITING, Blocks, Runs
@@ -22,7 +18,6 @@ from lapcraft.engine.step import FILE, OBSERVE
 
 LARGEST = 1e30
 """A control beyond this is taken for infinity."""
-_LINE_BYTES, _MOST_PREFETCHED = 64, 6000
 
 Frame = tuple[float, float, float]
 """The course's origin and the physics step, in double precision."""
@@ -108,30 +103,6 @@ def report(frame: Frame, blocks: Blocks, runs: Runs, scratches: Array, status: S
         _report(frame, blocks, runs, scratches, index, status)
 
 
-def _prefetch_line(address: int) -> None:
-    """Start to bring it into the second-level cache. Any address is harmless."""
-    raise NotImplementedError
-
-
-def _emit_prefetch(context: Any, builder: Any, called: Any, values: Any) -> Any:
-    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-    function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-    read_second_level_data = map(cgutils.int32_t, (0, 2, 1))
-    builder.call(function, [builder.inttoptr(values[0], kind.args[0]), *read_second_level_data])
-    return context.get_dummy_value()
-
-
-define(_prefetch_line, lambda address: types.none, _emit_prefetch)
-
-
-@inlined
-def _prefetch(array: Array, first: int, count: int) -> None:
-    """Some of an array's rows, or the start of them if they are large."""
-    start = np.int64(array.ctypes.data) + first * array.strides[0]
-    for offset in range(0, min(count * array.strides[0], _MOST_PREFETCHED), _LINE_BYTES):
-        _prefetch_line(start + offset)
-
-
 @kernel("stepping")
 def advance(
     drive: int,
@@ -151,18 +122,11 @@ def advance(
     """Drive each block on, then observe and report it while it is still in the CPU's cache.
 
     `drive` is that kernel's address. With no steps, only blocks with new cars are visited.
-    Thousands of cars do not fit in the cache, and waiting for each block would double the time.
     """
     job = course, setup, blocks, runs, scratches, trace
     for index in range(first, stop):
         if steps:
-            _prefetch(blocks.aims, index, 1)
-            _prefetch(blocks.readings, index, 1)
-            _prefetch(blocks.signals, index, 1)
-            _prefetch(runs.results, index * LANES, LANES)
             call(drive, 0, *job, index, index + 1, stages, steps, 0)
-            _prefetch(blocks.cars, index + 1, 1)
-            _prefetch(blocks.parameters, index + 1, 1)
         elif not bits(load(blocks.cars[index].ended) == WAITING):
             continue
         call(drive, 0, *job, index, index + 1, OBSERVE | FILE, 1, 0)
