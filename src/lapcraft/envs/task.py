@@ -10,6 +10,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.cars.load import CarSource
+from lapcraft.engine.exchange import Status
 from lapcraft.envs.actions import ACTIONS
 from lapcraft.envs.observations import OBSERVATIONS, observation_space
 from lapcraft.errors import InputError, suggest
@@ -35,6 +36,9 @@ _DRIVING, _TIMEOUT = int(Ending.DRIVING), int(Ending.TIMEOUT)
 
 class Task:
     """A simulation as reinforcement learning sees it. Every array has a row for each car."""
+
+    _status: Status
+    _scores: Floats
 
     def __init__(
         self,
@@ -75,7 +79,7 @@ class Task:
         """A new space, for one car."""
         return self._actions.space()
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         """A new space, for one car."""
         return observation_space(self.simulation.car, self._observed, ranges_vary=self._ranges_vary)
 
