@@ -19,7 +19,7 @@ from benchmarks.speed import cpu_name, in_turn, ratio
 from benchmarks.standard_job import Job
 
 PEERS = {
-    "highway_env:racetrack-v1": "an occupancy grid",
+    "highway_env:racetrack-v0": "an occupancy grid",
     "CarRacing-v3": "96 × 96 pixels",
 }
 PEERS_PYTHON = Path(os.environ.get("GYM_PEERS", ".peers/gym")) / "bin" / "python"
