@@ -22,6 +22,7 @@ BENCHMARKS = {
     "generalist": "generalist.main",
     "overtaker": "overtaker.main",
     "imitate": "imitate.main",
+    "baselines": "baselines.main",
     "characters": "characters.main",
     "evaluate": "evaluate.main",
     "serve": "serve.main",

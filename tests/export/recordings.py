@@ -16,6 +16,8 @@ BUILT_IN = {
     "network": ("generalist", "parkland"),
     "braitenberg": ("vehicle", "boxes"),
     "waypoint": ("steady", "parkland"),
+    "pure-pursuit": ("pure-pursuit", "parkland"),
+    "follow-the-gap": ("follow-the-gap", "parkland"),
 }
 FITTED = ("linear", "trees")
 KINDS = (*BUILT_IN, *FITTED)

@@ -5,47 +5,34 @@ car can do, and its times are in beats (`waypoint_path`), so the same values dri
 """
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
-import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from lapcraft.cars.body import BRAKE, DRIVE, LENGTH, TOP_SPEED, TRACTION, Body
+from lapcraft.cars.body import BRAKE, LENGTH, TOP_SPEED, TRACTION, Body
 from lapcraft.compiled.jit import inlined
 from lapcraft.compiled.lanes import (
     Lanes,
-    bits,
     clamp,
     every,
-    gather,
     load,
     maximum,
     minimum,
-    rounded,
     sqrt,
     to_float,
-    to_int,
     update,
     where,
 )
 from lapcraft.compiled.maths import scramble
 from lapcraft.compiled.plugs import Plug
-from lapcraft.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, Kind, Mind
+from lapcraft.drivers.following import Follower, move_along, pursue
+from lapcraft.drivers.handling import full_lock, grip_of, own_value, press
+from lapcraft.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, Mind
 from lapcraft.drivers.waypoint_path import (
     ASTERN,
-    CLOSED,
-    COUNT,
-    GRIP,
-    SPACING,
-    TURN_SPEEDS,
-    TURNS,
     Place,
     beat,
     bend_speed_squared,
-    join,
-    locate,
-    path_table,
-    point_at,
 )
 from lapcraft.drivers.waypoint_sight import (
     SIGHT_MEMORY,
@@ -56,9 +43,7 @@ from lapcraft.drivers.waypoint_sight import (
     room_along_path,
     room_on_arc,
 )
-from lapcraft.tracks.track import Floats, Track
 
-MAX_PATH_NODES = 100_000
 SPEED, CORNERING, BRAKING_DISTANCE, AVOIDANCE, SMOOTHING = range(5)
 """Its rows of parameters."""
 JOINED, ALONG, LINE, STEERING, STUCK, BACKING, INCHING = range(SIGHT_MEMORY, SIGHT_MEMORY + 7)
@@ -69,81 +54,35 @@ MOST_GRIP = 0.85
 SWERVE_GRIP = 0.65
 """The share that it plans to use in changing line."""
 SLIP_GAIN, YAW_GAIN = 0.25, 1.5
-PEDAL_BEATS = 0.1
-"""It presses the pedal so as to reach the speed that it wants in this long."""
 PATIENCE_BEATS = 1.2
 GRACE_BEATS = 1.0
 """After backing out, it has this long to get going before its patience runs."""
 ASTRAY = 0.5
 """With a lesser cosine of the bearing to its aim, it is turning round."""
 
-_Metres = Annotated[float, Field(ge=-1e8, le=1e8)]
-
-
-@inlined
-def _value(mind: Mind, row: int) -> Lanes:
-    return load(mind.parameters, mind.row + row)
-
-
-@inlined
-def _grip(mind: Mind) -> Lanes:
-    grip: Lanes = mind.table[GRIP] * load(mind.parameters, TRACTION)
-    return grip
-
 
 @inlined
 def _braking(mind: Mind) -> Lanes:
     """The deceleration that it counts on, for things in its way."""
-    most = minimum(load(mind.parameters, BRAKE), _grip(mind))
-    return maximum(most, 1e-3) / _value(mind, BRAKING_DISTANCE)
+    most = minimum(load(mind.parameters, BRAKE), grip_of(mind))
+    return maximum(most, 1e-3) / own_value(mind, BRAKING_DISTANCE)
 
 
 @inlined
 def _creep(mind: Mind) -> Lanes:
     """The speed for manoeuvres."""
-    cruise = _value(mind, SPEED) * load(mind.parameters, TOP_SPEED)
+    cruise = own_value(mind, SPEED) * load(mind.parameters, TOP_SPEED)
     return minimum(load(mind.parameters, LENGTH) * (0.8 / beat(mind)), cruise)
 
 
 @inlined
 def _find_self(mind: Mind) -> Place:
     """Move on along the path, and look round from there."""
-    cars, table, memory = mind.cars, mind.table, mind.memory
-    x, y, before_m = load(cars.seen_x_m), load(cars.seen_y_m), load(memory, ALONG)
-    new = mind.due & (load(memory, JOINED) == 0.0)
-    if bits(new):
-        nearest_m = join(table, x, y, load(cars.seen_cosine), load(cars.seen_sine))
-        before_m = where(new, nearest_m, before_m)
-        update(new, 1.0, memory, JOINED)
-    place = locate(table, x, y, before_m)
-    look(mind, place.along_m, _value(mind, AVOIDANCE) > 0.0)
+    before_m = load(mind.memory, ALONG)
+    place = move_along(mind, JOINED, ALONG)
+    look(mind, place.along_m, own_value(mind, AVOIDANCE) > 0.0)
     remember(mind, place.along_m - before_m)
-    lap_m = table[COUNT] * table[SPACING]
-    laps = rounded(place.along_m / lap_m) * table[CLOSED]
-    update(mind.due, place.along_m - laps * lap_m, memory, ALONG)
     return place
-
-
-@inlined
-def _pursue(mind: Mind, along_m: Lanes, left_m: Lanes) -> tuple[Lanes, Lanes]:
-    """The curvature of the arc to a place on the path, and the cosine of its bearing."""
-    cars = mind.cars
-    x, y = point_at(mind.table, along_m, left_m)
-    x, y = x - load(cars.seen_x_m), y - load(cars.seen_y_m)
-    cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
-    ahead, left = x * cosine + y * sine, y * cosine - x * sine
-    distance = maximum(sqrt(x * x + y * y), 1e-6)
-    slip = SLIP_GAIN * load(cars.sideways_mps) / maximum(load(cars.speed_mps), 2.0 * _creep(mind))
-    # A place behind the car calls for full lock.
-    aside = where(ahead > 0.0, (left - ahead * slip) / distance, where(left < 0.0, -9.0, 9.0))
-    return 2.0 * aside / distance, ahead / distance
-
-
-@inlined
-def _full_lock(mind: Mind) -> Lanes:
-    """As a curvature."""
-    share = load(mind.cars.speed_mps) / load(mind.parameters, TOP_SPEED)
-    return gather(mind.table, to_int(clamp(share * TURN_SPEEDS, 0.0, TURN_SPEEDS - 1.0)) + TURNS)
 
 
 @inlined
@@ -156,8 +95,8 @@ def _steer(mind: Mind, curvature: Lanes, wanted_mps: Lanes) -> Lanes:
     lacking = (curvature * speed - load(mind.cars.yaw_rate_radps)) / maximum(speed, creep)
     ahead, astern = curvature + YAW_GAIN * lacking, 2.0 * mind.table[ASTERN] * curvature
     reversing = speed + 0.3 * clamp(wanted_mps, -creep, creep) < -0.02 * creep
-    wanted = clamp(where(reversing, astern, ahead) / _full_lock(mind), -1.0, 1.0)
-    ease = mind.period_s / (mind.period_s + _value(mind, SMOOTHING) * (0.2 * beat(mind)))
+    wanted = clamp(where(reversing, astern, ahead) / full_lock(mind, speed), -1.0, 1.0)
+    ease = mind.period_s / (mind.period_s + own_value(mind, SMOOTHING) * (0.2 * beat(mind)))
     steering = load(mind.memory, STEERING)
     steering += ease * (wanted - steering)
     update(mind.due, where(abs(steering) < 1e-9, 0.0, steering), mind.memory, STEERING)
@@ -199,22 +138,11 @@ def _get_unstuck(mind: Mind, wanted_mps: Lanes, allowed_mps: Lanes, astray: Lane
 
 
 @inlined
-def _press(mind: Mind, wanted_mps: Lanes, curvature: Lanes) -> Lanes:
-    """The pedal for a speed, within the grip that cornering leaves."""
-    speed, grip = load(mind.cars.speed_mps), _grip(mind)
-    used = speed * maximum(abs(load(mind.cars.yaw_rate_radps)), abs(curvature * speed)) / grip
-    spare = grip * sqrt(maximum(1.0 - used * used, 0.01))
-    push = clamp((wanted_mps - speed) / (PEDAL_BEATS * beat(mind)), -spare, spare)
-    most = where(push * speed < 0.0, load(mind.parameters, BRAKE), load(mind.parameters, DRIVE))
-    return push / maximum(most, 1e-3)
-
-
-@inlined
 def _choose_line(mind: Mind, place: Place, speed: Lanes, near_m: Lanes) -> Lanes:
     """How far left of the path to drive."""
     heed_m = 6.0 * load(mind.parameters, LENGTH) + speed * (1.2 * beat(mind))
     heed_m += speed * speed / (2.0 * _braking(mind))
-    chosen_m, avoidance = load(mind.memory, LINE), _value(mind, AVOIDANCE)
+    chosen_m, avoidance = load(mind.memory, LINE), own_value(mind, AVOIDANCE)
     line_m = best_line(mind, place.left_m, chosen_m, heed_m, 3.0 * near_m, avoidance)
     update(mind.due, line_m, mind.memory, LINE)
     return line_m
@@ -223,8 +151,8 @@ def _choose_line(mind: Mind, place: Place, speed: Lanes, near_m: Lanes) -> Lanes
 @inlined
 def _open_road_speed(mind: Mind, along_m: Lanes) -> Lanes:
     """Its cruising speed, or what the bends ahead allow."""
-    share = _value(mind, CORNERING) * load(mind.parameters, TRACTION)
-    cruise = _value(mind, SPEED) * load(mind.parameters, TOP_SPEED)
+    share = own_value(mind, CORNERING) * load(mind.parameters, TRACTION)
+    cruise = own_value(mind, SPEED) * load(mind.parameters, TOP_SPEED)
     return minimum(sqrt(share * bend_speed_squared(mind.table, along_m)), cruise)
 
 
@@ -232,7 +160,7 @@ def _open_road_speed(mind: Mind, along_m: Lanes) -> Lanes:
 def _speed_for_line(mind: Mind, place: Place, line_m: Lanes, curvature: Lanes) -> Lanes:
     """It stops for what is on its line, but creeps on past what it is only steering away from."""
     crossing = _stopping_in(mind, room_along_path(mind, place.left_m, line_m), 1.3)
-    turning = sqrt(_grip(mind) / maximum(abs(curvature), 1e-9))
+    turning = sqrt(grip_of(mind) / maximum(abs(curvature), 1e-9))
     on_line = _stopping_in(mind, room_along_path(mind, line_m, line_m), 1.1)
     return minimum(maximum(minimum(crossing, turning), _creep(mind)), on_line)
 
@@ -251,11 +179,14 @@ def decide_waypoint(mind: Mind) -> tuple[Lanes, Lanes]:
     place = _find_self(mind)
 
     # Steer for the first place on the path that is not yet near, moved aside to a clear line.
-    near_m = 0.85 * length + speed * beat(mind) * (0.22 + 0.3 * _value(mind, SMOOTHING))
+    near_m = 0.85 * length + speed * beat(mind) * (0.22 + 0.3 * own_value(mind, SMOOTHING))
     line_m = _choose_line(mind, place, speed, near_m)
-    swerve_m = speed * sqrt(2.0 * abs(line_m - place.left_m) / (SWERVE_GRIP * _grip(mind)))
-    needed, facing = _pursue(mind, place.along_m + maximum(near_m, swerve_m), line_m)
-    tightest = minimum(_full_lock(mind), MOST_GRIP * _grip(mind) / maximum(speed * speed, 1e-6))
+    swerve_m = speed * sqrt(2.0 * abs(line_m - place.left_m) / (SWERVE_GRIP * grip_of(mind)))
+    slip = SLIP_GAIN * load(mind.cars.sideways_mps) / maximum(speed, 2.0 * creep)
+    needed, facing = pursue(mind, place.along_m + maximum(near_m, swerve_m), line_m, slip)
+    tightest = minimum(
+        full_lock(mind, speed), MOST_GRIP * grip_of(mind) / maximum(speed * speed, 1e-6)
+    )
     curvature, astray = clamp(needed, -tightest, tightest), facing < ASTRAY
 
     # Go as fast as the road, that line and the arc to it all allow; or else back out.
@@ -265,10 +196,12 @@ def decide_waypoint(mind: Mind) -> tuple[Lanes, Lanes]:
     wanted = minimum(wanted, _stopping_in(mind, ahead_m, 0.15))
     wanted = _get_unstuck(mind, wanted, allowed, astray)
     _say_state(mind, wanted)
-    return _steer(mind, curvature, wanted), _press(mind, wanted, curvature)
+    rolling = load(mind.cars.speed_mps)
+    turning = maximum(abs(load(mind.cars.yaw_rate_radps)), abs(curvature * rolling))
+    return _steer(mind, curvature, wanted), press(mind, wanted, rolling, turning)
 
 
-class Waypoint(Kind):
+class Waypoint(Follower):
     PARAMETERS: ClassVar[tuple[str, ...]] = (
         "speed",
         "cornering",
@@ -278,7 +211,6 @@ class Waypoint(Kind):
     )
     DECIDE: ClassVar[Plug] = decide_waypoint
     MEMORY: ClassVar[int] = INCHING + 1
-    FINDS_ITS_WAY: ClassVar[bool] = True
 
     kind: Literal["waypoint"] = "waypoint"
     speed: float = Field(0.7, ge=0.01, le=1)
@@ -291,23 +223,6 @@ class Waypoint(Kind):
     """The higher, the sooner it leaves the path and the wider it passes. At 0 it is blind."""
     smoothing: float = Field(0.4, ge=0, le=2)
     """The higher, the further ahead it aims and the more gently it turns the wheel."""
-    path: tuple[tuple[_Metres, _Metres], ...] = Field((), max_length=MAX_PATH_NODES)
-    """Nodes as [x, y] in metres. With none it follows the track's route."""
-    loop: bool = True
-    """Whether `path` leads back to its first node. If not, the car stops at its last."""
-
-    @model_validator(mode="after")
-    def _leads_somewhere(self) -> Self:
-        if self.path and len(set(self.path)) < 2 + self.loop:
-            raise ValueError(
-                "a path needs three different nodes, or two with loop = false. "
-                "Add some, or leave it empty to follow the track's route."
-            )
-        return self
-
-    @property
-    def follows_route(self) -> bool:
-        return not self.path
 
     def shape(self, car: Body, rows: Mapping[str, slice]) -> list[int]:
         origins = [
@@ -320,10 +235,3 @@ class Waypoint(Kind):
 
     def signal_count(self, car: Body) -> int:
         return len(car.input_names) + STRIPS + 2 * car.ray_count
-
-    def table(self, car: Body, track: Track | None, origin: tuple[float, float]) -> Floats:
-        if self.path:
-            return path_table(np.array(self.path) - origin, self.loop, True, car)
-        if track is None:
-            raise ValueError("This driver follows a route. Name a --track, or set driver.path.")
-        return path_table(track.route.points - origin, track.closed, False, car)

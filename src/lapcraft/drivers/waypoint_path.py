@@ -1,4 +1,4 @@
-"""A waypoint driver's path: evenly spaced nodes, each with the speed that the bends allow."""
+"""A follower's path: evenly spaced nodes, each with the speed that the bends allow."""
 
 import math
 from typing import NamedTuple
@@ -40,8 +40,7 @@ def path_table(points: Floats, closed: bool, stops: bool, car: Body) -> Floats:
     spacing_m = float(norm(np.diff(path_of(nodes, closed), axis=0)).mean())
     arriving, turn = bends(nodes, closed)
     heading = arriving + turn / 2
-    speeds = car.top_speed_mps * (np.arange(TURN_SPEEDS) + 0.5) / TURN_SPEEDS
-    turns = np.maximum([car.curvature_radpm(speed) for speed in speeds], 1e-9)
+    speeds, turns = _full_locks(car)
     curvature = np.maximum(np.abs(_eased(turn[:, None], closed)[:, 0]) / spacing_m, 1e-9)
     # Some cars turn at a set rate, so they must slow for a bend whatever their grip.
     reach = _MOST_OF_LOCK * turns
@@ -51,12 +50,24 @@ def path_table(points: Floats, closed: bool, stops: bool, car: Body) -> Floats:
     if stops and not closed:
         squared[-1] = 0.0
     squared = _braked(squared, curvature, spacing_m, car, closed)
-    head = [len(nodes), spacing_m, closed, _grip_mps2(car) / car.traction, _beat_s(car)]
+    rows = np.column_stack([nodes, np.cos(heading), np.sin(heading), squared / car.traction])
+    return np.concatenate([[len(nodes), spacing_m, closed], table_head(car)[GRIP:], rows.ravel()])
+
+
+def table_head(car: Body) -> Floats:
+    """A table with no path, which only says how the car handles."""
+    speeds, turns = _full_locks(car)
+    head = [0.0, 0.0, 0.0, _grip_mps2(car) / car.traction, _beat_s(car)]
     # In reverse, steering turns a car the other way, unless it can turn on the spot.
     head.append(-1.0 if turns[0] < 1.5 * turns[1] else 1.0)
-    rows = np.column_stack([nodes, np.cos(heading), np.sin(heading), squared / car.traction])
     held = turns / (1 + car.handling.understeer_s2pm2 * speeds**2)
-    return np.concatenate([head, held, rows.ravel()])
+    return np.concatenate([head, held])
+
+
+def _full_locks(car: Body) -> tuple[Floats, Floats]:
+    """Speeds, and the curvature of full steering at each if the tyres did not slip."""
+    speeds = car.top_speed_mps * (np.arange(TURN_SPEEDS) + 0.5) / TURN_SPEEDS
+    return speeds, np.maximum([car.curvature_radpm(speed) for speed in speeds], 1e-9)
 
 
 def _grip_mps2(car: Body) -> float:

@@ -5,6 +5,7 @@ import textwrap
 
 from lapcraft.cars.game import Game
 from lapcraft.drivers.driver import LEAST_PACE, Driver
+from lapcraft.drivers.following import Follower
 from lapcraft.exports.game_terms import has_bearing, period_s, positive_side
 from lapcraft.exports.languages.language import WIDTH, Language, paragraphs
 from lapcraft.exports.languages.wrapping import wrapped
@@ -42,12 +43,12 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
     if has_bearing(driver):
         terms["bearing"] = f"Radians from its nose to its next waypoint; {side} is positive."
     notes = [f"Call {names['reset']}() when a race starts, or the car is put somewhere else."]
-    if driver.driver.FINDS_ITS_WAY:
+    if isinstance(driver.driver, Follower):
         terms |= {"x": "The x of its position,", "y": f"and the {up}."}
         terms |= {"forward_x": "The x of the way that it faces,", "forward_y": f"and the {up}."}
         notes.append(
-            f"First call {names['set_path']}(points, closed) with x, {up}, x, {up}... along the "
-            "middle of the road. Until it has a path, both controls are 0."
+            f"First call {names['set_path']}(points, closed) with x, {up}, x, {up}... along "
+            f"{driver.driver.LINE}. Until it has a path, both controls are 0."
         )
     else:
         notes.append(

@@ -24,6 +24,21 @@ _USUAL_GENES: dict[str, list[Document]] = {
         {"name": "driver.weight_ahead", "low": -10, "high": 10, "unit": 2},
         {"name": "driver.weight_abeam", "low": -10, "high": 10, "unit": 2},
     ],
+    "follow-the-gap": [
+        {"name": "driver.speed", "low": 0.1, "high": 1},
+        {"name": "driver.cornering", "low": 0.1, "high": 1},
+        {"name": "driver.braking_distance", "low": 0.5, "high": 6},
+        {"name": "driver.look_ahead", "low": 0, "high": 3},
+        {"name": "driver.margin", "low": 0, "high": 1.5},
+        {"name": "driver.smoothing", "low": 0, "high": 1.5},
+    ],
+    "pure-pursuit": [
+        {"name": "driver.speed", "low": 0.1, "high": 1},
+        {"name": "driver.cornering", "low": 0.1, "high": 1},
+        {"name": "driver.look_ahead", "low": 0, "high": 1},
+        {"name": "driver.damping", "low": 0, "high": 6},
+        {"name": "driver.slip", "low": 0, "high": 1},
+    ],
     "trees": [{"name": "driver.biases", "low": -1, "high": 1}],
     "waypoint": [
         {"name": "driver.speed", "low": 0.1, "high": 1},

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from lapcraft.drivers.waypoint import Waypoint
+from lapcraft.drivers.following import Follower
 from lapcraft.engine.course import distance_along
 from lapcraft.engine.gates import directions_at
 from lapcraft.engine.group import Group
 from lapcraft.report.replay import Marks
+from lapcraft.tracks import geometry
 from lapcraft.tracks.track import Floats
 
 _MOST_GATES = 1000
@@ -25,10 +26,12 @@ def marks_of(group: Group) -> Marks:
 
 def path_of(group: Group) -> Floats | None:
     """The nodes that its drivers follow, if they follow any. A loop repeats its first."""
-    kind = group.parameters.driver.driver
-    if not isinstance(kind, Waypoint):
+    kind, track = group.parameters.driver.driver, group.track
+    if not isinstance(kind, Follower):
         return None
-    return np.array(kind.path + kind.path[: kind.loop]) if kind.path else group.track.route.path
+    if kind.path:
+        return np.array(kind.path + kind.path[: kind.loop])
+    return geometry.path_of(kind.line_on(track, group.parameters.driver.car), track.closed)
 
 
 def _gates(group: Group) -> Floats:

@@ -22,14 +22,32 @@ _PACE = Knob("pace", "Pace", LEAST_PACE, 1, 0.01, "The share of its own speed th
 _TRACTION = Knob("car.traction", "Traction", 0.1, 2, 0.05, "1 is a dry road, and 0.2 is ice")
 
 # fmt: off
+_SPEEDS = (
+    Knob("driver.speed", "Speed", 0.05, 1, 0.01, "The share of top speed that it cruises at"),
+    Knob("driver.cornering", "Cornering", 0.05, 1, 0.01, "The share of grip used in bends"),
+)
+_BRAKING = Knob("driver.braking_distance", "Braking distance", 0.2, 6, 0.1,
+                "How early it brakes, against the shortest stop", "×")
+_SMOOTHING = Knob("driver.smoothing", "Smoothing", 0, 2, 0.05, "How gently it turns the wheel")
 _OF_KIND = {
+    "pure-pursuit": (
+        *_SPEEDS,
+        Knob("driver.look_ahead", "Look-ahead", 0, 1.5, 0.01, "How far along its line it aims"),
+        Knob("driver.damping", "Damping", 0, 6, 0.1, "How hard it corrects the car's turning"),
+        Knob("driver.slip", "Slip", 0, 1, 0.05, "How much it allows for sliding"),
+    ),
+    "follow-the-gap": (
+        *_SPEEDS,
+        _BRAKING,
+        Knob("driver.look_ahead", "Look-ahead", 0, 3, 0.05, "How deep a gap must be at speed"),
+        Knob("driver.margin", "Margin", 0, 2, 0.05, "The room that it leaves, in car widths"),
+        _SMOOTHING,
+    ),
     "waypoint": (
-        Knob("driver.speed", "Speed", 0.05, 1, 0.01, "The share of top speed that it cruises at"),
-        Knob("driver.cornering", "Cornering", 0.05, 1, 0.01, "The share of grip used in bends"),
-        Knob("driver.braking_distance", "Braking distance", 0.2, 6, 0.1,
-             "How early it brakes, against the shortest stop", "×"),
+        *_SPEEDS,
+        _BRAKING,
         Knob("driver.avoidance", "Avoidance", 0, 4, 0.1, "How wide it passes; at 0 it is blind"),
-        Knob("driver.smoothing", "Smoothing", 0, 2, 0.05, "How gently it turns the wheel"),
+        _SMOOTHING,
     ),
     "braitenberg": (
         Knob("driver.rest_pedal", "Pedal at rest", -1, 1, 0.05, "When its rays meet nothing"),
