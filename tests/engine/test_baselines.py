@@ -7,6 +7,7 @@ import pytest
 import shapely
 
 import lapcraft as lc
+from lapcraft.cars.load import build_car
 from lapcraft.drivers.builtin import sized_for
 from lapcraft.drivers.follow_the_gap import FollowTheGap
 from lapcraft.drivers.pure_pursuit import PurePursuit
@@ -35,7 +36,7 @@ def test_the_built_in_driver_laps_cleanly_at_any_size(name, over_ideal, scale):
 @pytest.mark.parametrize("preset", ["gt", "f1tenth", "mini", "arcade"])
 @pytest.mark.parametrize("name", KINDS)
 def test_the_default_values_suit_other_cars(name, preset):
-    car = rigs.make_car(preset)
+    car = build_car({"preset": preset}, None, "test")
     track = lc.load_track("parkland", scale=car.width_m / 2)
     run = one_lap(track, lc.Driver(car=car, driver=KINDS[name]()))
     assert (run.ended[0], run.contacts[0]) == (Ending.FINISHED, 0)

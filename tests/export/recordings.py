@@ -48,7 +48,7 @@ def example(kind):
 def record(driver, track, runs, decisions, settings=None):
     """From standing starts spread round the track, with walls that bounce and no recovery."""
     settings = ENDLESS | {"recovery": False} | (settings or {})
-    origin = np.array(lc.Simulation(track, threads=1)._origin)
+    origin = np.array(lc.Simulation(track, threads=1)._fleet.group.course.origin)
     path = (track.route.points - origin).astype(np.float32)
     driver = with_settings(driver, settings)
     own_path = {"driver.path": (path + origin).tolist()} if driver.driver.FINDS_ITS_WAY else {}
