@@ -59,6 +59,7 @@ DRIVERS = {
     "linear": lambda: of_kind(kind="linear", split=True),
     "trees": lambda: of_kind(kind="trees", biases=[0.05, 0.3]),
     "braitenberg": lambda: built_in("vehicle"),
+    "follow-the-gap": lambda: built_in("follow-the-gap"),
     "paced": lambda: built_in("generalist", pace=0.6),
     "paced trees": lambda: with_settings(of_kind(kind="trees"), {"pace": 0.8}),
     "paced by keys": lambda: built_in("generalist", pace=0.7, **{"car.controls": "three_way"}),
