@@ -1,9 +1,10 @@
 """One track made ready for trials, and where on it they start."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from lapcraft.engine.group import Group, Outcome
@@ -55,10 +56,23 @@ class Ground:
         return starts
 
 
-def drive(
-    group: Group, starts: Starts, drivers: int, values: Values, noise: Key, threads: int
-) -> Outcome:
+class Batch(NamedTuple):
+    """What `Group.roll_out` needs."""
+
+    group: Group
+    entries: NDArray[Any]
+    values: Values
+
+
+def make_batch(group: Group, starts: Starts, drivers: int, values: Values, noise: Key) -> Batch:
     """Every driver from every start. `values` has a row for each driver, or for each run."""
     entries = np.tile(make_entries(group.course, starts, noise), drivers)
     entries["values"] = np.arange(len(entries)) * len(values) // max(len(entries), 1)
+    return Batch(group, entries, values)
+
+
+def drive(
+    group: Group, starts: Starts, drivers: int, values: Values, noise: Key, threads: int
+) -> Outcome:
+    entries = make_batch(group, starts, drivers, values, noise).entries
     return group.roll_out(entries, values, threads)

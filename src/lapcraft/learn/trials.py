@@ -1,5 +1,6 @@
 """How genomes are judged: scored on short runs, and checked before one is kept."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -12,11 +13,12 @@ from lapcraft.engine.group import Group, Outcome
 from lapcraft.engine.parameters import Values
 from lapcraft.engine.starts import Starts, make_entries, scattered, standing_start
 from lapcraft.learn.genes import Genes
-from lapcraft.learn.ground import Ground, Key, drive
+from lapcraft.learn.ground import Ground, Key, make_batch
 from lapcraft.learn.opponent import Rival
 from lapcraft.learn.randomised import Randomised, Randomiser
 from lapcraft.learn.traffic import LineUp, Traffic, TrafficSettings
 from lapcraft.learn.variety import TrackKey, TrackPool, Variety
+from lapcraft.learn.venue import HERE, Driven, Trial, Venue
 from lapcraft.rules import MAX_LAPS, RACE_SEED, Ending, Rules
 from lapcraft.tracks.track import Floats, Track
 
@@ -62,6 +64,16 @@ class Checked(NamedTuple):
     """On the first track: the best flying lap of a finished race, or NaN."""
 
 
+class _Runs(NamedTuple):
+    """A trial, made ready. These are the arguments of `make_batch`."""
+
+    group: Group
+    starts: Starts
+    drivers: int
+    values: Values
+    noise: Key
+
+
 class Trials:
     def __init__(
         self,
@@ -74,10 +86,12 @@ class Trials:
         variety: Variety,
         randomised: Sequence[Randomised],
         rivals: Sequence[Rival] = (),
+        venue: Venue = HERE,
     ) -> None:
         self.tracks, self.genes, self.rules = tracks, genes, rules
         self.settings, self.seed, self.threads = settings, seed, threads
         self.rivals, self.in_traffic = rivals, bool(rivals or settings.obstacles)
+        self.variety, self.randomised, self.venue = variety, randomised, venue
         self.car_steps = 0
         """The physics steps so far of cars that were still driving."""
         self._pool = TrackPool(tracks, variety, seed, genes.parameters.driver.car.width_m)
@@ -86,6 +100,8 @@ class Trials:
         highest = self._randomiser.highest(genes.lowest, genes.highest)
         self._highest = self._with_margin(highest[None])[0]
         self._prepared: dict[TrackKey, Ground] = {}
+        self._preparing = threading.Lock()
+        self._swept_at = 0
         self._named = [Ground(self._group(track, rules)) for track in tracks]
         self._traffics: dict[Ground, Traffic] = {}
         self._named[0].group.warm_up()
@@ -119,19 +135,20 @@ class Trials:
             groups.append(self._group(track, rules))
         return groups
 
-    def _grounds(self, generation: int) -> list[Ground]:
-        """The tracks that a generation is scored on. Each is prepared once, and kept while due."""
-        for gone in self._prepared.keys() - set(self._pool.keys(generation)):
-            self._traffics.pop(self._prepared.pop(gone), None)
-        picks = self._pool.picks(generation)
-        for key in picks:
+    def _ground(self, key: TrackKey, generation: int) -> Ground:
+        """A track of the pool. Each is prepared once, and kept while due."""
+        with self._preparing:
+            if generation != self._swept_at:
+                self._swept_at = generation
+                for gone in self._prepared.keys() - set(self._pool.keys(generation)):
+                    self._traffics.pop(self._prepared.pop(gone), None)
             if key not in self._prepared:
                 self._prepared[key] = Ground(self._group(self._pool.track(key), self.rules))
-        return [self._prepared[key] for key in picks]
+            return self._prepared[key]
 
     def _typical_inputs(self) -> Floats:
         random, samples = np.random.default_rng([self.seed, _SAMPLES]), []
-        grounds = self._grounds(0)
+        grounds = [self._ground(key, 0) for key in self._pool.picks(0)]
         count = -(-_SAMPLE_COUNT // len(grounds))
         for ground in grounds:
             starts = ground.places.spread(count, random, moving=True)
@@ -143,26 +160,16 @@ class Trials:
 
     def score(self, genomes: Floats, generation: int, time_limit_s: float = 0.0) -> Scored:
         """Every genome of a generation gets the same tracks, starts, cars and noise."""
-        values, count, outcomes = self.genes.values(genomes), self.settings.starts, []
-        for number, ground in enumerate(self._grounds(generation)):
-            random = np.random.default_rng([self.seed, _STARTS, generation, number])
-            starts = ground.starts(self.settings, count, random)
-            random = np.random.default_rng([self.seed, _CARS, generation, number])
-            starts = scattered(starts, self.settings.scatter_deg, random)
-            cars = self._with_margin(self._randomiser.vary(values, count, random))
-            group, key = self._within(ground, time_limit_s), (self.seed, _NOISE, generation, number)
-            outcomes.append(self._try(ground, group, starts, len(genomes), cars, key))
-        return Scored(_mean_scores(outcomes, count), outcomes)
+        picks = enumerate(self._pool.picks(generation))
+        due = [Trial("score", key, number, generation, time_limit_s) for number, key in picks]
+        outcomes = self._hold(due, genomes)
+        return Scored(_mean_scores(outcomes, self.settings.starts), outcomes)
 
     def score_afresh(self, genomes: Floats, generation: int, time_limit_s: float = 0.0) -> Floats:
         """Scores from trials that no genome was bred on, on the named tracks, with the real car."""
-        values, count, outcomes = self.genes.values(genomes), self.settings.check_starts, []
-        for number, ground in enumerate(self._named):
-            key = self.seed, _CHECKS, generation, number
-            starts = ground.starts(self.settings, count, np.random.default_rng(key))
-            group = self._within(ground, time_limit_s)
-            outcomes.append(self._try(ground, group, starts, len(genomes), values, (*key, _NOISE)))
-        return _mean_scores(outcomes, count)
+        named = range(len(self.tracks))
+        due = [Trial("afresh", TrackKey(at), at, generation, time_limit_s) for at in named]
+        return _mean_scores(self._hold(due, genomes), self.settings.check_starts)
 
     def _within(self, ground: Ground, time_limit_s: float) -> Group:
         if time_limit_s in (0, self.rules.time_limit_s):
@@ -171,15 +178,11 @@ class Trials:
 
     def check(self, genomes: Floats, *, first_track_only: bool = False) -> Checked:
         """Race each genome on every track, just as `race` does by default, and in any traffic."""
-        values = real = self.genes.values(genomes)
-        # A larger body would bounce elsewhere, and its laps would not be the real car's.
-        if self.rules.walls == "end":
-            values = self._with_margin(values)
+        named = range(1 if first_track_only else len(self.tracks))
+        outcomes = self._hold([Trial("race", TrackKey(at), at) for at in named], genomes)
         driven, pace = np.zeros((2, len(genomes)))
         best_laps = []
-        for group in self._races[: 1 if first_track_only else None]:
-            starts = standing_start(group.track, group.course)
-            outcome = self._drive(group, starts, len(genomes), values, (RACE_SEED,))
+        for group, outcome in zip(self._races, outcomes, strict=False):
             finished, laps = outcome.ended == Ending.FINISHED, group.rules.laps
             flying = outcome.laps_s[:, min(1, laps - 1) :]
             best_laps.append(np.where(finished, flying.min(axis=1), np.nan))
@@ -187,46 +190,72 @@ class Trials:
             driven += np.where(finished, 2.0, share)
             pace += np.where(finished, group.track.length_m / flying.mean(axis=1).clip(min=1e-9), 0)
         merit = driven * 1e6 + pace * (self.settings.keep == "fastest")
-        for number in range(0 if first_track_only else len(self.line_ups)):
-            merit += self._merit_in_traffic(number, real)
+        if self.in_traffic and not first_track_only:
+            due = [Trial("race in traffic", TrackKey(at), at) for at in named]
+            for group, outcome in zip(self._races, self._hold(due, genomes), strict=True):
+                merit += self._merit_in_traffic(group, outcome)
         return Checked(merit, best_laps[0])
 
-    def _merit_in_traffic(self, number: int, values: Values) -> Floats:
+    def _merit_in_traffic(self, group: Group, outcome: Outcome) -> Floats:
         """First the share that was driven, then places and contacts, and then the pace."""
-        group, traffic = self._races[number], self._traffic(self._named[number])
-        outcome, steps = traffic.drive(
-            group, self.line_ups[number], len(values), values, self.threads
-        )
-        self.car_steps += steps
         finished = outcome.ended == Ending.FINISHED
         share = (outcome.progress_m / (group.rules.laps * group.track.length_m)).clip(0, 1)
         faults = outcome.place - 1 + outcome.contacts.clip(max=_MOST_FAULTS)
         pace = finished * outcome.progress_m / (outcome.steps.clip(min=1) * group.setup.step_s)
         merits = np.where(finished, 2.0, share) * 1e6 - faults * _FAULT_MPS
         merits += pace * (self.settings.keep == "fastest") / self.settings.check_starts
-        return np.asarray(merits.reshape(len(values), -1).sum(axis=1))
+        return np.asarray(merits.reshape(-1, self.settings.check_starts).sum(axis=1))
 
-    def _try(
-        self, ground: Ground, group: Group, starts: Starts, genomes: int, values: Values, key: Key
-    ) -> Outcome:
-        """As `_drive`, but in whatever traffic there is."""
-        if not self.in_traffic:
-            return self._drive(group, starts, genomes, values, key)
-        traffic, on_grid = (
-            self._traffic(ground),
-            len(starts.poses) * (self.settings.start == "line"),
-        )
-        line_up = traffic.line_up(starts, on_grid, self.settings, key)
-        outcome, steps = traffic.drive(group, line_up, genomes, values, self.threads)
-        self.car_steps += steps
-        return outcome
+    def _hold(self, due: Sequence[Trial], genomes: Floats) -> list[Outcome]:
+        driven = self.venue.hold(self, due, genomes)
+        self.car_steps += sum(each.car_steps for each in driven)
+        return [each.outcome for each in driven]
 
-    def _drive(
-        self, group: Group, starts: Starts, genomes: int, values: Values, noise: Key
-    ) -> Outcome:
-        outcome = drive(group, starts, genomes, values, noise, self.threads)
-        self.car_steps += int(outcome.steps.sum())
-        return outcome
+    def drive(self, due: Sequence[Trial], genomes: Floats) -> list[Driven]:
+        """Hold trials of one kind in this process. Several threads may do so at once."""
+        values = self.genes.values(genomes)
+        if self.in_traffic and due[0].kind != "race":
+            return [self._among_traffic(trial, values) for trial in due]
+        batches = (make_batch(*self._runs(trial, values)) for trial in due)
+        outcomes = self.venue.roll_out(batches, self.threads)
+        return [Driven(outcome, int(outcome.steps.sum())) for outcome in outcomes]
+
+    def _ground_of(self, trial: Trial) -> Ground:
+        if trial.kind == "score":
+            return self._ground(trial.track, trial.generation)
+        return self._named[trial.number]
+
+    def _runs(self, trial: Trial, values: Values) -> _Runs:
+        kind, _, number, generation, time_limit_s = trial
+        ground, drivers = self._ground_of(trial), len(values)
+        if kind == "race":
+            group = self._races[number]
+            # A larger body would bounce elsewhere, and its laps would not be the real car's.
+            cars = self._with_margin(values) if self.rules.walls == "end" else values
+            starts = standing_start(group.track, group.course)
+            return _Runs(group, starts, drivers, cars, (RACE_SEED,))
+        group = self._within(ground, time_limit_s)
+        if kind == "afresh":
+            key = self.seed, _CHECKS, generation, number
+            random = np.random.default_rng(key)
+            starts = ground.starts(self.settings, self.settings.check_starts, random)
+            return _Runs(group, starts, drivers, values, (*key, _NOISE))
+        random = np.random.default_rng([self.seed, _STARTS, generation, number])
+        starts = ground.starts(self.settings, self.settings.starts, random)
+        random = np.random.default_rng([self.seed, _CARS, generation, number])
+        starts = scattered(starts, self.settings.scatter_deg, random)
+        cars = self._with_margin(self._randomiser.vary(values, self.settings.starts, random))
+        return _Runs(group, starts, drivers, cars, (self.seed, _NOISE, generation, number))
+
+    def _among_traffic(self, trial: Trial, values: Values) -> Driven:
+        traffic, drivers = self._traffic(self._ground_of(trial)), len(values)
+        if trial.kind == "race in traffic":
+            group, line_up = self._races[trial.number], self.line_ups[trial.number]
+        else:
+            group, starts, _, values, key = self._runs(trial, values)
+            on_grid = len(starts.poses) * (self.settings.start == "line")
+            line_up = traffic.line_up(starts, on_grid, self.settings, key)
+        return Driven(*traffic.drive(group, line_up, drivers, values, self.threads))
 
     def _with_margin(self, values: Values) -> Values:
         """Grow the body. Its size has no part in how it moves, so the laps are the real car's."""

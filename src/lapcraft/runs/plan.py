@@ -19,6 +19,7 @@ from lapcraft.learn.optimisers import OptimiserSettings
 from lapcraft.learn.schedule import MAX_CHANGES, Change, Position
 from lapcraft.learn.traffic import Traffic
 from lapcraft.learn.trials import Trials
+from lapcraft.learn.venue import HERE, Venue
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.recipe import Recipe
 from lapcraft.runs.limits import check_generation
@@ -42,9 +43,9 @@ class Setting(NamedTuple):
 class RecipePlan:
     """Every stage is checked at once, so that a mistake in the last does not end a long run."""
 
-    def __init__(self, job: Job, threads: int | None) -> None:
+    def __init__(self, job: Job, threads: int | None, venue: Venue = HERE) -> None:
         self.schedule, self.track_count = job.recipe.schedule, len(job.tracks)
-        self._tracks, self._threads = job.tracks, cores(threads)
+        self._tracks, self._threads, self._venue = job.tracks, cores(threads), venue
         recipes = job.recipe.by_stage()
         self._genes = Genes(job.recipe.first_driver(), job.recipe.genes)
         self.opponents = load_opponents(job)
@@ -150,6 +151,7 @@ class RecipePlan:
             recipe.variety,
             recipe.randomised_figures(),
             rivals,
+            self._venue,
         )
 
     def optimiser(self, position: Position) -> OptimiserSettings:

@@ -12,6 +12,7 @@ from lapcraft.cars.load import CarSource
 from lapcraft.drivers.builtin import builtin_name
 from lapcraft.errors import InputError
 from lapcraft.files import Source, as_path
+from lapcraft.learn.venue import HERE, Venue
 from lapcraft.recipes.builtin import DEFAULT
 from lapcraft.recipes.load import Job, TrackSources, announce, load_job
 from lapcraft.recipes.recipe import GOAL_KEYS
@@ -107,7 +108,9 @@ def train(
     return finish(prepare(request, Destination(out, resume, overwrite), threads), progress)
 
 
-def prepare(request: Request, where: Destination, threads: int | None) -> Training:
+def prepare(
+    request: Request, where: Destination, threads: int | None, venue: Venue = HERE
+) -> Training:
     """Check everything, warm the engine up and make the run's folder ready, and lock it."""
     folder = None if where.out is None else RunFolder(as_path(where.out))
     if where.resume:
@@ -120,7 +123,7 @@ def prepare(request: Request, where: Destination, threads: int | None) -> Traini
         if folder.holds_run():
             folder.lock()
             try:
-                return _resumed(request, folder, threads)
+                return _resumed(request, folder, threads, venue)
             except BaseException:
                 folder.unlock()
                 raise
@@ -136,7 +139,7 @@ def prepare(request: Request, where: Destination, threads: int | None) -> Traini
     job = request.load()
     for track in (*job.tracks, *job.held_out):
         announce(track)
-    training = Training(job, threads)
+    training = Training(job, threads, venue)
     earlier = request.earlier_run()
     if earlier:
         training.adopt(earlier)
@@ -150,7 +153,7 @@ def prepare(request: Request, where: Destination, threads: int | None) -> Traini
     return training
 
 
-def _resumed(request: Request, folder: RunFolder, threads: int | None) -> Training:
+def _resumed(request: Request, folder: RunFolder, threads: int | None, venue: Venue) -> Training:
     stored = load_job(folder.path)
     # The stored tracks have had their options applied, so a second --reverse would undo the first.
     asked = request.load(DEFAULT if request.track_options and not request.tracks else folder.path)
@@ -159,7 +162,7 @@ def _resumed(request: Request, folder: RunFolder, threads: int | None) -> Traini
             f'{folder.path} was started with other settings ("{key}" differs). To resume it, give '
             "only --out, and --generations or --seconds. For a new run, choose another --out."
         )
-    training = Training(stored, threads)
+    training = Training(stored, threads, venue)
     training.restore(folder)
     if request.settings.keys() & GOAL_KEYS:
         seconds = asked.recipe.seconds and asked.recipe.seconds + training.history.seconds

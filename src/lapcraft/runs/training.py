@@ -17,6 +17,7 @@ from lapcraft.errors import InputError
 from lapcraft.files import write_text
 from lapcraft.learn.evolution import Evolution
 from lapcraft.learn.schedule import Change
+from lapcraft.learn.venue import HERE, Venue
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.recipe import GOAL_KEYS, TRACK_LISTS
 from lapcraft.runs.folder import CHECKPOINT_FILE, DRIVER_FILE, HISTORY_FILE, REPORT_FILE, RunFolder
@@ -87,9 +88,9 @@ def _fingerprint(job: Job, generation: int) -> Floats:
 
 
 class Training:
-    def __init__(self, job: Job, threads: int | None) -> None:
+    def __init__(self, job: Job, threads: int | None, venue: Venue = HERE) -> None:
         self.job = job
-        self.plan = RecipePlan(job, threads)
+        self.plan = RecipePlan(job, threads, venue)
         self.opponents, self.evolution = self.plan.opponents, Evolution(self.plan)
         self.history = History()
         self.folder: RunFolder | None = None

@@ -1,0 +1,45 @@
+"""Where trials are driven. A venue changes how long training takes, and is no part of a recipe."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from lapcraft.engine.group import Outcome
+from lapcraft.learn.ground import Batch
+from lapcraft.learn.variety import TrackKey
+from lapcraft.tracks.track import Floats
+
+if TYPE_CHECKING:
+    from lapcraft.learn.trials import Trials
+
+
+class Trial(NamedTuple):
+    """What some genomes do on one track. Its starts, cars and noise follow from the run's seed."""
+
+    kind: Literal["score", "afresh", "race", "race in traffic"]
+    track: TrackKey
+    number: int
+    """Its place among the trials that are held together."""
+    generation: int = 0
+    time_limit_s: float = 0.0
+
+
+class Driven(NamedTuple):
+    outcome: Outcome
+    """Genome by genome, and the same for each whatever others it was driven with."""
+    car_steps: int
+    """Opponents' too."""
+
+
+class Venue:
+    """This machine's cores. Another venue overrides one method or the other."""
+
+    def hold(self, trials: "Trials", due: Sequence[Trial], genomes: Floats) -> list[Driven]:
+        """Every genome in each of some trials of one kind, whose tracks need not be made yet."""
+        return trials.drive(due, genomes)
+
+    def roll_out(self, batches: Iterable[Batch], threads: int) -> list[Outcome]:
+        """The runs of trials without traffic, a batch to a track. Each is made as it is taken."""
+        return [group.roll_out(entries, values, threads) for group, entries, values in batches]
+
+
+HERE = Venue()
