@@ -31,6 +31,7 @@ BENCHMARKS = {
     "studio": "studio.main",
     "exports": "exports.main",
     "environments": "environments.main",
+    "lidar": "lidar.main",
 }
 
 if not DATA.is_dir():

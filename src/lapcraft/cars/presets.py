@@ -130,6 +130,10 @@ PRESETS: dict[str, dict[str, Any]] = {
         ],
     },
 }
+PRESETS["f1tenth_lidar"] = PRESETS["f1tenth"] | {
+    "name": "f1tenth_lidar",
+    "rays": [{"angles_deg": {"first": -135, "last": 135, "count": 1080}, "range_m": 30}],
+}
 
 _NARROWEST_ROAD_M = {"gt": 6.0, "f1tenth": 1.2, "mini": 0.0}
 

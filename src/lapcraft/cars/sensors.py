@@ -1,8 +1,8 @@
 """Sensors. Each gives raw *readings* in SI units, which its response turns into *inputs*."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from lapcraft.schema import Schema
 
@@ -17,6 +17,25 @@ Sees = Literal["all", "walls", "bodies"]
 Quantity = Literal[
     "speed_mps", "sideways_speed_mps", "yaw_rate_radps", "feeler_ratio", "waypoint_bearing_rad"
 ]
+
+
+class EvenAngles(Schema):
+    """Short for a list of evenly spaced angles."""
+
+    first: float = Field(ge=-360, le=360)
+    last: float = Field(ge=-360, le=360)
+    count: int = Field(ge=2, le=MAX_RAYS)
+
+    @property
+    def listed(self) -> tuple[float, ...]:
+        """Worked out from the middle, so that a symmetric fan is exactly its own mirror image."""
+        middle, half, gaps = (
+            (self.first + self.last) / 2,
+            (self.last - self.first) / 2,
+            self.count - 1,
+        )
+        between = (middle + half * ((2 * n - gaps) / gaps) for n in range(1, gaps))
+        return self.first, *between, self.last
 
 
 class Rays(Schema):
@@ -41,6 +60,11 @@ class Rays(Schema):
     count: int | None = Field(None, ge=0, le=MAX_RAYS)
     """With fewer than there are angles, this many are spread from the first angle to the last.
     The others read their range."""
+
+    @field_validator("angles_deg", mode="before")
+    @classmethod
+    def _spelt_out(cls, angles: Any) -> Any:
+        return EvenAngles.model_validate(angles).listed if isinstance(angles, dict) else angles
 
     @model_validator(mode="after")
     def _a_range_for_each_angle(self) -> Self:

@@ -74,19 +74,21 @@ def _spread(fan: Record, parameters: Array, lane: int) -> None:
 @inlined
 def _aim(setup: Setup, block: Block, lane: int) -> None:
     """Work out the directions of one car's rays from its parameters."""
-    longest_m = 0.0
+    longest_m, own_angles = 0.0, False
     for number in range(len(setup.fans)):
         fan, aim = setup.fans[number], block.aims[number, lane]
         _spread(fan, block.parameters, lane)
         for place in range(LANES):
             ray = min(place, fan.count - 1)
             aim.x[place] = block.parameters[fan.angle_row + ray, lane]
+            if fan.even:
+                own_angles |= aim.x[place] != setup.beams[number].angles_deg[place]
             range_m = block.parameters[setup.sensors[fan.first + ray].scale_row, lane]
             longest_m = max(longest_m, range_m)
         y, x = sin_cos(load(aim.x) * (math.pi / 180))
         store(x, aim.x)
         store(y, aim.y)
-    block.cars.longest_ray_m[lane] = longest_m
+    block.cars.longest_ray_m[lane], block.cars.own_angles[lane] = longest_m, own_angles
 
 
 @inlined

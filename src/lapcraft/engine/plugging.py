@@ -21,6 +21,7 @@ from lapcraft.engine.recovery import recover
 from lapcraft.engine.setup import Rebound, Setup
 from lapcraft.engine.sight import see_bodies
 from lapcraft.engine.state import AIM, CARS, SCRATCH, Block
+from lapcraft.engine.sweep import sweep
 from lapcraft.engine.visibility import REGION
 from lapcraft.engine.wall_lists import CHUNK
 from lapcraft.rules import Rules
@@ -55,6 +56,11 @@ def _recovering(course: Course, setup: Setup) -> list[Any]:
     return [MASK, course, setup, block, _record(SCRATCH), MASK]
 
 
+def _sweeping(course: Course, setup: Setup) -> list[Any]:
+    shared = course.walls, setup.around, setup.beams, 0
+    return [0, *shared, _record(CARS), _record(SCRATCH), 0.0, 0]
+
+
 def with_pace(setup: Setup) -> Setup:
     """For cars of which some are below full pace."""
     controls, mind = _deciding()
@@ -70,9 +76,11 @@ def with_driver(setup: Setup, driver: Driver) -> Setup:
 
 def plugged(course: Course, setup: Setup, driver: Driver, rules: Rules) -> Setup:
     recovers = driver.recovery and driver.driver.follows_route
+    sweeps = setup.fans["even"].any()
     plugs = with_driver(setup, driver).plugs._replace(
         move=driver.car.STEP.address(moving),
         bounce=bounce.address(_bouncing) if rules.walls == "bounce" else UNPLUGGED,
+        sweep=sweep.address(lambda: _sweeping(course, setup)) if sweeps else UNPLUGGED,
         recover=recover.address(lambda: _recovering(course, setup)) if recovers else UNPLUGGED,
     )
     return with_surroundings(setup._replace(plugs=plugs), setup.around)

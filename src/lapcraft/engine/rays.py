@@ -106,12 +106,26 @@ def _find_sides(scratch: Record, row: int, rays: int) -> None:
 
 
 @inlined
+def distance_to_wall(
+    aim_x: Lanes, aim_y: Lanes, x: Lanes, y: Lanes, back_x: Lanes, back_y: Lanes
+) -> Lanes:
+    """Along rays that cross a wall. One of its corners is (x, y), and the other that less `back`.
+
+    It is kept between the distances of the corners, so it is right however edge-on the wall is.
+    """
+    back = fma(aim_x, back_y, -aim_y * back_x)
+    to_line = fma(x, back_y, -y * back_x) / back
+    to_start = fma(aim_x, x, aim_y * y)
+    to_end = fma(-aim_x, back_x, fma(-aim_y, back_y, to_start))
+    return clamp(to_line, minimum(to_start, to_end), maximum(to_start, to_end))
+
+
+@inlined
 def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
     """Shorten each ray to the last wall that it crosses, and tell whether any crosses more.
 
     `crossed` holds each ray's bits as a float, whose exponent is the highest of them, and whose
-    fraction is the rest. A distance is kept between those of the wall's corners, so it is right
-    however nearly edge-on the wall is.
+    fraction is the rest.
     """
     strip, lane = strips[np.uint32(scratch.strips[row])], np.uint32(scratch.owners[row])
     aim_x, aim_y = load(scratch.aim_x, lane), load(scratch.aim_y, lane)
@@ -119,11 +133,7 @@ def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
     xs, ys = load(strip.x) - scratch.x_m[lane], load(strip.y) - scratch.y_m[lane]
     x, y = pick(xs, start), pick(ys, start)
     back_x, back_y = x - pick(xs, start + 1), y - pick(ys, start + 1)
-    back = fma(aim_x, back_y, -aim_y * back_x)
-    to_line = fma(x, back_y, -y * back_x) / back
-    to_start = fma(aim_x, x, aim_y * y)
-    to_end = fma(-aim_x, back_x, fma(-aim_y, back_y, to_start))
-    distance = clamp(to_line, minimum(to_start, to_end), maximum(to_start, to_end))
+    distance = distance_to_wall(aim_x, aim_y, x, y, back_x, back_y)
     update(crossed > 0.0, minimum(distance, load(scratch.square, lane)), scratch.square, lane)
     store(as_ints(crossed), scratch.corners, row)
     return bits(below(0, as_ints(crossed) & (2**_FRACTION_BITS - 1))) != 0
@@ -180,31 +190,59 @@ def _forget_walls(square: Array, readings: Array, fan: Record) -> None:
         store(where(distance < load(readings, fan.first + ray), distance, NOTHING_M), square, ray)
 
 
+@routine
+def _take_scans(beams: Record, scratch: Record, row: int) -> int:
+    """Fill `scratch.square` from a sweep. Returns the cars that could see a body, and aims them."""
+    for lane in range(LANES):
+        store(load(scratch.scans, lane, row), scratch.square, lane)
+    left = watching = int(scratch.watching[np.uint32(row)])
+    while left:
+        lane = np.uint32(lowest(left))
+        left &= left - 1
+        ahead, aside = load(beams.x), load(beams.y)
+        cosine, sine = scratch.middle_x[lane], scratch.middle_y[lane]
+        store(fma(ahead, cosine, -aside * sine), scratch.aim_x, lane)
+        store(fma(ahead, sine, aside * cosine), scratch.aim_y, lane)
+    return watching
+
+
 @inlined
-def cast_rays(index: WallIndex, setup: Setup, block: Block, scratch: Record, lanes: int) -> None:
-    """Set the rays' rows of `block.readings`, for the cars whose bits are in `lanes`."""
-    cars, parameters, fans, sensors = block.cars, block.parameters, setup.fans, setup.sensors
-    cosine, sine, level = load(cars.seen_cosine), load(cars.seen_sine), load(cars.level)
+def _find_origins(index: WallIndex, block: Block, fan: Record, scratch: Record) -> None:
+    cars, parameters = block.cars, block.parameters
+    cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
+    ahead, aside = load(parameters, fan.origin_row), load(parameters, fan.origin_row + 1)
+    x = load(cars.seen_x_m) + (ahead * cosine - aside * sine)
+    y = load(cars.seen_y_m) + (ahead * sine + aside * cosine)
+    store(x, scratch.x_m)
+    store(y, scratch.y_m)
     indexed = load(cars.longest_ray_m) <= index.sight_m
-    for number in range(len(fans)):
-        fan, aims = fans[number], block.aims[number]
-        ahead, aside = load(parameters, fan.origin_row), load(parameters, fan.origin_row + 1)
-        x = load(cars.seen_x_m) + (ahead * cosine - aside * sine)
-        y = load(cars.seen_y_m) + (ahead * sine + aside * cosine)
-        store(x, scratch.x_m)
-        store(y, scratch.y_m)
-        store(where(indexed, cells_at(index, level, x, y), 0), scratch.region)
-        _cast_fan(index, cars, aims, scratch, fan.count, lanes)
-        if fan.sees == SEES_BODIES:
-            _keep_walls(scratch.square, block.readings, fan)
-        if fan.sees != SEES_WALLS:
-            call(setup.plugs.see, 0, setup.around, cars, scratch, setup.step_s, fan.count, lanes)
-        transpose(scratch.square)
-        if fan.sees == SEES_BODIES:
-            _forget_walls(scratch.square, block.readings, fan)
-        in_use = load(parameters, fan.in_use_row) - (fan.skipped + 0.5)
-        for ray in range(fan.count):
-            sensor = fan.first + ray
-            range_m = load(parameters, sensors[sensor].scale_row)
-            reading = minimum(maximum(load(scratch.square, ray), 0.0), range_m)
-            store(where(in_use >= ray, reading, range_m), block.readings, sensor)
+    store(where(indexed, cells_at(index, load(cars.level), x, y), 0), scratch.region)
+
+
+@inlined
+def cast_rays(
+    index: WallIndex, setup: Setup, block: Block, scratch: Record, number: int, lanes: int
+) -> None:
+    """Give each ray of a fan a row of `scratch.square`: its distances, for the cars in `lanes`.
+
+    Fans must be cast in order, since the first of a user's fan prepares for the rest.
+    """
+    cars, fan = block.cars, setup.fans[number]
+    if fan.skipped == 0:
+        _find_origins(index, block, fan, scratch)
+    swept = lanes & bits(load(cars.own_angles) == 0) if fan.even else 0
+    looking = cast = lanes & ~swept
+    if swept:
+        if fan.skipped == 0:
+            shared = index, setup.around, setup.beams[number:], fan.total
+            call(setup.plugs.sweep, 0, *shared, cars, scratch, setup.step_s, swept)
+        looking |= _take_scans(setup.beams[number], scratch, fan.skipped >> 4)
+    if cast:
+        _cast_fan(index, cars, block.aims[number], scratch, fan.count, cast)
+    if fan.sees == SEES_BODIES:
+        _keep_walls(scratch.square, block.readings, fan)
+    if fan.sees != SEES_WALLS and looking:
+        call(setup.plugs.see, 0, setup.around, cars, scratch, setup.step_s, fan.count, looking)
+    transpose(scratch.square)
+    if fan.sees == SEES_BODIES:
+        _forget_walls(scratch.square, block.readings, fan)

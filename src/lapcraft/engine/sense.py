@@ -1,8 +1,22 @@
 """The first stage: readings, their noise, and the inputs that a driver is given."""
 
+import numpy as np
+
 from lapcraft.cars.body import HEADING_NOISE, POSITION_NOISE, RADIANS
 from lapcraft.compiled.jit import inlined
-from lapcraft.compiled.lanes import Array, Lanes, Record, bits, clamp, every, load, sqrt, store
+from lapcraft.compiled.lanes import (
+    Array,
+    Lanes,
+    Record,
+    bits,
+    clamp,
+    every,
+    load,
+    sqrt,
+    store,
+    to_int,
+    where,
+)
 from lapcraft.compiled.maths import bell_noise, scramble, sin_cos
 from lapcraft.engine.rays import cast_rays
 from lapcraft.engine.setup import (
@@ -10,7 +24,6 @@ from lapcraft.engine.setup import (
     FEELER_RATIO,
     NOT_FED,
     PROXIMITY,
-    RAY,
     SIDEWAYS_SPEED,
     SPEED,
     SQRT,
@@ -61,18 +74,42 @@ def respond(sensor: Record, share: Lanes) -> Lanes:
 
 
 @inlined
+def _feed_rays(
+    setup: Setup, block: Block, fan: Record, distances: Array, moment: Lanes, inputs: int
+) -> int:
+    """Set a fan's readings, and its inputs from row `inputs` on. Returns the row after those."""
+    parameters, first, count = block.parameters, fan.first, fan.count
+    sensor = setup.sensors[first]
+    range_row, fed = sensor.scale_row, sensor.response != NOT_FED
+    own_ranges = setup.sensors[first + count - 1].scale_row != range_row
+    in_use = to_int(load(parameters, fan.in_use_row) + 0.5) - fan.skipped
+    noise = load(parameters, sensor.noise_row)
+    for ray in range(count):
+        range_m = load(parameters, range_row + ray * own_ranges)
+        reading = where(in_use > ray, clamp(load(distances, ray), 0.0, range_m), range_m)
+        if setup.noisy:
+            reading += bell_noise(moment + (first + ray) * STREAM) * noise * range_m
+            reading = clamp(reading, 0.0, range_m)
+        store(reading, block.readings, first + ray)
+        if fed:
+            store(respond(sensor, reading / range_m), block.signals, inputs + ray)
+    return int(inputs + count * fed)
+
+
+@inlined
 def sense(index: WallIndex, setup: Setup, block: Block, scratch: Record, wanted: Lanes) -> None:
     """Set the readings and inputs of the `wanted` cars. Those of the others become meaningless."""
     cars, parameters = block.cars, block.parameters
     moment = scramble(load(cars.noise_key) ^ scramble(load(cars.steps)))
     _locate(cars, parameters, setup.noisy_pose, moment)
-    cast_rays(index, setup, block, scratch, bits(wanted))
-    inputs = 0
-    for number in range(len(setup.sensors)):
-        sensor = setup.sensors[number]
-        if sensor.reads == RAY:
-            reading = load(block.readings, number)
-        elif sensor.reads == SPEED:
+    inputs = rays = 0
+    for number in range(len(setup.fans)):
+        cast_rays(index, setup, block, scratch, number, bits(wanted))
+        inputs = _feed_rays(setup, block, setup.fans[number], scratch.square, moment, inputs)
+        rays += setup.fans[number].count
+    for number in range(rays, len(setup.sensors)):
+        sensor = setup.sensors[np.uint32(number)]
+        if sensor.reads == SPEED:
             reading = load(cars.speed_mps)
         elif sensor.reads == SIDEWAYS_SPEED:
             reading = load(cars.sideways_mps)
@@ -86,9 +123,6 @@ def sense(index: WallIndex, setup: Setup, block: Block, scratch: Record, wanted:
         if setup.noisy:
             noise = bell_noise(moment + number * STREAM)
             reading += noise * load(parameters, sensor.noise_row) * scale
-            if sensor.reads == RAY:
-                reading = clamp(reading, 0.0, scale)
         store(reading, block.readings, number)
-        if sensor.response != NOT_FED:
-            store(respond(sensor, reading / scale), block.signals, inputs)
-            inputs += 1
+        store(respond(sensor, reading / scale), block.signals, inputs)
+        inputs += 1

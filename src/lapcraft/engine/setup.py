@@ -10,6 +10,7 @@ from lapcraft.cars.sensors import Quantity, Response, Sees
 from lapcraft.compiled.lanes import LANES, Array
 from lapcraft.compiled.plugs import UNPLUGGED
 from lapcraft.drivers.driver import Driver
+from lapcraft.engine.beams import is_even, make_beams
 from lapcraft.engine.bodies import Surroundings, make_surroundings
 from lapcraft.engine.parameters import Parameters, Values
 from lapcraft.rules import CONTACT_GAP_S, Rules
@@ -28,6 +29,7 @@ FAN = np.dtype(
         ("skipped", "i8"),  # The rays of that which come before,
         ("total", "i8"),  # and all of its rays.
         ("sees", "i8"),
+        ("even", "i8"),  # Whether the user's fan can be swept.
     ]
 )
 """Up to sixteen rays from one origin, which are cast together."""
@@ -56,6 +58,7 @@ class Plugs(NamedTuple):
     move: int
     bounce: int
     see: int
+    sweep: int
     jostle: int
     pace: int
     recover: int
@@ -95,6 +98,8 @@ class Limits(NamedTuple):
 class Setup(NamedTuple):
     fans: Array
     """(fans,) FAN."""
+    beams: Array
+    """(fans,) BEAMS."""
     sensors: Array
     """(sensors,) SENSOR, in the order of the readings."""
     noisy: bool
@@ -132,6 +137,7 @@ def make_setup(
     delay_steps = int(float(highest[DELAY]) / car.step_s + 0.5)
     return Setup(
         fans=fans,
+        beams=make_beams(car.rays),
         sensors=sensors,
         noisy=bool(highest[sensors["noise_row"]].any()),
         noisy_pose=bool(highest[POSITION_NOISE] or highest[HEADING_NOISE]),
@@ -170,12 +176,12 @@ def _wire_sensors(parameters: Parameters) -> tuple[Array, Array]:
     for number, fan in enumerate(car.rays):
         x, noise, used = (rows[f"car.rays.{number}.{k}"].start for k in ("x_m", "noise", "count"))
         total, response = len(fan.angles_deg), _RESPONSES.index(fan.response)
-        sees = get_args(Sees).index(fan.sees)
+        kind = get_args(Sees).index(fan.sees), is_even(fan)
         for ray in range(total):
             at = len(sensors)
             angle_row, range_row = ray_rows[at]
             if ray % LANES == 0:
-                fans.append((x, angle_row, at, min(LANES, total - ray), used, ray, total, sees))
+                fans.append((x, angle_row, at, min(LANES, total - ray), used, ray, total, *kind))
             sensors.append((RAY, response, range_row, noise, sides[at]))
     for number, gauge in enumerate(car.gauges):
         scale, noise = (rows[f"car.gauges.{number}.{key}"].start for key in ("full_scale", "noise"))

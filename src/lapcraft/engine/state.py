@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lapcraft.cars.sensors import MAX_RAYS
 from lapcraft.compiled.lanes import LANES, Array
 from lapcraft.compiled.memory import aligned_zeros
 from lapcraft.engine.parameters import Parameters
@@ -83,6 +84,7 @@ _FLOATS = (
 _INTS = (
     "ended",
     "run",  # An index into the runs.
+    "own_angles",  # 1 if it has changed an even fan, so that its rays cannot be swept.
     "noise_key",
     "steps",
     "hold_steps",  # Left until the next decision.
@@ -144,6 +146,7 @@ AIM = np.dtype([("x", "f4", LANES), ("y", "f4", LANES)], align=True)
 """The directions of one fan's rays, in the car's frame. Spare lanes repeat the last ray."""
 
 STRIPS_AT_ONCE = 4 * LANES
+_SCAN_ROWS = MAX_RAYS // LANES
 TO_X, TO_Y, HALF, AXIS_X, AXIS_Y, ENTER, INSIDE, LEAVE, FAR, _SLAB_ROWS = range(10)
 SCRATCH = np.dtype(
     [
@@ -164,6 +167,13 @@ SCRATCH = np.dtype(
         ("region", "i4", LANES),
         ("first", "i4", LANES),  # The first of the strips that a car's rays could meet,
         ("count", "i4", LANES),  # and their number.
+        ("middle_x", "f4", LANES),  # The rest is for sweeps: the way that each car's fan faces,
+        ("middle_y", "f4", LANES),
+        ("walls", "f4", (4, LANES)),  # one strip as that sees it,
+        ("spans", "i4", (2, LANES)),  # the beams that cross each wall,
+        ("watching", "i4", _SCAN_ROWS),  # a bit for each car whose row could meet a body,
+        # and each car's distances. A spare row keeps the cars in different sets of the CPU's cache.
+        ("scans", "f4", (LANES, _SCAN_ROWS + 1, LANES)),
     ],
     align=True,
 )

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
+from lapcraft.envs.ackermann import Ackermann
 from lapcraft.errors import InputError
 from lapcraft.runs.outside.actions import DISCRETE
 from lapcraft.runs.simulation import Simulation
@@ -56,4 +57,5 @@ class Discrete:
 ACTIONS: dict[str, Callable[[Simulation], Actions]] = {
     "continuous": Continuous,
     "discrete": Discrete,
+    "ackermann": Ackermann,
 }

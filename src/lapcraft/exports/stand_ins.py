@@ -44,6 +44,6 @@ def stand_ins(
         Storage(name, getattr(sizes, name).shape[1]) for name in ("readings", "signals", "memory")
     )
     return StandIns(
-        lifted(setup._replace(around=None))._replace(plugs=Plugs(**plugs)),  # type: ignore[arg-type]
+        lifted(setup._replace(around=None, beams=None))._replace(plugs=Plugs(**plugs)),  # type: ignore[arg-type]
         Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory),
     )

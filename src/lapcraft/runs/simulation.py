@@ -285,6 +285,12 @@ class Simulation:
         """The run ended because time ran out."""
         return np.asarray(self._fleet.field("ended") == Ending.TIMEOUT)
 
+    def parameter(self, name: str) -> Floats:
+        """Each car's value of a number such as `car.mass_kg`: (cars,), or a row each of a list."""
+        layout, runs = self._fleet.group.parameters, self._fleet.job[3]
+        values: Floats = runs.values[runs.entries["values"], layout.find(name)].astype(float)
+        return values[:, 0] if values.shape[1] == 1 else values
+
     def laps_s(self, car: int = 0) -> list[float]:
         """One car's lap times; the last 64 if the rules set no number of laps."""
         return self._fleet.outcome().lap_times(whole_number("car", car, 0, self.cars - 1))

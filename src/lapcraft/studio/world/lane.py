@@ -9,7 +9,7 @@ from lapcraft.compiled.lanes import LANES
 from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.state import CARS
 
-_OF_THE_LANE = ("run", "race", "place", "longest_ray_m", "clearance_m")
+_OF_THE_LANE = ("run", "race", "place", "longest_ray_m", "own_angles", "clearance_m")
 """Fields that follow from a car's place in its fleet or from its parameters."""
 _OF_THE_RUN = [name for name in CARS.names or () if name not in _OF_THE_LANE]
 
