@@ -110,6 +110,8 @@ def test_beams_see_obstacles_and_cars_as_other_rays_do(sees, span):
 def test_even_angles_may_be_written_in_short():
     short = {"first": 90, "last": -30, "count": 5}
     assert Rays(angles_deg=short, range_m=1).angles_deg == (90, 60, 30, 0, -30)
+    sim = lc.Simulation(rigs.arena(), settings={"car.rays.0.angles_deg": short}, car="gt")
+    assert sim.car.rays[0].angles_deg == (90, 60, 30, 0, -30)
     rays = [{"angles_deg": short | {"count": 1}, "range_m": 1}]
     with pytest.raises(lc.InputError, match=r"angles_deg\.count.*2 or more"):
         build_car({"preset": "gt", "rays": rays}, None, "test")

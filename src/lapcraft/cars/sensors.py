@@ -64,7 +64,10 @@ class Rays(Schema):
     @field_validator("angles_deg", mode="before")
     @classmethod
     def _spelt_out(cls, angles: Any) -> Any:
-        return EvenAngles.model_validate(angles).listed if isinstance(angles, dict) else angles
+        match angles:
+            case (dict() as table) | [dict() as table]:  # A setting for a list is put in one.
+                return EvenAngles.model_validate(table).listed
+        return angles
 
     @model_validator(mode="after")
     def _a_range_for_each_angle(self) -> Self:

@@ -57,7 +57,7 @@ def _first_beam(angle: Lanes, per_rad: float, total: int) -> Lanes:
 
 
 @inlined
-def _shorten(beams: Array, scan: Array, walls: Array, wall: int, low: int, high: int) -> None:
+def _shorten(beams: Array, scan: Array, walls: Array, wall: np.uint32, low: int, high: int) -> None:
     """Stop the beams from `low` to before `high` at a wall, unless they stop sooner."""
     x, y = every(walls[_X, wall]), every(walls[_Y, wall])
     back_x, back_y = every(walls[_BACK_X, wall]), every(walls[_BACK_Y, wall])
