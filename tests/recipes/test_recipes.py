@@ -243,3 +243,15 @@ def test_the_manual_has_every_key_and_its_examples_load():
         write(name, text)
     assert load_job(car="kart.toml").recipe.car.name == "kart"
     assert all(load_job(name).tracks for name in examples.keys() - {"kart.toml"})
+
+
+def test_another_car_keeps_the_steering_that_its_grip_needs():
+    def taper(car, settings=None):
+        return load_job("racer", None, car, settings).recipe.driver.steering_taper
+
+    # It turns at 1 rad/s, so at its 20 m/s it needs half of its lock to reach a grip of 10 m/s².
+    turning = {"turn_rate_degps": np.degrees(1), "turning_degps2": 0, "turn_degpm": 0}
+    grip = {"grip_mps2": 10, "sideways_friction_per_s": 10, "drive_mps2": 5, "top_speed_mps": 20}
+    kart = {"preset": "arcade", "turn_fade_per_mps": 0, **turning, **grip}
+    assert taper(kart) == 1
+    assert taper(kart, {"driver.steering_taper": 30}) == taper("gt") == 30

@@ -90,7 +90,19 @@ def load_job(
     table = with_model(document["car"], narrowest_m)
     document["car"] = build_car(table, narrowest_m, f"{source}, car" if car is None else "--car")
     _compare_frames(document["car"], loaded)
+    if car is not None and "driver.steering_taper" not in changes:
+        _limit_taper(document.get("driver"), document["car"])
     return Job(_complete(document, changes, source), loaded, spared)
+
+
+def _limit_taper(driver: Any, car: Body) -> None:
+    """A recipe's taper suits its own car. It must leave another the steering to use its grip."""
+    taper = driver.get("steering_taper") if isinstance(driver, dict) else None
+    top_mps = car.top_speed_mps
+    most = round(max(car.curvature_radpm(top_mps) * top_mps**2 / car.cornering_mps2 - 1, 0.0), 2)
+    if isinstance(taper, int | float) and taper > 2 * most:
+        driver["steering_taper"] = most
+        _log.info("driver.steering_taper is %g, since this car needs its steering at speed.", most)
 
 
 def _compare_frames(car: Body, tracks: Sequence[Track]) -> None:
