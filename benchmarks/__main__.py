@@ -8,6 +8,7 @@ from benchmarks.standard_job import DATA
 BENCHMARKS = {
     "speed": "speed.main",
     "solid": "solid.main",
+    "cluster": "cluster.main",
     "pace": "pace.main",
     "recovery": "pace.recovery",
     "startup": "startup.main",

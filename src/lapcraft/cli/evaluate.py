@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from lapcraft.cli.cluster_option import ClusterFlag
 from lapcraft.cli.output import JsonFlag, emit, note, table
 from lapcraft.cli.policy_options import ActionsFlag, CarFlag, ObservationsFlag, with_policies
 from lapcraft.cli.progress import progress_bar
@@ -55,6 +56,7 @@ def evaluate(
     threads: Annotated[
         int | None, Option(metavar="N", help="Worker processes. [all the cores]")
     ] = None,
+    cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare drivers over tracks and seeds: completion, lap over the ideal, contacts, spread."""
@@ -72,6 +74,7 @@ def evaluate(
             settings=parse_settings(settings or []),
             csv=csv,
             threads=threads,
+            cluster=cluster,
             track_options=track_options,
             progress=lambda share: show(share, "evaluating"),
         )

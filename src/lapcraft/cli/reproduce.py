@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from lapcraft.cli.cluster_option import ClusterFlag
 from lapcraft.cli.output import JsonFlag, emit, note, table
 from lapcraft.cli.progress import progress_bar
 from lapcraft.studies.catalogue import STUDIES
@@ -28,9 +29,11 @@ def reproduce(
         str | None, Option(metavar="DIR", help="The results' folder [a new one under studies].")
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the results there.")] = False,
+    cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a published system's experiments, and judge its claims."""
+    from lapcraft.cluster.connect import connect
     from lapcraft.files import as_path
     from lapcraft.runs.folder import RunFolder
     from lapcraft.studies import catalogue, results
@@ -44,7 +47,7 @@ def reproduce(
         note(caution)
 
     began = time.perf_counter()
-    with progress_bar(line_every_s=10) as lab.progress:
+    with connect(cluster, threads) as lab.cluster, progress_bar(line_every_s=10) as lab.progress:
         findings = catalogue.reproduce(name, lab)
     seconds = time.perf_counter() - began
     folder = chosen or RunFolder.claim(FOLDER, name).path

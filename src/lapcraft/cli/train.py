@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from lapcraft.cli.cluster_option import ClusterFlag
 from lapcraft.cli.output import Interrupted, JsonFlag, emit, table
 from lapcraft.cli.progress import training_progress
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
@@ -56,9 +57,12 @@ def train(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run in that folder.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run there.")] = False,
+    cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Evolve a driver for a track."""
+    from lapcraft.cluster.cluster import ClusterLost
+    from lapcraft.cluster.venue import venue_at
     from lapcraft.runs.folder import DRIVER_FILE, REPORT_FILE
     from lapcraft.runs.train import Destination, Request, finish, prepare
     from lapcraft.settings import parse_settings, with_given
@@ -68,17 +72,21 @@ def train(
     request = Request(
         recipe, track or None, car, changes, track_options, held_out or None, start_from
     )
-    training = prepare(request, Destination(out, resume, overwrite, RUNS), threads)
-    assert training.folder
-    folder = training.folder.path
-    driver_path, report_path = folder / DRIVER_FILE, folder / REPORT_FILE
-    go_on = f"To go on: lapcraft train --resume --out {shlex.quote(str(folder))}"
-    try:
-        with training_progress() as progress:
-            run = finish(training, progress)
-    except KeyboardInterrupt:
-        kept = f" The best driver so far is {driver_path}." if driver_path.exists() else ""
-        raise Interrupted(f"Interrupted.{kept}\n{go_on}") from None
+    with venue_at(cluster, threads) as venue:
+        training = prepare(request, Destination(out, resume, overwrite, RUNS), threads, venue)
+        assert training.folder
+        folder = training.folder.path
+        driver_path, report_path = folder / DRIVER_FILE, folder / REPORT_FILE
+        command = f"lapcraft train --resume --out {shlex.quote(str(folder))}"
+        go_on = f"To go on: {command}"
+        try:
+            with training_progress() as progress:
+                run = finish(training, progress)
+        except KeyboardInterrupt:
+            kept = f" The best driver so far is {driver_path}." if driver_path.exists() else ""
+            raise Interrupted(f"Interrupted.{kept}\n{go_on}") from None
+        except ClusterLost as error:
+            raise ClusterLost(f"{error}.\n`{command}` goes on, with or without --cluster") from None
 
     lines = [*_summary(run), f"Driver: {driver_path}", f"Report: {report_path}"]
     if run.best_lap_s is None:

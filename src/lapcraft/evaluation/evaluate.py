@@ -7,6 +7,8 @@ from dataclasses import astuple, fields
 from typing import Any
 
 from lapcraft.cars.load import CarSource
+from lapcraft.cluster.cluster import Cluster
+from lapcraft.cluster.connect import connect
 from lapcraft.delimited.write import write_csv
 from lapcraft.errors import InputError, whole_number
 from lapcraft.evaluation.jobs import Drive, Ideal
@@ -23,6 +25,7 @@ from lapcraft.runs.race import home_track, output_path
 from lapcraft.studies.lab import ENOUGH_SEEDS, MAX_SEEDS
 from lapcraft.studies.workers import Workers
 from lapcraft.tracks.load import load_track
+from lapcraft.tracks.track import Track
 
 _JOBS_PER_WORKER = 12
 """With fewer, a process takes longer to start than it saves."""
@@ -39,6 +42,7 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     csv: Source | None = None,
     threads: int | None = 1,
+    cluster: str | None = None,
     track_options: Mapping[str, Any] | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> list[Evaluation]:
@@ -47,6 +51,7 @@ def evaluate(
     A seed chooses the start and the sensors' noise. `track` may be a list or a folder. `drivers`,
     `car` and `settings` are as for `race`. More `threads` than one, or None for all the cores,
     are processes, so a script must then guard its work with `if __name__ == "__main__":`.
+    `cluster` is the address of a Dask scheduler, whose workers then do the driving.
     """
     sources, options = listed(drivers), track_options or {}
     first = whole_number("first seed", first_seed, 0, 10**9)
@@ -69,7 +74,10 @@ def evaluate(
     with _each_remark_once():
         plan = Plan(sources, tracks, range(first, first + count), laps, car, settings)
     results: dict[int, Any] = {}
-    with closing(_run(plan.jobs, workers)) as finished:
+    with (
+        connect(cluster, workers) as far,
+        closing(_run_on(far, plan.jobs) if far else _run(plan.jobs, workers)) as finished,
+    ):
         for index, result in finished:
             results[index] = result
             if progress:
@@ -94,6 +102,21 @@ def _run(jobs: Sequence[Drive | Ideal], workers: int) -> Generator[tuple[int, An
         with closing(Workers(workers)) as pool:
             for number, result in pool.each([jobs[at] for at in order]):
                 yield order[number], result
+
+
+def _run_on(
+    cluster: Cluster, jobs: Sequence[Drive | Ideal]
+) -> Generator[tuple[int, Any], None, None]:
+    """As `_run`. A track's jobs are sent side by side, so that it travels and is indexed once."""
+    by_track: dict[Track, list[int]] = {}
+    for at, job in enumerate(jobs):
+        if job.portable:
+            by_track.setdefault(job.track, []).append(at)
+        else:
+            yield at, job()
+    order = [at for some in by_track.values() for at in some]
+    for number, result in cluster.in_batches([jobs[at] for at in order]):
+        yield order[number], result
 
 
 @contextmanager

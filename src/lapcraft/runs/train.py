@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lapcraft.cars.load import CarSource
+from lapcraft.cluster.venue import venue_at
 from lapcraft.drivers.builtin import builtin_name
 from lapcraft.errors import InputError
 from lapcraft.files import Source, as_path
@@ -91,6 +92,7 @@ def train(
     generations: int | None = None,
     seconds: float | None = None,
     threads: int | None = None,
+    cluster: str | None = None,
     settings: Mapping[str, Any] | None = None,
     out: Source | None = None,
     resume: bool = False,
@@ -102,10 +104,13 @@ def train(
     `generations` is the total; `seconds` is how long to learn for in this call. `settings`
     changes the recipe by dotted key. Files are written only if `out` names a folder. After each
     generation, `progress` is given its row of the history and the share of the run that is done.
+    `cluster` is the address of a Dask scheduler, whose workers then do the driving.
     """
     changes = with_given(settings, seed=seed, generations=generations, seconds=seconds)
     request = Request(recipe, track, car, changes, {}, held_out, start_from)
-    return finish(prepare(request, Destination(out, resume, overwrite), threads), progress)
+    where = Destination(out, resume, overwrite)
+    with venue_at(cluster, threads) as venue:
+        return finish(prepare(request, where, threads, venue), progress)
 
 
 def prepare(

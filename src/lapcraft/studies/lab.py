@@ -6,6 +6,7 @@ from typing import Self, TypeAlias, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from lapcraft.cluster.cluster import Cluster
 from lapcraft.engine.threads import thread_count
 from lapcraft.errors import whole_number
 from lapcraft.runs.search import Search
@@ -39,6 +40,8 @@ class Lab:
         self.progress: Progress = lambda share, words: None
         self.recipes: Sequence[str] = ()
         """What they use is compiled before the workers start, so that each need not do it."""
+        self.cluster: Cluster | None = None
+        """If there is one, it runs the jobs instead."""
         self._worker_count = thread_count(workers)
         self._workers: Workers | None = None
         self._share_done = 0.0
@@ -72,6 +75,8 @@ class Lab:
         return {name: [next(in_order) for _ in self.seeds] for name in conditions}
 
     def _each(self, jobs: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
+        if self.cluster:
+            return self.cluster.each(jobs)
         if self._worker_count == 1:
             return enumerate(job() for job in jobs)
         if self._workers is None:

@@ -10,9 +10,11 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TypeVar
+
+from lapcraft.interrupts import children_ignore_ctrl_c
 
 T = TypeVar("T")
 
@@ -27,7 +29,7 @@ class Workers:
     def each(self, jobs: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
         """Each job's index and result, as they finish. They start in order."""
         try:
-            with _children_ignore_ctrl_c():
+            with children_ignore_ctrl_c():
                 indices = {self._pool.submit(job): index for index, job in enumerate(jobs)}
             for future in as_completed(indices):
                 yield indices[future], future.result()
@@ -50,19 +52,3 @@ def _follow_parent(lifeline: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_when_cut, daemon=True).start()
-
-
-@contextmanager
-def _children_ignore_ctrl_c() -> Iterator[None]:
-    """A terminal sends Ctrl-C to every process, and one still starting would print a traceback.
-
-    Children inherit the block. Here the signal is only put off.
-    """
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

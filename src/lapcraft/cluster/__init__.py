@@ -1,0 +1,1 @@
+"""Work on other machines, through a Dask scheduler. Dask is imported only on connecting."""

@@ -1,0 +1,38 @@
+"""What a worker must have in common with this process, if its results are to be the same."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from lapcraft.errors import InputError
+
+Stamp = Mapping[str, str]
+
+_SOURCES = (".py", ".toml")
+
+
+@cache
+def stamp() -> Stamp:
+    """Two checkouts can share a version, so the sources count too, compiled or not."""
+    root, digest = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted(root.rglob("*"), key=Path.as_posix):
+        if path.suffix in _SOURCES:
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return {
+        "Lapcraft": version("lapcraft"),
+        "Lapcraft's sources": digest.hexdigest()[:12],
+        **{name: version(name) for name in ("NumPy", "Numba", "SciPy", "Shapely")},
+    }
+
+
+def check_alike(who: str, theirs: Stamp, ours: Stamp) -> None:
+    for name, own in ours.items():
+        if theirs.get(name) != own:
+            found = f"{name} {theirs[name]}" if name in theirs else f"no usable {name}"
+            raise InputError(
+                f"{who} has {found}, and this machine has {own}. "
+                "Install the same there and restart it, or stop it.",
+                code="other_version",
+            )
