@@ -86,6 +86,8 @@ def test_split_genomes_give_the_same_outcomes_and_tracks_go_once(machines, setti
     expected = here.score(genomes, 1).outcomes[0]
     with venue_at(machines.address, 1) as venue:
         far, meter, sent = RecipePlan(job, 1, venue).trials(first), venue.cluster.meter, []
+        venue.expect(far)
+        parcels = meter.sent_bytes
         for again in range(4):
             if again == 3:  # As if each worker had been restarted at its old address.
                 venue.cluster.tell_all(partial(forget, venue.run))
@@ -94,7 +96,7 @@ def test_split_genomes_give_the_same_outcomes_and_tracks_go_once(machines, setti
                 np.testing.assert_array_equal(ours, theirs, strict=True)
             sent.append(meter.sent_bytes - before)
     assert far.car_steps == 4 * here.car_steps
-    assert min(sent) < genomes.nbytes + 3000 < sent[0] / 2
+    assert max(sent[:3]) < genomes.nbytes + 3000 < parcels / 2 < sent[3]
 
 
 def test_evaluate_and_reproduce_write_the_same_files(machines, monkeypatch):
@@ -144,7 +146,7 @@ def test_so_is_one_with_other_sources_that_joins_later(machines, tmp_path):
         try:
             wait_until(lambda: set(cluster.threads()) - before, "the new worker")
             (newcomer,) = set(cluster.threads()) - before
-            with pytest.raises(lc.InputError, match=r'Worker "edited" .* has Lapcraft.s sources'):
+            with pytest.raises(lc.InputError, match=r'Worker "edited" .* has Lapcraft sources'):
                 list(cluster.answers([Call(partial(jobs.square, 2), newcomer)] * 2))
         finally:
             machines.kill("edited")

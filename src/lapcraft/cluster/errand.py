@@ -26,7 +26,8 @@ def errand() -> Callable[..., Reply]:
         try:
             found = import_module("lapcraft.cluster.stamp").stamp()
         except ImportError:
-            found = {"Lapcraft": each.version for each in metadata.distributions(name="lapcraft")}
+            installed = next(iter(metadata.distributions(name="lapcraft")), None)
+            found = {"Lapcraft": installed.version} if installed else {}
         if found != expected or not call:
             return address, found, b""
         return address, found, import_module("lapcraft.cluster.errand").perform(call)

@@ -68,7 +68,7 @@ class Order:
             trials = self._trials()
         if trials is None:
             return None
-        return [Packed.of(each) for each in trials.drive(self.due, self.genomes)]
+        return list(map(Packed.of, trials.drive(self.due, self.genomes))) if self.due else []
 
     def _trials(self) -> Trials | None:
         kept = _kept[self.run] = _kept.pop(self.run, _Kept())

@@ -22,7 +22,7 @@ def stamp() -> Stamp:
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return {
         "Lapcraft": version("lapcraft"),
-        "Lapcraft's sources": digest.hexdigest()[:12],
+        "Lapcraft sources": digest.hexdigest()[:12],
         **{name: version(name) for name in ("NumPy", "Numba", "SciPy", "Shapely")},
     }
 

@@ -48,19 +48,23 @@ class ClusterVenue(Venue):
         self._delivered: defaultdict[str, set[int]] = defaultdict(set)
         self._holders: defaultdict[TrackKey, set[str]] = defaultdict(set)
 
+    def expect(self, trials: Trials) -> None:
+        """With nothing to drive, each worker takes its parcels and loads or compiles the engine."""
+        idle = [Share(worker, [], slice(0)) for worker in dict.fromkeys(self.cluster.threads())]
+        self._pack(trials)
+        self._answers(idle, [], np.zeros((0, trials.genes.size)))
+
     def hold(self, trials: Trials, due: Sequence[Trial], genomes: Floats) -> list[Driven]:
         scoring = due[0].kind == "score"
         if len(due) == 1 and not scoring:  # A few cars on one track do not pay for the trip.
             return super().hold(trials, due, genomes)
-        if trials is not self._trials:
-            self._pack(trials)
+        self._pack(trials)
         holders = [self._holders[trial.track] for trial in due]
         starts = trials.settings.starts if scoring else 1
         shares = share_out(holders, len(genomes), starts, self.cluster.threads())
         answers = self._answers(shares, due, genomes)
         parts: list[list[Driven]] = [[] for _ in due]
         for share, (worker, results) in zip(shares, answers, strict=True):
-            self._delivered[worker].update(self._parcels)
             for at, packed in zip(share.trials, results, strict=True):
                 parts[at].append(packed.unpacked())
                 holders[at].add(worker)
@@ -81,10 +85,14 @@ class ClusterVenue(Venue):
         missed = [at for at, (_, results) in answers.items() if results is None]
         for at, worker, results in self.cluster.answers([call(shares[at], set()) for at in missed]):
             answers[missed[at]] = worker, results
+        for worker, _ in answers.values():
+            self._delivered[worker].update(self._parcels)
         return [answers[at] for at in range(len(shares))]
 
     def _pack(self, trials: Trials) -> None:
         """Each stage of a schedule has its own trials. A track that it shares keeps its number."""
+        if trials is self._trials:
+            return
         numbers = [self._track_numbers.setdefault(t, next(self._numbers)) for t in trials.tracks]
         self._trials, self._settings = trials, next(self._numbers)
         self._parcels = dict(zip(numbers, map(pickle.dumps, trials.tracks), strict=True))

@@ -41,5 +41,8 @@ class Venue:
         """The runs of trials without traffic, a batch to a track. Each is made as it is taken."""
         return [group.roll_out(entries, values, threads) for group, entries, values in batches]
 
+    def expect(self, trials: "Trials") -> None:
+        """Get ready for these, before the clock starts."""
+
 
 HERE = Venue()

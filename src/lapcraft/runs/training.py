@@ -148,6 +148,7 @@ class Training:
     @contextmanager
     def learning(self) -> Iterator[None]:
         """The time in which to `advance`, which counts towards the run's seconds."""
+        self.evolution.trials.venue.expect(self.evolution.trials)
         self._began = time.perf_counter() - self.history.seconds
         # BLAS gives other roundings on other numbers of threads, and its threads would fight ours.
         with threadpool_limits(1, "blas"):
