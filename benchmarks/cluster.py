@@ -25,7 +25,7 @@ from tests.cluster.machines import Machines
 
 SMALL, LARGE = 64, 2048
 """Genomes, each driven from the standard job's four starts."""
-ROUNDS, ROUNDS_S = 7, 18.0
+ROUNDS, ROUNDS_S = 7, 15.0
 """After three, rounds stop early if they have taken this long."""
 MANY_TRACKS, THEIR_GENOMES = 256, 128
 LINK_BYTES_PER_S = 125e6
@@ -97,7 +97,7 @@ def predict(costs: Costs, job: Job, genomes: int, tracks: int, starts: int) -> N
         f"{genomes:5,} genomes on {tracks} track{'s' * (tracks > 1)} ({runs * costs.run_s:.1f} s "
         f"of driving, {serial_s * 1e3:.0f} ms of optimiser): 80% efficient up to "
         f"{workers[gain >= 0.8 * workers].max(initial=0)} workers; fastest with "
-        f"{workers[gain.argmax()]}, at {gain.max():.0f} times one core"
+        f"{workers[gain.argmax()]}, at {gain.max():.1f} times one core"
     )
 
 
