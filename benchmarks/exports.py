@@ -10,10 +10,9 @@ TOLERANCE = 1e-4
 
 def main() -> None:
     for kind in KINDS:
-        driver, track = example(kind)
-        recording = record(driver, track, RUNS, DECISIONS)
+        recording = record(*example(kind), RUNS, DECISIONS)
         for target in TARGETS if driver.driver.FINDS_ITS_WAY else (*TARGETS, "onnx"):
-            off = model_errors(recording) if target == "onnx" else errors(recording, track, target)
+            off = model_errors(recording) if target == "onnx" else errors(recording, target)
             print(
                 f"{kind:12} {target:9} worst {off.max():.1e}, "
                 f"{(off <= TOLERANCE).mean():.2%} of {len(off):,} within {TOLERANCE:g}",

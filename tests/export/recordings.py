@@ -1,15 +1,17 @@
 """A driver of each kind, and what the engine read and decided while it drove."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 import lapcraft as lc
+from lapcraft.cars.game import Game
+from lapcraft.exports.source import source_of
 from lapcraft.learn.imitation.models import fit
 from lapcraft.runs.load import with_settings
 from lapcraft.studies.imitation.experiments import game, lesson_of, taught
-from tests.export.bare import arguments, path_call, source_of
 from tests.export.runners import run
 
 BUILT_IN = {
@@ -22,6 +24,9 @@ BUILT_IN = {
 FITTED = ("linear", "trees")
 KINDS = (*BUILT_IN, *FITTED)
 ENDLESS = {"rules.walls": "bounce", "rules.stall_s": 0, "rules.wrong_way_lengths": 0}
+SI = Game()
+SIGNS = {"x,y": (1, 1), "x,-y": (-1, -1), "x,z": (1, -1), "x,-z": (-1, 1)}
+"""Of a game's second coordinate, and of its angles. After ours: Godot 2D, Unity, Godot 3D."""
 
 
 class Recording(NamedTuple):
@@ -69,13 +74,33 @@ def record(driver, track, runs, decisions, settings=None):
     return Recording(driver, path, *columns)
 
 
-def errors(recording, track, target):
+def path_call(points, game=SI):
+    return "set_path", (points * [1, SIGNS[game.axes][0]] / game.scale).ravel().tolist(), True
+
+
+def arguments(driver, readings, velocities, pose, game=SI):
+    """Of `decide`, as a game would measure them at the point that it calls the car's position."""
+    (up, side), unit, ahead, left = SIGNS[game.axes], game.scale, game.origin_x_m, game.origin_y_m
+    (speed, sideways, yaw), (x, y, heading) = velocities.tolist(), pose.tolist()
+    given = [[metres / unit for metres in readings[: driver.car.ray_count].tolist()]]
+    given += [(speed - yaw * left) / unit, side * (sideways + yaw * ahead) / unit, side * yaw]
+    if "waypoint_bearing_rad" in driver.car.sensor_names:
+        given.append(side * float(readings[driver.car.sensor_names.index("waypoint_bearing_rad")]))
+    if driver.driver.FINDS_ITS_WAY:
+        cosine, sine = math.cos(heading), math.sin(heading)
+        x, y = x + ahead * cosine - left * sine, y + ahead * sine + left * cosine
+        given += [x / unit, up * y / unit, cosine, up * sine]
+    return given
+
+
+def errors(recording, target, game=SI):
     """For each decision, how far the export's steering or pedal is from the engine's."""
     driver = recording.driver
-    calls = [path_call(recording.path)] if driver.driver.FINDS_ITS_WAY else []
+    calls = [path_call(recording.path, game)] if driver.driver.FINDS_ITS_WAY else []
     for columns in zip(recording.readings, recording.velocities, recording.poses, strict=True):
         calls.append(("reset",))
-        calls += [("decide", *arguments(driver, *row)) for row in zip(*columns, strict=True)]
-    results = run(target, source_of(driver, track, target), calls)
+        calls += [("decide", *arguments(driver, *row, game)) for row in zip(*columns, strict=True)]
+    results = run(target, source_of(driver, target, game, recovery=False), calls, timeout_s=300)
     decided = [result for call, result in zip(calls, results, strict=True) if call[0] == "decide"]
-    return np.abs(decided - recording.controls.reshape(-1, 2)).max(axis=1)
+    signs = [1 if game.steering == "left" else -1, 1 if game.pedal == "forward" else -1]
+    return np.abs(decided - recording.controls.reshape(-1, 2) * signs).max(axis=1)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import lapcraft as lc
-from tests.export.bare import arguments, source_of
-from tests.export.recordings import ENDLESS
+from lapcraft.exports.source import source_of
+from tests.export.recordings import ENDLESS, arguments, path_call
 from tests.export.runners import live
 
 CARS = 12
@@ -32,10 +32,10 @@ class Game:
 
 
 @contextmanager
-def game(recovery=True):
-    driver, track = lc.load_driver("generalist"), lc.load_track("parkland")
+def game(recovery=True, driver="generalist", track="parkland"):
+    driver, track = lc.load_driver(driver), lc.load_track(track)
     cars = lc.Simulation(track, CARS, driver=driver, start="standing", settings=ENDLESS, threads=1)
-    with live(source_of(driver, track, "js", recovery=recovery), CARS) as each:
+    with live(source_of(driver, "js", recovery=recovery), CARS) as each:
         yield Game(driver, cars, each)
 
 
@@ -75,3 +75,15 @@ def test_it_turns_round_after_a_spin(recovery):
         cars.reset(poses=poses + np.array([0, 0, np.pi]))
         onwards = played.drive(30) > 100
     assert onwards.all() if recovery else not onwards.any()
+
+
+def test_a_waypoint_driver_waits_for_its_path_and_then_follows_it_round_boxes():
+    with game(driver="steady", track="boxes") as played:
+        own = played.drive(15, lambda: None)
+        played.simulation.reset(seed=1)
+        assert not np.any(played.decide())
+        assert all(
+            played.each("setPath", [path_call(played.simulation.track.route.points)[1:]] * CARS)
+        )
+        assert own.min() > 50
+        assert played.drive(15) == pytest.approx(own, rel=0.02)
