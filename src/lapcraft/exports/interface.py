@@ -70,7 +70,7 @@ def decide(
     if wiring.finds_its_way:  # noqa: SIM102 (a translated `and` works out both sides)
         if not _take_place(setup, block.cars, wiring, x, y, forward_x, forward_y):
             return 0.0, 0.0
-    store(eased_pace(setup, block, load(wiring.wanted_pace)), wiring.pace)
+    store(single(eased_pace(setup, block, load(wiring.wanted_pace))), wiring.pace)
     steering, pedal = _drive(setup, block, wiring)
     if setup.three_way:
         steering, pedal = three_way(block.parameters, steering), three_way(block.parameters, pedal)
@@ -121,7 +121,7 @@ def _take_distances(setup: Any, block: Any, wiring: Wiring, distances: Any) -> N
             distance_m = range_m
             if wiring.places[ray] >= 0:
                 distance_m = number_in(distances[wiring.places[ray]]) * wiring.metres_per_unit
-        store(single(distance_m) if 0.0 <= distance_m < range_m else range_m, block.readings, ray)
+        store(distance_m if 0.0 <= distance_m < range_m else range_m, block.readings, ray)
 
 
 def _take_speeds(cars: Any, wiring: Wiring, ahead: float, aside: float, turning: float) -> None:
@@ -149,10 +149,10 @@ def _take_gauges(setup: Any, block: Any, wiring: Wiring, bearing: float) -> None
         elif reads == YAW_RATE:
             store(load(cars.yaw_rate_radps), block.readings, row)
         elif reads == FEELER_RATIO:
-            store(single(feeler_ratio(setup.sensors, block.readings)), block.readings, row)
+            store(feeler_ratio(setup.sensors, block.readings), block.readings, row)
         else:
             angle = wiring.side_sign * _or_zero(bearing)
-            store(single(math.atan2(math.sin(angle), math.cos(angle))), block.readings, row)
+            store(math.atan2(math.sin(angle), math.cos(angle)), block.readings, row)
 
 
 def _take_place(

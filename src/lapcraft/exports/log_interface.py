@@ -8,7 +8,7 @@ from lapcraft.engine.sense import respond
 from lapcraft.engine.setup import NOT_FED
 from lapcraft.exports.interface import LARGEST_READING
 from lapcraft.exports.scalars import load, store
-from lapcraft.exports.translate.primitives import number_in, refuse, single
+from lapcraft.exports.translate.primitives import number_in, refuse
 
 
 class Column(NamedTuple):
@@ -26,11 +26,7 @@ def decide(setup: Any, block: Any, inputs: Column, outputs: Any, readings: Any) 
         refuse("Pass one reading for each column that the top of the driver's file lists.")
     for at in range(len(inputs.means)):
         reading = (number_in(readings[at]) - inputs.offset[at]) / inputs.scale[at]
-        store(
-            single(reading) if abs(reading) < LARGEST_READING else 0.0,
-            block.readings,
-            inputs.means[at],
-        )
+        store(reading if abs(reading) < LARGEST_READING else 0.0, block.readings, inputs.means[at])
     _scale_inputs(setup, block)
     steering, pedal = choose(setup, block, True)  # type: ignore[arg-type]
     controls: Any = steering, pedal, maximum(pedal, 0.0), maximum(-pedal, 0.0)

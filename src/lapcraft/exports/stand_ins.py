@@ -40,9 +40,10 @@ def stand_ins(
         {rows.start: name for name, rows in parameters.rows.items()},
         {parameters.rows[name].start: member for name, member in variables.items()},
     )
-    readings, signals, memory = (
-        Storage(name, getattr(sizes, name).shape[1]) for name in ("readings", "signals", "memory")
-    )
+    # A reading must fall on the same side of a tree's threshold as in the engine.
+    readings = Storage("readings", sizes.readings.shape[1], single=True)
+    signals = Storage("signals", sizes.signals.shape[1])
+    memory = Storage("memory", sizes.memory.shape[1])
     return StandIns(
         lifted(setup._replace(around=None, beams=None))._replace(plugs=Plugs(**plugs)),  # type: ignore[arg-type]
         Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory),

@@ -62,7 +62,8 @@ def stored(value: Expression, array: Value, *indices: Expression) -> Assign:
     if isinstance(array, Field):
         return Assign(array.member, converted(value, array.member.type))
     if isinstance(array, Storage):
-        return Assign(Element(array, converted(indices[0], "int")), converted(value, array.type))
+        value = on_floats("single", value) if array.single else converted(value, array.type)
+        return Assign(Element(array, converted(indices[0], "int")), value)
     raise Untranslatable("only storage and the car's fields can change")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +69,8 @@ class Storage:
     size: int | None = None
     public: bool = False
     about: str = ""
+    single: bool = False
+    """What is stored is rounded to float32."""
     type: Type = "float"
 
 
@@ -225,14 +227,20 @@ def blocks_in(statement: Statement) -> list[list[Statement]]:
     return [statement.body] if isinstance(statement, For | While) else []
 
 
+_WITH_PARTS = frozenset({Element, Length, *get_args(Statement)})
+
+
 def parts_of(node: Any) -> Iterator[Any]:
     """A block, statement or expression, and all that is in it, short of the functions it calls."""
-    if isinstance(node, list | tuple):
-        for each in node:
-            yield from parts_of(each)
-        return
-    yield node
-    if isinstance(node, Operation | Call):
-        yield from parts_of(node.operands)
-    elif isinstance(node, Element | Length | Statement):
-        yield from parts_of(list(vars(node).values()))
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        kind = type(node)
+        if kind is Operation or kind is Call:
+            waiting += node.operands[::-1]
+        elif kind in _WITH_PARTS:
+            waiting += reversed(vars(node).values())
+        elif isinstance(node, (list, tuple)):
+            waiting += node[::-1]
+            continue
+        yield node

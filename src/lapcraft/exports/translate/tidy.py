@@ -133,8 +133,9 @@ def _declare(block: list[Statement], declared: set[Any]) -> None:
         inner = blocks_in(statement)
         own = [part.counter for part in parts_of(statement) if isinstance(part, For)]
         declared |= {*(statement.results if isinstance(statement, Perform) else ())}
+        inner_locals = [set(_locals_in(each)) for each in inner]
         for local in dict.fromkeys(_locals_in(statement)):
-            within = [each for each in inner if local in _locals_in(each)]
+            within = [each for each in inner_locals if local in each]
             if local in declared or local in own or len(within) == users[local] == 1:
                 continue
             declared.add(local)
