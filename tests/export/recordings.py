@@ -1,7 +1,6 @@
-"""A driver of each kind, and what the engine read and decided while it drove."""
+"""What the engine read and decided while a driver drove, and how near an export comes."""
 
 import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,20 +8,9 @@ import numpy as np
 import lapcraft as lc
 from lapcraft.cars.game import Game
 from lapcraft.exports.source import source_of
-from lapcraft.learn.imitation.models import fit
 from lapcraft.runs.load import with_settings
-from lapcraft.studies.imitation.experiments import game, lesson_of, taught
 from tests.export.runners import run
 
-BUILT_IN = {
-    "network": ("generalist", "parkland"),
-    "braitenberg": ("vehicle", "boxes"),
-    "waypoint": ("steady", "parkland"),
-    "pure-pursuit": ("pure-pursuit", "parkland"),
-    "follow-the-gap": ("follow-the-gap", "parkland"),
-}
-FITTED = ("linear", "trees")
-KINDS = (*BUILT_IN, *FITTED)
 ENDLESS = {"rules.walls": "bounce", "rules.stall_s": 0, "rules.wrong_way_lengths": 0}
 SI = Game()
 SIGNS = {"x,y": (1, 1), "x,-y": (-1, -1), "x,z": (1, -1), "x,-z": (-1, 1)}
@@ -38,16 +26,6 @@ class Recording(NamedTuple):
     velocities: np.ndarray
     poses: np.ndarray
     controls: np.ndarray
-
-
-@cache
-def example(kind):
-    """A driver and its track. The fitted ones learn from three minutes of the scripted teacher."""
-    if kind in BUILT_IN:
-        driver, track = BUILT_IN[kind]
-        return lc.load_driver(driver), lc.load_track(track)
-    track = game()[1]
-    return fit(kind, lesson_of(taught(track, 3, 1)[0], 1, pedals=True)).driver, track
 
 
 def record(driver, track, runs, decisions, settings=None):
@@ -84,7 +62,7 @@ def arguments(driver, readings, velocities, pose, game=SI):
     (speed, sideways, yaw), (x, y, heading) = velocities.tolist(), pose.tolist()
     given = [[metres / unit for metres in readings[: driver.car.ray_count].tolist()]]
     given += [(speed - yaw * left) / unit, side * (sideways + yaw * ahead) / unit, side * yaw]
-    if "waypoint_bearing_rad" in driver.car.sensor_names:
+    if any(gauge.reads == "waypoint_bearing_rad" for gauge in driver.car.gauges):
         given.append(side * float(readings[driver.car.sensor_names.index("waypoint_bearing_rad")]))
     if driver.driver.FINDS_ITS_WAY:
         cosine, sine = math.cos(heading), math.sin(heading)
@@ -93,14 +71,15 @@ def arguments(driver, readings, velocities, pose, game=SI):
     return given
 
 
-def errors(recording, target, game=SI):
+def errors(recording, target, game=SI, source=None, timeout_s=120):
     """For each decision, how far the export's steering or pedal is from the engine's."""
     driver = recording.driver
     calls = [path_call(recording.path, game)] if driver.driver.FINDS_ITS_WAY else []
     for columns in zip(recording.readings, recording.velocities, recording.poses, strict=True):
         calls.append(("reset",))
         calls += [("decide", *arguments(driver, *row, game)) for row in zip(*columns, strict=True)]
-    results = run(target, source_of(driver, target, game, recovery=False), calls, timeout_s=300)
+    source = source or source_of(driver, target, game, recovery=False)
+    results = run(target, source, calls, timeout_s)
     decided = [result for call, result in zip(calls, results, strict=True) if call[0] == "decide"]
     signs = [1 if game.steering == "left" else -1, 1 if game.pedal == "forward" else -1]
     return np.abs(decided - recording.controls.reshape(-1, 2) * signs).max(axis=1)

@@ -21,7 +21,7 @@ from tests.conftest import unavailable
 HOSTS = Path(__file__).with_name("hosts")
 TARGETS = {
     "js": ("driver.mjs", "host.mjs", ["node host.mjs"]),
-    "csharp": ("Driver.cs", "Host.cs", ["mcs Host.cs Driver.cs", "mono Host.exe"]),
+    "csharp": ("Driver.cs", "Host.cs", ["mcs -warnaserror Host.cs Driver.cs", "mono Host.exe"]),
     "gdscript": ("driver.gd", "host.gd", ["godot3-server --path . -s host.gd"]),
 }
 END = "THE END"

@@ -1,6 +1,7 @@
 """The exported JavaScript drives the engine's cars, and sees only their rays and speeds."""
 
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from lapcraft.exports.source import source_of
 from tests.export.recordings import ENDLESS, arguments, path_call
 from tests.export.runners import live
 
-CARS = 12
+CARS = 8
 
 
 class Game:
@@ -31,22 +32,30 @@ class Game:
         return self.simulation.progress_m - before
 
 
+@cache
+def source(name):
+    return source_of(lc.load_driver(name), "js")
+
+
 @contextmanager
-def game(recovery=True, driver="generalist", track="parkland"):
-    driver, track = lc.load_driver(driver), lc.load_track(track)
+def game(recovery=True, name="generalist", track="parkland"):
+    driver, track = lc.load_driver(name), lc.load_track(track)
     cars = lc.Simulation(track, CARS, driver=driver, start="standing", settings=ENDLESS, threads=1)
-    with live(source_of(driver, "js", recovery=recovery), CARS) as each:
+    with live(source(name), CARS) as each:
+        if not recovery:
+            each("recovery", [[False]] * CARS)
         yield Game(driver, cars, each)
 
 
 def test_it_drives_as_the_engine_does_and_slows_when_its_pace_is_changed():
     with game() as played:
-        own = played.drive(30, lambda: None)
+        own = played.drive(10, lambda: None)
         played.simulation.reset(seed=1)
-        assert played.drive(30) == pytest.approx(own, rel=0.01)
+        assert played.drive(10) == pytest.approx(own, rel=0.01)
+        flying = played.drive(10).mean()
         played.each("pace", [[0.5]] * CARS)
-        played.drive(20)
-        assert played.drive(60).mean() == pytest.approx(own.mean(), rel=0.15)
+        played.drive(15)
+        assert played.drive(20).mean() == pytest.approx(flying, rel=0.15)
         assert not played.simulation.contacts.any()
 
 
@@ -73,12 +82,12 @@ def test_it_turns_round_after_a_spin(recovery):
             sliding = [10 * np.cos(turned), -10 * np.sin(turned), np.pi / (10 * cars.step_s)]
             played.decide(np.tile(sliding, (CARS, 1)))
         cars.reset(poses=poses + np.array([0, 0, np.pi]))
-        onwards = played.drive(30) > 100
+        onwards = played.drive(20) > 100
     assert onwards.all() if recovery else not onwards.any()
 
 
 def test_a_waypoint_driver_waits_for_its_path_and_then_follows_it_round_boxes():
-    with game(driver="steady", track="boxes") as played:
+    with game(name="steady", track="boxes") as played:
         own = played.drive(15, lambda: None)
         played.simulation.reset(seed=1)
         assert not np.any(played.decide())

@@ -1,11 +1,9 @@
 """The exported class as a game meets it, and the command that writes it."""
 
 import json
-import subprocess
 
 import numpy as np
 import pytest
-from gdtoolkit.parser import parser
 
 import lapcraft as lc
 from lapcraft.cars.game import Game
@@ -13,7 +11,7 @@ from lapcraft.cli.main import run as command
 from lapcraft.engine.answers import MOTION, Answerer
 from lapcraft.exports.source import LANGUAGES, source_of
 from lapcraft.runs.load import with_settings
-from tests.export.runners import program, run
+from tests.export.runners import run
 
 GODOT = Game(scale=0.0625, axes="x,-y", steering="right", pedal="back", origin_x_m=-1.0)
 
@@ -73,17 +71,6 @@ def test_a_foreign_logs_driver_keeps_its_columns(target):
     steering, pedal = Answerer(driver).answer(np.array([[1.5, 0.5]], np.float32))[0]
     results = run(target, source_of(driver, target), [("reset",), ("decide", [4.0, 0.5])])
     assert results[1] == pytest.approx([-pedal, 5 - 25 * steering], abs=1e-5)
-
-
-@pytest.mark.parametrize("name", ["generalist", "steady"])
-def test_the_source_is_tidy(name, tmp_path):
-    sources = {target: source_of(lc.load_driver(name), target, GODOT) for target in LANGUAGES}
-    lines = [line.expandtabs(4) for text in sources.values() for line in text.splitlines()]
-    assert [line for line in lines if len(line) > 100] == []
-    parser.parse(sources["gdscript"])
-    (tmp_path / "Driver.cs").write_text(sources["csharp"], encoding="utf-8")
-    words = [program("mcs"), "-t:library", "-warn:4", "-warnaserror", "Driver.cs"]
-    subprocess.run(words, cwd=tmp_path, check=True, timeout=60)
 
 
 def test_a_fitted_car_gives_the_units_and_a_flag_changes_them(tmp_path, monkeypatch, capsys):

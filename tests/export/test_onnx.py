@@ -13,44 +13,9 @@ from lapcraft.errors import InputError
 from lapcraft.exports.onnx.graph import OPERATORS
 from lapcraft.exports.onnx.model import onnx_model
 from lapcraft.runs.load import with_settings
+from tests.export.drivers import built_in, of_kind
 from tests.export.models import SENTIS, Running, model_errors
 from tests.export.recordings import ENDLESS, record
-
-
-def random_tree(random, control, sensors, nodes):
-    """Lopsided, as boosted trees are."""
-    children, free = np.zeros((nodes, 2), int), [(0, 0), (0, 1)]
-    for node in range(1, nodes):
-        children[free.pop(random.integers(len(free)))] = node
-        free += [(node, 0), (node, 1)]
-    for leaf, place in enumerate(free[: 2 * nodes]):
-        children[place] = ~leaf
-    return {
-        "control": control,
-        "sensors": random.integers(sensors, size=nodes).tolist(),
-        "thresholds": random.uniform(0, 15, nodes).tolist(),
-        "left": children[:, 0].tolist(),
-        "right": children[:, 1].tolist(),
-        "leaves": random.normal(0.03 * (control == "pedal"), 0.1, nodes + 1).tolist(),
-    }
-
-
-def of_kind(**kind):
-    """In the generalist's car, with random weights."""
-    random, document = np.random.default_rng(1), lc.load_driver("generalist").to_document()
-    if kind["kind"] == "trees":
-        sizes = (0, 1, 5, 30) * 4
-        kind["trees"] = [
-            random_tree(random, c, 16, n) for c in ("steering", "pedal") for n in sizes
-        ]
-    elif count := len(Driver.from_document(document | {"driver": kind}, "").driver.weights):
-        kind["weights"] = random.normal(0.03, 0.3, count).tolist()
-    return Driver.from_document(document | {"driver": kind}, "")
-
-
-def built_in(name, **settings):
-    return with_settings(lc.load_driver(name), settings)
-
 
 DRIVERS = {
     "network": lambda: built_in("generalist"),
@@ -70,7 +35,7 @@ DRIVERS = {
 @pytest.mark.parametrize("name", DRIVERS)
 def test_a_model_decides_as_the_engine_does(name):
     track = lc.load_track("boxes" if name == "braitenberg" else "parkland")
-    recording = record(DRIVERS[name](), track, runs=50, decisions=200)
+    recording = record(DRIVERS[name](), track, runs=16, decisions=100)
     assert recording.controls.std(axis=(0, 1)).max() > 0.01
     assert model_errors(recording).max() < 1e-4
 

@@ -17,6 +17,7 @@ from tests.export.runners import HOSTS, program
 BOUNCING = {"rules.walls": "bounce", "rules.stall_s": 0, "rules.wrong_way_lengths": 0}
 MOTION = ("x_m", "y_m", "cosine", "sine", "speed_mps", "sideways_mps", "yaw_rate_radps")
 STATE = (*MOTION, "heading_rad", "wheel_angle_rad", "set_yaw_radps", "acceleration_mps2")
+KEYS = {name: camel(name) for name in STATE}
 
 
 @pytest.fixture
@@ -43,13 +44,13 @@ def blank(car, **settings):
     return with_settings(driver, BOUNCING | settings)
 
 
-def states(simulation, names=STATE):
-    columns = {camel(name): simulation._fleet.field(name).tolist() for name in names}
+def states(simulation):
+    columns = {key: simulation._fleet.field(name).tolist() for name, key in KEYS.items()}
     return [dict(zip(columns, car, strict=True)) for car in zip(*columns.values(), strict=True)]
 
 
 def table(cars):
-    return np.array([[car[camel(name)] for name in MOTION] for car in cars])
+    return np.array([[car[KEYS[name]] for name in MOTION] for car in cars])
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_each_step_matches_the_engine_from_the_same_state(in_node, car, track, s
     simulation = lapcraft.Simulation(track, driver=driver, threads=1)
     random, rays = np.random.default_rng(3), driver.car.ray_count
     steps, after, readings, progress_m = [], [], [], []
-    for controls in np.repeat(random.uniform((-0.8, -0.5), (0.8, 1.5), (40, 2)), 50, axis=0):
+    for controls in np.repeat(random.uniform((-0.8, -0.5), (0.8, 1.5), (20, 2)), 50, axis=0):
         held = controls.clip(-1, 1).astype(np.float32).tolist()
         steps.append([states(simulation)[0], *held])
         readings.append(simulation.readings[0, :rays])

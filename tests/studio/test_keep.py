@@ -108,6 +108,15 @@ def test_a_driver_downloads_as_what_export_writes(studio, url, folder, tmp_path)
     }
 
 
+def test_a_drivers_page_is_on_its_runs_track_or_else_the_oval(studio, url, folder, tmp_path):
+    for kind, name, driver, track in (
+        ("runs", "runs/my run", folder, folder / "tracks/1.json"),
+        ("drivers", "steady", "steady", "oval"),
+    ):
+        (page,) = lc.export(driver, "html", tmp_path / f"{kind}.html", track=track)
+        assert fetch(url, card(studio, kind, name).exports["Web page"]) == page.read_bytes()
+
+
 def test_the_view_downloads_a_class_and_says_why_a_model_is_refused(visit):
     page = visit("keep")
     page.get_by_role("region", name="Drivers").get_by_label("steady").click()
