@@ -1,6 +1,7 @@
 """ONNX models, run in onnxruntime against the engine, and held to what Sentis runs."""
 
 import sys
+from functools import cache
 
 import numpy as np
 import onnx
@@ -16,6 +17,13 @@ from lapcraft.runs.load import with_settings
 from tests.export.drivers import built_in, of_kind
 from tests.export.models import SENTIS, Running, model_errors
 from tests.export.recordings import ENDLESS, record
+
+
+@cache
+def generalist():
+    """It has no memory, so tests can share it."""
+    return Running(built_in("generalist"))
+
 
 DRIVERS = {
     "network": lambda: built_in("generalist"),
@@ -41,7 +49,7 @@ def test_a_model_decides_as_the_engine_does(name):
 
 
 def test_its_form_is_what_sentis_imports():
-    model = Running(built_in("generalist")).model
+    model = generalist().model
     assert (model.ir_version, [(x.domain, x.version) for x in model.opset_import]) == (
         8,
         [("", 15)],
@@ -64,7 +72,7 @@ def test_a_wider_network_has_no_more_nodes():
 @pytest.mark.parametrize(("axes", "sign"), [("x,y", 1), ("x,-y", -1), ("x,z", -1), ("x,-z", 1)])
 def test_a_games_units_and_signs_are_built_in(axes, sign):
     driver, game = built_in("generalist"), Game(scale=0.05, axes=axes, steering="right")
-    plain, theirs = Running(driver), Running(driver, game)
+    plain, theirs = generalist(), Running(driver, game)
     names = plain.wiring["readings"]
     factors = [{"sideways_speed": 20 * sign, "turn_rate": sign}.get(name, 20) for name in names]
     readings = np.random.default_rng(1).uniform(
@@ -75,7 +83,7 @@ def test_a_games_units_and_signs_are_built_in(axes, sign):
 
 
 def test_a_missed_ray_reads_its_range_and_a_lost_speed_reads_zero():
-    model = Running(built_in("generalist"))
+    model = generalist()
     rows = np.full((6, 16), 9.0)
     rows[:, 3] = [model.wiring["ray_ranges"][3], np.inf, np.nan, -1, 1e9, 9]
     rows[:, -1] = [0, np.inf, np.nan, -np.inf, 0, 0]

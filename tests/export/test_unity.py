@@ -119,7 +119,7 @@ def test_a_wired_driver_does_what_it_does_in_the_engine(built, tmp_path, compone
     theirs, ours = [], []
     with scene(built, tmp_path) as (say, printed):
         say(f"{component}\nenable")
-        for _ in range(round(6 / simulation.step_s)):
+        for _ in range(round(15 / simulation.step_s)):
             state = as_in_unity(simulation)
             simulation.step()
             for _ in range(DRIVER.decision_steps):
