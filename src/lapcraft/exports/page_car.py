@@ -54,7 +54,7 @@ def drive(setup: Setup, cars: Record, parameters: Array, steering: Any, pedal: A
     """One physics step."""
     if setup.three_way:
         steering, pedal = three_way(parameters, steering), three_way(parameters, pedal)
-    move(setup, cars, parameters, (steering, pedal), True)
+    move(setup, cars, parameters, (steering, pedal), True)  # type: ignore[arg-type]
 
 
 def _body(cars: Record, parameters: Array) -> Shape:
@@ -121,8 +121,8 @@ def follow_route(gates: Array, closed: bool, cars: Record, placed: Any) -> Any:
 
 def follow_waypoints(waypoints: Array, closed: bool, radius_m: float, cars: Record) -> Any:
     """Go on to the next waypoint if the car has reached one, and return its bearing."""
-    pass_waypoints(waypoints, closed, radius_m, cars, True)
-    _locate(cars, None, False, 0)
+    pass_waypoints(waypoints, closed, radius_m, cars, True)  # type: ignore[arg-type]
+    _locate(cars, None, False, 0)  # type: ignore[arg-type]
     return waypoint_bearing(cars)
 
 
@@ -139,7 +139,7 @@ def car_module(driver: Driver, track: Track, course: Course) -> str:
     program = translate(
         {
             drive: (setup, cars, numbers, *_given(2)),
-            bounce: (walls, regions, cars, numbers, _Scratch(), how, _YES),
+            bounce: (walls, regions, cars, numbers, _Scratch(), how, _YES),  # type: ignore[dict-item]
             meet_obstacle: (setup, cars, numbers, shape, _given(2)),
             meet_car: (cars, numbers, how, _given(4), _given(3), _given(2)),
             follow_route: (gates, closed, cars, Local("placed", "bool")),
