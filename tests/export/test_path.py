@@ -7,9 +7,9 @@ import lapcraft as lc
 from lapcraft.drivers.waypoint_path import NODE_SIZE, NODES, SPEED_SQUARED, path_table
 from lapcraft.exports.path import lay_path, planner_for
 from lapcraft.exports.source import LANGUAGES
-from lapcraft.exports.translate.functions import translate
-from lapcraft.exports.translate.primitives import resize
-from lapcraft.exports.translate.program import Given, Local, Storage
+from lapcraft.translate.functions import translate
+from lapcraft.translate.primitives import resize
+from lapcraft.translate.program import Given, Local, Storage
 from tests.export.runners import run
 
 NOWHERE = [[], [1, 2], [1, 2, 1, 2, 1, 2], [0, 0, 9, 9, 5], [0, 0, np.nan, 9], [0, 0, np.inf, 9]]

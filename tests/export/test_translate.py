@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from lapcraft.exports.source import LANGUAGES
-from lapcraft.exports.translate.functions import translate
-from lapcraft.exports.translate.program import Given, Local
-from lapcraft.exports.translate.values import Untranslatable
+from lapcraft.translate.functions import translate
+from lapcraft.translate.program import Given, Local
+from lapcraft.translate.values import Untranslatable
 from tests.export.runners import run
 
 

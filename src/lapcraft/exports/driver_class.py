@@ -13,9 +13,9 @@ from lapcraft.exports.game_terms import facts_of, has_bearing, side_sign, up_sig
 from lapcraft.exports.path import planner_for
 from lapcraft.exports.recovery import RECKONING
 from lapcraft.exports.stand_ins import stand_ins
-from lapcraft.exports.translate.functions import translate
-from lapcraft.exports.translate.program import Given, Known, Local, Member, Program, Storage, Table
-from lapcraft.exports.translate.values import Field
+from lapcraft.translate.functions import translate
+from lapcraft.translate.program import Given, Known, Local, Member, Program, Storage, Table
+from lapcraft.translate.values import Field
 
 _PACE = f"The share of its own speed that it drives at, from {LEAST_PACE} to 1."
 _RECOVERY = "Whether it backs out when stuck, and turns round after a spin."

@@ -8,7 +8,7 @@ import numpy as np
 from lapcraft.cars.game import Game
 from lapcraft.cars.sensors import Sees
 from lapcraft.drivers.driver import Driver
-from lapcraft.exports.translate.program import Fact
+from lapcraft.translate.program import Fact
 
 
 def positive_side(game: Game) -> str:

@@ -15,7 +15,7 @@ from lapcraft.exports.pace import eased_pace
 from lapcraft.exports.path import lay_path
 from lapcraft.exports.recovery import forget_trouble, recover
 from lapcraft.exports.scalars import clamp, load, store
-from lapcraft.exports.translate.primitives import number_in, refuse, resize, single
+from lapcraft.translate.primitives import number_in, refuse, resize, single
 
 LARGEST_READING = 1e30
 

@@ -8,7 +8,7 @@ from lapcraft.engine.sense import respond
 from lapcraft.engine.setup import NOT_FED
 from lapcraft.exports.interface import LARGEST_READING
 from lapcraft.exports.scalars import load, store
-from lapcraft.exports.translate.primitives import number_in, refuse
+from lapcraft.translate.primitives import number_in, refuse
 
 
 class Column(NamedTuple):

@@ -23,10 +23,10 @@ from lapcraft.engine.state import CARS
 from lapcraft.engine.waypoints import aim_at, pass_waypoints, waypoint_bearing
 from lapcraft.exports.languages.javascript import JavaScript
 from lapcraft.exports.stand_ins import stand_ins
-from lapcraft.exports.translate.functions import translate
-from lapcraft.exports.translate.program import Known, Local, Member, Storage
-from lapcraft.exports.translate.values import Field, Fields, Records, lifted
 from lapcraft.tracks.track import Track
+from lapcraft.translate.functions import translate
+from lapcraft.translate.program import Known, Local, Member, Storage
+from lapcraft.translate.values import Field, Fields, Records, lifted
 
 _WALL = np.dtype([(end, "f4") for end in ("x0", "y0", "x1", "y1")])
 _YES, _ZERO = Known(True), Known(0)

@@ -27,8 +27,8 @@ from lapcraft.drivers.waypoint_path import (
     _grip_mps2,
     path_table,
 )
-from lapcraft.exports.translate.primitives import resize
-from lapcraft.exports.translate.program import Known, Storage, Table
+from lapcraft.translate.primitives import resize
+from lapcraft.translate.program import Known, Storage, Table
 
 LEAST_NODES = 8
 SHORTEST_M, LONGEST_M = 1e-6, 1e12

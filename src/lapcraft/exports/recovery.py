@@ -25,7 +25,7 @@ from lapcraft.engine.recovery import (
     TRY_BEATS,
 )
 from lapcraft.exports.scalars import clamp, load, store
-from lapcraft.exports.translate.values import Fields
+from lapcraft.translate.values import Fields
 
 RECKONING = Fields(np.dtype([(name, "f4") for name in ("way_x", "way_y", "gain_m", "free_m")]))
 """What it keeps besides the engine's own fields. The way that the car was going is in the car's

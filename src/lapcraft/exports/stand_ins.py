@@ -9,9 +9,9 @@ from lapcraft.engine.pace import decide_at_pace
 from lapcraft.engine.parameters import Parameters
 from lapcraft.engine.setup import Plugs, make_setup
 from lapcraft.engine.state import CARS, Block, make_blocks
-from lapcraft.exports.translate.program import Known, Member, Storage, Table
-from lapcraft.exports.translate.values import Fields, lifted
 from lapcraft.tracks.track import Track
+from lapcraft.translate.program import Known, Member, Storage, Table
+from lapcraft.translate.values import Fields, lifted
 
 
 class StandIns(NamedTuple):

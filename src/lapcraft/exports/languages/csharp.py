@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from lapcraft.exports.languages.language import Language, camel, paragraphs, pascal
-from lapcraft.exports.translate.arithmetic import converted
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.arithmetic import converted
+from lapcraft.translate.program import (
     Array,
     Function,
     Given,

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from lapcraft.exports.languages.language import AND, ATOM, Language, paragraphs
-from lapcraft.exports.translate.arithmetic import converted, value_of
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.arithmetic import converted, value_of
+from lapcraft.translate.program import (
     Array,
     Expression,
     Function,

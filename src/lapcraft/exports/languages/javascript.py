@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from lapcraft.exports.languages.language import Language, camel, paragraphs
-from lapcraft.exports.translate.arithmetic import converted
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.arithmetic import converted
+from lapcraft.translate.program import (
     Array,
     Function,
     Known,

@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lapcraft.exports.languages.wrapping import wrapped
-from lapcraft.exports.translate.expressions import unused
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.expressions import unused
+from lapcraft.translate.program import (
     Array,
     Assign,
     Call,

@@ -14,7 +14,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from lapcraft.exports.onnx.forest import leaves_reached
 from lapcraft.exports.onnx.terms import Scalar, Term, as_term, in_order, weighted_sum
-from lapcraft.exports.translate.values import Untranslatable
+from lapcraft.translate.values import Untranslatable
 
 OPERATORS = {
     "+": "Add",

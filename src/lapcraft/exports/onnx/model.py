@@ -16,8 +16,8 @@ from lapcraft.exports.onnx.step import READINGS, Step, one_step
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms
 from lapcraft.exports.onnx.unroll import Replacement
 from lapcraft.exports.onnx.wiring import described, reading_names
-from lapcraft.exports.translate.program import Program
 from lapcraft.runs.outside.exported import METADATA_KEY, Exported
+from lapcraft.translate.program import Program
 
 OPSET, IR_VERSION = 15, 8
 _ALL_BUT = 1 - 1e-6

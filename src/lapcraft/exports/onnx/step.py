@@ -7,7 +7,7 @@ import numpy as np
 
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms, in_order, is_bool, same
 from lapcraft.exports.onnx.unroll import Replacement, Slot, Unroller, initial
-from lapcraft.exports.translate.program import Function
+from lapcraft.translate.program import Function
 
 READINGS, MEMORY, CONTROLS, NEXT_MEMORY = "readings", "memory", "controls", "next_memory"
 

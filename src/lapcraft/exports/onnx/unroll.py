@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.program import (
     Array,
     Assign,
     Call,
@@ -35,7 +35,7 @@ from lapcraft.exports.translate.program import (
     Table,
     While,
 )
-from lapcraft.exports.translate.values import Untranslatable
+from lapcraft.translate.values import Untranslatable
 
 Slot: TypeAlias = Member | tuple[Storage, int]
 """Where a number is kept between calls."""

@@ -7,7 +7,7 @@ import numpy as np
 from lapcraft.cars.game import Game
 from lapcraft.drivers.driver import Driver
 from lapcraft.exports.game_terms import period_s, positive_side
-from lapcraft.exports.translate.program import Program
+from lapcraft.translate.program import Program
 
 
 def reading_names(driver: Driver, program: Program) -> list[str]:

@@ -8,14 +8,15 @@ from types import ModuleType
 from typing import Any, Protocol
 
 from lapcraft.compiled.plugs import call
-from lapcraft.exports.translate import arithmetic
-from lapcraft.exports.translate.primitives import PRIMITIVES, loaded
-from lapcraft.exports.translate.program import Expression, If, Known, Local, Statement, Type
-from lapcraft.exports.translate.values import (
+from lapcraft.translate import arithmetic
+from lapcraft.translate.primitives import Dialect, loaded
+from lapcraft.translate.program import Expression, If, Known, Local, Statement, Type
+from lapcraft.translate.values import (
     Field,
     NotKnown,
     Record,
     Records,
+    Strided,
     Untranslatable,
     Value,
     lifted,
@@ -33,6 +34,7 @@ SIGNS: dict[type[ast.AST], str] = {
     ast.BitOr: "|",
     ast.BitXor: "^",
     ast.RShift: ">>",
+    ast.LShift: "<<",
     ast.Lt: "<",
     ast.LtE: "<=",
     ast.Gt: ">",
@@ -43,6 +45,8 @@ SIGNS: dict[type[ast.AST], str] = {
 
 
 class Caller(Protocol):
+    dialect: Dialect
+
     def call(self, function: Any, arguments: list[Value], scope: "Scope", name: str) -> Value: ...
 
 
@@ -149,9 +153,10 @@ class Scope:
                 return unplugged
         if isinstance(function, type) and issubclass(function, tuple):
             return function(*arguments)
-        if function not in PRIMITIVES:
+        primitives = self._caller.dialect.primitives
+        if function not in primitives:
             return self._caller.call(function, arguments, self, name)
-        result = PRIMITIVES[function](*arguments)
+        result = primitives[function](*arguments)
         if isinstance(result, Statement):
             self.add(result)
             return ()
@@ -183,6 +188,8 @@ def _attribute(owner: Value, key: str) -> Value:
 
 def _item(owner: Value, index: Value) -> Value:
     """A second index is the lane, of which there is one."""
+    if isinstance(owner, Strided) and isinstance(index, tuple):
+        return loaded(owner, *index)
     index = index[0] if isinstance(index, tuple) else index
     if isinstance(owner, tuple):
         if not isinstance(index, Known):

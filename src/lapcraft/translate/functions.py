@@ -10,9 +10,10 @@ from functools import cache
 from typing import Any
 
 from lapcraft.compiled.plugs import Plug
-from lapcraft.exports.translate.arithmetic import value_of
-from lapcraft.exports.translate.expressions import Scope, unused
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.arithmetic import value_of
+from lapcraft.translate.expressions import Scope, unused
+from lapcraft.translate.primitives import Dialect
+from lapcraft.translate.program import (
     Call,
     Function,
     Given,
@@ -22,9 +23,9 @@ from lapcraft.exports.translate.program import (
     Return,
     parts_of,
 )
-from lapcraft.exports.translate.statements import Body
-from lapcraft.exports.translate.tidy import drop_unread_members, tidied
-from lapcraft.exports.translate.values import (
+from lapcraft.translate.statements import Body
+from lapcraft.translate.tidy import drop_unread_members, tidied
+from lapcraft.translate.values import (
     Field,
     NotKnown,
     Untranslatable,
@@ -40,7 +41,10 @@ _Parameter = tuple[Callable[..., Any], str]
 
 
 def translate(
-    public: Mapping[Callable[..., Any], Sequence[Value]], *, sealed: bool = False
+    public: Mapping[Callable[..., Any], Sequence[Value]],
+    *,
+    sealed: bool = False,
+    dialect: Dialect | None = None,
 ) -> Program:
     """The program that has these functions, each with its arguments.
 
@@ -48,8 +52,9 @@ def translate(
     nothing outside reads its private members, so those that it never reads itself are left out.
     """
     constant: set[_Parameter] = set()
-    for _ in range(_PASSES):
-        translator = _Translator(constant)
+    dialect = dialect or Dialect()
+    for _ in range(1 if dialect.specialised else _PASSES):
+        translator = _Translator(constant, dialect)
         functions = [translator.public(*each) for each in public.items()]
         constant = translator.always_the_same()
     if sealed:
@@ -76,9 +81,9 @@ def _source_of(function: Any) -> Callable[..., Any]:
 
 
 class _Translator:
-    def __init__(self, constant: set[_Parameter]) -> None:
+    def __init__(self, constant: set[_Parameter], dialect: Dialect) -> None:
         """`constant` are the parameters that an earlier pass found to have only one value."""
-        self._constant = constant
+        self._constant, self.dialect = constant, dialect
         self._given: dict[_Parameter, set[Value]] = defaultdict(set)
         self._done: dict[object, tuple[Function, Value]] = {}
 
@@ -91,7 +96,7 @@ class _Translator:
         return translated
 
     def call(self, function: Any, arguments: list[Value], scope: Scope, name: str) -> Value:
-        function = _source_of(function)
+        function = _source_of(self.dialect.replaced.get(function, function))
         if (short := self._inline(function, arguments)) is not None:
             return short
         translated, returned, passed = self._function(function, arguments)
@@ -136,6 +141,7 @@ class _Translator:
         def receive(number: Any, name: str) -> Value:
             self._given[function, name].add(number)
             built_in = public or name not in names or (function, name) in self._constant
+            built_in |= self.dialect.specialised
             if value_of(number) is not None and (built_in or number.type == "bool"):
                 return number
             own = Given(name) if isinstance(number, Given) else body.local(name, number.type)
@@ -152,6 +158,8 @@ class _Translator:
             try:
                 body.run(statements)
             except NotKnown as error:
+                if self.dialect.specialised:  # The caller may yet write its loop out.
+                    raise
                 raise Untranslatable(f"in {function.__name__}, {error}") from error
             translated.body = body.block
             translated.returns = tuple(number.type for number in numbers_in(body.returned))

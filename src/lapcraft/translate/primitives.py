@@ -1,22 +1,24 @@
 """What the functions that have no source to translate mean for a single car."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from lapcraft.compiled import lanes, maths
-from lapcraft.exports.translate.arithmetic import (
+from lapcraft.translate.arithmetic import (
     choice,
     compared,
     converted,
     element,
     on_floats,
+    within,
     worked,
 )
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.program import (
     Assign,
     Element,
     Expression,
@@ -29,7 +31,7 @@ from lapcraft.exports.translate.program import (
     Storage,
     Table,
 )
-from lapcraft.exports.translate.values import Field, Records, Untranslatable, Value
+from lapcraft.translate.values import Field, Records, Strided, Untranslatable, Value
 
 
 def resize(array: Any, size: int) -> None:
@@ -55,10 +57,16 @@ def refuse(message: str) -> None:
 def loaded(array: Value, *indices: Expression) -> Expression:
     if isinstance(array, Expression):  # A record's field, which has the one lane.
         return array
+    if isinstance(array, Strided):
+        return within(array, *indices)
     return array.member if isinstance(array, Field) else element(array, indices[0])
 
 
 def stored(value: Expression, array: Value, *indices: Expression) -> Assign:
+    if isinstance(array, Strided):
+        array = within(array, *indices)
+    if isinstance(array, Element) and isinstance(array.array, Storage):
+        return Assign(array, converted(value, array.type))
     if isinstance(array, Field):
         return Assign(array.member, converted(value, array.member.type))
     if isinstance(array, Storage):
@@ -70,8 +78,10 @@ def stored(value: Expression, array: Value, *indices: Expression) -> Assign:
 def length_of(value: Value) -> Expression:
     if isinstance(value, tuple | Table):
         return Known(len(value.values if isinstance(value, Table) else value))
+    if isinstance(value, Strided):
+        return value.shape[0]
     if isinstance(value, Records):
-        return Known(value.count)
+        return value.count if isinstance(value.count, Expression) else Known(value.count)
     return Length(value) if getattr(value, "size", None) is None else Known(value.size)
 
 
@@ -121,3 +131,14 @@ PRIMITIVES: dict[Any, Callable[..., Value]] = {
     single: partial(on_floats, "single"),
 }
 """Each gives a value, or else a statement to carry out."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What a kind of target wants of a translation. The default is a program for people to read."""
+
+    primitives: Mapping[Any, Callable[..., Value]] = field(default_factory=PRIMITIVES.copy)
+    replaced: Mapping[Any, Callable[..., Any]] = field(default_factory=dict)
+    """Functions whose source is to be that of others."""
+    specialised: bool = False
+    """A function is translated anew for every set of known numbers that it is given."""

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.exports.translate import arithmetic
-from lapcraft.exports.translate.expressions import SIGNS, Caller, Scope
-from lapcraft.exports.translate.primitives import stored
-from lapcraft.exports.translate.program import (
+from lapcraft.translate import arithmetic
+from lapcraft.translate.expressions import SIGNS, Caller, Scope
+from lapcraft.translate.primitives import stored
+from lapcraft.translate.program import (
     Assign,
     Expression,
     For,
@@ -29,7 +29,7 @@ from lapcraft.exports.translate.program import (
     While,
     parts_of,
 )
-from lapcraft.exports.translate.values import (
+from lapcraft.translate.values import (
     NotKnown,
     Untranslatable,
     Value,
@@ -109,8 +109,10 @@ class Body(Scope):
             return [change for pair in pairs for change in self._changes(*pair)]
         if isinstance(target, ast.Subscript):
             index = self.value(target.slice)
-            first = index[0] if isinstance(index, tuple) else index
-            return [stored(value, self.value(target.value), first)]
+            indices = index if isinstance(index, tuple) else (index,)
+            return [stored(value, self.value(target.value), *indices)]
+        if isinstance(target, ast.Attribute):
+            return [stored(value, self.value(target))]
         if not isinstance(target, ast.Name):
             raise Untranslatable("cannot assign to this")
         if target.id in self._pinned and target.id in self.names:

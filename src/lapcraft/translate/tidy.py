@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from lapcraft.exports.translate.arithmetic import converted
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.arithmetic import converted
+from lapcraft.translate.program import (
     Assign,
     Call,
     For,

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from lapcraft.exports.translate.program import (
+from lapcraft.translate.program import (
     Array,
     Element,
     Expression,
@@ -17,7 +17,7 @@ from lapcraft.exports.translate.program import (
     Table,
     Type,
 )
-from lapcraft.exports.translate.values import Untranslatable
+from lapcraft.translate.values import Strided, Untranslatable
 
 _COMPARISONS = {
     "<": operator.lt,
@@ -39,6 +39,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "|": operator.or_,
     "^": operator.xor,
     ">>": operator.rshift,
+    "<<": operator.lshift,
     "neg": operator.neg,
     "abs": abs,
     "min": min,
@@ -140,7 +141,16 @@ def worked(name: str, *operands: Expression) -> Expression:
     return Operation(name, operands, kind)
 
 
-def element(array: Array, index: Expression) -> Expression:
+def within(array: Strided, *indices: Expression) -> Element:
+    at = array.first
+    for index, stride in zip(indices, array.strides, strict=False):
+        at = worked("+", at, worked("*", converted(index, "int"), stride))
+    return Element(array.flat, at)
+
+
+def element(array: Array | Strided, index: Expression) -> Expression:
+    if isinstance(array, Strided):
+        return within(array, index)
     index = converted(index, "int")
     if not isinstance(array, Table):
         return Element(array, index)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lapcraft.exports.translate.program import Expression, Given, Known, Member, Table
+from lapcraft.translate.program import Expression, Given, Known, Member, Storage, Table
 
 Value: TypeAlias = Any
 """An expression, an array, one of the classes here, a tuple of values, or a function or module."""
@@ -40,11 +40,21 @@ class Fields:
         return Field(Member(name, "float" if self.dtype[name].base.kind == "f" else "int"))
 
 
+@dataclass(frozen=True)
+class Strided:
+    """An array that lies within flat storage. An index beyond its strides is the lane."""
+
+    flat: Storage
+    shape: tuple[Expression, ...]
+    strides: tuple[Expression, ...]
+    first: Expression
+
+
 class Records:
     """A structured array, as a table for each field."""
 
     def __init__(self, name: str, array: NDArray[Any]) -> None:
-        self.count = len(array)
+        self.count: int | Expression = len(array)
         self.columns = {key: Table(f"{name}_{key}", array[key]) for key in array.dtype.names or ()}
 
 
