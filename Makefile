@@ -7,6 +7,8 @@ UV := .tools/bin/uv
 BOOTSTRAP := $(UV)
 endif
 RUN := "$(UV)" run --no-sync
+# The CUDA compiler is a download of 250 MB, which only the tests need.
+EXTRAS := --all-extras --no-extra cuda
 
 .PHONY: help setup demo test lint bench
 
@@ -18,13 +20,14 @@ help:
 	@echo "make setup   only install, into .venv/"
 
 setup: $(BOOTSTRAP)
-	"$(UV)" sync --frozen --all-extras
+	"$(UV)" sync --frozen $(EXTRAS)
 
 demo: setup
 	$(RUN) lapcraft train --seconds 10 --out runs/demo --overwrite
 	$(RUN) lapcraft race runs/demo --laps 3 --replay runs/demo/laps.html
 	@echo "Open runs/demo/report.html and runs/demo/laps.html in a browser."
 
+test: EXTRAS := --all-extras
 test: setup
 	$(RUN) pytest -n auto --maxprocesses 4
 

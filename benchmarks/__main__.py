@@ -32,6 +32,7 @@ BENCHMARKS = {
     "studio": "studio.main",
     "exports": "exports.main",
     "environments": "environments.main",
+    "gpu": "gpu.main",
     "lidar": "lidar.main",
 }
 

@@ -58,11 +58,15 @@ def train(
     resume: Annotated[bool, Option("--resume", help="Continue the run in that folder.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run there.")] = False,
     cluster: ClusterFlag = None,
+    device: Annotated[
+        str, Option("--device", metavar="NAME", help="cpu, or cuda for an NVIDIA GPU.")
+    ] = "cpu",
     as_json: JsonFlag = False,
 ) -> None:
     """Evolve a driver for a track."""
     from lapcraft.cluster.cluster import ClusterLost
     from lapcraft.cluster.venue import venue_at
+    from lapcraft.gpu.choice import venue_on
     from lapcraft.runs.folder import DRIVER_FILE, REPORT_FILE
     from lapcraft.runs.train import Destination, Request, finish, prepare
     from lapcraft.settings import parse_settings, with_given
@@ -72,7 +76,7 @@ def train(
     request = Request(
         recipe, track or None, car, changes, track_options, held_out or None, start_from
     )
-    with venue_at(cluster, threads) as venue:
+    with venue_at(cluster, threads, venue_on(device, cluster)) as venue:
         training = prepare(request, Destination(out, resume, overwrite, RUNS), threads, venue)
         assert training.folder
         folder = training.folder.path

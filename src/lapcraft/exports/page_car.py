@@ -133,7 +133,7 @@ def car_module(driver: Driver, track: Track, course: Course) -> str:
     how, radius_m, closed = limits.rebound, limits.waypoint_radius_m, Known(course.closed)
     gates, waypoints = Records("gates", course.gates), lifted(course.waypoints, "waypoints")
     walls = Records("walls", np.zeros(0, _WALL))
-    walls.columns = {end: Storage(f"near_{end}", public=True) for end in walls.columns}  # type: ignore[misc]
+    walls.columns = {end: Storage(f"near_{end}", public=True) for end in walls.columns}
     regions = (_Region(_ZERO, Local("near_count", "int")),)
     shape = Shape(_given(2), _given(2), _given(2), Local("round", "bool"))  # type: ignore[arg-type]
     program = translate(

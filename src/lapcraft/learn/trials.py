@@ -110,6 +110,11 @@ class Trials:
         if genes.whitened and genes.whitening is None:
             genes.whiten(self._typical_inputs())
 
+    @property
+    def first_group(self) -> Group:
+        """The cars and rules of the trials, on the first named track."""
+        return self._named[0].group
+
     def _group(self, track: Track, rules: Rules) -> Group:
         return Group(track, self.genes.parameters, rules, self._highest)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from lapcraft.drivers.driver import Driver
 from lapcraft.engine.group import Outcome
 from lapcraft.learn.ground import Batch
 from lapcraft.learn.variety import TrackKey
@@ -31,7 +32,10 @@ class Driven(NamedTuple):
 
 
 class Venue:
-    """This machine's cores. Another venue overrides one method or the other."""
+    """This machine's cores. Another venue overrides `hold` or `roll_out`."""
+
+    def admit(self, driver: Driver, *, opponents: bool, obstacles: bool) -> None:
+        """Raise InputError, before any work, if a stage of a recipe cannot be driven here."""
 
     def hold(self, trials: "Trials", due: Sequence[Trial], genomes: Floats) -> list[Driven]:
         """Every genome in each of some trials of one kind, whose tracks need not be made yet."""

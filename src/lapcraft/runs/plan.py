@@ -74,6 +74,13 @@ class RecipePlan:
             rivals_of(recipe, self.opponents, self._tracks[0]),
             bool(recipe.randomised_figures()),
         )
+        self._venue.admit(
+            genes.parameters.driver,
+            opponents=bool(rivals),
+            obstacles=bool(recipe.trials.obstacles)
+            or any(each.obstacles for each in self._tracks)
+            or any(change.obstacles for change in self.schedule.changes),
+        )
         check_generation(population, starts, genes.parameters, rivals, varied=varied)
         if rivals:
             checks = recipe.trials.check_starts

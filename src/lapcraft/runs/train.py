@@ -13,6 +13,7 @@ from lapcraft.cluster.venue import venue_at
 from lapcraft.drivers.builtin import builtin_name
 from lapcraft.errors import InputError
 from lapcraft.files import Source, as_path
+from lapcraft.gpu.choice import venue_on
 from lapcraft.learn.venue import HERE, Venue
 from lapcraft.recipes.builtin import DEFAULT
 from lapcraft.recipes.load import Job, TrackSources, announce, load_job
@@ -93,6 +94,7 @@ def train(
     seconds: float | None = None,
     threads: int | None = None,
     cluster: str | None = None,
+    device: str = "cpu",
     settings: Mapping[str, Any] | None = None,
     out: Source | None = None,
     resume: bool = False,
@@ -104,12 +106,13 @@ def train(
     `generations` is the total; `seconds` is how long to learn for in this call. `settings`
     changes the recipe by dotted key. Files are written only if `out` names a folder. After each
     generation, `progress` is given its row of the history and the share of the run that is done.
-    `cluster` is the address of a Dask scheduler, whose workers then do the driving.
+    `cluster` is the address of a Dask scheduler, whose workers then do the driving. With
+    `device="cuda"` an NVIDIA GPU does.
     """
     changes = with_given(settings, seed=seed, generations=generations, seconds=seconds)
     request = Request(recipe, track, car, changes, {}, held_out, start_from)
     where = Destination(out, resume, overwrite)
-    with venue_at(cluster, threads) as venue:
+    with venue_at(cluster, threads, venue_on(device, cluster)) as venue:
         return finish(prepare(request, where, threads, venue), progress)
 
 

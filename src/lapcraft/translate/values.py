@@ -55,7 +55,9 @@ class Records:
 
     def __init__(self, name: str, array: NDArray[Any]) -> None:
         self.count: int | Expression = len(array)
-        self.columns = {key: Table(f"{name}_{key}", array[key]) for key in array.dtype.names or ()}
+        self.columns: dict[str, Any] = {
+            key: Table(f"{name}_{key}", array[key]) for key in array.dtype.names or ()
+        }
 
 
 @dataclass(frozen=True)

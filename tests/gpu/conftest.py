@@ -1,0 +1,13 @@
+"""These tests run the kernel's source in Numba's simulator, whether or not there is a GPU."""
+
+import warnings
+
+import numba
+import pytest
+
+
+@pytest.fixture
+def simulated(monkeypatch):
+    # A GPU divides by zero without a word, as the engine does.
+    warnings.filterwarnings("ignore", category=RuntimeWarning, message=".* in scalar divide")
+    monkeypatch.setattr(numba.config, "ENABLE_CUDASIM", True)
