@@ -138,7 +138,9 @@ def test_training_from_a_driver_keeps_its_car_and_is_no_worse():
     before = lapper()
     after = train(start_from=before.driver, generations=2, seed=5)
     assert after.driver.car == before.driver.car
-    assert after.best_lap_s <= before.best_lap_s * 1.002
+    # Drivers are kept by the mean of their flying laps, so the best lap alone may be slower.
+    old, new = (lc.race(run.driver, track=run.track, laps=3)[0].laps_s for run in (before, after))
+    assert sum(new[1:]) <= sum(old[1:]) * 1.002
 
 
 def test_a_scale_model_laps_a_scaled_track_as_the_real_car_does():
