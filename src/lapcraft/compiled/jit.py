@@ -28,6 +28,7 @@ _COMPILED_SOURCES = (
     "engine/*.py",
     "rules.py",
     "logs/plain.py",
+    "fitting/replay.py",
 )
 _log = logging.getLogger("lapcraft")
 
