@@ -7,8 +7,8 @@ UV := .tools/bin/uv
 BOOTSTRAP := $(UV)
 endif
 RUN := "$(UV)" run --no-sync
-# The CUDA compiler is a download of 250 MB, which only the tests need.
-EXTRAS := --all-extras --no-extra cuda
+# The CUDA compiler is a download of 250 MB, which only one test needs.
+EXTRAS ?= --all-extras --no-extra cuda
 
 .PHONY: help setup demo test lint bench
 
@@ -27,7 +27,6 @@ demo: setup
 	$(RUN) lapcraft race runs/demo --laps 3 --replay runs/demo/laps.html
 	@echo "Open runs/demo/report.html and runs/demo/laps.html in a browser."
 
-test: EXTRAS := --all-extras
 test: setup
 	$(RUN) pytest -n auto --maxprocesses 4
 

@@ -1,13 +1,18 @@
 """Hints to the processor and the compiler, which change speed and never a result."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
 from lapcraft.compiled.lanes import Array
 from lapcraft.compiled.vector_type import call_llvm, define
+
+unsigned = cast(Callable[[int], int], np.uint32)
+"""An index that is known not to be negative, so nothing need make it count from the end."""
 
 
 def prefetch(array: Array, place: int) -> None:

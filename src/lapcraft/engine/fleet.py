@@ -169,9 +169,11 @@ class Fleet:
 
     def _drive(self, stages: int, steps: int, trace: NDArray[np.float32] = NO_TRACE) -> None:
         job = self.job
-        self._shared_out(
-            lambda scratch, *span: drive(*job, scratch, trace, *span, stages | FILE, steps, 0)
-        )
+
+        def work(scratch: Any, first: int, stop: int) -> None:
+            drive(*job, scratch, trace, first, stop, stages | FILE, steps, 0)
+
+        self._shared_out(work)
 
     def _shared_out(self, work: Callable[..., object]) -> None:
         """Call `work` with each thread's scratch, its first block, and the block after its last."""

@@ -8,9 +8,7 @@ Each of these passes goes through the strips of all the cars before the next beg
 are long and seldom mispredicted.
 """
 
-import numpy as np
-
-from lapcraft.compiled.hints import held, prefetch
+from lapcraft.compiled.hints import held, prefetch, unsigned
 from lapcraft.compiled.jit import inlined, routine
 from lapcraft.compiled.lanes import (
     LANES,
@@ -52,7 +50,7 @@ _FRACTION_BITS = 23
 def _aim(index: WallIndex, cars: Record, aims: Array, scratch: Record, left: int) -> None:
     """Turn each car's rays to its heading, for walls and bodies alike, and find its strips."""
     while left:
-        lane = np.uint32(lowest(left))
+        lane = unsigned(lowest(left))
         left &= left - 1
         ahead, aside = load(aims[lane].x), load(aims[lane].y)
         aim_x = fma(ahead, cars.seen_cosine[lane], -aside * cars.seen_sine[lane])
@@ -64,7 +62,7 @@ def _aim(index: WallIndex, cars: Record, aims: Array, scratch: Record, left: int
         store(NOTHING_M, scratch.square, lane)
         x, y = scratch.x_m[lane], scratch.y_m[lane]
         found = region_at(index, scratch.region[lane], x, y, cars.level[lane])
-        region = index.regions[np.uint32(found)]
+        region = index.regions[unsigned(found)]
         looks_behind = bits(below(bearings - region.behind, BEHIND_SPAN)) != 0
         prefetch(index.strips, region.first_strip)
         scratch.first[lane] = region.first_strip
@@ -78,7 +76,7 @@ def _take_strips(scratch: Record, left: int) -> tuple[int, int]:
     """Fill the scratch's rows from the cars in `left`. Returns the rows, and the cars to come."""
     rows = 0
     while left and rows <= STRIPS_AT_ONCE - LANES:
-        lane = np.uint32(lowest(left))
+        lane = unsigned(lowest(left))
         taken = min(scratch.count[lane], LANES)
         store_at(counting() + scratch.first[lane], scratch.strips, rows)
         store_at(every(lane), scratch.owners, rows)
@@ -94,7 +92,7 @@ def _take_strips(scratch: Record, left: int) -> tuple[int, int]:
 @inlined
 def _find_sides(scratch: Record, row: int, rays: int) -> None:
     """For each ray, a bit for each corner whose bearing is less; and the walls where that wraps."""
-    corners, lane = load(scratch.corners, row), np.uint32(scratch.owners[row])
+    corners, lane = load(scratch.corners, row), unsigned(scratch.owners[row])
     before = previous(corners)
     scratch.wraps[row] = bits(((corners ^ before) & (corners ^ (corners - before))) < 0)
     sides, bearings = held(scratch.sides[row]), held(scratch.bearings[lane])
@@ -127,7 +125,7 @@ def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
     `crossed` holds each ray's bits as a float, whose exponent is the highest of them, and whose
     fraction is the rest.
     """
-    strip, lane = strips[np.uint32(scratch.strips[row])], np.uint32(scratch.owners[row])
+    strip, lane = strips[unsigned(scratch.strips[row])], unsigned(scratch.owners[row])
     aim_x, aim_y = load(scratch.aim_x, lane), load(scratch.aim_y, lane)
     start = as_ints(crossed) >> _FRACTION_BITS  # It is 127 more than the corner where a wall ends.
     xs, ys = load(strip.x) - scratch.x_m[lane], load(strip.y) - scratch.y_m[lane]
@@ -148,28 +146,25 @@ def _cast_fan(
     in_use = where(counting() < rays, every(-1), 0)
     while left:
         rows, left = _take_strips(scratch, left)
-        for row in range(np.uint32(rows)):
-            strip, lane = (
-                index.strips[np.uint32(scratch.strips[row])],
-                np.uint32(scratch.owners[row]),
-            )
+        for row in range(unsigned(rows)):
+            strip, lane = index.strips[unsigned(scratch.strips[row])], unsigned(scratch.owners[row])
             x, y = load(strip.x) - scratch.x_m[lane], load(strip.y) - scratch.y_m[lane]
             store(bearing(x, y), scratch.corners, row)
-        for row in range(np.uint32(rows)):
+        for row in range(unsigned(rows)):
             _find_sides(scratch, row, rays)
         again = 0
-        for row in range(np.uint32(rows)):
-            sides, joins = load(scratch.sides, row), index.joins[np.uint32(scratch.strips[row])]
+        for row in range(unsigned(rows)):
+            sides, joins = load(scratch.sides, row), index.joins[unsigned(scratch.strips[row])]
             crossed = (sides ^ (sides + sides) ^ scratch.wraps[row]) & joins & in_use
-            scratch.again[np.uint32(again)] = row
+            scratch.again[unsigned(again)] = row
             again += _measure(index.strips, scratch, row, to_float(crossed))
         while again:
             rows, again = again, 0
-            for place in range(np.uint32(rows)):
-                row = np.uint32(scratch.again[place])
+            for place in range(unsigned(rows)):
+                row = unsigned(scratch.again[place])
                 crossed = load(scratch.corners, row)
                 rest = as_floats(crossed) - as_floats(crossed & -(2**_FRACTION_BITS))
-                scratch.again[np.uint32(again)] = row
+                scratch.again[unsigned(again)] = row
                 again += _measure(index.strips, scratch, row, rest)
 
 
@@ -195,9 +190,9 @@ def _take_scans(beams: Record, scratch: Record, row: int) -> int:
     """Fill `scratch.square` from a sweep. Returns the cars that could see a body, and aims them."""
     for lane in range(LANES):
         store(load(scratch.scans, lane, row), scratch.square, lane)
-    left = watching = int(scratch.watching[np.uint32(row)])
+    left = watching = int(scratch.watching[unsigned(row)])
     while left:
-        lane = np.uint32(lowest(left))
+        lane = unsigned(lowest(left))
         left &= left - 1
         ahead, aside = load(beams.x), load(beams.y)
         cosine, sine = scratch.middle_x[lane], scratch.middle_y[lane]

@@ -66,7 +66,7 @@ def cells_at(index: WallIndex, level: Lanes, x: Lanes, y: Lanes) -> Lanes:
     across = tiles * TILE
     column = to_int(clamp(x * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
     row = to_int(clamp(y * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
-    tile = (level * tiles + (row >> TILE_BITS)) * tiles + (column >> TILE_BITS)
+    tile: Lanes = (level * tiles + (row >> TILE_BITS)) * tiles + (column >> TILE_BITS)
     return (tile * TILE + (row & (TILE - 1))) * TILE + (column & (TILE - 1))
 
 

@@ -54,7 +54,7 @@ class WallLists:
         region, place = _numbered(chunks * LANES)
         near = place < regions["near_count"][region]
         starts = self._starts[np.where(near, listed[firsts[region] + place * near], -1)]
-        ends = self._corners.take(starts[:, None] + [0, 1], axis=0)
+        ends = self._corners.take(np.column_stack([starts, starts + 1]), axis=0)
         self._chunks.append(ends.reshape(-1, LANES, 4))
         regions["first"] = self._chunk_count + _before(chunks)
         self._chunk_count += int(chunks.sum())

@@ -24,7 +24,8 @@ _STATE_COLUMNS = 8
 class RaceParallelEnv(ParallelEnv[str, Observations, Any]):  # type: ignore[misc]
     """Each car is an agent, which leaves when its run ends. The options are those of `Task`."""
 
-    metadata = {"name": "lapcraft_race_v0", "render_modes": RENDER_MODES}  # noqa: RUF012
+    agents: list[str]
+    metadata: dict[str, Any] = {"name": "lapcraft_race_v0", "render_modes": RENDER_MODES}  # noqa: RUF012
 
     def __init__(
         self,
@@ -52,7 +53,7 @@ class RaceParallelEnv(ParallelEnv[str, Observations, Any]):  # type: ignore[misc
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
-    def observation_space(self, agent: str) -> spaces.Box:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def reset(

@@ -147,7 +147,7 @@ class _Scenery:
         ends = [_complex(route.points_at(at_m + gap_m)) for gap_m in (0, self.width_m / 4)]
         self._dashes = np.column_stack(ends)
         main = roads[0]
-        start = np.argmin(np.hypot(*(main.centre - track.starts[0][:2]).T))
+        start = int(np.argmin(np.hypot(*(main.centre - track.starts[0][:2]).T)))
         sections = [start] if route.closed else [start, -2]
         self._lines = _complex(np.stack([main.left[sections], main.right[sections]], axis=1))
 
