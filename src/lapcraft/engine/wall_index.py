@@ -62,12 +62,13 @@ class WallIndex(NamedTuple):
 @inlined
 def cells_at(index: WallIndex, level: Lanes, x: Lanes, y: Lanes) -> Lanes:
     """For each point, its tile's place in `tiles`, times TILE², plus its cell's place in that."""
-    tiles: int = index.tiles.shape[1]
+    tiles = index.tiles.shape[1]
     across = tiles * TILE
     column = to_int(clamp(x * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
     row = to_int(clamp(y * index.cells_per_m + 0.5 * across, 0.0, across - 1.0))
     tile = (level * tiles + (row >> TILE_BITS)) * tiles + (column >> TILE_BITS)
-    return (tile * TILE + (row & (TILE - 1))) * TILE + (column & (TILE - 1))
+    cell: Lanes = (tile * TILE + (row & (TILE - 1))) * TILE + (column & (TILE - 1))
+    return cell
 
 
 @inlined
