@@ -14,6 +14,8 @@ BENCHMARKS = {
     "startup": "startup.main",
     "optimisers": "optimisers.main",
     "laps5": "laps.five_seconds",
+    "laps10": "laps.ten_seconds",
+    "learning": "laps.time_to_a_fast_lap",
     "laps60": "laps.sixty_seconds",
     "samples": "samples.main",
     "geojson": "geojson.main",

@@ -1,13 +1,16 @@
 """How well the default recipe drives the real circuits after a given time, on two threads."""
 
 import csv
+import math
 import statistics
+from contextlib import suppress
 
 import lapcraft as lc
 from benchmarks.standard_job import DATA, circuit
+from lapcraft.runs.history import Row
 
 THREADS = 2
-SEEDS = range(1, 6)
+FIVE = ("Spielberg", "Monza", "Suzuka", "Spa", "Norisring")
 
 
 def reference_laps() -> dict[str, float]:
@@ -20,7 +23,7 @@ def over_reference(name: str, seconds: float, seed: int) -> float:
     run = lc.train(track=circuit(name), seconds=seconds, seed=seed, threads=THREADS)
     (result,) = lc.race(run.driver, track=run.track, laps=3)
     clean = result.ended == "finished" and not result.contacts
-    return min(result.laps_s[1:]) / reference_laps()[name] if clean else float("inf")
+    return min(result.laps_s[1:]) / reference_laps()[name] if clean else math.inf
 
 
 def five_seconds() -> None:
@@ -28,18 +31,49 @@ def five_seconds() -> None:
     for name in reference_laps():
         ratios.append(over_reference(name, 5, seed=1))
         print(f"{name:14}{ratios[-1]:.3f}", flush=True)
-    clean = sum(ratio < float("inf") for ratio in ratios)
+    clean = sum(ratio < math.inf for ratio in ratios)
     print(
         f"Three clean laps on {clean} of {len(ratios)}; "
         f"median {statistics.median(ratios):.3f}, worst {max(ratios):.3f}"
     )
 
 
+def _medians(seconds: float, seeds: range) -> None:
+    ratios = {name: [over_reference(name, seconds, seed) for seed in seeds] for name in FIVE}
+    for name, own in ratios.items():
+        each = " ".join(f"{ratio:.3f}" for ratio in own)
+        print(f"{name:14}median {statistics.median(own):.3f} ({each})")
+    every = [ratio for own in ratios.values() for ratio in own]
+    print(f"All five: median {statistics.median(every):.3f}, worst {max(every):.3f}")
+
+
+def ten_seconds() -> None:
+    _medians(10, range(1, 4))
+
+
 def sixty_seconds() -> None:
-    for name in ("Suzuka", "Monza", "Spielberg"):
-        ratios = [over_reference(name, 60, seed) for seed in SEEDS]
-        each = " ".join(f"{ratio:.3f}" for ratio in ratios)
-        print(
-            f"{name:14}median {statistics.median(ratios):.3f}, worst {max(ratios):.3f} ({each})",
-            flush=True,
-        )
+    _medians(60, range(1, 2))
+
+
+class _ReachedError(Exception):
+    pass
+
+
+def seconds_to(ratio: float, name: str, seed: int) -> float:
+    """Of learning, until a driver has been checked over such a lap; infinity if none is."""
+    goal_s, reached = ratio * reference_laps()[name], []
+
+    def watch(row: Row, _share: float) -> None:
+        if (row["best_lap_s"] or math.inf) <= goal_s:
+            reached.append(row["seconds"])
+            raise _ReachedError
+
+    with suppress(_ReachedError):
+        lc.train(track=circuit(name), seconds=30, seed=seed, threads=THREADS, progress=watch)
+    return reached[0] if reached else math.inf
+
+
+def time_to_a_fast_lap() -> None:
+    times = [seconds_to(1.10, "Spielberg", seed) for seed in range(1, 12)]
+    each = " ".join(f"{seconds:.2f}" for seconds in times)
+    print(f"To 1.10 on Spielberg: median {statistics.median(times):.2f} s ({each})")

@@ -57,6 +57,43 @@ def test_it_needs_no_more_generations_than_the_library(name):
     assert ours < 1.15 * theirs < np.inf
 
 
+def test_paired_genomes_lie_either_side_of_the_centre():
+    optimiser = Cma(CmaSettings(population=9, paired=True), SIZE)
+    optimiser.adopt(np.full((1, SIZE), 3.0))
+    genomes = optimiser.ask(np.random.default_rng(0))
+    assert len(genomes) == 9
+    np.testing.assert_allclose(genomes[0:8:2] + genomes[1:8:2], 6)
+    assert len(np.unique(genomes, axis=0)) == 9
+
+
+def test_a_narrowing_spread_follows_its_formula_down_to_the_least():
+    settings = CmaSettings(population=2000, sigma=1, narrowing=1, least_sigma=0.3)
+    optimiser, random, spreads = Cma(settings, 200), np.random.default_rng(0), []
+    for _ in range(5):
+        spreads.append((optimiser.ask(random) - optimiser.centre).std())
+        optimiser.tell(random.random(2000))
+    np.testing.assert_allclose(spreads, [1, 1 / 2, 1 / 3, 0.3, 0.3], rtol=0.02)
+
+
+def test_a_hurried_covariance_learns_a_long_valley_sooner():
+    scales = np.geomspace(1, 1e4, 60)
+
+    def generations(speed):
+        optimiser = Cma(CmaSettings(population=32, covariance_speed=speed), len(scales))
+        return our_generations(lambda x: (x - 1) ** 2 @ scales, 0, optimiser, limit=2000)
+
+    assert generations(4) < 0.8 * generations(1)
+
+
+@pytest.mark.parametrize("size", [1, 4, 40])
+def test_the_greatest_hurry_stays_finite_on_noise(size):
+    settings = CmaSettings(population=32, covariance_speed=100, paired=True, narrowing=0.1)
+    optimiser, random = Cma(settings, size), np.random.default_rng(2)
+    for _ in range(1000):
+        optimiser.tell(optimiser.ask(random)[:, 0].clip(max=1) + random.random(32))
+    assert all(np.isfinite(part).all() for part in optimiser.state.values())
+
+
 @pytest.mark.parametrize("frozen", ["sigma", "factor", "covariance_path"])
 def test_those_functions_show_a_missing_part(frozen):
     class Broken(Cma):

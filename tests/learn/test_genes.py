@@ -114,3 +114,13 @@ def test_a_genome_scores_as_the_driver_that_it_stands_for(tmp_path):
 def test_a_wrong_gene_is_explained(tmp_path, genes, message):
     with pytest.raises(lc.InputError, match=message):
         make_problem(tmp_path, genes=genes)
+
+
+def test_the_pedal_has_a_unit_of_its_own(tmp_path):
+    def decision(**units):
+        problem = mirrored_problem(tmp_path, gene={**MIRRORED, "unit": 0.001, **units})
+        network = problem.driver(np.random.default_rng(1).normal(size=problem.size)).driver
+        return oracle.decide(np.linspace(0, 1, 9), network.weights, network.hidden, True)
+
+    steering, pedal = decision()
+    assert decision(pedal_unit=0.004) == pytest.approx((steering, 4 * pedal), rel=1e-3)

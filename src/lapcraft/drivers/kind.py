@@ -88,6 +88,10 @@ class Kind(Schema):
         """(sums of the inputs, 1 + inputs): where in `weights` their bias and weights are."""
         return None
 
+    def pedal_weights(self, car: Body) -> slice:
+        """Those of `weights` that may be searched in larger steps, since they set the pedal."""
+        return slice(0)
+
 
 def filled(weights: tuple[float, ...], count: int) -> tuple[float, ...]:
     """`weights`, or zeros if there are none. Raises ValueError if there are not `count`."""

@@ -175,5 +175,10 @@ class Network(Kind):
             places = np.vstack([places, np.hstack([last[:, :1], last[:, -inputs:]])])
         return places
 
+    def pedal_weights(self, car: Body) -> slice:
+        shapes = self.layer_shapes(car)
+        end = sum(units * numbers for units, numbers in shapes)
+        return slice(end - shapes[-1][1], end)
+
     def signal_count(self, car: Body) -> int:
         return len(car.input_names) + sum(self.hidden)

@@ -1,8 +1,9 @@
 """CMA-ES with active covariance updates, maximising.
 
-Hansen, "The CMA Evolution Strategy: A Tutorial", arXiv:1604.00772, with its default constants.
-It is written here because a run must resume to the byte from plain arrays, and a generation of
-the engine takes only milliseconds, which the libraries' own work would match.
+Hansen, "The CMA Evolution Strategy: A Tutorial", arXiv:1604.00772, with its default constants
+unless the settings say otherwise. It is written here because a run must resume to the byte from
+plain arrays, and a generation of the engine takes only milliseconds, which the libraries' own
+work would match.
 """
 
 import math
@@ -17,6 +18,8 @@ from lapcraft.schema import Schema
 from lapcraft.tracks.track import Floats
 
 MAX_GENES = 3000
+_MOST_CHANGE = 0.05
+"""A hurried covariance changes by no more than this share, in a generation or between factors."""
 
 
 class CmaSettings(Schema):
@@ -24,17 +27,26 @@ class CmaSettings(Schema):
     population: int = Field(64, ge=4, le=100_000)
     growth: float = Field(default=0.0, ge=0, le=100)
     """Genomes added each generation: few are quick to a first lap, and many average out luck."""
+    growth_step: int = Field(default=1, ge=1, le=100_000)
+    """They are saved up and added so many at once. The engine drives cars in sixteens."""
     most_growth: float = Field(default=8.0, ge=1, le=100)
     """The population stops growing at this many times its first size."""
     sigma: float = Field(0.5, gt=0, le=1000)
     """How far the first generation spreads, in the genome's units."""
     least_sigma: float = Field(default=0.0, ge=0, le=1000)
-    """The spread adapts by itself, but never to less than this."""
+    """The spread never narrows to less than this."""
+    narrowing: float = Field(default=0.0, ge=0, le=1)
+    """If above 0, the spread is sigma / (1 + this × generations), and does not adapt by itself."""
+    paired: bool = False
+    """Genomes come in opposite pairs, so that what is bad on both sides does not move the mean."""
+    covariance_speed: float = Field(default=1.0, ge=1, le=100)
+    """The covariance learns from each generation at this many times the usual rate."""
 
     def population_at(self, generation: float = math.inf) -> int:
         """The population after some generations; by default, the largest that it gets."""
         room = self.population * (self.most_growth - 1)
-        return self.population + (int(min(self.growth * generation, room)) if self.growth else 0)
+        added = int(min(self.growth * generation, room)) if self.growth else 0
+        return self.population + added - added % self.growth_step
 
     def build(self, space: Space) -> "Cma":
         return Cma(self, space.size)
@@ -68,15 +80,15 @@ class Cma:
         self._damping = 1 + 2 * max(0, math.sqrt((mass - 1) / (n + 1)) - 1) + self._sigma_rate
         self._path_rate = (4 + mass / n) / (n + 4 + 2 * mass / n)
         one = self._rank_one_rate = 2 / ((n + 1.3) ** 2 + mass)
-        many = self._rank_many_rate = min(
-            1 - one, 2 * (mass - 1.75 + 1 / mass) / ((n + 2) ** 2 + mass)
-        )
+        many = min(1 - one, 2 * (mass - 1.75 + 1 / mass) / ((n + 2) ** 2 + mass))
         bad_mass = bad.sum() ** 2 / (bad**2).sum()
         bad_share = min(
             1 + one / many, 1 + 2 * bad_mass / (mass + 2), (1 - one - many) / (n * many)
         )
         self._weights = good / good.sum() - bad_share * bad / bad.sum()
-        self._refresh_every = max(1, int(1 / (one + many) / n))
+        hurried = max(many, min(many * self.settings.covariance_speed, _MOST_CHANGE))
+        self._rank_many_rate = hurried
+        self._refresh_every = max(1, int(min(1 / (one + many) / n, _MOST_CHANGE / hurried)))
         self._typical_length = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
 
     @property
@@ -103,12 +115,20 @@ class Cma:
         self.state = state
 
     def ask(self, random: np.random.Generator) -> Floats:
-        population = self.settings.population_at(float(self.state["generation"]))
+        settings, generation = self.settings, float(self.state["generation"])
+        population = settings.population_at(generation)
         if population != self.population:
             self._set_population(population)
-        if self.state["sigma"] < self.settings.least_sigma:
-            self.state = self.state | {"sigma": np.array(self.settings.least_sigma)}
-        self._draws = random.standard_normal((self.population, self.size))
+        sigma = float(self.state["sigma"])
+        if settings.narrowing:
+            sigma = settings.sigma / (1 + settings.narrowing * generation)
+        sigma = max(sigma, settings.least_sigma)
+        self.state = self.state | {"sigma": np.array(sigma)}
+        if settings.paired:
+            half = random.standard_normal((-(-population // 2), self.size))
+            self._draws = np.stack([half, -half], axis=1).reshape(-1, self.size)[:population]
+        else:
+            self._draws = random.standard_normal((population, self.size))
         self._steps = self._draws @ self.state["factor"].T
         return self.state["mean"] + self.state["sigma"] * self._steps
 
@@ -133,7 +153,8 @@ class Cma:
         weights = np.where(good > 0, good, self._weights * n / (draws**2).sum(axis=1))
         unsteady = (1 - steady) * self._path_rate * (2 - self._path_rate)
         covariance = (1 + one * (unsteady - 1) - many * self._weights.sum()) * state["covariance"]
-        covariance += np.outer(one * path, path) + (many * weights * steps.T) @ steps
+        lessons = np.vstack([path, steps])
+        covariance += (np.append(one, many * weights) * lessons.T) @ lessons
         factor = state["factor"]
         if generation % self._refresh_every == 0:
             try:

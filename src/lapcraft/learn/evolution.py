@@ -19,7 +19,7 @@ _BREEDING = 0
 """A stream of random numbers."""
 CHECKED_GENOMES = 4
 """The optimiser's best guess, and the best few of the generation."""
-_MOST_BETWEEN_CHECKS = 12
+_MOST_BETWEEN_CHECKS = 16
 _ANY_ROWS = ("milestones", "lineage", "optimiser.members", "optimiser.scores")
 
 
@@ -108,8 +108,8 @@ class Evolution:
             if self.generation == 1 and self.plan.optimiser(self.position).sigma is None:
                 self.champion = Champion(self.members[0])
             self.champion = self.challenge(self.champion, brood)
-            # A check costs as much as a generation, and matters less as gains slow down.
-            gap = min(1 + self.generation // 16, _MOST_BETWEEN_CHECKS)
+            # A check costs as much as two generations, and matters less as gains slow down.
+            gap = min(1 + self.generation // 4, _MOST_BETWEEN_CHECKS)
             self._next_check = self.generation + gap
         if milestone:
             self.milestones[self.generation] = self.champion.genome

@@ -23,6 +23,9 @@ class Gene(Schema):
     """Further parameters that get the same value, or the same multiple of their own."""
     unit: float = Field(default=0.0, ge=0, le=1e7)
     """How much 1 in the genome changes the value; 0 is half the range."""
+    pedal_unit: float = Field(default=0.0, ge=0, le=1e7)
+    """For `driver.weights`: the same for those of a network's pedal; 0 is `unit`. A racing pedal
+    is nearly always at one end or the other, so it needs larger weights than the steering."""
     spread: float | None = Field(default=None, ge=0, le=1e7)
     """Random first values lie within this of the recipe's; by default, anywhere in the bounds."""
     mirrored: bool = False
@@ -53,6 +56,8 @@ class Gene(Schema):
                 f'"{self.name}" cannot be mirrored or whitened; only {WEIGHTS} can, as a real '
                 "gene with neither relative nor also."
             )
+        if self.pedal_unit and self.key != WEIGHTS:
+            raise ValueError(f'"{self.name}" has no pedal. Remove pedal_unit.')
         if self.kind == "integer" and (self.low % 1 or self.high % 1 or self.relative):
             raise ValueError("an integer gene needs whole bounds, and not relative ones.")
         if self.kind == "passenger" and (self.relative or self.also):

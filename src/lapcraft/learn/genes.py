@@ -33,6 +33,8 @@ class _Placed(NamedTuple):
     leads: Indices
     """The row that each of its places in the genome stands for."""
     places: slice
+    units: Floats
+    """Of each of those places."""
 
 
 class Genes:
@@ -95,7 +97,11 @@ class Genes:
             )
         leads = free & (own <= partners)
         sources = self.size + (np.cumsum(leads) - 1)[np.minimum(own, partners)].clip(min=0)
-        factors = (gene.unit or (gene.high - gene.low) / 2) * np.where(leads, 1.0, signs) * free
+        units = np.full(len(own), gene.unit or (gene.high - gene.low) / 2)
+        if gene.pedal_unit:
+            driver = self.parameters.driver
+            units[driver.driver.pedal_weights(driver.car)] = gene.pedal_unit
+        factors = units * np.where(leads, 1.0, signs) * free
         for name in (None, *gene.also):
             into = rows if name is None else self._claim(name)
             if len(own) not in (1, into.stop - into.start):
@@ -110,7 +116,7 @@ class Genes:
             self._sources[into], self._factors[into] = sources, factors * scale
             self._whole[into] = gene.kind == "integer"
         places = slice(self.size, self.size + int(leads.sum()))
-        self._placed[gene.key] = _Placed(gene, rows, rows.start + own[leads], places)
+        self._placed[gene.key] = _Placed(gene, rows, rows.start + own[leads], places, units[leads])
         self.size = places.stop
 
     def _space(self) -> Space:
@@ -120,14 +126,14 @@ class Genes:
         ends = self._low[self._leads] - slack, self._high[self._leads] + slack
         low, high = np.sort((np.array(ends) - start) / factors, axis=0)
         reach = np.full(self.size, np.inf)
-        for gene, _, _, places in self._placed.values():
+        for gene, _, _, places, units in self._placed.values():
             if gene.spread is not None:
-                reach[places] = gene.spread / (gene.unit or (gene.high - gene.low) / 2)
+                reach[places] = gene.spread / units
         return Space(low, high, np.maximum(low, -reach), np.minimum(high, reach), -start / factors)
 
     def _traits(self) -> tuple[list[Trait], Indices]:
         traits, trait_rows = [], []
-        for key, (gene, rows, leads, _) in self._placed.items():
+        for key, (gene, rows, leads, *_) in self._placed.items():
             for row in leads if key != WEIGHTS else ():
                 name = key if rows.stop - rows.start == 1 else f"{key}.{row - rows.start}"
                 traits.append(Trait(name, gene.kind, float(self._low[row]), float(self._high[row])))
@@ -148,11 +154,11 @@ class Genes:
         self.whitening = Whitening(rows, whitening_matrix(inputs))
 
     def _rows(self, genomes: Floats) -> Values:
-        changes = genomes[:, self._sources] * self._factors
+        changes = genomes.take(self._sources, axis=1) * self._factors
         if self.whitening:
             rows, matrix = self.whitening
-            # Not by BLAS, whose rounding depends on how many genomes there are.
-            changes[:, rows] = np.einsum("gui,ij->guj", changes[:, rows], matrix)
+            # A product for each genome, since the rounding of one for all depends on their number.
+            changes[:, rows] = changes.take(rows, axis=1) @ matrix
         rows = np.asarray(self._start + changes, np.float32)
         rows[:, self._whole] = np.rint(rows[:, self._whole])
         return np.minimum(np.maximum(rows, self._low), self._high)
@@ -174,7 +180,7 @@ class Genes:
         """The inverse of `named`. Other genes are 0; None if no gene's name and size match."""
         matching = [
             (rows, named[key])
-            for key, (_, rows, _, _) in self._placed.items()
+            for key, (_, rows, *_) in self._placed.items()
             if key in named and named[key].shape[1:] == (rows.stop - rows.start,)
         ]
         if not matching:

@@ -75,6 +75,8 @@ def load_job(
         switch_by_settings(document, own)
         document.update(own)
         document = merged(document, {"optimiser": {"sigma": _FINE_SIGMA}})
+        if isinstance(least := document["optimiser"].get("least_sigma"), int | float):
+            document["optimiser"]["least_sigma"] = min(least, _FINE_SIGMA)
         _make_room(document.get("genes"), own["driver"].get("weights", ()))
     if isinstance(changes.get("car"), str):
         car = changes.pop("car")
