@@ -217,5 +217,5 @@ def test_what_is_no_address_is_refused_before_dask_is_needed(address, monkeypatc
 
 def test_without_dask_the_error_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(lc.InputError, match=r'pip install "lapcraft\[cluster\]"'):
+    with pytest.raises(lc.InputError, match=r"\[cluster\] extra.*\n.*pip install"):
         train("run", cluster="local")

@@ -152,7 +152,7 @@ def test_it_is_made_by_its_modules_name_from_any_folder(tmp_path, monkeypatch):
 
 def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    with pytest.raises(lc.InputError, match=r'pip install "lapcraft\[gym\]"'):
+    with pytest.raises(lc.InputError, match=r"\[gym\] extra.*\n.*pip install"):
         lc.make_vec(2)
 
 

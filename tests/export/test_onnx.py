@@ -149,5 +149,5 @@ def test_a_waypoint_driver_is_told_which_targets_take_it():
 
 def test_without_onnx_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
-    with pytest.raises(InputError, match=r"lapcraft\[onnx\]"):
+    with pytest.raises(InputError, match=r"\[onnx\] extra.*\n.*pip install"):
         onnx_model(lc.load_driver("vehicle"))

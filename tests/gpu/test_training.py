@@ -89,7 +89,7 @@ def test_without_the_extra_it_says_what_to_install(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "numba_cuda_mlir.cuda", None)
     error = refusal("--device cuda")
     assert error["code"] == "missing_extra"
-    assert 'pip install "lapcraft[cuda]"' in error["message"]
+    assert "[cuda] extra" in error["message"]
 
 
 def test_without_a_gpu_it_says_so(refusal, monkeypatch):

@@ -245,7 +245,7 @@ def test_a_missing_library_gives_the_line_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     monkeypatch.delitem(sys.modules, "lapcraft.learn.imitation.trees", raising=False)
     log = foreign_log()
-    with pytest.raises(InputError, match=r"install .*lapcraft\[imitate\]"):
+    with pytest.raises(InputError, match=r"\[imitate\] extra.*\n.*pip install"):
         fit("trees", make_lesson(log, choose(log)))
 
 

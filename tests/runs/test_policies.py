@@ -223,5 +223,5 @@ def test_a_damaged_name_is_refused(tmp_path):
 
 def test_a_missing_runtime_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(lc.InputError, match=r"lapcraft\[onnx\]"):
+    with pytest.raises(lc.InputError, match=r"\[onnx\] extra.*\n.*pip install"):
         lc.Policy(saved(model(), tmp_path / "policy.onnx"))

@@ -111,7 +111,7 @@ def test_a_recording_teaches_three_models_that_race(room, monkeypatch):
 
     with monkeypatch.context() as without:
         without.setitem(sys.modules, "lapcraft.learn.imitation.trees", None)
-        with pytest.raises(InputError, match=r'pip install "lapcraft\[imitate\]"'):
+        with pytest.raises(InputError, match=r"\[imitate\] extra.*\n.*pip install"):
             room.ask("teach")
     room.ask("teach")
     (log,) = folder.glob("logs/*.csv")

@@ -10,6 +10,7 @@ from typing import Any
 from lapcraft.cluster.cluster import Cluster
 from lapcraft.engine.threads import thread_count
 from lapcraft.errors import InputError, whole_number
+from lapcraft.extras import missing_extra
 from lapcraft.interrupts import children_ignore_ctrl_c
 
 LOCAL = "local"
@@ -35,10 +36,7 @@ def connect(address: str | None, threads: int | None = None) -> Iterator[Cluster
     try:
         import distributed
     except ImportError as error:
-        raise InputError(
-            f'--cluster needs Dask ({error}). Install it with:\npip install "lapcraft[cluster]"',
-            code="missing_extra",
-        ) from None
+        raise missing_extra("cluster", "--cluster", error) from None
     with ExitStack() as stack:
         stack.enter_context(_dask_silenced())
         if address == LOCAL:

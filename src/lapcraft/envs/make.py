@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from lapcraft.envs.registration import RACE
-from lapcraft.errors import InputError
+from lapcraft.extras import missing_extra
 
 if TYPE_CHECKING:
     from lapcraft.envs.parallel import RaceParallelEnv
@@ -17,11 +17,7 @@ def from_extra(name: str) -> ModuleType:
     try:
         return import_module(name)
     except ImportError as error:
-        raise InputError(
-            f"The environments need {name} ({error}). Install it with:\n"
-            'pip install "lapcraft[gym]"',
-            code="missing_extra",
-        ) from None
+        raise missing_extra("gym", "An environment", error) from None
 
 
 def make_vec(num_envs: int = 1, **options: Any) -> "RaceVectorEnv":

@@ -14,6 +14,7 @@ import numpy as np
 from lapcraft.engine.group import Group, Outcome
 from lapcraft.engine.state import Runs
 from lapcraft.errors import InputError
+from lapcraft.extras import missing_extra
 from lapcraft.gpu import layout
 from lapcraft.gpu.program import built_in, program_for
 from lapcraft.gpu.source import KERNEL, Source, source_of
@@ -40,11 +41,7 @@ def find_cuda() -> Any:
     try:
         cuda = import_module("numba_cuda_mlir.cuda")
     except ImportError as error:
-        raise InputError(
-            f"--device cuda needs numba-cuda-mlir ({error}). Install it with:\n"
-            'pip install "lapcraft[cuda]"',
-            code="missing_extra",
-        ) from error
+        raise missing_extra("cuda", "--device cuda", error) from error
     try:
         cuda.current_context()
     except Exception as error:  # The driver, its loader and the bindings each have their own.

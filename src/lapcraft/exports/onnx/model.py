@@ -16,6 +16,7 @@ from lapcraft.exports.onnx.step import READINGS, Step, one_step
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms
 from lapcraft.exports.onnx.unroll import Replacement
 from lapcraft.exports.onnx.wiring import described, reading_names
+from lapcraft.extras import missing_extra
 from lapcraft.runs.outside.exported import METADATA_KEY, Exported
 from lapcraft.translate.program import Program
 
@@ -50,10 +51,7 @@ def onnx_model(driver: Driver, game: Game | None = None) -> Model:
     try:
         from onnx import TensorProto, helper
     except ImportError as error:
-        raise InputError(
-            f'Writing ONNX needs onnx ({error}). Install it with:\npip install "lapcraft[onnx]"',
-            code="missing_extra",
-        ) from None
+        raise missing_extra("onnx", "Writing ONNX", error) from None
     from lapcraft.exports.onnx.graph import Graph
 
     game = game or driver.car.game or Game()

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError, suggest
+from lapcraft.extras import missing_extra
 from lapcraft.learn.imitation.fitting import Fit
 from lapcraft.learn.imitation.lesson import Examples, Lesson
 from lapcraft.logs.log import Values
@@ -40,11 +41,7 @@ def fitter(model: str) -> Callable[[Examples, int, int], Fit]:
     try:
         fit: Callable[[Examples, int, int], Fit] = import_module(f"{__package__}.{model}").fit
     except ImportError as error:
-        raise InputError(
-            f"Fitting the {model} model needs {MODELS[model]} ({error}). Install it with:\n"
-            'pip install "lapcraft[imitate]"',
-            code="missing_extra",
-        ) from None
+        raise missing_extra("imitate", f"Fitting the {model} model", error) from None
     except OSError as error:
         raise InputError(
             f"{MODELS[model]} is installed but cannot start ({error}). It needs OpenMP: "

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.errors import InputError
+from lapcraft.extras import missing_extra
 from lapcraft.files import read_bytes
 
 MAX_MODEL_BYTES = 256 * 2**20
@@ -119,11 +120,7 @@ def _listed(names: Any) -> str:
 
 
 def _missing(error: ImportError) -> InputError:
-    return InputError(
-        f"Racing an ONNX model needs onnx and onnxruntime ({error}). Install them with:\n"
-        'pip install "lapcraft[onnx]"',
-        code="missing_extra",
-    )
+    return missing_extra("onnx", "Racing an ONNX model", error)
 
 
 def _parsed(path: Path) -> Any:

@@ -1,0 +1,41 @@
+"""What to tell a user who lacks an optional package."""
+
+import os
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+
+from lapcraft.errors import InputError
+
+
+def missing_extra(extra: str, purpose: str, error: ImportError) -> InputError:
+    """An error whose last line installs the extra, into the Python that is running."""
+    return InputError(
+        f"{purpose} needs the [{extra}] extra ({error}). Install it with:\n{_install_line(extra)}",
+        code="missing_extra",
+    )
+
+
+def _install_line(extra: str) -> str:
+    """It names the extra's packages and never ours, which on PyPI would be a stranger's."""
+    from importlib import metadata
+
+    try:
+        declared = [each.partition(";") for each in metadata.requires("lapcraft") or ()]
+    except metadata.PackageNotFoundError:  # Run from its sources, with no install.
+        declared = []
+    wanted = [name for name, _, marker in declared if f"'{extra}'" in marker.replace('"', "'")]
+    packages = " ".join(f'"{name.strip()}"' for name in wanted or [f".[{extra}]"])
+    python = _quoted(sys.executable)
+    if find_spec("pip"):
+        return f"{python} -m pip install {packages}"
+    if shutil.which("uv"):
+        return f"uv pip install --python {python} {packages}"
+    return f"{python} -m ensurepip && {python} -m pip install {packages}"
+
+
+def _quoted(path: str) -> str:
+    if os.name == "nt":
+        return f'"{path}"' if " " in path else path
+    return shlex.quote(path)
