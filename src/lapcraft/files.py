@@ -136,6 +136,15 @@ def check_writable(path: Path) -> None:
         raise _unwritable(path, error) from None
 
 
+def check_new(path: Path, *, overwrite: bool) -> None:
+    """As `check_writable`, for a file that must not replace another unasked."""
+    check_writable(path)
+    if os.path.lexists(path) and not overwrite:
+        raise InputError(
+            f"{path} already exists. Choose another name, or pass --overwrite.", code="exists"
+        )
+
+
 def sweep_partial_files(folder: Path) -> None:
     """Remove the half-written files that a kill leaves."""
     for path in folder.glob(f".{'[0-9a-f]' * 12}.partial"):

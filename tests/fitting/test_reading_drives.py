@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lapcraft.errors import InputError
-from lapcraft.fitting.drive import read_drive
+from lapcraft.fitting.drive import read_drive, read_drives
 from lapcraft.fitting.options import FitOptions
 from tests.engine import rigs
 from tests.fitting.games import COLUMNS, our_drive, written
@@ -169,3 +169,13 @@ def test_what_cannot_be_fitted_is_refused(tmp_path, changes, options, message):
     columns |= {name: change(columns[name]) for name, change in changes.items() if change}
     with pytest.raises(InputError, match=message):
         read(tmp_path, columns, **options)
+
+
+def test_several_logs_are_one_drive_if_their_controls_agree(tmp_path):
+    rows = np.column_stack(list(plain().values()))
+    logs = [written(tmp_path / name, rows) for name in ("one.csv", "two.csv")]
+    one, both = (motion(read_drives(some, FitOptions(**METRES))) for some in (logs[:1], logs))
+    np.testing.assert_array_equal(both, np.hstack([one, one]))
+    written(logs[1], rows * [1, 1, 1, 1, -1, 1])
+    with pytest.raises(InputError, match=r"two\.csv: .* signs"):
+        read_drives(logs, FitOptions(**METRES))

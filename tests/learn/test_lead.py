@@ -16,9 +16,9 @@ def test_a_lead_finds_the_cause_of_late_steering_within_each_file(tmp_path):
         np.savetxt(log, rows, delimiter=",", header="ray_left,ray_right,steering", comments="")
 
     def error(lead_rows):
-        return lc.imitate(logs, models="linear", lead_rows=lead_rows).models[0].rmse["steering"]
+        return lc.imitate(logs, model="linear", lead_rows=lead_rows).models[0].rmse["steering"]
 
     assert error(3) < 1e-3
     assert min(error(0), error(2)) > 0.2
-    with pytest.raises(InputError, match="lead: got -1"):
+    with pytest.raises(InputError, match="lead_rows: got -1"):
         error(-1)

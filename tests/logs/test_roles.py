@@ -286,5 +286,5 @@ def test_imitate_mirrors_a_foreign_log_by_its_names(tmp_path):
     values = np.column_stack([left, right, left - right + 0.3])
     path = saved(tmp_path, text_of(["ray_left", "ray_right", "steer"], values))
     for mirror, error in ((False, 0), (True, 0.3)):
-        (model,) = imitate(path, models=["linear"], mirror=mirror, threads=1).models
+        (model,) = imitate(path, model=["linear"], mirror=mirror, threads=1).models
         assert model.rmse["steer"] == pytest.approx(error, abs=0.02)

@@ -238,7 +238,7 @@ def test_what_is_only_for_a_service_or_only_for_a_race_is_refused_elsewhere(mock
         lc.load_driver(url)
     with pytest.raises(lc.InputError, match="are for a service"):
         lc.race("steady", recipe="imitation")
-    with pytest.raises(lc.InputError, match="patience: got nan"):
+    with pytest.raises(lc.InputError, match="patience_s: got nan"):
         lc.race(url, patience_s=float("nan"))
 
 
@@ -258,7 +258,7 @@ def test_the_key_goes_to_no_proxy_and_follows_no_redirect(mock, monkeypatch):
 def test_ctrl_c_exits_cleanly_while_a_request_hangs(mock, tmp_path):
     over = threading.Event()
     service = mock(lambda n: ROUND if n == 1 or over.wait() else None, described())
-    flags = "--track", "oval", "--patience", 20, "--replay", "race.html", "--json"
+    flags = "--track", "oval", "--patience-s", 20, "--replay", "race.html", "--json"
     with launch("race", service.url, *flags, cwd=tmp_path) as process:
         wait_for_line(process, "real time")
         process.send_signal(signal.SIGINT)

@@ -31,7 +31,18 @@ def test_a_lap_is_driven_in_real_time_and_the_articles_pattern_leaves_a_number(
     monkeypatch.setenv("LAPCRAFT_API_KEY", KEY)
     track, replay, trace = tmp_path / "rink.json", tmp_path / "race.html", tmp_path / "race.csv"
     track.write_text(json.dumps(native.to_document(RINK)))
-    flags = ["--track", track, "--laps", 1, "--patience", 20, "--replay", replay, "--trace", trace]
+    flags = [
+        "--track",
+        track,
+        "--laps",
+        1,
+        "--patience-s",
+        20,
+        "--replay",
+        replay,
+        "--trace",
+        trace,
+    ]
     assert run(["race", f"{url}{AZURE}&code=hush", *map(str, flags), "--json"]) == 0
     out, err = capsys.readouterr()
 

@@ -12,7 +12,7 @@ def test_the_page_draws_the_rule_and_keeps_names_as_text(visit, tmp_path):
     table = np.column_stack([1000 + near, hum, np.where(near <= 3, 30, -20)])
     header = f"{NAME},hum,steering"
     np.savetxt(tmp_path / "log.csv", table, "%d", ",", header=header, comments="")
-    lc.imitate(tmp_path / "log.csv", models="trees,linear", threads=1, out=tmp_path / "out")
+    lc.imitate(tmp_path / "log.csv", model="trees,linear", threads=1, out=tmp_path / "out")
     page = visit(tmp_path / "out/report.html")
 
     assert page.locator("img").count() == 0

@@ -70,7 +70,7 @@ def test_each_model_races_as_it_was_judged_and_the_winner_is_the_folders_driver(
     assert finishers == sorted(finishers)
 
 
-def test_finishing_counts_first_then_distance_then_crashes_then_weaving():
+def test_finishing_counts_first_then_distance_then_contacts_then_weaving():
     ranked = [
         RoadTest((9.0,), "finished", 100.0, 0, 1.0),
         RoadTest((8.0,), "finished", 100.2, 0, 2.0),
@@ -113,7 +113,7 @@ def test_a_recipes_bounds_do_not_clip_a_fitted_driver(made, name):
 
 
 def test_the_command_says_what_it_chose_and_takes_a_speed_and_a_track(imitate, log, made):
-    result, said = imitate(f"{log} {QUICK} --speed 3 --track oval --mirror")
+    result, said = imitate(f"{log} {QUICK} --held-speed-mps 3 --track oval --mirror")
     assert "Targets: stering" in said
     assert "mirror images" in said
     assert Path(result["driver_path"]) == Path("runs/drive-imitation/driver.json")
@@ -169,6 +169,7 @@ def test_nothing_is_replaced_unasked_and_no_stale_model_is_left(imitate, tmp_pat
 
 def test_too_few_rows_get_a_clear_word_and_leave_no_folder(imitate, data):
     result, _ = imitate(str(data / "azure_sample.csv"), 2)
+    assert not Path("runs").exists()
     assert "11 rows are too few" in result["error"]["message"]
     assert not Path("runs").exists()
 

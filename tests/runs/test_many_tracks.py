@@ -117,7 +117,7 @@ def test_a_folder_is_trained_on_but_for_the_track_that_is_held_out(capsys):
     Path("set/README.txt").write_text("Three sizes.")
     common = ["train", str(SMALL), "--generations", "3", "--threads", "1", "--json", "--out"]
     assert command([*common, "all", "--track", "set", "--held-out", "set/b.json"]) == 0
-    results = json.loads(capsys.readouterr().out)["tracks"]
+    results = json.loads(capsys.readouterr().out)["results"]
     assert [each["held_out"] for each in results] == [False, False, True]
     assert results[0]["ideal_lap_s"] < results[2]["ideal_lap_s"] < results[1]["ideal_lap_s"]
     assert command([*common, "two", "--track", "set/a.json", "--track", "set/c.json"]) == 0

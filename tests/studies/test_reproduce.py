@@ -64,7 +64,9 @@ def test_it_prints_the_verdicts_and_never_overwrites_unasked(lapcraft, tmp_path)
 
     before = contents(tmp_path)
     assert lapcraft("rain --out studies/rain --json", 2)["error"]["code"] == "exists"
-    assert lapcraft("rain --seeds 1 --threads 1 --json")["page_path"] == "studies/rain-2/study.html"
+    assert (
+        lapcraft("rain --seeds 1 --threads 1 --json")["report_path"] == "studies/rain-2/study.html"
+    )
     assert before.items() <= contents(tmp_path).items()
     lapcraft("rain --seeds 1 --threads 1 --out studies/rain --overwrite")
     assert {row["seed"] for row in rows(tmp_path / "studies/rain/seeds.csv")} == {"1"}

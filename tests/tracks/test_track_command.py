@@ -82,7 +82,7 @@ def test_a_raceline_never_replaces_its_track(track):
 def test_generate_writes_a_folder_and_a_sheet(track):
     made = track("generate", "--seed", "4", "--count", "3", "--out", "made", "--png", "sheet.png")
     assert [each["seed"] for each in made["tracks"]] == [4, 5, 6]
-    assert_same(load_track(made["tracks"][1]["path"]), load_track("random:5"))
+    assert_same(load_track(made["tracks"][1]["track_path"]), load_track("random:5"))
     assert Path("sheet.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -122,6 +122,15 @@ def test_convert_refuses_its_own_input_and_unknown_formats(track):
     assert "being read" in refusal["error"]["message"]
     assert Path("a.csv").read_bytes() == before
     assert ".json" in track("convert", "a.csv", "a.svg", status=2)["error"]["message"]
+
+
+@pytest.mark.parametrize("line", ["convert oval random-2.json", "generate --count 2 --out ."])
+def test_a_track_file_is_replaced_only_when_asked(track, line):
+    Path("random-2.json").write_text("mine")
+    assert track(*line.split(), status=2)["error"]["code"] == "exists"
+    assert [path.read_text() for path in Path().iterdir()] == ["mine"]
+    track(*line.split(), "--overwrite")
+    assert load_track("random-2.json").closed
 
 
 def test_the_manuals_arena_loads_and_a_centre_line_cannot_hold_it(track):

@@ -12,7 +12,9 @@ app = typer.Typer(help="Fit a car to your game's, and look at cars.", rich_marku
 
 @app.command()
 def fit(
-    log: Annotated[str, Argument(metavar="LOG", help="A CSV file of time, pose and controls.")],
+    logs: Annotated[
+        list[str], Argument(metavar="LOG", help="CSV files of time, pose and controls.")
+    ],
     out: Annotated[str, Option(metavar="FILE", help="The car, for --car.")] = "car.toml",
     scale: Annotated[
         float | None, Option(metavar="METRES", help="Metres to one of the game's units or pixels.")
@@ -56,7 +58,7 @@ def fit(
     given |= {"origin_m": origin_m, "like": like, "model": model, "columns": columns}
     options = parse(FitOptions, given | {"rate_hz": rate_hz, "pick": pick}, "car fit")
     car_path, picture_path = output_paths(out, overwrite=overwrite)
-    made = fit_car(as_path(log), options, car_path.stem)
+    made = fit_car([as_path(log) for log in logs], options, car_path.stem)
     save(made, car_path, picture_path)
     for text in made.notes:
         note(text)
@@ -65,8 +67,9 @@ def fit(
     drifts = {each.car.model: each.drift for each in made.candidates}
     payload = {
         "car_path": str(car_path),
-        "picture_path": str(picture_path),
+        "png_path": str(picture_path),
         "model": car.model,
+        "drift_m": made.best.drift.median_m,
         "drift": {name: drift._asdict() for name, drift in drifts.items()},
         "never_exercised": made.never_exercised,
         "columns": drive.columns,

@@ -7,7 +7,6 @@ from typer import Argument, Option
 from lapcraft.cli.output import JsonFlag, emit
 from lapcraft.cli.track_options import with_track_options
 from lapcraft.cli.train import SetFlag
-from lapcraft.errors import InputError
 
 
 @with_track_options
@@ -41,12 +40,8 @@ def export(
     """
     from lapcraft.exports import targets
     from lapcraft.settings import parse_settings
-    from lapcraft.tracks.load import load_track
 
     game = {} if track else {key: track_options.pop(key, None) for key in ("scale", "axes")}
-    if track is None and track_options:
-        flag = next(iter(track_options)).replace("_", "-")
-        raise InputError(f"--{flag} changes a page's track. Name one with --track.")
     paths = targets.export(
         driver,
         to,
@@ -55,7 +50,8 @@ def export(
         steering=steering,
         pedal=pedal,
         name=name,
-        track=None if track is None else load_track(track, **track_options),
+        track=track,
+        track_options=track_options,
         settings=parse_settings(settings or []),
         overwrite=overwrite,
     )

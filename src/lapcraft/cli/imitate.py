@@ -1,5 +1,8 @@
 """`lapcraft imitate`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -12,9 +15,7 @@ from lapcraft.cli.train import RUNS
 @with_track_options
 def imitate(
     track_options: dict[str, Any],
-    logs: Annotated[
-        list[str], Argument(metavar="LOG…", help="Recorded here, or by your own game.")
-    ],
+    logs: Annotated[list[str], Argument(metavar="LOG", help="Recorded here, or by your own game.")],
     model: Annotated[
         list[str] | None,
         Option("--model", metavar="MODEL", help="trees, network or linear. Repeat for more [all]."),
@@ -29,7 +30,7 @@ def imitate(
         bool | None,
         Option("--pedals/--no-pedals", help="Learn throttle and brake too [for a foreign log]."),
     ] = None,
-    speed: Annotated[
+    held_speed_mps: Annotated[
         float | None, Option(metavar="MPS", help="Steer at this held speed [from the log's notes].")
     ] = None,
     mirror: Annotated[
@@ -39,7 +40,7 @@ def imitate(
         str | None,
         Option(metavar="SWAPS", help="Mirror a foreign log like this: left=right,11-46,-slip."),
     ] = None,
-    lead: Annotated[
+    lead_rows: Annotated[
         int, Option(metavar="ROWS", help="Learn the controls of this many rows later.")
     ] = 0,
     track: Annotated[
@@ -58,24 +59,25 @@ def imitate(
     from lapcraft.runs import imitate as imitating
     from lapcraft.runs.folder import DRIVER_FILE, REPORT_FILE
 
-    made = imitating.imitate(
-        logs,
-        models=model,
-        inputs=inputs,
-        targets=targets,
-        pedals=pedals,
-        speed_mps=speed,
-        mirror=mirror if mirror_columns is None else mirror_columns,
-        lead_rows=lead,
-        track=track,
-        laps=laps,
-        seed=seed,
-        threads=threads,
-        out=out,
-        overwrite=overwrite,
-        otherwise_under=RUNS,
-        track_options=track_options,
-    )
+    with _folder(out, logs[0]) as folder:
+        made = imitating.imitate(
+            logs,
+            model=model,
+            inputs=inputs,
+            targets=targets,
+            pedals=pedals,
+            held_speed_mps=held_speed_mps,
+            mirror=mirror,
+            mirror_columns=mirror_columns,
+            lead_rows=lead_rows,
+            track=track,
+            track_options=track_options,
+            laps=laps,
+            seed=seed,
+            threads=threads,
+            out=folder,
+            overwrite=overwrite,
+        )
     assert made.folder
     assert made.driver.columns
     driver_path, report_path = made.folder / DRIVER_FILE, made.folder / REPORT_FILE
@@ -94,3 +96,21 @@ def imitate(
     }
     lines = [table(*made.table()), "", made.verdict, f"Driver: {driver_path}"]
     emit(payload, "\n".join([*lines, f"Report: {report_path}"]), as_json)
+
+
+@contextmanager
+def _folder(out: str | None, log: str) -> Iterator[str | Path]:
+    """`out`, or else a new folder under `runs`, which goes again if nothing is put in it."""
+    from lapcraft.runs.folder import RunFolder
+
+    if out is not None:
+        yield out
+        return
+    made = [] if RUNS.exists() else [RUNS]
+    made.append(RunFolder.claim(RUNS, f"{Path(log).stem[:40]}-imitation").path)
+    try:
+        yield made[-1]
+    finally:
+        with suppress(OSError):
+            for folder in reversed(made):
+                folder.rmdir()

@@ -1,6 +1,7 @@
 """How commands print. Results go to standard output, and all else to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
@@ -16,7 +17,7 @@ class Interrupted(Exception):
 
 def emit(payload: dict[str, Any], text: str, as_json: bool) -> None:
     """Print a command's result, for a program or for a person."""
-    print(json.dumps(payload, allow_nan=False) if as_json else printable(text))
+    print(json.dumps(payload, allow_nan=False, default=os.fspath) if as_json else printable(text))
 
 
 def note(text: str) -> None:

@@ -48,7 +48,7 @@ def race(
             "--recipe", metavar="RECIPE", help="For a service that describes no car. [imitation]"
         ),
     ] = None,
-    patience: Annotated[
+    patience_s: Annotated[
         float, Option(metavar="S", help="Drop a service's answer that is this late, and brake.")
     ] = 1.0,
     as_json: JsonFlag = False,
@@ -76,7 +76,7 @@ def race(
         trace=trace,
         replay=replay,
         recipe=recipe,
-        patience_s=patience,
+        patience_s=patience_s,
     )
 
     def best(result: races.RaceResult) -> str:

@@ -60,7 +60,7 @@ def reproduce(
         *_paragraphs(findings),
         f"Claims that hold: {findings.tally}, with {which}, in {seconds:.0f} s.",
         *([caution] if caution else []),
-        f"Page: {page}",
+        f"Report: {page}",
         f"CSV: {', '.join(str(folder / each) for each in results.FILES[1:])}",
     ]
     payload = {
@@ -69,7 +69,7 @@ def reproduce(
         "seeds": list(lab.seeds),
         "enough_seeds": not caution,
         "seconds": seconds,
-        "page_path": str(page),
+        "report_path": str(page),
         "files": [str(folder / each) for each in results.FILES],
     }
     emit(payload, "\n".join(lines), as_json)

@@ -11,7 +11,7 @@ from typer import Option
 from lapcraft.cli.output import JsonFlag, emit, table
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
 from lapcraft.errors import InputError, whole_number
-from lapcraft.files import check_writable
+from lapcraft.files import check_new, check_writable
 
 if TYPE_CHECKING:
     from lapcraft.tracks.track import Track
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Look at, convert, generate and list tracks.", no_args_is_help=True)
 
 TrackArgument = Annotated[str, typer.Argument(metavar="TRACK", help=TRACK_HELP)]
+
+OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace a track of that name.")]
 
 _MAX_SEED, _MAX_COUNT, _MAX_DRAWN = 10**17, 10_000, 200
 
@@ -114,6 +116,7 @@ def generate(
         Path | None, Option(metavar="PATH", help="A folder, or for one track a .json or .csv file.")
     ] = None,
     png: Annotated[Path | None, Option(metavar="F", help="Draw them all on one sheet.")] = None,
+    overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Make circuits from seeds. With no other flag, seed N is the track random:N."""
@@ -126,13 +129,16 @@ def generate(
     )
     _check_output(png, ".png")
     seeds = range(seed, seed + count)
+    paths = _generated_paths(out, seeds)
+    for path in filter(None, paths):
+        check_new(path, overwrite=overwrite)
     drawn, entries, rows = [], [], []
-    for each, path in zip(seeds, _generated_paths(out, seeds), strict=True):
+    for each, path in zip(seeds, paths, strict=True):
         track = generate_track(each, length_m=length_m, difficulty=difficulty, width_m=width_m)
         if path:
             write_track(track, path)
         drawn += [track] if png else []
-        entries.append({**_figures(track), "seed": each, "path": str(path) if path else None})
+        entries.append({**_figures(track), "seed": each, "track_path": path and str(path)})
         rows.append([each, f"{track.length_m:,.0f} m", track.width_text, path or "-"])
     payload: dict[str, Any] = {"tracks": entries}
     lines = [table(["Seed", "Length", "Width", "File"], rows)]
@@ -155,6 +161,7 @@ def convert(
     out: Annotated[
         Path, typer.Argument(metavar="OUT", help="A .json track or a .csv centre line.")
     ],
+    overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
     *,
     track_options: dict[str, Any],
@@ -165,8 +172,9 @@ def convert(
 
     track = load_track(source, **track_options)
     _refuse_overwriting(source, out)
+    check_new(out, overwrite=overwrite)
     track = write_track(track, out)
-    payload = {"path": str(out), **_figures(track), **_remarks(track)}
+    payload = {"track_path": str(out), **_figures(track), **_remarks(track)}
     emit(payload, "\n".join([track.summary, *track.notes, f"Wrote {out}"]), as_json)
 
 
@@ -181,7 +189,7 @@ def list_tracks(as_json: JsonFlag = False) -> None:
         [track.name, f"{track.length_m:,.0f} m", track.width_text, summary]
         for track, summary in tracks
     ]
-    payload = {"tracks": [_figures(track) | {"summary": summary} for track, summary in tracks]}
+    payload = {"tracks": [_figures(track) | {"description": summary} for track, summary in tracks]}
     emit(payload, table(["Name", "Length", "Width", "Character"], rows), as_json)
 
 

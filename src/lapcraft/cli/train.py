@@ -104,7 +104,7 @@ def train(
         "best_lap_s": run.best_lap_s,
         "score": run.score,
         "ideal_lap_s": run.results[0].ideal_lap_s,
-        "tracks": [asdict(result) for result in run.results],
+        "results": [asdict(result) for result in run.results],
         "car": run.driver.car.name,
     }
     emit(payload, "\n".join(lines), as_json)

@@ -1,6 +1,5 @@
 """What a driver can be exported to, and `export`."""
 
-import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
 from lapcraft.exports.source import LANGUAGES, source_of
-from lapcraft.files import Source, as_path, check_writable, replacing
+from lapcraft.files import Source, as_path, check_new, check_writable, replacing
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
 from lapcraft.schema import parse
 from lapcraft.tracks.load import load_track
@@ -89,6 +88,7 @@ def export(
     pedal: str | None = None,
     name: str | None = None,
     track: Source | Track | None = None,
+    track_options: Mapping[str, Any] | None = None,
     settings: Mapping[str, Any] | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
@@ -107,10 +107,14 @@ def export(
     for key, value in (options | {"name": name, "track": track}).items():
         if value is not None and key not in target.takes:
             raise InputError(f"--{key} means nothing to --to {to}. Leave it out.")
+    if track is None and track_options:
+        flag = next(iter(track_options)).replace("_", "-")
+        raise InputError(f"--{flag} changes a page's track. Name one with --track.")
     name = "Driver" if name is None else str(name)
     paths = _paths(out, (name if to == "csharp" else "driver"), target, overwrite)
 
-    loaded, course = load_driver(driver), None if track is None else load_track(track)
+    loaded = load_driver(driver)
+    course = None if track is None else load_track(track, **track_options or {})
     if course and builtin_name(driver):
         loaded = sized_for(loaded, course)
     loaded = with_settings(loaded, settings)
@@ -133,8 +137,5 @@ def _paths(out: Source | None, stem: str, target: Target, overwrite: bool) -> li
     check_writable(first)
     paths = [first, *(first.with_name(first.name + suffix) for suffix in target.suffixes[1:])]
     for path in paths:
-        if os.path.lexists(path) and not overwrite:
-            raise InputError(
-                f"{path} already exists. Choose another --out, or pass --overwrite.", code="exists"
-            )
+        check_new(path, overwrite=overwrite)
     return paths

@@ -1,6 +1,7 @@
 """A log as unbroken pieces of driving, in our units and signs, at a fixed step."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,7 +69,27 @@ def too_short(path: Path, seconds: float) -> InputError:
     )
 
 
-def read_drive(path: Path, options: FitOptions) -> Drive:
+def read_drives(paths: Sequence[Path], options: FitOptions) -> Drive:
+    """Several logs of one car as one drive. The first settles the units, the axes and the step."""
+    whole = read_drive(paths[0], options)
+    alike = options.model_copy(update={"scale": whole.game.scale, "axes": whole.game.axes})
+    for path in paths[1:]:
+        more = read_drive(path, alike, whole.step_s)
+        if (more.game, more.car) != (whole.game, whole.car):
+            raise InputError(
+                f"{path}: its car or the signs of its controls are not those of {paths[0]}. "
+                "Fit a car to each."
+            )
+        whole = replace(
+            whole,
+            pieces=whole.pieces + more.pieces,
+            breaks=whole.breaks + more.breaks,
+            notes=list(dict.fromkeys(whole.notes + more.notes)),
+        )
+    return whole
+
+
+def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> Drive:
     sheet = Sheet(path, options.columns)
     notes = None if sheet.has("x") else read_notes(path)
     if notes:
@@ -87,7 +108,7 @@ def read_drive(path: Path, options: FitOptions) -> Drive:
     if (seconds := float(steps[~gaps].sum())) < LEAST_DRIVING_S:
         raise too_short(path, seconds)
     broken = gaps | clock.jolts(steps, rows.places, gaps) | rows.touching[1:]
-    step_s = notes.car.step_s if notes else clock.physics_step_s(steps[~gaps])
+    step_s = step_s or (notes.car.step_s if notes else clock.physics_step_s(steps[~gaps]))
     pieces = _pieces(rows, np.where(broken, 0, steps), step_s)
     if (seconds := step_s * sum(len(piece.places) for piece in pieces)) < LEAST_DRIVING_S:
         raise too_short(path, seconds)

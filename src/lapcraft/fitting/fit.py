@@ -1,6 +1,7 @@
 """From a log to the car that follows it best."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from lapcraft.cars.load import build_car, car_table
 from lapcraft.cars.models import AnyModel
 from lapcraft.cars.presets import PRESETS
 from lapcraft.fitting.coverage import never_exercised
-from lapcraft.fitting.drive import Drive, read_drive, too_short
+from lapcraft.fitting.drive import Drive, read_drives, too_short
 from lapcraft.fitting.figures import SOUGHT, Seen
 from lapcraft.fitting.options import FitOptions
 from lapcraft.fitting.performance import performance_of
@@ -64,9 +65,10 @@ class Fit:
         return self.candidates[0]
 
 
-def fit_car(log: Path, options: FitOptions, name: str = "fitted") -> Fit:
+def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitted") -> Fit:
     like = build_car(car_table(options.like), None, "--like") if options.like else None
-    drive = read_drive(log, options)
+    paths = [logs] if isinstance(logs, Path) else logs
+    log, drive = paths[0], read_drives(paths, options)
     fitted, held_out = cut(drive)
     if len(fitted.places) < _LEAST_STRETCHES[0] or len(held_out.places) < _LEAST_STRETCHES[1]:
         raise too_short(log, 0.4 * (len(fitted.places) + len(held_out.places)))

@@ -1,6 +1,5 @@
 """The files of a fit: the car as TOML, and its picture beside it."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import tomli_w
 from lapcraft.cars.body import Body
 from lapcraft.cars.load import FORMAT, VERSION
 from lapcraft.errors import InputError
-from lapcraft.files import Source, as_path, check_writable, write_text
+from lapcraft.files import Source, as_path, check_new, check_writable, write_text
 from lapcraft.fitting.fit import Fit
 from lapcraft.recipes.recipe import compact_toml
 
@@ -32,14 +31,10 @@ def output_paths(out: Source, *, overwrite: bool) -> tuple[Path, Path]:
     path = as_path(out)
     if path.suffix.lower() != ".toml":
         raise InputError(f'--out: got "{path}"; expected a name that ends in .toml.')
-    paths = path, path.with_suffix(".fit.png")
-    for each in paths:
-        check_writable(each)
-    if os.path.lexists(path) and not overwrite:
-        raise InputError(
-            f"{path} already exists. Choose another --out, or pass --overwrite.", code="exists"
-        )
-    return paths
+    picture = path.with_suffix(".fit.png")
+    check_new(path, overwrite=overwrite)
+    check_writable(picture)
+    return path, picture
 
 
 def save(fit: Fit, car_path: Path, picture_path: Path) -> None:

@@ -24,5 +24,5 @@ class Latency:
 def check_patience(patience_s: float) -> float:
     if not isinstance(patience_s, Real) or not LEAST_PATIENCE_S <= patience_s <= MOST_PATIENCE_S:
         span = f"{LEAST_PATIENCE_S:g} to {MOST_PATIENCE_S:g}"
-        raise InputError(f"patience: got {patience_s!r}; expected {span} seconds.")
+        raise InputError(f"patience_s: got {patience_s!r}; expected {span} seconds.")
     return float(patience_s)

@@ -75,7 +75,7 @@ class Mailbox:
         if (age_s := time.perf_counter() - asked) > self.patience_s:
             self._stale += 1
             self.faults += 1
-            self.fault = f"its answer took {age_s:.2f} s, and was stale. Raise --patience."
+            self.fault = f"its answer took {age_s:.2f} s, and was stale. Raise --patience-s."
             return None
         self.answers += 1
         self.faults, self.fault = 0, ""

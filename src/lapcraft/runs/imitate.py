@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from lapcraft.errors import InputError, whole_number
@@ -19,7 +18,6 @@ from lapcraft.logs.roles import Roles, choose
 from lapcraft.logs.selection import Wanted
 from lapcraft.recipes.load import TrackSource, announce
 from lapcraft.report.imitation import Exhibit, imitation_page
-from lapcraft.runs.folder import RunFolder
 from lapcraft.runs.imitation import Imitation, Model
 from lapcraft.runs.imitation_folder import check_free, model_path, write_folder
 from lapcraft.runs.plan import cores
@@ -36,36 +34,36 @@ _log = logging.getLogger("lapcraft")
 def imitate(
     logs: Source | Sequence[Source],
     *,
-    models: str | Sequence[str] | None = None,
+    model: str | Sequence[str] | None = None,
     inputs: Wanted | None = None,
     targets: Wanted | None = None,
     pedals: bool | None = None,
-    speed_mps: float | None = None,
-    mirror: "bool | Wanted" = False,
+    held_speed_mps: float | None = None,
+    mirror: bool = False,
+    mirror_columns: Wanted | None = None,
     lead_rows: int = 0,
     track: TrackSource | None = None,
+    track_options: Mapping[str, Any] | None = None,
     laps: int = 10,
     seed: int = 1,
     threads: int = 1,
     out: Source | None = None,
     overwrite: bool = False,
-    otherwise_under: Path | None = None,
-    track_options: Mapping[str, Any] | None = None,
 ) -> Imitation:
     """Fit "trees", "network" and "linear" drivers to one log or several, and rank them.
 
     Where a log's notes give its car, each races `laps` of `track`, which is the recorded one by
     default, and steers at a held speed unless `pedals` is true. Otherwise they are ranked by error.
-    Files are written only if `out` names a folder, or `otherwise_under` one to make it in.
+    Files are written only if `out` names a folder.
     """
-    names, threads = model_names(models), cores(threads)
+    names, threads = model_names(model), cores(threads)
     laps, seed = whole_number("laps", laps, 1, MAX_LAPS), whole_number("seed", seed, 0)
-    lead_rows = whole_number("lead", lead_rows, 0, MAX_LEAD_ROWS)
+    lead_rows = whole_number("lead_rows", lead_rows, 0, MAX_LEAD_ROWS)
     folder = None if out is None else as_path(out)
     if folder:
         check_free(folder, overwrite=overwrite)
     log = read_log(logs)
-    roles = choose(log, inputs, targets, False if speed_mps and pedals is None else pedals)
+    roles = choose(log, inputs, targets, False if held_speed_mps and pedals is None else pedals)
     for line in roles.summary:
         _log.info("%s", line)
     for warning in roles.warnings:
@@ -76,11 +74,12 @@ def imitate(
             if pedals
             else "--no-pedals: --targets names a pedal. Leave out one or the other."
         )
-    if mirror is True and not roles.notes:
-        mirror, said = reflection_by_names(log, roles)
+    swaps = bool(mirror) if mirror_columns is None else mirror_columns
+    if swaps is True and not roles.notes:
+        swaps, said = reflection_by_names(log, roles)
         _log.info("%s", said)
     lesson = make_lesson(
-        log, roles, speed_mps=speed_mps, mirror=mirror, lead_rows=lead_rows, seed=seed
+        log, roles, speed_mps=held_speed_mps, mirror=swaps, lead_rows=lead_rows, seed=seed
     )
     recorded_on, course = _tracks(log, roles, track, track_options or {})
     title, paths, facts = log.title, log.paths, _facts(lesson, course)
@@ -95,8 +94,6 @@ def imitate(
     warnings = _doubts(ranked, lesson)
     for warning in warnings:
         _log.warning("Warning: %s", warning)
-    if folder is None and otherwise_under:
-        folder = RunFolder.claim(otherwise_under, f"{paths[0].stem[:40]}-imitation").path
     imitation = Imitation(
         tuple(
             replace(each, driver_path=folder and model_path(folder, each.model)) for each in ranked

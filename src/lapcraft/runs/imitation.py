@@ -67,7 +67,7 @@ class Imitation:
         """A header, and a row for each model and then for the constant."""
         best = self.models[0]
         header = ["model", *(f"error in {name}" for name in best.rmse)]
-        header += ["laps", "best lap", "ended", "crashes", "weaving"] * bool(best.race)
+        header += ["laps", "best lap", "ended", "contacts", "weaving"] * bool(best.race)
         rows = [[m.model, *_figures(m.rmse), *_driving(m.race)] for m in self.models]
         constant = ["a constant", *_figures(best.baseline_rmse)]
         return header, [*rows, constant + [""] * (len(header) - len(constant))]
@@ -84,7 +84,7 @@ class Imitation:
             )
         if best.race.ended == "finished":
             return f"Ranked by driving on {self.track}, the {best.model} model is best."
-        remedy = "a lower --speed" if best.driver.held_speed_mps else "steering alone"
+        remedy = "a lower --held-speed-mps" if best.driver.held_speed_mps else "steering alone"
         return (
             f"No model finished on {self.track}; the {best.model} model got furthest, "
             f"{best.race.distance_m:,.0f} m. Try {remedy}, --mirror, or a longer log with "
@@ -104,6 +104,6 @@ def _driving(race: RoadTest | None) -> list[str]:
         str(len(race.laps_s)),
         f"{min(race.laps_s):.2f} s" if race.laps_s else "–",
         ended if ended == "finished" else f"{ended} at {race.distance_m:,.0f} m",
-        str(race.crashes),
+        str(race.contacts),
         f"{race.weaving:.2f}",
     ]

@@ -29,7 +29,7 @@ class Problem:
 
     def __init__(
         self,
-        recipe: Source = DEFAULT,
+        recipe: Source | None = None,
         *,
         track: TrackSources | None = None,
         car: "CarSource | None" = None,
@@ -37,7 +37,7 @@ class Problem:
         threads: int | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        job = load_job(recipe, track, car, with_given(settings, seed=seed))
+        job = load_job(recipe or DEFAULT, track, car, with_given(settings, seed=seed))
         plan = RecipePlan(job, threads)
         self._trials = plan.trials(Position(0, tuple(range(plan.track_count))))
 

@@ -82,6 +82,7 @@ def race(
     drivers: Contender | Sequence[Contender],
     *,
     track: TrackSource | None = None,
+    track_options: Mapping[str, Any] | None = None,
     car: "CarSource | None" = None,
     laps: int = 3,
     ghosts: bool = False,
@@ -109,13 +110,16 @@ def race(
     laps, seed = whole_number("laps", laps, 1, MAX_LAPS), whole_number("seed", seed, 0)
     urls = {place: source for place, source in enumerate(sources) if is_url(source)}
     if not urls and (recipe is not None or patience_s != PATIENCE_S):
-        raise InputError("--recipe and --patience are for a service's URL. Leave them out.")
+        raise InputError("--recipe and --patience-s are for a service's URL. Leave them out.")
     patience_s = check_patience(patience_s)
     outside = urls.keys() | policies.keys()
     loaded = {at: load_driver(each) for at, each in enumerate(sources) if at not in outside}
     shared, own_settings = split_settings(settings or {}, len(sources))
     trace_path, replay_path = output_path("trace", trace, track), output_path("replay", replay)
-    course = home_track(sources, recipe) if track is None else load_track(track)
+    options = track_options or {}
+    course = (
+        home_track(sources, recipe, **options) if track is None else load_track(track, **options)
+    )
     announce(course)
     guests = {place: _guest(url, recipe, course) for place, url in urls.items()}
     loaded |= {place: guest.driver for place, guest in guests.items()}

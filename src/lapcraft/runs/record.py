@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,8 +41,8 @@ _log = logging.getLogger("lapcraft")
 
 @dataclass(frozen=True)
 class Recording:
-    log_path: str
-    notes_path: str
+    log_path: Path
+    notes_path: Path
     rows: int
     stretches: int
     mean_speed_mps: float
@@ -98,8 +99,8 @@ def record(
     recorder = session.recorder
     recorder.save(path, overwrite=overwrite)
     return Recording(
-        str(path),
-        str(notes_path(path)),
+        path,
+        notes_path(path),
         recorder.rows,
         len(recorder.stretches),
         recorder.mean_speed_mps,

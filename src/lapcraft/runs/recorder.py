@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from lapcraft.drivers.columns import Column, Columns
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
-from lapcraft.files import Source, as_path, check_writable, replacing
+from lapcraft.files import Source, as_path, check_new, replacing
 from lapcraft.logs.notes import Notes, notes_path, write_notes
 from lapcraft.tracks import native
 from lapcraft.tracks.track import Track
@@ -40,11 +39,7 @@ def log_path(out: Source, *, overwrite: bool) -> Path:
     if path.suffix.lower() != ".csv":
         raise InputError(f'--out: got "{path}"; expected a name that ends in .csv.')
     for each in (path, notes_path(path)):
-        check_writable(each)
-        if os.path.lexists(each) and not overwrite:
-            raise InputError(
-                f"{each} already exists. Choose another --out, or pass --overwrite.", code="exists"
-            )
+        check_new(each, overwrite=overwrite)
     return path
 
 

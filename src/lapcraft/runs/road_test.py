@@ -20,8 +20,8 @@ class RoadTest:
     laps_s: tuple[float, ...]
     ended: str
     distance_m: float
-    crashes: int
-    """Contacts with walls, whether the rules end the run there or let it bounce."""
+    contacts: int
+    """With walls, whether the rules end the run there or let it bounce."""
     weaving: float
     """Steering travel a second. Lock to lock is 2."""
 
@@ -29,15 +29,14 @@ class RoadTest:
     def of(cls, heat: Heat) -> Self:
         travel = float(np.abs(np.diff(heat.columns()["steering"])).sum())
         seconds = max(heat.rows - 1, 1) * heat.driver.car.step_s
-        crashes = max(heat.contacts, int(heat.ended == "crashed"))
-        return cls(heat.laps_s, heat.ended, heat.distance_m, crashes, travel / seconds)
+        return cls(heat.laps_s, heat.ended, heat.distance_m, heat.contacts, travel / seconds)
 
     @property
     def standing(self) -> tuple[float, ...]:
-        """Lower is better: finishing or getting far, then few crashes, then little weaving."""
+        """Lower is better: finishing or getting far, then few contacts, then little weaving."""
         return (
             -np.inf if self.ended == "finished" else -self.distance_m,
-            self.crashes,
+            self.contacts,
             self.weaving,
         )
 

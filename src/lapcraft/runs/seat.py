@@ -91,7 +91,7 @@ class Seat:
 
     @property
     def why_lost(self) -> str:
-        return self.mailbox.fault or "it has gone silent. Check the service, or raise --patience."
+        return self.mailbox.fault or "it has gone silent. Check the service, or raise --patience-s."
 
     def _deliver(self, controls: tuple[float, float], step: int) -> None:
         self._controls, self._answered = controls, step

@@ -86,6 +86,7 @@ def train(
     recipe: Source | None = None,
     *,
     track: TrackSources | None = None,
+    track_options: Mapping[str, Any] | None = None,
     held_out: TrackSources | None = None,
     start_from: DriverSource | None = None,
     car: "CarSource | None" = None,
@@ -110,7 +111,7 @@ def train(
     `device="cuda"` an NVIDIA GPU does.
     """
     changes = with_given(settings, seed=seed, generations=generations, seconds=seconds)
-    request = Request(recipe, track, car, changes, {}, held_out, start_from)
+    request = Request(recipe, track, car, changes, track_options or {}, held_out, start_from)
     where = Destination(out, resume, overwrite)
     with venue_at(cluster, threads, venue_on(device, cluster)) as venue:
         return finish(prepare(request, where, threads, venue), progress)

@@ -71,7 +71,7 @@ def onnx_model(driver: Driver, game: Game | None = None) -> Model:
         doc_string=wiring,
     )
     made_for = Exported.of(driver, game, side_sign(game), reading_names(driver, program))
-    helper.set_model_props(model, {METADATA_KEY: made_for.model_dump_json()})
+    helper.set_model_props(model, {METADATA_KEY: made_for.as_text()})
     return Model(model.SerializeToString(), wiring)
 
 

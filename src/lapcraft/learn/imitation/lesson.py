@@ -169,23 +169,25 @@ def _held_speed(roles: Roles, asked_mps: float | None) -> float:
         if pedals or not roles.notes:
             return 0.0
         if not roles.notes.held_speed_mps:
-            raise InputError("The log suggests no speed to steer at. Give --speed, or --pedals.")
+            raise InputError(
+                "The log suggests no speed to steer at. Give --held-speed-mps, or --pedals."
+            )
         return roles.notes.held_speed_mps
     if not roles.notes:
         raise InputError(
-            "--speed: the log does not say what car it is from, so no speed can be held here. "
-            "Leave it out, and hold the speed in your game."
+            "--held-speed-mps: the log does not say what car it is from, so no speed can be "
+            "held here. Leave it out, and hold the speed in your game."
         )
     if pedals:
         raise InputError(
-            f"--speed holds a speed, so there is no use in learning {' and '.join(pedals)}. "
+            f"With --held-speed-mps, there is no use in learning {' and '.join(pedals)}. "
             "Ask for one or the other."
         )
     top_mps = roles.notes.car.top_speed_mps
     if not 0 < asked_mps <= top_mps:
         raise InputError(
-            f"--speed: got {asked_mps:g}; expected metres a second, above 0 and up to the car's "
-            f"{top_mps:g}."
+            f"--held-speed-mps: got {asked_mps:g}; expected metres a second, above 0 and up to "
+            f"the car's {top_mps:g}."
         )
     return asked_mps
 

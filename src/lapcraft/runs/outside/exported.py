@@ -16,9 +16,10 @@ from lapcraft.errors import InputError
 from lapcraft.report.replay import rays_in_use
 from lapcraft.rules import Rules
 from lapcraft.runs.outside.cockpit import Cockpit
-from lapcraft.schema import Schema, parse
+from lapcraft.schema import Schema, check_format, parse, without_format
 
 METADATA_KEY = "lapcraft"
+FORMAT, VERSION = "lapcraft-onnx", 1
 _BEARING = "waypoint_bearing_rad"
 _MOTION = {
     "speed_mps": "speed_mps",
@@ -51,13 +52,18 @@ class Exported(Schema):
             readings=tuple(readings),
         )
 
+    def as_text(self) -> str:
+        return json.dumps({"format": FORMAT, "version": VERSION, **self.model_dump(mode="json")})
+
     @classmethod
     def read(cls, text: str, source: object) -> Self:
         try:
             document = json.loads(text)
         except (ValueError, RecursionError):
             raise InputError(f"{source}: its metadata is damaged. Export it again.") from None
-        exported = parse(cls, document, f"{source}, in its metadata")
+        place = f"{source}, in its metadata"
+        check_format(document, FORMAT, VERSION, place)
+        exported = parse(cls, without_format(document, FORMAT, VERSION, place), place)
         if exported.car is None:
             raise InputError(
                 f"{source}: it was fitted to a log from elsewhere, so it has no car to drive here. "

@@ -19,7 +19,7 @@ def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> 
     speed_mps, out = float(f"{_MODEST * mean_speed_mps:.3g}"), library.new_path("drivers", "taught")
     taught = imitate(
         library.path(log),
-        speed_mps=speed_mps,
+        held_speed_mps=speed_mps,
         mirror=True,
         lead_rows=_LEAD_ROWS,
         laps=_TRIAL_LAPS,
@@ -32,13 +32,13 @@ def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> 
             driver=library.name_of(each.driver_path),
             error=each.error,
             best_lap_s=min(each.race.laps_s, default=None),
-            contacts=each.race.crashes,
+            contacts=each.race.contacts,
         )
         for each in taught.models
         if each.driver_path and each.race
     ]
-    words = ["lapcraft", "imitate", log, "--mirror", "--lead", _LEAD_ROWS]
-    words += ["--speed", speed_mps, "--laps", _TRIAL_LAPS]
+    words = ["lapcraft", "imitate", log, "--mirror", "--lead-rows", _LEAD_ROWS]
+    words += ["--held-speed-mps", speed_mps, "--laps", _TRIAL_LAPS]
     return Lesson(
         seconds=int(seconds),
         pupils=pupils,
