@@ -1,0 +1,99 @@
+"""The files that the manual supposes its reader to have. Each is made once, when first named."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+import lapcraft as lc
+from lapcraft.tracks.writers import write_track
+from tests.fitting.games import tutorial_drive, written
+from tests.runs import policies
+from tests.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
+
+PIXEL_M = 0.0625
+
+
+def centre_line(path, seed, length_m=800, width_m=12):
+    write_track(lc.load_track(f"random:{seed}", length_m=length_m, width_m=width_m), path)
+
+
+def centre_lines(path, seeds):
+    path.mkdir()
+    for seed in seeds:
+        centre_line(path / f"circuit-{seed}.csv", seed)
+
+
+def painted(path):
+    paint([(CIRCUIT.buffer(25), (110, 110, 112))]).save(path)
+
+
+def ros_map(path):
+    shapes = [(CIRCUIT.buffer(27), BLACK), (CIRCUIT.buffer(25), WHITE)]
+    paint(shapes, ground=(205, 205, 205)).convert("L").save(path.with_suffix(".pgm"))
+    path.write_text(f"image: {path.stem}.pgm\nresolution: 0.05\norigin: [-12.8, -12.8, 0.0]\n")
+
+
+def godot_walls(path):
+    rings = shapely.get_rings(CIRCUIT.buffer(25).simplify(0.5))
+    walls = [(4 * shapely.get_coordinates(ring)).tolist() for ring in rings]
+    path.write_text(json.dumps({"engine": "Godot", "walls": walls}))
+
+
+def godot_log(path):
+    rows = tutorial_drive(seconds=24) * [1, 1 / PIXEL_M, -1 / PIXEL_M, -1, -1, 1]
+    written(path, rows, ("time", "x", "y", "rotation", "steering", "pedal"))
+
+
+def unity_log(path):
+    rows = tutorial_drive(seconds=24)
+    rows[:, 3], rows[:, 4] = 90 - np.degrees(rows[:, 3]), -rows[:, 4]
+    written(path, rows, ("time", "x", "z", "yaw", "steering", "pedal"))
+
+
+def policy(path):
+    """It goes straight on, whatever the sensors of `gt` read."""
+    sensors = len(lc.Simulation("parkland", car="gt").sensor_names)
+    model = policies.model(shape=("cars", sensors), w=np.zeros((sensors, 2), "f4"))
+    policies.saved(model, path)
+
+
+def bare_log(path):
+    """No header, and 46 columns, of which the second to the fourth are the controls."""
+    rows = np.random.default_rng(1).random((200, 46))
+    rows[:, 3] = rows[:, 10] - rows[:, 11]
+    np.savetxt(path, rows, "%.4f")
+
+
+def trained(path):
+    lc.train(track="sketch", generations=2, threads=1, out=path)
+
+
+SAMPLES = {
+    "circuit.csv": partial(centre_line, seed=1),
+    "Spielberg.csv": partial(centre_line, seed=2),
+    "Monza.csv": partial(centre_line, seed=3),
+    "Monza_centerline.csv": partial(centre_line, seed=3, length_m=150, width_m=2.2),
+    "circuits": partial(centre_lines, seeds=[4, 5, 6]),
+    "held-out": partial(centre_lines, seeds=[7, 8]),
+    "painted.png": painted,
+    "corridor.yaml": ros_map,
+    "walls.json": godot_walls,
+    "drive.csv": godot_log,
+    "car.csv": unity_log,
+    "drive.txt": bare_log,
+    "policy.onnx": policy,
+}
+# A reference page may suppose that there is a run. The tutorial and the guides make their own.
+REFERENCE_SAMPLES = SAMPLES | {"runs/mine": trained, "runs/sketch": trained}
+
+
+def made(name, store: Path):
+    """A folder that holds this sample, with whatever goes with it."""
+    folder = store / name.replace("/", "-")
+    if not folder.exists():
+        (folder / name).parent.mkdir(parents=True)
+        REFERENCE_SAMPLES[name](folder / name)
+    return folder
