@@ -4,7 +4,7 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.studio.drive import wheel
-from tests.serve.served import KEY, running
+from tests.serve.served import running
 from tests.studio.scripted_driving import alone, first, tap_round
 from tests.studio.serving import until
 
@@ -91,8 +91,7 @@ def test_teach_makes_drivers_that_race(room, visit):
     assert sorted(room.world.labels) == ["You", "linear", "network", "trees"]
 
 
-def test_a_service_typed_in_drives_a_car(room, visit, monkeypatch):
-    monkeypatch.setenv("LAPCRAFT_API_KEY", KEY)
+def test_a_service_typed_in_drives_a_car(room, visit):
     page = on_the_grid(visit)
     field = page.get_by_label("A service's URL")
     field.press_sequentially("was")  # Typing is not driving.
@@ -100,7 +99,7 @@ def test_a_service_typed_in_drives_a_car(room, visit, monkeypatch):
     page.get_by_role("alert").get_by_text("starts with http://").wait_for()
     assert not room.latest("clock").playing
 
-    with running(lc.load_driver("generalist"), KEY) as client:
+    with running(lc.load_driver("generalist")) as client:
         field.fill(f"{client.base_url}?code=hush")
         field.press("Enter")
         until(lambda: room.latest("race").rivals[-1].service)
@@ -109,5 +108,4 @@ def test_a_service_typed_in_drives_a_car(room, visit, monkeypatch):
         until(lambda: room.world.field("progress_m")[-1] > grid_m + 2)
         page.get_by_text("answers a second").wait_for()
     assert field.input_value() == ""
-    assert KEY not in page.content()
     assert "hush" not in page.content()

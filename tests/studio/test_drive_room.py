@@ -11,6 +11,7 @@ import pytest
 import lapcraft as lc
 from lapcraft.cli.main import run
 from lapcraft.errors import InputError
+from lapcraft.runs.guest import Guest
 from lapcraft.studio.drive import wheel
 from lapcraft.studio.studio import Studio
 from lapcraft.studio.world.frame import HEADER
@@ -186,17 +187,20 @@ def in_lockstep(room, seconds):
             time.sleep(0.001)
 
 
-def test_a_service_drives_a_car_and_its_secrets_stay_on_the_server(room, monkeypatch):
+def test_a_typed_url_is_never_sent_the_key(room, monkeypatch):
+    monkeypatch.setenv("LAPCRAFT_API_KEY", KEY)
+    with running(lc.load_driver("generalist"), KEY) as client:
+        Guest(str(client.base_url))  # From the command line, the same key opens it.
+        with pytest.raises(InputError, match="a typed URL gets none"):
+            room.ask("add_service", url=str(client.base_url))
+
+
+def test_a_service_drives_a_car_and_its_secrets_stay_on_the_server(room):
     alone(room)
     served = lc.load_driver("generalist").model_copy(update={"pace": 0.4})
     room.ask("set_track", track="airfield")
-    with running(served, KEY) as client:
-        url = f"{client.base_url}?code=hush"
-        monkeypatch.setenv("LAPCRAFT_API_KEY", "wrong")
-        with pytest.raises(InputError, match="refused the key"):
-            room.ask("add_service", url=url)
-        monkeypatch.setenv("LAPCRAFT_API_KEY", KEY)
-        room.ask("add_service", url=url)
+    with running(served) as client:
+        room.ask("add_service", url=f"{client.base_url}?code=hush")
         room.ask("speed", rate=None)
         assert room.latest("clock").rate == 1
         grid_m = room.world.field("progress_m")[1]
@@ -217,6 +221,5 @@ def test_a_service_drives_a_car_and_its_secrets_stay_on_the_server(room, monkeyp
     assert "cannot connect" in room.latest("services")[0].fault
     assert abs(room.world.field("speed_mps")[1]) < 0.5
     said = json.dumps([text for _, text in room.studio.board._topics.values()])
-    assert KEY not in said
     assert "hush" not in said
     assert not any(room.studio.folder.iterdir())

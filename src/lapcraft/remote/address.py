@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeGuard
 from urllib.parse import parse_qsl, urlsplit
 
 from lapcraft.errors import InputError
-from lapcraft.remote.access import KEY_VARIABLE, is_loopback
+from lapcraft.remote.access import KEY_VARIABLE, is_loopback, read_key
 
 _URL = re.compile(r"\s*(?:[a-z][a-z0-9+.-]+://|(?:localhost|[0-9.]{7,15}):[0-9]+(?:/|$))", re.I)
 _AZURE_ROUTE = re.compile(r"(?:/workspaces/[^/]+/services/[^/]+)?/execute$", re.I)
@@ -29,6 +29,12 @@ class Address(NamedTuple):
     query: str
     azure: bool
     local: bool
+    trusted: bool = True
+    """Whether whoever started this program chose it. No other address is sent the key."""
+
+    @property
+    def key(self) -> str | None:
+        return read_key() if self.trusted else None
 
     @property
     def swagger(self) -> bool:

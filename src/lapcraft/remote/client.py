@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from lapcraft.drivers.columns import Column
 from lapcraft.errors import InputError
 from lapcraft.remote import protocols
-from lapcraft.remote.access import read_key
 from lapcraft.remote.address import Address
 from lapcraft.remote.description import Description, read_description
 from lapcraft.remote.no_answer import NoAnswer
@@ -32,12 +31,12 @@ class Terms(NamedTuple):
 
 
 class Client:
-    """The key is the environment's. One thread at a time."""
+    """One thread at a time."""
 
     def __init__(self, address: Address, terms: Terms) -> None:
         self.address, self.terms = address, terms
         with _as_bad_input(address):
-            self._wire = Wire(address, read_key())
+            self._wire = Wire(address, address.key)
         self._url = _with_query(address.url, address.query, terms.query)
 
     def close(self) -> None:
@@ -86,7 +85,7 @@ class Client:
 def describe(address: Address) -> Description | None:
     """None if the service is there, but says nothing of itself."""
     with _as_bad_input(address):
-        wire = Wire(address, read_key())
+        wire = Wire(address, address.key)
         try:
             url = _with_query(f"{address.root}/driver", "" if address.azure else address.query)
             return read_description(wire.exchange(url, None, FIRST_WAIT_S), url.partition("?")[0])

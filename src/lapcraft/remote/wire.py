@@ -19,7 +19,7 @@ class Wire:
     """One connection, which is kept open. No redirect is followed, so the key goes nowhere else."""
 
     def __init__(self, address: Address, key: str | None) -> None:
-        self._key = key
+        self._key, self._trusted = key, address.trusted
         headers = _HEADERS | ({"authorization": f"Bearer {key}"} if key else {})
         # Given a transport, httpx takes no proxy from the environment.
         transport = httpx.HTTPTransport() if address.local else None
@@ -79,6 +79,8 @@ class Wire:
             return f"it redirects to {place}. Race that URL, if you trust it with the key."
         if status == 401 and self._key:
             return f"it refused the key (401). Check {KEY_VARIABLE}."
+        if status == 401 and not self._trusted:
+            return "it needs a key (401), and a typed URL gets none. Use `lapcraft race URL`."
         if status == 401:
             return f"it needs a key (401). Set {KEY_VARIABLE}."
         match document:

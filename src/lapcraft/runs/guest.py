@@ -10,7 +10,6 @@ from lapcraft.errors import InputError
 from lapcraft.files import Source
 from lapcraft.recipes.builtin import SERVICE_RECIPE
 from lapcraft.recipes.load import load_job
-from lapcraft.remote.access import read_key
 from lapcraft.remote.address import parse_address
 from lapcraft.remote.client import FIRST_WAIT_S, Client, Terms, describe
 from lapcraft.remote.description import Described
@@ -32,9 +31,16 @@ _log = logging.getLogger("lapcraft")
 class Guest:
     """`driver` stands in for the service wherever a Driver is needed, and takes settings."""
 
-    def __init__(self, url: str, recipe: Source | None = None, track: Track | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        recipe: Source | None = None,
+        track: Track | None = None,
+        *,
+        trusted: bool = True,
+    ) -> None:
         """The `recipe` gives a car to a service that describes none; it may suit the `track`."""
-        self.address = parse_address(url)
+        self.address = parse_address(url)._replace(trusted=trusted)
         self._described = described = describe(self.address)
         self._recipe = recipe or SERVICE_RECIPE
         self._own_car = described is not None and described.car is not None
@@ -71,7 +77,7 @@ class Guest:
         else:
             said = "%s: describes no car, so it drives the %s recipe's%s (--recipe chooses)."
             _log.info(said, label, self._recipe, held)
-        if read_key() and not self.address.local and label.startswith("http:"):
+        if self.address.key and not self.address.local and label.startswith("http:"):
             _log.warning("%s: the key travels unencrypted. Use https, if the service can.", label)
         return Mailbox(client, patience_s)
 

@@ -43,10 +43,10 @@ def from_library(library: Library, name: str) -> Rival:
 
 
 def from_service(url: str, track: Track) -> Rival:
-    """Waits for its first answer. The key stays in the client, and the label has no query."""
+    """Waits for its first answer. Any program here can name a URL, so it is sent no key."""
     from lapcraft.runs.guest import Guest  # With its HTTP client.
 
-    guest = Guest(url, track=track)
+    guest = Guest(url, track=track, trusted=False)
     label = guest.address.label.partition("://")[2]
     return Rival(label, _persistent(guest.driver), mailbox=guest.connect(guest.driver))
 

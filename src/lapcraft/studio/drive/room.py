@@ -175,7 +175,7 @@ class DriveRoom(LiveRoom):
 
     @command
     def add_service(self, url: Name) -> Future[None]:
-        """A web service as a driver. Its key is the server's `LAPCRAFT_API_KEY`."""
+        """A web service as a driver, if it needs no key."""
         call = partial(from_service, url, self._lineup.track)
         return self.job("Calling the service", call, self._join)
 
