@@ -78,7 +78,7 @@ def test_it_starts_by_itself_and_if_untouched_leaves_nothing():
     with studio_on() as studio:
         room = ready(studio)
         assert room.world.count == room.latest("progress").population == 32
-        for _ in range(150):  # Fifteen simulated seconds, where a trial has forty.
+        for _ in range(150):  # Fifteen simulated seconds, where a trial has sixty.
             room.ask("step")
         until(lambda: generation(room) > 1)
         skip(room, KEPT_FROM_GENERATION)
@@ -179,6 +179,23 @@ def test_starting_again_keeps_the_settings_and_the_curve_and_the_command_does_th
     np.testing.assert_array_equal(scores("typed"), scores(run))
 
 
+def test_the_mutation_slider_shows_how_much_the_cars_differ_and_moves_it_either_way():
+    key = "optimiser.least_sigma"
+    with studio_on(recipe="my recipe.toml") as studio:
+        room = ready(studio)
+        shown = []
+        for wish in (None, None, 0.02, 1.2, None):
+            if wish:
+                room.ask("adjust", key=key, value=wish)
+            skip(room, 2)
+            genomes = np.array([car.genome for car in room._parade.entrants])
+            shown.append(slider(room, key).value)
+            assert genomes.var(axis=0).mean() ** 0.5 == pytest.approx(shown[-1], rel=0.15)
+        assert shown[0] > shown[1]
+        assert shown[2:] == [0.02, 1.2, 1.2]
+        assert slider(room, key).high == 1.4
+
+
 def test_a_clicked_car_shows_its_genes_stays_and_is_saved():
     with studio_on(recipe="braitenberg") as studio:
         room = ready(studio)
@@ -225,7 +242,7 @@ def test_a_recipe_with_opponents_shows_its_best_car_among_them():
 @pytest.mark.parametrize("name", FILES)
 def test_both_ends_of_every_slider_make_a_valid_recipe(name):
     recipe = load_job(name, "hangar", held_out=[], settings={"schedule.first_tracks": 0}).recipe
-    sliders = sliders_of(recipe, recipe, recipe.optimiser.population, recipe.rules.time_limit_s)
+    sliders = sliders_of(recipe, recipe, 1, recipe.optimiser.population, recipe.rules.time_limit_s)
     assert {each.group for each in sliders} == {"Evolution", "World", "Score"}
     for end in ("low", "high"):
         settings = {}

@@ -48,6 +48,10 @@ class CmaSettings(Schema):
         added = int(min(self.growth * generation, room)) if self.growth else 0
         return self.population + added - added % self.growth_step
 
+    def narrowed_at(self, generation: float) -> float:
+        """The spread after some generations, if there is `narrowing`."""
+        return max(self.sigma / (1 + self.narrowing * generation), self.least_sigma)
+
     def build(self, space: Space) -> "Cma":
         return Cma(self, space.size)
 
@@ -119,10 +123,9 @@ class Cma:
         population = settings.population_at(generation)
         if population != self.population:
             self._set_population(population)
-        sigma = float(self.state["sigma"])
+        sigma = max(float(self.state["sigma"]), settings.least_sigma)
         if settings.narrowing:
-            sigma = settings.sigma / (1 + settings.narrowing * generation)
-        sigma = max(sigma, settings.least_sigma)
+            sigma = settings.narrowed_at(generation)
         self.state = self.state | {"sigma": np.array(sigma)}
         if settings.paired:
             half = random.standard_normal((-(-population // 2), self.size))

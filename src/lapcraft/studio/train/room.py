@@ -327,9 +327,8 @@ class TrainRoom(LiveRoom):
     def _publish_settings(self) -> None:
         trainer = self._running
         (at, wishes), job, run = trainer.state(), trainer.training.job, trainer.run_name
-        sliders = sliders_of(
-            at.recipe, self._usual or job.recipe, len(at.brood.scores), at.brood.time_limit_s
-        )
+        usual, population = self._usual or job.recipe, len(at.brood.scores)
+        sliders = sliders_of(at.recipe, usual, at.generation, population, at.brood.time_limit_s)
         for slider in sliders:
             if slider.key in wishes.settings:
                 slider.value, slider.pending = wishes.settings[slider.key], True

@@ -19,7 +19,7 @@ _STEP, _RATE = "optimiser.mutation.step", "optimiser.mutation.rate"
 _SCORE = "rules.score."
 _WORDS = {
     POPULATION: ("Population", "How many cars each generation has."),
-    _LEAST_SIGMA: ("Mutation", "CMA-ES chooses how much its cars differ; this is the least."),
+    _LEAST_SIGMA: ("Mutation", "The cars of a generation differ by at least this much."),
     _STEP: ("Mutation size", "How far a gene moves when it mutates."),
     _RATE: ("Mutation rate", "The chance that each gene of a child mutates."),
     TRACTION: ("Traction", "The road's grip: 1 is dry, and 0.3 is ice."),
@@ -50,11 +50,13 @@ def label_of(key: str) -> str:
     return _WORDS[key][0] if key in _WORDS else key
 
 
-def sliders_of(recipe: Recipe, own: Recipe, population: int, time_limit_s: float) -> list[Slider]:
+def sliders_of(
+    recipe: Recipe, own: Recipe, generation: int, population: int, time_limit_s: float
+) -> list[Slider]:
     """`own` is the recipe before any change. It sets the ranges, which therefore stay still."""
     sliders = []
     for group, rows in (
-        ("Evolution", _evolution(recipe, own, population)),
+        ("Evolution", _evolution(recipe, own, generation, population)),
         ("World", _world(recipe, own, time_limit_s)),
         ("Score", _score(recipe, own)),
     ):
@@ -70,6 +72,8 @@ def sliders_of(recipe: Recipe, own: Recipe, population: int, time_limit_s: float
 def settings_for(key: str, value: float, recipe: Recipe) -> Document:
     """A slider's own setting, and any others that must go with it."""
     optimiser = recipe.optimiser
+    if key == _LEAST_SIGMA and isinstance(optimiser, CmaSettings) and optimiser.narrowing:
+        return {key: value, "optimiser.sigma": value}  # From both sides, so it stays there.
     if key != POPULATION:
         return {key: value}
     settings: Document = {key: round(value)}
@@ -85,12 +89,17 @@ _Row = tuple[str, float, float, float, float]
 """A key, its value, and its slider's ends and step."""
 
 
-def _evolution(recipe: Recipe, own: Recipe, population: int) -> Iterator[_Row]:
+def _evolution(recipe: Recipe, own: Recipe, generation: int, population: int) -> Iterator[_Row]:
     optimiser = recipe.optimiser
     elites = optimiser.elites if isinstance(optimiser, GeneticSettings) else 0
     yield POPULATION, population, max(4, elites + 1), MOST_CARS, 1
     if isinstance(optimiser, CmaSettings):
-        yield _LEAST_SIGMA, optimiser.least_sigma, 0, *_span(optimiser.sigma)
+        high, step = _span(own.optimiser.sigma or optimiser.sigma)
+        if optimiser.narrowing:
+            spread = float(f"{optimiser.narrowed_at(generation - 1):.2g}")
+            yield _LEAST_SIGMA, spread, step, high, step
+        else:
+            yield _LEAST_SIGMA, optimiser.least_sigma, 0, high, step
     elif not isinstance(own.optimiser, CmaSettings):
         yield _STEP, optimiser.mutation.step, 0, *_span(own.optimiser.mutation.step or 0.1)
         yield _RATE, optimiser.mutation.rate, 0, 1, 0.01
