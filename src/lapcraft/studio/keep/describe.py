@@ -41,8 +41,9 @@ def own_file(library: Library, name: str, label: str = "File") -> dict[str, str]
 def _run(library: Library, name: str) -> Card:
     folder = library.path(name)
     job, history = load_job(folder), _history(folder / HISTORY_FILE)
-    laps = [each for each in history["best_lap_s"] if math.isfinite(each)]
-    generations, lap = len(history["best_score"]), f"{min(laps):.2f} s" if laps else None
+    # The last, since an earlier one may be from before the road was iced or blocked.
+    laps = [each for each in history["best_lap_s"][-1:] if math.isfinite(each)]
+    generations, lap = len(history["best_score"]), f"{laps[0]:.2f} s" if laps else None
     drives = (folder / DRIVER_FILE).is_file()
     parts = {"Driver": DRIVER_FILE, "History": HISTORY_FILE}
     commands = {"Go on with it": _line("train", name, "--resume", "--seconds", "60")}
