@@ -51,6 +51,16 @@ def test_the_town_is_drawn_with_state_colours_white_rays_and_a_blue_path(view):
         for car in np.flatnonzero(np.equal(states, state)).tolist():
             until(lambda car=car, colour=colour: painted(view, colour, world.place_of(car)) > 5)
 
+    seen = view.page.evaluate("stage.frame.otherRays.map(({ car, readingM }) => [car, readingM])")
+    others = sorted({*range(world.count)} - {view.page.evaluate("stage.frame.focus")})
+    for car in others:
+        readings_m = world.lanes[car].rows("readings")[: world.driver_of(car).car.ray_count]
+        assert [m for owner, m in seen if owner == car] == pytest.approx(readings_m.tolist())
+    picture = "() => (stage.canvas.paintNow(), stage.canvas.element.toDataURL())"
+    with_all = view.page.evaluate(picture)
+    view.page.evaluate("stage.frame.otherRays = []")
+    assert view.page.evaluate(picture) != with_all
+
     white = painted(view, WHITE)
     view.page.get_by_role("switch", name="Rays").uncheck()
     assert painted(view, WHITE) < white - 50

@@ -109,7 +109,7 @@ def test_starting_again_leaves_the_last_curve_and_a_refused_recipe_leaves_the_ru
     until(lambda: studio.rooms["train"].world.track.name == "hangar")
 
 
-def test_a_clicked_car_shows_its_genes_and_is_saved_and_raced(page, studio, room):
+def test_a_clicked_car_shows_its_genes_and_is_saved_raced_and_meddled_with(page, studio, room):
     button(page, "Follow the car").evaluate("b => b.ariaPressed === 'true' || b.click()")
     stage, card = page.locator(".live canvas").first, page.get_by_role("region", name="Driver")
     until(lambda: stage.click() or "Car " in card.inner_text())  # They are in the middle.
@@ -129,3 +129,11 @@ def test_a_clicked_car_shows_its_genes_and_is_saved_and_raced(page, studio, room
     race = studio.rooms["drive"].world
     assert race.track.name == "sketch"
     assert any(saved.stem in label for label in race.labels)
+
+    page.go_back()
+    button(page, "Meddle").click()
+    expect(page.locator("#room-meddle:visible, .toast.problem").first).to_be_visible()
+    assert page.locator(".toast.problem").all_inner_texts() == []
+    bench = studio.rooms["meddle"].world
+    assert bench.track.name == "sketch"
+    np.testing.assert_allclose(bench.driver_of(0).driver.weights, weights, atol=1e-6)

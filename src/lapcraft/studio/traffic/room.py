@@ -34,6 +34,7 @@ class Town(Shown):
 
 class TrafficRoom(TuningRoom):
     topics: ClassVar[Mapping[str, Any]] = {"town": Town}
+    all_rays = True
     _paths: tuple[Track, ...]
 
     def opened(self) -> None:

@@ -1,7 +1,8 @@
 """A frame: the world at one moment, as little-endian float32.
 
 It is `HEADER`; then `COLUMNS` for each car; then, for the focus car alone, `RAY_COLUMNS` for each
-ray in use, its gauges' readings, and its activations. Places are measured from the scene's origin.
+ray in use, its gauges' readings, and its activations; then, in a room that shows them, `OTHER_RAY_COLUMNS`
+for each ray of the other cars. Places are measured from the scene's origin.
 """
 
 import math
@@ -28,6 +29,7 @@ HEADER = (
     "gauges",
     "activations",  # The driver's inputs, then a network's hidden units, layer by layer.
     "lapTimeS",  # Of the focus car's lap so far; −1 if that lap will not count.
+    "otherRays",
 )
 COLUMNS = {
     "x": "x_m",
@@ -47,24 +49,35 @@ COLUMNS = {
 }
 """Each column's name on the page, and in `World.field`."""
 RAY_COLUMNS = ("aheadM", "leftM", "angle", "rangeM", "readingM", "sensor")
+OTHER_RAY_COLUMNS = (*RAY_COLUMNS, "car")
 IDLE_RAY_M = 1e-5
 """A ray no longer than this is not in use."""
 
 
-def frame_of(world: "World", edition: int, selected: int | None, last_input: int) -> bytes:
+def frame_of(
+    world: "World", edition: int, selected: int | None, last_input: int, *, all_rays: bool = False
+) -> bytes:
     focus = world.leader() if selected is None else selected
     lane = world.lanes[focus]
     driver = lane.fleet.group.parameters.driver
     cars = np.column_stack([world.field(name) for name in COLUMNS.values()])
     rays, gauges = rays_of(lane), lane.rows("readings")[driver.car.ray_count :]
-    rays[:, 3:5] = np.minimum(rays[:, 3:5], world.reach_m)
+    others = _rays_of_cars(world, [car for car in range(world.count * all_rays) if car != focus])
+    for table in (rays, others):
+        table[:, 3:5] = np.minimum(table[:, 3:5], world.reach_m)
     hidden = sum(driver.driver.hidden) if isinstance(driver.driver, Network) else 0
     activations = lane.rows("signals")[: len(driver.car.input_names) + hidden]
     lap_s = world.lap_time_s(focus)
     header = [edition, world.time_s, world.box_time_s, focus, selected is not None, last_input]
     header += [len(cars), len(rays), len(gauges), len(activations), -1 if lap_s is None else lap_s]
-    numbers = np.concatenate([header, cars.ravel(), rays.ravel(), gauges, activations])
-    return np.asarray(np.nan_to_num(numbers), "<f4").tobytes()
+    header += [len(others)]
+    parts = [header, cars.ravel(), rays.ravel(), gauges, activations, others.ravel()]
+    return np.asarray(np.nan_to_num(np.concatenate(parts)), "<f4").tobytes()
+
+
+def _rays_of_cars(world: "World", cars: list[int]) -> NDArray[np.float64]:
+    rows = [(*ray, car) for car in cars for ray in rays_of(world.lanes[car]).tolist()]
+    return np.array(rows, float).reshape(-1, len(OTHER_RAY_COLUMNS))
 
 
 def rays_of(lane: Lane) -> NDArray[np.float64]:

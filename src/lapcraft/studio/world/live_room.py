@@ -42,6 +42,8 @@ class LiveRoom(Room):
         "clock": shown.Clock,
         "laps": list[shown.Laps],
     }
+    all_rays: ClassVar[bool] = False
+    """Whether frames carry every car's rays, and not only those of the car in focus."""
 
     def __init__(self, studio: "Studio", name: str) -> None:
         super().__init__(studio, name)
@@ -103,7 +105,9 @@ class LiveRoom(Room):
         if world.laps_done != self._laps:
             self._laps = world.laps_done
             self.publish("laps", shown.laps_of(world))
-        self.show(frame_of(world, self._edition, self.selected, self.last_input))
+        self.show(
+            frame_of(world, self._edition, self.selected, self.last_input, all_rays=self.all_rays)
+        )
 
     def publish_clock(self) -> None:
         rate = self.rate if math.isfinite(self.rate) else None

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from lapcraft.runs.marks import marks_of, path_of
-from lapcraft.studio.world.frame import COLUMNS, HEADER, RAY_COLUMNS
+from lapcraft.studio.world.frame import COLUMNS, HEADER, OTHER_RAY_COLUMNS, RAY_COLUMNS
 from lapcraft.studio.world.world import ENDINGS, World
 from lapcraft.web.scene import obstacle_data, scene_data
 from lapcraft.web.scenery import scenery_data
@@ -59,6 +59,7 @@ class Cars(Shown):
     header: Sequence[str] = HEADER
     columns: Sequence[str] = tuple(COLUMNS)
     ray_columns: Sequence[str] = RAY_COLUMNS
+    other_ray_columns: Sequence[str] = OTHER_RAY_COLUMNS
     endings: Sequence[str] = ENDINGS
 
 

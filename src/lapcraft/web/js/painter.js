@@ -34,7 +34,8 @@ import { Trails } from "./trails.js";
  * @property {Obstacle[]} boxes
  * @property {Marks} marks
  * @property {FollowedPath[]} paths
- * @property {{boxTimeS: number, rays: SeenRay[]} | null} frame the rays are the focus car's
+ * @property {{boxTimeS: number, rays: SeenRay[], otherRays?: (SeenRay & {car: number})[]} | null} frame
+ *   its `rays` are the focus car's
  * @property {Record<"rays" | "states" | "paths" | "marks" | "skids" | "names", boolean>} show
  * @property {LiveCar | null} focus
  * @property {LiveCar | null} selected
@@ -48,6 +49,7 @@ const FEW = 24;
 /** With no more than this, each has its name. */
 const NAMED = 8;
 const MOST_IN_OVERVIEW = 40;
+const OTHER_RAYS_ALPHA = 0.55;
 
 export class Painter {
   skids = new Skids();
@@ -141,6 +143,7 @@ export class Painter {
       ...here.filter((car) => car !== focus && car.ending !== "driving"),
       ...here.filter((car) => car !== focus && car.ending === "driving"),
     ];
+    for (const car of others) this.#drawOtherRays(context, car, pixel);
     if (cars.length <= FEW) {
       for (const car of others) this.#drawCar(context, car, nowMs, pixel);
     } else {
@@ -153,22 +156,45 @@ export class Painter {
   }
 
   /**
+   * Fainter than the focus car's, if the frame has them.
+   * @param {Context} context
+   * @param {LiveCar} car
+   * @param {number} pixel
+   */
+  #drawOtherRays(context, car, pixel) {
+    const rays = this.#stage.frame?.otherRays?.filter((ray) => ray.car === car.index);
+    if (!rays?.length) return;
+    context.save();
+    context.globalAlpha = OTHER_RAYS_ALPHA;
+    this.#drawRays(context, car, rays, pixel);
+    context.restore();
+  }
+
+  /**
+   * @param {Context} context
+   * @param {LiveCar} car
+   * @param {SeenRay[]} rays
+   * @param {number} pixel
+   */
+  #drawRays(context, car, rays, pixel) {
+    const { show, scene } = this.#stage;
+    if (!show.rays || !["driving", "lifted"].includes(car.ending)) return;
+    const mounts = rays.map((ray) => /** @type {RayMount} */ ([ray.aheadM, ray.leftM, ray.angle]));
+    const readingsM = rays.map(({ readingM }) => readingM);
+    // Fine from afar, where their tips would hide the road.
+    const lineM = clamp((scene?.widthM ?? 0) / 25, 0.6 * pixel, 1.4 * pixel);
+    drawRays(context, car, mounts, readingsM, lineM);
+  }
+
+  /**
    * The focus car's rays, and a ring if it was chosen.
    * @param {Context} context
    * @param {LiveCar} car
    * @param {number} pixel
    */
   #drawAttention(context, car, pixel) {
-    const { show, frame, selected, cars, player, scene } = this.#stage;
-    if (show.rays && frame && ["driving", "lifted"].includes(car.ending)) {
-      const mounts = frame.rays.map(
-        (ray) => /** @type {RayMount} */ ([ray.aheadM, ray.leftM, ray.angle]),
-      );
-      const readingsM = frame.rays.map(({ readingM }) => readingM);
-      // Fine from afar, where their tips would hide the road.
-      const lineM = clamp((scene?.widthM ?? 0) / 25, 0.6 * pixel, 1.4 * pixel);
-      drawRays(context, car, mounts, readingsM, lineM);
-    }
+    const { frame, selected, cars, player } = this.#stage;
+    if (frame) this.#drawRays(context, car, frame.rays, pixel);
     if (selected && cars.length > 1 && car !== player) {
       const ring = disc(car.x, car.y, 0.75 * shownLength(car, pixel));
       fill(context, ring, "#ffffff24");

@@ -80,6 +80,7 @@
  *   header: string[],
  *   columns: string[],
  *   rayColumns: string[],
+ *   otherRayColumns: string[],
  *   endings: string[],
  * }} Cars
  */

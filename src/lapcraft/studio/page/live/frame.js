@@ -2,9 +2,9 @@
 
 /**
  * @typedef {Record<"edition" | "timeS" | "boxTimeS" | "focus" | "selected" | "input" | "cars"
- *   | "rays" | "gauges" | "activations" | "lapTimeS", number>} Header
+ *   | "rays" | "gauges" | "activations" | "lapTimeS" | "otherRays", number>} Header
  * @typedef {Record<"aheadM" | "leftM" | "angle" | "rangeM" | "readingM" | "sensor", number>} Ray
- * @typedef {Record<"header" | "columns" | "rayColumns", readonly string[]>} Layout
+ * @typedef {Record<"header" | "columns" | "rayColumns" | "otherRayColumns", readonly string[]>} Layout
  * @typedef {NonNullable<ReturnType<typeof readFrame>>} Frame
  */
 
@@ -29,5 +29,9 @@ export function readFrame(buffer, layout) {
     rays: Array.from({ length: header.rays }, () => /** @type {Ray} */ (named(layout.rayColumns))),
     gauges: take(header.gauges),
     activations: take(header.activations),
+    otherRays: Array.from(
+      { length: header.otherRays },
+      () => /** @type {Ray & {car: number}} */ (named(layout.otherRayColumns)),
+    ),
   };
 }

@@ -77,6 +77,7 @@
  *   header: string[],
  *   columns: string[],
  *   rayColumns: string[],
+ *   otherRayColumns: string[],
  *   endings: string[],
  * }} Cars
  */
