@@ -1,5 +1,17 @@
-"""`python -m lapcraft` is the `lapcraft` command."""
+"""The `lapcraft` command, and `python -m lapcraft`."""
 
-from lapcraft.cli.main import main
+import signal
 
-main()
+
+def main() -> None:
+    """Until the command is imported it cannot report an interruption, so one is only noted."""
+    early: list[int] = []
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda number, _: early.append(number))
+    from lapcraft.cli import main as command
+
+    command.main(early)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,16 +1,20 @@
 """Reading users' files within limits, and writing ours atomically."""
 
 import codecs
+import errno
 import json
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from lapcraft.errors import InputError
+from lapcraft.interrupts import uninterrupted
 
 MAX_FILE_BYTES = 64 * 2**20
 
@@ -23,8 +27,19 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
+_ABANDONED_S = 24 * 3600
+"""A half-written file of this age has no writer any more."""
+_REMEDIES = {
+    errno.ENOSPC: "Free some space, or choose another disk",
+    errno.EDQUOT: "Free some space, or choose another disk",
+    errno.EFBIG: "Raise the limit on a file's size, or choose another disk",
+    errno.EIO: "Check the disk, or choose another",
+}
+"""For the faults that are the disk's, and not those of the path that was given."""
+
 _PACKAGE = Path(__file__).resolve().parent
 _fence: ContextVar[Path | None] = ContextVar("fence", default=None)
+_pending: ContextVar["_Changes | None"] = ContextVar("pending", default=None)
 
 
 @contextmanager
@@ -125,15 +140,15 @@ def read_json(path: Path) -> Any:
 def check_writable(path: Path) -> None:
     """Refuse now, before the work, a file that could not be written after it. Leaves nothing."""
     check_inside(path, writing=True)
-    try:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    with _writing(path):
+        _refuse_folder(path)
         folder = next(each for each in path.absolute().parents if os.path.lexists(each))
         probe = _partial_in(folder)
-        probe.touch(exist_ok=False)
-        probe.unlink(missing_ok=True)
-    except OSError as error:
-        raise _unwritable(path, error) from None
+        try:
+            with probe.open("xb") as file:
+                file.write(b"\n")  # A full disk still takes an empty file.
+        finally:
+            _discard(probe)
 
 
 def check_new(path: Path, *, overwrite: bool) -> None:
@@ -145,40 +160,146 @@ def check_new(path: Path, *, overwrite: bool) -> None:
         )
 
 
-def sweep_partial_files(folder: Path) -> None:
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """Words the system's errors meanwhile. That of a full or failing disk stays an OSError."""
+    try:
+        yield
+    except _DiskFault:
+        raise
+    except OSError as error:
+        problem = f"cannot be written ({error.strerror or error})."
+        if remedy := _REMEDIES.get(error.errno or 0):
+            raise _DiskFault(error.errno, f"{problem} {remedy}", str(path)) from None
+        raise InputError(f"{path}: {problem} Choose another place.") from None
+
+
+class _DiskFault(OSError):
+    """It has been worded."""
+
+
+def sweep_partial_files(folder: Path, older_than_s: float | None = None) -> None:
     """Remove the half-written files that a kill leaves."""
     for path in folder.glob(f".{'[0-9a-f]' * 12}.partial"):
-        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            if older_than_s is None or time.time() - path.lstat().st_mtime > older_than_s:
+                path.unlink()
+
+
+@lru_cache(maxsize=16)
+def _sweep_once(folder: Path) -> None:
+    sweep_partial_files(folder, _ABANDONED_S)
 
 
 def _partial_in(folder: Path) -> Path:
     return folder / f".{uuid.uuid4().hex[:12]}.partial"
 
 
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(f"{path}: cannot be written ({error.strerror}). Choose another place.")
+def _discard(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+
+
+class _Changes:
+    """Files that are written under hidden names, and wait to take their places."""
+
+    def __init__(self, key: Path | None) -> None:
+        self.key = key
+        self.ready: dict[Path, Path | None] = {}
+        """What is to be at each path; None for nothing."""
+        self._partials: list[Path] = []
+        self._folders: list[Path] = []
+
+    def make_folder(self, path: Path) -> bool:
+        """Whether it is new. If so, it goes again unless the changes are made."""
+        missing = [each for each in path.parents if not os.path.lexists(each)]
+        self._folders[:0] = missing
+        try:
+            path.mkdir(parents=True)
+        except FileExistsError:
+            return False
+        self._folders.insert(0, path)
+        return True
+
+    @contextmanager
+    def stage(self, path: Path) -> Iterator[BinaryIO]:
+        _refuse_folder(path)
+        self.make_folder(path.parent)
+        _sweep_once(path.parent)
+        self._partials.append(partial := _partial_in(path.parent))
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        self.ready[path] = partial
+
+    def commit(self) -> None:
+        key = self.key
+        steps = [(path, partial) for path, partial in self.ready.items() if path != key]
+        if key:
+            steps = [(key, None), *steps, (key, self.ready.get(key))]
+        with uninterrupted():
+            for path, partial in steps:
+                with _writing(path):
+                    if partial:
+                        partial.replace(path)
+                    else:
+                        path.unlink(missing_ok=True)
+            self._partials, self._folders = list({*self._partials} - {*self.ready.values()}), []
+
+    def tidy(self) -> None:
+        """Remove what was made for files that never took their places."""
+        for partial in self._partials:
+            _discard(partial)
+        for folder in self._folders:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+@contextmanager
+def together(key: Path | None = None) -> Iterator[_Changes]:
+    """Nothing is replaced or removed until all that is written meanwhile is whole and on disk.
+
+    So a full disk or Ctrl-C leaves every file as it was, or every file new. Only a kill among
+    the final renames can mix them, and then there is no `key`: the file that vouches for the rest.
+    Within another `together`, it is part of that one.
+    """
+    if changes := _pending.get():
+        changes.key = changes.key or key
+        yield changes
+        return
+    token = _pending.set(changes := _Changes(key))
+    try:
+        yield changes
+        changes.commit()
+    finally:
+        _pending.reset(token)
+        changes.tidy()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write that takes the place of `path` only once it is whole and on disk."""
     check_inside(path, writing=True)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file to write.")
-    partial = _partial_in(path.parent)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = partial.open("xb")
-    except OSError as error:
-        raise _unwritable(path, error) from None
-    try:
-        with file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with together() as changes, _writing(path), changes.stage(path) as file:
+        yield file
+
+
+def make_folder(path: Path) -> bool:
+    """Whether it is new. Within `together`, a failure takes a new one away again."""
+    with together() as changes, _writing(path):
+        return changes.make_folder(path)
+
+
+def remove(path: Path) -> None:
+    """If it is there. Within `together`, it stays to the end, and can still be written anew."""
+    with together() as changes:
+        changes.ready[path] = None
 
 
 def write_text(path: Path, text: str) -> None:

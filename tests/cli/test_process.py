@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shlex
 import signal
 import subprocess
 import sys
@@ -92,14 +93,46 @@ main.main()
     assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (130, "interrupted")
 
 
+def test_ctrl_c_while_the_command_is_imported():
+    script = """
+import signal, sys
+from lapcraft.__main__ import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(lambda event, of: (event, *of[:1]) == ("import", "typer") and press())
+def press(): signal.raise_signal(signal.SIGINT)
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"Interrupted.\n")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
+@pytest.mark.parametrize(
+    ("line", "status", "said"),
+    [
+        ("--help >/dev/full", 1, "Standard output cannot be written (No space left on device)."),
+        ("--help >&-", 0, ""),
+        ("--nonsense 2>/dev/full", 2, ""),
+        ("--nonsense 2>&-", 2, ""),
+    ],
+)
+def test_a_full_or_closed_stream(line, status, said):
+    command = f"{shlex.quote(sys.executable)} -m lapcraft {line}"
+    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert (done.stderr.startswith(said), done.stderr.count("\n")) == (True, bool(said))
+
+
 def test_a_killed_run_resumes_to_the_same_bytes(start, tmp_path):
     moments = random.Random(1)
-    for _ in range(2):
+    for kill, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 130)):
         process = start(*FOR_EVER, "--resume")
         wait_for_line(process, "generation")
+        process.stderr.close()  # Nor does it need anyone to listen.
         time.sleep(moments.uniform(0, 0.2))
-        process.kill()
-        process.wait()
+        process.send_signal(kill)
+        assert process.wait() == status
+    assert (tmp_path / "run/report.html").exists()
     total = len((tmp_path / "run/history.csv").read_text().splitlines()) + 5
     lc.train(out=tmp_path / "run", resume=True, generations=total, threads=1)
     train(generations=total).driver.save(tmp_path / "whole.json")

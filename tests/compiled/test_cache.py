@@ -2,6 +2,7 @@
 
 import importlib
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -111,6 +112,23 @@ def test_a_cache_that_cannot_be_written_costs_a_compile_each_time(run_afresh, tm
     (tmp_path / "cache").write_text("A file is in the folder's way.")
     assert [run_afresh(), run_afresh()] == [(11, True), (11, True)]
     assert "LAPCRAFT_CACHE_DIR" in caplog.text
+
+
+def test_two_processes_at_once_on_a_cold_cache(run_afresh, package, tmp_path):
+    """Neither puts its file in place until both have written one."""
+    script = """
+import pathlib, sys
+from tiny.engine.step import run
+replace = pathlib.Path.replace
+pathlib.Path.replace = lambda *paths: (print("written", flush=True), input(), replace(*paths))
+print(run(10))
+"""
+    how = {"cwd": package.parent, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pair = [subprocess.Popen([sys.executable, "-c", script], text=True, **how) for _ in "ab"]
+    assert [each.stdout.readline() for each in pair] == ["written\n"] * 2
+    assert [each.communicate("\n")[0] for each in pair] == ["11\n"] * 2
+    assert [path.suffix for path in (tmp_path / "cache").glob("*/*")] == [".code"]
+    assert run_afresh() == (11, False)
 
 
 def test_every_source_that_compiles_anything_is_part_of_the_key():

@@ -1,10 +1,8 @@
 """The `lapcraft` command. Commands import the library only when they run, so help is instant."""
 
-import io
 import json
 import logging
 import os
-import signal
 import sys
 import threading
 from collections.abc import Sequence
@@ -27,7 +25,9 @@ from lapcraft.cli import (
     train,
 )
 from lapcraft.cli.output import Interrupted, note
+from lapcraft.cli.streams import guard_streams
 from lapcraft.errors import InputError
+from lapcraft.interrupts import die_of_interrupts, handle_interrupts
 
 BAD_INPUT, INTERRUPTED, FAILED = 2, 130, 1
 
@@ -103,7 +103,8 @@ def _explain(error: BaseException) -> _Failure:
         raise error
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
-        return _Failure(FAILED, "system", f"{place}{error.strerror or error}.")
+        lines = f"{place}{error.strerror or error}.", *getattr(error, "__notes__", ())
+        return _Failure(FAILED, "system", "\n".join(lines))
     if isinstance(error, MemoryError):
         return _Failure(FAILED, "system", "Out of memory. Use fewer cars, rays or weights.")
     message = f"{type(error).__name__}: {error}\nSet LAPCRAFT_DEBUG=1 to see where."
@@ -123,14 +124,22 @@ def _never_lose_ctrl_c(arguments: Sequence[str]) -> None:
         if not _ctrl_c.is_set():
             sys.__unraisablehook__(dropped)
 
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, on_interrupt)
     sys.unraisablehook = on_dropped
+    handle_interrupts(on_interrupt)
 
 
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    _never_lose_ctrl_c(sys.argv[1:])
-    sys.exit(run(sys.argv[1:]))
+def main(early_interrupts: Sequence[int] = ()) -> None:
+    arguments, output = sys.argv[1:], guard_streams()
+    try:
+        _never_lose_ctrl_c(arguments)
+        status = _INTERRUPTION.report(arguments) if early_interrupts else run(arguments)
+        die_of_interrupts()
+    except KeyboardInterrupt:  # As the command began or ended.
+        die_of_interrupts()
+        status = INTERRUPTED
+    if output.fault and not status:
+        status = FAILED
+        if not isinstance(output.fault, BrokenPipeError):  # As after `| head`, which is no news.
+            problem = f"Standard output cannot be written ({output.fault.strerror})."
+            note(f"{problem} The work is done; to see its result, send the output elsewhere.")
+    sys.exit(status)

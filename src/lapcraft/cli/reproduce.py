@@ -34,7 +34,7 @@ def reproduce(
 ) -> None:
     """Run a published system's experiments, and judge its claims."""
     from lapcraft.cluster.connect import connect
-    from lapcraft.files import as_path
+    from lapcraft.files import as_path, together
     from lapcraft.runs.folder import RunFolder
     from lapcraft.studies import catalogue, results
     from lapcraft.studies.lab import Lab
@@ -50,9 +50,10 @@ def reproduce(
     with connect(cluster, threads) as lab.cluster, progress_bar(line_every_s=10) as lab.progress:
         findings = catalogue.reproduce(name, lab)
     seconds = time.perf_counter() - began
-    folder = chosen or RunFolder.claim(FOLDER, name).path
-    results.check_free(folder, overwrite=overwrite)  # Minutes have passed.
-    results.write_results(folder, findings, lab.seeds)
+    with together():
+        folder = chosen or RunFolder.claim(FOLDER, name).path
+        results.check_free(folder, overwrite=overwrite)  # Minutes have passed.
+        results.write_results(folder, findings, lab.seeds)
 
     page = folder / results.PAGE_FILE
     which = f"seed{'s' * (seeds > 1)} {results.seeds_text(lab.seeds)}"

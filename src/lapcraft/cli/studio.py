@@ -3,10 +3,8 @@
 import contextlib
 import logging
 import os
-import signal
 import sys
 import threading
-from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Option
@@ -45,22 +43,9 @@ def studio(
 
         # The library's notes are about flags that this command does not have.
         logging.getLogger("lapcraft").setLevel(logging.WARNING)
-        with Studio(folder, opening) as state, _until_stopped():
+        with Studio(folder, opening) as state, contextlib.suppress(KeyboardInterrupt):
             state.warm_up()
             make_server(make_app(state), message_bytes=MESSAGE_BYTES).run([listener])
     note("Stopped.")
     if state.is_busy:  # A compile cannot be cut short, and Python may crash if it exits under one.
         os._exit(0)
-
-
-@contextlib.contextmanager
-def _until_stopped() -> Iterator[None]:
-    """Being killed, or losing the terminal, saves as Ctrl-C does."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    with contextlib.suppress(KeyboardInterrupt):
-        yield
-    for number in numbers:
-        signal.signal(number, signal.SIG_DFL)

@@ -13,6 +13,7 @@ from lapcraft.cli.progress import training_progress
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
 
 if TYPE_CHECKING:
+    from lapcraft.runs.folder import RunFolder
     from lapcraft.runs.training import Run
 
 RUNS = Path("runs")
@@ -87,10 +88,12 @@ def train(
             with training_progress() as progress:
                 run = finish(training, progress)
         except KeyboardInterrupt:
-            kept = f" The best driver so far is {driver_path}." if driver_path.exists() else ""
-            raise Interrupted(f"Interrupted.{kept}\n{go_on}") from None
+            raise Interrupted(f"Interrupted. {_what_is_kept(training.folder, go_on)}") from None
         except ClusterLost as error:
             raise ClusterLost(f"{error}.\n`{command}` goes on, with or without --cluster") from None
+        except OSError as error:
+            error.add_note(_what_is_kept(training.folder, go_on))
+            raise
 
     lines = [*_summary(run), f"Driver: {driver_path}", f"Report: {report_path}"]
     if run.best_lap_s is None:
@@ -108,6 +111,15 @@ def train(
         "car": run.driver.car.name,
     }
     emit(payload, "\n".join(lines), as_json)
+
+
+def _what_is_kept(folder: "RunFolder", go_on: str) -> str:
+    from lapcraft.runs.folder import DRIVER_FILE
+
+    if folder.keeps_earlier_run:
+        return f"What was in {folder.path} is unchanged."
+    driver_path = folder.path / DRIVER_FILE
+    return f"The best driver so far is {driver_path}.\n" * driver_path.exists() + go_on
 
 
 def _summary(run: "Run") -> list[str]:

@@ -10,7 +10,7 @@ from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
 from lapcraft.exports.source import LANGUAGES, source_of
-from lapcraft.files import Source, as_path, check_new, check_writable, replacing
+from lapcraft.files import Source, as_path, check_new, check_writable, replacing, together
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
 from lapcraft.schema import parse
 from lapcraft.tracks.load import load_track
@@ -126,9 +126,10 @@ def export(
     game = parse(Game, (loaded.car.game or Game()).model_dump() | options, "export")
     recovery = loaded.recovery or "recovery" not in settings
     contents = target.make(Order(loaded, game, paths[0].name, name, recovery, course))
-    for path, content in zip(paths, contents, strict=True):
-        with replacing(path) as file:
-            file.write(content)
+    with together(paths[-1] if paths[1:] else None):
+        for path, content in zip(paths, contents, strict=True):
+            with replacing(path) as file:
+                file.write(content)
     return paths
 
 

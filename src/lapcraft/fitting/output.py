@@ -8,7 +8,7 @@ import tomli_w
 from lapcraft.cars.body import Body
 from lapcraft.cars.load import FORMAT, VERSION
 from lapcraft.errors import InputError
-from lapcraft.files import Source, as_path, check_new, check_writable, write_text
+from lapcraft.files import Source, as_path, check_new, check_writable, together, write_text
 from lapcraft.fitting.fit import Fit
 from lapcraft.recipes.recipe import compact_toml
 
@@ -43,5 +43,6 @@ def save(fit: Fit, car_path: Path, picture_path: Path) -> None:
 
     remarks = [f"Fitted to a log: {fit.best.drift.median_m:.2g} m adrift after a held-out second."]
     remarks += [f"Never exercised, {name}: {text}" for name, text in fit.never_exercised.items()]
-    save_picture(draw(fit), picture_path)
-    write_text(car_path, car_toml(fit.best.car, remarks))
+    with together():
+        save_picture(draw(fit), picture_path)
+        write_text(car_path, car_toml(fit.best.car, remarks))

@@ -3,10 +3,12 @@
 import itertools
 import re
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,9 +17,12 @@ from lapcraft.errors import InputError
 from lapcraft.files import (
     check_inside,
     check_writable,
+    make_folder,
     read_bytes,
+    remove,
     replacing,
     sweep_partial_files,
+    together,
     write_text,
 )
 from lapcraft.learn.schedule import Schedule
@@ -41,6 +46,8 @@ RUN_FILES = (DRIVER_FILE, CHECKPOINT_FILE, HISTORY_FILE, REPORT_FILE, RECIPE_FIL
 CHECKPOINT_VERSION = 1
 MAX_CHECKPOINT_BYTES = 2**31
 
+T = TypeVar("T")
+
 
 def _track_file(number: int) -> str:
     return f"tracks/{number}.json"
@@ -54,6 +61,8 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock: FolderLock | None = None
+        self._successor: Callable[[], None] | None = None
+        """Lays out the run that is to replace the one here, when that has a driver of its own."""
 
     def lock(self) -> None:
         """Keep other trainings out until `unlock`. Raises InputError if one is here already."""
@@ -69,15 +78,11 @@ class RunFolder:
         """Make NAME, or NAME-2… if that is taken. Runs that start together get one each."""
         stem = re.sub(r"[^\w-]+", "-", name.lower()).strip("-")[:60] or "run"
         check_writable(parent / f"{stem}.json")
-        number = 1
-        while True:
-            path = parent / (stem if number == 1 else f"{stem}-{number}")
-            try:
-                path.mkdir(parents=True)
-            except FileExistsError:
-                number += 1
-            else:
-                return cls(path)
+        path, number = parent / stem, 1
+        while not make_folder(path):
+            number += 1
+            path = parent / f"{stem}-{number}"
+        return cls(path)
 
     def holds_run(self) -> bool:
         return all((self.path / name).is_file() for name in (RECIPE_FILE, _track_file(1)))
@@ -108,40 +113,66 @@ class RunFolder:
         check_writable(self.path / _track_file(1))
 
     def begin(self, job: Job, opponents: Sequence[Driver], *, overwrite: bool) -> None:
-        """Clear away an earlier run, and write all that is needed to repeat this one."""
+        """Lock the folder, and write all that is needed to repeat this run.
+
+        If an earlier run's driver is here, that run stays whole until this one is first saved.
+        """
         self.check_free(overwrite=overwrite)
-        self.path.mkdir(parents=True, exist_ok=True)
-        self.lock()
         try:
-            self._lay_out(job, opponents, overwrite=overwrite)
+            with together():
+                make_folder(self.path)
+                self.lock()
+                self._check_room(job, opponents, overwrite=overwrite)
+                self.sweep()
+                if (self.path / DRIVER_FILE).exists():
+                    self._successor = partial(self._lay_out, job, opponents)
+                else:
+                    self._lay_out(job, opponents)
         except BaseException:
             self.unlock()
             raise
 
-    def _lay_out(self, job: Job, opponents: Sequence[Driver], *, overwrite: bool) -> None:
+    @property
+    def keeps_earlier_run(self) -> bool:
+        return self._successor is not None
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """What is first saved takes the place of an earlier run, all at once or not at all."""
+        if (successor := self._successor) is None:
+            yield
+            return
+        with together():
+            successor()
+            yield
+        self._successor = None
+
+    def _check_room(self, job: Job, opponents: Sequence[Driver], *, overwrite: bool) -> None:
         self.check_free(overwrite=overwrite)  # Another run may have got here before the lock.
-        every_track = enumerate((*job.tracks, *job.held_out), 1)
-        tracks = {self.path / _track_file(n): track for n, track in every_track}
-        for path, track in tracks.items():
-            # The same track is what a run leaves that was killed just here.
+        for path, track in self._places(_track_file, (*job.tracks, *job.held_out)):
+            # The same track is what a run leaves that was killed as it was laid out.
             if path.exists() and not overwrite and not _holds(path, track):
                 raise _in_the_way(path)
-        drivers = {self.path / _opponent_file(n): each for n, each in enumerate(opponents, 1)}
-        for path, driver in drivers.items():
+        for path, driver in self._places(_opponent_file, opponents):
             check_writable(path)
             if path.exists() and not overwrite and not _holds_driver(path, driver):
                 raise _in_the_way(path)
+
+    def _lay_out(self, job: Job, opponents: Sequence[Driver]) -> None:
         earlier = [self.path / name for name in RUN_FILES]
         if self.holds_run():
             earlier += self._numbered(_track_file) + self._numbered(_opponent_file)
-        for path in earlier:
-            path.unlink(missing_ok=True)
-        for path, track in tracks.items():
-            save_track(track, path)
-        for path, driver in drivers.items():
-            driver.save(path)
-        self.write_recipe(job.recipe)
-        self.sweep()
+        with together(self.path / RECIPE_FILE):
+            for path in earlier:
+                remove(path)
+            for path, track in self._places(_track_file, (*job.tracks, *job.held_out)):
+                save_track(track, path)
+            for path, driver in self._places(_opponent_file, opponents):
+                driver.save(path)
+            self.write_recipe(job.recipe)
+
+    def _places(self, name: Callable[[int], str], things: Sequence[T]) -> list[tuple[Path, T]]:
+        return [(self.path / name(number), each) for number, each in enumerate(things, 1)]
 
     def _numbered(self, name: Callable[[int], str]) -> list[Path]:
         paths = (self.path / name(number) for number in itertools.count(1))

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from lapcraft.errors import InputError
-from lapcraft.files import check_writable, write_text
+from lapcraft.files import check_writable, remove, together, write_text
 from lapcraft.learn.imitation.models import MODELS
 from lapcraft.runs.folder import (
     DRIVER_FILE,
@@ -49,17 +49,18 @@ def write_folder(
     folder: Path, imitation: Imitation, recorded_on: Track | None, report: str, *, overwrite: bool
 ) -> None:
     check_free(folder, overwrite=overwrite)
-    if RunFolder(folder).holds_imitation():  # Or an earlier model would pass for one of these.
-        for path in _files(folder):
-            path.unlink(missing_ok=True)
     models = [model.to_document() for model in imitation.models]
     for keys in models:
         del keys["driver_path"], keys["fit_s"]  # The same log and seed give the same bytes.
     summary = {"format": FORMAT, "version": VERSION, "track": imitation.track, "models": models}
-    write_text(folder / IMITATION_FILE, json.dumps(summary, indent=1) + "\n")
-    if recorded_on:
-        save_track(recorded_on, folder / TRACK_FILE)
-    for model in imitation.models:
-        model.driver.save(model_path(folder, model.model))
-    imitation.driver.save(folder / DRIVER_FILE)
-    write_text(folder / REPORT_FILE, report)
+    with together(folder / IMITATION_FILE):
+        if RunFolder(folder).holds_imitation():  # Or an earlier model would pass for one of these.
+            for path in _files(folder):
+                remove(path)
+        write_text(folder / IMITATION_FILE, json.dumps(summary, indent=1) + "\n")
+        if recorded_on:
+            save_track(recorded_on, folder / TRACK_FILE)
+        for model in imitation.models:
+            model.driver.save(model_path(folder, model.model))
+        imitation.driver.save(folder / DRIVER_FILE)
+        write_text(folder / REPORT_FILE, report)

@@ -248,8 +248,7 @@ def _solid_runs(
     policies: Mapping[int, Policy],
 ) -> list[Run]:
     if mailboxes or policies:
-        starts = track.starts[:1] if len(drivers) == 1 else None
-        return LiveContest(drivers, track, seed, mailboxes, policies, starts).run(most_rows)[0]
+        return LiveContest(drivers, track, seed, mailboxes, policies).run(most_rows)[0]
     return Contest(drivers, track, (seed,)).run(most_rows)[0]
 
 
@@ -269,7 +268,8 @@ def _ghost_runs(
         limit_s = min(driver.rules.time_limit_s, (rows_left + 1) * driver.car.step_s)
         limited = entered(driver, track, driver.rules.laps, limit_s)
         if place in mailboxes:
-            runs += _solid_runs([driver], track, seed, most_rows, {0: mailboxes[place]}, {})
+            alone = LiveContest([driver], track, seed, {0: mailboxes[place]}, {}, track.starts[:1])
+            runs += alone.run(most_rows)[0]
         elif place in policies:
             recorded = most_rows is not None
             runs.append(PolicyHeat(policies[place], limited, track, seed, recorded=recorded))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from lapcraft.drivers.columns import Column, Columns
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
-from lapcraft.files import Source, as_path, check_new, replacing
+from lapcraft.files import Source, as_path, check_new, replacing, together
 from lapcraft.logs.notes import Notes, notes_path, write_notes
 from lapcraft.tracks import native
 from lapcraft.tracks.track import Track
@@ -115,7 +115,7 @@ class Recorder:
         path, values, header = log_path(out, overwrite=overwrite), self.values, io.StringIO()
         csv.writer(header, lineterminator="\n").writerow(self.names)
         line = ",".join(["%.7g"] * len(self.names)) + "\n"
-        with replacing(path) as file:
+        with together(notes_path(path)), replacing(path) as file:
             file.write(header.getvalue().encode())
             for first in range(0, len(values), _ROWS_AT_ONCE):
                 part = values[first : first + _ROWS_AT_ONCE]

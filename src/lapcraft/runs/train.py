@@ -12,14 +12,14 @@ from lapcraft.cars.load import CarSource
 from lapcraft.cluster.venue import venue_at
 from lapcraft.drivers.builtin import builtin_name
 from lapcraft.errors import InputError
-from lapcraft.files import Source, as_path
+from lapcraft.files import Source, as_path, together
 from lapcraft.gpu.choice import venue_on
+from lapcraft.interrupts import deferred_interrupt
 from lapcraft.learn.venue import HERE, Venue
 from lapcraft.recipes.builtin import DEFAULT
 from lapcraft.recipes.load import Job, TrackSources, announce, load_job
 from lapcraft.recipes.recipe import GOAL_KEYS
 from lapcraft.runs.folder import RunFolder
-from lapcraft.runs.interrupts import deferred_interrupt
 from lapcraft.runs.load import DriverSource, load_driver
 from lapcraft.runs.training import Progress, Run, Training, identity
 from lapcraft.settings import first_difference, with_given
@@ -152,13 +152,19 @@ def prepare(
     earlier = request.earlier_run()
     if earlier:
         training.adopt(earlier)
-    if folder is None and where.otherwise_under:
-        folder = RunFolder.claim(where.otherwise_under, job.tracks[0].name)
-    if folder:
-        folder.begin(job, training.opponents, overwrite=where.overwrite)
-    training.folder = folder
-    if earlier:
-        training.save()  # Only the checkpoint holds that population, so a resume needs one.
+    try:
+        with together():
+            if folder is None and where.otherwise_under:
+                folder = RunFolder.claim(where.otherwise_under, job.tracks[0].name)
+            if folder:
+                folder.begin(job, training.opponents, overwrite=where.overwrite)
+            training.folder = folder
+            if earlier:
+                training.save()  # Only the checkpoint holds that population, so a resume needs one.
+    except BaseException:
+        if folder:
+            folder.unlock()
+        raise
     return training
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -192,15 +192,27 @@ class Training:
         return self.evolution.trials.genes.driver(self.evolution.champion.genome)
 
     def save(self) -> None:
-        if self.folder:
-            fingerprint = self._fingerprint_at(self.evolution.generation)
-            own = {"history": self.history.as_array(), "fingerprint": fingerprint}
-            if len(members := self.evolution.members) > 1:
-                named = self.evolution.trials.genes.named(members)
-                own |= {_POPULATION + key: values for key, values in named.items()}
-            self.folder.write_checkpoint(self.evolution.state() | own)
-            self.driver().save(self.folder.path / DRIVER_FILE)
-            write_text(self.folder.path / HISTORY_FILE, self.history.as_csv())
+        if not (folder := self.folder):
+            return
+        with folder.saving():
+            try:
+                folder.write_checkpoint(self._state())
+            except OSError:
+                # The driver is far smaller, and an earlier checkpoint still resumes to it.
+                if (folder.path / CHECKPOINT_FILE).exists():
+                    with suppress(OSError):
+                        self.driver().save(folder.path / DRIVER_FILE)
+                raise
+            self.driver().save(folder.path / DRIVER_FILE)
+            write_text(folder.path / HISTORY_FILE, self.history.as_csv())
+
+    def _state(self) -> dict[str, Floats]:
+        fingerprint = self._fingerprint_at(self.evolution.generation)
+        own = {"history": self.history.as_array(), "fingerprint": fingerprint}
+        if len(members := self.evolution.members) > 1:
+            named = self.evolution.trials.genes.named(members)
+            own |= {_POPULATION + key: values for key, values in named.items()}
+        return self.evolution.state() | own
 
     def report(self) -> Run:
         """The result, whose report is written too if the run has a folder."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lapcraft.delimited.write import write_csv
 from lapcraft.errors import InputError
-from lapcraft.files import check_writable, write_text
+from lapcraft.files import check_writable, together, write_text
 from lapcraft.studies.findings import Cell, Claim, Findings, Table
 from lapcraft.studies.lab import ENOUGH_SEEDS
 from lapcraft.studies.samples import Sample
@@ -32,11 +32,12 @@ def check_free(folder: Path, *, overwrite: bool) -> None:
 
 
 def write_results(folder: Path, findings: Findings, seeds: range) -> None:
-    write_csv(folder / CLAIMS_FILE, _claim_rows(findings.claims))
-    write_csv(folder / TABLES_FILE, _table_rows(findings.tables))
-    write_csv(folder / SEEDS_FILE, _seed_rows(findings, seeds))
     page = render_page(findings.title, "study-page.js", _page_data(findings, seeds))
-    write_text(folder / PAGE_FILE, page)
+    with together(folder / PAGE_FILE):
+        write_csv(folder / CLAIMS_FILE, _claim_rows(findings.claims))
+        write_csv(folder / TABLES_FILE, _table_rows(findings.tables))
+        write_csv(folder / SEEDS_FILE, _seed_rows(findings, seeds))
+        write_text(folder / PAGE_FILE, page)
 
 
 def claim_record(claim: Claim) -> dict[str, str | bool | None]:
