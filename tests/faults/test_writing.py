@@ -12,6 +12,7 @@ import pytest
 import lapcraft as lc
 from lapcraft import files
 from lapcraft.cli.main import run
+from tests.remote.rink import RINK, circler
 from tests.runs.samples import SMALL, contents, train
 
 TIMED = ("checkpoint.npz", "history.csv", "report.html")
@@ -42,18 +43,18 @@ def fill():
 
 
 def record(version):
-    lc.record("teacher", "out/deep/log.csv", minutes=0.02 * version, overwrite=True)
+    lc.record(circler(), "out/deep/log.csv", track=RINK, minutes=0.01 * version, overwrite=True)
 
 
 def export(version):
-    lc.export("generalist", "onnx", "out/deep/driver.onnx", scale=version, overwrite=True)
+    lc.export(circler(recovery=False), "onnx", "out/deep/driver.onnx", scale=version, overwrite=True)
 
 
 def imitate(version):
     if not Path("log.csv").exists():
         rows = (f"{row % 7},{row % 11},{(row % 7 - row % 11) / 11}" for row in range(1500))
         Path("log.csv").write_text("\n".join(["ray_0,ray_1,steering", *rows]))
-    lc.imitate("log.csv", models="linear", lead_rows=version, out="out/deep", overwrite=True)
+    lc.imitate("log.csv", model="linear", lead_rows=version, out="out/deep", overwrite=True)
 
 
 @pytest.mark.parametrize("write", [record, export, imitate])
