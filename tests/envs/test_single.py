@@ -31,6 +31,12 @@ def test_gymnasiums_checker_has_nothing_to_say(options):
     check_env(make(**options).unwrapped)
 
 
+def test_of_ackermann_actions_it_says_only_that_they_are_not_scaled():
+    with pytest.warns(UserWarning, match="symmetric and normalized space") as said:
+        check_env(make(actions="ackermann").unwrapped)
+    assert len(said) == 1
+
+
 @pytest.mark.parametrize("rays", [5, 29, 45])
 def test_observations_are_the_distances_to_the_walls_and_the_speed(rays):
     angles = np.linspace(-90, -10, rays)
@@ -143,6 +149,12 @@ def test_importing_in_either_order_registers_it(imports, tmp_path):
     subprocess.run(
         [sys.executable, "-W", "error", "-c", script], cwd=tmp_path, env=undisplayed, check=True
     )
+
+
+def test_an_old_gymnasium_is_imported_undisturbed(tmp_path):
+    (tmp_path / "gymnasium.py").write_text("registry = {}\ndef register(id, entry_point): ...")
+    script = "import lapcraft, gymnasium; assert gymnasium.registry == {}"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
 def test_it_is_made_by_its_modules_name_from_any_folder(tmp_path, monkeypatch):

@@ -18,7 +18,9 @@ def register() -> None:
 
 
 def _register_with(module: ModuleType) -> None:
-    if module.__name__ == "gymnasium" and RACE not in getattr(module, "registry", [RACE]):
+    """A Gymnasium that is too old for us, or a user's own module of that name, is left alone."""
+    recent = hasattr(getattr(module, "vector", None), "AutoresetMode")
+    if module.__name__ == "gymnasium" and recent and RACE not in module.registry:
         module.register(
             RACE,
             entry_point="lapcraft.envs.single:RaceEnv",
@@ -34,7 +36,8 @@ class _Watcher:
     ) -> ModuleSpec | None:
         if name != "gymnasium":
             return None
-        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        finders = list(sys.meta_path)
+        later = finders[finders.index(self) + 1 :] if self in finders else []
         found = (each.find_spec(name, path, target) for each in later if hasattr(each, "find_spec"))
         spec = next(filter(None, found), None)
         loader: Any = spec and spec.loader
