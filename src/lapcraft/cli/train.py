@@ -123,7 +123,7 @@ def _what_is_kept(folder: "RunFolder", go_on: str) -> str:
 
 
 def _summary(run: "Run") -> list[str]:
-    from lapcraft.runs.standings import beside_ideal, describe
+    from lapcraft.runs.standings import beside_ideal, describe, tallies
 
     if run.best_lap_s is None and run.score is not None:
         verdict = f"The driver that scored most is kept. It did not finish on {run.track.name}."
@@ -136,7 +136,11 @@ def _summary(run: "Run") -> list[str]:
     generations = f"{run.generations:,} generation{'s' * (run.generations != 1)}"
     rows = [(r.track, "held out" if r.held_out else "trained", describe(r)) for r in run.results]
     return [
-        *([table(("track", "use", "best lap"), rows), ""] if len(rows) > 1 else []),
+        *(
+            [table(("track", "use", "best lap"), rows), "", *tallies(run.results)]
+            if len(rows) > 1
+            else []
+        ),
         verdict,
         *([] if run.score is None else [f"Score in fresh trials: {run.score:,.5g}"]),
         f"{generations} and {run.car_steps / 1e6:,.1f} M car-steps in {run.seconds:.1f} s",

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 from lapcraft.errors import InputError
+from lapcraft.versions import versions
 
 Stamp = Mapping[str, str]
 
@@ -20,11 +20,7 @@ def stamp() -> Stamp:
     for path in sorted(root.rglob("*"), key=Path.as_posix):
         if path.suffix in _SOURCES:
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return {
-        "Lapcraft": version("lapcraft"),
-        "Lapcraft sources": digest.hexdigest()[:12],
-        **{name: version(name) for name in ("NumPy", "Numba", "SciPy", "Shapely")},
-    }
+    return versions() | {"Lapcraft sources": digest.hexdigest()[:12]}
 
 
 def check_alike(who: str, theirs: Stamp, ours: Stamp) -> None:

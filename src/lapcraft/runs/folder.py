@@ -35,6 +35,7 @@ from lapcraft.tracks.load import load_track
 from lapcraft.tracks.native import save_track, to_document
 from lapcraft.tracks.obstacles import Obstacle
 from lapcraft.tracks.track import Floats, Track
+from lapcraft.versions import versions
 
 DRIVER_FILE = "driver.json"
 HISTORY_FILE = "history.csv"
@@ -190,7 +191,8 @@ class RunFolder:
             for number, opponent in enumerate(recipe.opponents, 1)
         )
         stored = recipe.model_copy(update={**lists, "opponents": opponents})
-        write_text(self.path / RECIPE_FILE, stored.as_toml())
+        made_with = ", ".join(f"{name} {version}" for name, version in versions().items())
+        write_text(self.path / RECIPE_FILE, f"# Made with {made_with}.\n{stored.as_toml()}")
 
     def first_track(self, **options: Any) -> Track:
         """With the obstacles that the saved driver last trained among."""

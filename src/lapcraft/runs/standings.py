@@ -1,5 +1,7 @@
 """How a driver does on a track, beside the ideal lap there."""
 
+import statistics
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lapcraft.cars.body import Body
@@ -41,11 +43,26 @@ def beside_ideal(lap_s: float, ideal_s: float | None) -> str:
     """Such as "104.20 s, 5% off the ideal"."""
     if ideal_s is None:
         return f"{lap_s:.2f} s"
-    share = lap_s / ideal_s - 1
-    return f"{lap_s:.2f} s, {abs(share):.1%} {'off' if share >= 0 else 'inside'} the ideal"
+    return f"{lap_s:.2f} s, {_off_the_ideal(lap_s / ideal_s)}"
+
+
+def _off_the_ideal(ratio: float) -> str:
+    return f"{abs(ratio - 1):.1%} {'off' if ratio >= 1 else 'inside'} the ideal"
 
 
 def describe(result: TrackResult) -> str:
     if result.best_lap_s is None:
         return result.ended
     return beside_ideal(result.best_lap_s, result.ideal_lap_s)
+
+
+def tallies(results: Sequence[TrackResult]) -> Iterator[str]:
+    """A line for the tracks that were trained on, and one for any that were held out."""
+    for held_out, label in ((False, "Trained"), (True, "Held out")):
+        if some := [each for each in results if each.held_out == held_out]:
+            laps = [(each.best_lap_s, each.ideal_lap_s) for each in some if each.best_lap_s]
+            line = f"{label}: finished {len(laps)} of {len(some)}"
+            ratios = [lap_s / ideal_s for lap_s, ideal_s in laps if ideal_s]
+            if ratios:
+                line += f", {_off_the_ideal(statistics.median(ratios))} at the median"
+            yield line
