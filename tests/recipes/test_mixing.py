@@ -41,7 +41,7 @@ def test_any_part_of_any_recipe_can_be_switched(recipe, switch):
 
 def test_the_new_kind_keeps_shared_keys_and_takes_its_own_in_any_order():
     optimiser = changed("racer", "optimiser.elites=2", "optimiser.kind=genetic").optimiser
-    assert (optimiser.population, optimiser.sigma, optimiser.elites) == (32, 0.5, 2)
+    assert (optimiser.population, optimiser.sigma, optimiser.elites) == (32, 0.35, 2)
     with pytest.raises(lc.InputError, match=r"optimiser\.growth"):
         changed("racer", "optimiser.kind=genetic", "optimiser.growth=1")
 

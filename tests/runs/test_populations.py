@@ -94,7 +94,8 @@ def test_a_population_that_was_taken_survives_a_stop_before_the_first_generation
 
 def test_keeping_by_score_follows_the_rules_and_reports_no_lap_that_was_not_driven():
     backwards = {"rules.score.pace": -1, "rules.wrong_way_lengths": 0, "rules.stall_s": 0}
-    run = train(generations=30, settings={**PLUS, **backwards, "trials.keep": "score"})
+    trials = {"trials.keep": "score", "trials.start": "standing", "trials.starts": 2}
+    run = train(generations=30, settings={**PLUS, **backwards, **trials})
     assert run.score > 0.5
     assert run.best_lap_s is None
     assert lc.race(run.driver, track="hangar", laps=1)[0].ended != "finished"

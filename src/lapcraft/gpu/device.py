@@ -57,7 +57,8 @@ def defined(source: Source, cuda: Any) -> Callable[..., None]:
     """The kernel's function. Its source holds only the engine's names, and numbers."""
     name = f"<lapcraft kernel {hash(source.text):x}>"
     linecache.cache[name] = len(source.text), None, source.text.splitlines(True), name
-    space: dict[str, Any] = {"cuda": cuda, "__name__": __name__}
+    # A first warning would add its registry while the simulator's other threads read these.
+    space: dict[str, Any] = {"cuda": cuda, "__name__": __name__, "__warningregistry__": {}}
     exec(compile(source.text, name, "exec"), space)
     kernel: Callable[..., None] = space[KERNEL]
     return kernel
