@@ -9,6 +9,7 @@ from typer.main import get_command
 from lapcraft.cli.main import app
 
 GENERATIONS = 2
+RACE_S = 5
 MOST = {"minutes": 0.3, "seeds": 2, "laps": 1, "count": 3, "threads": 1}
 _ROOT = get_command(app)
 
@@ -70,4 +71,6 @@ def cut_short(words):
             del words[at : at + 2]
         if value is not None:
             words += [f"--{key}", str(value)]
+    if words[0] in ("race", "evaluate"):
+        words += ["--set", f"rules.time_limit_s={RACE_S}"]
     return words

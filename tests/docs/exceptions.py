@@ -13,7 +13,17 @@ NOT_RUN = {
     r"https://HOST/": "stands for the reader's own service",
     r"^lapcraft race http:": "drives in real time; tests/remote races served drivers",
 }
+# These take seconds each, so only the README, the tutorial and the guides run them.
+NOT_RUN_IN_REFERENCE = {
+    r"^lapcraft car fit ": "the game guide runs it",
+    r"^lapcraft track show .* --png ": "the tutorial runs it",
+    r"^lapcraft export .* --to html ": "the tutorial runs it",
+    r"^lapcraft serve [^&]*$": "serving.md starts a service, and asks it",
+    r"^lapcraft serve steady ": "no line that is run asks it",
+    r"^lapcraft train traffic": "tests/studies/test_traffic.py evolves its values",
+}
 
 
-def is_run(line):
-    return not any(re.search(pattern, line) for pattern in NOT_RUN)
+def is_run(line, *, in_reference):
+    patterns = NOT_RUN | NOT_RUN_IN_REFERENCE if in_reference else NOT_RUN
+    return not any(re.search(pattern, line) for pattern in patterns)

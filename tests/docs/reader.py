@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -23,15 +24,14 @@ OUTPUT_FLAGS = {"--out", "--png", "--csv", "--trace"}
 SERVERS = {"serve": "/health", "studio": "/"}
 SERVICE = "http://127.0.0.1:8000"
 
-_studios_seen = set()
-
 
 class Reader(ExitStack):
     """Servers that the page leaves running are stopped on leaving the `with`."""
 
-    def __init__(self, page_name, sample_names, store):
+    def __init__(self, page_name, store):
         super().__init__()
-        self.page_name, self.sample_names, self.store = page_name, sample_names, store
+        self.page_name, self.store = page_name, store
+        self.in_reference = not re.match(r"README|docs/(tutorial|guides/)", page_name)
         self.names, self.service = {}, None
 
     def follow(self, block):
@@ -54,7 +54,7 @@ class Reader(ExitStack):
         program, *rest = words[:-1] if in_background else words
         if program == "lapcraft":
             parse(rest)
-        if not is_run(" ".join(words)):
+        if not is_run(" ".join(words), in_reference=self.in_reference):
             return
         after = zip(words, rest, strict=False)
         self._provide(word for before, word in after if before not in OUTPUT_FLAGS)
@@ -74,18 +74,25 @@ class Reader(ExitStack):
 
     def _provide(self, words):
         for word in words:
-            for name in self.sample_names:
+            for name in samples.REFERENCE_SAMPLES if self.in_reference else samples.SAMPLES:
                 if f"{word}/".startswith(f"{name}/") and not Path(name).exists():
                     shutil.copytree(samples.made(name, self.store), ".", dirs_exist_ok=True)
 
     def _serve(self, words, in_background):
         if in_background:
             self.service = self.enter_context(_server(words))
-        elif tuple(words) not in _studios_seen:
+        elif words == ["studio"]:
+            _try_the_plain_studio()
+        else:
             with _server(words):
                 pass
-            if words == ["studio"]:  # Many pages have this line, and it needs nothing of theirs.
-                _studios_seen.add(tuple(words))
+
+
+@cache
+def _try_the_plain_studio():
+    """Many pages have this line, and it needs nothing of theirs."""
+    with _server(["studio"]):
+        pass
 
 
 @contextmanager

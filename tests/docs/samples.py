@@ -67,6 +67,10 @@ def bare_log(path):
     np.savetxt(path, rows, "%.4f")
 
 
+def fitted_car(path):
+    path.write_text('preset = "arcade"\ngame = { scale = 0.0625, axes = "x,-y" }\n')
+
+
 def trained(path):
     lc.train(track="sketch", generations=2, threads=1, out=path)
 
@@ -86,8 +90,8 @@ SAMPLES = {
     "drive.txt": bare_log,
     "policy.onnx": policy,
 }
-# A reference page may suppose that there is a run. The tutorial and the guides make their own.
-REFERENCE_SAMPLES = SAMPLES | {"runs/mine": trained, "runs/sketch": trained}
+# A reference page may suppose these too. The tutorial and the guides make their own.
+REFERENCE_SAMPLES = SAMPLES | {"runs/mine": trained, "runs/sketch": trained, "car.toml": fitted_car}
 
 
 def made(name, store: Path):

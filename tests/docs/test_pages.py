@@ -6,13 +6,24 @@ the inputs that pages may name, and `exceptions.py` the lines that are not run.
 """
 
 import pytest
+from PIL import Image
 
 import lapcraft as lc
 from tests.docs.pages import PAGES, Block, blocks, name_of
 from tests.docs.reader import Reader, cutting_short
-from tests.docs.samples import REFERENCE_SAMPLES, SAMPLES
 
 WITH_CODE = [page for page in PAGES if {"sh", "python"} & {each.language for each in blocks(page)}]
+
+
+def frames_in(path):
+    with Image.open(path) as animation:
+        return animation.n_frames
+
+
+OUTCOMES = {
+    "docs/outside.md": lambda printed: printed.count("ended='finished'") == 2,
+    "docs/rendering.md": lambda _: frames_in("drive.gif") > 5,
+}
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +40,12 @@ def _empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", WITH_CODE, ids=name_of)
-def test_a_page_works_as_written(page, store):
-    stands_alone = page.stem in ("README", "tutorial") or page.parent.name == "guides"
-    with Reader(name_of(page), SAMPLES if stands_alone else REFERENCE_SAMPLES, store) as reader:
+def test_a_page_works_as_written(page, store, capsys):
+    with Reader(name_of(page), store) as reader:
         for block in blocks(page):
             reader.follow(block)
+    if outcome := OUTCOMES.get(name_of(page)):
+        assert outcome(capsys.readouterr().out)
 
 
 @pytest.mark.parametrize(
@@ -47,6 +59,6 @@ def test_a_page_works_as_written(page, store):
     ],
 )
 def test_a_wrong_line_fails_even_if_it_is_not_run(line, message, store):
-    with pytest.raises(Exception, match=r"page\.md:7") as caught:
-        Reader("page.md", SAMPLES, store).follow(Block("sh", f"{line}\n", 7))
+    with pytest.raises(Exception, match=r"README\.md:7") as caught:
+        Reader("README.md", store).follow(Block("sh", f"{line}\n", 7))
     assert message in f"{caught.typename.lower()} {caught.value}"

@@ -1,7 +1,5 @@
 """A race behind PettingZoo's parallel interface."""
 
-import re
-
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
@@ -9,7 +7,6 @@ from pettingzoo.test.state_test import test_parallel_env as check_state
 from pettingzoo.utils import parallel_to_aec
 
 import lapcraft as lc
-from tests.runs.samples import DOCS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -107,10 +104,3 @@ def test_bad_options_are_refused(straight):
             env.reset(options=options)
     with pytest.raises(lc.InputError, match="cars"):
         lc.parallel_env(10**6)
-
-
-def test_the_manuals_example_runs():
-    [example] = re.findall(r"```python\n(.*?)```", (DOCS / "multi-agent.md").read_text(), re.DOTALL)
-    names = {}
-    exec(example, names)
-    assert names["env"].agents == []

@@ -5,10 +5,8 @@ import copy
 import gymnasium
 import numpy as np
 import pytest
-from PIL import Image
 
 import lapcraft as lc
-from tests.runs.samples import DOCS
 
 RACE = "Lapcraft/Race-v0"
 ORANGE, BLUE, VIOLET = (255, 171, 31), (92, 188, 246), (217, 140, 255)
@@ -92,10 +90,3 @@ def test_the_view_of_the_track_stays_put_and_keeps_no_trail(options):
 def test_bad_options_are_refused(options, bad):
     with pytest.raises(lc.InputError, match=next(iter(bad))):
         lc.make_vec(**options, **bad)
-
-
-def test_the_manuals_example_writes_an_animation(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec((DOCS / "rendering.md").read_text().split("```python")[1].split("```")[0], {})
-    with Image.open("drive.gif") as animation:
-        assert animation.n_frames > 5

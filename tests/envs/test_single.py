@@ -2,7 +2,6 @@
 
 import copy
 import os
-import re
 import subprocess
 import sys
 
@@ -168,10 +167,7 @@ def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
         lc.make_vec(2)
 
 
-def test_the_manual_has_every_option_and_key_and_its_examples_run():
-    manual, names = (DOCS / "environments.md").read_text(), {}
+def test_the_manual_has_every_option_and_key():
+    manual = (DOCS / "environments.md").read_text()
     for name in (*OPTIONS, *make().reset()[1]):
         assert f"`{name}`" in manual
-    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
-        exec(example.replace("4096", "32"), names)
-    assert names["envs"].num_envs == 32

@@ -1,6 +1,5 @@
 """Functions and ONNX models in races."""
 
-import re
 import sys
 
 import gymnasium
@@ -12,7 +11,6 @@ import lapcraft as lc
 from lapcraft.cars.game import Game
 from lapcraft.exports.onnx.model import onnx_model
 from tests.runs.policies import BIAS, CAR, GEMM, QUICK, TRACK, WEIGHTS, centre, linear, model, saved
-from tests.runs.samples import DOCS
 
 NOISY = CAR | {"rays": [CAR["rays"][0] | {"noise": 0.01}], "delay_s": 0.04}
 
@@ -108,11 +106,6 @@ def test_a_wheel_angle_and_a_speed_are_held(tmp_path):
     assert (last["speed_mps"], last["steering"]) == pytest.approx((6, 0.002 / 0.5), rel=0.01)
     with pytest.raises(lc.InputError, match="wheel angles and speeds"):
         race(lc.Policy(bang_bang, car=CAR, actions="ackermann"))
-
-
-def test_the_manuals_example_finishes(capsys):
-    exec(re.findall(r"```python\n(.*?)```", (DOCS / "outside.md").read_text(), re.DOTALL)[0], {})
-    assert capsys.readouterr().out.count("ended='finished'") == 2
 
 
 def test_settings_that_would_do_nothing_are_refused():

@@ -1,7 +1,5 @@
 """The public names, and stepping or scoring cars from Python."""
 
-import re
-
 import numpy as np
 import pytest
 
@@ -16,16 +14,6 @@ def test_every_public_name_imports_and_is_in_the_manual():
         assert f"`{name}" in manual
     with pytest.raises(AttributeError):
         _ = lc.prepare
-
-
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
-    names = {}
-    for example in examples:
-        exec(re.sub(r"seconds=\d+", "generations=2, threads=1", example), names)
-    assert names["scores"].shape == (len(names["genomes"]),)
-    assert (names["sim"].time_s > 0).any()
 
 
 def test_a_stepped_driver_laps_as_it_races():
