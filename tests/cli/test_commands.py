@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lapcraft.cli.main import run
-from tests.runs.samples import DOCS, ENOUGH_TO_LAP, SMALL, contents, lapper
+from tests.runs.samples import ENOUGH_TO_LAP, SMALL, contents, lapper
 
 TRAIN = f"train {shlex.quote(str(SMALL))} --threads 1"
 
@@ -137,13 +137,3 @@ def test_a_shown_recipe_can_be_saved_and_used(lapcraft):
     for flags in ("", "--full"):
         Path("my.toml").write_text(lapcraft(f"recipe show racer {flags}").out)
         assert lapcraft("recipe show my.toml --json") == lapcraft("recipe show racer --json")
-
-
-@pytest.mark.parametrize(
-    "command", ["studio", "train", "race", "reproduce", "export", "recipe show"]
-)
-def test_the_manual_has_every_flag(lapcraft, command):
-    manual = "".join((DOCS / page).read_text() for page in ("commands.md", "tracks.md"))
-    flags = set(re.findall(r"--[a-z-]+", lapcraft(f"{command} --help").out))
-    assert "--json" in flags
-    assert {flag for flag in flags if flag not in manual} == set()

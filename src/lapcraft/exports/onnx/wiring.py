@@ -9,6 +9,8 @@ from lapcraft.drivers.driver import Driver
 from lapcraft.exports.game_terms import period_s, positive_side
 from lapcraft.translate.program import Program
 
+FORMAT, VERSION = "lapcraft-onnx-wiring", 1
+
 
 def reading_names(driver: Driver, program: Program) -> list[str]:
     """The arguments of the class's decision, in a row."""
@@ -27,6 +29,8 @@ def described(driver: Driver, game: Game, program: Program, memory: int) -> dict
     elif driver.columns:
         controls = [column.name for column in driver.columns.outputs]
     return {
+        "format": FORMAT,
+        "version": VERSION,
         "notes": notes,
         "readings": reading_names(driver, program),
         "controls": controls,
