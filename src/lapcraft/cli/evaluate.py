@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from lapcraft.cli.cluster_option import ClusterFlag
+from lapcraft.cli.flags import ClusterFlag, SetFlag
 from lapcraft.cli.output import JsonFlag, emit, note, table
 from lapcraft.cli.policy_options import ActionsFlag, CarFlag, ObservationsFlag, with_policies
 from lapcraft.cli.progress import progress_bar
 from lapcraft.cli.track_options import with_track_options
-from lapcraft.cli.train import SetFlag
 
 if TYPE_CHECKING:
     from lapcraft.evaluation.rows import Evaluation

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from lapcraft.cli.flags import SetFlag
 from lapcraft.cli.output import JsonFlag, emit
 from lapcraft.cli.track_options import with_track_options
-from lapcraft.cli.train import SetFlag
 
 
 @with_track_options

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from lapcraft.cli.flags import RUNS
 from lapcraft.cli.output import JsonFlag, emit, table
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
-from lapcraft.cli.train import RUNS
 
 
 @with_track_options

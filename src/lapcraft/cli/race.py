@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from lapcraft.cli.flags import SetFlag
 from lapcraft.cli.output import JsonFlag, emit, note, table
 from lapcraft.cli.policy_options import ActionsFlag, CarFlag, ObservationsFlag, with_policies
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
-from lapcraft.cli.train import SetFlag
 
 _BETWEEN_CARS = ("place", "time (s)", "gap (s)")
 _OF_A_SERVICE = ("service", "answers", "stale", "failures", "p50 (ms)", "p99 (ms)")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from lapcraft.cli.cluster_option import ClusterFlag
+from lapcraft.cli.flags import ClusterFlag
 from lapcraft.cli.output import JsonFlag, emit, note, table
 from lapcraft.cli.progress import progress_bar
 from lapcraft.studies.catalogue import STUDIES

@@ -2,12 +2,11 @@
 
 import shlex
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from lapcraft.cli.cluster_option import ClusterFlag
+from lapcraft.cli.flags import RUNS, ClusterFlag, SetFlag
 from lapcraft.cli.output import Interrupted, JsonFlag, emit, table
 from lapcraft.cli.progress import training_progress
 from lapcraft.cli.track_options import TRACK_HELP, with_track_options
@@ -15,13 +14,6 @@ from lapcraft.cli.track_options import TRACK_HELP, with_track_options
 if TYPE_CHECKING:
     from lapcraft.runs.folder import RunFolder
     from lapcraft.runs.training import Run
-
-RUNS = Path("runs")
-
-SetFlag = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change one setting, such as car.mass_kg=900."),
-]
 
 
 @with_track_options

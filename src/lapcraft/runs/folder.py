@@ -230,13 +230,12 @@ class RunFolder:
                 if sum(entry.file_size for entry in archive.infolist()) > MAX_CHECKPOINT_BYTES:
                     raise ValueError("too large")
             with np.load(path, allow_pickle=False) as stored:
-                state = {key: stored[key].astype(float) for key in stored.files}
-            version = int(state.pop("version"))
+                if int(stored["version"]) <= CHECKPOINT_VERSION:
+                    keys = (key for key in stored.files if key != "version")
+                    return {key: stored[key].astype(float) for key in keys}
         except Exception as error:  # A damaged archive can raise anything as it is read.
             raise self.unusable_checkpoint(f"is damaged ({error})") from None
-        if version > CHECKPOINT_VERSION:
-            raise InputError(f"{path}: written by a newer Lapcraft. Upgrade Lapcraft.")
-        return state
+        raise InputError(f"{path}: written by a newer Lapcraft. Upgrade Lapcraft.")
 
     def unusable_checkpoint(self, why: str) -> InputError:
         return InputError(
