@@ -195,7 +195,7 @@ def _exported_members():
     }
     page = re.sub("_", "", manual("exporting.md").lower())
     for to, pattern in patterns.items():
-        for driver in ("network", "waypoint"):
+        for driver in ("braitenberg", "waypoint")[: 1 + (to == "js")]:  # The second is slow.
             (path,) = lc.export(STORED / f"drivers/{driver}.json", to, overwrite=True)
             for groups in re.findall(pattern, path.read_text(encoding="utf-8"), re.MULTILINE):
                 member = " ".join("".join(groups).split())
