@@ -130,6 +130,9 @@ def test_a_folder_with_no_tracks_and_holding_out_every_track_are_refused():
     Path("empty").mkdir()
     with pytest.raises(lc.InputError, match="holds no track files"):
         train(track="empty")
+    Path("empty/Monza").mkdir()
+    with pytest.raises(lc.InputError, match="Folders inside it are not searched"):
+        train(track="empty")
     with pytest.raises(lc.InputError, match="Every track is held out"):
         train(held_out="hangar")
 

@@ -3,8 +3,11 @@
 import shutil
 
 import numba
+import pytest
+from typer.main import get_command
 
 import lapcraft as lc
+from lapcraft.cli.main import app
 from lapcraft.runs.standings import TrackResult, tallies
 
 
@@ -28,3 +31,22 @@ def test_a_moved_run_names_its_versions_and_repeats(tmp_path):
     lc.train(moved, threads=1, out=tmp_path / "again")
     for name in ("recipe.toml", "driver.json"):
         assert (tmp_path / "again" / name).read_bytes() == (moved / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("line", "recipe", "track", "held_out"),
+    [
+        (
+            "--track a.csv b.csv c.csv --held-out d.svg e.svg",
+            None,
+            "a.csv b.csv c.csv",
+            "d.svg e.svg",
+        ),
+        ("--track a.csv b.csv wet.toml", "wet.toml", "a.csv b.csv", ""),
+        ("--track oval racer", "racer", "oval", ""),
+    ],
+)
+def test_a_shells_pattern_names_tracks_and_never_the_recipe(line, recipe, track, held_out):
+    given = get_command(app).commands["train"].make_context("train", line.split()).params
+    assert given["recipe"] == recipe
+    assert [" ".join(given[key] or ()) for key in ("track", "held_out")] == [track, held_out]

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
-from typer.core import TyperCommand
 
 from lapcraft.cli.flags import ClusterFlag, SetFlag
 from lapcraft.cli.output import JsonFlag, emit, note, table
@@ -18,18 +17,6 @@ if TYPE_CHECKING:
 
 _HEADER = ("driver", "track", "finished", "lap (s)", "spread (s)", "over ideal", "contacts")
 _OVERALL = ("driver", "finished", "median over ideal", "contacts")
-
-
-class ManyTracks(TyperCommand):
-    """After the drivers, `--track a b` names two tracks, as a shell's `*.csv` does."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        words: list[str] = []
-        for word in args:
-            if words[-2:-1] == ["--track"] and not word.startswith("-") and args[0][:1] != "-":
-                words.append("--track")
-            words.append(word)
-        return super().parse_args(ctx, words)
 
 
 @with_track_options

@@ -24,6 +24,7 @@ from lapcraft.cli import (
     track,
     train,
 )
+from lapcraft.cli.many_tracks import ManyTracks, TracksOfOneFormat
 from lapcraft.cli.output import Interrupted, note
 from lapcraft.cli.streams import guard_streams
 from lapcraft.errors import InputError
@@ -38,9 +39,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(studio.studio)
-app.command()(train.train)
+app.command(cls=TracksOfOneFormat)(train.train)
 app.command()(race.race)
-app.command(cls=evaluate.ManyTracks)(evaluate.evaluate)
+app.command(cls=ManyTracks)(evaluate.evaluate)
 app.command()(record.record)
 app.command()(serve.serve)
 app.command()(imitate.imitate)

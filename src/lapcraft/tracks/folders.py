@@ -25,5 +25,9 @@ def track_files(folder: Path) -> list[Path]:
     maps = {path.stem for path in files if path.suffix.lower() in _MAP_SUFFIXES}
     files = [p for p in files if p.stem not in maps or p.suffix.lower() in _MAP_SUFFIXES]
     if not files:
-        raise InputError(f"{folder}: this folder holds no track files. Check the path.")
+        nested = any(path.is_dir() for path in folder.iterdir())
+        remedy = "Folders inside it are not searched; name one, or its files." * nested
+        raise InputError(
+            f"{folder}: this folder holds no track files. {remedy or 'Check the path.'}"
+        )
     return files
