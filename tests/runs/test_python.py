@@ -80,3 +80,16 @@ def test_a_problem_scores_as_training_does_whatever_the_batch():
 def test_a_wrong_argument_is_named(call, message):
     with pytest.raises(lc.InputError, match=message):
         call()
+
+
+def test_track_options_reach_a_named_track_and_a_runs_own(tmp_path):
+    shorter = {"length_m": 100}
+    options = {"track": "hangar", "generations": 1, "threads": 1, "out": tmp_path / "run"}
+    assert lc.train(track_options=shorter, **options).track.length_m == pytest.approx(100)
+    ideal_s = [
+        lc.race(tmp_path / "run", laps=1, track_options=each)[0].ideal_lap_s
+        for each in (None, {"scale": 2})
+    ]
+    assert ideal_s[1] > 1.2 * ideal_s[0]
+    with pytest.raises(lc.InputError, match="--track"):
+        lc.export("steady", "js", tmp_path / "driver.mjs", track_options=shorter)

@@ -130,8 +130,8 @@ def generate(
     _check_output(png, ".png")
     seeds = range(seed, seed + count)
     paths = _generated_paths(out, seeds)
-    for path in filter(None, paths):
-        check_new(path, overwrite=overwrite)
+    for new in filter(None, paths):
+        check_new(new, overwrite=overwrite)
     drawn, entries, rows = [], [], []
     for each, path in zip(seeds, paths, strict=True):
         track = generate_track(each, length_m=length_m, difficulty=difficulty, width_m=width_m)
