@@ -1,8 +1,8 @@
 """A frame: the world at one moment, as little-endian float32.
 
 It is `HEADER`; then `COLUMNS` for each car; then, for the focus car alone, `RAY_COLUMNS` for each
-ray in use, its gauges' readings, and its activations; then, in a room that shows them, `OTHER_RAY_COLUMNS`
-for each ray of the other cars. Places are measured from the scene's origin.
+ray in use, its gauges' readings, and its activations; then, in a room that shows them,
+`OTHER_RAY_COLUMNS` for each ray of the other cars. Places are measured from the scene's origin.
 """
 
 import math

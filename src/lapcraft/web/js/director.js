@@ -22,14 +22,19 @@ export class Director {
   wish;
   following = false;
   #camera;
+  #footPx;
   /** @type {{x: number, y: number, scale: number} | null} */
   #shot = null;
   /** @type {{car: LiveCar, x: number, y: number} | null} */
   #last = null;
 
-  /** @param {Camera} camera */
-  constructor(camera) {
+  /**
+   * @param {Camera} camera
+   * @param {number} [footPx] a strip along the bottom that the whole track keeps out of
+   */
+  constructor(camera, footPx = 0) {
     this.#camera = camera;
+    this.#footPx = footPx;
   }
 
   /** Begin again from the whole track. */
@@ -54,8 +59,11 @@ export class Director {
     const { screen } = this.#camera;
     const { left, right, bottom, top } = scene.bounds;
     const side = Math.min(screen.width, screen.height);
-    const scale = this.#camera.fit(scene.bounds, Math.min(MARGIN_PX, side / 10));
-    let goal = { x: (left + right) / 2, y: (bottom + top) / 2, scale };
+    const marginPx = Math.min(MARGIN_PX, side / 10);
+    const raisedPx = Math.max(Math.min(this.#footPx, screen.height / 4) - marginPx, 0);
+    const tallest = Math.max(screen.height - 2 * marginPx - raisedPx, 1) / (top - bottom);
+    const scale = Math.min(this.#camera.fit(scene.bounds, marginPx), tallest);
+    let goal = { x: (left + right) / 2, y: (bottom + top - raisedPx / scale) / 2, scale };
     const shot = (this.#shot ??= goal);
 
     this.following = car !== null && (this.wish ?? car.lengthM * scale < LARGE_ENOUGH_PX);

@@ -32,6 +32,8 @@ const PICK_RADIUS_PX = 14;
 /** It goes on painting for this long after a frame, to glide and to let flashes fade. */
 const AFTERGLOW_MS = 600;
 const LONGEST_PAINT_S = 0.1;
+/** Up to just above the playback bar, which would hide the start line of many tracks. */
+const TRANSPORT_PX = 74;
 
 export class LiveStage {
   /** What is drawn. Call `repaint` after a change. */
@@ -63,7 +65,7 @@ export class LiveStage {
   #applied = null;
   #trackText = "";
   #tools = new Tools(this.canvas, this.camera);
-  #director = new Director(this.camera);
+  #director = new Director(this.camera, TRANSPORT_PX);
   #painter = new Painter(this);
   #pace = new Pace();
   #transport;
