@@ -6,6 +6,7 @@ import shlex
 import shutil
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import httpx
 import pytest
@@ -113,7 +114,8 @@ def test_a_drivers_page_is_on_its_runs_track_or_else_the_oval(studio, url, folde
         ("runs", "runs/my run", folder, folder / "tracks/1.json"),
         ("drivers", "steady", "steady", "oval"),
     ):
-        (page,) = lc.export(driver, "html", tmp_path / f"{kind}.html", track=track)
+        out = tmp_path / f"{kind}.html"
+        (page,) = lc.export(driver, "html", out, track=track, name=Path(name).name)
         assert fetch(url, card(studio, kind, name).exports["Web page"]) == page.read_bytes()
 
 

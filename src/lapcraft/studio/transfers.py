@@ -176,8 +176,16 @@ def _target_files(library: Library, to: str, name: str) -> dict[str, bytes]:
         track = _track_of(library, name, driver)
     with tempfile.TemporaryDirectory() as folder:
         suffix = TARGETS[to].suffixes[0] if to in TARGETS else ""
-        out = Path(folder, ("Driver" if to == "csharp" else "driver") + suffix)
-        return {path.name: path.read_bytes() for path in export(driver, to, out, track=track)}
+        title = _page_name(name) if to == "html" else None
+        out = Path(folder, (title or ("Driver" if to == "csharp" else "driver")) + suffix)
+        written = export(driver, to, out, name=title, track=track)
+        return {path.name: path.read_bytes() for path in written}
+
+
+def _page_name(name: str) -> str:
+    """So that a class's pages can be told apart. A run's driver goes by the run's name."""
+    path = Path(name)
+    return (path.stem == "driver" and path.parent.name) or path.stem
 
 
 def _track_of(library: Library, name: str, driver: "Driver") -> "Track":
