@@ -12,12 +12,12 @@ from lapcraft.errors import InputError
 def missing_extra(extra: str, purpose: str, error: ImportError) -> InputError:
     """An error whose last line installs the extra, into the Python that is running."""
     return InputError(
-        f"{purpose} needs the [{extra}] extra ({error}). Install it with:\n{_install_line(extra)}",
+        f"{purpose} needs the [{extra}] extra ({error}). Install it with:\n{install_line(extra)}",
         code="missing_extra",
     )
 
 
-def _install_line(extra: str) -> str:
+def install_line(extra: str) -> str:
     """It names the extra's packages and never ours, which on PyPI would be a stranger's."""
     from importlib import metadata
 

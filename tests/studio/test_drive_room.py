@@ -187,6 +187,16 @@ def in_lockstep(room, seconds):
             time.sleep(0.001)
 
 
+def test_a_missing_extra_is_known_before_anything_is_recorded(studio, monkeypatch):
+    with monkeypatch.context() as without:
+        without.setitem(sys.modules, "lightgbm", None)
+        room = studio.rooms["drive"]
+        room.ask("pause")
+        assert "lightgbm" in room.latest("recording").install
+    room.ask("record", on=False)
+    assert room.latest("recording").install is None
+
+
 def test_a_typed_url_is_never_sent_the_key(room, monkeypatch):
     monkeypatch.setenv("LAPCRAFT_API_KEY", KEY)
     with running(lc.load_driver("generalist"), KEY) as client:

@@ -16,7 +16,7 @@ from lapcraft.studio.drive.lineup import PLAYER, Lineup
 from lapcraft.studio.drive.rivals import Rival, from_library, from_service
 from lapcraft.studio.drive.services import Services
 from lapcraft.studio.drive.take import LEAST_S, MOST_S, Take
-from lapcraft.studio.drive.teaching import teach
+from lapcraft.studio.drive.teaching import needed_install, teach
 from lapcraft.studio.drive.wheel import Wheel
 from lapcraft.studio.room import command
 from lapcraft.studio.world.live_room import LiveRoom, Metres, Number, Radians
@@ -43,7 +43,7 @@ class DriveRoom(LiveRoom):
     def opened(self) -> None:
         self._wheel, self._newest_input, self._ahead_s = Wheel(), 0, 0.0
         self._take: Take | None = None
-        self._recording = False
+        self._recording, self._install = False, needed_install()
         self._placings = 0
         library = self.studio.library
         track = library.track(FIRST_TRACK)
@@ -297,5 +297,9 @@ class DriveRoom(LiveRoom):
 
     def _publish_recording(self) -> None:
         seconds, log = (int(self._take.seconds), self._take.log) if self._take else (0, None)
-        state = shown.Recording(on=self._recording, seconds=seconds, least_s=LEAST_S, log=log)
+        if self._install and not self._recording:
+            self._install = needed_install()
+        state = shown.Recording(
+            on=self._recording, seconds=seconds, least_s=LEAST_S, log=log, install=self._install
+        )
         self.publish("recording", state)

@@ -1,7 +1,9 @@
 """From a take to three drivers, just as `lapcraft imitate` makes them."""
 
 import shlex
+from importlib.util import find_spec
 
+from lapcraft.extras import install_line
 from lapcraft.runs.folder import REPORT_FILE
 from lapcraft.runs.imitate import imitate
 from lapcraft.studio.drive.topics import Lesson, Pupil
@@ -9,9 +11,15 @@ from lapcraft.studio.library import Library
 
 _MODEST = 0.75
 """Pupils only steer, and cannot slow for a bend, so they hold this share of the mean speed."""
+_LIBRARIES = "lightgbm", "sklearn"
 _TRIAL_LAPS = 2
 _LEAD_ROWS = 6
 """Half the time that a key takes to turn the wheel, which a pupil turns at once."""
+
+
+def needed_install() -> str | None:
+    """The command to run first, if any: better known before a class has driven its laps."""
+    return None if all(map(find_spec, _LIBRARIES)) else install_line("imitate")
 
 
 def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> Lesson:

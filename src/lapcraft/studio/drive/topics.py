@@ -33,6 +33,8 @@ class Recording(Shown):
     least_s: int
     """That Teach needs."""
     log: str | None
+    install: str | None
+    """The command that installs what Teach needs, while that is missing."""
 
 
 class Pupil(Shown):

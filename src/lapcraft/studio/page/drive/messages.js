@@ -154,6 +154,7 @@
  *   seconds: number,
  *   leastS: number,
  *   log: string | null,
+ *   install: string | null,
  * }} Recording
  */
 

@@ -25,6 +25,9 @@ export function teachSection(room, app) {
   const log = element("a", { download: "" }, "Download the log");
   const afresh = element("button", { type: "button" }, "New recording");
   const links = element("p", { class: "links", hidden: "" }, log, afresh);
+  const install = command();
+  const why = note("Teach needs two more packages. Install them in another terminal:");
+  const lacking = element("div", { hidden: "" }, why, install.element);
   record.classList.add("record");
   afresh.addEventListener("click", () => room.tell("new_recording"));
 
@@ -33,10 +36,13 @@ export function teachSection(room, app) {
     setText(record.lastChild ?? record, recording.on ? "Stop" : "Record");
     teach.classList.toggle("main", recording.seconds >= recording.leastS);
     setText(advice, adviceFor(recording));
+    lacking.hidden = !recording.install;
+    install.set(recording.install ?? "");
     links.hidden = recording.on || !recording.log;
     if (recording.log) log.href = app.library.urlOf(recording.log);
   });
-  return section("Teach it to drive", row(record, teach), advice, links, results(room, app));
+  const parts = [row(record, teach), advice, lacking, links, results(room, app)];
+  return section("Teach it to drive", ...parts);
 }
 
 /** @param {Topics["recording"]} recording */
