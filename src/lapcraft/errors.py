@@ -6,11 +6,15 @@ import reprlib
 from collections.abc import Iterable
 from typing import Any
 
+_LONGEST_MESSAGE = 1500
+
 
 class InputError(ValueError):
     """A file, flag or argument cannot be used. The message names the place and the remedy."""
 
     def __init__(self, message: str, *, code: str = "bad_input") -> None:
+        if len(message) > _LONGEST_MESSAGE:  # It quotes something huge, between place and remedy.
+            message = f"{message[:600]} … {message[-400:]}"
         super().__init__(message)
         self.code = code
 

@@ -69,6 +69,13 @@ def as_path(source: Source) -> Path:
         raise InputError(f"Expected a path; got {type(source).__name__}.")
     if not os.fspath(source).strip():
         raise InputError("A path is empty. Name a file or a folder.")
+    try:
+        os.lstat(source)
+    except (OSError, ValueError) as error:  # Path's own questions would raise these later.
+        if getattr(error, "errno", errno.ENAMETOOLONG) == errno.ENAMETOOLONG:
+            raise InputError(
+                f"{os.fspath(source)!r:.80} cannot be a file's name. Check the path."
+            ) from None
     return Path(os.path.expanduser(source))  # noqa: PTH111 (Path's raises on an unknown user)
 
 

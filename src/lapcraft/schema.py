@@ -56,6 +56,15 @@ class Schema(BaseModel):
         return matched
 
 
+class Sourced(Schema):
+    """A table with a `source`, which may be given by that alone."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _a_name_alone(cls, data: Any, handler: Any) -> Any:
+        return handler({"source": data} if isinstance(data, str) else data)
+
+
 def _holds_bool(value: Any) -> bool:
     """Pydantic would take true for 1."""
     return bool in map(type, value if isinstance(value, list) else [value])

@@ -138,7 +138,7 @@ def test_paths_are_taken_from_the_recipes_own_folder():
     write("set/tracks/road.csv", "x,y,width\n0,0,8\n100,0,8\n200,5,8\n300,20,8\n")
     write("set/kart.toml", 'preset = "f1tenth"\nmass_kg = 5\n')
     write("set/base.toml", 'tracks = [".\\tracks\\road.csv"]\ncar = ".\\kart.toml"\nseed = 4\n')
-    recipe, (track,), _ = load_job(write("my.toml", 'extends = "set/base.toml"\ncar.friction = 2'))
+    recipe, (track,), *_ = load_job(write("my.toml", 'extends = "set/base.toml"\ncar.friction = 2'))
     assert track.width_min_m == pytest.approx(8)
     car = recipe.car
     assert (recipe.seed, car.name, car.mass_kg, car.friction) == (4, "kart", 5, 2)

@@ -83,8 +83,13 @@ class Genes:
         rows = self._claim(gene.key, passenger=gene.kind == "passenger")
         own = np.arange(rows.stop - rows.start)
         partners, signs = own, np.ones(len(own))
+        driver = self.parameters.driver
+        if (gene.mirrored or gene.whitened) and not driver.car.input_names:
+            raise InputError(
+                "genes: the driver has no inputs to mirror or whiten. Give the car a gauge, or "
+                'rays whose response is not "none".'
+            )
         if gene.mirrored:
-            driver = self.parameters.driver
             mirror = driver.driver.mirror(driver.car)
             if mirror is None:
                 _log.info("The sensors are not symmetric, so the weights are not mirrored.")
@@ -99,7 +104,6 @@ class Genes:
         sources = self.size + (np.cumsum(leads) - 1)[np.minimum(own, partners)].clip(min=0)
         units = np.full(len(own), gene.unit or (gene.high - gene.low) / 2)
         if gene.pedal_unit:
-            driver = self.parameters.driver
             units[driver.driver.pedal_weights(driver.car)] = gene.pedal_unit
         factors = units * np.where(leads, 1.0, signs) * free
         for name in (None, *gene.also):
@@ -161,7 +165,8 @@ class Genes:
             changes[:, rows] = changes.take(rows, axis=1) @ matrix
         rows = np.asarray(self._start + changes, np.float32)
         rows[:, self._whole] = np.rint(rows[:, self._whole])
-        return np.minimum(np.maximum(rows, self._low), self._high)
+        # Compiled code makes indices of some values, so not even a NaN may leave its bounds.
+        return np.fmin(np.fmax(rows, self._low), self._high)
 
     def values(self, genomes: Floats) -> Values:
         """(n, parameters) from (n, size)."""

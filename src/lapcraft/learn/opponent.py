@@ -2,17 +2,17 @@
 
 from typing import Any, NamedTuple
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from lapcraft.engine.parameters import Parameters, Values
 from lapcraft.learn.randomised import Randomised, Randomiser
-from lapcraft.schema import Schema
+from lapcraft.schema import Sourced
 from lapcraft.settings import dotted_values
 
 MAX_OPPONENTS = 255
 
 
-class Opponent(Schema):
+class Opponent(Sourced):
     source: str
     """A built-in driver, a driver's file or a run folder."""
     count: int = Field(1, ge=0, le=MAX_OPPONENTS)
@@ -22,11 +22,6 @@ class Opponent(Schema):
     """Changes to that driver, by dotted key."""
     randomised: tuple[Randomised, ...] = Field((), max_length=1000)
     """Drawn afresh for each of its cars in each race."""
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _a_name_alone(cls, data: Any, handler: Any) -> Any:
-        return handler({"source": data} if isinstance(data, str) else data)
 
     @field_validator("settings")
     @classmethod

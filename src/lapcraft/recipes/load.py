@@ -39,6 +39,8 @@ class Job(NamedTuple):
     recipe: Recipe
     tracks: tuple[Track, ...]
     held_out: tuple[Track, ...]
+    file: str | None = None
+    """What an error calls the recipe, unless that is a built-in one."""
 
 
 def load_job(
@@ -94,7 +96,8 @@ def load_job(
     _compare_frames(document["car"], loaded)
     if car is not None and "driver.steering_taper" not in changes:
         _limit_taper(document.get("driver"), document["car"])
-    return Job(_complete(document, changes, source), loaded, spared)
+    file = None if source in builtin.FILES else source
+    return Job(_complete(document, changes, source), loaded, spared, file)
 
 
 def _limit_taper(driver: Any, car: Body) -> None:

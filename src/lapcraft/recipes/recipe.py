@@ -17,7 +17,7 @@ from lapcraft.learn.randomised import Randomised
 from lapcraft.learn.schedule import Schedule
 from lapcraft.learn.trials import MAX_RUNS, TrialSettings
 from lapcraft.learn.variety import Variety
-from lapcraft.schema import Schema, parse, plain_key
+from lapcraft.schema import Schema, Sourced, parse, plain_key
 from lapcraft.settings import Document, apply_settings
 from lapcraft.tracks.options import TrackOptions
 
@@ -30,14 +30,9 @@ GOAL_KEYS = frozenset({"generations", "seconds"})
 _COLUMN_OF_NUMBERS = re.compile(r"= \[\n((?: +[-+.\de]+,\n){1,64})\]")
 
 
-class TrackEntry(TrackOptions):
+class TrackEntry(Sourced, TrackOptions):
     source: str
     """A built-in name, or a file. A path is taken from the recipe's own folder."""
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _a_name_alone(cls, data: Any, handler: Any) -> Any:
-        return handler({"source": data} if isinstance(data, str) else data)
 
     def options(self) -> dict[str, Any]:
         return self.model_dump(exclude={"source"}, exclude_defaults=True)

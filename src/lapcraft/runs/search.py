@@ -61,7 +61,8 @@ class Search:
     ) -> None:
         """`settings` are as for `--set`. Built-in tracks are loaded once in a process."""
         self._source, self._settings = recipe, with_given(settings, seed=seed)
-        self.recipe, self.tracks, _ = job = load_job(recipe, tracks, None, self._settings)
+        job = load_job(recipe, tracks, None, self._settings)
+        self.recipe, self.tracks = job.recipe, job.tracks
         self._evolution = Evolution(RecipePlan(job, threads=1))
         self._latest: Brood | None = None
         self.generations: list[Generation] = []
