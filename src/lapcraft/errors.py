@@ -3,7 +3,8 @@
 import difflib
 import operator
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 _LONGEST_MESSAGE = 1500
@@ -17,6 +18,17 @@ class InputError(ValueError):
             message = f"{message[:600]} … {message[-400:]}"
         super().__init__(message)
         self.code = code
+
+
+@contextmanager
+def naming(label: str | None) -> Iterator[None]:
+    """Meanwhile, an InputError begins with the file or the driver that it is about, if any."""
+    try:
+        yield
+    except InputError as error:
+        if label is None:
+            raise
+        raise InputError(f"{label}: {error}", code=error.code) from error
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:

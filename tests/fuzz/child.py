@@ -20,6 +20,7 @@ from pathlib import Path
 
 from lapcraft.errors import InputError
 from tests.fuzz import mutants, samples
+from tests.fuzz.beyond import LIMITS
 from tests.fuzz.readers import READERS
 
 SPARE_BYTES = 2**31
@@ -55,7 +56,11 @@ def ending(work, names, patience_s):
             return {"fault": f"names no file: {message}"}
         return {"refused": message}
     except (Exception, Hung) as error:
-        frames = [each for each in traceback.extract_tb(error.__traceback__) if "lapcraft" in each.filename]
+        frames = [
+            each
+            for each in traceback.extract_tb(error.__traceback__)
+            if "lapcraft" in each.filename
+        ]
         where = " < ".join(f"{Path(each.filename).name}:{each.lineno}" for each in frames[:-4:-1])
         return {"fault": f"{type(error).__name__} at {where}: {error!s:.200}"}
     finally:
@@ -95,7 +100,11 @@ def main():
     logging.disable()
     signal.signal(signal.SIGVTALRM, _hung)
     cap_memory()
-    for name in filter(re.compile(flags.only).search, READERS):
+    wanted = re.compile(flags.only).search
+    for name, (_, attempt) in LIMITS.items() if wanted("limits") else ():
+        say(reader="limits", seed=name)
+        say(reader="limits", seed=name, **ending(attempt, ["beyond"], flags.patience))
+    for name in filter(wanted, READERS):
         fuzz(name, range(flags.first, flags.first + flags.cases), flags.patience)
 
 

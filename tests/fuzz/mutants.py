@@ -113,7 +113,13 @@ def odd_value(value, chance, words=()):
         if isinstance(value, list):
             first = copy.deepcopy(value[:1])
             lists = [], first, value[:2], value[:-1], value[::-1], value + first, first * len(value)
-            return chance.choice((*lists, _each_number(value, lambda old: old * 1e-9), _each_number(value, lambda _: number)))
+            return chance.choice(
+                (
+                    *lists,
+                    _each_number(value, lambda old: old * 1e-9),
+                    _each_number(value, lambda _: number),
+                )
+            )
     nested = value
     for _ in range(chance.choice((1, 1, 20, 200))):
         nested = [nested]
@@ -126,8 +132,8 @@ def _each_number(value, change):
     return change(value) if type(value) in (int, float) and abs(value) < 1e300 else value
 
 
-def as_json(document):
-    return json.dumps(document, indent=1).encode()
+def as_json(document, indent=1):
+    return json.dumps(document, indent=indent).encode()
 
 
 def as_toml(document):

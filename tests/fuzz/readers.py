@@ -98,7 +98,9 @@ def use_recipe(path, settings=None):
     job = load_job(path, settings=settings)
     job.recipe.as_toml().encode()
     for recipe in job.recipe.by_stage():
-        runs = recipe.optimiser.population_at(2) * max(recipe.trials.starts, recipe.trials.check_starts)
+        runs = recipe.optimiser.population_at(2) * max(
+            recipe.trials.starts, recipe.trials.check_starts
+        )
         weights = len(getattr(recipe.driver, "weights", ()))
         if runs * recipe.rules.time_limit_s > 200 or recipe.variety.generated > 1 or weights > 500:
             return  # It is rightly long.
@@ -174,7 +176,10 @@ def use_log(path):
 
 def _log():
     rows = np.random.default_rng(1).uniform(0, 1, (70, 6)).round(3)
-    cells = [[at / 50, row[0] - 0.5, row[1], f'"{row[2:5].tolist()}"', row[5]] for at, row in enumerate(rows)]
+    cells = [
+        [at / 50, row[0] - 0.5, row[1], f'"{row[2:5].tolist()}"', row[5]]
+        for at, row in enumerate(rows)
+    ]
     header = "timestamp,steering_input,acceleration_input,raycasts,speed"
     return _text("mutant.csv", samples.table(header, cells), use_log)
 
@@ -186,15 +191,21 @@ def _notes():
     return reader._replace(named_by=("noted.csv",))
 
 
+def use_fitting_log(path):
+    read_drive(path, FitOptions())
+
+
 def _fitting_log():
     sample = samples.table(",".join(COLUMNS), tutorial_drive(25)[::6].round(4))
-    return _text("mutant.csv", sample, lambda path: read_drive(path, FitOptions()))
+    return _text("mutant.csv", sample, use_fitting_log)
 
 
 def _onnx():
     import onnx
 
-    lc.export(lc.Driver.from_document(samples.driver("trees"), ""), "onnx", "sample.onnx", overwrite=True)
+    lc.export(
+        lc.Driver.from_document(samples.driver("trees"), ""), "onnx", "sample.onnx", overwrite=True
+    )
     model = onnx.load("sample.onnx")
     sample = model.SerializeToString()
     entry = next(each for each in model.metadata_props if each.key == "lapcraft")
@@ -252,17 +263,24 @@ READERS = {
     "game JSON": lambda: _document("mutant.json", samples.GAME, use_track),
     "game table": lambda: _text("mutant.csv", samples.GAME_TABLE, use_track),
     "DeepRacer": lambda: _document("mutant.npy", samples.DEEPRACER, use_track, _npy, of_bytes),
-    **{f"{kind} picture": partial(_picture, kind) for kind in ("png", "jpeg", "bmp", "gif", "webp", "ppm", "tiff")},
+    **{
+        f"{kind} picture": partial(_picture, kind)
+        for kind in ("png", "jpeg", "bmp", "gif", "webp", "ppm", "tiff")
+    },
     "ROS map": _map,
     **{
-        f"{kind} driver": lambda kind=kind: _document("mutant.json", samples.driver(kind), use_driver)
+        f"{kind} driver": lambda kind=kind: _document(
+            "mutant.json", samples.driver(kind), use_driver
+        )
         for kind in samples.KINDS
     },
     "car": lambda: _document(
         "mutant.toml", build_car(samples.CAR, None, "").model_dump(mode="json"), use_car, as_toml
     ),
     **{
-        f"{name} recipe": lambda name=name: _document("mutant.toml", _recipe(name), use_recipe, as_toml)._replace(named_by=("ring.json",))
+        f"{name} recipe": lambda name=name: _document(
+            "mutant.toml", _recipe(name), use_recipe, as_toml
+        )._replace(named_by=("ring.json",))
         for name in samples.RECIPES
     },
     "--set": _settings,

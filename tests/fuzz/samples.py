@@ -200,7 +200,13 @@ RECIPES = {
             _WEIGHTS,
             {"name": "car.rays.0.count", "kind": "integer", "low": 0, "high": 5},
             {"name": "car.delay_s", "low": 0, "high": 0.2},
-            {"name": "car.mass_kg", "low": 0.5, "high": 2, "relative": True, "also": ["car.inertia_kgm2"]},
+            {
+                "name": "car.mass_kg",
+                "low": 0.5,
+                "high": 2,
+                "relative": True,
+                "also": ["car.inertia_kgm2"],
+            },
             {"name": "car.hue_deg", "kind": "passenger", "low": 0, "high": 360},
         ],
         "randomised": [{"name": "latency_s", "low": 0, "high": 0.1}],
@@ -226,4 +232,7 @@ RECIPES = {
 def whole_recipe(path):
     """With every key written out, so that each can be changed."""
     settings = load_job(path).recipe.as_settings()
-    return json.loads(json.dumps(settings)) | {"extends": "", "tracks": [{"source": "ring.json", "scale": 1.0}]}
+    return json.loads(json.dumps(settings)) | {
+        "extends": "",
+        "tracks": [{"source": "ring.json", "scale": 1.0}],
+    }

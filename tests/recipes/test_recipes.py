@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tomli_w
 
 from lapcraft.cars.presets import PRESETS
 from lapcraft.errors import InputError
@@ -245,7 +246,7 @@ def test_the_manual_has_every_key_and_its_examples_load():
     assert all(load_job(name).tracks for name in examples.keys() - {"kart.toml"})
 
 
-def test_another_car_keeps_the_steering_that_its_grip_needs():
+def test_another_car_keeps_the_steering_that_its_grip_needs(tmp_path):
     def taper(car, settings=None):
         return load_job("racer", None, car, settings).recipe.driver.steering_taper
 
@@ -255,3 +256,9 @@ def test_another_car_keeps_the_steering_that_its_grip_needs():
     kart = {"preset": "arcade", "turn_fade_per_mps": 0, **turning, **grip}
     assert taper(kart) == 1
     assert taper(kart, {"driver.steering_taper": 30}) == taper("gt") == 30
+
+    (tmp_path / "kart.toml").write_text(tomli_w.dumps({"car": kart}))
+    (tmp_path / "child.toml").write_text('extends = "kart.toml"')
+    (tmp_path / "own.toml").write_text('extends = "kart.toml"\ndriver.steering_taper = 30')
+    for name, expected in (("kart", 1), ("child", 1), ("own", 30)):
+        assert load_job(tmp_path / f"{name}.toml").recipe.driver.steering_taper == expected

@@ -6,13 +6,12 @@ from typing import Any
 
 from lapcraft.cars.load import CarSource
 from lapcraft.drivers.builtin import builtin_name, sized_for
-from lapcraft.errors import InputError
+from lapcraft.errors import InputError, naming
 from lapcraft.evaluation.jobs import Drive, Ideal
 from lapcraft.evaluation.rows import Evaluation, summarise
 from lapcraft.runs.entrants import (
     labels_of,
     lone_entrant,
-    naming,
     policies_among,
     split_settings,
     told_apart,

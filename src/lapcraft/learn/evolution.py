@@ -1,7 +1,7 @@
 """Evolution, a generation at a time. Nothing in it reads the clock, so it repeats exactly."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -20,6 +20,8 @@ _BREEDING = 0
 CHECKED_GENOMES = 4
 """The optimiser's best guess, and the best few of the generation."""
 _MOST_BETWEEN_CHECKS = 16
+_LARGEST = 1e100
+"""No number that a run keeps comes near this."""
 _ANY_ROWS = ("milestones", "lineage", "optimiser.members", "optimiser.scores")
 
 
@@ -168,6 +170,22 @@ class Evolution:
                 state[key] = np.array([stage, *tracks], float)
         return state
 
+    def _check_values(self, state: Mapping[str, Floats], keys: Iterable[str]) -> None:
+        for key in {*keys} - {"standing"}:
+            if not (np.abs(state[key]) < _LARGEST).all():
+                raise ValueError(f"{key} is out of range")
+        if state["counts"].min() < 0 or state.get("optimiser.generation", 0) < 0:
+            raise ValueError("a count is negative")
+        if len(scores := state.get("optimiser.scores", ())) and not (
+            2 <= len(scores) == len(state["optimiser.members"])
+        ):
+            raise ValueError("the scores are not those of the members")
+        for key in {"position", "due"}.intersection(keys):
+            stage, *tracks = state[key].tolist()
+            known = tracks and all(track in range(self.plan.track_count) for track in tracks)
+            if not known or stage not in range(len(self.plan.schedule.stages) + 1):
+                raise ValueError(f"{key} is not in the schedule")
+
     def restore(self, state: Mapping[str, Floats]) -> None:
         """Raises LookupError or ValueError if `state` is not from an evolution like this one."""
         own = self.state()
@@ -175,6 +193,7 @@ class Evolution:
             rows = key in _ANY_ROWS
             if state[key].shape[rows:] != own[key].shape[rows:]:
                 raise ValueError(f"{key} has another size")
+        self._check_values(state, own.keys())
         begun_at = self.position
         if "position" in own:
             self.position, self._due = (

@@ -54,7 +54,7 @@ def load_job(
     start_from: Driver | None = None,
 ) -> Job:
     """The tracks, car and driver replace the recipe's. `settings` is applied last."""
-    document, source = read_recipe(recipe)
+    document, source, borrowed_taper = read_recipe(recipe)
     changes = {plain_key(key): value for key, value in (settings or {}).items()}
 
     # The tracks come first, since the car may be chosen to suit them.
@@ -89,12 +89,13 @@ def load_job(
     document.setdefault("car", {"preset": AUTOMATIC})
     switch_by_settings(document, changes)
     if "car.preset" in changes:
-        document["car"]["preset"] = changes.pop("car.preset")
+        document["car"]["preset"], borrowed_taper = changes.pop("car.preset"), True
     narrowest_m = min(track.width_min_m for track in loaded)
     table = with_model(document["car"], narrowest_m)
     document["car"] = build_car(table, narrowest_m, f"{source}, car" if car is None else "--car")
     _compare_frames(document["car"], loaded)
-    if car is not None and "driver.steering_taper" not in changes:
+    borrowed_taper = (borrowed_taper and not start_from) or car is not None
+    if borrowed_taper and "driver.steering_taper" not in changes:
         _limit_taper(document.get("driver"), document["car"])
     file = None if source in builtin.FILES else source
     return Job(_complete(document, changes, source), loaded, spared, file)

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from lapcraft.cars.load import car_table
 from lapcraft.drivers.builtin import builtin_name as builtin_driver
-from lapcraft.errors import InputError, suggest
+from lapcraft.errors import InputError, naming, suggest
 from lapcraft.files import Source, as_path
 from lapcraft.learn.opponent import Opponent
 from lapcraft.recipes import builtin
 from lapcraft.recipes.kinds import CHOOSERS, kind_in, switch_kind
 from lapcraft.recipes.recipe import FORMAT, GOAL_KEYS, TRACK_LISTS, VERSION, Recipe, TrackEntry
 from lapcraft.schema import keys_by_table, parse, without_format
-from lapcraft.settings import Document, merged
+from lapcraft.settings import Document, flattened, merged
 from lapcraft.toml_files import read_toml
 from lapcraft.tracks.load import builtin_name
 
@@ -31,14 +31,16 @@ class Written(NamedTuple):
     document: Document
     source: str
     """What to call it in an error."""
+    borrowed_taper: bool
+    """Whether its steering taper comes from a recipe that had another car."""
 
 
 def read_recipe(source: Source) -> Written:
     """The recipe with a built-in name, or in a file or a run folder."""
     path = recipe_path(source)
-    document, paths = _read(path, 0)
+    document, paths, borrowed_taper = _read(path, 0)
     own = [str(each) for each in paths if each not in builtin.FILES.values()] or [path.stem]
-    return Written(document, " or ".join(own))
+    return Written(document, " or ".join(own), borrowed_taper)
 
 
 def recipe_path(source: Source, folder: Path = Path()) -> Path:
@@ -64,7 +66,7 @@ def track_entries(given: Any, source: object) -> list[TrackEntry]:
     return [parse(TrackEntry, entry, f"{source}, tracks") for entry in listed]
 
 
-def _read(path: Path, depth: int) -> tuple[Document, list[Path]]:
+def _read(path: Path, depth: int) -> tuple[Document, list[Path], bool]:
     if depth > MAX_EXTENDS:
         raise InputError(
             f'{path}: "extends" goes round in a circle, or through over {MAX_EXTENDS} recipes. '
@@ -74,15 +76,18 @@ def _read(path: Path, depth: int) -> tuple[Document, list[Path]]:
     document = without_format(read_toml(path, every_key), FORMAT, VERSION, path)
     _check_keys(document, "", path)
     for key in document.keys() & TRACK_LISTS:
-        document[key] = [
-            {**entry.options(), "source": _track_beside(path, entry.source)}
-            for entry in track_entries(document[key], path)
-        ]
+        entries = track_entries(document[key], path)
+        with naming(f"{path}, {key}"):
+            document[key] = [
+                {**entry.options(), "source": _track_beside(path, entry.source)}
+                for entry in entries
+            ]
     if "opponents" in document:
         document["opponents"] = _opponents_beside(path, document["opponents"])
     car = document.get("car", {})
     if isinstance(car, str):
-        document["car"] = car_table(_beside(path, car) if Path(car).suffix else car)
+        with naming(f"{path}, car"):
+            document["car"] = car_table(_beside(path, car) if as_path(car).suffix else car)
     elif not isinstance(car, dict):
         raise InputError(f'{path}, car: expected a [car] table, or a name such as "gt".')
 
@@ -90,16 +95,20 @@ def _read(path: Path, depth: int) -> tuple[Document, list[Path]]:
     if not isinstance(base, str):
         raise InputError(f'{path}, extends: expected a name or a path in quotes, or "" for none.')
     if not base:
-        return document, [path]
-    inherited, paths = _read(recipe_path(base.replace("\\", "/"), path.parent), depth + 1)
+        return document, [path], False
+    with naming(f"{path}, extends"):
+        base_path = recipe_path(base.replace("\\", "/"), path.parent)
+    inherited, paths, borrowed_taper = _read(base_path, depth + 1)
     inherited.pop("description", None)
     if document.keys() & GOAL_KEYS:
         inherited.update(dict.fromkeys(GOAL_KEYS, 0))
     if isinstance(car, str) or "preset" in car:
         inherited.pop("car", None)
+    borrowed_taper |= isinstance(car, str) or kind_in("car", car) is not None
+    borrowed_taper &= "driver.steering_taper" not in flattened(document)
     for table in CHOOSERS:
         switch_kind(inherited, table, kind_in(table, document.get(table)))
-    return merged(inherited, document), [path, *paths]
+    return merged(inherited, document), [path, *paths], borrowed_taper
 
 
 def _check_keys(table: Document, name: str, path: Path) -> None:
@@ -133,7 +142,8 @@ def _opponents_beside(recipe: Path, given: Any) -> list[Document]:
     for number, entry in enumerate(given if isinstance(given, list) else [given]):
         table = parse(Opponent, entry, f"{recipe}, opponents.{number}").model_dump(mode="json")
         if not builtin_driver(table["source"]):
-            table["source"] = _path_if_any(recipe, table["source"])
+            with naming(f"{recipe}, opponents.{number}"):
+                table["source"] = _path_if_any(recipe, table["source"])
         tables.append(table)
     return tables
 

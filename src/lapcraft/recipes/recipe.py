@@ -23,6 +23,7 @@ from lapcraft.tracks.options import TrackOptions
 
 FORMAT, VERSION = "lapcraft-recipe", 1
 MAX_TRACKS = 1000
+MAX_SCORE_WEIGHT = 1e12
 TRACK_LISTS = ("tracks", "held_out")
 GOAL_KEYS = frozenset({"generations", "seconds"})
 """How long to train for. Giving either one replaces both."""
@@ -67,6 +68,16 @@ class Recipe(Driver):
             raise ValueError(f"population × starts is over the limit of {MAX_RUNS}. Lower either.")
         if (cars := sum(opponent.count for opponent in self.opponents)) > MAX_OPPONENTS:
             raise ValueError(f"{cars} opponents; the limit is {MAX_OPPONENTS}. Lower their counts.")
+        return self
+
+    @model_validator(mode="after")
+    def _scores_can_be_compared(self) -> Self:
+        for term, weight in self.rules.score:
+            if abs(weight) > MAX_SCORE_WEIGHT:
+                raise ValueError(
+                    f"rules.score.{term} is {weight:g}; the limit is ±{MAX_SCORE_WEIGHT:g}. "
+                    "Divide all the weights by one number."
+                )
         return self
 
     @model_validator(mode="after")

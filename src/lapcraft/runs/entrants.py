@@ -3,8 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from lapcraft.cars.load import CarSource
@@ -103,17 +102,6 @@ def policies_among(sources: Sequence[Contender], car: "CarSource | None") -> dic
             "--set changes, as in --set car.mass_kg=900."
         )
     return policies
-
-
-@contextmanager
-def naming(label: str | None) -> Iterator[None]:
-    """A setting may suit one kind of driver and not the next, so an error says which."""
-    try:
-        yield
-    except InputError as error:
-        if label is None:
-            raise
-        raise InputError(f"{label}: {error}", code=error.code) from error
 
 
 def _name_of(source: Any) -> str:

@@ -205,7 +205,7 @@ class RunFolder:
         """None if no change to the run has touched those of its first track."""
         if not self.holds_run():
             return None
-        document, source = read_recipe(self.path)
+        document, source, _ = read_recipe(self.path)
         schedule = parse(Schedule, document.get("schedule", {}), f"{source}, schedule")
         if schedule.changes and (self.path / HISTORY_FILE).is_file():
             generation = read_bytes(self.path / HISTORY_FILE, MAX_CHECKPOINT_BYTES).count(b"\n") - 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from lapcraft.engine.group import Group
 from lapcraft.engine.threads import thread_count
-from lapcraft.errors import InputError, whole_number
+from lapcraft.errors import InputError, naming, whole_number
 from lapcraft.learn.evolution import CHECKED_GENOMES
 from lapcraft.learn.genes import Genes
 from lapcraft.learn.ground import Ground
@@ -46,6 +46,11 @@ class RecipePlan:
     def __init__(self, job: Job, threads: int | None, venue: Venue = HERE) -> None:
         self.schedule, self.track_count = job.recipe.schedule, len(job.tracks)
         self._tracks, self._threads, self._venue = job.tracks, cores(threads), venue
+        self._file = job.file
+        with naming(self._file):
+            self._lay_out(job)
+
+    def _lay_out(self, job: Job) -> None:
         recipes = job.recipe.by_stage()
         self._genes = Genes(job.recipe.first_driver(), job.recipe.genes)
         self.opponents = load_opponents(job)
@@ -148,18 +153,19 @@ class RecipePlan:
     def trials(self, position: Position) -> Trials:
         (recipe, genes, rivals), tracks = self.setting(position), self.tracks(position)
         genes.whitening = self._genes.whitening  # Or a genome would change its meaning.
-        return Trials(
-            [tracks[at] for at in position.tracks],
-            genes,
-            recipe.rules,
-            recipe.trials,
-            recipe.seed,
-            self._threads,
-            recipe.variety,
-            recipe.randomised_figures(),
-            rivals,
-            self._venue,
-        )
+        with naming(self._file):
+            return Trials(
+                [tracks[at] for at in position.tracks],
+                genes,
+                recipe.rules,
+                recipe.trials,
+                recipe.seed,
+                self._threads,
+                recipe.variety,
+                recipe.randomised_figures(),
+                rivals,
+                self._venue,
+            )
 
     def optimiser(self, position: Position) -> OptimiserSettings:
         return self.setting(position).recipe.optimiser

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from lapcraft.cars.load import CarSource
 from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.drivers.driver import Driver
-from lapcraft.errors import InputError, whole_number
+from lapcraft.errors import InputError, naming, whole_number
 from lapcraft.files import Source, as_path, check_writable, same_file
 from lapcraft.recipes.builtin import SERVICE_RECIPE
 from lapcraft.recipes.load import TrackSource, announce, load_job
@@ -27,7 +27,6 @@ from lapcraft.runs.entrants import (
     labels_of,
     listed,
     lone_entrant,
-    naming,
     policies_among,
     solid_entrant,
     split_settings,

@@ -1,9 +1,11 @@
 """The sizes of track that Lapcraft accepts."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from lapcraft.errors import InputError
-from lapcraft.tracks.track import Floats
+from lapcraft.tracks.track import Floats, Track
 
 MAX_ROUTE_POINTS = 200_000
 MAX_WALL_POINTS = 500_000
@@ -16,6 +18,7 @@ MIN_WIDTH_M = 0.05
 MAX_WIDTH_M = 1000.0
 MIN_EXTENT_M = 1.0
 MAX_LENGTH_M = 1_000_000.0
+MAX_WALLS_LENGTH_M = 4 * MAX_LENGTH_M
 MAX_EXTENT_M = 50_000.0
 """The engine works in float32 about the track's middle, which resolves 2 mm this far out."""
 MAX_COORDINATE_M = 1e8
@@ -37,6 +40,23 @@ def check_extent(points: Floats, source: object) -> None:
             f"{MAX_EXTENT_M / 1000:g} km. Check that x and y are in metres, "
             "not degrees or millimetres, or pass another --scale or --length-m."
         )
+
+
+def check_length(
+    lines: Iterable[Floats], what: str, source: object, most_m: float = MAX_LENGTH_M
+) -> None:
+    """Lines that go to and fro can be far longer than a track is wide, and too long to index."""
+    length_m = sum(float(np.hypot(*np.diff(line, axis=0).T).sum()) for line in lines)
+    if not length_m <= most_m * (1 + 1e-9):
+        raise InputError(
+            f"{source}: {length_m / 1000:,.0f} km of {what}; the limit is {most_m / 1000:,.0f} km. "
+            "Check that the points are in order, and in metres."
+        )
+
+
+def check_lengths(track: Track, source: object) -> None:
+    check_length([track.route.path], "route", source)
+    check_length((wall.points for wall in track.walls), "walls", source, MAX_WALLS_LENGTH_M)
 
 
 def check_widths(widths_m: Floats, source: object) -> None:

@@ -167,6 +167,7 @@ def from_document(data: Any, source: object, default_name: str = "track") -> Tra
     ]
     limits.check_extent(np.array(everything), source)
     walls = tuple(_wall(wall, f"{source}, walls.{i}") for i, wall in enumerate(document.walls))
+    limits.check_length((wall.points for wall in walls), "walls", source, limits.MAX_WALLS_LENGTH_M)
     route = _route(document.route, walls, f"{source}, route")
     starts = tuple(Pose(s.x_m, s.y_m, math.radians(s.heading_deg)) for s in document.starts)
     waypoints = _waypoints(document.waypoints, route.closed, f"{source}, waypoints")
@@ -229,6 +230,7 @@ def _route(given: _Route, walls: tuple[Wall, ...], source: str) -> Route:
         raise InputError(f"{source}: needs at least {least} different points. Add more.")
     points = points[kept]
     limits.check_extent(points, source)
+    limits.check_length([path_of(points, given.closed)], "route", source)
     levels = np.array(given.levels or [0] * len(given.points), dtype=np.int64)[kept]
     if given.left_m is None or given.right_m is None:
         return measured_route(points, given.closed, levels, walls)

@@ -126,7 +126,7 @@ def _track(library: Library, name: str) -> Card:
 
 def _recipe(library: Library, name: str) -> Card:
     """Only its first track is loaded, since it may name hundreds."""
-    document, source = read_recipe(library.source("recipes", name))
+    document, source, _ = read_recipe(library.source("recipes", name))
     if not (entries := track_entries(document.get("tracks", []), source)):
         raise InputError(f"{source}: 0 tracks. Name one, under tracks.")
     first = Path(entries[0].source)
