@@ -26,7 +26,7 @@ def naming(label: str | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if label is None:
+        if label is None or str(error).startswith((f"{label}:", f"{label},")):
             raise
         raise InputError(f"{label}: {error}", code=error.code) from error
 

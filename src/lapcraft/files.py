@@ -91,13 +91,15 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     check_inside(path)
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            too_large = os.fstat(file.fileno()).st_size > limit  # A pipe does not say.
+            data = b"" if too_large else file.read(limit + 1)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file. Check the path.", code="not_found") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    if len(data) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit / 2**20:g} MB. Thin it out.")
+    if too_large or len(data) > limit:
+        size = f"{limit / 2**20:g} MB" if limit >= 2**20 else f"{limit / 2**10:g} kB"
+        raise InputError(f"{path}: larger than the limit of {size}. Thin it out.")
     if not data:
         raise InputError(f"{path}: the file is empty. Save or download it again.")
     return data

@@ -3,9 +3,17 @@
 import re
 import reprlib
 from collections.abc import Iterator
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    FailFast,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from lapcraft.errors import InputError, suggest
@@ -23,7 +31,6 @@ _EXPECTED = {
     "model_type": "a table of keys and values",
     "tuple_type": "a list in [brackets], or tables under [[double brackets]]",
     "too_short": "a list of {min_length} or more",
-    "too_long": "a list of {max_length} at most",
 }
 
 
@@ -31,6 +38,13 @@ class Schema(BaseModel):
     """Frozen and finite. Keys match in any letter case, and a wrong one names its nearest."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """A list stops at its first fault. A fault for each entry could take gigabytes."""
+        for field in cls.model_fields.values():
+            if _is_list(field.annotation):
+                field.metadata.append(FailFast())
 
     @model_validator(mode="before")
     @classmethod
@@ -63,6 +77,15 @@ class Sourced(Schema):
     @classmethod
     def _a_name_alone(cls, data: Any, handler: Any) -> Any:
         return handler({"source": data} if isinstance(data, str) else data)
+
+
+def _is_list(annotation: Any) -> bool:
+    """Or else None."""
+    either = get_origin(annotation) in (Union, UnionType)
+    kinds = {
+        get_origin(kind) or kind for kind in (get_args(annotation) if either else [annotation])
+    }
+    return kinds - {NoneType} in ({list}, {tuple})
 
 
 def _holds_bool(value: Any) -> bool:
@@ -114,6 +137,9 @@ def parse(schema: type[S], data: Any, source: object) -> S:
         problem = first["msg"]
     elif first["type"] == "missing":
         problem = "missing. Add it."
+    elif first["type"] == "too_long":
+        most = first["ctx"]["max_length"]
+        problem = f"got {len(first['input']):,} entries; expected a list of {most:,} at most."
     elif first["type"] == "value_error":
         problem = str(first["ctx"]["error"])
     else:

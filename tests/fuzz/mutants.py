@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 
 import tomli_w
+from pydantic import BaseModel
 
 NUMBERS = (
     *(0, -1, 1, 2, 3, 7, 8, 16, 17, 50, 64, 100, 200, 360, -360, 1000, 2048, 4096, 10**4, 10**6),
@@ -130,6 +131,27 @@ def _each_number(value, change):
     if isinstance(value, list):
         return [_each_number(each, change) for each in value]
     return change(value) if type(value) in (int, float) and abs(value) < 1e300 else value
+
+
+def at_its_bounds(model, chance):
+    """A model's document, with many of its numbers at the least or the most that is allowed."""
+    if isinstance(model, tuple):
+        return [at_its_bounds(each, chance) for each in model]
+    if not isinstance(model, BaseModel):
+        return model
+    document = {}
+    for key, field in type(model).model_fields.items():
+        ends = [
+            getattr(rule, end)
+            for rule in field.metadata
+            for end in ("ge", "le")
+            if hasattr(rule, end)
+        ]
+        changed = ends and key != "count" and chance.random() < 0.4
+        document[key] = (
+            chance.choice(ends) if changed else at_its_bounds(getattr(model, key), chance)
+        )
+    return document
 
 
 def as_json(document, indent=1):

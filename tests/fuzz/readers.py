@@ -1,4 +1,4 @@
-"""Each reader of users' files: how to make a mutant for it, and how far to take one that it accepts."""
+"""Each reader of users' files: how its mutants are made, and what is done with those it takes."""
 
 import io
 import json
@@ -25,7 +25,7 @@ from lapcraft.settings import flattened, parse_settings
 from lapcraft.tracks.native import from_document, to_document
 from tests.fitting.games import COLUMNS, tutorial_drive
 from tests.fuzz import samples
-from tests.fuzz.mutants import as_json, as_toml, of_bytes, of_structure, of_text
+from tests.fuzz.mutants import as_json, as_toml, at_its_bounds, of_bytes, of_structure, of_text
 
 
 class Reader(NamedTuple):
@@ -61,37 +61,42 @@ _PROBE = lc.Driver.from_document(samples.driver("waypoint") | {"driver": {"kind"
 def _drive(track, **keys):
     """Alone from the line, and then as a pair of solid cars that are already moving."""
     for more in ({}, {"cars": 2, "race_size": 2, "start": "moving"}):
-        simulation = lc.Simulation(track, threads=1, **keys, **more)
+        try:
+            simulation = lc.Simulation(track, threads=1, **keys, **more)
+        except lc.InputError as error:
+            if more and "room" in str(error):
+                return
+            raise
         for _ in range(20):
-            simulation.step(None if "driver" in keys else [0.3, 1])
+            readings = simulation.step(None if "driver" in keys else [0.3, 1])
         assert np.isfinite(simulation.poses).all(), "a pose is not finite"
-        assert np.isfinite(simulation.readings).all(), "a reading is not finite"
-        yield
-
-
-def _drive_far(track, **keys):
-    runs = _drive(track, **keys)
-    next(runs)
-    try:
-        next(runs)
-    except lc.InputError as error:
-        assert "room" in str(error), error
+        assert np.isfinite(readings).all(), "a reading is not finite"
 
 
 def use_track(path):
     track = lc.load_track(path)
     from_document(json.loads(json.dumps(to_document(track))), "The saved copy")
-    _drive_far(track, driver=_PROBE)
+    _drive(track, driver=_PROBE)
 
 
 def use_driver(path):
     driver = lc.load_driver(path)
     if driver.has_car:
-        _drive_far(RING, driver=driver)
+        _drive(RING, driver=driver)
+
+
+def _extreme_driver():
+    documents = [samples.driver(kind) for kind in samples.KINDS if kind != "trees"]
+
+    def mutate(chance):
+        document = chance.choice(documents)
+        return as_json(document | at_its_bounds(lc.Driver.from_document(document, ""), chance))
+
+    return Reader(Path("mutant.json"), as_json(documents[0]), mutate, use_driver)
 
 
 def use_car(path):
-    _drive_far(RING, car=path)
+    _drive(RING, car=path)
 
 
 def use_recipe(path, settings=None):
@@ -274,6 +279,7 @@ READERS = {
         )
         for kind in samples.KINDS
     },
+    "extreme driver": _extreme_driver,
     "car": lambda: _document(
         "mutant.toml", build_car(samples.CAR, None, "").model_dump(mode="json"), use_car, as_toml
     ),

@@ -64,7 +64,7 @@ class _Rows(NamedTuple):
 
 def too_short(path: Path, seconds: float) -> InputError:
     return InputError(
-        f"{path}: holds {seconds:.0f} s of driving that is clear of walls, pauses and respawns; "
+        f"{path}: holds {int(seconds)} s of driving that is clear of walls, pauses and respawns; "
         f"the least is {LEAST_DRIVING_S:.0f} s. Log about two minutes."
     )
 

@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lapcraft.drivers.driver import Driver
-from lapcraft.errors import InputError
+from lapcraft.errors import InputError, naming
 from lapcraft.files import write_text
 from lapcraft.learn.evolution import Evolution
 from lapcraft.learn.schedule import Change
@@ -91,7 +91,8 @@ class Training:
     def __init__(self, job: Job, threads: int | None, venue: Venue = HERE) -> None:
         self.job = job
         self.plan = RecipePlan(job, threads, venue)
-        self.opponents, self.evolution = self.plan.opponents, Evolution(self.plan)
+        with naming(job.file):
+            self.opponents, self.evolution = self.plan.opponents, Evolution(self.plan)
         self.history = History()
         self.folder: RunFolder | None = None
         self._fingerprints = {0: _fingerprint(job, 0)}

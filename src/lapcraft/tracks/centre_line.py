@@ -92,6 +92,7 @@ def route_from_line(
     check_count(len(np.unique(points[moved], axis=0)), source)
     points = points[moved]
     limits.check_extent(points, source)
+    limits.check_length([points], "route", source)
 
     guesses = []
     width_m = options.width_m

@@ -54,7 +54,11 @@ def check_length(
         )
 
 
-def check_lengths(track: Track, source: object) -> None:
+def check_whole(track: Track, source: object) -> None:
+    """Refuse a track, from any reader, that the engine could not hold or a run could not save."""
+    parts = [each.points for each in (*track.walls, track.route, *track.paths)]
+    places = [(each.x_m, each.y_m) for each in (*track.starts, *track.obstacles)]
+    check_extent(np.vstack([*parts, places]), source)
     check_length([track.route.path], "route", source)
     check_length((wall.points for wall in track.walls), "walls", source, MAX_WALLS_LENGTH_M)
 

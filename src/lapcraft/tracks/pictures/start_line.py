@@ -80,7 +80,8 @@ def cut_in(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
 def _is_wall(under: Mask, road: Mask, ground: Mask) -> bool:
     """Whether the gap is plain ground. Chequers leave squares of the road's colour in it."""
     pieces = ndimage.label(ndimage.binary_erosion((road & under)[_box(under)]))[1]
-    return bool(pieces <= 3 and ground[under & ~road].mean() > 0.5)
+    gap = ground[under & ~road]
+    return bool(pieces <= 3 and 2 * gap.sum() > gap.size)
 
 
 def _box(mask: Mask) -> tuple[slice, slice]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lapcraft.errors import InputError
 from lapcraft.files import read_bytes, read_text
-from lapcraft.tracks.limits import check_lengths
+from lapcraft.tracks.limits import check_whole
 from lapcraft.tracks.options import TrackOptions
 from lapcraft.tracks.track import Track
 
@@ -46,7 +46,7 @@ def read_track(path: Path, options: TrackOptions) -> Track:
             candidate.mark is None or re.search(candidate.mark, read_text(path), re.IGNORECASE)
         ):
             track: Track = importlib.import_module(candidate.module).read(path, options)
-            check_lengths(track, path)
+            check_whole(track, path)
             return track
     read_bytes(path)  # A missing or empty file is the likelier mistake, so say that first.
     known = ", ".join(sorted({suffix for row in FORMATS for suffix in row.suffixes if suffix}))
