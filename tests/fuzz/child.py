@@ -1,4 +1,4 @@
-"""Feed mutants to the readers, in a process of their own, so that a crash is seen and memory capped.
+"""Feed mutants to the readers in a process of its own, so that a crash is seen and memory capped.
 
 It prints a line of JSON before each case and one after. For a longer search than the tests':
 

@@ -115,9 +115,12 @@ class Training:
             raise folder.unusable_checkpoint("was made before its recipe or tracks were changed")
         try:
             self.evolution.restore(state)
+            if np.isinf(state["history"]).any() or self.evolution.generation != generation:
+                raise ValueError("the history is not this run's")
             self.history = History(state["history"])
         except (LookupError, TypeError, ValueError):
-            raise folder.unusable_checkpoint("is from another version of Lapcraft") from None
+            why = "is damaged, or is from another version of Lapcraft"
+            raise folder.unusable_checkpoint(why) from None
 
     def adopt(self, folder: RunFolder) -> None:
         """Begin with another run's population, in the genes that it shares with this one."""
