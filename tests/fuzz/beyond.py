@@ -133,7 +133,7 @@ LIMITS = {
     "waypoints": ("1,000", _native(waypoints=[[0, 0]] * 1001)),
     "pixels": ("36", _track("png", lambda: _png_that_claims(6000, 6001))),
     "a tiny picture": (
-        "16",
+        "too few",
         _track("png", lambda: samples.encoded(Image.new("L", (15, 99)), "png")),
     ),
     "a picture file": ("64 MB", _track("png", 64 * MB + 1)),

@@ -34,6 +34,8 @@ _BLIND = {"rays": [{"angles_deg": [0], "range_m": 9, "response": "none"}], "gaug
         ({"randomised": [{"name": "car.delay_s", "low": 0, "high": 2}]}, "1 or less"),
         ({"genes": [{"name": "car.rays.0.count", "low": 0, "high": 6}]}, "6 but 5 angles"),
         ({"schedule": {"changes": [{"generation": 1, "settings": {"car.step_s": 2}}]}}, "step_s"),
+        ({"randomised": [{"name": "car.length_m", "low": 1, "high": 2}] * 2}, "listed twice"),
+        ({"genes": [{"name": "pace", "low": 0.5, "high": 1, "unit": 1e-310}]}, "is under"),
         ({"car": _BLIND, "genes": samples.RECIPES["cma"]["genes"]}, "no inputs"),
         ({"rules": {"walls": "w" * 10**5}}, "Choose from: end, bounce"),
     ],
@@ -79,10 +81,16 @@ def test_an_edited_checkpoint_is_refused(run, tmp_path, key, edit):
         lc.train(out=path.parent, resume=True, generations=3, threads=1)
 
 
-def test_a_track_that_a_run_could_not_save_is_refused(tmp_path):
-    far = samples.GAME | {"obstacles": [{"x": 60_000, "y": 0, "radius": 1}]}
+@pytest.mark.parametrize(
+    ("far", "words"),
+    [
+        (samples.GAME | {"obstacles": [{"x": 60_000, "y": 0, "radius": 1}]}, "m across"),
+        (samples.NATIVE | {"frame": {"offset_m": [1e308, 0]}}, "over 1e30"),
+    ],
+)
+def test_a_track_with_a_part_that_is_far_away_is_refused(tmp_path, far, words):
     (tmp_path / "far.json").write_bytes(as_json(far))
-    with pytest.raises(lc.InputError, match=r"far\.json: the track is .* across"):
+    with pytest.raises(lc.InputError, match=rf"far\.json.*{words}"):
         lc.load_track(tmp_path / "far.json")
 
 

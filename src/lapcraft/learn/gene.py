@@ -8,6 +8,7 @@ from lapcraft.schema import Schema, plain_key
 
 COLOUR = "car.hue_deg"
 WEIGHTS = "driver.weights"
+_FINEST = 1e-12
 
 
 class Gene(Schema):
@@ -41,6 +42,8 @@ class Gene(Schema):
     def _has_room(self) -> Self:
         if self.low >= self.high:
             raise ValueError(f"low ({self.low:g}) must be less than high ({self.high:g}).")
+        if any(0 < step < _FINEST for step in (self.high - self.low, self.unit, self.pedal_unit)):
+            raise ValueError(f"its range or a unit is under {_FINEST:g}. Make that larger.")
         if self.mirrored and self.low != -self.high:
             raise ValueError(
                 "mirrored weights come in opposite pairs, so low must be minus high. "

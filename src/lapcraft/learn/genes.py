@@ -152,6 +152,8 @@ class Genes:
             _log.info("This kind of driver's weights cannot be whitened, so they are not.")
             self.whitened = False
             return
+        if not np.isfinite(inputs).all():
+            raise InputError("car.rays: a range_m is too short to measure. Make it longer.")
         if mirror := driver.car.mirrored_sensors():
             inputs = np.vstack([inputs, inputs[:, mirror[0]] * mirror[1]])
         rows = self.parameters.rows[WEIGHTS].start + places

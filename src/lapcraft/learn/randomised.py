@@ -1,5 +1,6 @@
 """Domain randomisation: numbers of the car that are drawn afresh for each run."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Self
 
@@ -7,7 +8,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from lapcraft.engine.parameters import Parameters, Values
-from lapcraft.schema import Schema
+from lapcraft.errors import InputError
+from lapcraft.schema import Schema, plain_key
 
 
 class Randomised(Schema):
@@ -29,6 +31,10 @@ class Randomiser:
     def __init__(self, parameters: Parameters, ranges: Sequence[Randomised]) -> None:
         self._parameters = parameters
         self._ranges = [(parameters.find(each.name), each) for each in ranges]
+        # One draw on top of another could pass the bounds that `highest` checks.
+        for name, count in Counter(plain_key(each.name) for each in ranges).items():
+            if count > 1:
+                raise InputError(f'randomised: "{name}" is listed twice. Remove one.')
 
     def highest(self, lowest: Values, highest: Values) -> Values:
         """The greatest that each value can become. Refuses ranges that a car cannot have."""

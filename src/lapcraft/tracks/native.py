@@ -80,6 +80,8 @@ class _Frame(Schema):
     def _reversible(self) -> Self:
         if min(map(abs, self.scale)) < 1e-12:
             raise ValueError("has a scale of zero. Give the metres to a unit, or leave it out.")
+        if max(map(abs, (*self.scale, *self.offset_m))) > 1e30:
+            raise ValueError("has a number over 1e30. Correct it, or leave the frame out.")
         return self
 
 
