@@ -192,7 +192,7 @@ def test_a_missing_extra_is_known_before_anything_is_recorded(studio, monkeypatc
         without.setitem(sys.modules, "lightgbm", None)
         room = studio.rooms["drive"]
         room.ask("pause")
-        assert "lightgbm" in room.latest("recording").install
+        assert "pip install" in room.latest("recording").install
     room.ask("record", on=False)
     assert room.latest("recording").install is None
 

@@ -92,6 +92,9 @@ def test_a_slider_is_logged_and_a_reload_loses_nothing(page, studio):
         chart.press(key)
     expect(page.get_by_text(f"Generation {generation}: Traction 0.5").first).to_be_visible()
 
+    button(page, "Reset").click()
+    expect(page.get_by_role("slider", name="Traction")).to_have_value("1")
+
 
 def test_starting_again_leaves_the_last_curve_and_a_refused_recipe_leaves_the_run(page, studio):
     skip(page)

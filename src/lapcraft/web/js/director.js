@@ -8,7 +8,7 @@ import { reducedMotion } from "./answers.js";
 
 const MARGIN_PX = 74;
 /** Left to itself, it shows the whole track if a car is then at least this long. */
-const LARGE_ENOUGH_PX = 22;
+const LARGE_ENOUGH_PX = 18;
 const CAR_LENGTHS_IN_VIEW = 14;
 const ROAD_WIDTHS_IN_VIEW = 3.5;
 /** It pulls back, up to a point, until a car takes this long to cross the view. */

@@ -2,7 +2,7 @@
 
 import { element, setText } from "../../../web/js/dom.js";
 import { number, precise } from "../../../web/js/format.js";
-import { note, section, slider } from "../widgets.js";
+import { action, note, section, slider } from "../widgets.js";
 
 /** @import { Room, Slider } from "./messages.js" */
 
@@ -41,7 +41,12 @@ export function settings(room) {
     const waiting = offered.filter(({ pending }) => pending).map(({ label }) => label);
     setText(status, waiting.length ? `At the next generation: ${waiting.join(", ")}.` : RESTING);
   });
-  return [section("Settings", general, status), section("Score weights", score)];
+  const afresh = async () => {
+    const run = room.latest("run");
+    if (run) await room.ask("start", { recipe: run.recipe, track: run.track });
+  };
+  const reset = action("Reset", afresh, { title: "Start again with the recipe's own settings" });
+  return [section("Settings", general, status, reset), section("Score weights", score)];
 }
 
 /**
