@@ -71,7 +71,7 @@ def frame_of(
     header = [edition, world.time_s, world.box_time_s, focus, selected is not None, last_input]
     header += [len(cars), len(rays), len(gauges), len(activations), -1 if lap_s is None else lap_s]
     header += [len(others)]
-    parts = [header, cars.ravel(), rays.ravel(), gauges, activations, others.ravel()]
+    parts = header, cars.ravel(), rays.ravel(), gauges, activations, others.ravel()
     return np.asarray(np.nan_to_num(np.concatenate(parts)), "<f4").tobytes()
 
 
