@@ -56,10 +56,6 @@ def _driver(**keys):
 
 
 def _recipe(**keys):
-    return _file("toml", lc.Problem, lambda: as_toml(merged(samples.RECIPES["cma"], keys)))
-
-
-def _train(**keys):
     return _file("toml", lc.train, lambda: as_toml(merged(samples.RECIPES["cma"], keys)))
 
 
@@ -157,7 +153,7 @@ LIMITS = {
     "layers": ("8", _recipe(driver={"hidden": [1] * 9})),
     "units": ("1024", _recipe(driver={"hidden": [1025]})),
     "weights": ("200000", _recipe(driver={"hidden": [1024, 189]})),
-    "genes for CMA-ES": ("3000", _train(driver={"hidden": [600]})),
+    "genes for CMA-ES": ("3000", _recipe(driver={"hidden": [600]})),
     "a score's weight": ("1e+12", _recipe(rules={"score": {"pace": 1.001e12}})),
     "runs": ("4000000", _recipe(optimiser={"population": 401}, trials={"starts": 9976})),
     "memory": (

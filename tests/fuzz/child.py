@@ -7,6 +7,7 @@ It prints a line of JSON before each case and one after. For a longer search tha
 
 import argparse
 import faulthandler
+import gc
 import json
 import logging
 import os
@@ -99,6 +100,8 @@ def main():
     faulthandler.enable()
     logging.disable()
     signal.signal(signal.SIGVTALRM, _hung)
+    gc.freeze()  # Or each large file would have every imported object looked over many times.
+    gc.set_threshold(100_000)
     cap_memory()
     wanted = re.compile(flags.only).search
     for name, (_, attempt) in LIMITS.items() if wanted("limits") else ():

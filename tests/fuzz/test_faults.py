@@ -11,8 +11,10 @@ from lapcraft.learn.genes import Genes
 from lapcraft.recipes.load import load_job
 from lapcraft.settings import merged
 from lapcraft.tracks.native import _Document
+from tests.fitting.games import COLUMNS, tutorial_drive
 from tests.fuzz import samples
 from tests.fuzz.mutants import as_json, as_toml
+from tests.fuzz.readers import use_fitting_log, use_log
 
 
 def written(folder, **keys):
@@ -92,6 +94,16 @@ def test_a_track_with_a_part_that_is_far_away_is_refused(tmp_path, far, words):
     (tmp_path / "far.json").write_bytes(as_json(far))
     with pytest.raises(lc.InputError, match=rf"far\.json.*{words}"):
         lc.load_track(tmp_path / "far.json")
+
+
+def test_controls_that_are_out_of_range_are_refused(tmp_path):
+    rows = tutorial_drive(20)
+    rows[:, -1] = 1e31
+    rows[:, -2] *= 1e31
+    for use, names in ((use_log, "time,a,b,c,steering,d"), (use_fitting_log, ",".join(COLUMNS))):
+        (tmp_path / "wild.csv").write_bytes(samples.table(names, rows))
+        with pytest.raises(lc.InputError, match=r"wild\.csv: .* control"):
+            use(tmp_path / "wild.csv")
 
 
 def test_a_long_list_of_faults_costs_only_one():

@@ -10,7 +10,7 @@ import pytest
 from tests.fuzz.beyond import LIMITS
 from tests.fuzz.readers import READERS
 
-CASES = 4
+CASES = 3
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 

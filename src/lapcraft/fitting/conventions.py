@@ -136,6 +136,11 @@ def _keys(sheet: Sheet, more: str, less: str) -> Floats:
 
 def _control(sheet: Sheet, role: str) -> Floats:
     values = sheet.read(role)
+    if np.isnan(values).all():
+        raise InputError(
+            f'{sheet.path}: "{sheet.used[role]}" holds no number that a control could be. '
+            "Log it again, or name another column with --columns."
+        )
     # One wild cell is not full travel.
     most = float(np.nanquantile(np.abs(values), 0.999, method="lower"))
     if most > 1.001:

@@ -209,4 +209,9 @@ def _foreign_columns(survey: Survey, sensors: list[int], controls: Targets) -> C
 def _full_scale(survey: Survey, column: int, means: str) -> float:
     """A brake may be logged as a negative number."""
     size = max(float(survey.size[column]), 1e-20)
+    if size >= 1e30:
+        raise InputError(
+            f'{survey.log.title}: "{survey.log.names[column]}" reaches {size:.3g}, which no '
+            "control does. Remove those rows, or choose another column with --targets."
+        )
     return -size if means == "brake" and survey.high[column] <= 0 < -survey.low[column] else size

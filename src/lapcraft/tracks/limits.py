@@ -56,11 +56,12 @@ def check_length(
 
 def check_whole(track: Track, source: object) -> None:
     """Refuse a track, from any reader, that the engine could not hold or a run could not save."""
-    parts = [each.points for each in (*track.walls, track.route, *track.paths)]
-    places = [(each.x_m, each.y_m) for each in (*track.starts, *track.obstacles)]
-    check_extent(np.vstack([*parts, places]), source)
+    walls = [wall.points for wall in track.walls]
+    routes = [route.points for route in (track.route, *track.paths)]
+    places = [start[:2] for start in track.starts] + [(o.x_m, o.y_m) for o in track.obstacles]
+    check_extent(np.vstack([*walls, *routes, places]), source)
     check_length([track.route.path], "route", source)
-    check_length((wall.points for wall in track.walls), "walls", source, MAX_WALLS_LENGTH_M)
+    check_length(walls, "walls", source, MAX_WALLS_LENGTH_M)
 
 
 def check_widths(widths_m: Floats, source: object) -> None:
