@@ -168,7 +168,7 @@ def _picture(kind):
 
 def _map():
     Path("map.png").write_bytes(samples.encoded(samples.picture(254, 0), "png"))
-    return _text("mutant.yaml", samples.MAP, use_track)._replace(named_by=("map.png",))
+    return _text("ros.yaml", samples.MAP, use_track)._replace(named_by=("map.png",))
 
 
 def use_log(path):
