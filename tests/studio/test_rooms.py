@@ -11,7 +11,7 @@ import pytest
 from numba.core.compiler_lock import global_compiler_lock
 from pydantic import BaseModel, Field
 
-from lapcraft.compiled.jit import _announce
+from lapcraft.compiled.cache import _announce
 from lapcraft.errors import InputError
 from lapcraft.studio import limits
 from lapcraft.studio.messages import STUDIO
