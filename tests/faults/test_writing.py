@@ -47,7 +47,9 @@ def record(version):
 
 
 def export(version):
-    lc.export(circler(recovery=False), "onnx", "out/deep/driver.onnx", scale=version, overwrite=True)
+    lc.export(
+        circler(recovery=False), "onnx", "out/deep/driver.onnx", scale=version, overwrite=True
+    )
 
 
 def imitate(version):

@@ -48,6 +48,12 @@ def test_uneven_rows_late_controls_and_a_pose_at_the_tail(tmp_path):
     assert car.delay_s == 0
 
 
+def test_hard_braking_is_not_taken_for_grip(tmp_path):
+    hidden = {"brake_mps2": 30, "grip_mps2": 12, "sideways_friction_per_s": 5}
+    fit = fitted(tmp_path, our_drive(rigs.make_car("arcade", **hidden)), model="arcade")
+    assert figures(fit.best.car, hidden) == pytest.approx(hidden, rel=0.06)
+
+
 def test_a_tutorials_car_in_whole_pixels(tmp_path):
     rows = tutorial_drive()
     rows[:, 1:3] = (rows[:, 1:3] * 20).round() / 20

@@ -20,6 +20,8 @@ class Seen(NamedTuple):
     drive_mps2: float
     brake_mps2: float
     cornering_mps2: float
+    """In any direction."""
+    sideways_mps2: float
     turn_radpm: float
     """At full steering."""
 
@@ -41,6 +43,7 @@ class Seen(NamedTuple):
             drive_mps2=drive,
             brake_mps2=most(-pulls.real, drive),
             cornering_mps2=most(np.abs(pulls), speed / 30),
+            sideways_mps2=most(np.abs(pulls.imag), speed / 30),
             turn_radpm=max(float(turn), 1e-4),
         )
 
@@ -117,9 +120,11 @@ def _arcade(seen: Seen, length_m: float, mass_kg: float) -> Sought:
         "linear_friction_per_s": Figure(slowing / 2, 0.3 * slowing, plain=0),
         "angular_friction_per_s": Figure(8),
         "sideways_friction_per_s": Figure(5, varied=True),
-        "grip_mps2": Figure(seen.cornering_mps2, plain=1.2 * seen.cornering_mps2, varied=True),
+        # A limit that is never reached has no slope, so the search starts below what was seen.
+        # A driver that has met too little grip is safe with more, so hardly more is assumed.
+        "grip_mps2": Figure(0.9 * seen.sideways_mps2, plain=1.05 * seen.sideways_mps2, varied=True),
     }
-    free = {"top_speed_mps": 1.5 * speed, "grip_mps2": 2 * seen.cornering_mps2}
+    free = {"top_speed_mps": 1.5 * speed, "grip_mps2": 2 * seen.sideways_mps2}
     starts = [
         {"turning_degps2": 8 * rate},
         {"turn_degpm": per_m},
