@@ -7,17 +7,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_LONGEST_MESSAGE = 1500
+_LONGEST_LINE = 1500
 
 
 class InputError(ValueError):
     """A file, flag or argument cannot be used. The message names the place and the remedy."""
 
     def __init__(self, message: str, *, code: str = "bad_input") -> None:
-        if len(message) > _LONGEST_MESSAGE:  # It quotes something huge, between place and remedy.
-            message = f"{message[:600]} … {message[-400:]}"
-        super().__init__(message)
+        super().__init__("\n".join(map(_shortened, message.split("\n"))))
         self.code = code
+
+
+def _shortened(line: str) -> str:
+    """A very long line quotes something huge, between its place and its remedy."""
+    return f"{line[:600]} … {line[-400:]}" if len(line) > _LONGEST_LINE else line
 
 
 @contextmanager

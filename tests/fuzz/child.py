@@ -25,7 +25,7 @@ from tests.fuzz.beyond import LIMITS
 from tests.fuzz.readers import READERS
 
 SPARE_BYTES = 2**31
-LONGEST_MESSAGE = 1500
+LONGEST_LINE = 1500
 
 
 class Hung(BaseException):
@@ -51,7 +51,7 @@ def ending(work, names, patience_s):
             work()
     except InputError as error:
         message = str(error)
-        if len(message) > LONGEST_MESSAGE:
+        if max(map(len, message.split("\n"))) > LONGEST_LINE:
             return {"fault": f"a long message: {message[:99]}…{message[-99:]}"}
         if not any(name in message for name in names):
             return {"fault": f"names no file: {message}"}
