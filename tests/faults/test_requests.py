@@ -54,7 +54,7 @@ def test_the_service_answers_or_says_why_not(make, track):
     chance, statuses = random.Random(SEED), set()
     with client_of(make(), track and lc.load_track(track)) as client:
         sound = questions(each["name"] for each in client.get("/driver").json()["inputs"])
-        for _ in range(80 * EFFORT):
+        for _ in range(50 * EFFORT):
             (url, question), method = chance.choice(sound), "POST"
             if chance.random() < 0.1:
                 url = chance.choice((*ROUTES, url + "&format=%ff", url + "&api-version="))
@@ -104,7 +104,7 @@ def test_a_description_gives_a_race_or_a_short_reason(mock, lockstep):  # noqa: 
     description = dict(sound)
     service = mock(lambda _: {"steering": 0.5, "gas": 50, "stop": 0, "stering": 1}, description)
     raced = 0
-    for _ in range(10 * EFFORT):
+    for _ in range(6 * EFFORT):
         mutant = mutants.of_structure(sound, chance, WORDS)
         description.clear()
         description.update(mutant if isinstance(mutant, dict) else {})

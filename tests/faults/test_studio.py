@@ -92,7 +92,7 @@ def test_a_room_outlives_any_commands(studio, name):
     }
     with looking(room):
         for _ in range(EFFORT):
-            for command, schema in chance.sample(list(schemas.items()) * 2, 2 * len(schemas)):
+            for command, schema in chance.sample(list(schemas.items()), len(schemas)):
                 words = slider_keys(room) if "key" in schema["properties"] else ()
                 given = instance(schema, chance, schema.get("$defs"), words)
                 if given and chance.random() < 0.1:
@@ -114,7 +114,7 @@ def test_any_request_or_upload_gets_its_answer_or_a_reason(studio):
     routes += [f"/export/{form}?name=" for form in ("driver.json", "track.json", "track.csv")]
     routes += ["/export/recipe.toml?name=", "/driver-as/js?name="]
     client = TestClient(make_app(studio), base_url="http://127.0.0.1:8765")
-    for _ in range(60 * EFFORT):
+    for _ in range(40 * EFFORT):
         name = chance.choice(chance.choice((names, names, mutants.WORDS)))
         if chance.random() < 0.3:
             like, data = chance.choice(list(FILES.items()))

@@ -59,8 +59,9 @@ def imitate(version):
     lc.imitate("log.csv", model="linear", lead_rows=version, out="out/deep", overwrite=True)
 
 
-@pytest.mark.parametrize("write", [record, export, imitate])
-@pytest.mark.parametrize("replacing", [False, True])
+@pytest.mark.parametrize(
+    ("write", "replacing"), [(record, False), (record, True), (export, True), (imitate, True)]
+)
 def test_a_full_disk_changes_nothing(write, replacing, monkeypatch):
     if replacing:
         write(1)

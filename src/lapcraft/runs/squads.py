@@ -3,13 +3,14 @@
 import json
 from collections.abc import Hashable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.engine.group import Group
 from lapcraft.engine.parameters import Parameters, Values
+from lapcraft.settings import flattened
 from lapcraft.tracks.track import Track
 
 _MOST_DIVISIONS = 5
@@ -70,15 +71,11 @@ def form_squads(drivers: Sequence[Driver], tracks: Sequence[Track]) -> list[Squa
 def _likeness(parameters: Parameters, track: Track) -> Hashable:
     """All that a group takes from its first driver, and not from each car's own values."""
     driver = parameters.driver
-    document = driver.model_dump(mode="json")
-    del document["car"]["name"]
-    for name, rows in parameters.rows.items():
-        *path, key = name.split(".")
-        table: Any = document
-        for part in path:
-            table = table[int(part) if part.isdigit() else part]
-        table[key] = rows.stop - rows.start
+    document = driver.model_dump(mode="json", exclude={"car": {"name"}})
+    for sensors in ("rays", "gauges"):
+        document["car"][sensors] = {str(n): each for n, each in enumerate(document["car"][sensors])}
+    sizes = {name: rows.stop - rows.start for name, rows in parameters.rows.items()}
     kind, car = driver.driver, driver.car
     shared = np.asarray(kind.table(car, track, (0.0, 0.0)), float).tobytes()
     shape = tuple(kind.shape(car, parameters.rows))
-    return json.dumps(document), shape, shared, *car.ray_sides
+    return json.dumps(flattened(document) | sizes), shape, shared, *car.ray_sides
