@@ -10,14 +10,15 @@ RUN := "$(UV)" run --no-sync
 # The CUDA compiler is a download of 250 MB, which only one test needs.
 EXTRAS ?= --all-extras --no-extra cuda
 
-.PHONY: help setup demo test lint bench
+.PHONY: help setup demo test lint install-check bench
 
 help:
-	@echo "make demo    train a driver on a built-in track, then race it"
-	@echo "make test    run the tests"
-	@echo "make lint    check style, types and layers (needs Node, for the pages' types)"
-	@echo "make bench   run the benchmarks"
-	@echo "make setup   only install, into .venv/"
+	@echo "make demo           train a driver on a built-in track, then race it"
+	@echo "make test           run the tests"
+	@echo "make lint           check style, types and layers (needs Node, for the pages' types)"
+	@echo "make install-check  install a wheel and a git URL afresh, and use them"
+	@echo "make bench          run the benchmarks"
+	@echo "make setup          only install, into .venv/"
 
 setup: $(BOOTSTRAP)
 	"$(UV)" sync --frozen $(EXTRAS)
@@ -37,6 +38,9 @@ lint: setup node_modules/.package-lock.json
 	$(RUN) mypy
 	$(RUN) lint-imports
 	npm run --silent lint
+
+install-check: setup
+	$(RUN) python .ci/install_check.py --uv "$(UV)"
 
 bench: setup
 	$(RUN) python -m benchmarks
