@@ -78,7 +78,7 @@ def find_pythons(uv: str) -> dict[str, str]:
     """The paths of the oldest supported and the newest installed, by version."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     oldest = tuple(map(int, project["requires-python"].removeprefix(">=").split(".")))
-    # uv sees only the active one of pyenv's. They go before its shims, which fail for the others.
+    # uv sees only the active one of pyenv's. Its shims fail for the others, so are left out.
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
     path = os.pathsep.join([*map(str, pyenv.glob("versions/3.*/bin")), os.environ["PATH"]])
     listing = [uv, "python", "list", "--only-installed", "--output-format", "json"]
@@ -87,6 +87,7 @@ def find_pythons(uv: str) -> dict[str, str]:
         for each in json.loads(run(listing, Path.home(), os.environ | {"PATH": path}))
         if (each["implementation"], each["variant"]) == ("cpython", "default")
         and re.fullmatch(r"[\d.]+", each["version"])
+        and "shims" not in Path(each["path"]).parts
     }
     # Of its minor version, this one comes first, since the tests have compiled the engine for it.
     by_minor = {version[:2]: found[version] for version in sorted(found)}
