@@ -16,7 +16,7 @@ NOT_RUN = {
 # These take seconds each, so only the README, the tutorial and the guides run them.
 NOT_RUN_IN_REFERENCE = {
     r"^lapcraft car fit ": "the game guide runs it",
-    r"^lapcraft track show .* --png ": "the tutorial runs it",
+    r"^lapcraft track show circuit\.csv .*--png ": "the tutorial runs it",
     r"^lapcraft export .* --to html ": "the tutorial runs it",
     r"^lapcraft serve [^&]*$": "serving.md starts a service, and asks it",
     r"^lapcraft serve steady ": "no line that is run asks it",

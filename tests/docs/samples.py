@@ -47,12 +47,6 @@ def godot_log(path):
     written(path, rows, ("time", "x", "y", "rotation", "steering", "pedal"))
 
 
-def unity_log(path):
-    rows = tutorial_drive(seconds=24)
-    rows[:, 3], rows[:, 4] = 90 - np.degrees(rows[:, 3]), -rows[:, 4]
-    written(path, rows, ("time", "x", "z", "yaw", "steering", "pedal"))
-
-
 def policy(path):
     """It goes straight on, whatever the sensors of `gt` read."""
     sensors = len(lc.Simulation("parkland", car="gt").sensor_names)
@@ -77,7 +71,6 @@ def trained(path):
 
 SAMPLES = {
     "circuit.csv": partial(centre_line, seed=1),
-    "Spielberg.csv": partial(centre_line, seed=2),
     "Monza.csv": partial(centre_line, seed=3),
     "Monza_centerline.csv": partial(centre_line, seed=3, length_m=150, width_m=2.2),
     "circuits": partial(centre_lines, seeds=[4, 5, 6]),
@@ -86,7 +79,6 @@ SAMPLES = {
     "corridor.yaml": ros_map,
     "walls.json": godot_walls,
     "drive.csv": godot_log,
-    "car.csv": unity_log,
     "drive.txt": bare_log,
     "policy.onnx": policy,
 }
