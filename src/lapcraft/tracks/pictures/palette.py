@@ -1,6 +1,7 @@
 """The flat colours of a painted picture, each as a layer that might be road."""
 
 import colorsys
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -56,10 +57,13 @@ def layers_of(picture: Picture, palette: Palette) -> list[Layer]:
     kept = [index for index, core in enumerate(cores) if not _is_blend(index, core, palette)]
     colours = palette.colours[kept]
     names, masks = [colour_name(colour) for colour in colours], []
+    nearest = reduce(np.minimum, (distances[index] for index in kept))
     for index, colour in zip(kept, colours, strict=True):
         gaps = np.linalg.norm(colours - colour, axis=1)
         reach = np.min(gaps[gaps > 0] / 2, initial=_FARTHEST_SHADE)
-        masks.append(distances[index] < reach**2)
+        # Grain and lighting shade a colour in ways that take it no nearer to any other.
+        shaded = cores[index] & (distances[index] == nearest)
+        masks.append(shaded | (distances[index] < reach**2))
     if picture.clear is not None:
         masks = [*(mask & ~picture.clear for mask in masks), picture.clear]
         names.append("transparent")
