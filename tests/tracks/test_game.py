@@ -4,9 +4,12 @@ import json
 
 import numpy as np
 import pytest
+import shapely
 
+from lapcraft.delimited import read_table
 from lapcraft.errors import InputError
 from lapcraft.tracks.load import load_track
+from lapcraft.tracks.readers import game_csv
 from lapcraft.tracks.writers import write_track
 from tests.tracks.shapes import assert_same, bean, beside, farthest, is_anticlockwise
 
@@ -67,6 +70,22 @@ DUMPS = {
     "csv edges": ["inner_x,inner_y,outer_x,outer_y"]
     + [",".join(map(str, row)) for row in np.hstack(list(WALLS.values()))],
 }
+REPEATING = {name: np.vstack([points, points[:1]]) for name, points in WALLS.items()}
+UNNAMED = {
+    "run together": table("x,y", "{x},{y}", WALLS),
+    "run together, headless": table("", "{x},{y}", WALLS),
+    "run together, in 3D": table("x,y,z", "{x},0.5,{y}", WALLS),
+    "opposite ways": table(
+        "x,y", "{x},{y}", WALLS | {"outer": np.roll(WALLS["outer"], 30, 0)[::-1]}
+    ),
+    "repeating": table("x,y", "{x},{y}", REPEATING),
+    "counted": table("index,x,y", "{i},{x},{y}", WALLS),
+    "an odd heading": table("ring,x,y", "{wall},{x},{y}", WALLS),
+    "turn about": ["x,y", *(f"{x},{y}" for x, y in np.hstack(list(WALLS.values())).reshape(-1, 2))],
+    "headless segments": DUMPS["csv segments"][1:],
+    "headless edges": DUMPS["csv edges"][1:],
+}
+DUMPS |= UNNAMED | {"csv with a thickness": table("wall,x,y,width", "{wall},{x},{y},0.4", WALLS)}
 
 
 @pytest.mark.parametrize("kind", DUMPS)
@@ -76,6 +95,7 @@ def test_every_dump_is_the_same_circuit(tmp_path, kind):
     assert track.frame.scale == (1, 1)
     assert farthest(track.route.points, LINE) < 1.5
     assert (track.width_min_m, track.width_max_m) == pytest.approx((10, 10), rel=0.05)
+    assert kind not in UNNAMED or " no names" in track.guesses[0] or "no header" in track.guesses[0]
 
 
 def test_godots_pixels_are_scaled_turned_over_and_given_back(tmp_path):
@@ -129,6 +149,32 @@ def test_an_open_road_runs_from_its_spawn(tmp_path, end):
     assert track.route.points[[0, -1]] == pytest.approx(LINE[[end, 40 - end]], abs=12)
 
 
+def test_unnamed_walls_of_an_open_road_and_of_a_square_arena(tmp_path):
+    halves = {name: wall[:41] for name, wall in WALLS.items()}
+    road = load(tmp_path, table("x,y", "{x},{y}", halves))
+    assert (road.closed, len(road.walls)) == (False, 2)
+    assert farthest(road.route.points, LINE) < 1.5
+    rows = ["x,y", "0,0", "190,0", "190,100", "0,100", "20,20", "170,20", "170,80", "20,80"]
+    areas = sorted(shapely.Polygon(wall.points).area for wall in load(tmp_path, rows).walls)
+    assert areas == pytest.approx([150 * 60, 190 * 100])
+
+
+def test_a_centre_line_is_not_parted_into_walls(tmp_path):
+    turn = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    wobble = np.random.default_rng(1).normal(0, 0.3, (160, 2))
+    lines = {
+        "stadium": [(0, 0), (400, 0), (415, 15), (400, 30), (0, 30), (-15, 15)],
+        "hairpin": [*((x, 0) for x in range(0, 400, 5)), *((x, 30) for x in range(395, 0, -5))],
+        "eight": np.c_[300 * np.sin(turn), 100 * np.sin(2 * turn)],
+        "two laps": np.vstack([LINE, LINE]) + wobble,
+        "one lap twice": np.vstack([LINE, LINE]),
+    }
+    for name, line in lines.items():
+        path = tmp_path / f"{name}.csv"
+        path.write_text("\n".join(["x,y", *(f"{x},{y}" for x, y in line)]))
+        assert not game_csv.fits(read_table(path, lambda heading: True, 1000)), name
+
+
 def test_a_line_with_sectors_is_no_set_of_walls(tmp_path):
     for names in (range(4), ["straight", "left_turn", "Inner loop", "right"]):
         rows = [f"{names[i // 20]},{x},{y}" for i, (x, y) in enumerate(LINE)]
@@ -177,6 +223,8 @@ def test_other_things_in_a_scene_are_not_taken_for_walls_or_starts(tmp_path):
         ({"walls": [[[0, 0], [9, 0]]]}, "in line"),
         ({"walls": [[[0, 0], [9, 1]], [[0, 0, 1], [9, 0, 1]]]}, "two coordinates and some three"),
         ({"walls": [[[0, 0], [9, float("nan")]]]}, r"walls\.0\.1"),
+        (table("x,y,width,height,rotation", "{x},{y},8,1,0.3", WALLS), "as boxes do"),
+        (table("kind,x,y,width,height", "wall,{x},{y},8,1", WALLS), "as boxes do"),
         ([*DUMPS["csv"], "iner,0,1,2"], "line 242.*one point"),
     ],
 )

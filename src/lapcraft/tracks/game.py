@@ -60,6 +60,7 @@ class Scene:
     """To a unit, if the file says."""
     hints: str = ""
     """Text that may name the engine."""
+    guesses: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -136,7 +137,7 @@ def _walled(
         warnings.append(f"The route runs into a wall at {place(frame.to_file(blockage))}.")
     if given is None and scene.start is None:
         found.append("Guessed where to start. Pass --start X,Y to choose.")
-    guesses = [*named, *axes_guess, *scale_guess, *guesses, *found]
+    guesses = [*named, *scene.guesses, *axes_guess, *scale_guess, *guesses, *found]
     track = Track(name, walls, route, (first_pose(route),), tuple(guesses), tuple(warnings), frame)
     if scene.start is None:
         return track

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
-import shapely
 
 from lapcraft.delimited import METRES_PER, Name, Table
 from lapcraft.delimited.numerals import is_number
@@ -16,6 +15,7 @@ from lapcraft.tracks.game_bodies import GameBody, field_name, is_angle, is_size
 from lapcraft.tracks.geometry import norm
 from lapcraft.tracks.options import TrackOptions
 from lapcraft.tracks.readers.centre_line_csv import AXES, WIDTHS
+from lapcraft.tracks.readers.outlines import Rows, outlines
 from lapcraft.tracks.track import Floats, Track
 
 _COUNTER = "id index idx number no name"
@@ -24,35 +24,91 @@ _LABEL = Name("kind type role tag name id line path object node side layer group
 _ORDER = Name("point vertex pt index idx order seq i", "id number no")
 _ENDS = (("1", "2"), ("0", "1"), ("start", "end"), ("from", "to"), ("a", "b"))
 _EDGES = (("left", "right"), ("inner", "outer"))
+_MOST_HINTS = 8
 NAMES = (_WALL, _LABEL, *(Name("x y z", " ".join(pair)) for pair in (*_ENDS, *_EDGES)))
 
 
 def fits(table: Table) -> bool:
-    if _paired(table, _ENDS) or _paired(table, _EDGES) or _body_rows(table):
+    if _ends(table) or _edges(table) or _body_rows(table) or _are_boxes(table):
         return True
     if any(heading.means(name) for heading in table.headings or () for name in WIDTHS):
-        return False
-    return bool(_labels(table)) or len(_blocks(table)) > 1
+        return _called_walls(table) and bool(_labels(table))
+    return bool(_labels(table) or _unnamed_lines(table))
 
 
 def read(table: Table, options: TrackOptions) -> Track:
     scene = Scene(hints=table.path.name)
     if bodies := _body_rows(table):
         table = _without_bodies(table, bodies, scene)
-    if ends := _paired(table, _ENDS):
+    if _are_boxes(table):
+        raise InputError(
+            f"{table.path}: its rows have sizes, as boxes do, but a table gives a wall by its "
+            'points.\nList the corners of each box under "wall,x,y", or dump the boxes as JSON. '
+            "If this is a centre line, keep only its position and its width."
+        )
+    if ends := _ends(table):
         steps = np.stack([_points(table, columns, scene) for columns in ends], axis=1)
         roles = np.array([_role(key) for key in _keys(table, _named_labels(table))])
         scene.walls = list(steps[roles == "wall"])
         if len(route := steps[roles == "route"]):
             scene.route = np.vstack([route[:, 0], route[-1:, 1]])
-    elif edges := _paired(table, _EDGES):
+    elif edges := _edges(table):
         scene.walls = [_points(table, columns, scene) for columns in edges]
         centre = _axis_columns(table)
         middle = (scene.walls[0] + scene.walls[1]) / 2
         scene.route = _points(table, centre, scene) if centre else middle
     else:
         _polylines(table, scene)
+    if (ends or edges) and not table.headings:
+        scene.guesses.append(
+            f"The file has no header; read each row as {'a piece of wall' if ends else 'two edges'}"
+            ". Add a header if that is wrong."
+        )
     return track_from_scene(table.path.stem, scene, options, table.path)
+
+
+def _ends(table: Table) -> list[list[int | None]]:
+    """The columns of a segment's two ends. With no header, most ends are where another begins."""
+    if table.headings:
+        return _paired(table, _ENDS)
+    starts, ends = (set(map(tuple, half.tolist())) for half in _halves(table))
+    return [[0, 1], [2, 3]] if len(starts & ends) > max(len(table.rows) / 2, 2) else []
+
+
+def _edges(table: Table) -> list[list[int | None]]:
+    """The columns of a road's two edges. With no header, both wander far, and stay close."""
+    if table.headings:
+        return _paired(table, _EDGES)
+    left, right = _halves(table)
+    together = len(left) > 3 and norm(left - right).max() < norm(np.ptp(right, axis=0)) / 3
+    return [[0, 1], [2, 3]] if together else []
+
+
+def _halves(table: Table) -> tuple[Floats, Floats]:
+    """Four columns of numbers as two points a row; or no points."""
+    if table.width != 4 or not all(is_number(cell) for row in table.rows for cell in row):
+        return np.empty((0, 2)), np.empty((0, 2))
+    return _points(table, [0, 1], Scene()), _points(table, [2, 3], Scene())
+
+
+def _called_walls(table: Table) -> bool:
+    labels = _named_labels(table)
+    if any(table.headings and table.headings[column].means(_WALL) for column in labels):
+        return True
+    names = {" ".join(key) for key in _keys(table, labels)}
+    return all(re.search(r"(?<![a-z])walls?(?![a-z])", name) for name in names)
+
+
+def _are_boxes(table: Table) -> bool:
+    """Whether walls are listed by their middles and sizes, which would read as a line."""
+    if len(_columns_that(table, is_size)) < 2 or not _axis_columns(table):
+        return False
+    sizes = _columns_that(table, is_size).values()
+    if not all(row[column].strip("0.,") for row in table.rows for column in sizes):
+        return False
+    turned = any(name.startswith(("rot", "euler")) for name in _columns_that(table, is_angle))
+    ungrouped = len(set(_keys(table, _labels(table)))) == 1
+    return turned or (ungrouped and bool(_called_walls(table) or _unnamed_lines(table)))
 
 
 def _body_rows(table: Table) -> list[int]:
@@ -109,7 +165,11 @@ def _polylines(table: Table, scene: Scene) -> None:
     points = _points(table, columns, scene)
     labels = labels or _named_labels(table) * bool(scene.bodies)
     if not labels:
-        scene.walls, scene.unnamed = [points[block] for block in _blocks(table)], True
+        scene.walls, scene.unnamed = [points[rows] for rows in _unnamed_lines(table)], True
+        scene.guesses.append(
+            f"The rows have no names; guessed that they are {len(scene.walls)} outlines, and not "
+            "one centre line. Add a column that numbers the walls, or a centre line's widths."
+        )
         return
     order = _order(table, labels)
     keys = _keys(table, labels)
@@ -215,20 +275,22 @@ def _may_label(table: Table, column: int) -> bool:
     return not any(map(is_number, cells))
 
 
-def _blocks(table: Table) -> list[list[int]]:
-    """The rows between blank lines, if they are outlines of which one lies inside another."""
-    cuts = np.flatnonzero(np.diff(table.lines) > 1) + 1
-    blocks = np.split(np.arange(len(table.rows)), cuts)
+def _unnamed_lines(table: Table) -> list[Rows]:
+    """The rows of each line, if there are several though no known column says so."""
     columns = _axis_columns(table) if table.headings else _unnamed_axes(table, [])
-    if len(blocks) < 2 or min(map(len, blocks)) < 3 or not columns:
+    if not columns:
         return []
-    points = _points(table, columns, Scene())
-    ground = points[:, np.sort(np.argsort(np.ptp(points, axis=0))[-2:])]
-    shapes = [shapely.make_valid(shapely.Polygon(ground[block])) for block in blocks]
-    inner, outer = sorted(shapes, key=lambda shape: shape.area)[-2:]
-    steps = [norm(np.diff(ground[np.r_[block, block[0]]], axis=0)) for block in blocks]
-    loops = all(each[-1] <= 1.5 * each[:-1].max() for each in steps)
-    return [block.tolist() for block in blocks] if loops and outer.contains(inner) else []
+    try:
+        points = _points(table, columns, Scene())
+    except InputError:  # A centre line's reader knows more forms, and says what is wrong.
+        return []
+    breaks = [1 + np.flatnonzero(np.diff(table.lines) > 1)]
+    for column in sorted(set(range(table.width)) - set(columns))[:_MOST_HINTS]:
+        cells = np.array([cell[:40] for cell in table.cells(column)])
+        # A name or number that changes, or a count that starts again.
+        breaks += [1 + np.flatnonzero(cells[1:] != cells[:-1])]
+        breaks += [1 + np.flatnonzero(cells[1:] == cells[0])]
+    return outlines(points, breaks)
 
 
 def _order(table: Table, labels: list[int]) -> Floats | None:
