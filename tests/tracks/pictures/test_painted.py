@@ -82,6 +82,27 @@ def test_a_start_line_does_not_cut_the_circuit(load, colours):
     assert track.frame.to_file(track.starts[0][:2]) == pytest.approx([482, 470], abs=15)
 
 
+def test_gantries_do_not_cut_the_circuit_or_move_its_start(load):
+    gantries = shapely.box(10, 260, 100, 272) | shapely.box(810, 260, 950, 272)
+    shapes = [
+        (ROAD, (80, 80, 80)),
+        *chequers(470, 438, 500, [WHITE, BLACK]),
+        (gantries, (250, 200, 0)),
+    ]
+    track = load(paint(shapes, ground=(50, 160, 60)))
+    assert_follows(track, CIRCUIT, within=4)
+    assert track.frame.to_file(track.starts[0][:2]) == pytest.approx([482, 470], abs=20)
+
+
+def test_grain_and_uneven_light_leave_no_obstacles_on_a_road_near_the_trees_colour(load):
+    shapes = [(shapely.box(300, 320, 700, 400), (50, 100, 40)), (ROAD, (70, 72, 78))]
+    pixels = np.asarray(paint(shapes, ground=(86, 150, 62))) * np.linspace(1.15, 0.85, 960)[:, None]
+    pixels += np.random.default_rng(1).normal(0, 8, (540, 960, 1))
+    track = load(Image.fromarray(pixels.clip(0, 255).astype(np.uint8)))
+    assert_follows(track, CIRCUIT)
+    assert len(track.walls) == 2
+
+
 def test_a_gap_of_ground_is_a_wall_unless_told_otherwise(load):
     image = paint([(ROAD, BLACK), (shapely.box(470, 400, 480, 540), WHITE)])
     assert not load(image).closed

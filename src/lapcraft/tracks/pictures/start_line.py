@@ -1,4 +1,4 @@
-"""A start line painted across the road, which would otherwise cut the circuit."""
+"""Lines painted across the road, such as the start's, which would otherwise cut the circuit."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import shapely
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from lapcraft.tracks.geometry import norm
+from lapcraft.tracks.geometry import norm, runs
 from lapcraft.tracks.pictures.decode import Picture
 from lapcraft.tracks.pictures.regions import Layer, Mask
 from lapcraft.tracks.pictures.search import Found
@@ -17,6 +17,8 @@ _GREENER_BY = 40
 _MOST_GREEN = 0.02
 """Of the picture. More is grass."""
 _FEWEST_PIXELS = 20
+_SIDE_ROOMS = 1.4
+"""How far to each side of a road's end paint is looked under; the end may point astray."""
 _LONGEST_CUT = 2.5
 """In widths, between the ends of the middle line either side of a start line."""
 
@@ -47,12 +49,16 @@ def paved(layer: Layer, patch: shapely.Polygon) -> Layer:
     if not (road & ~under).any() or road[under].mean() > 0.98:
         return layer
     # Chequers of the road's colour may overhang it, so only the road outside the patch counts.
-    rim = int(radius) + 2
-    grown = ndimage.distance_transform_edt(~np.pad(road & ~under, rim)) <= radius
-    closing = ndimage.distance_transform_edt(grown)[rim:-rim, rim:-rim] > radius - 1
     mask = layer.mask.copy()
-    mask[box] = np.where(under, closing, road)
+    mask[box] = np.where(under, _closing(road & ~under, radius), road)
     return replace(layer, mask=mask)
+
+
+def _closing(road: Mask, radius: float) -> Mask:
+    """The road, and each gap in it that a disc cannot enter."""
+    rim = int(radius) + 2
+    grown = ndimage.distance_transform_edt(~np.pad(road, rim)) <= radius
+    return np.asarray(ndimage.distance_transform_edt(grown)[rim:-rim, rim:-rim] > radius - 1)
 
 
 def cut_in(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
@@ -75,6 +81,50 @@ def cut_in(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
     if not insisted and layer.solid is not None and _is_wall(under, layer.mask, layer.solid):
         return None
     return replace(layer, mask=layer.mask | under), ends.mean(axis=0)
+
+
+def cut_ahead(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
+    """The same for paint beyond one end, such as a gantry, after which the road goes on."""
+    middle, layer = found.middle, found.region.layer
+    if middle.closed:
+        return None
+    inward = min(5, len(middle.points) - 1)
+    for end, before in ((0, inward), (-1, -1 - inward)):
+        point, room = middle.points[end], middle.room[end]
+        along = (point - middle.points[before]) / max(norm(point - middle.points[before]), 1e-9)
+        across = np.array([-along[1], along[0]])
+        ahead = point + np.arange(_LONGEST_CUT * middle.width())[:, None] * along
+        probes = ahead[:, None] + np.linspace(-0.6, 0.6, 25)[:, None] * room * across
+        on_road = ndimage.map_coordinates(layer.mask.view(np.uint8), probes.T[::-1], order=0)
+        reached = found.region.holds(probes.reshape(-1, 2)).reshape(probes.shape[:2])
+        clear = runs((on_road.T.astype(bool) & ~reached).mean(axis=1) > 0.6)
+        beyond = [start for start, stop in clear if stop - start >= room / 4]
+        if not beyond:
+            continue
+        far, side = ahead[beyond[0]] + along * room / 2, across * _SIDE_ROOMS * room
+        near = _inside(
+            np.array([point + side, far + side, far - side, point - side]), layer.mask.shape
+        )
+        if not near.any():
+            continue
+        box = tuple(slice(max(s.start - int(room), 0), s.stop + int(room)) for s in _box(near))
+        mask = layer.mask.copy()
+        mask[box] |= near[box] & _closing(layer.mask[box], 2 * room)
+        under = mask & ~layer.mask
+        if under.any() and (insisted or layer.solid is None or layer.solid[under].mean() < 0.5):
+            return replace(layer, mask=mask), ahead[beyond[0]]
+    return None
+
+
+def most_chequered(picture: Picture, places: list[Floats], width: float) -> Floats:
+    """Of several lines across a road of this width, the likeliest to be the start."""
+
+    def contrast(place: Floats) -> float:
+        left, top, right, bottom = np.r_[place - width / 3, place + width / 3].clip(0).astype(int)
+        grey = picture.colours[top : bottom + 1, left : right + 1].mean(axis=2)
+        return float(sum(np.abs(np.diff(grey, axis=axis)).sum() for axis in (0, 1)))
+
+    return max(places, key=contrast)
 
 
 def _is_wall(under: Mask, road: Mask, ground: Mask) -> bool:

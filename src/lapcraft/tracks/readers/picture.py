@@ -25,6 +25,7 @@ _NECK_M = 7.0
 """The guessed scale leaves the narrowest place this wide, so that a full-size car fits."""
 _WIDEST_M = 40.0
 _THINNEST_PX = 4
+_MOST_CUTS = 6
 _SMALLEST_SHARE = 0.1
 """Of the picture's longer side. A smaller loop is a letter or a logo."""
 
@@ -47,7 +48,7 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
             "Count from its top left corner."
         )
     try:
-        found, landmark = _find(picture, options.closed, at)
+        found, landmark, cuts = _find(picture, options.closed, at)
     except NoRoadError as reason:
         raise InputError(
             f"{path}: no track in this picture; found {reason}. Paint the road in one flat colour "
@@ -56,6 +57,11 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
         ) from None
     line = driving_line(found.middle, options.closed, landmark)
     metres, guesses = _scale(line, options, path)
+    if len(cuts) > 1:
+        guesses.append(
+            f"The road goes on under the lines at {', '.join(map(place, cuts))}. Paint one in the "
+            "ground's colour if it is a wall."
+        )
     frame = Frame.scaled(metres, y_down=True, offset_m=(0, rows * metres))
     placing = Placing(np.diag(frame.scale), np.array(frame.offset_m), frame)
     return build_track(path.stem, found, line, landmark, placing, guesses, options, path)
@@ -63,7 +69,8 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
 
 def _find(
     picture: Picture, closed: bool | None, at: Floats | None
-) -> tuple[Found, Landmark | None]:
+) -> tuple[Found, Landmark | None, list[Floats]]:
+    """The road, its start line, and each line across it that was taken for paint."""
     palette = palette_of(picture)
     layers = layers_of(picture, palette) if len(palette.colours) else []
     if len(layers) < 2:
@@ -75,7 +82,7 @@ def _find(
     blended = NoRoadError("many blended colours and no clear road, as in a photograph")
     doubtful = at is None and not palette.flat
     try:
-        found, cut = _mended(layers, closed, at)
+        found, cuts = _mended(layers, closed, at)
     except NoRoadError as reason:
         raise blended if doubtful else reason from None
     if doubtful and not found.unmistakable:
@@ -87,25 +94,35 @@ def _find(
     extent = np.ptp(found.region.rings[0], axis=0).max()
     if at is None and extent < _SMALLEST_SHARE * max(picture.colours.shape):
         raise NoRoadError(f"only small shapes, the likeliest {extent:.0f} pixels across")
+    cut = start_line.most_chequered(picture, cuts, found.middle.width()) if cuts else None
     marks = (Landmark("the painted line", pixel) for pixel in (cut, mark) if pixel is not None)
-    return found, next((each for each in marks if beside(found.middle, each)), None)
+    return found, next((each for each in marks if beside(found.middle, each)), None), cuts
 
 
 def _mended(
     layers: list[Layer], closed: bool | None, at: Floats | None
-) -> tuple[Found, Floats | None]:
-    """The road, carried on under any start line that cuts it, and where that line is."""
+) -> tuple[Found, list[Floats]]:
+    """The road, carried on under any lines that cut a circuit, and where they are."""
     try:
         found = find_road(layers, None if closed else closed, at)
     except NoRoadError:
         if not closed:
             raise
-        return find_road(layers, closed, at), None
-    if cut := start_line.cut_in(found, insisted=bool(closed)):
-        return find_road([cut[0]], closed, found.middle.points[len(found.middle.points) // 2]), cut[
-            1
-        ]
-    return (find_road(layers, closed, at) if closed and not found.middle.closed else found), None
+        return find_road(layers, closed, at), []
+    longer, cuts, insisted = found, [], bool(closed)
+    for _ in range(_MOST_CUTS):
+        inside = longer.middle.points[len(longer.middle.points) // 2]
+        if cut := start_line.cut_in(longer, insisted):
+            return find_road([cut[0]], closed, inside), [*cuts, cut[1]]
+        if closed is False or not (cut := start_line.cut_ahead(longer, insisted)):
+            break
+        try:
+            longer, cuts = find_road([cut[0]], None, inside), [*cuts, cut[1]]
+        except NoRoadError:
+            break
+        if longer.middle.closed:
+            return longer, cuts
+    return (find_road(layers, closed, at) if closed and not found.middle.closed else found), []
 
 
 def _scale(line: Middle, options: TrackOptions, path: Path) -> tuple[float, list[str]]:
