@@ -84,12 +84,21 @@ def test_a_fitted_car_gives_the_units_and_a_flag_changes_them(tmp_path, monkeypa
     with pytest.raises(lc.InputError, match="--overwrite"):
         lc.export("fitted.json", "js")
     assert lc.export("fitted.json", "csharp", name="Rival")[0].name == "Rival.cs"
+    assert "class Easy " in lc.export("fitted.json", "csharp", "Easy.cs")[0].read_text("utf-8")
+
+
+def test_a_page_races_on_the_runs_own_track(tmp_path):
+    lc.train(track="oval", generations=1, threads=1, out=tmp_path / "run")
+    [page] = lc.export(tmp_path / "run", "html", tmp_path / "own.html")
+    [named] = lc.export(tmp_path / "run", "html", tmp_path / "named.html", track="oval")
+    assert page.read_bytes() == named.read_bytes()
 
 
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
         ("--to lua", "gdscript"),
+        ("--to gdscript --out rival.cs", ".gd"),
         ("--to js --scale 0", "scale"),
         ("--to js --axes y,x", "x,-y"),
         ("--to js --track oval", "--track"),

@@ -27,7 +27,7 @@ def export(
         str | None, Option("--name", metavar="NAME", help="Of the class, or on the page [Driver].")
     ] = None,
     track: Annotated[
-        str | None, Option("--track", metavar="TRACK", help="For the page to race on.")
+        str | None, Option("--track", metavar="TRACK", help="For the page [the run's own].")
     ] = None,
     settings: SetFlag = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file there.")] = False,
@@ -35,13 +35,17 @@ def export(
 ) -> None:
     """Write a driver as one file for your game, or as a page to share.
 
-    --scale and --axes are the game's; by default, those that the car was fitted with. With
-    --track they are the track's.
+    --scale and --axes are the game's; by default, those that the car was fitted with. For a
+    page they are its track's.
     """
     from lapcraft.exports import targets
     from lapcraft.settings import parse_settings
 
-    game = {} if track else {key: track_options.pop(key, None) for key in ("scale", "axes")}
+    game = (
+        {}
+        if track or to == "html"
+        else {key: track_options.pop(key, None) for key in ("scale", "axes")}
+    )
     paths = targets.export(
         driver,
         to,

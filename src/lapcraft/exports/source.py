@@ -13,6 +13,7 @@ from lapcraft.exports.languages.javascript import JavaScript
 from lapcraft.exports.languages.language import Language
 
 LANGUAGES: dict[str, type[Language]] = {"gdscript": GDScript, "csharp": CSharp, "js": JavaScript}
+CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9_]{0,99}")
 
 
 def source_of(
@@ -27,7 +28,7 @@ def source_of(
     """In the units and signs of `game`, or else of the game that its car was fitted to."""
     game = game or driver.car.game or Game()
     language = LANGUAGES[target](class_of(driver, game, recovery=recovery))
-    if not re.fullmatch(r"[A-Z][A-Za-z0-9_]{0,99}", name):
+    if not CLASS_NAME.fullmatch(name):
         raise InputError(
             f'"{name:.60}" cannot name a class. Give --name a capital, then letters and digits.'
         )

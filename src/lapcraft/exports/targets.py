@@ -9,9 +9,10 @@ from lapcraft.cars.game import Game
 from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
-from lapcraft.exports.source import LANGUAGES, source_of
+from lapcraft.exports.source import CLASS_NAME, LANGUAGES, source_of
 from lapcraft.files import Source, as_path, check_new, check_writable, replacing, together
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
+from lapcraft.runs.race import home_track
 from lapcraft.schema import parse
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Track
@@ -61,8 +62,7 @@ def _page(order: Order) -> tuple[bytes]:
             f"Export it to {', '.join(LANGUAGES)} or onnx.",
             code="not_exportable",
         )
-    if order.track is None:
-        raise InputError("A page needs a track to race on. Name one with --track.")
+    assert order.track
     module = source_of(order.driver, "js", Game(), recovery=order.recovery)
     return (race_page(order.driver, order.track, order.name, module).encode(errors="replace"),)
 
@@ -107,14 +107,16 @@ def export(
     for key, value in (options | {"name": name, "track": track}).items():
         if value is not None and key not in target.takes:
             raise InputError(f"--{key} means nothing to --to {to}. Leave it out.")
-    if track is None and track_options:
+    if "track" not in target.takes and track_options:
         flag = next(iter(track_options)).replace("_", "-")
-        raise InputError(f"--{flag} changes a page's track. Name one with --track.")
-    name = "Driver" if name is None else str(name)
-    paths = _paths(out, (name if to == "csharp" else "driver"), target, overwrite)
+        raise InputError(f"--{flag} changes a page's --track, and means nothing to --to {to}.")
+    name = _usual_name(to, out) if name is None else str(name)
+    paths = _paths(out, (name if to == "csharp" else "driver"), to, overwrite)
 
     loaded = load_driver(driver)
     course = None if track is None else load_track(track, **track_options or {})
+    if course is None and "track" in target.takes:
+        course = home_track([driver], **track_options or {})
     if course and builtin_name(driver):
         loaded = sized_for(loaded, course)
     loaded = with_settings(loaded, settings)
@@ -133,8 +135,20 @@ def export(
     return paths
 
 
-def _paths(out: Source | None, stem: str, target: Target, overwrite: bool) -> list[Path]:
+def _usual_name(to: str, out: Source | None) -> str:
+    """C# classes share one namespace, so each is named after its file."""
+    stem = as_path(out).stem if to == "csharp" and out is not None else ""
+    return stem if CLASS_NAME.fullmatch(stem) else "Driver"
+
+
+def _paths(out: Source | None, stem: str, to: str, overwrite: bool) -> list[Path]:
+    target = TARGETS[to]
     first = as_path(stem + target.suffixes[0] if out is None else out)
+    for other, each in TARGETS.items():
+        if other != to and first.suffix.lower() == each.suffixes[0]:
+            raise InputError(
+                f"{first} is a name for --to {other}. End it in {target.suffixes[0]} for --to {to}."
+            )
     check_writable(first)
     paths = [first, *(first.with_name(first.name + suffix) for suffix in target.suffixes[1:])]
     for path in paths:
