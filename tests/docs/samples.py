@@ -26,8 +26,8 @@ def centre_lines(path, seeds):
         centre_line(path / f"circuit-{seed}.csv", seed)
 
 
-def painted(path):
-    paint([(CIRCUIT.buffer(25), (110, 110, 112))]).save(path)
+def painted(path, zoom=1):
+    paint([(CIRCUIT.buffer(25), (110, 110, 112))], zoom=zoom).save(path)
 
 
 def ros_map(path):
@@ -76,6 +76,7 @@ SAMPLES = {
     "circuits": partial(centre_lines, seeds=[4, 5, 6]),
     "held-out": partial(centre_lines, seeds=[7, 8]),
     "painted.png": painted,
+    "level.png": partial(painted, zoom=2),
     "corridor.yaml": ros_map,
     "walls.json": godot_walls,
     "drive.csv": godot_log,

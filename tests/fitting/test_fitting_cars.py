@@ -1,6 +1,7 @@
 """Fits find hidden figures, and their files train, race and export."""
 
 import json
+import shlex
 import tomllib
 
 import numpy as np
@@ -16,6 +17,7 @@ from lapcraft.fitting.performance import performance_of
 from lapcraft.recipes.load import load_job
 from tests.engine import rigs
 from tests.fitting.games import our_drive, tutorial_drive, written
+from tests.tracks.pictures.painting import BLACK, CIRCUIT, paint
 
 
 def fitted(tmp_path, rows, **options):
@@ -112,6 +114,19 @@ def test_the_command_writes_a_car_to_train(tmp_path, capsys):
     assert lc.train(car=out, generations=1, threads=1).driver.car == car
     assert run(command) == 2
     assert "--overwrite" in capsys.readouterr().err
+    assert run([*command, "--overwrite"]) == 0
+    advice = shlex.split(capsys.readouterr().out.splitlines()[-1])
+    assert advice[3:] == [
+        "--car",
+        str(out),
+        "--track",
+        "TRACK",
+        "--scale",
+        "0.05",
+        "--axes",
+        "x,-y",
+    ]
+    assert load_job(advice[2], car=out).recipe.trials.margin > 10 * recipe.trials.margin
 
 
 def test_a_spread_is_a_randomised_range():
@@ -154,3 +169,6 @@ def test_a_track_at_another_scale_than_its_car_is_pointed_out(tmp_path, caplog):
     assert "was fitted at" not in caplog.text
     load_job(tracks=track, car=car, track_options={"scale": 0.08})
     assert "pass --scale 0.05 --axes x,-y" in caplog.text
+    paint([(CIRCUIT.buffer(30), BLACK)]).save(tmp_path / "painted.png")
+    load_job(tracks=tmp_path / "painted.png", car=car)
+    assert "painted was read at" in caplog.text

@@ -1,5 +1,6 @@
 """`lapcraft car`."""
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -52,6 +53,7 @@ def fit(
     from lapcraft.fitting.fit import fit_car
     from lapcraft.fitting.options import FitOptions
     from lapcraft.fitting.output import car_settings, output_paths, save
+    from lapcraft.recipes.builtin import GAME_RECIPE
     from lapcraft.schema import parse
 
     given = {"scale": scale, "axes": axes, "length_m": length_m, "width_m": width_m}
@@ -91,7 +93,7 @@ def fit(
     lines = [
         f"Read {', '.join(drive.columns.values())}. Positive steering turns {game.steering}.",
         f"Fitted to {made.fitted_count} stretches of a second, clear of {drive.breaks} pauses, "
-        f"respawns and blows. Drift over {len(made.held_out.places)} that were held out:",
+        f"respawns and wall hits. Drift over {len(made.held_out.places)} that were held out:",
         "",
         table(("model", "median", "9 in 10 within", "heading"), rows),
         "",
@@ -99,6 +101,9 @@ def fit(
         *(f"  {name}: {text}" for name, text in made.never_exercised.items()),
         f"Car: {car_path}",
         f"Picture: {picture_path}",
+        "No fit is exact, so train with the recipe that keeps clear of the walls:",
+        f"  lapcraft train {GAME_RECIPE} --car {shlex.quote(str(car_path))} --track TRACK "
+        f"--scale {game.scale:g} --axes {game.axes}",
     ]
     emit(payload, "\n".join(lines), as_json)
 

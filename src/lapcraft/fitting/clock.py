@@ -41,7 +41,7 @@ def logged_times(sheet: Sheet, rate_hz: float | None) -> Floats:
             f'{sheet.path}: "{sheet.used[role]}" rises by {usual:.3g} a row; expected 4 to 10,000 '
             f"rows a second.\n{remedy}"
         )
-    if unit not in ("s", stated):
+    if unit not in ("s", stated, sheet.used[role].lower()):
         sheet.notes.append(f'Guessed that "{sheet.used[role]}" is in {unit}.')
     return (times - np.nanmin(times)) * _SECONDS_PER[unit]
 

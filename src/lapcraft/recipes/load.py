@@ -115,7 +115,8 @@ def _compare_frames(car: Body, tracks: Sequence[Track]) -> None:
     """A car and a track from one game are the wrong size for each other unless read alike."""
     for track in tracks:
         scale = track.frame.scale[0]
-        if car.game and track.frame.game and abs(scale / car.game.scale - 1) > 0.01:
+        drawn = track.frame.game or any("a pixel" in guess for guess in track.guesses)
+        if car.game and drawn and abs(scale / car.game.scale - 1) > 0.01:
             _log.warning(
                 "%s was read at %.4g m to a unit, but the car was fitted at %.4g. If they are from "
                 "one game, pass --scale %g --axes %s.",
