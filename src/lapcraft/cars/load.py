@@ -35,7 +35,8 @@ def car_table(source: CarSource) -> dict[str, Any]:
         return merged({}, source)
     text = os.fspath(source)
     path = Path(text)
-    if text.strip().lower() in (*PRESETS, AUTOMATIC) or not (path.suffix or path.exists()):
+    exists = os.path.exists(text)  # noqa: PTH110 (Path's raises for a name that is too long.)
+    if text.strip().lower() in (*PRESETS, AUTOMATIC) or not (path.suffix or exists):
         return {"preset": text}
     table = without_format(read_toml(path), FORMAT, VERSION, path)
     if table.keys() == {"car"} and isinstance(table["car"], dict):

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import llvmlite
 import numba
 from numba.core import compiler, serialize
 from platformdirs import user_cache_path
@@ -47,12 +48,12 @@ def _announce(description: str) -> None:
 @cache
 def cache_folder() -> Path:
     """A folder named after every source that is compiled. It may not exist."""
-    digest = hashlib.sha256(f"{numba.__version__} {sys.version}".encode())
+    digest = hashlib.sha256(f"{numba.__version__} {llvmlite.__version__} {sys.version}".encode())
     for pattern in _COMPILED_SOURCES:
         for source in sorted(Path(__file__).parents[1].glob(pattern)):
             digest.update(source.read_bytes())
     root = os.environ.get("LAPCRAFT_CACHE_DIR") or user_cache_path("lapcraft", appauthor=False)
-    return Path(root) / digest.hexdigest()[:16]
+    return Path(root).expanduser() / digest.hexdigest()[:16]
 
 
 def _can_keep() -> bool:
@@ -78,7 +79,7 @@ class KernelCache:
         return cache_folder() / f"{self._name}-{key.hexdigest()[:24]}.code"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
+        with suppress(Exception):  # Whatever keeps it from loading, a compile mends.
             stored = self._path(signature, context.codegen()).read_bytes()
             digest, code = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
             if hashlib.sha256(code).digest() == digest:
@@ -97,5 +98,6 @@ class KernelCache:
             draft.replace(path)
         except OSError as error:
             _log.debug("Could not keep %s: %s", self._description, error)
+        finally:
             with suppress(OSError):
                 draft.unlink()

@@ -47,7 +47,7 @@ def empty_status(cars: int, sensors: int, *, scaled: bool) -> Status:
 NO_STATUS = empty_status(0, 0, scaled=False)
 
 
-@kernel("stepping")
+@kernel("the simulator")
 def hold(cars: Array, controls: Array) -> bool:
     """Set steering and pedal from (cars, 2), clipped. If any is not finite, none is set."""
     for car in range(len(controls)):
@@ -97,13 +97,13 @@ def _report(
         counts[0, car], counts[1, car], counts[2, car] = laps, cars.contacts[lane], cars.ended[lane]
 
 
-@kernel("stepping")
+@kernel("the simulator")
 def report(frame: Frame, blocks: Blocks, runs: Runs, scratches: Array, status: Status) -> None:
     for index in range(len(blocks.cars)):
         _report(frame, blocks, runs, scratches, index, status)
 
 
-@kernel("stepping")
+@kernel("the simulator")
 def advance(
     drive: int,
     course: Course,
