@@ -19,7 +19,7 @@ from lapcraft.cluster.venue import ClusterVenue
 from lapcraft.learn.schedule import Position
 from lapcraft.learn.trials import Trials
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.plan import RecipePlan
+from lapcraft.runs.training.plan import RecipePlan
 from lapcraft.tracks.track import Floats
 from tests.cluster.machines import Machines
 

@@ -15,9 +15,9 @@ from lapcraft.gpu.self_check import check_against_cpu
 from lapcraft.gpu.venue import Cuda
 from lapcraft.learn.ground import Batch, make_batch
 from lapcraft.learn.venue import HERE, Venue
-from lapcraft.runs.history import Row
-from lapcraft.runs.plan import cores
-from lapcraft.runs.train import Destination, Request, finish, prepare
+from lapcraft.runs.training.history import Row
+from lapcraft.runs.training.plan import cores
+from lapcraft.runs.training.train import Destination, Request, finish, prepare
 
 STARTS = 4
 RUNS = (1_024, 16_384, 131_072, 524_288)

@@ -20,8 +20,8 @@ from lapcraft.logs.notes import read_notes, write_notes
 from lapcraft.logs.read import read_log
 from lapcraft.logs.roles import choose
 from lapcraft.rules import RACE_SEED
-from lapcraft.runs.heat import Heat, entered
-from lapcraft.runs.record import record
+from lapcraft.runs.racing.heat import Heat, entered
+from lapcraft.runs.recording.record import record
 from lapcraft.tracks.track import Track
 
 MINUTES = 90

@@ -19,7 +19,7 @@ from lapcraft.engine.parameters import Parameters
 from lapcraft.engine.starts import Starts, are_clear, make_entries, standing_start
 from lapcraft.rules import Ending
 from lapcraft.runs.load import with_settings
-from lapcraft.runs.race import home_track
+from lapcraft.runs.racing.race import home_track
 from lapcraft.tracks.track import Floats
 
 KEPT = Path("runs/pace")

@@ -2,7 +2,7 @@
 
 import lapcraft as lc
 from benchmarks.standard_job import DATA
-from lapcraft.runs.training import Run
+from lapcraft.runs.training.run import Run
 from lapcraft.tracks.folders import track_files
 
 SECONDS = 10

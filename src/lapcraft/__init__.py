@@ -15,15 +15,15 @@ if TYPE_CHECKING:
     from lapcraft.errors import InputError
     from lapcraft.evaluation.evaluate import evaluate
     from lapcraft.exports.targets import export
-    from lapcraft.runs.imitate import imitate
+    from lapcraft.runs.imitating.imitate import imitate
     from lapcraft.runs.load import load_driver
     from lapcraft.runs.outside.policy import Policy
-    from lapcraft.runs.problem import Problem
-    from lapcraft.runs.race import RaceResult, race
-    from lapcraft.runs.record import record
+    from lapcraft.runs.racing.race import RaceResult, race
+    from lapcraft.runs.recording.record import record
     from lapcraft.runs.simulation import Simulation
-    from lapcraft.runs.train import TrainingInterrupted, train
-    from lapcraft.runs.training import Run
+    from lapcraft.runs.training.problem import Problem
+    from lapcraft.runs.training.run import Run
+    from lapcraft.runs.training.train import TrainingInterrupted, train
     from lapcraft.tracks.load import load_track
     from lapcraft.tracks.obstacles import Obstacle
     from lapcraft.tracks.track import Track
@@ -33,22 +33,22 @@ _MODULES = {
     "InputError": "errors",
     "Obstacle": "tracks.obstacles",
     "Policy": "runs.outside.policy",
-    "Problem": "runs.problem",
-    "RaceResult": "runs.race",
-    "Run": "runs.training",
+    "Problem": "runs.training.problem",
+    "RaceResult": "runs.racing.race",
+    "Run": "runs.training.run",
     "Simulation": "runs.simulation",
     "Track": "tracks.track",
-    "TrainingInterrupted": "runs.train",
+    "TrainingInterrupted": "runs.training.train",
     "evaluate": "evaluation.evaluate",
     "export": "exports.targets",
-    "imitate": "runs.imitate",
+    "imitate": "runs.imitating.imitate",
     "load_driver": "runs.load",
     "load_track": "tracks.load",
     "make_vec": "envs.make",
     "parallel_env": "envs.make",
-    "race": "runs.race",
-    "record": "runs.record",
-    "train": "runs.train",
+    "race": "runs.racing.race",
+    "record": "runs.recording.record",
+    "train": "runs.training.train",
 }
 
 __all__ = [

@@ -128,7 +128,7 @@ def test_any_other_failure_is_one_object_too(lapcraft, monkeypatch, fault, statu
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr("lapcraft.runs.train.prepare", fail)
+    monkeypatch.setattr("lapcraft.runs.training.train.prepare", fail)
     assert lapcraft("train --json", status)["error"]["code"] == code
 
 

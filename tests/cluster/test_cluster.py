@@ -23,8 +23,8 @@ from lapcraft.cluster.venue import venue_at
 from lapcraft.learn.schedule import Position
 from lapcraft.learn.trials import Trials
 from lapcraft.recipes.load import load_job
-from lapcraft.runs import training
-from lapcraft.runs.plan import RecipePlan
+from lapcraft.runs.training import run as training
+from lapcraft.runs.training.plan import RecipePlan
 from lapcraft.studies.catalogue import STUDIES
 from tests.cluster.machines import Machines, wait_until
 from tests.runs.samples import SMALL, contents

@@ -17,7 +17,7 @@ from lapcraft.evaluation import evaluate as evaluation
 from lapcraft.evaluation.jobs import Attempt, Drive, seeded_entries
 from lapcraft.evaluation.plan import Plan
 from lapcraft.evaluation.rows import summarise
-from lapcraft.runs.entrants import listed, lone_entrant
+from lapcraft.runs.racing.entrants import listed, lone_entrant
 from tests.runs.policies import CAR, QUICK, TRACK, centre, linear, model, saved
 from tests.runs.samples import DOCS
 

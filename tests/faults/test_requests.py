@@ -10,7 +10,7 @@ import lapcraft as lc
 from lapcraft.remote.address import parse_address
 from lapcraft.remote.client import Client, Terms
 from lapcraft.remote.no_answer import NoAnswer
-from lapcraft.runs.recorder import columns_of
+from lapcraft.runs.recording.recorder import columns_of
 from lapcraft.serve.service import Service
 from tests.faults.effort import EFFORT, SEED
 from tests.fuzz import mutants

@@ -81,7 +81,7 @@ def test_a_full_disk_changes_nothing(write, replacing, monkeypatch):
 
 
 def test_a_training_on_a_full_disk_keeps_the_old_run_or_a_new_one_that_resumes(monkeypatch, capsys):
-    monkeypatch.setattr("lapcraft.runs.training.write_run_report", lambda *_: None)
+    monkeypatch.setattr("lapcraft.runs.training.run.write_run_report", lambda *_: None)
     train(seed=2, generations=2, out="out")
     new = untimed(everything())
     train(track=["hangar", "hangar"], generations=1, out="out", overwrite=True)

@@ -20,7 +20,7 @@ from lapcraft.logs.read import read_log
 from lapcraft.logs.roles import choose
 from lapcraft.recipes.load import load_job
 from lapcraft.runs.folder import RunFolder
-from lapcraft.runs.training import Training
+from lapcraft.runs.training.run import Training
 from lapcraft.settings import flattened, parse_settings
 from lapcraft.tracks.native import from_document, to_document
 from tests.fitting.games import COLUMNS, tutorial_drive

@@ -6,7 +6,7 @@ import pytest
 import lapcraft as lc
 from lapcraft.learn.evolution import Evolution
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.plan import RecipePlan
+from lapcraft.runs.training.plan import RecipePlan
 from tests.engine import rigs
 from tests.learn.recipes import genomes_for, make_problem, write_recipe
 

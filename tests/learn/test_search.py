@@ -6,7 +6,7 @@ from scipy import stats
 
 import lapcraft as lc
 from lapcraft.learn.lineage import LineageRecorder, Trait
-from lapcraft.runs.search import Search
+from lapcraft.runs.training.search import Search
 from lapcraft.tracks.track import Pose
 from tests.engine import rigs
 from tests.learn.recipes import RECIPE, WEIGHTS, make_problem, write_recipe

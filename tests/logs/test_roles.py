@@ -10,7 +10,7 @@ from lapcraft.logs.mirror import reflection_by_names
 from lapcraft.logs.notes import Notes, write_notes
 from lapcraft.logs.read import read_log
 from lapcraft.logs.roles import choose
-from lapcraft.runs.imitate import imitate
+from lapcraft.runs.imitating.imitate import imitate
 from tests.logs.samples import ARTICLE, TORCS, drive, saved, text_of, torcs_values, unity_text
 
 ROWS = 2400

@@ -11,7 +11,7 @@ from lapcraft.cars.presets import PRESETS
 from lapcraft.cli.main import run
 from lapcraft.recipes.builtin import FILES
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.search import Search
+from lapcraft.runs.training.search import Search
 from lapcraft.settings import parse_settings
 from tests.runs.samples import DOCS
 

@@ -37,10 +37,10 @@ from lapcraft.recipes import builtin as builtin_recipes
 from lapcraft.recipes.load import load_job
 from lapcraft.recipes.recipe import Recipe
 from lapcraft.remote.latency import Latency
-from lapcraft.runs.imitation import Imitation, Model
-from lapcraft.runs.record import Recording
-from lapcraft.runs.road_test import RoadTest
-from lapcraft.runs.standings import TrackResult
+from lapcraft.runs.imitating.imitation import Imitation, Model
+from lapcraft.runs.imitating.road_test import RoadTest
+from lapcraft.runs.racing.standings import TrackResult
+from lapcraft.runs.recording.record import Recording
 from lapcraft.studies.catalogue import STUDIES
 from lapcraft.tracks import builtin as builtin_tracks
 from lapcraft.tracks.options import TrackOptions

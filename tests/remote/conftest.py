@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from lapcraft.remote.mailbox import Mailbox
-from lapcraft.runs.live import Metronome
+from lapcraft.runs.racing.live import Metronome
 from lapcraft.serve.address import listen, url_of
 from lapcraft.serve.app import make_app
 from lapcraft.serve.server import make_server

@@ -14,7 +14,7 @@ from lapcraft.drivers.columns import Column
 from lapcraft.remote.address import parse_address
 from lapcraft.remote.client import Client, Terms
 from lapcraft.remote.mailbox import Mailbox
-from lapcraft.runs import live
+from lapcraft.runs.racing import live
 from lapcraft.serve.service import Service
 from tests.remote.rink import AZURE, PATIENT, RINK, circler, traced
 from tests.runs.samples import launch, wait_for_line

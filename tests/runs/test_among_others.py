@@ -12,8 +12,8 @@ from lapcraft.errors import InputError
 from lapcraft.learn.schedule import Position
 from lapcraft.recipes.load import load_job
 from lapcraft.rules import Ending
-from lapcraft.runs.plan import RecipePlan
-from lapcraft.runs.search import Search
+from lapcraft.runs.training.plan import RecipePlan
+from lapcraft.runs.training.search import Search
 from lapcraft.tracks.obstacles import Obstacle
 from tests.runs.test_train import outcome, resume
 

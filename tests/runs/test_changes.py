@@ -10,8 +10,8 @@ import lapcraft as lc
 from lapcraft.errors import InputError
 from lapcraft.learn.schedule import Change
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.search import Search
-from lapcraft.runs.training import Training
+from lapcraft.runs.training.run import Training
+from lapcraft.runs.training.search import Search
 from tests.runs.samples import SMALL, launch, train, wait_for_line
 
 ICE = {"generation": 4, "settings": {"car.traction": 0.5}}

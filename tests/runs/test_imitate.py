@@ -13,8 +13,8 @@ import lapcraft as lc
 from lapcraft.cli.main import run
 from lapcraft.learn.genes import Genes
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.record import record
-from lapcraft.runs.road_test import RoadTest
+from lapcraft.runs.imitating.road_test import RoadTest
+from lapcraft.runs.recording.record import record
 
 QUICK = "--model linear --laps 1 --threads 1"
 

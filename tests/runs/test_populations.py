@@ -7,7 +7,7 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.runs.folder import RunFolder
-from lapcraft.runs.train import Destination, Request, prepare
+from lapcraft.runs.training.train import Destination, Request, prepare
 from tests.engine import rigs
 from tests.runs.samples import SMALL, train
 

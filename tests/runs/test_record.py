@@ -11,10 +11,10 @@ from lapcraft.cli.main import run
 from lapcraft.drivers.linear import Linear
 from lapcraft.logs.notes import read_notes
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.keys import KeySmoother
 from lapcraft.runs.load import with_settings
-from lapcraft.runs.record import drive
-from lapcraft.runs.recorder import Recorder
+from lapcraft.runs.recording.keys import KeySmoother
+from lapcraft.runs.recording.record import drive
+from lapcraft.runs.recording.recorder import Recorder
 
 JOB = load_job("imitation")
 GAME, TRACK = JOB.recipe.first_driver(), JOB.tracks[0]
@@ -23,7 +23,7 @@ GAME, TRACK = JOB.recipe.first_driver(), JOB.tracks[0]
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("lapcraft.runs.record.STRETCH_S", 10.0)
+    monkeypatch.setattr("lapcraft.runs.recording.record.STRETCH_S", 10.0)
 
 
 def table(path="log.csv"):

@@ -12,10 +12,10 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.runs.contest import Contest
-from lapcraft.runs.entrants import solid_entrant
-from lapcraft.runs.heat import finishing_places
 from lapcraft.runs.load import with_settings
+from lapcraft.runs.racing.contest import Contest
+from lapcraft.runs.racing.entrants import solid_entrant
+from lapcraft.runs.racing.heat import finishing_places
 from lapcraft.tracks.obstacles import Obstacle
 from lapcraft.tracks.track import Pose
 from tests.oracle import walls as oracle
@@ -233,7 +233,7 @@ def test_the_back_of_a_long_grid_drives_to_the_line_and_then_a_whole_lap():
 
 
 def test_a_solid_recording_that_is_too_large_is_refused(monkeypatch):
-    monkeypatch.setattr("lapcraft.runs.race.MAX_TRACE_NUMBERS", 100_000)
+    monkeypatch.setattr("lapcraft.runs.racing.race.MAX_TRACE_NUMBERS", 100_000)
     with pytest.raises(lc.InputError, match="fewer laps"):
         lc.race(["steady"] * 2, track=RING, laps=1000, replay="r.html")
 

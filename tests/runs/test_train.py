@@ -66,8 +66,8 @@ class Killed(BaseException):
 
 
 def test_a_kill_before_any_file_is_put_in_place_resumes_to_the_same_bytes(monkeypatch):
-    monkeypatch.setattr("lapcraft.runs.training.SAVE_EVERY_S", 0.0)
-    monkeypatch.setattr("lapcraft.runs.training._MOST_TIME_SAVING", float("inf"))
+    monkeypatch.setattr("lapcraft.runs.training.run.SAVE_EVERY_S", 0.0)
+    monkeypatch.setattr("lapcraft.runs.training.run._MOST_TIME_SAVING", float("inf"))
     track = lapper().track
     train(track=track, generations=2, out="whole")
     replace = Path.replace

@@ -7,7 +7,7 @@ import shapely
 import lapcraft as lc
 from lapcraft.engine.state import TRACE_COLUMNS
 from lapcraft.runs.load import with_settings
-from lapcraft.runs.search import Search
+from lapcraft.runs.training.search import Search
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.results import write_results

@@ -11,7 +11,7 @@ import pytest
 import lapcraft as lc
 from lapcraft.cli.main import run
 from lapcraft.errors import InputError
-from lapcraft.runs.guest import Guest
+from lapcraft.runs.racing.guest import Guest
 from lapcraft.studio.drive import wheel
 from lapcraft.studio.studio import Studio
 from lapcraft.studio.world.frame import HEADER

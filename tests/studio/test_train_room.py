@@ -12,7 +12,7 @@ from lapcraft.cli.main import run as run_lapcraft
 from lapcraft.errors import InputError
 from lapcraft.recipes.builtin import FILES
 from lapcraft.recipes.load import load_job
-from lapcraft.runs.history import History
+from lapcraft.runs.training.history import History
 from lapcraft.studio.opening import Opening
 from lapcraft.studio.studio import Studio
 from lapcraft.studio.train.curve import MOST_POINTS, curve_of

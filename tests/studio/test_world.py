@@ -9,8 +9,8 @@ from lapcraft.engine.group import Group
 from lapcraft.engine.parameters import Parameters
 from lapcraft.engine.starts import StartingPlaces, make_entries
 from lapcraft.errors import InputError
-from lapcraft.runs.entrants import endless_entrant
 from lapcraft.runs.load import load_driver, with_settings
+from lapcraft.runs.racing.entrants import endless_entrant
 from lapcraft.studio.world.frame import COLUMNS, HEADER, RAY_COLUMNS, frame_of, rays_of
 from lapcraft.studio.world.world import ENDINGS, World
 from lapcraft.tracks.obstacles import Obstacle, box_corners

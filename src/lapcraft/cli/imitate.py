@@ -56,8 +56,8 @@ def imitate(
     as_json: JsonFlag = False,
 ) -> None:
     """Fit drivers to a driving log, and rank them by how they drive."""
-    from lapcraft.runs import imitate as imitating
     from lapcraft.runs.folder import DRIVER_FILE, REPORT_FILE
+    from lapcraft.runs.imitating import imitate as imitating
 
     with _folder(out, logs[0]) as folder:
         made = imitating.imitate(

@@ -54,8 +54,8 @@ def race(
     as_json: JsonFlag = False,
 ) -> None:
     """Race drivers, and print their places and times. --set 2.pace=0.8 slows only the second."""
-    from lapcraft.runs import race as races
-    from lapcraft.runs.standings import beside_ideal
+    from lapcraft.runs.racing import race as races
+    from lapcraft.runs.racing.standings import beside_ideal
     from lapcraft.settings import parse_settings
     from lapcraft.tracks.load import load_track
 

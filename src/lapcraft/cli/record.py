@@ -36,7 +36,7 @@ def record(
     as_json: JsonFlag = False,
 ) -> None:
     """Log what a driver senses and does to a CSV file, for imitate to learn from."""
-    from lapcraft.runs import record as records
+    from lapcraft.runs.recording import record as records
     from lapcraft.settings import parse_settings
 
     made = records.record(

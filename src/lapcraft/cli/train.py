@@ -13,7 +13,7 @@ from lapcraft.cli.track_options import TRACK_HELP, with_track_options
 
 if TYPE_CHECKING:
     from lapcraft.runs.folder import RunFolder
-    from lapcraft.runs.training import Run
+    from lapcraft.runs.training.run import Run
 
 
 @with_track_options
@@ -61,7 +61,7 @@ def train(
     from lapcraft.cluster.venue import venue_at
     from lapcraft.gpu.choice import venue_on
     from lapcraft.runs.folder import DRIVER_FILE, REPORT_FILE
-    from lapcraft.runs.train import Destination, Request, finish, prepare
+    from lapcraft.runs.training.train import Destination, Request, finish, prepare
     from lapcraft.settings import parse_settings, with_given
 
     changes = parse_settings(settings or [])
@@ -115,7 +115,7 @@ def _what_is_kept(folder: "RunFolder", go_on: str) -> str:
 
 
 def _summary(run: "Run") -> list[str]:
-    from lapcraft.runs.standings import beside_ideal, describe, tallies
+    from lapcraft.runs.racing.standings import beside_ideal, describe, tallies
 
     if run.best_lap_s is None and run.score is not None:
         verdict = f"The driver that scored most is kept. It did not finish on {run.track.name}."

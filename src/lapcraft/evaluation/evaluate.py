@@ -19,9 +19,9 @@ from lapcraft.recipes.load import TrackSources, announce, track_sources
 from lapcraft.recipes.recipe import MAX_TRACKS
 from lapcraft.remote.address import is_url
 from lapcraft.rules import MAX_LAPS
-from lapcraft.runs.entrants import Contender, listed
-from lapcraft.runs.plan import cores
-from lapcraft.runs.race import home_track, output_path
+from lapcraft.runs.racing.entrants import Contender, listed
+from lapcraft.runs.racing.race import home_track, output_path
+from lapcraft.runs.training.plan import cores
 from lapcraft.studies.lab import ENOUGH_SEEDS, MAX_SEEDS
 from lapcraft.studies.workers import Workers
 from lapcraft.tracks.load import load_track

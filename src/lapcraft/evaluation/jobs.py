@@ -19,7 +19,7 @@ from lapcraft.engine.starts import StartingPlaces, Starts, are_clear, make_entri
 from lapcraft.rules import Ending
 from lapcraft.runs.outside.heat import roll_out
 from lapcraft.runs.outside.policy import Policy
-from lapcraft.runs.standings import ideal_lap_s
+from lapcraft.runs.racing.standings import ideal_lap_s
 from lapcraft.tracks.track import Track
 
 ASTRAY_DEG = 3.0

@@ -9,15 +9,15 @@ from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.errors import InputError, naming
 from lapcraft.evaluation.jobs import Drive, Ideal
 from lapcraft.evaluation.rows import Evaluation, summarise
-from lapcraft.runs.entrants import (
+from lapcraft.runs.load import load_driver
+from lapcraft.runs.racing.entrants import (
     labels_of,
     lone_entrant,
     policies_among,
     split_settings,
     told_apart,
 )
-from lapcraft.runs.load import load_driver
-from lapcraft.runs.stand_in import check_left_alone
+from lapcraft.runs.racing.stand_in import check_left_alone
 from lapcraft.settings import combined
 from lapcraft.tracks.track import Track
 

@@ -15,7 +15,7 @@ from lapcraft.errors import InputError
 from lapcraft.exports.game_terms import has_bearing
 from lapcraft.exports.page_car import car_module
 from lapcraft.report.replay import rays_in_use
-from lapcraft.runs.marks import marks_of, path_of
+from lapcraft.runs.racing.marks import marks_of, path_of
 from lapcraft.tracks.track import Floats, Track
 from lapcraft.web.packing import pack
 from lapcraft.web.page import render_page

@@ -12,7 +12,7 @@ from lapcraft.errors import InputError
 from lapcraft.exports.source import CLASS_NAME, LANGUAGES, source_of
 from lapcraft.files import Source, as_path, check_new, check_writable, replacing, together
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
-from lapcraft.runs.race import home_track
+from lapcraft.runs.racing.race import home_track
 from lapcraft.schema import parse
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Track

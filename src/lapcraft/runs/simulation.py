@@ -25,7 +25,7 @@ from lapcraft.recipes.load import TrackSource
 from lapcraft.rules import Ending
 from lapcraft.runs.limits import MAX_CARS, MAX_RACE_SIZE, check_simulation
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
-from lapcraft.runs.plan import cores
+from lapcraft.runs.training.plan import cores
 from lapcraft.schema import parse
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.obstacles import MAX_OBSTACLES, Obstacle

@@ -3,7 +3,7 @@
 from lapcraft.drivers.driver import Driver
 from lapcraft.report.replay import Drive
 from lapcraft.rules import RACE_SEED
-from lapcraft.runs.heat import Heat, entered
+from lapcraft.runs.racing.heat import Heat, entered
 from lapcraft.tracks.track import Track
 
 

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from lapcraft.cluster.cluster import Cluster
 from lapcraft.engine.threads import thread_count
 from lapcraft.errors import whole_number
-from lapcraft.runs.search import Search
+from lapcraft.runs.training.search import Search
 from lapcraft.studies.workers import Workers
 
 ENOUGH_SEEDS = 10

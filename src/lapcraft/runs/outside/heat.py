@@ -11,9 +11,9 @@ from lapcraft.engine.fleet import Fleet
 from lapcraft.engine.group import Group, Outcome
 from lapcraft.engine.parameters import Parameters
 from lapcraft.engine.starts import make_entries, standing_start
-from lapcraft.runs.heat import Run
 from lapcraft.runs.outside.policy import Policy
 from lapcraft.runs.outside.seat import PolicySeat, without_answers
+from lapcraft.runs.racing.heat import Run
 from lapcraft.tracks.track import Track
 
 

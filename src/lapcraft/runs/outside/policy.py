@@ -21,7 +21,7 @@ from lapcraft.runs.outside.actions import controls_of
 from lapcraft.runs.outside.cockpit import Cockpit
 from lapcraft.runs.outside.exported import METADATA_KEY, Exported
 from lapcraft.runs.outside.onnx_file import OnnxFile
-from lapcraft.runs.stand_in import AWAITING
+from lapcraft.runs.racing.stand_in import AWAITING
 from lapcraft.schema import parse
 from lapcraft.tracks.track import Track
 

@@ -13,7 +13,7 @@ from lapcraft.learn.ground import StartSettings
 from lapcraft.recipes.load import load_job
 from lapcraft.report.replay import Drive
 from lapcraft.runs.load import with_settings
-from lapcraft.runs.search import Search, evaluate
+from lapcraft.runs.training.search import Search, evaluate
 from lapcraft.studies.braitenberg.layouts import BLOCKED, BRED_ON, OWN, UNSEEN, YARD, layout
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab

@@ -12,7 +12,7 @@ from lapcraft.logs.log import Log
 from lapcraft.logs.roles import choose
 from lapcraft.recipes.load import load_job
 from lapcraft.runs.load import with_settings
-from lapcraft.runs.record import drive
+from lapcraft.runs.recording.record import drive
 from lapcraft.studies.imitation.laps import Laps, drive_laps
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Track

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lapcraft.drivers.driver import Driver
-from lapcraft.runs.search import Generation, Search
+from lapcraft.runs.training.search import Generation, Search
 from lapcraft.studies.driving import driven
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Floats, Track

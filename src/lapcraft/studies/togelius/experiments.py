@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lapcraft.drivers.driver import Driver
-from lapcraft.runs.search import Search
+from lapcraft.runs.training.search import Search
 from lapcraft.tracks.track import Floats
 
 FIXED, FREE, INCREMENTAL = "togelius", "togelius-sensors", "togelius-general"

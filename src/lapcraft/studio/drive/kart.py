@@ -4,7 +4,7 @@ import numpy as np
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.engine.gates import directions_at
-from lapcraft.runs.keys import KeyRates
+from lapcraft.runs.recording.keys import KeyRates
 from lapcraft.schema import parse
 from lapcraft.tracks.track import Track
 

@@ -7,7 +7,7 @@ from lapcraft.drivers.builtin import builtin_name, sized_for
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
 from lapcraft.remote.mailbox import Mailbox
-from lapcraft.runs.entrants import endless_entrant
+from lapcraft.runs.racing.entrants import endless_entrant
 from lapcraft.studio.library import Library
 from lapcraft.tracks.track import Track
 
@@ -44,7 +44,7 @@ def from_library(library: Library, name: str) -> Rival:
 
 def from_service(url: str, track: Track) -> Rival:
     """Waits for its first answer. Any program here can name a URL, so it is sent no key."""
-    from lapcraft.runs.guest import Guest  # With its HTTP client.
+    from lapcraft.runs.racing.guest import Guest  # With its HTTP client.
 
     guest = Guest(url, track=track, trusted=False)
     label = guest.address.label.partition("://")[2]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from lapcraft.remote.mailbox import Mailbox
-from lapcraft.runs.seat import Seat
+from lapcraft.runs.racing.seat import Seat
 from lapcraft.studio.drive.topics import Service
 from lapcraft.studio.world.world import World
 

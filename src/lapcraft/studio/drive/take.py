@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.errors import InputError
-from lapcraft.runs.recorder import Recorder
+from lapcraft.runs.recording.recorder import Recorder
 from lapcraft.studio.drive.kart import STEP_S
 from lapcraft.studio.drive.lineup import Lineup
 from lapcraft.studio.library import Library

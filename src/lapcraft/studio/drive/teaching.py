@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from lapcraft.extras import install_line
 from lapcraft.runs.folder import REPORT_FILE
-from lapcraft.runs.imitate import imitate
+from lapcraft.runs.imitating.imitate import imitate
 from lapcraft.studio.drive.topics import Lesson, Pupil
 from lapcraft.studio.library import Library
 

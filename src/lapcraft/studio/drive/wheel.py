@@ -2,7 +2,7 @@
 
 import time
 
-from lapcraft.runs.keys import KeySmoother
+from lapcraft.runs.recording.keys import KeySmoother
 from lapcraft.studio.drive.kart import KEY_RATES, STEP_S
 
 SILENCE_S = 1.0

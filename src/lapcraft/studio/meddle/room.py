@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
 from lapcraft.drivers.builtin import builtin_name, sized_for
-from lapcraft.runs.entrants import endless_entrant
+from lapcraft.runs.racing.entrants import endless_entrant
 from lapcraft.studio.meddle.loose import with_loose_boxes
 from lapcraft.studio.meddle.race_command import race_command
 from lapcraft.studio.meddle.tuning import Tuning

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from lapcraft.errors import InputError
-from lapcraft.runs.entrants import endless_entrant
+from lapcraft.runs.racing.entrants import endless_entrant
 from lapcraft.studio.meddle.panel import Panel, panel_of
 from lapcraft.studio.meddle.tuning import Tuning
 from lapcraft.studio.room import command

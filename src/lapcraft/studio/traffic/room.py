@@ -9,7 +9,7 @@ from pydantic import Field
 
 from lapcraft.errors import InputError, suggest
 from lapcraft.recipes.load import shared_track
-from lapcraft.runs.entrants import endless_entrant
+from lapcraft.runs.racing.entrants import endless_entrant
 from lapcraft.studies.traffic.experiments import CHARACTERS, TOWN, VEHICLES, characters
 from lapcraft.studies.traffic.streets import scattered
 from lapcraft.studio.meddle.tuning import Tuning

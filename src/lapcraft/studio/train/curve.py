@@ -1,7 +1,7 @@
 """A run's learning curve, in a size that does not grow."""
 
 from lapcraft.learn.schedule import Change, Schedule
-from lapcraft.runs.history import History
+from lapcraft.runs.training.history import History
 from lapcraft.studio.train.sliders import label_of
 from lapcraft.studio.train.topics import Curve, Mark
 

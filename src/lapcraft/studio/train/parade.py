@@ -15,7 +15,7 @@ from lapcraft.learn.ground import Ground
 from lapcraft.learn.traffic import Traffic
 from lapcraft.learn.trials import Trials
 from lapcraft.rules import Ending
-from lapcraft.runs.squads import Squad
+from lapcraft.runs.racing.squads import Squad
 from lapcraft.studio.train.sliders import MOST_CARS, TIME_LIMIT
 from lapcraft.studio.train.topics import Focus, GeneValue, NetworkShape
 from lapcraft.studio.train.trainer import Snapshot

@@ -14,7 +14,7 @@ from lapcraft.learn.schedule import Change, Position, Schedule
 from lapcraft.learn.trials import Trials
 from lapcraft.recipes.recipe import Recipe
 from lapcraft.runs.folder import RunFolder
-from lapcraft.runs.training import Training
+from lapcraft.runs.training.run import Training
 from lapcraft.settings import Document
 from lapcraft.studio.library import Library
 from lapcraft.tracks.obstacles import Obstacle

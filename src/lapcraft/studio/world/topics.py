@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from lapcraft.runs.marks import marks_of, path_of
+from lapcraft.runs.racing.marks import marks_of, path_of
 from lapcraft.studio.world.frame import COLUMNS, HEADER, OTHER_RAY_COLUMNS, RAY_COLUMNS
 from lapcraft.studio.world.world import ENDINGS, World
 from lapcraft.web.scene import obstacle_data, scene_data

@@ -18,9 +18,9 @@ from lapcraft.engine.starts import make_entries, standing_start
 from lapcraft.engine.state import OWN_LINE
 from lapcraft.errors import InputError
 from lapcraft.rules import RACE_SEED, Ending
-from lapcraft.runs.contest import Contest
-from lapcraft.runs.marshal import Marshal
-from lapcraft.runs.squads import Squad, form_squads, on_one_clock
+from lapcraft.runs.racing.contest import Contest
+from lapcraft.runs.racing.marshal import Marshal
+from lapcraft.runs.racing.squads import Squad, form_squads, on_one_clock
 from lapcraft.studio.world.landing import fits, landing
 from lapcraft.studio.world.lane import Lane
 from lapcraft.studio.world.laps import LapTimes

@@ -13,7 +13,7 @@ from lapcraft.runs.folder import (
     TRACK_FILE,
     RunFolder,
 )
-from lapcraft.runs.imitation import Imitation
+from lapcraft.runs.imitating.imitation import Imitation
 from lapcraft.tracks.native import save_track
 from lapcraft.tracks.track import Track
 

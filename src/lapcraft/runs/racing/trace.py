@@ -7,7 +7,7 @@ import numpy as np
 
 from lapcraft.files import replacing
 from lapcraft.report.replay import STATE_NAMES
-from lapcraft.runs.heat import Run
+from lapcraft.runs.racing.heat import Run
 
 _STATE = ("x_m", "y_m", "heading_rad", "speed_mps", "steering", "pedal")
 _ROWS_AT_ONCE = 10_000

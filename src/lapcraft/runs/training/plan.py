@@ -23,7 +23,7 @@ from lapcraft.learn.venue import HERE, Venue
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.recipe import Recipe
 from lapcraft.runs.limits import check_generation
-from lapcraft.runs.opponents import load_opponents, rivals_of
+from lapcraft.runs.training.opponents import load_opponents, rivals_of
 from lapcraft.settings import Document, combined
 from lapcraft.tracks.track import Track
 

@@ -15,9 +15,9 @@ from lapcraft.engine.races import Races
 from lapcraft.engine.starts import make_entries, starts_at
 from lapcraft.engine.state import OWN_LINE
 from lapcraft.rules import RACE_SEED, Ending
-from lapcraft.runs.heat import Run, trace_width
-from lapcraft.runs.marshal import Marshal, by_race
-from lapcraft.runs.squads import Squad, form_squads, on_one_clock
+from lapcraft.runs.racing.heat import Run, trace_width
+from lapcraft.runs.racing.marshal import Marshal, by_race
+from lapcraft.runs.racing.squads import Squad, form_squads, on_one_clock
 from lapcraft.tracks.track import Track
 
 _NUMBERS_AT_ONCE = 2**22

@@ -19,12 +19,12 @@ from lapcraft.errors import InputError, whole_number
 from lapcraft.files import Source, as_path, same_file
 from lapcraft.logs.notes import notes_path
 from lapcraft.recipes.load import TrackSource, announce, load_job
-from lapcraft.runs import teacher
 from lapcraft.runs.load import DriverSource, load_driver, with_settings
-from lapcraft.runs.nudges import MAX_NUDGES, Nudges
-from lapcraft.runs.pilot import DriverPilot, Pilot
-from lapcraft.runs.race import home_track
-from lapcraft.runs.recorder import Recorder, log_path
+from lapcraft.runs.racing.race import home_track
+from lapcraft.runs.recording import teacher
+from lapcraft.runs.recording.nudges import MAX_NUDGES, Nudges
+from lapcraft.runs.recording.pilot import DriverPilot, Pilot
+from lapcraft.runs.recording.recorder import Recorder, log_path
 from lapcraft.runs.simulation import Simulation
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Track

@@ -10,8 +10,8 @@ from lapcraft.learn.opponent import Opponent, Rival
 from lapcraft.learn.randomised import Randomiser
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.recipe import Recipe
-from lapcraft.runs.entrants import solid_entrant
 from lapcraft.runs.load import load_driver, with_settings
+from lapcraft.runs.racing.entrants import solid_entrant
 from lapcraft.tracks.track import Track
 
 

@@ -21,8 +21,13 @@ from lapcraft.remote.address import is_url
 from lapcraft.remote.latency import PATIENCE_S, Latency, check_patience
 from lapcraft.report.replay import write_replay
 from lapcraft.rules import MAX_LAPS, RACE_SEED
-from lapcraft.runs.contest import Contest
-from lapcraft.runs.entrants import (
+from lapcraft.runs.folder import RUN_FILES, RunFolder
+from lapcraft.runs.limits import MAX_TRACE_NUMBERS
+from lapcraft.runs.load import load_driver
+from lapcraft.runs.outside.heat import PolicyHeat
+from lapcraft.runs.outside.policy import Policy, is_outside
+from lapcraft.runs.racing.contest import Contest
+from lapcraft.runs.racing.entrants import (
     Contender,
     labels_of,
     listed,
@@ -31,16 +36,11 @@ from lapcraft.runs.entrants import (
     solid_entrant,
     split_settings,
 )
-from lapcraft.runs.folder import RUN_FILES, RunFolder
-from lapcraft.runs.heat import Heat, Run, entered, finishing_places, trace_width
-from lapcraft.runs.limits import MAX_TRACE_NUMBERS
-from lapcraft.runs.live import LiveContest
-from lapcraft.runs.load import load_driver
-from lapcraft.runs.outside.heat import PolicyHeat
-from lapcraft.runs.outside.policy import Policy, is_outside
-from lapcraft.runs.stand_in import check_left_alone
-from lapcraft.runs.standings import ideal_lap_s
-from lapcraft.runs.trace import write_trace
+from lapcraft.runs.racing.heat import Heat, Run, entered, finishing_places, trace_width
+from lapcraft.runs.racing.live import LiveContest
+from lapcraft.runs.racing.stand_in import check_left_alone
+from lapcraft.runs.racing.standings import ideal_lap_s
+from lapcraft.runs.racing.trace import write_trace
 from lapcraft.settings import combined
 from lapcraft.tracks.builtin import DEFAULT
 from lapcraft.tracks.load import load_track
@@ -48,7 +48,7 @@ from lapcraft.tracks.track import Track
 
 if TYPE_CHECKING:
     from lapcraft.remote.mailbox import Mailbox
-    from lapcraft.runs.guest import Guest
+    from lapcraft.runs.racing.guest import Guest
 
 _SUFFIXES = {"trace": (".csv",), "csv": (".csv",), "replay": (".html", ".htm")}
 
@@ -165,7 +165,9 @@ def race(
 
 
 def _guest(url: str, recipe: Source | None, track: Track | None = None) -> "Guest":
-    from lapcraft.runs.guest import Guest  # With its HTTP client, which other races do not need.
+    from lapcraft.runs.racing.guest import (
+        Guest,  # With its HTTP client, which other races do not need.
+    )
 
     return Guest(url, recipe, track)
 

@@ -16,7 +16,7 @@ from lapcraft.engine.state import TRACE_COLUMNS
 from lapcraft.remote.latency import Latency
 from lapcraft.report.replay import Drive, rays_in_use
 from lapcraft.rules import Ending
-from lapcraft.runs.marks import marks_of, path_of
+from lapcraft.runs.racing.marks import marks_of, path_of
 from lapcraft.tracks.track import Floats, Track
 
 _NUMBERS_AT_ONCE = 2**16

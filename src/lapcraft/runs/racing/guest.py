@@ -16,8 +16,8 @@ from lapcraft.remote.description import Described
 from lapcraft.remote.latency import PATIENCE_S
 from lapcraft.remote.mailbox import Mailbox
 from lapcraft.remote.protocols import LABEL
-from lapcraft.runs.recorder import columns_of, in_log_order
-from lapcraft.runs.stand_in import AWAITING, check_left_alone
+from lapcraft.runs.racing.stand_in import AWAITING, check_left_alone
+from lapcraft.runs.recording.recorder import columns_of, in_log_order
 from lapcraft.schema import parse
 from lapcraft.tracks.track import Track
 

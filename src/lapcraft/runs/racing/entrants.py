@@ -10,10 +10,10 @@ from lapcraft.cars.load import CarSource
 from lapcraft.drivers.driver import LEAST_PACE, Driver
 from lapcraft.errors import InputError, whole_number
 from lapcraft.remote.address import is_url, parse_address
-from lapcraft.runs.heat import entered
 from lapcraft.runs.limits import MAX_DRIVERS
 from lapcraft.runs.load import DriverSource, with_settings
 from lapcraft.runs.outside.policy import Policy, is_outside
+from lapcraft.runs.racing.heat import entered
 from lapcraft.settings import Document, combined
 from lapcraft.tracks.track import Track
 

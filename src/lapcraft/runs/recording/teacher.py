@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from lapcraft.drivers.driver import MAX_DECISION_STEPS, Driver
 from lapcraft.drivers.waypoint import Waypoint
-from lapcraft.runs.keys import KeySmoother
-from lapcraft.runs.pilot import DriverPilot
+from lapcraft.runs.recording.keys import KeySmoother
+from lapcraft.runs.recording.pilot import DriverPilot
 from lapcraft.tracks.track import Floats, Track
 
 NAME = "teacher"

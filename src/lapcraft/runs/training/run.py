@@ -21,11 +21,11 @@ from lapcraft.learn.venue import HERE, Venue
 from lapcraft.recipes.load import Job
 from lapcraft.recipes.recipe import GOAL_KEYS, TRACK_LISTS
 from lapcraft.runs.folder import CHECKPOINT_FILE, DRIVER_FILE, HISTORY_FILE, REPORT_FILE, RunFolder
-from lapcraft.runs.history import History, Row
-from lapcraft.runs.opponents import load_opponents
-from lapcraft.runs.plan import RecipePlan
-from lapcraft.runs.run_report import write_run_report
-from lapcraft.runs.standings import TrackResult, track_result
+from lapcraft.runs.racing.standings import TrackResult, track_result
+from lapcraft.runs.training.history import History, Row
+from lapcraft.runs.training.opponents import load_opponents
+from lapcraft.runs.training.plan import RecipePlan
+from lapcraft.runs.training.report import write_run_report
 from lapcraft.settings import Document
 from lapcraft.tracks.native import to_document
 from lapcraft.tracks.track import Floats, Track

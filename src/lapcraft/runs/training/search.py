@@ -29,7 +29,7 @@ from lapcraft.learn.schedule import Position
 from lapcraft.learn.traffic import Traffic, TrafficSettings
 from lapcraft.recipes.load import TrackSource, TrackSources, load_job, shared_track
 from lapcraft.runs.load import with_settings
-from lapcraft.runs.plan import RecipePlan
+from lapcraft.runs.training.plan import RecipePlan
 from lapcraft.settings import combined, with_given
 from lapcraft.tracks.track import Floats
 

@@ -18,10 +18,10 @@ from lapcraft.logs.roles import Roles, choose
 from lapcraft.logs.selection import Wanted
 from lapcraft.recipes.load import TrackSource, announce
 from lapcraft.report.imitation import Exhibit, imitation_page
-from lapcraft.runs.imitation import Imitation, Model
-from lapcraft.runs.imitation_folder import check_free, model_path, write_folder
-from lapcraft.runs.plan import cores
-from lapcraft.runs.road_test import RoadTest, trial_drive
+from lapcraft.runs.imitating.folder import check_free, model_path, write_folder
+from lapcraft.runs.imitating.imitation import Imitation, Model
+from lapcraft.runs.imitating.road_test import RoadTest, trial_drive
+from lapcraft.runs.training.plan import cores
 from lapcraft.tracks.load import load_track
 from lapcraft.tracks.track import Track
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lapcraft.drivers.driver import Driver
 from lapcraft.rules import RACE_SEED
-from lapcraft.runs.heat import Heat, entered, trace_width
+from lapcraft.runs.racing.heat import Heat, entered, trace_width
 from lapcraft.tracks.track import Track
 
 _SLACK = 3

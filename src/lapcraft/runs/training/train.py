@@ -21,7 +21,7 @@ from lapcraft.recipes.load import Job, TrackSources, announce, load_job
 from lapcraft.recipes.recipe import GOAL_KEYS
 from lapcraft.runs.folder import RunFolder
 from lapcraft.runs.load import DriverSource, load_driver
-from lapcraft.runs.training import Progress, Run, Training, identity
+from lapcraft.runs.training.run import Progress, Run, Training, identity
 from lapcraft.settings import first_difference, with_given
 
 _log = logging.getLogger("lapcraft")

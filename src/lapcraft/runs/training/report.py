@@ -13,11 +13,11 @@ from lapcraft.report.evolved import what_evolved
 from lapcraft.report.replay import Drive
 from lapcraft.report.training import write_report
 from lapcraft.rules import RACE_SEED
-from lapcraft.runs.contest import Contest
-from lapcraft.runs.entrants import solid_entrant
-from lapcraft.runs.heat import Heat, entered, trace_width
-from lapcraft.runs.history import History
-from lapcraft.runs.standings import TrackResult, describe
+from lapcraft.runs.racing.contest import Contest
+from lapcraft.runs.racing.entrants import solid_entrant
+from lapcraft.runs.racing.heat import Heat, entered, trace_width
+from lapcraft.runs.racing.standings import TrackResult, describe
+from lapcraft.runs.training.history import History
 from lapcraft.tracks.placing import on_each_path
 from lapcraft.tracks.track import Track
 

@@ -8,7 +8,7 @@ from lapcraft.cars.body import Body
 from lapcraft.drivers.driver import Driver
 from lapcraft.errors import InputError
 from lapcraft.rules import RACE_SEED
-from lapcraft.runs.heat import Heat, entered
+from lapcraft.runs.racing.heat import Heat, entered
 from lapcraft.tracks.track import Track
 
 

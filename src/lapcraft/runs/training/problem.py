@@ -15,7 +15,7 @@ from lapcraft.learn.trials import MAX_RUNS
 from lapcraft.recipes.builtin import DEFAULT
 from lapcraft.recipes.load import TrackSources, load_job
 from lapcraft.runs.limits import check_generation
-from lapcraft.runs.plan import RecipePlan
+from lapcraft.runs.training.plan import RecipePlan
 from lapcraft.settings import with_given
 from lapcraft.tracks.track import Floats
 

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from lapcraft.drivers.driver import Driver
 from lapcraft.engine.races import Races
 from lapcraft.rules import Ending
-from lapcraft.runs.contest import Contest, Recording
-from lapcraft.runs.heat import Run
-from lapcraft.runs.marshal import Marshal, by_race
 from lapcraft.runs.outside.policy import Policy
 from lapcraft.runs.outside.seat import ANSWERS, PolicySeat, without_answers
-from lapcraft.runs.seat import NO_ANSWER, Seat
+from lapcraft.runs.racing.contest import Contest, Recording
+from lapcraft.runs.racing.heat import Run
+from lapcraft.runs.racing.marshal import Marshal, by_race
+from lapcraft.runs.racing.seat import NO_ANSWER, Seat
 from lapcraft.tracks.track import Track
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lapcraft.drivers.driver import Driver
-from lapcraft.runs.road_test import RoadTest
+from lapcraft.runs.imitating.road_test import RoadTest
 
 
 @dataclass(frozen=True)

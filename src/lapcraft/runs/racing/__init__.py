@@ -1,0 +1,1 @@
+"""Races: who is entered, driving them from a start, and the results."""

@@ -1,0 +1,1 @@
+"""Logging a driver, or the scripted teacher."""
