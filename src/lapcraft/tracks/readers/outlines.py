@@ -43,7 +43,10 @@ def _partings(points: Floats, breaks: Sequence[Rows]) -> Iterator[list[Rows]]:
     turns = bends(points, closed=False)[1]
     sharp = np.abs(turns) > _SHARP_RAD
     jumps = 1 + np.flatnonzero((steps > _JUMP_STEPS * longer_neighbour) & (sharp[1:] | sharp[:-1]))
-    for cuts in (*breaks, _after_repeats(points), jumps, _two_loops(points), [1 + steps.argmax()]):
+    longest = [1 + int(steps.argmax())]
+    for cuts in map(
+        np.asarray, (*breaks, _after_repeats(points), jumps, _two_loops(points), longest)
+    ):
         if 0 < len(cuts) < _MOST_LINES:
             yield np.split(rows, cuts)
     if np.mean(sharp[1:] & (turns[1:] * turns[:-1] < 0)) > 0.6:  # Left and right, turn about.

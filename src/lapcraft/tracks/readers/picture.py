@@ -109,7 +109,8 @@ def _mended(
         if not closed:
             raise
         return find_road(layers, closed, at), []
-    longer, cuts, insisted = found, [], bool(closed)
+    longer, insisted = found, bool(closed)
+    cuts: list[Floats] = []
     for _ in range(_MOST_CUTS):
         inside = longer.middle.points[len(longer.middle.points) // 2]
         if cut := start_line.cut_in(longer, insisted):
