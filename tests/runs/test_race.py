@@ -90,7 +90,7 @@ def test_a_run_folder_remembers_its_track_wherever_it_is_moved():
         ({"trace": "./line.csv", "track": "line.csv"}, "track that is being read"),
         ({"trace": "a.csv", "replay": "line.csv/a.html"}, "cannot be written"),
         ({"trace": "folder.csv"}, "is a folder"),
-        ({"trace": "x" * 300 + ".csv"}, "cannot be written"),
+        ({"trace": "x" * 300 + ".csv"}, "cannot be a file.s name"),
     ],
 )
 def test_a_bad_output_is_refused_before_the_race(outputs, message, monkeypatch):
