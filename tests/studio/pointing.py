@@ -33,6 +33,7 @@ class View:
         self.room, self.page = room, visit(room.name)
         self.page.evaluate(_FIND_STAGE)
         until(lambda: room.world)
+        assert not room.playing
         room.ask("select")
         self.wait("window.stage?.scene && stage.frame && stage.camera.scale !== 1")
         self.page.evaluate("stage.follow(false)")

@@ -1,7 +1,7 @@
 """The Train room with no page: its shows, sliders and boxes, and the runs that it leaves."""
 
 import shlex
-import time
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +15,11 @@ from lapcraft.recipes.load import load_job
 from lapcraft.runs.training.history import History
 from lapcraft.studio.opening import Opening
 from lapcraft.studio.studio import Studio
+from lapcraft.studio.train.brief import Brief
 from lapcraft.studio.train.curve import MOST_POINTS, curve_of
 from lapcraft.studio.train.room import KEPT_FROM_GENERATION
 from lapcraft.studio.train.sliders import settings_for, sliders_of
+from tests.studio.serving import until
 
 SMALL = 'tracks = ["hangar"]\n[rules]\ntime_limit_s = 15\n[trials]\ncheck_laps = 2\n'
 
@@ -26,13 +28,6 @@ SMALL = 'tracks = ["hangar"]\n[rules]\ntime_limit_s = 15\n[trials]\ncheck_laps =
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("my recipe.toml").write_text(SMALL)
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 def studio_on(**opening):
@@ -84,6 +79,26 @@ def test_it_starts_by_itself_and_if_untouched_leaves_nothing():
         skip(room, KEPT_FROM_GENERATION)
         assert room.latest("run").folder is None
     assert list(Path().iterdir()) == [Path("my recipe.toml")]
+
+
+@pytest.mark.parametrize(
+    ("before", "meanwhile", "playing"),
+    [([], ["pause"], False), (["pause"], [], True), ([], ["pause", "play"], True)],
+)
+def test_a_new_run_plays_unless_it_was_paused_while_loading(
+    before, meanwhile, playing, monkeypatch
+):
+    with studio_on(recipe="my recipe.toml") as studio:
+        room, load, loadable = ready(studio), Brief.load, threading.Event()
+        monkeypatch.setattr(Brief, "load", lambda *given: loadable.wait() and load(*given))
+        for command in before:
+            room.ask(command)
+        started = room.submit("start", {})
+        for command in meanwhile:
+            room.ask(command)
+        loadable.set()
+        started.result()
+        assert room.latest("clock").playing == playing
 
 
 def test_a_meddled_run_repeats_and_resumes_from_the_command_line():

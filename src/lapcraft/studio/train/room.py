@@ -63,6 +63,7 @@ class TrainRoom(LiveRoom):
         self._guest: Entrant | None = None
         self._leaving: list[threading.Thread] = []
         self._starts, self._started, self._waiting = 0, 0, False
+        self._paused_since_asked = False
         self._unshown_s, self._focus = 0.0, -1
         self._saved: tuple[object, str] = None, ""
 
@@ -132,6 +133,10 @@ class TrainRoom(LiveRoom):
             trainer.wish(Wishes(settings_for(key, value, trainer.latest.recipe), {}))
             self._publish_settings()
 
+    def pause(self) -> None:
+        self._paused_since_asked = True  # So a run that is still loading starts paused.
+        super().pause()
+
     @command
     def skip(self) -> None:
         """End this generation's show, and go on to the next."""
@@ -186,6 +191,7 @@ class TrainRoom(LiveRoom):
     ) -> Future[None]:
         """The present run goes on until the new one is ready, and for good if that is refused."""
         self._starts = number = self._starts + 1
+        self._paused_since_asked = False
 
         def prepare() -> Trainer:
             try:
@@ -204,7 +210,7 @@ class TrainRoom(LiveRoom):
             self._trainer, self._brief, self._chosen = trainer, brief, chosen
             if not brief.settings:
                 self._usual = trainer.training.job.recipe
-            self._started, self.playing = number, True
+            self._started, self.playing = number, self.playing or not self._paused_since_asked
             self._parade = self._venue = self._guest = None
             self._hear()
 
