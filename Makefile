@@ -28,8 +28,9 @@ demo: setup
 	$(RUN) lapcraft race runs/demo --laps 3 --replay runs/demo/laps.html
 	@echo "Open runs/demo/report.html and runs/demo/laps.html in a browser."
 
+# Each core has tests of its own, so the libraries' threads would only get in their way.
 test: setup
-	$(RUN) pytest -n auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(RUN) pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: setup node_modules/.package-lock.json
 	"$(UV)" lock --check
