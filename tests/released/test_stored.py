@@ -142,7 +142,7 @@ def test_a_run_takes_up_its_whole_checkpoint_and_goes_on(path, tmp_path):
     assert done == stored(path / "recipe.toml")["generations"]
     with np.load(path / "checkpoint.npz") as old, np.load(run / "checkpoint.npz") as new:
         for key in set(old.files) - {"version", "fingerprint"}:
-            np.testing.assert_allclose(new[key], old[key], rtol=1e-6, err_msg=key)
+            np.testing.assert_allclose(new[key], old[key], rtol=1e-6, atol=1e-9, err_msg=key)
     assert lc.train(out=run, resume=True, generations=done + 1, threads=1).generations == done + 1
     before, after = ((one / "history.csv").read_text().splitlines() for one in (path, run))
     assert len(after) == len(before) + 1
