@@ -72,6 +72,27 @@ def _png_that_claims(width, height):
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
 
 
+def _islands(count):
+    """A ring road round one island, with the others in rows along its top."""
+    road = np.full((900, 1500), 255, np.uint8)
+    road[20:-20, 20:-20], road[420:-100, 100:-100] = 0, 255
+    for number in range(count - 1):
+        row, column = (40 + 14 * place for place in divmod(number, 100))
+        road[row : row + 8, column : column + 8] = 255
+    return samples.encoded(Image.fromarray(road), "png")
+
+
+def _tree(nodes):
+    """Each node has a leaf on its left."""
+    return {
+        "sensors": [0] * nodes,
+        "thresholds": [0] * nodes,
+        "left": [-1 - node for node in range(nodes)],
+        "right": [*range(1, nodes), -1 - nodes],
+        "leaves": [0] * (nodes + 1),
+    }
+
+
 def _crossing(times):
     """A straight, and then a wave back across it."""
     x = np.linspace(100 * (times + 1), 0, 12 * (times + 1) + 1)[3:-3]
@@ -128,6 +149,7 @@ LIMITS = {
     "starts": ("1,000", _native(starts=NATIVE["starts"] * 1001)),
     "waypoints": ("1,000", _native(waypoints=[[0, 0]] * 1001)),
     "pixels": ("36", _track("png", lambda: _png_that_claims(6000, 6001))),
+    "islands": ("speckled", _track("png", lambda: _islands(2001))),
     "a tiny picture": (
         "too few",
         _track("png", lambda: samples.encoded(Image.new("L", (15, 99)), "png")),
@@ -138,6 +160,10 @@ LIMITS = {
     "path nodes": ("100,000", _driver(driver={"kind": "waypoint", "path": [[0, 0]] * 100_001})),
     "trees": ("10,000", _driver(driver={"kind": "trees", "trees": [{"leaves": [0]}] * 10_001})),
     "leaves": ("4,096", _driver(driver={"kind": "trees", "trees": [{"leaves": [0] * 4097}]})),
+    "tree nodes": (
+        "1,000,000",
+        _driver(driver={"kind": "trees", "trees": [_tree(101)] * 9901}),
+    ),
     "decision steps": ("100", _driver(decision_steps=101)),
     "an ONNX file": ("256 MB", _file("onnx", lc.Policy, 256 * MB + 1)),
     "a recipe file": ("8 MB", _file("toml", lc.Problem, 8 * MB + 1)),

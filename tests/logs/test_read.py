@@ -132,6 +132,15 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
         read_log(saved(tmp_path, CLEAN))
 
 
+def test_files_that_pass_the_limit_together_are_refused(tmp_path, monkeypatch):
+    both = [saved(tmp_path, CLEAN)] * 2
+    monkeypatch.setattr("lapcraft.logs.read.MAX_CELLS", 2 * VALUES.size)
+    assert read_log(both).values.size == 2 * VALUES.size
+    monkeypatch.setattr("lapcraft.logs.read.MAX_CELLS", 2 * VALUES.size - 1)
+    with pytest.raises(InputError, match=r"log\.csv: brings the logs past the limit"):
+        read_log(both)
+
+
 @pytest.mark.parametrize("cell", ["", "NaN", "-inf", "1e39", "#DIV/0!", "01. Feb", "3 ft", "1_0"])
 @pytest.mark.parametrize("line", [2, 50, 81])
 def test_a_row_with_a_gap_is_skipped_and_named(tmp_path, cell, line):

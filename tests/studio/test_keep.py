@@ -50,6 +50,14 @@ def test_a_runs_card_gives_a_command_that_goes_on_with_it(studio, folder, monkey
     assert card(studio, "runs", "runs/my run").facts["Generations"] == "7"
 
 
+def test_a_run_over_256_megabytes_is_not_zipped(studio, url, folder):
+    with (folder / "a film.mp4").open("wb") as file:
+        file.truncate(256 * 2**20 + 1)
+    with pytest.raises(httpx.HTTPStatusError) as refusal:
+        fetch(url, card(studio, "runs", "runs/my run").downloads["Zip"])
+    assert refusal.value.response.json()["error"]["code"] == "too_large"
+
+
 def test_downloads_are_what_the_command_line_reads(studio, url, folder, tmp_path):
     (tmp_path / "private").write_text("mine alone")
     (folder / "link").symlink_to(tmp_path / "private")
