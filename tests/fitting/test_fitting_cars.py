@@ -170,5 +170,7 @@ def test_a_track_at_another_scale_than_its_car_is_pointed_out(tmp_path, caplog):
     load_job(tracks=track, car=car, track_options={"scale": 0.08})
     assert "pass --scale 0.05 --axes x,-y" in caplog.text
     paint([(CIRCUIT.buffer(30), BLACK)]).save(tmp_path / "painted.png")
-    load_job(tracks=tmp_path / "painted.png", car=car)
-    assert "painted was read at" in caplog.text
+    for options, warned in (({}, True), ({"scale": 0.2}, True), ({"scale": 0.05}, False)):
+        caplog.clear()
+        load_job(tracks=tmp_path / "painted.png", car=car, track_options=options)
+        assert ("painted was read at" in caplog.text) == warned

@@ -114,8 +114,8 @@ def _limit_taper(driver: Any, car: Body) -> None:
 def _compare_frames(car: Body, tracks: Sequence[Track]) -> None:
     """A car and a track from one game are the wrong size for each other unless read alike."""
     for track in tracks:
-        scale = track.frame.scale[0]
-        drawn = track.frame.game or any("a pixel" in guess for guess in track.guesses)
+        scale, upward = track.frame.scale
+        drawn = track.frame.game or upward < 0  # In a picture, y grows downward.
         if car.game and drawn and abs(scale / car.game.scale - 1) > 0.01:
             _log.warning(
                 "%s was read at %.4g m to a unit, but the car was fitted at %.4g. If they are from "
