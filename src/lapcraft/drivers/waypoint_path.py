@@ -21,8 +21,8 @@ NODES = TURNS + TURN_SPEEDS
 X, Y, ALONG_X, ALONG_Y, SPEED_SQUARED, NODE_SIZE = range(6)
 """A node."""
 
-_SPACING_LENGTHS = 0.5
-_MOST_OF_LOCK = 0.8
+SPACING_LENGTHS = 0.5
+MOST_OF_LOCK = 0.8
 
 
 class Place(NamedTuple):
@@ -35,18 +35,18 @@ class Place(NamedTuple):
 
 def path_table(points: Floats, closed: bool, stops: bool, car: Body) -> Floats:
     """What `Mind.table` holds. If an open path `stops`, the speed falls to nothing at its end."""
-    nodes = _evenly(points, closed, _SPACING_LENGTHS * car.length_m)
-    nodes = _evenly(_eased(nodes, closed), closed, _SPACING_LENGTHS * car.length_m)
+    nodes = _evenly(points, closed, SPACING_LENGTHS * car.length_m)
+    nodes = _evenly(_eased(nodes, closed), closed, SPACING_LENGTHS * car.length_m)
     spacing_m = float(norm(np.diff(path_of(nodes, closed), axis=0)).mean())
     arriving, turn = bends(nodes, closed)
     heading = arriving + turn / 2
     speeds, turns = _full_locks(car)
     curvature = np.maximum(np.abs(_eased(turn[:, None], closed)[:, 0]) / spacing_m, 1e-9)
     # Some cars turn at a set rate, so they must slow for a bend whatever their grip.
-    reach = _MOST_OF_LOCK * turns
+    reach = MOST_OF_LOCK * turns
     by_rate = (curvature > reach[-1]) & (reach[-1] < 0.99 * reach[0])
     steerable = np.where(by_rate, np.interp(-curvature, -reach, speeds), np.inf)
-    squared = np.minimum(_grip_mps2(car) / curvature, steerable**2)
+    squared = np.minimum(planned_grip_mps2(car) / curvature, steerable**2)
     if stops and not closed:
         squared[-1] = 0.0
     squared = _braked(squared, curvature, spacing_m, car, closed)
@@ -57,7 +57,7 @@ def path_table(points: Floats, closed: bool, stops: bool, car: Body) -> Floats:
 def table_head(car: Body) -> Floats:
     """A table with no path, which only says how the car handles."""
     speeds, turns = _full_locks(car)
-    head = [0.0, 0.0, 0.0, _grip_mps2(car) / car.traction, _beat_s(car)]
+    head = [0.0, 0.0, 0.0, planned_grip_mps2(car) / car.traction, _beat_s(car)]
     # In reverse, steering turns a car the other way, unless it can turn on the spot.
     head.append(-1.0 if turns[0] < 1.5 * turns[1] else 1.0)
     held = turns / (1 + car.handling.understeer_s2pm2 * speeds**2)
@@ -70,7 +70,7 @@ def _full_locks(car: Body) -> tuple[Floats, Floats]:
     return speeds, np.maximum([car.curvature_radpm(speed) for speed in speeds], 1e-9)
 
 
-def _grip_mps2(car: Body) -> float:
+def planned_grip_mps2(car: Body) -> float:
     """An arcade car may have no limit to its grip, but slides wide long before it uses it all."""
     return min(car.cornering_mps2, 1.3 * max(car.brake_mps2, car.drive_mps2, 1e-3))
 
@@ -101,7 +101,7 @@ def _braked(
     squared: Floats, curvature: Floats, spacing_m: float, car: Body, closed: bool
 ) -> Floats:
     """Squared speeds, lowered so that each leaves room to brake for the next."""
-    grip, count = _grip_mps2(car), len(squared)
+    grip, count = planned_grip_mps2(car), len(squared)
     limits, bend = squared.tolist(), curvature.tolist()
     slowest = int(np.argmin(squared)) if closed else count - 1
     for node in range(slowest - 1, slowest - count, -1):

@@ -138,7 +138,7 @@ def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
 
 
 @routine
-def _cast_fan(
+def cast_fan(
     index: WallIndex, cars: Record, aims: Array, scratch: Record, rays: int, left: int
 ) -> None:
     """For each car in `left`, put each ray's distance in its row of `scratch.square`."""
@@ -233,7 +233,7 @@ def cast_rays(
             call(setup.plugs.sweep, 0, *shared, cars, scratch, setup.step_s, swept)
         looking |= _take_scans(setup.beams[number], scratch, fan.skipped >> 4)
     if cast:
-        _cast_fan(index, cars, block.aims[number], scratch, fan.count, cast)
+        cast_fan(index, cars, block.aims[number], scratch, fan.count, cast)
     if fan.sees == SEES_BODIES:
         _keep_walls(scratch.square, block.readings, fan)
     if fan.sees != SEES_WALLS and looking:

@@ -39,7 +39,7 @@ STREAM = 0x9E3779B9
 
 
 @inlined
-def _locate(cars: Record, parameters: Array, noisy: bool, moment: Lanes) -> None:
+def locate(cars: Record, parameters: Array, noisy: bool, moment: Lanes) -> None:
     """Set the pose that readings are taken from."""
     x, y, cosine, sine = load(cars.x_m), load(cars.y_m), load(cars.cosine), load(cars.sine)
     if noisy:
@@ -101,7 +101,7 @@ def sense(index: WallIndex, setup: Setup, block: Block, scratch: Record, wanted:
     """Set the readings and inputs of the `wanted` cars. Those of the others become meaningless."""
     cars, parameters = block.cars, block.parameters
     moment = scramble(load(cars.noise_key) ^ scramble(load(cars.steps)))
-    _locate(cars, parameters, setup.noisy_pose, moment)
+    locate(cars, parameters, setup.noisy_pose, moment)
     inputs = rays = 0
     for number in range(len(setup.fans)):
         cast_rays(index, setup, block, scratch, number, bits(wanted))

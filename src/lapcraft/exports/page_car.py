@@ -17,7 +17,7 @@ from lapcraft.engine.impact import SKIN, Side, Vector, rebound
 from lapcraft.engine.move import move
 from lapcraft.engine.overlap import Shape, first_touch, into_frame, out_of_frame
 from lapcraft.engine.progress import between_gates, find_gates
-from lapcraft.engine.sense import _locate
+from lapcraft.engine.sense import locate
 from lapcraft.engine.setup import Rebound, Setup
 from lapcraft.engine.state import CARS
 from lapcraft.engine.waypoints import aim_at, pass_waypoints, waypoint_bearing
@@ -122,7 +122,7 @@ def follow_route(gates: Array, closed: bool, cars: Record, placed: Any) -> Any:
 def follow_waypoints(waypoints: Array, closed: bool, radius_m: float, cars: Record) -> Any:
     """Go on to the next waypoint if the car has reached one, and return its bearing."""
     pass_waypoints(waypoints, closed, radius_m, cars, True)  # type: ignore[arg-type]
-    _locate(cars, None, False, 0)  # type: ignore[arg-type]
+    locate(cars, None, False, 0)  # type: ignore[arg-type]
     return waypoint_bearing(cars)
 
 

@@ -10,22 +10,22 @@ import numpy as np
 
 from lapcraft.cars.body import Body
 from lapcraft.drivers.waypoint_path import (
-    _MOST_OF_LOCK,
-    _SPACING_LENGTHS,
     ALONG_X,
     ALONG_Y,
     CLOSED,
     COUNT,
     MOST_NODES,
+    MOST_OF_LOCK,
     NODE_SIZE,
     NODES,
     SPACING,
+    SPACING_LENGTHS,
     SPEED_SQUARED,
     TURN_SPEEDS,
     X,
     Y,
-    _grip_mps2,
     path_table,
+    planned_grip_mps2,
 )
 from lapcraft.translate.primitives import resize
 from lapcraft.translate.program import Known, Storage, Table
@@ -58,12 +58,12 @@ class Planner(NamedTuple):
 def planner_for(car: Body) -> Planner:
     head = path_table(np.array([[0.0, 0.0], [1.0, 0.0]]), False, False, car)[:NODES]
     speeds = car.top_speed_mps * (np.arange(TURN_SPEEDS) + 0.5) / TURN_SPEEDS
-    reach = _MOST_OF_LOCK * np.maximum([car.curvature_radpm(speed) for speed in speeds], 1e-9)
+    reach = MOST_OF_LOCK * np.maximum([car.curvature_radpm(speed) for speed in speeds], 1e-9)
     figures = {
-        "spacing_m": _SPACING_LENGTHS * car.length_m,
+        "spacing_m": SPACING_LENGTHS * car.length_m,
         "top_speed_mps": car.top_speed_mps,
-        "grip_mps2": _grip_mps2(car),
-        "brake_mps2": min(car.brake_mps2, _grip_mps2(car)),
+        "grip_mps2": planned_grip_mps2(car),
+        "brake_mps2": min(car.brake_mps2, planned_grip_mps2(car)),
         "traction": car.traction,
     }
     return Planner(

@@ -15,12 +15,12 @@ from lapcraft.compiled.plugs import UNPLUGGED
 from lapcraft.engine.bounce import bounce
 from lapcraft.engine.group import Group
 from lapcraft.engine.pace import decide_at_pace
-from lapcraft.engine.rays import _cast_fan
+from lapcraft.engine.rays import cast_fan
 from lapcraft.engine.setup import Plugs, Setup
 from lapcraft.engine.state import AIM, CARS, SCRATCH, Block, make_blocks
 from lapcraft.gpu import layout
 from lapcraft.gpu.layout import JOB, VARYING_LIMITS, Bundle, Rows, strided
-from lapcraft.gpu.thread import cast_fan, drive_run
+from lapcraft.gpu.thread import cast_fan_in_thread, drive_run
 from lapcraft.translate.arithmetic import on_floats
 from lapcraft.translate.functions import translate
 from lapcraft.translate.primitives import PRIMITIVES, Dialect
@@ -37,7 +37,7 @@ _DIALECT = Dialect(
         np.uint32: lambda x: x,
         math.floor: partial(on_floats, "floor"),
     },
-    replaced={_cast_fan: cast_fan},
+    replaced={cast_fan: cast_fan_in_thread},
     specialised=True,
 )
 

@@ -57,7 +57,7 @@ def drive_run(
     file_results(cars, runs, _YES)
 
 
-def cast_fan(
+def cast_fan_in_thread(
     index: WallIndex, cars: Record, aims: Array, scratch: Record, rays: int, left: int
 ) -> None:
     """Put each ray's distance in `scratch.square`, reading each corner of the region once.
