@@ -22,7 +22,7 @@ X, Y, ALONG_X, ALONG_Y, SPEED_SQUARED, NODE_SIZE = range(6)
 """A node."""
 
 SPACING_LENGTHS = 0.5
-MOST_OF_LOCK = 0.8
+_MOST_OF_LOCK = 0.8
 
 
 class Place(NamedTuple):
@@ -40,10 +40,9 @@ def path_table(points: Floats, closed: bool, stops: bool, car: Body) -> Floats:
     spacing_m = float(norm(np.diff(path_of(nodes, closed), axis=0)).mean())
     arriving, turn = bends(nodes, closed)
     heading = arriving + turn / 2
-    speeds, turns = _full_locks(car)
+    speeds, reach = planned_locks(car)
     curvature = np.maximum(np.abs(_eased(turn[:, None], closed)[:, 0]) / spacing_m, 1e-9)
     # Some cars turn at a set rate, so they must slow for a bend whatever their grip.
-    reach = MOST_OF_LOCK * turns
     by_rate = (curvature > reach[-1]) & (reach[-1] < 0.99 * reach[0])
     steerable = np.where(by_rate, np.interp(-curvature, -reach, speeds), np.inf)
     squared = np.minimum(planned_grip_mps2(car) / curvature, steerable**2)
@@ -68,6 +67,12 @@ def _full_locks(car: Body) -> tuple[Floats, Floats]:
     """Speeds, and the curvature of full steering at each if the tyres did not slip."""
     speeds = car.top_speed_mps * (np.arange(TURN_SPEEDS) + 0.5) / TURN_SPEEDS
     return speeds, np.maximum([car.curvature_radpm(speed) for speed in speeds], 1e-9)
+
+
+def planned_locks(car: Body) -> tuple[Floats, Floats]:
+    """Speeds, and the tightest curvature that is planned for at each."""
+    speeds, turns = _full_locks(car)
+    return speeds, _MOST_OF_LOCK * turns
 
 
 def planned_grip_mps2(car: Body) -> float:

@@ -15,7 +15,6 @@ from lapcraft.drivers.waypoint_path import (
     CLOSED,
     COUNT,
     MOST_NODES,
-    MOST_OF_LOCK,
     NODE_SIZE,
     NODES,
     SPACING,
@@ -24,8 +23,9 @@ from lapcraft.drivers.waypoint_path import (
     TURN_SPEEDS,
     X,
     Y,
-    path_table,
     planned_grip_mps2,
+    planned_locks,
+    table_head,
 )
 from lapcraft.translate.primitives import resize
 from lapcraft.translate.program import Known, Storage, Table
@@ -56,9 +56,7 @@ class Planner(NamedTuple):
 
 
 def planner_for(car: Body) -> Planner:
-    head = path_table(np.array([[0.0, 0.0], [1.0, 0.0]]), False, False, car)[:NODES]
-    speeds = car.top_speed_mps * (np.arange(TURN_SPEEDS) + 0.5) / TURN_SPEEDS
-    reach = MOST_OF_LOCK * np.maximum([car.curvature_radpm(speed) for speed in speeds], 1e-9)
+    _, reach = planned_locks(car)
     figures = {
         "spacing_m": SPACING_LENGTHS * car.length_m,
         "top_speed_mps": car.top_speed_mps,
@@ -67,7 +65,7 @@ def planner_for(car: Body) -> Planner:
         "traction": car.traction,
     }
     return Planner(
-        head=Table("path_head", head.astype(np.float32)),
+        head=Table("path_head", table_head(car).astype(np.float32)),
         reach=Table("path_reach", reach.astype(np.float32)),
         by_rate=Known(bool(reach[-1] < 0.99 * reach[0])),
         **{name: Storage(f"path_{name}") for name in ("table", "rough", "nodes", "turns")},
