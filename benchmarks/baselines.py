@@ -5,10 +5,10 @@ import numpy as np
 import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import DATA, circuit
-from lapcraft.cars.load import build_car
-from lapcraft.drivers.builtin import sized_for
-from lapcraft.tracks.ideal import ideal_lap
-from lapcraft.tracks.track import Track
+from lapcraft.model.cars.load import build_car
+from lapcraft.model.drivers.builtin import sized_for
+from lapcraft.model.tracks.ideal import ideal_lap
+from lapcraft.model.tracks.track import Track
 
 NAMES = ("pure-pursuit", "follow-the-gap")
 

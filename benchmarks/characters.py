@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
-from lapcraft.engine.fleet import Fleet
-from lapcraft.engine.grid import starting_grid
-from lapcraft.engine.group import Group, Outcome
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.races import Races
-from lapcraft.engine.starts import Starts, are_clear, make_entries, standing_start
-from lapcraft.rules import Ending
-from lapcraft.tracks.scatter import scatter
+from lapcraft.model.rules import Ending
+from lapcraft.model.tracks.scatter import scatter
+from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.engine.grid import starting_grid
+from lapcraft.sim.engine.group import Group, Outcome
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.races import Races
+from lapcraft.sim.engine.starts import Starts, are_clear, make_entries, standing_start
 
 CHARACTERS = ("cautious", "steady", "aggressive")
 UNSEEN_SEEDS = range(1000, 1100)

@@ -12,16 +12,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.standard_job import RECIPE, Job
-from lapcraft.cluster.cluster import Call, Cluster
-from lapcraft.cluster.connect import connect
-from lapcraft.cluster.shares import LEAST_RUNS
-from lapcraft.cluster.venue import ClusterVenue
-from lapcraft.learn.schedule import Position
-from lapcraft.learn.trials import Trials
-from lapcraft.recipes.load import load_job
-from lapcraft.runs.training.plan import RecipePlan
-from lapcraft.tracks.track import Floats
-from tests.cluster.machines import Machines
+from lapcraft.learn.backends.cluster.backend import ClusterVenue
+from lapcraft.learn.backends.cluster.cluster import Call, Cluster
+from lapcraft.learn.backends.cluster.connect import connect
+from lapcraft.learn.backends.cluster.shares import LEAST_RUNS
+from lapcraft.learn.evolution.schedule import Position
+from lapcraft.learn.evolution.trials import Trials
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.training.plan import RecipePlan
+from lapcraft.model.tracks.track import Floats
+from tests.learn.backends.cluster.machines import Machines
 
 SMALL, LARGE = 64, 2048
 """Genomes, each driven from the standard job's four starts."""

@@ -6,7 +6,7 @@ from statistics import fmean, median
 import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
-from lapcraft.drivers.builtin import FILES
+from lapcraft.model.drivers.builtin import FILES
 
 SEEDS = 10
 

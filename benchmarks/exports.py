@@ -1,14 +1,14 @@
 """Each kind of driver in each target, against the engine on 10,000 recorded float32 readings."""
 
 import lapcraft as lc
-from lapcraft.drivers.driver import Driver
 from lapcraft.learn.imitation.models import fit
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Track
 from lapcraft.studies.imitation.experiments import game, lesson_of, taught
-from lapcraft.tracks.track import Track
-from tests.export.drivers import BUILT_IN
-from tests.export.models import model_errors
-from tests.export.recordings import errors, record
-from tests.export.runners import TARGETS
+from tests.exports.drivers import BUILT_IN
+from tests.exports.models import model_errors
+from tests.exports.recordings import errors, record
+from tests.exports.runners import TARGETS
 
 RUNS, DECISIONS = 10, 1000
 TOLERANCE = 1e-4

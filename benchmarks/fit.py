@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 import lapcraft as lc
-from lapcraft.cars.load import build_car
-from lapcraft.fitting.fit import fit_car
-from lapcraft.fitting.options import FitOptions
+from lapcraft.learn.fitting.fit import fit_car
+from lapcraft.learn.fitting.options import FitOptions
+from lapcraft.model.cars.load import build_car
 
 LOG_S, LAPS, GENERATIONS, SEEDS = 120, 5, 500, (1, 2, 3)
 LOGGER_GENERATIONS = 20

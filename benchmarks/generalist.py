@@ -6,7 +6,7 @@ from collections import Counter
 import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
-from lapcraft.runs.racing.heat import Heat, entered
+from lapcraft.sim.racing.heat import Heat, entered
 
 UNSEEN_SEEDS = range(1000)
 

@@ -5,9 +5,9 @@ import time
 import numpy as np
 
 from benchmarks.standard_job import DATA
-from lapcraft.tracks.generator import generate_track
-from lapcraft.tracks.load import load_track
-from lapcraft.tracks.track import Track
+from lapcraft.model.tracks.generator import generate_track
+from lapcraft.model.tracks.load import load_track
+from lapcraft.model.tracks.track import Track
 from tests.oracle.circuits import character, faults
 
 COUNT = 1000

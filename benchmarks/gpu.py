@@ -8,16 +8,16 @@ import numpy as np
 import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import Job, circuit
-from lapcraft.engine.group import Group
-from lapcraft.engine.parameters import Parameters
-from lapcraft.gpu import device
-from lapcraft.gpu.self_check import check_against_cpu
-from lapcraft.gpu.venue import Cuda
-from lapcraft.learn.ground import Batch, make_batch
-from lapcraft.learn.venue import HERE, Venue
-from lapcraft.runs.training.history import Row
-from lapcraft.runs.training.plan import cores
-from lapcraft.runs.training.train import Destination, Request, finish, prepare
+from lapcraft.learn.backends.gpu import device
+from lapcraft.learn.backends.gpu.backend import Cuda
+from lapcraft.learn.backends.gpu.self_check import check_against_cpu
+from lapcraft.learn.evolution.backend import HERE, Venue
+from lapcraft.learn.evolution.prepared_track import Batch, make_batch
+from lapcraft.learn.training.history import Row
+from lapcraft.learn.training.plan import cores
+from lapcraft.learn.training.train import Destination, Request, finish, prepare
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters
 
 STARTS = 4
 RUNS = (1_024, 16_384, 131_072, 524_288)

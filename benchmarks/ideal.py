@@ -4,9 +4,9 @@ import csv
 import time
 
 from benchmarks.standard_job import DATA
-from lapcraft.cars.load import build_car
-from lapcraft.tracks.ideal import ideal_lap
-from lapcraft.tracks.load import load_track
+from lapcraft.model.cars.load import build_car
+from lapcraft.model.tracks.ideal import ideal_lap
+from lapcraft.model.tracks.load import load_track
 
 
 def main() -> None:

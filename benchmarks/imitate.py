@@ -11,18 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.engine.answers import Answerer
 from lapcraft.learn.imitation.lesson import make_lesson
 from lapcraft.learn.imitation.models import fit
 from lapcraft.learn.imitation.trees import boost
-from lapcraft.logs.notes import read_notes, write_notes
-from lapcraft.logs.read import read_log
-from lapcraft.logs.roles import choose
-from lapcraft.rules import RACE_SEED
-from lapcraft.runs.racing.heat import Heat, entered
-from lapcraft.runs.recording.record import record
-from lapcraft.tracks.track import Track
+from lapcraft.learn.logs.notes import read_notes, write_notes
+from lapcraft.learn.logs.read import read_log
+from lapcraft.learn.logs.roles import choose
+from lapcraft.learn.recording.record import record
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.rules import RACE_SEED
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.engine.answers import Answerer
+from lapcraft.sim.racing.heat import Heat, entered
 
 MINUTES = 90
 """Of the scripted teacher, at 50 rows a second."""

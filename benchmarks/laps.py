@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import lapcraft as lc
 from benchmarks.standard_job import DATA, circuit
-from lapcraft.runs.training.history import Row
+from lapcraft.learn.training.history import Row
 
 THREADS = 2
 FIVE = ("Spielberg", "Monza", "Suzuka", "Spa", "Norisring")

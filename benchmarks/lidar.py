@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.standard_job import DATA
 from lapcraft import Simulation, load_track
 from lapcraft.envs.make import make_vec
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.model.tracks.track import Floats, Track
 
 MAP = DATA / "f1tenth/Spielberg/Spielberg_map.yaml"
 PEER_PYTHON = Path(os.environ.get("GYMKHANA_PEER", ".peers/gymkhana")) / "bin" / "python"

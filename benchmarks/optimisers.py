@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import lapcraft as lc
 from benchmarks.standard_job import circuit
-from lapcraft.learn.cma import Cma, CmaSettings
+from lapcraft.learn.optimisers.cma import Cma, CmaSettings
 
 POPULATION, GENERATIONS = 32, 200
 

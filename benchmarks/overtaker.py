@@ -9,8 +9,8 @@ import statistics
 import numpy as np
 
 import lapcraft as lc
-from lapcraft.runs.load import with_settings
-from lapcraft.tracks.placing import start_near
+from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.tracks.placing import start_near
 
 UNSEEN_SEEDS = range(6000, 6100)
 OPPONENTS = 5

@@ -10,7 +10,7 @@ import numpy as np
 import pymunk
 
 from benchmarks.standard_job import Job
-from lapcraft.cars.bicycle import GRAVITY
+from lapcraft.model.cars.bicycle import GRAVITY
 
 WALL, CAR = 1, 2
 

@@ -2,8 +2,8 @@
 
 import lapcraft as lc
 from benchmarks.standard_job import DATA
-from lapcraft.runs.training.run import Run
-from lapcraft.tracks.folders import track_files
+from lapcraft.learn.training.run import Run
+from lapcraft.model.tracks.folders import track_files
 
 SECONDS = 10
 

@@ -12,7 +12,7 @@ import numpy as np
 import shapely
 
 from benchmarks.standard_job import Job
-from lapcraft.cars.bicycle import GRAVITY
+from lapcraft.model.cars.bicycle import GRAVITY
 
 CELL_M = 12.0
 

@@ -23,13 +23,13 @@ import numpy as np
 from fastapi import FastAPI, Response
 
 import lapcraft as lc
-from lapcraft.recipes.load import load_job
-from lapcraft.serve.address import listen
-from lapcraft.serve.app import make_app
-from lapcraft.serve.bodies import reply
-from lapcraft.serve.plain import predict
-from lapcraft.serve.server import make_server
-from lapcraft.serve.service import Service
+from lapcraft.apps.serve.address import listen
+from lapcraft.apps.serve.app import make_app
+from lapcraft.apps.serve.bodies import reply
+from lapcraft.apps.serve.plain import predict
+from lapcraft.apps.serve.server import make_server
+from lapcraft.apps.serve.service import Service
+from lapcraft.learn.recipes.load import load_job
 
 CONNECTIONS, ROUNDS, ROUND_S = (1, 100), 6, 1.0
 KEY, EMPTY = "benchmark", "empty route"

@@ -7,11 +7,11 @@ import numpy as np
 
 from benchmarks.speed import in_turn, ratio
 from benchmarks.standard_job import Job, rate
-from lapcraft.engine.fleet import Fleet
-from lapcraft.engine.group import Group
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.races import Races
-from lapcraft.engine.starts import make_entries
+from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.races import Races
+from lapcraft.sim.engine.starts import make_entries
 
 ROUND_THE_TRACK = 200
 """Every race is as dense as this many cars all round Spielberg, which is one each 22 m."""

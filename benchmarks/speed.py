@@ -12,8 +12,8 @@ import numpy as np
 import lapcraft as lc
 from benchmarks import pymunk_loop, scalar_loop, stages
 from benchmarks.standard_job import GENOMES, Job, rate
-from lapcraft.tracks.centre_line import track_from_line
-from lapcraft.tracks.options import TrackOptions
+from lapcraft.model.tracks.centre_line import track_from_line
+from lapcraft.model.tracks.options import TrackOptions
 
 ROUNDS = 7
 ANGLE_SPREAD_DEG = 0.1

@@ -6,18 +6,18 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from benchmarks.standard_job import Job
-from lapcraft.compiled.lanes import LANES, load
-from lapcraft.compiled.vector_type import call_llvm
-from lapcraft.engine.collide import collide
-from lapcraft.engine.decide import decide
-from lapcraft.engine.entries import place
-from lapcraft.engine.group import Group
-from lapcraft.engine.move import move
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.progress import DRIVING, score
-from lapcraft.engine.sense import sense
-from lapcraft.engine.starts import make_entries
-from lapcraft.engine.state import WAITING, Block, make_blocks, make_scratch
+from lapcraft.compiler.lanes import LANES, load
+from lapcraft.compiler.vector_type import call_llvm
+from lapcraft.sim.engine.collide import collide
+from lapcraft.sim.engine.decide import decide
+from lapcraft.sim.engine.entries import place
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.move import move
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.progress import DRIVING, score
+from lapcraft.sim.engine.sense import sense
+from lapcraft.sim.engine.starts import make_entries
+from lapcraft.sim.engine.state import WAITING, Block, make_blocks, make_scratch
 
 STAGES = ("sense", "decide", "move", "collide", "score")
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 import lapcraft as lc
-from lapcraft.engine.course import prepare_course
-from lapcraft.engine.starts import StartingPlaces, Starts
-from lapcraft.tracks.track import Floats
+from lapcraft.model.tracks.track import Floats
+from lapcraft.sim.engine.course import prepare_course
+from lapcraft.sim.engine.starts import StartingPlaces, Starts
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 RECIPE = Path(__file__).with_name("standard_job.toml")

@@ -23,7 +23,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from websockets.sync.client import connect
 
 from benchmarks.startup import COMMAND
-from lapcraft.studio.train.room import FIRST_TRACK
+from lapcraft.apps.studio.train.room import FIRST_TRACK
 
 PARTS = ("start", "drawing", "keys", "rate", "memory")
 CARS, SKILLED_GENERATION, DRAWING_S = 500, 30, 6.0

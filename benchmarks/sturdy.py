@@ -9,11 +9,11 @@ import numpy as np
 import lapcraft as lc
 from benchmarks.laps import THREADS, reference_laps
 from benchmarks.standard_job import circuit
-from lapcraft.engine.group import Group
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.starts import make_entries, standing_start
-from lapcraft.rules import Ending
-from lapcraft.tracks.builtin import DESIGNS
+from lapcraft.model.rules import Ending
+from lapcraft.model.tracks.builtin import DESIGNS
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.starts import make_entries, standing_start
 
 SECONDS, STARTS, NOISE_M, LONG_RACE = 10, 100, 0.01, 50
 PACES = np.linspace(0.5, 1, 51)

@@ -4,7 +4,7 @@ import time
 
 import lapcraft as lc
 from lapcraft.learn.imitation.models import fit
-from lapcraft.runs.racing.heat import Heat, entered
+from lapcraft.sim.racing.heat import Heat, entered
 from lapcraft.studies.imitation.experiments import NUDGES, game, lesson_of, taught
 
 LAPS = 10

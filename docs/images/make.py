@@ -19,9 +19,9 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
-from lapcraft.serve.address import listen, url_of
-from lapcraft.studio.app import make_studio_server
-from lapcraft.studio.studio import Studio
+from lapcraft.apps.serve.address import listen, url_of
+from lapcraft.apps.studio.app import make_studio_server
+from lapcraft.apps.studio.studio import Studio
 
 HERE = Path(__file__).parent
 WINDOW = {"width": 1440, "height": 900}

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from lapcraft.shell import command_line
+from lapcraft.io.shell import command_line
 
 GAME = Path(__file__).resolve().with_name("game")
 TRACKS = ("lakeside", "quarry")

@@ -10,45 +10,45 @@ from typing import TYPE_CHECKING, Any
 from lapcraft.envs.registration import register as _register
 
 if TYPE_CHECKING:
-    from lapcraft.drivers.driver import Driver
     from lapcraft.envs.make import make_vec, parallel_env
-    from lapcraft.errors import InputError
-    from lapcraft.evaluation.evaluate import evaluate
     from lapcraft.exports.targets import export
-    from lapcraft.runs.imitating.imitate import imitate
-    from lapcraft.runs.load import load_driver
-    from lapcraft.runs.outside.policy import Policy
-    from lapcraft.runs.racing.race import RaceResult, race
-    from lapcraft.runs.recording.record import record
-    from lapcraft.runs.simulation import Simulation
-    from lapcraft.runs.training.problem import Problem
-    from lapcraft.runs.training.run import Run
-    from lapcraft.runs.training.train import TrainingInterrupted, train
-    from lapcraft.tracks.load import load_track
-    from lapcraft.tracks.obstacles import Obstacle
-    from lapcraft.tracks.track import Track
+    from lapcraft.io.errors import InputError
+    from lapcraft.learn.evaluation.evaluate import evaluate
+    from lapcraft.learn.imitation.imitate import imitate
+    from lapcraft.learn.recording.record import record
+    from lapcraft.learn.runs.load import load_driver
+    from lapcraft.learn.training.problem import Problem
+    from lapcraft.learn.training.run import Run
+    from lapcraft.learn.training.train import TrainingInterrupted, train
+    from lapcraft.model.drivers.driver import Driver
+    from lapcraft.model.tracks.load import load_track
+    from lapcraft.model.tracks.obstacles import Obstacle
+    from lapcraft.model.tracks.track import Track
+    from lapcraft.sim.outside.policy import Policy
+    from lapcraft.sim.racing.race import RaceResult, race
+    from lapcraft.sim.simulation import Simulation
 
 _MODULES = {
-    "Driver": "drivers.driver",
-    "InputError": "errors",
-    "Obstacle": "tracks.obstacles",
-    "Policy": "runs.outside.policy",
-    "Problem": "runs.training.problem",
-    "RaceResult": "runs.racing.race",
-    "Run": "runs.training.run",
-    "Simulation": "runs.simulation",
-    "Track": "tracks.track",
-    "TrainingInterrupted": "runs.training.train",
-    "evaluate": "evaluation.evaluate",
+    "Driver": "model.drivers.driver",
+    "InputError": "io.errors",
+    "Obstacle": "model.tracks.obstacles",
+    "Policy": "sim.outside.policy",
+    "Problem": "learn.training.problem",
+    "RaceResult": "sim.racing.race",
+    "Run": "learn.training.run",
+    "Simulation": "sim.simulation",
+    "Track": "model.tracks.track",
+    "TrainingInterrupted": "learn.training.train",
+    "evaluate": "learn.evaluation.evaluate",
     "export": "exports.targets",
-    "imitate": "runs.imitating.imitate",
-    "load_driver": "runs.load",
-    "load_track": "tracks.load",
+    "imitate": "learn.imitation.imitate",
+    "load_driver": "learn.runs.load",
+    "load_track": "model.tracks.load",
     "make_vec": "envs.make",
     "parallel_env": "envs.make",
-    "race": "runs.racing.race",
-    "record": "runs.recording.record",
-    "train": "runs.training.train",
+    "race": "sim.racing.race",
+    "record": "learn.recording.record",
+    "train": "learn.training.train",
 }
 
 __all__ = [

@@ -8,7 +8,7 @@ def main() -> None:
     early: list[int] = []
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, lambda number, _: early.append(number))
-    from lapcraft.cli import main as command
+    from lapcraft.apps.cli import main as command
 
     command.main(early)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from lapcraft.cli.main import app
+from lapcraft.apps.cli.main import app
 
 GENERATIONS = 2
 RACE_S = 5

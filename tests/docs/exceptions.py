@@ -5,12 +5,12 @@ import re
 NOT_RUN = {
     r"^(\S*/)?(pip|uv|make|git) |^python3? -m venv |^(\.|source) \S+activate$": "installs",
     r"^lapcraft reproduce ": "takes minutes; tests/studies runs small studies",
-    r"^dask | --cluster ": "needs a cluster; tests/cluster starts one",
+    r"^dask | --cluster ": "needs a cluster; tests/learn/backends/cluster starts one",
     r" --device cuda": "needs a GPU",
     r"^python examples/": "tests/examples runs these scripts, but for PPO's, which needs PyTorch",
     r"^godot3 ": "opens a window; tests/examples plays the game without one",
     r"https://HOST/": "stands for the reader's own service",
-    r"^lapcraft race http:": "drives in real time; tests/remote races served drivers",
+    r"^lapcraft race http:": "drives in real time; tests/sim/remote races served drivers",
 }
 # These take seconds each, so only the README, the tutorial and the guides run them.
 NOT_RUN_IN_REFERENCE = {

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import httpx
 
-from lapcraft.cli.main import run
+from lapcraft.apps.cli.main import run
 from tests.docs import samples
 from tests.docs.command_lines import cut_short, parse, shortened, split
 from tests.docs.exceptions import is_run
-from tests.runs.samples import launch
+from tests.learn.samples import launch
 
 TOOLS = {"cat", "cmp", "cp", "diff", "ls", "mkdir", "mv"}
 OUTPUT_FLAGS = {"--out", "--png", "--csv", "--trace"}

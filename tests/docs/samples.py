@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 
 import lapcraft as lc
-from lapcraft.tracks.writers import write_track
-from tests.fitting.games import tutorial_drive, written
-from tests.runs import policies
-from tests.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
+from lapcraft.model.tracks.writers import write_track
+from tests.learn.fitting.games import tutorial_drive, written
+from tests.model.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
+from tests.sim.outside import policies
 
 PIXEL_M = 0.0625
 

@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 
-from tests.engine import rigs
+from tests.sim.engine import rigs
 
 RACE = "Lapcraft/Race-v0"
 RADIUS_M = 30

@@ -7,7 +7,7 @@ from PIL import Image
 
 import lapcraft as lc
 from lapcraft.envs.make import make_vec
-from tests.engine import rigs
+from tests.sim.engine import rigs
 
 ENDLESS = {"laps": 0, "stall_s": 0, "wrong_way_lengths": 0}
 

@@ -5,8 +5,8 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import lapcraft as lc
-from tests.engine import rigs
 from tests.envs.rigs import CAR, ENDLESS, RING, circling, column, episode, make, make_vec, on_ring
+from tests.sim.engine import rigs
 
 pytestmark = pytest.mark.filterwarnings("error")
 WALLED = rigs.hand_made([[(0, 0), (300, 0)]], [(-400, 0), (0, 0), (400, 0)], 80, closed=False)

@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 import lapcraft as lc
 from lapcraft.envs.task import OPTIONS
 from tests.envs.rigs import CAR, RACE, RING, circling, column, episode, make, make_vec, on_ring
-from tests.runs.samples import DOCS
+from tests.learn.samples import DOCS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

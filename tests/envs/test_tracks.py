@@ -5,8 +5,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import lapcraft as lc
-from tests.engine import rigs
 from tests.envs.rigs import CAR, make, make_vec
+from tests.sim.engine import rigs
 
 RADII_M = np.array([30, 50, 70])
 RINGS = [rigs.road(rigs.circle(radius_m), 12) for radius_m in RADII_M]

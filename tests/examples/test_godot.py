@@ -13,7 +13,7 @@ import shapely
 
 import lapcraft as lc
 from tests.conftest import unavailable
-from tests.export.sight import RANGE_M, among_bodies, choosy_driver
+from tests.exports.sight import RANGE_M, among_bodies, choosy_driver
 
 SCRIPT = Path(__file__).resolve().parents[2] / "examples" / "godot" / "run.py"
 EXAMPLE = runpy.run_path(str(SCRIPT))

@@ -9,19 +9,19 @@ from pathlib import Path
 import pytest
 
 import lapcraft as lc
-from lapcraft.cli.main import run
-from lapcraft.tracks.writers import write_track
-from tests.remote.rink import RINK, circler
-from tests.runs.samples import SMALL, contents, train
-from tests.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
+from lapcraft.apps.cli.main import run
+from lapcraft.model.tracks.writers import write_track
+from tests.learn.samples import SMALL, contents, train
+from tests.model.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
+from tests.sim.remote.rink import RINK, circler
 
 LONG_WORK = (
-    "lapcraft.tracks.ideal.ideal_lap",
-    "lapcraft.evaluation.evaluate.Plan",
-    "lapcraft.runs.recording.record.drive",
-    "lapcraft.runs.imitating.imitate.fit",
-    "lapcraft.runs.racing.race._ghost_runs",
-    "lapcraft.runs.training.run.Training.learn",
+    "lapcraft.model.tracks.ideal.ideal_lap",
+    "lapcraft.learn.evaluation.evaluate.Plan",
+    "lapcraft.learn.recording.record.drive",
+    "lapcraft.learn.imitation.imitate.fit",
+    "lapcraft.sim.racing.race._ghost_runs",
+    "lapcraft.learn.training.run.Training.learn",
 )
 
 

@@ -9,13 +9,13 @@ import pytest
 from fastapi.testclient import TestClient
 
 import lapcraft as lc
-from lapcraft.cli.main import run
-from lapcraft.studio.app import make_app
-from lapcraft.studio.studio import Studio
-from tests.remote.conftest import mock, plain_environment  # noqa: F401
-from tests.remote.rink import RINK, circler
-from tests.runs.samples import SMALL
-from tests.serve.served import client_of, refusal
+from lapcraft.apps.cli.main import run
+from lapcraft.apps.studio.app import make_app
+from lapcraft.apps.studio.studio import Studio
+from tests.apps.serve.served import client_of, refusal
+from tests.learn.samples import SMALL
+from tests.sim.remote.conftest import mock, plain_environment  # noqa: F401
+from tests.sim.remote.rink import RINK, circler
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps memory in Linux's way")
 

@@ -10,7 +10,7 @@ import lapcraft as lc
 from lapcraft.studies import results
 from lapcraft.studies.findings import Findings
 from tests.faults.test_writing import imitate
-from tests.runs.samples import contents, train
+from tests.learn.samples import contents, train
 
 RELEASED = Path(__file__).parents[1] / "released" / "1"
 
@@ -111,7 +111,7 @@ def test_a_study_replaces_only_a_studys_files(name):
 
 @pytest.mark.parametrize("write", [lambda count: overwrite(count, "out"), imitate])
 def test_a_kill_at_any_rename_is_mended_by_repeating_the_command(write, monkeypatch):
-    monkeypatch.setattr("lapcraft.runs.training.run.write_run_report", lambda *_: None)
+    monkeypatch.setattr("lapcraft.learn.training.run.write_run_report", lambda *_: None)
     write(2)
     replace, count = Path.replace, itertools.count()
 

@@ -7,16 +7,16 @@ import random
 import pytest
 
 import lapcraft as lc
-from lapcraft.remote.address import parse_address
-from lapcraft.remote.client import Client, Terms
-from lapcraft.remote.no_answer import NoAnswer
-from lapcraft.runs.recording.recorder import columns_of
-from lapcraft.serve.service import Service
+from lapcraft.apps.serve.service import Service
+from lapcraft.learn.recording.recorder import columns_of
+from lapcraft.sim.remote.address import parse_address
+from lapcraft.sim.remote.client import Client, Terms
+from lapcraft.sim.remote.no_answer import NoAnswer
+from tests.apps.serve.served import client_of, foreign, logged, refusal
 from tests.faults.effort import EFFORT, SEED
 from tests.fuzz import mutants
-from tests.remote.conftest import lockstep, mock, no_clock, plain_environment  # noqa: F401
-from tests.remote.rink import AZURE, COLUMNS, RINK, circler
-from tests.serve.served import client_of, foreign, logged, refusal
+from tests.sim.remote.conftest import lockstep, mock, no_clock, plain_environment  # noqa: F401
+from tests.sim.remote.rink import AZURE, COLUMNS, RINK, circler
 
 WORDS = ("\ud800", "1e999", "-0", "1e-400", " 1 ", "infinity", "٣", "7", "9" * 5000, "\0")
 ROUTES = ("/", "/docs", "/driver", "/health", "/openapi.json", "/predict/", "/%00", "/%ff", "/%0a")

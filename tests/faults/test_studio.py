@@ -9,18 +9,18 @@ import pytest
 from fastapi.testclient import TestClient
 
 import lapcraft as lc
-from lapcraft.studio.app import make_app
-from lapcraft.studio.commands import arguments_of, commands_of
-from lapcraft.studio.opening import Opening
-from lapcraft.studio.rooms import ROOMS, room_class
-from lapcraft.studio.studio import Studio
-from lapcraft.tracks.native import to_document
+from lapcraft.apps.studio.app import make_app
+from lapcraft.apps.studio.commands import arguments_of, commands_of
+from lapcraft.apps.studio.opening import Opening
+from lapcraft.apps.studio.rooms import ROOMS, room_class
+from lapcraft.apps.studio.studio import Studio
+from lapcraft.model.tracks.native import to_document
+from tests.apps.serve.served import foreign
+from tests.apps.studio.serving import AS_THE_PAGE, PATIENCE_S, TOKEN, looking, until
 from tests.faults.effort import EFFORT, SEED
 from tests.fuzz import mutants
-from tests.remote.rink import RINK, circler
-from tests.runs.samples import SMALL
-from tests.serve.served import foreign
-from tests.studio.serving import AS_THE_PAGE, PATIENCE_S, TOKEN, looking, until
+from tests.learn.samples import SMALL
+from tests.sim.remote.rink import RINK, circler
 
 FILES = {
     "uploads/rink.json": mutants.as_json(to_document(RINK)),

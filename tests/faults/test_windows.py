@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 import lapcraft as lc
-from lapcraft.studies import workers
+from lapcraft.learn.backends import workers
 from tests.faults.test_writing import everything, export, imitate, record
-from tests.runs.samples import train
+from tests.learn.samples import train
 
 FOR_GOOD = 10**9
 
@@ -22,7 +22,7 @@ FOR_GOOD = 10**9
 def held(tmp_path, monkeypatch):
     """For a file's name, how many more times it is refused, as an open one cannot be moved."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("lapcraft.files.renaming.time.sleep", lambda _: None)
+    monkeypatch.setattr("lapcraft.io.files.renaming.time.sleep", lambda _: None)
     refusals = Counter()
 
     def unless_held(real):
@@ -88,8 +88,8 @@ def test_training_outlasts_a_file_that_is_held_through_several_saves(name, held,
     def hold_for_a_while(row, _):
         held[name] = FOR_GOOD * (row["generation"] < 4)
 
-    monkeypatch.setattr("lapcraft.runs.training.run.SAVE_EVERY_S", 0)
-    monkeypatch.setattr("lapcraft.runs.training.run._MOST_TIME_SAVING", 1e9)
+    monkeypatch.setattr("lapcraft.learn.training.run.SAVE_EVERY_S", 0)
+    monkeypatch.setattr("lapcraft.learn.training.run._MOST_TIME_SAVING", 1e9)
     made = train(generations=5, out="out/deep", progress=hold_for_a_while)
     assert (lc.load_driver("out/deep"), generations_in_history()) == (made.driver, 5)
 

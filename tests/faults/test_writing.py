@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import lapcraft as lc
-from lapcraft import files
-from lapcraft.cli.main import run
-from tests.remote.rink import RINK, circler
-from tests.runs.samples import SMALL, contents, train
+from lapcraft.apps.cli.main import run
+from lapcraft.io import files
+from tests.learn.samples import SMALL, contents, train
+from tests.sim.remote.rink import RINK, circler
 
 TIMED = ("checkpoint.npz", "history.csv", "report.html")
 
@@ -81,7 +81,7 @@ def test_a_full_disk_changes_nothing(write, replacing, monkeypatch):
 
 
 def test_a_training_on_a_full_disk_keeps_the_old_run_or_a_new_one_that_resumes(monkeypatch, capsys):
-    monkeypatch.setattr("lapcraft.runs.training.run.write_run_report", lambda *_: None)
+    monkeypatch.setattr("lapcraft.learn.training.run.write_run_report", lambda *_: None)
     train(seed=2, generations=2, out="out")
     new = untimed(everything())
     train(track=["hangar", "hangar"], generations=1, out="out", overwrite=True)

@@ -8,12 +8,12 @@ import numpy as np
 from PIL import Image
 
 import lapcraft as lc
-from lapcraft.settings import merged
-from tests.fitting.games import COLUMNS, tutorial_drive
+from lapcraft.io.settings import merged
 from tests.fuzz import samples
 from tests.fuzz.mutants import as_json, as_toml
 from tests.fuzz.readers import use_fitting_log, use_log
 from tests.fuzz.samples import NATIVE, OBSTACLES, table
+from tests.learn.fitting.games import COLUMNS, tutorial_drive
 
 MB = 2**20
 

@@ -19,7 +19,7 @@ import traceback
 import warnings
 from pathlib import Path
 
-from lapcraft.errors import InputError
+from lapcraft.io.errors import InputError
 from tests.fuzz import mutants, samples
 from tests.fuzz.beyond import LIMITS
 from tests.fuzz.readers import READERS

@@ -12,20 +12,20 @@ import numpy as np
 from PIL import Image
 
 import lapcraft as lc
-from lapcraft.cars.load import build_car
-from lapcraft.fitting.drive import read_drive
-from lapcraft.fitting.options import FitOptions
+from lapcraft.io.settings import flattened, parse_settings
+from lapcraft.learn.fitting.drive import read_drive
+from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.imitation.lesson import make_lesson
-from lapcraft.logs.read import read_log
-from lapcraft.logs.roles import choose
-from lapcraft.recipes.load import load_job
-from lapcraft.runs.folder import RunFolder
-from lapcraft.runs.training.run import Training
-from lapcraft.settings import flattened, parse_settings
-from lapcraft.tracks.native import from_document, to_document
-from tests.fitting.games import COLUMNS, tutorial_drive
+from lapcraft.learn.logs.read import read_log
+from lapcraft.learn.logs.roles import choose
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.runs.folder import RunFolder
+from lapcraft.learn.training.run import Training
+from lapcraft.model.cars.load import build_car
+from lapcraft.model.tracks.native import from_document, to_document
 from tests.fuzz import samples
 from tests.fuzz.mutants import as_json, as_toml, at_its_bounds, of_bytes, of_structure, of_text
+from tests.learn.fitting.games import COLUMNS, tutorial_drive
 
 
 class Reader(NamedTuple):

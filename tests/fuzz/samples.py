@@ -6,9 +6,9 @@ import json
 import numpy as np
 from PIL import Image, ImageDraw
 
-from lapcraft.cars.load import build_car
-from lapcraft.drivers.driver import Driver
-from lapcraft.recipes.load import load_job
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.model.cars.load import build_car
+from lapcraft.model.drivers.driver import Driver
 
 _TURN = np.linspace(0, 2 * np.pi, 25)[:-1]
 

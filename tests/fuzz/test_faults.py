@@ -7,14 +7,14 @@ import pytest
 from pydantic import ValidationError
 
 import lapcraft as lc
-from lapcraft.learn.genes import Genes
-from lapcraft.recipes.load import load_job
-from lapcraft.settings import merged
-from lapcraft.tracks.native import _Document
-from tests.fitting.games import COLUMNS, tutorial_drive
+from lapcraft.io.settings import merged
+from lapcraft.learn.evolution.genes import Genes
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.model.tracks.native import _Document
 from tests.fuzz import samples
 from tests.fuzz.mutants import as_json, as_toml
 from tests.fuzz.readers import use_fitting_log, use_log
+from tests.learn.fitting.games import COLUMNS, tutorial_drive
 
 
 def written(folder, **keys):

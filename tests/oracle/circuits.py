@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from lapcraft.tracks.track import Track
+from lapcraft.model.tracks.track import Track
 
 
 def faults(track: Track) -> list[str]:

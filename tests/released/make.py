@@ -13,11 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import lapcraft as lc
-from lapcraft.cars.load import build_car
-from lapcraft.fitting.output import car_toml
-from lapcraft.runs.load import with_settings
-from lapcraft.tracks.native import save_track
-from lapcraft.tracks.track import Frame
+from lapcraft.learn.fitting.output import car_toml
+from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.cars.load import build_car
+from lapcraft.model.tracks.native import save_track
+from lapcraft.model.tracks.track import Frame
 
 TRACK = "oval"
 RAYS = [{"angles_deg": [-70, -30, -10, 0, 10, 30, 70], "range_m": 120, "response": "sqrt"}]

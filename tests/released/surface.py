@@ -22,30 +22,30 @@ import typer
 from pydantic import BaseModel
 
 import lapcraft as lc
-from lapcraft.cars.models import AnyModel
-from lapcraft.cars.presets import PRESETS
-from lapcraft.cli.main import app, run
-from lapcraft.drivers import builtin as builtin_drivers
+from lapcraft.apps.cli.main import app, run
 from lapcraft.envs.actions import ACTIONS
 from lapcraft.envs.observations import OBSERVATIONS
 from lapcraft.envs.registration import RACE
 from lapcraft.envs.task import OPTIONS, RESET_OPTIONS, Task
-from lapcraft.evaluation.rows import Evaluation
 from lapcraft.exports.targets import TARGETS
+from lapcraft.learn.evaluation.rows import Evaluation
+from lapcraft.learn.imitation.imitation import Imitation, Model
 from lapcraft.learn.imitation.models import MODELS
-from lapcraft.recipes import builtin as builtin_recipes
-from lapcraft.recipes.load import load_job
-from lapcraft.recipes.recipe import Recipe
-from lapcraft.remote.latency import Latency
-from lapcraft.runs.imitating.imitation import Imitation, Model
-from lapcraft.runs.imitating.road_test import RoadTest
-from lapcraft.runs.racing.standings import TrackResult
-from lapcraft.runs.recording.record import Recording
+from lapcraft.learn.imitation.road_test import RoadTest
+from lapcraft.learn.recipes import builtin as builtin_recipes
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.recipe import Recipe
+from lapcraft.learn.recording.record import Recording
+from lapcraft.model.cars.models import AnyModel
+from lapcraft.model.cars.presets import PRESETS
+from lapcraft.model.drivers import builtin as builtin_drivers
+from lapcraft.model.tracks import builtin as builtin_tracks
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.sim.racing.standings import TrackResult
+from lapcraft.sim.remote.latency import Latency
 from lapcraft.studies.catalogue import STUDIES
-from lapcraft.tracks import builtin as builtin_tracks
-from lapcraft.tracks.options import TrackOptions
-from tests.fitting.games import tutorial_drive, written
-from tests.serve.served import client_of
+from tests.apps.serve.served import client_of
+from tests.learn.fitting.games import tutorial_drive, written
 
 HERE = Path(__file__).resolve().parent
 LIST, STORED, ROOT = HERE / "surface.txt", HERE / "1", HERE.parents[1]

@@ -11,16 +11,16 @@ import pytest
 from pydantic import create_model
 
 import lapcraft as lc
-from lapcraft.cars.load import build_car, car_table
-from lapcraft.drivers.kinds import AnyKind
-from lapcraft.logs.notes import read_notes
-from lapcraft.logs.read import read_log
-from lapcraft.recipes.load import load_job
-from lapcraft.recipes.recipe import Recipe
-from lapcraft.rules import Rules
-from lapcraft.runs.outside.exported import METADATA_KEY, Exported
-from lapcraft.runs.outside.onnx_file import OnnxFile
-from lapcraft.tracks.native import to_document
+from lapcraft.learn.logs.notes import read_notes
+from lapcraft.learn.logs.read import read_log
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.recipe import Recipe
+from lapcraft.model.cars.load import build_car, car_table
+from lapcraft.model.drivers.kinds import AnyKind
+from lapcraft.model.rules import Rules
+from lapcraft.model.tracks.native import to_document
+from lapcraft.sim.outside.exported import METADATA_KEY, Exported
+from lapcraft.sim.outside.onnx_file import OnnxFile
 
 HERE = Path(__file__).parent
 RELEASES = sorted(
@@ -152,7 +152,7 @@ def test_a_run_takes_up_its_whole_checkpoint_and_goes_on(path, tmp_path):
 def test_a_run_resumes_after_recipes_gain_keys(tmp_path, monkeypatch):
     rules = create_model("Rules", __base__=Rules, pit_stops=(int, 0))
     later = create_model("Recipe", __base__=Recipe, weather=(str, "dry"), rules=(rules, rules()))
-    monkeypatch.setattr("lapcraft.recipes.load.Recipe", later)
+    monkeypatch.setattr("lapcraft.learn.recipes.load.Recipe", later)
     run = copied(LATEST / "runs/plus", tmp_path)
     assert load_job(run).recipe.rules.pit_stops == 0
     assert lc.train(out=run, resume=True, threads=1).generations == 3

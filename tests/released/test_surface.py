@@ -5,8 +5,8 @@ import inspect
 import pytest
 
 import lapcraft as lc
-from lapcraft.cli.track_options import FLAGS
-from lapcraft.tracks.options import TrackOptions
+from lapcraft.apps.cli.track_options import FLAGS
+from lapcraft.model.tracks.options import TrackOptions
 from tests.released import surface
 
 COMMANDS = dict(surface.command_table())

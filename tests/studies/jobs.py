@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from lapcraft.errors import InputError
+from lapcraft.io.errors import InputError
 
 
 def square(number):

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from lapcraft import load_driver, load_track
-from lapcraft.report.figures import Colours, Curve, Lines, Plot, Plots, Replay, Sensors
-from lapcraft.runs.load import with_settings
+from lapcraft.learn.runs.load import with_settings
 from lapcraft.studies.driving import driven
 from lapcraft.studies.findings import Claim, Findings, Table
 from lapcraft.studies.samples import Sample, alike, exceeds
+from lapcraft.view.reports.figures import Colours, Curve, Lines, Plot, Plots, Replay, Sensors
 
 FRICTIONS = {"dry": 1.22, "wet": 0.5}
 

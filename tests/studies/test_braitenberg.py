@@ -8,13 +8,13 @@ import pytest
 import shapely
 
 import lapcraft as lc
+from lapcraft.model.tracks.builtin.boxes import BOXES
 from lapcraft.studies.braitenberg import claims, experiments, wishes
 from lapcraft.studies.braitenberg.experiments import Run, Trial
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.results import write_results
-from lapcraft.tracks.builtin.boxes import BOXES
 
 CROSSED = {"driver.steering": [1, -1, 0, 0]}
 

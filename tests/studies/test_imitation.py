@@ -8,7 +8,7 @@ import shapely
 
 import lapcraft as lc
 from lapcraft.learn.imitation import network
-from lapcraft.recipes.load import load_job
+from lapcraft.learn.recipes.load import load_job
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.imitation.claims import judge
 from lapcraft.studies.imitation.experiments import LATENCIES_S, Experiments, Pupil, game
@@ -94,7 +94,7 @@ def test_every_verdict_can_go_either_way():
 
 
 def test_the_study_judges_what_was_driven(tmp_path, monkeypatch):
-    monkeypatch.setattr("lapcraft.runs.recording.record.STRETCH_S", 8.0)
+    monkeypatch.setattr("lapcraft.learn.recording.record.STRETCH_S", 8.0)
     monkeypatch.setattr(network, "_MOST_ROUNDS", 2)
     lab = Lab(seeds=1, first_seed=1001, tiny=True)
     findings = reproduce("imitation", lab)

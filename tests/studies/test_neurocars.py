@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.runs.training.search import Search
+from lapcraft.learn.training.search import Search
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab

@@ -8,10 +8,10 @@ from functools import partial
 
 import pytest
 
-from lapcraft.cli.main import run
+from lapcraft.apps.cli.main import run
 from lapcraft.studies.catalogue import STUDIES, reproduce
 from lapcraft.studies.lab import Lab
-from tests.runs.samples import contents
+from tests.learn.samples import contents
 from tests.studies import jobs, rain
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lapcraft.report.figures import Curve
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.samples import Sample, alike, exceeds
+from lapcraft.view.reports.figures import Curve
 
 
 def p_value(larger, smaller):

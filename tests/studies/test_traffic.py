@@ -5,9 +5,9 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.engine.state import TRACE_COLUMNS
-from lapcraft.runs.load import with_settings
-from lapcraft.runs.training.search import Search
+from lapcraft.learn.runs.load import with_settings
+from lapcraft.learn.training.search import Search
+from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.results import write_results

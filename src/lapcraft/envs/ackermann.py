@@ -5,8 +5,8 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from lapcraft.envs.circuits import Circuits
-from lapcraft.errors import InputError
-from lapcraft.runs.outside.ackermann import AckermannControl
+from lapcraft.io.errors import InputError
+from lapcraft.sim.outside.ackermann import AckermannControl
 
 
 class Ackermann:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from lapcraft.envs.ackermann import Ackermann
 from lapcraft.envs.circuits import Circuits
-from lapcraft.errors import InputError
-from lapcraft.runs.outside.actions import DISCRETE
+from lapcraft.io.errors import InputError
+from lapcraft.sim.outside.actions import DISCRETE
 
 
 class Actions(Protocol):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lapcraft.runs.simulation import ENDINGS
+from lapcraft.sim.simulation import ENDINGS
 
 
 class _StandsForNumbers(np.ndarray[Any, np.dtype[Any]]):

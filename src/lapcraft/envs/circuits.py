@@ -11,15 +11,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lapcraft.cars.load import AUTOMATIC, CarSource, build_car, car_table
-from lapcraft.engine.exchange import NO_STATUS, Status
-from lapcraft.engine.fleet import Sensors
-from lapcraft.errors import InputError, whole_number
-from lapcraft.recipes.load import TrackSources, track_sources
-from lapcraft.recipes.recipe import MAX_TRACKS
-from lapcraft.runs.simulation import Reporting, finite
-from lapcraft.tracks.load import load_track
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.io.errors import InputError, whole_number
+from lapcraft.learn.recipes.load import TrackSources, track_sources
+from lapcraft.learn.recipes.recipe import MAX_TRACKS
+from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
+from lapcraft.model.tracks.load import load_track
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.engine.exchange import NO_STATUS, Status
+from lapcraft.sim.engine.fleet import Sensors
+from lapcraft.sim.simulation import Reporting, finite
 
 Randoms: TypeAlias = np.random.Generator | list[np.random.Generator]
 """One for all the cars, or one each."""

@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from lapcraft.envs.registration import RACE
-from lapcraft.extras import missing_extra
+from lapcraft.io.extras import missing_extra
 
 if TYPE_CHECKING:
     from lapcraft.envs.parallel import RaceParallelEnv

@@ -3,9 +3,9 @@
 import numpy as np
 from gymnasium import spaces
 
-from lapcraft.cars.body import Body
-from lapcraft.cars.sensors import UNLIMITED_M
-from lapcraft.errors import InputError
+from lapcraft.io.errors import InputError
+from lapcraft.model.cars.body import Body
+from lapcraft.model.cars.sensors import UNLIMITED_M
 
 OBSERVATIONS = ("inputs", "readings")
 _UNBOUNDED = float(np.finfo(np.float32).max)

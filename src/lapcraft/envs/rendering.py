@@ -10,11 +10,11 @@ from PIL import Image, ImageDraw
 
 from lapcraft.envs.circuits import Circuits
 from lapcraft.envs.task import check_choice
-from lapcraft.errors import InputError, whole_number
-from lapcraft.runs.simulation import Simulation
-from lapcraft.tracks.obstacles import Obstacle, box_corners
-from lapcraft.tracks.road import Road
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.io.errors import InputError, whole_number
+from lapcraft.model.tracks.obstacles import Obstacle, box_corners
+from lapcraft.model.tracks.road import Road
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.simulation import Simulation
 
 Frame: TypeAlias = NDArray[np.uint8]
 Points: TypeAlias = NDArray[np.complex128]

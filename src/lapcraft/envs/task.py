@@ -9,19 +9,19 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from lapcraft.cars.load import CarSource
-from lapcraft.engine.exchange import Status
 from lapcraft.envs.actions import ACTIONS
 from lapcraft.envs.arrays import Endings
 from lapcraft.envs.circuits import Circuits, Randoms, load_tracks
 from lapcraft.envs.observations import OBSERVATIONS, observation_space
-from lapcraft.errors import InputError, suggest
-from lapcraft.recipes.load import TrackSources
-from lapcraft.rules import Ending, Rules, Score
-from lapcraft.runs.simulation import ENDINGS, Simulation
-from lapcraft.schema import parse
-from lapcraft.settings import flattened
-from lapcraft.tracks.track import Floats
+from lapcraft.io.errors import InputError, suggest
+from lapcraft.io.schema import parse
+from lapcraft.io.settings import flattened
+from lapcraft.learn.recipes.load import TrackSources
+from lapcraft.model.cars.load import CarSource
+from lapcraft.model.rules import Ending, Rules, Score
+from lapcraft.model.tracks.track import Floats
+from lapcraft.sim.engine.exchange import Status
+from lapcraft.sim.simulation import ENDINGS, Simulation
 
 Info: TypeAlias = dict[str, Any]
 Reward: TypeAlias = Callable[[Info, Any, Info], ArrayLike]

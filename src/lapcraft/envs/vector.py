@@ -19,10 +19,10 @@ from lapcraft.envs.task import (
     check_choice,
     check_keys,
 )
-from lapcraft.errors import InputError, whole_number
-from lapcraft.runs.limits import MAX_CARS
-from lapcraft.runs.simulation import Simulation
-from lapcraft.tracks.track import Floats
+from lapcraft.io.errors import InputError, whole_number
+from lapcraft.model.tracks.track import Floats
+from lapcraft.sim.limits import MAX_CARS
+from lapcraft.sim.simulation import Simulation
 
 
 class RaceVectorEnv(VectorEnv[Observations, Any, Any]):

@@ -4,18 +4,18 @@ from typing import Any, get_args
 
 import numpy as np
 
-from lapcraft.cars.game import Game
-from lapcraft.cars.sensors import Quantity
-from lapcraft.drivers.columns import CONTROLS
-from lapcraft.drivers.driver import LEAST_PACE, Driver
+from lapcraft.compiler.translate.functions import translate
+from lapcraft.compiler.translate.program import Given, Known, Local, Member, Program, Storage, Table
+from lapcraft.compiler.translate.values import Field
 from lapcraft.exports import interface, log_interface
 from lapcraft.exports.game_terms import facts_of, has_bearing, side_sign, up_sign
 from lapcraft.exports.path import planner_for
 from lapcraft.exports.recovery import RECKONING
 from lapcraft.exports.stand_ins import stand_ins
-from lapcraft.translate.functions import translate
-from lapcraft.translate.program import Given, Known, Local, Member, Program, Storage, Table
-from lapcraft.translate.values import Field
+from lapcraft.model.cars.game import Game
+from lapcraft.model.cars.sensors import Quantity
+from lapcraft.model.drivers.columns import CONTROLS
+from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 
 _PACE = f"The share of its own speed that it drives at, from {LEAST_PACE} to 1."
 _RECOVERY = "Whether it backs out when stuck, and turns round after a spin."

@@ -5,10 +5,10 @@ from typing import get_args
 
 import numpy as np
 
-from lapcraft.cars.game import Game
-from lapcraft.cars.sensors import Sees
-from lapcraft.drivers.driver import Driver
-from lapcraft.translate.program import Fact
+from lapcraft.compiler.translate.program import Fact
+from lapcraft.model.cars.game import Game
+from lapcraft.model.cars.sensors import Sees
+from lapcraft.model.drivers.driver import Driver
 
 
 def positive_side(game: Game) -> str:

@@ -3,12 +3,12 @@
 import json
 import textwrap
 
-from lapcraft.cars.game import Game
-from lapcraft.drivers.driver import LEAST_PACE, Driver
-from lapcraft.drivers.following import Follower
+from lapcraft.compiler.printers.language import WIDTH, Language, paragraphs
+from lapcraft.compiler.printers.wrapping import wrapped
 from lapcraft.exports.game_terms import has_bearing, period_s, positive_side
-from lapcraft.exports.languages.language import WIDTH, Language, paragraphs
-from lapcraft.exports.languages.wrapping import wrapped
+from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import LEAST_PACE, Driver
+from lapcraft.model.drivers.following import Follower
 
 _TERM = 18
 

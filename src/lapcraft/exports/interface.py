@@ -6,16 +6,16 @@ The first paragraph of each docstring becomes a comment for whoever reads the ex
 import math
 from typing import Any, NamedTuple
 
-from lapcraft.drivers.driver import LEAST_PACE
-from lapcraft.engine.controls import holding_pedal, three_way
-from lapcraft.engine.decide import choose
-from lapcraft.engine.sense import feeler_ratio
-from lapcraft.engine.setup import FEELER_RATIO, SIDEWAYS_SPEED, SPEED, YAW_RATE
+from lapcraft.compiler.translate.primitives import number_in, refuse, resize, single
 from lapcraft.exports.pace import eased_pace
 from lapcraft.exports.path import lay_path
 from lapcraft.exports.recovery import forget_trouble, recover
 from lapcraft.exports.scalars import clamp, load, store
-from lapcraft.translate.primitives import number_in, refuse, resize, single
+from lapcraft.model.drivers.driver import LEAST_PACE
+from lapcraft.sim.engine.controls import holding_pedal, three_way
+from lapcraft.sim.engine.decide import choose
+from lapcraft.sim.engine.sense import feeler_ratio
+from lapcraft.sim.engine.setup import FEELER_RATIO, SIDEWAYS_SPEED, SPEED, YAW_RATE
 
 LARGEST_READING = 1e30
 

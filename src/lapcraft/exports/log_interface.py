@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from lapcraft.compiled.lanes import maximum
-from lapcraft.engine.decide import choose
-from lapcraft.engine.sense import respond
-from lapcraft.engine.setup import NOT_FED
+from lapcraft.compiler.lanes import maximum
+from lapcraft.compiler.translate.primitives import number_in, refuse
 from lapcraft.exports.interface import LARGEST_READING
 from lapcraft.exports.scalars import load, store
-from lapcraft.translate.primitives import number_in, refuse
+from lapcraft.sim.engine.decide import choose
+from lapcraft.sim.engine.sense import respond
+from lapcraft.sim.engine.setup import NOT_FED
 
 
 class Column(NamedTuple):

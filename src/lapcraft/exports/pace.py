@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lapcraft.cars.body import BRAKE
-from lapcraft.drivers.driver import LEAST_PACE
 from lapcraft.exports.scalars import clamp, load
+from lapcraft.model.cars.body import BRAKE
+from lapcraft.model.drivers.driver import LEAST_PACE
 
 EASING_BRAKE = 0.1
 """The share of its brakes that a driver can spare for a falling pace."""

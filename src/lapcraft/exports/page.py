@@ -4,23 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.drivers.driver import LEAST_PACE, Driver
-from lapcraft.engine.course import Course
-from lapcraft.engine.grid import starting_grid
-from lapcraft.engine.group import Group
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.starts import Starts, make_entries, standing_start
-from lapcraft.engine.state import OWN_LINE
-from lapcraft.errors import InputError
 from lapcraft.exports.game_terms import has_bearing
 from lapcraft.exports.page_car import car_module
-from lapcraft.report.replay import rays_in_use
-from lapcraft.runs.racing.marks import marks_of, path_of
-from lapcraft.tracks.track import Floats, Track
-from lapcraft.web.packing import pack
-from lapcraft.web.page import render_page
-from lapcraft.web.scene import obstacle_data, scene_data
-from lapcraft.web.scenery import scenery_data
+from lapcraft.io.errors import InputError
+from lapcraft.model.drivers.driver import LEAST_PACE, Driver
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.engine.course import Course
+from lapcraft.sim.engine.grid import starting_grid
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.starts import Starts, make_entries, standing_start
+from lapcraft.sim.engine.state import OWN_LINE
+from lapcraft.sim.racing.marks import marks_of, path_of
+from lapcraft.view.reports.replay import rays_in_use
+from lapcraft.view.web.packing import pack
+from lapcraft.view.web.page import render_page
+from lapcraft.view.web.scene import obstacle_data, scene_data
+from lapcraft.view.web.scenery import scenery_data
 
 _SHEETS = ("tokens", "controls", "maps", "live", "cockpit", "race")
 _EVERY_LEVEL = -1
@@ -52,7 +52,7 @@ def race_page(driver: Driver, track: Track, name: str, driver_module: str) -> st
 
 
 def race_data(group: Group) -> dict[str, Any]:
-    """The `RaceData` of `web/js/race.js`, measured from the course's origin."""
+    """The `RaceData` of `view/web/js/race.js`, measured from the course's origin."""
     track, course, driver = group.track, group.course, group.parameters.driver
     car, origin = driver.car, np.array(course.origin)
     laps = np.clip(_RACE_S * car.top_speed_mps // track.length_m, 1, _MOST_LAPS)

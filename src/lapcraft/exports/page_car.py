@@ -1,32 +1,32 @@
 """The page's car: the engine's own motion, rebounds, gates and waypoints, as a JavaScript class.
 
-`web/js/racer.js` describes the class, and calls its methods in the order of the engine's step.
+`view/web/js/racer.js` describes the class, and calls its methods in the order of the engine's step.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.cars.body import INERTIA, LENGTH, MASS, WIDTH
-from lapcraft.compiled.lanes import Array, Record, load, store
-from lapcraft.drivers.driver import Driver
-from lapcraft.engine.bounce import bounce, strike
-from lapcraft.engine.controls import three_way
-from lapcraft.engine.course import Course
-from lapcraft.engine.impact import SKIN, Side, Vector, rebound
-from lapcraft.engine.move import move
-from lapcraft.engine.overlap import Shape, first_touch, into_frame, out_of_frame
-from lapcraft.engine.progress import between_gates, find_gates
-from lapcraft.engine.sense import locate
-from lapcraft.engine.setup import Rebound, Setup
-from lapcraft.engine.state import CARS
-from lapcraft.engine.waypoints import aim_at, pass_waypoints, waypoint_bearing
-from lapcraft.exports.languages.javascript import JavaScript
+from lapcraft.compiler.lanes import Array, Record, load, store
+from lapcraft.compiler.printers.javascript import JavaScript
+from lapcraft.compiler.translate.functions import translate
+from lapcraft.compiler.translate.program import Known, Local, Member, Storage
+from lapcraft.compiler.translate.values import Field, Fields, Records, lifted
 from lapcraft.exports.stand_ins import stand_ins
-from lapcraft.tracks.track import Track
-from lapcraft.translate.functions import translate
-from lapcraft.translate.program import Known, Local, Member, Storage
-from lapcraft.translate.values import Field, Fields, Records, lifted
+from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.engine.bounce import bounce, strike
+from lapcraft.sim.engine.controls import three_way
+from lapcraft.sim.engine.course import Course
+from lapcraft.sim.engine.impact import SKIN, Side, Vector, rebound
+from lapcraft.sim.engine.move import move
+from lapcraft.sim.engine.overlap import Shape, first_touch, into_frame, out_of_frame
+from lapcraft.sim.engine.progress import between_gates, find_gates
+from lapcraft.sim.engine.sense import locate
+from lapcraft.sim.engine.setup import Rebound, Setup
+from lapcraft.sim.engine.state import CARS
+from lapcraft.sim.engine.waypoints import aim_at, pass_waypoints, waypoint_bearing
 
 _WALL = np.dtype([(end, "f4") for end in ("x0", "y0", "x1", "y1")])
 _YES, _ZERO = Known(True), Known(0)

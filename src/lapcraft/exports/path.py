@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.cars.body import Body
-from lapcraft.drivers.waypoint_path import (
+from lapcraft.compiler.translate.primitives import resize
+from lapcraft.compiler.translate.program import Known, Storage, Table
+from lapcraft.model.cars.body import Body
+from lapcraft.model.drivers.waypoint_path import (
     ALONG_X,
     ALONG_Y,
     CLOSED,
@@ -27,8 +29,6 @@ from lapcraft.drivers.waypoint_path import (
     planned_locks,
     table_head,
 )
-from lapcraft.translate.primitives import resize
-from lapcraft.translate.program import Known, Storage, Table
 
 LEAST_NODES = 8
 SHORTEST_M, LONGEST_M = 1e-6, 1e12

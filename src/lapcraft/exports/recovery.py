@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.cars.body import BRAKE, DRIVE, LENGTH, RADIANS, REVERSE_SPEED, TOP_SPEED, WIDTH
-from lapcraft.engine.recovery import (
+from lapcraft.compiler.translate.values import Fields
+from lapcraft.exports.scalars import clamp, load, store
+from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, RADIANS, REVERSE_SPEED, TOP_SPEED, WIDTH
+from lapcraft.sim.engine.recovery import (
     ALIGNED_RAD,
     BACK_LENGTHS,
     BLOCKED_BEATS,
@@ -24,8 +26,6 @@ from lapcraft.engine.recovery import (
     STILL_BEATS,
     TRY_BEATS,
 )
-from lapcraft.exports.scalars import clamp, load, store
-from lapcraft.translate.values import Fields
 
 RECKONING = Fields(np.dtype([(name, "f4") for name in ("way_x", "way_y", "gain_m", "free_m")]))
 """What it keeps besides the engine's own fields. The way that the car was going is in the car's

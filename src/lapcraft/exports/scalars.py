@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from lapcraft.compiled import lanes
+from lapcraft.compiler import lanes
 
 load: Callable[..., Any] = lanes.load
 store: Callable[..., None] = lanes.store

@@ -2,15 +2,15 @@
 
 import re
 
-from lapcraft.cars.game import Game
-from lapcraft.drivers.driver import Driver
-from lapcraft.errors import InputError
+from lapcraft.compiler.printers.csharp import CSharp
+from lapcraft.compiler.printers.gdscript import GDScript
+from lapcraft.compiler.printers.javascript import JavaScript
+from lapcraft.compiler.printers.language import Language
 from lapcraft.exports.driver_class import class_of
 from lapcraft.exports.header import header
-from lapcraft.exports.languages.csharp import CSharp
-from lapcraft.exports.languages.gdscript import GDScript
-from lapcraft.exports.languages.javascript import JavaScript
-from lapcraft.exports.languages.language import Language
+from lapcraft.io.errors import InputError
+from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import Driver
 
 LANGUAGES: dict[str, type[Language]] = {"gdscript": GDScript, "csharp": CSharp, "js": JavaScript}
 CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9_]{0,99}")

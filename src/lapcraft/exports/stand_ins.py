@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from lapcraft.compiled.plugs import UNPLUGGED
-from lapcraft.drivers.driver import Driver
-from lapcraft.engine.pace import decide_at_pace
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.setup import Plugs, make_setup
-from lapcraft.engine.state import CARS, Block, make_blocks
-from lapcraft.tracks.track import Track
-from lapcraft.translate.program import Known, Member, Storage, Table
-from lapcraft.translate.values import Fields, lifted
+from lapcraft.compiler.stages import UNPLUGGED
+from lapcraft.compiler.translate.program import Known, Member, Storage, Table
+from lapcraft.compiler.translate.values import Fields, lifted
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.engine.pace import decide_at_pace
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.setup import Plugs, make_setup
+from lapcraft.sim.engine.state import CARS, Block, make_blocks
 
 
 class StandIns(NamedTuple):

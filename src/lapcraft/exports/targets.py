@@ -6,13 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lapcraft.cars.game import Game
-from lapcraft.cars.load import CarSource
-from lapcraft.drivers.builtin import builtin_name
-from lapcraft.drivers.driver import Driver
-from lapcraft.errors import InputError
 from lapcraft.exports.source import CLASS_NAME, LANGUAGES, source_of
-from lapcraft.files import (
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import (
     Source,
     as_path,
     check_new,
@@ -22,13 +18,23 @@ from lapcraft.files import (
     replacing,
     together,
 )
-from lapcraft.recipes.games import game_of, in_game
-from lapcraft.runs.folder import RunFolder
-from lapcraft.runs.load import DriverSource, check_takes_car, load_driver, with_car, with_settings
-from lapcraft.runs.racing.race import home_track
-from lapcraft.schema import parse
-from lapcraft.tracks.load import load_track
-from lapcraft.tracks.track import Track
+from lapcraft.io.schema import parse
+from lapcraft.learn.recipes.games import game_of, in_game
+from lapcraft.learn.runs.folder import RunFolder
+from lapcraft.learn.runs.load import (
+    DriverSource,
+    check_takes_car,
+    load_driver,
+    with_car,
+    with_settings,
+)
+from lapcraft.model.cars.game import Game
+from lapcraft.model.cars.load import CarSource
+from lapcraft.model.drivers.builtin import builtin_name
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.load import load_track
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.racing.race import home_track
 
 _GAME_FLAGS = ("scale", "axes", "steering", "pedal")
 

@@ -1,1 +1,1 @@
-"""Learning: genes, the problem that they are scored on, and optimisers."""
+"""Making drivers and judging them: by evolution, by imitation, and on a fitted car."""

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from lapcraft.errors import InputError, suggest
-from lapcraft.recipes import builtin
+from lapcraft.io.errors import InputError, suggest
+from lapcraft.learn.recipes import builtin
 
 if TYPE_CHECKING:
     from lapcraft.studies.findings import Findings

@@ -1,10 +1,10 @@
 """Recording a driver's run, to measure it or to draw it."""
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.report.replay import Drive
-from lapcraft.rules import RACE_SEED
-from lapcraft.runs.racing.heat import Heat, entered
-from lapcraft.tracks.track import Track
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.rules import RACE_SEED
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.racing.heat import Heat, entered
+from lapcraft.view.reports.replay import Drive
 
 
 def driven(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TypeAlias
 
-from lapcraft.report.figures import Figure
 from lapcraft.studies.samples import Comparison, Sample
+from lapcraft.view.reports.figures import Figure
 
 Evidence: TypeAlias = Sample | Comparison | str
 Cell: TypeAlias = Sample | float | str

@@ -6,11 +6,11 @@ from typing import Self, TypeAlias, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from lapcraft.cluster.cluster import Cluster
-from lapcraft.engine.threads import thread_count
-from lapcraft.errors import whole_number
-from lapcraft.runs.training.search import Search
-from lapcraft.studies.workers import Workers
+from lapcraft.io.errors import whole_number
+from lapcraft.learn.backends.cluster.cluster import Cluster
+from lapcraft.learn.backends.workers import Workers
+from lapcraft.learn.training.search import Search
+from lapcraft.sim.engine.threads import thread_count
 
 ENOUGH_SEEDS = 10
 MAX_SEEDS = 1000

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from lapcraft.delimited.write import write_csv
-from lapcraft.errors import InputError
-from lapcraft.files import check_new, marked_texts, together, write_text
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import check_new, marked_texts, together, write_text
+from lapcraft.io.tables.write import write_csv
 from lapcraft.studies.findings import Cell, Claim, Findings, Table
 from lapcraft.studies.lab import ENOUGH_SEEDS
 from lapcraft.studies.samples import Sample
-from lapcraft.web.page import render_page
+from lapcraft.view.web.page import render_page
 
 PAGE_FILE = "study.html"
 CLAIMS_FILE = "claims.csv"
@@ -108,7 +108,7 @@ def _seed_labels(sample: Sample, seeds: range) -> Sequence[int | None]:
 
 
 def _page_data(findings: Findings, seeds: range) -> dict[str, object]:
-    """The `StudyData` of `web/js/study-page.js`."""
+    """The `StudyData` of `view/web/js/study-page.js`."""
     return {
         "title": findings.title,
         "source": findings.source,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lapcraft.tracks.track import Floats
+from lapcraft.model.tracks.track import Floats
 
 _SIGNIFICANCE = 0.05
 _MOST_DECIMALS = 6

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lapcraft.drivers.trees import Tree, Trees, rounded_down
 from lapcraft.exports.onnx.terms import Scalar, Term, as_term
+from lapcraft.model.drivers.trees import Tree, Trees, rounded_down
 
 if TYPE_CHECKING:
     from lapcraft.exports.onnx.graph import Graph

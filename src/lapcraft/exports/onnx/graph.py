@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from lapcraft.compiler.translate.values import Untranslatable
 from lapcraft.exports.onnx.forest import leaves_reached
 from lapcraft.exports.onnx.terms import Scalar, Term, as_term, in_order, weighted_sum
-from lapcraft.translate.values import Untranslatable
 
 OPERATORS = {
     "+": "Add",

@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.cars.game import Game
-from lapcraft.drivers.driver import Driver
-from lapcraft.drivers.trees import Trees
-from lapcraft.errors import InputError
+from lapcraft.compiler.translate.program import Program
 from lapcraft.exports.driver_class import class_of
 from lapcraft.exports.game_terms import side_sign
 from lapcraft.exports.onnx.forest import forest_controls
@@ -16,9 +13,12 @@ from lapcraft.exports.onnx.step import READINGS, Step, one_step
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms
 from lapcraft.exports.onnx.unroll import Replacement
 from lapcraft.exports.onnx.wiring import described, reading_names
-from lapcraft.extras import missing_extra
-from lapcraft.runs.outside.exported import METADATA_KEY, Exported
-from lapcraft.translate.program import Program
+from lapcraft.io.errors import InputError
+from lapcraft.io.extras import missing_extra
+from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.trees import Trees
+from lapcraft.sim.outside.exported import METADATA_KEY, Exported
 
 OPSET, IR_VERSION = 15, 8
 _ALL_BUT = 1 - 1e-6

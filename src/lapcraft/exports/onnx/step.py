@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lapcraft.compiler.translate.program import Function
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms, in_order, is_bool, same
 from lapcraft.exports.onnx.unroll import Replacement, Slot, Unroller, initial
-from lapcraft.translate.program import Function
 
 READINGS, MEMORY, CONTROLS, NEXT_MEMORY = "readings", "memory", "controls", "next_memory"
 

@@ -10,8 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lapcraft.exports.onnx.terms import Scalar, Term, Terms
-from lapcraft.translate.program import (
+from lapcraft.compiler.translate.program import (
     Array,
     Assign,
     Call,
@@ -35,7 +34,8 @@ from lapcraft.translate.program import (
     Table,
     While,
 )
-from lapcraft.translate.values import Untranslatable
+from lapcraft.compiler.translate.values import Untranslatable
+from lapcraft.exports.onnx.terms import Scalar, Term, Terms
 
 Slot: TypeAlias = Member | tuple[Storage, int]
 """Where a number is kept between calls."""

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.cars.game import Game
-from lapcraft.drivers.driver import Driver
+from lapcraft.compiler.translate.program import Program
 from lapcraft.exports.game_terms import period_s, positive_side
-from lapcraft.translate.program import Program
+from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import Driver
 
 FORMAT, VERSION = "lapcraft-onnx-wiring", 1
 

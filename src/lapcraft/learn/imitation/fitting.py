@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lapcraft.cars.body import Body
 from lapcraft.learn.imitation.lesson import Examples
 from lapcraft.learn.imitation.senses import inputs_from
-from lapcraft.logs.log import Values
-from lapcraft.tracks.track import Floats
+from lapcraft.learn.logs.log import Values
+from lapcraft.model.cars.body import Body
+from lapcraft.model.tracks.track import Floats
 
 _LEAST_SPAN = 1e-4
 """An input that varies less than this is left out, since its weight would magnify rounding."""

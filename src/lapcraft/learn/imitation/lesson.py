@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.cars.body import Body
-from lapcraft.drivers.columns import Column, Columns
-from lapcraft.drivers.driver import Driver
-from lapcraft.drivers.kind import Mirror
-from lapcraft.errors import InputError
+from lapcraft.io.errors import InputError
+from lapcraft.io.schema import parse
 from lapcraft.learn.imitation.holdout import Split, split
 from lapcraft.learn.imitation.mirror import car_mirror, told_mirror
 from lapcraft.learn.imitation.senses import feeding_only, full_scales
-from lapcraft.logs.log import Log, Values
-from lapcraft.logs.roles import Roles
-from lapcraft.logs.selection import Wanted
-from lapcraft.schema import parse
+from lapcraft.learn.logs.log import Log, Values
+from lapcraft.learn.logs.roles import Roles
+from lapcraft.learn.logs.selection import Wanted
+from lapcraft.model.cars.body import Body
+from lapcraft.model.drivers.columns import Column, Columns
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.kind import Mirror
 
 STEERING, PEDAL = range(2)
 _PRESSED, _OFTEN = 0.1, 0.02

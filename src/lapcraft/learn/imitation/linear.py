@@ -5,8 +5,8 @@ from sklearn.linear_model import Ridge
 
 from lapcraft.learn.imitation.fitting import Fit, MinMax, Stopwatch, for_both_controls, short
 from lapcraft.learn.imitation.lesson import Examples
-from lapcraft.logs.log import Values
-from lapcraft.tracks.track import Floats
+from lapcraft.learn.logs.log import Values
+from lapcraft.model.tracks.track import Floats
 
 PENALTY = 0.001
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.engine.answers import Answerer
 from lapcraft.learn.imitation.lesson import PEDAL, STEERING, Lesson
-from lapcraft.logs.log import Values
-from lapcraft.tracks.track import Floats
+from lapcraft.learn.logs.log import Values
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Floats
+from lapcraft.sim.engine.answers import Answerer
 
 _ROWS_AT_ONCE = 2**14
 _FEWEST_SHUFFLED, _MOST_SHUFFLED = 64, 4000

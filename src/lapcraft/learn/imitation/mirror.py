@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.drivers.kind import Mirror
-from lapcraft.errors import InputError
-from lapcraft.logs.log import Log
-from lapcraft.logs.roles import Roles
-from lapcraft.logs.selection import Wanted, items, select
+from lapcraft.io.errors import InputError
+from lapcraft.learn.logs.log import Log
+from lapcraft.learn.logs.roles import Roles
+from lapcraft.learn.logs.selection import Wanted, items, select
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.kind import Mirror
 
 FLAG = "--mirror-columns"
 _HOW = (

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.errors import InputError, suggest
-from lapcraft.extras import missing_extra
+from lapcraft.io.errors import InputError, suggest
+from lapcraft.io.extras import missing_extra
+from lapcraft.io.schema import parse
 from lapcraft.learn.imitation.fitting import Fit
 from lapcraft.learn.imitation.lesson import Examples, Lesson
-from lapcraft.logs.log import Values
-from lapcraft.schema import parse
-from lapcraft.tracks.track import Floats
+from lapcraft.learn.logs.log import Values
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Floats
 
 MODELS = {"trees": "LightGBM", "network": "scikit-learn", "linear": "scikit-learn"}
 """Each with the library that fits it."""

@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from lapcraft.drivers.kind import MAX_WEIGHTS
-from lapcraft.errors import InputError
+from lapcraft.io.errors import InputError
 from lapcraft.learn.imitation.fitting import Fit, MinMax, Stopwatch, for_both_controls, short
 from lapcraft.learn.imitation.lesson import Examples
-from lapcraft.logs.log import Values
-from lapcraft.tracks.track import Floats
+from lapcraft.learn.logs.log import Values
+from lapcraft.model.drivers.kind import MAX_WEIGHTS
+from lapcraft.model.tracks.track import Floats
 
 HIDDEN = 100
 MAX_INPUTS = (MAX_WEIGHTS - 2 * (1 + HIDDEN)) // HIDDEN - 1

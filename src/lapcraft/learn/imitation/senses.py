@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.cars.body import Body
-from lapcraft.errors import InputError
-from lapcraft.logs.log import Values
+from lapcraft.io.errors import InputError
+from lapcraft.learn.logs.log import Values
+from lapcraft.model.cars.body import Body
 
 
 def feeding_only(car: Body, sensors: Collection[str]) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def full_scales(car: Body) -> Values:
 
 
 def inputs_from(car: Body, readings: Values) -> Values:
-    """What a network is fed, given (rows, inputs) readings. `engine/sense.py` does the same."""
+    """What a network is fed, given (rows, inputs) readings. `sim/engine/sense.py` does the same."""
     rays = (fan.response for fan in car.rays if fan.response != "none" for _ in fan.angles_deg)
     inputs = readings / full_scales(car)
     for column, response in zip(inputs.T, (*rays, *(g.response for g in car.gauges)), strict=True):

@@ -7,8 +7,8 @@ import numpy as np
 
 from lapcraft.learn.imitation.fitting import Fit, Stopwatch, short
 from lapcraft.learn.imitation.lesson import Examples
-from lapcraft.logs.log import Values
-from lapcraft.tracks.track import Floats
+from lapcraft.learn.logs.log import Values
+from lapcraft.model.tracks.track import Floats
 
 TREES = 100
 _SETTINGS = {

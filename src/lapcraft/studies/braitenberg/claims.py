@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from lapcraft.learn.gene import COLOUR
-from lapcraft.recipes.load import load_job
+from lapcraft.learn.evolution.gene import COLOUR
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.braitenberg import experiments as bred
 from lapcraft.studies.braitenberg.experiments import Run, Runs
 from lapcraft.studies.braitenberg.layouts import layout
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.samples import Sample, exceeds
-from lapcraft.tracks.track import Floats
 
 _LATEST_GENERATION = 50
 _IN_A_ROW = 5

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.engine.gates import directions_at
-from lapcraft.learn.ground import StartSettings
-from lapcraft.recipes.load import load_job
-from lapcraft.report.replay import Drive
-from lapcraft.runs.load import with_settings
-from lapcraft.runs.training.search import Search, evaluate
+from lapcraft.learn.evolution.prepared_track import StartSettings
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.runs.load import with_settings
+from lapcraft.learn.training.search import Search, evaluate
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.engine.gates import directions_at
 from lapcraft.studies.braitenberg.layouts import BLOCKED, BRED_ON, OWN, UNSEEN, YARD, layout
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.view.reports.replay import Drive
 
 RECIPES = {"Reflex": "braitenberg", "Linear": "braitenberg-linear"}
 LINE, RANDOM_STARTS, GENERATED = REGIMES = ("from the line", "random starts", "generated tracks")

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lapcraft.learn.gene import COLOUR
-from lapcraft.recipes.load import load_job
-from lapcraft.report.figures import Colours, Curve, Figure, Lines, Plot, Plots, Sensors
+from lapcraft.learn.evolution.gene import COLOUR
+from lapcraft.learn.recipes.load import load_job
 from lapcraft.studies.braitenberg import experiments as bred
 from lapcraft.studies.braitenberg.experiments import Runs
 from lapcraft.studies.braitenberg.layouts import layout
 from lapcraft.studies.braitenberg.wishes import Trials
+from lapcraft.view.reports.figures import Colours, Curve, Figure, Lines, Plot, Plots, Sensors
 
 _SEEDS_SHOWN = 4
 _OVER_SEEDS = "Lines are medians over the seeds, and bands their middle half."

@@ -3,11 +3,11 @@
 import math
 from functools import cache
 
-from lapcraft.recipes.load import shared_track
-from lapcraft.tracks.builtin.boxes import BOXES, Box, RoadWithBoxes
-from lapcraft.tracks.load import load_track
-from lapcraft.tracks.options import TrackOptions
-from lapcraft.tracks.track import Track
+from lapcraft.learn.recipes.load import shared_track
+from lapcraft.model.tracks.builtin.boxes import BOXES, Box, RoadWithBoxes
+from lapcraft.model.tracks.load import load_track
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.track import Track
 
 OWN, BLOCKED, YARD = "boxes", "blocked start", "yard"
 BRED_ON = tuple(f"random:{seed}" for seed in range(101, 108))

@@ -1,6 +1,5 @@
 """The study's tables and figures."""
 
-from lapcraft.report.figures import Curve, Figure, Lines, Plot, Plots, Replay
 from lapcraft.studies.driving import driven
 from lapcraft.studies.findings import Table
 from lapcraft.studies.imitation.claims import Seeds
@@ -15,6 +14,7 @@ from lapcraft.studies.imitation.experiments import (
 from lapcraft.studies.imitation.laps import STARTS
 from lapcraft.studies.imitation.measures import Driving, error
 from lapcraft.studies.samples import Sample
+from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, Replay
 
 _DRIVING = ("Clean laps", "Lap", "Off the middle", "Turning", "Steering travel")
 _SHOWN_LATENCY_S = 0.2

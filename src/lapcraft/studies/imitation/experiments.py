@@ -4,18 +4,18 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from lapcraft.drivers.driver import Driver
 from lapcraft.learn.imitation.lesson import Lesson, make_lesson
 from lapcraft.learn.imitation.marks import baseline_rmse, mark
 from lapcraft.learn.imitation.models import MODELS, fit
-from lapcraft.logs.log import Log
-from lapcraft.logs.roles import choose
-from lapcraft.recipes.load import load_job
-from lapcraft.runs.load import with_settings
-from lapcraft.runs.recording.record import drive
+from lapcraft.learn.logs.log import Log
+from lapcraft.learn.logs.roles import choose
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recording.record import drive
+from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.load import load_track
+from lapcraft.model.tracks.track import Track
 from lapcraft.studies.imitation.laps import Laps, drive_laps
-from lapcraft.tracks.load import load_track
-from lapcraft.tracks.track import Track
 
 RECIPE = "imitation"
 STEERING = "stering"

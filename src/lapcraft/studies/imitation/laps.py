@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from lapcraft.compiled.lanes import LANES
-from lapcraft.drivers.driver import Driver
-from lapcraft.engine.fleet import Fleet
-from lapcraft.engine.group import Group
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.starts import StartingPlaces, make_entries
-from lapcraft.engine.state import TRACE_COLUMNS
-from lapcraft.rules import Ending
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.compiler.lanes import LANES
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.rules import Ending
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.starts import StartingPlaces, make_entries
+from lapcraft.sim.engine.state import TRACE_COLUMNS
 
 STARTS = LANES
 SLOWEST_SHARE = 0.2

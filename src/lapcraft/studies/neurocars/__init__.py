@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from lapcraft.runs.training.search import Search
+from lapcraft.learn.training.search import Search
 from lapcraft.studies.findings import Findings
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.neurocars.claims import judge, smallest_population

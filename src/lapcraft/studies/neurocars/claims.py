@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.neurocars.experiments import (
     CHANGES,
@@ -15,7 +16,6 @@ from lapcraft.studies.neurocars.experiments import (
     Game,
 )
 from lapcraft.studies.samples import Sample, alike, exceeds
-from lapcraft.tracks.track import Floats
 
 LAP_SCORE, LAP_WITHIN = 4000, 3
 GOOD_SCORE, GOOD_WITHIN = 7400, 5

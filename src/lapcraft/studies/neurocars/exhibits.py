@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from lapcraft.report.figures import Curve, Figure, Lines, Plot, Plots, Replay
-from lapcraft.report.replay import Drive
 from lapcraft.studies.driving import driven
 from lapcraft.studies.findings import Claim, Table
 from lapcraft.studies.neurocars.claims import (
@@ -30,6 +28,8 @@ from lapcraft.studies.neurocars.experiments import (
     Breeding,
     Game,
 )
+from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, Replay
+from lapcraft.view.reports.replay import Drive
 
 _BANDS = "A line is the median seed, and its band the middle half of the seeds."
 _PUBLISHED = {"published first lap": LAP_SCORE, "published soon after": GOOD_SCORE}

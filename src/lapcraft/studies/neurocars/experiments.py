@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.runs.training.search import Generation, Search
+from lapcraft.learn.training.search import Generation, Search
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.load import load_track
+from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.studies.driving import driven
-from lapcraft.tracks.load import load_track
-from lapcraft.tracks.track import Floats, Track
 
 RECIPE = "neurocars"
 _CORNERING_PERCENTILE = 90

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.samples import Sample, exceeds
 from lapcraft.studies.togelius import published
 from lapcraft.studies.togelius.experiments import TRAINED
 from lapcraft.studies.togelius.measures import Fitness
-from lapcraft.tracks.track import Floats
 
 GOOD = min(published.GENERAL[:TRAINED])
 """The published general driver's fitness on its worst track."""

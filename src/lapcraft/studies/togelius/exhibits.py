@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lapcraft.cars.body import Body
-from lapcraft.report.figures import Curve, Figure, Lines, Plot, Plots, Sensors
+from lapcraft.model.cars.body import Body
+from lapcraft.model.tracks.load import load_track
+from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.driving import driven
 from lapcraft.studies.findings import Cell, Table
 from lapcraft.studies.samples import Sample
@@ -20,8 +21,7 @@ from lapcraft.studies.togelius.experiments import (
     Scratch,
 )
 from lapcraft.studies.togelius.measures import Fitness
-from lapcraft.tracks.load import load_track
-from lapcraft.tracks.track import Floats
+from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, Sensors
 
 _NUMBERS = [str(number) for number in range(1, len(ARENAS) + 1)]
 _BANDS = "A line is the median seed, and its band the middle half of the seeds."

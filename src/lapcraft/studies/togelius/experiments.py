@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.runs.training.search import Search
-from lapcraft.tracks.track import Floats
+from lapcraft.learn.training.search import Search
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Floats
 
 FIXED, FREE, INCREMENTAL = "togelius", "togelius-sensors", "togelius-general"
 """The recipes."""

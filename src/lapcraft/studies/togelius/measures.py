@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.togelius.experiments import Bred, General, Scratch
-from lapcraft.tracks.track import Floats
 
 
 class Fitness(NamedTuple):

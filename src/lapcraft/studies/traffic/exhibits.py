@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.engine.state import TRACE_COLUMNS
-from lapcraft.recipes.load import shared_track
-from lapcraft.report.figures import Figure, Lines, Replay
-from lapcraft.report.replay import Drive, rays_in_use
+from lapcraft.learn.recipes.load import shared_track
+from lapcraft.model.tracks.placing import on_each_path
+from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.studies.driving import driven
 from lapcraft.studies.findings import Cell, Table
 from lapcraft.studies.samples import Sample
@@ -30,7 +29,8 @@ from lapcraft.studies.traffic.experiments import (
     varied,
 )
 from lapcraft.studies.traffic.streets import drive_town
-from lapcraft.tracks.placing import on_each_path
+from lapcraft.view.reports.figures import Figure, Lines, Replay
+from lapcraft.view.reports.replay import Drive, rays_in_use
 
 _REPLAY_INTERVAL_S = 0.04
 

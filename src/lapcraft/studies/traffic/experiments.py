@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from lapcraft.drivers.driver import Driver
-from lapcraft.recipes.load import load_job, shared_track
-from lapcraft.report.replay import STATE_NAMES
-from lapcraft.runs.load import load_driver, with_settings
+from lapcraft.learn.recipes.load import load_job, shared_track
+from lapcraft.learn.runs.load import load_driver, with_settings
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.obstacles import Obstacle
+from lapcraft.model.tracks.placing import on_each_path
+from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.studies.driving import driven
 from lapcraft.studies.traffic.manners import Manners, manners_of
 from lapcraft.studies.traffic.streets import Journeys, drive_town
-from lapcraft.tracks.obstacles import Obstacle
-from lapcraft.tracks.placing import on_each_path
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.view.reports.replay import STATE_NAMES
 
 RECIPE, TOWN, VEHICLES = "traffic", "town", 12
 CHARACTERS = ("cautious", "steady", "aggressive")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from lapcraft.cars.body import Body
+from lapcraft.model.cars.body import Body
+from lapcraft.model.tracks.geometry import along_route_m, norm
+from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.studies.traffic.streets import Journeys
-from lapcraft.tracks.geometry import along_route_m, norm
-from lapcraft.tracks.track import Floats, Track
 
 EARLY_M, _BESIDE_M = (10.0, 25.0), (-2.0, 2.0)
 """How far ahead of a vehicle the next fixed obstacle on its path is."""

@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lapcraft.cars.body import Body
-from lapcraft.compiled.lanes import LANES
-from lapcraft.drivers.driver import Driver
-from lapcraft.engine.fleet import Fleet
-from lapcraft.engine.gates import directions_at
-from lapcraft.engine.group import Group
-from lapcraft.engine.parameters import Parameters
-from lapcraft.engine.races import Races
-from lapcraft.engine.starts import Starts, are_clear, make_entries
-from lapcraft.engine.state import TRACE_COLUMNS
-from lapcraft.errors import InputError
-from lapcraft.tracks.geometry import norm
-from lapcraft.tracks.placing import on_each_path
-from lapcraft.tracks.track import Floats, Track
+from lapcraft.compiler.lanes import LANES
+from lapcraft.io.errors import InputError
+from lapcraft.model.cars.body import Body
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.geometry import norm
+from lapcraft.model.tracks.placing import on_each_path
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.engine.gates import directions_at
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.races import Races
+from lapcraft.sim.engine.starts import Starts, are_clear, make_entries
+from lapcraft.sim.engine.state import TRACE_COLUMNS
 
 _NUMBERS_AT_ONCE = 2**23
 _APART_LENGTHS = 3.0

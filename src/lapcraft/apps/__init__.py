@@ -1,0 +1,1 @@
+"""The programs that users run: the command line, the studio and the prediction service."""

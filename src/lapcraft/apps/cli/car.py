@@ -1,0 +1,130 @@
+"""`lapcraft car`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from lapcraft.apps.cli.output import JsonFlag, emit, note, table
+from lapcraft.io.files import as_path, keeping_inputs
+from lapcraft.io.shell import command_line
+
+app = typer.Typer(help="Fit a car to your game's, and look at cars.", rich_markup_mode=None)
+
+
+@app.command()
+@keeping_inputs()
+def fit(
+    logs: Annotated[
+        list[str], Argument(metavar="LOG", help="CSV files of time, pose and controls.")
+    ],
+    out: Annotated[str, Option(metavar="FILE", help="The car, for --car.")] = "car.toml",
+    scale: Annotated[
+        float | None, Option(metavar="METRES", help="Metres to one of the game's units or pixels.")
+    ] = None,
+    axes: Annotated[
+        str | None,
+        Option(metavar="RIGHT,UP", help="A game's axes to the right and up: x,-y or x,z."),
+    ] = None,
+    length_m: Annotated[float | None, Option(metavar="METRES", help="The body's length.")] = None,
+    width_m: Annotated[float | None, Option(metavar="METRES", help="The body's width.")] = None,
+    origin_m: Annotated[
+        float | None,
+        Option(metavar="METRES", help="From the body's centre ahead to the logged point [fitted]."),
+    ] = None,
+    like: Annotated[
+        str | None, Option(metavar="CAR", help="Take the body and sensors from a preset or file.")
+    ] = None,
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="bicycle or arcade [the better].")
+    ] = None,
+    columns: Annotated[
+        str | None, Option(metavar="ROLES", help="Such as heading=rot,steering=7 [by name].")
+    ] = None,
+    rate_hz: Annotated[
+        float | None, Option(metavar="HZ", help="Rows or frames a second, if it has no times.")
+    ] = None,
+    pick: Annotated[
+        int | None, Option(metavar="NUMBER", help="Which of a log's several cars [the first].")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the car there.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fit a car to a couple of minutes of driving in your game."""
+    from lapcraft.io.schema import parse
+    from lapcraft.learn.fitting.fit import fit_car
+    from lapcraft.learn.fitting.options import FitOptions
+    from lapcraft.learn.fitting.output import car_settings, output_paths, save
+    from lapcraft.learn.recipes.builtin import GAME_RECIPE
+
+    given = {"scale": scale, "axes": axes, "length_m": length_m, "width_m": width_m}
+    given |= {"origin_m": origin_m, "like": like, "model": model, "columns": columns}
+    options = parse(FitOptions, given | {"rate_hz": rate_hz, "pick": pick}, "car fit")
+    car_path, picture_path = output_paths(out, overwrite=overwrite)
+    made = fit_car([as_path(log) for log in logs], options, car_path.stem)
+    save(made, car_path, picture_path)
+    for text in made.notes:
+        note(text)
+
+    car, drive, game = made.best.car, made.drive, made.drive.game
+    drifts = {each.car.model: each.drift for each in made.candidates}
+    payload = {
+        "car_path": str(car_path),
+        "png_path": str(picture_path),
+        "model": car.model,
+        "drift_m": made.best.drift.median_m,
+        "drift": {name: drift._asdict() for name, drift in drifts.items()},
+        "never_exercised": made.never_exercised,
+        "columns": drive.columns,
+        "stretches": made.fitted_count,
+        "held_out_stretches": len(made.held_out.places),
+        "breaks": drive.breaks,
+        "warnings": made.notes,
+        "car": car_settings(car),
+    }
+    rows = [
+        (
+            f"{name}{' (chosen)' * (name == car.model)}",
+            f"{drift.median_m:.2g} m ({drift.share:.2%} of the way)",
+            f"{drift.ninth_decile_m:.2g} m",
+            f"{drift.heading_deg:.2g}°",
+        )
+        for name, drift in drifts.items()
+    ]
+    flags = "--car", car_path, "--track", "TRACK", "--scale", f"{game.scale:g}", "--axes", game.axes
+    lines = [
+        f"Read {', '.join(drive.columns.values())}. Positive steering turns {game.steering}.",
+        f"Fitted to {made.fitted_count} stretches of a second, clear of {drive.breaks} pauses, "
+        f"respawns and wall hits. Drift over {len(made.held_out.places)} that were held out:",
+        "",
+        table(("model", "median", "9 in 10 within", "heading"), rows),
+        "",
+        *["The log never exercised:"] * bool(made.never_exercised),
+        *(f"  {name}: {text}" for name, text in made.never_exercised.items()),
+        f"Car: {car_path}",
+        f"Picture: {picture_path}",
+        "No fit is exact, so train with the recipe that keeps clear of the walls:",
+        "  " + command_line("lapcraft", "train", GAME_RECIPE, *flags),
+    ]
+    emit(payload, "\n".join(lines), as_json)
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(metavar="CAR", help="A preset or a car file.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a car, test it, and print it as TOML to copy and change."""
+    from lapcraft.learn.fitting.output import car_settings, car_toml
+    from lapcraft.learn.fitting.performance import performance_of
+    from lapcraft.model.cars.load import build_car, car_table
+
+    car = build_car(car_table(name), None, "car show")
+    can = performance_of(car)
+    stops = "never stops" if can.stopping_m is None else f"stops in {can.stopping_m:.3g} m"
+    remark = (
+        f"It reaches {can.top_speed_mps:.3g} m/s, and half of that in {can.to_half_speed_s:.2g} s. "
+        f"From that speed it {stops}."
+    )
+    payload = {"car": car_settings(car), "performance": can._asdict()}
+    emit(payload, car_toml(car, [remark]).rstrip(), as_json)

@@ -1,0 +1,116 @@
+"""`lapcraft imitate`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from lapcraft.apps.cli.flags import RUNS
+from lapcraft.apps.cli.output import JsonFlag, emit, table
+from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
+
+
+@with_track_options
+def imitate(
+    track_options: dict[str, Any],
+    logs: Annotated[list[str], Argument(metavar="LOG", help="Recorded here, or by your own game.")],
+    model: Annotated[
+        list[str] | None,
+        Option("--model", metavar="MODEL", help="trees, network or linear. Repeat for more [all]."),
+    ] = None,
+    inputs: Annotated[
+        str | None, Option(metavar="COLUMNS", help="The sensors, such as speed,4-22 [by name].")
+    ] = None,
+    targets: Annotated[
+        str | None, Option(metavar="COLUMNS", help="The controls to learn [by name].")
+    ] = None,
+    pedals: Annotated[
+        bool | None,
+        Option("--pedals/--no-pedals", help="Learn throttle and brake too [for a foreign log]."),
+    ] = None,
+    held_speed_mps: Annotated[
+        float | None, Option(metavar="MPS", help="Steer at this held speed [from the log's notes].")
+    ] = None,
+    mirror: Annotated[
+        bool, Option("--mirror", help="Also learn each row with left and right swapped.")
+    ] = False,
+    mirror_columns: Annotated[
+        str | None,
+        Option(metavar="SWAPS", help="Mirror a foreign log like this: left=right,11-46,-slip."),
+    ] = None,
+    lead_rows: Annotated[
+        int, Option(metavar="ROWS", help="Learn the controls of this many rows later.")
+    ] = 0,
+    track: Annotated[
+        str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the recorded one]")
+    ] = None,
+    laps: Annotated[int, Option(metavar="N", help="Race each model for this many.")] = 10,
+    seed: Annotated[int, Option(metavar="N", help="The same seed, the same drivers.")] = 1,
+    threads: Annotated[int, Option(metavar="N", help="Idle cores to fit the trees on.")] = 1,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="The drivers' folder [a new one under runs].")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the drivers there.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fit drivers to a driving log, and rank them by how they drive."""
+    from lapcraft.learn.imitation import imitate as imitating
+    from lapcraft.learn.runs.folder import DRIVER_FILE, REPORT_FILE
+
+    with _folder(out, logs[0]) as folder:
+        made = imitating.imitate(
+            logs,
+            model=model,
+            inputs=inputs,
+            targets=targets,
+            pedals=pedals,
+            held_speed_mps=held_speed_mps,
+            mirror=mirror,
+            mirror_columns=mirror_columns,
+            lead_rows=lead_rows,
+            track=track,
+            track_options=track_options,
+            laps=laps,
+            seed=seed,
+            threads=threads,
+            out=folder,
+            overwrite=overwrite,
+        )
+    assert made.folder
+    assert made.driver.columns
+    driver_path, report_path = made.folder / DRIVER_FILE, made.folder / REPORT_FILE
+    payload = {
+        "driver_path": str(driver_path),
+        "report_path": str(report_path),
+        "models": [each.to_document() for each in made.models],
+        "ranked_by": "driving" if made.track else "error",
+        "track": made.track,
+        "held_speed_mps": made.driver.held_speed_mps or None,
+        "inputs": [column.name for column in made.driver.columns.inputs],
+        "targets": [column.name for column in made.driver.columns.outputs],
+        "rows": made.rows,
+        "held_out_rows": made.held_out_rows,
+        "warnings": made.warnings,
+    }
+    lines = [table(*made.table()), "", made.verdict, f"Driver: {driver_path}"]
+    emit(payload, "\n".join([*lines, f"Report: {report_path}"]), as_json)
+
+
+@contextmanager
+def _folder(out: str | None, log: str) -> Iterator[str | Path]:
+    """`out`, or else a new folder under `runs`, which goes again if nothing is put in it."""
+    from lapcraft.learn.runs.folder import RunFolder
+
+    if out is not None:
+        yield out
+        return
+    made = [] if RUNS.exists() else [RUNS]
+    made.append(RunFolder.claim(RUNS, f"{Path(log).stem[:40]}-imitation").path)
+    try:
+        yield made[-1]
+    finally:
+        with suppress(OSError):
+            for folder in reversed(made):
+                folder.rmdir()

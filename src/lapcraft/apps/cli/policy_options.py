@@ -1,0 +1,32 @@
+"""The flags that say how an ONNX model was trained, which `race` and `evaluate` share."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from typer import Option
+
+from lapcraft.io.errors import InputError
+
+CarFlag = Annotated[
+    str | None,
+    Option("--car", metavar="CAR", help="For built-in drivers, and a model that names none."),
+]
+ObservationsFlag = Annotated[
+    str | None,
+    Option(metavar="inputs|readings", help="What such a model takes: scaled, or in SI. [inputs]"),
+]
+ActionsFlag = Annotated[
+    str | None,
+    Option(metavar="KIND", help="ackermann, if it gives a wheel angle and a speed. [by shape]"),
+]
+
+
+def with_policies(drivers: Sequence[str], **flags: Any) -> list[Any]:
+    """The drivers, with each model as a Policy that has the flags that were given."""
+    from lapcraft.sim.outside.policy import Policy, is_outside
+
+    given = {name: value for name, value in flags.items() if value is not None}
+    policies = {name: Policy(name, **given) for name in dict.fromkeys(drivers) if is_outside(name)}
+    if given and not policies:
+        raise InputError(f"--{next(iter(given))} is for an ONNX model. Leave it out.")
+    return [policies.get(name, name) for name in drivers]

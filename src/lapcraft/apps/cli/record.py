@@ -1,0 +1,62 @@
+"""`lapcraft record`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from lapcraft.apps.cli.flags import SetFlag
+from lapcraft.apps.cli.output import JsonFlag, emit
+from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
+
+
+@with_track_options
+def record(
+    track_options: dict[str, Any],
+    driver: Annotated[
+        str, Argument(metavar="DRIVER", help="A file, a run, a built-in driver, or teacher.")
+    ],
+    minutes: Annotated[float, Option(metavar="M", help="Of driving, not of waiting.")],
+    out: Annotated[Path, Option(metavar="LOG.csv", help="Its notes go beside it.")],
+    recipe: Annotated[
+        str | None,
+        Option("--recipe", metavar="RECIPE", help="Log this recipe's car and sensors."),
+    ] = None,
+    track: Annotated[
+        str | None,
+        Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the recipe's or the run's]"),
+    ] = None,
+    car: Annotated[
+        str | None, Option("--car", metavar="CAR", help="For teacher or a built-in driver.")
+    ] = None,
+    nudges: Annotated[
+        float, Option(metavar="N", help="Push the car off line about N times a minute.")
+    ] = 0,
+    seed: Annotated[int, Option(metavar="N", help="For starts, nudges and noise.")] = 1,
+    settings: SetFlag = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace a log of that name.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Log what a driver senses and does to a CSV file, for imitate to learn from."""
+    from lapcraft.io.settings import parse_settings
+    from lapcraft.learn.recording import record as records
+
+    made = records.record(
+        driver,
+        out,
+        minutes=minutes,
+        recipe=recipe,
+        track=track,
+        car=car,
+        nudges=nudges,
+        seed=seed,
+        settings=parse_settings(settings or []),
+        overwrite=overwrite,
+        track_options=track_options,
+    )
+    text = (
+        f"Rows: {made.rows:,}\nStretches: {made.stretches:,}\n"
+        f"Mean speed: {made.mean_speed_mps:.3g} m/s\nLog: {made.log_path}\nNotes: {made.notes_path}"
+    )
+    emit(asdict(made), text, as_json)

@@ -1,0 +1,229 @@
+"""`lapcraft track`: look at a track, convert or generate one, or list the built-in ones."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from lapcraft.apps.cli.output import JsonFlag, emit, table
+from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
+from lapcraft.io.errors import InputError, whole_number
+from lapcraft.io.files import check_new, check_writable, keeping_inputs
+
+if TYPE_CHECKING:
+    from lapcraft.model.tracks.track import Track
+
+app = typer.Typer(help="Look at, convert, generate and list tracks.", no_args_is_help=True)
+
+TrackArgument = Annotated[str, typer.Argument(metavar="TRACK", help=TRACK_HELP)]
+
+OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace a track of that name.")]
+
+_MAX_SEED, _MAX_COUNT, _MAX_DRAWN = 10**17, 10_000, 200
+
+
+class Coordinates(StrEnum):
+    METRES = "metres"
+    FILE = "file"
+
+
+@app.command()
+@with_track_options
+@keeping_inputs()
+def show(
+    source: TrackArgument,
+    png: Annotated[Path | None, Option(metavar="F", help="Draw it to this file.")] = None,
+    car: Annotated[
+        str | None, Option("--car", metavar="CAR", help="A preset or a TOML file [one that fits].")
+    ] = None,
+    raceline: Annotated[
+        Path | None, Option(metavar="F.csv", help="Write the ideal lap in F1TENTH's format.")
+    ] = None,
+    frame: Annotated[
+        Coordinates | None,
+        Option(help="The raceline's coordinates [file for a game's walls, otherwise metres]."),
+    ] = None,
+    as_json: JsonFlag = False,
+    *,
+    track_options: dict[str, Any],
+) -> None:
+    """Describe a track: its size, its ideal lap, what was guessed and what looks wrong."""
+    from lapcraft.model.cars.load import AUTOMATIC, build_car, car_table
+    from lapcraft.model.tracks.ideal import ideal_lap
+    from lapcraft.model.tracks.load import load_track
+    from lapcraft.model.tracks.raceline import write_raceline
+
+    if frame and not raceline:
+        raise InputError("--frame chooses a raceline's coordinates. Add --raceline F.csv.")
+    _check_output(png, ".png")
+    _check_output(raceline, ".csv")
+    track = load_track(source, **track_options)
+    body = build_car(car_table(car or AUTOMATIC), track.width_min_m, "--car")
+    try:
+        lap = ideal_lap(track, body)
+    except InputError as error:
+        if raceline:
+            raise
+        lap, track = None, replace(track, warnings=(*track.warnings, str(error)))
+    ideal = {"car": body.name, "ideal_lap_s": lap.time_s if lap else None}
+    own = 0 if track.waypoints is None else len(track.waypoints)
+    places = {"starts": len(track.starts), "waypoints": own}
+    places |= {"obstacles": len(track.obstacles), "paths": len(track.paths)}
+    payload = _figures(track) | places | ideal | _remarks(track)
+    lines = [track.summary, *track.notes]
+    if own or len(track.starts) > 1:
+        lines.append(f"Starts: {len(track.starts)}; waypoints: {own or 'along the route'}")
+    moving = sum(obstacle.moves for obstacle in track.obstacles)
+    if track.obstacles:
+        lines.append(f"Obstacles: {len(track.obstacles) - moving} fixed, {moving} moving")
+    if track.paths:
+        lines.append(f"Further paths: {', '.join(f'{p.length_m:,.0f} m' for p in track.paths)}")
+    if lap:
+        what = "lap" if track.closed else "time from a standing start"
+        lines.append(f"Ideal {what} in the {body.name}: {lap.time_s:.2f} s")
+        lines[-1] += ", as if the moving obstacles were not there" if moving else ""
+    if lap and raceline:
+        as_in_file = frame is Coordinates.FILE if frame else track.frame.game
+        write_raceline(lap, raceline, track.frame if as_in_file else None)
+        payload["raceline_path"] = str(raceline)
+        units = "the track file's coordinates" if as_in_file else "metres"
+        lines.append(f"Wrote {raceline}, in {units} (--frame chooses)")
+    if png:
+        from lapcraft.view.reports.track_picture import draw, save_picture
+
+        save_picture(draw(track, body, lap), png)
+        payload["png_path"] = str(png)
+        lines.append(f"Drew {png}")
+    emit(payload, "\n".join(lines), as_json)
+
+
+@app.command()
+def generate(
+    seed: Annotated[int, Option(metavar="N", help="The first track's; the rest count up.")] = 1,
+    count: Annotated[int, Option(metavar="N", help="How many tracks.")] = 1,
+    length_m: Annotated[
+        float | None, Option(metavar="METRES", help="Of a lap [2 to 7 km, by the seed].")
+    ] = None,
+    difficulty: Annotated[
+        float | None, Option(metavar="0..1", help="From flowing to tight [by the seed].")
+    ] = None,
+    width_m: Annotated[
+        float | None, Option(metavar="METRES", help="One width for the whole road [it varies].")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="A folder, or for one track a .json or .csv file.")
+    ] = None,
+    png: Annotated[Path | None, Option(metavar="F", help="Draw them all on one sheet.")] = None,
+    overwrite: OverwriteFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Make circuits from seeds. With no other flag, seed N is the track random:N."""
+    from lapcraft.model.tracks.generator import generate_track
+    from lapcraft.model.tracks.writers import write_track
+
+    whole_number("--seed", seed, 0, _MAX_SEED)
+    whole_number(
+        "--count with --png" if png else "--count", count, 1, _MAX_DRAWN if png else _MAX_COUNT
+    )
+    _check_output(png, ".png")
+    seeds = range(seed, seed + count)
+    paths = _generated_paths(out, seeds)
+    for new in filter(None, paths):
+        check_new(new, overwrite=overwrite)
+    drawn, entries, rows = [], [], []
+    for each, path in zip(seeds, paths, strict=True):
+        track = generate_track(each, length_m=length_m, difficulty=difficulty, width_m=width_m)
+        if path:
+            write_track(track, path)
+        drawn += [track] if png else []
+        entries.append({**_figures(track), "seed": each, "track_path": path and str(path)})
+        rows.append([each, f"{track.length_m:,.0f} m", track.width_text, path or "-"])
+    payload: dict[str, Any] = {"tracks": entries}
+    lines = [table(["Seed", "Length", "Width", "File"], rows)]
+    if png:
+        from lapcraft.view.reports.track_picture import save_picture
+        from lapcraft.view.reports.track_sheet import draw_sheet
+
+        save_picture(draw_sheet(drawn), png)
+        payload["png_path"] = str(png)
+        lines.append(f"Drew {png}")
+    elif not out:
+        lines.append("Nothing was saved. Pass --out for files, or --png for a picture.")
+    emit(payload, "\n".join(lines), as_json)
+
+
+@app.command()
+@with_track_options
+@keeping_inputs()
+def convert(
+    source: TrackArgument,
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="A .json track or a .csv centre line.")
+    ],
+    overwrite: OverwriteFlag = False,
+    as_json: JsonFlag = False,
+    *,
+    track_options: dict[str, Any],
+) -> None:
+    """Write a track as Lapcraft's own JSON, or as a centre line with widths."""
+    from lapcraft.model.tracks.load import load_track
+    from lapcraft.model.tracks.writers import write_track
+
+    track = load_track(source, **track_options)
+    check_new(out, overwrite=overwrite)
+    track = write_track(track, out)
+    payload = {"track_path": str(out), **_figures(track), **_remarks(track)}
+    emit(payload, "\n".join([track.summary, *track.notes, f"Wrote {out}"]), as_json)
+
+
+@app.command("list")
+def list_tracks(as_json: JsonFlag = False) -> None:
+    """List the built-in tracks."""
+    from lapcraft.model.tracks.builtin import DESIGNS
+    from lapcraft.model.tracks.load import load_track
+
+    tracks = [(load_track(name), design.summary) for name, design in DESIGNS.items()]
+    rows = [
+        [track.name, f"{track.length_m:,.0f} m", track.width_text, summary]
+        for track, summary in tracks
+    ]
+    payload = {"tracks": [_figures(track) | {"description": summary} for track, summary in tracks]}
+    emit(payload, table(["Name", "Length", "Width", "Character"], rows), as_json)
+
+
+def _figures(track: "Track") -> dict[str, Any]:
+    return {
+        "name": track.name,
+        "length_m": track.length_m,
+        "closed": track.closed,
+        "width_min_m": track.width_min_m,
+        "width_max_m": track.width_max_m,
+    }
+
+
+def _remarks(track: "Track") -> dict[str, Any]:
+    return {"warnings": list(track.warnings), "guesses": list(track.guesses)}
+
+
+def _generated_paths(out: Path | None, seeds: range) -> list[Path | None]:
+    if out is None:
+        return [None] * len(seeds)
+    if out.is_dir() or not out.suffix:
+        return [out / f"random-{seed}.json" for seed in seeds]
+    if len(seeds) > 1:
+        raise InputError(f"{out} names one file, for {len(seeds)} tracks. Give --out a folder.")
+    return [out]
+
+
+def _check_output(path: Path | None, suffix: str) -> None:
+    """Refuse, before any work, a file that should not or could not be written."""
+    if path is None:
+        return
+    if path.suffix.lower() != suffix:
+        raise InputError(
+            f"{path}: this will be a {suffix[1:].upper()} file. End its name in {suffix}."
+        )
+    check_writable(path)

@@ -1,0 +1,54 @@
+"""Whom the player drives against: drivers from the library, and web services."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lapcraft.apps.studio.library import Library
+from lapcraft.apps.studio.places import fits
+from lapcraft.model.drivers.builtin import builtin_name, sized_for
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.racing.entrants import endless_entrant
+from lapcraft.sim.remote.mailbox import Mailbox
+
+_sized_for = lru_cache(16)(sized_for)
+
+
+@dataclass(frozen=True)
+class Rival:
+    label: str
+    driver: Driver
+    """For a service, its stand-in."""
+    builtin: bool = False
+    mailbox: Mailbox | None = None
+
+    def fitted_to(self, track: Track) -> Driver:
+        """As on the command line, only a built-in driver's car is scaled to the road."""
+        return _sized_for(self.driver, track) if self.builtin else self.driver
+
+    def fits(self, track: Track) -> bool:
+        return fits(self.fitted_to(track), track)
+
+    def close(self) -> None:
+        if self.mailbox:
+            self.mailbox.close()
+
+
+def from_library(library: Library, name: str) -> Rival:
+    driver = library.driver(name)
+    label = name.removeprefix("drivers/").removeprefix("runs/").removesuffix(".json")
+    return Rival(label, _persistent(driver), builtin=builtin_name(name) is not None)
+
+
+def from_service(url: str, track: Track) -> Rival:
+    """Waits for its first answer. Any program here can name a URL, so it is sent no key."""
+    from lapcraft.sim.racing.guest import Guest  # With its HTTP client.
+
+    guest = Guest(url, track=track, trusted=False)
+    label = guest.address.label.partition("://")[2]
+    return Rival(label, _persistent(guest.driver), mailbox=guest.connect(guest.driver))
+
+
+def _persistent(driver: Driver) -> Driver:
+    """It bounces off walls and recovers, even as a ghost, since the player's kart does."""
+    return endless_entrant(driver, solid=True)

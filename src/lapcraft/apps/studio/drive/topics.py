@@ -1,0 +1,56 @@
+"""What the Drive room tells the page, besides what every live room does."""
+
+from lapcraft.apps.studio.world.topics import Shown
+
+
+class Entrant(Shown):
+    car: int
+    label: str
+    service: bool
+
+
+class Race(Shown):
+    driving: bool
+    """Whether the player has a car, which is then the first."""
+    solid: bool
+    power: float
+    top_speed_mps: float
+    latency_s: float
+    rivals: list[Entrant]
+
+
+class Service(Shown):
+    car: int
+    answers_per_s: int
+    fault: str
+    """Why it is not driving, or empty."""
+
+
+class Recording(Shown):
+    on: bool
+    seconds: int
+    least_s: int
+    """That Teach needs."""
+    log: str | None
+    install: str | None
+    """The command that installs what Teach needs, while that is missing."""
+
+
+class Pupil(Shown):
+    model: str
+    driver: str
+    """Its name in the library."""
+    error: float
+    """In steering, on rows that it did not learn from. Full lock is 1."""
+    best_lap_s: float | None
+    """In its trial, alone on the track."""
+    contacts: int
+
+
+class Lesson(Shown):
+    seconds: int
+    pupils: list[Pupil]
+    """The best at driving is first."""
+    report: str
+    """A URL."""
+    command: str

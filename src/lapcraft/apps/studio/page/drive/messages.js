@@ -1,0 +1,184 @@
+// Written by `python -m lapcraft.apps.studio.typings`, from the Python types. Do not edit.
+
+/** @import { RoomLink } from "../room-link.js" */
+/** @typedef {RoomLink<Topics, Commands>} Room */
+
+/**
+ * @typedef {{
+ *   busy: string[],
+ *   scene: Scene,
+ *   cars: Cars,
+ *   boxes: Box[],
+ *   clock: Clock,
+ *   laps: Laps[],
+ *   place: Whereabouts,
+ *   race: Race,
+ *   services: Service[],
+ *   recording: Recording,
+ *   lesson: Lesson,
+ * }} Topics
+ */
+
+/**
+ * @typedef {{
+ *   play: {args: {}, result: null},
+ *   pause: {args: {}, result: null},
+ *   step: {args: {}, result: null},
+ *   speed: {args: {rate: number | null}, result: null},
+ *   select: {args: {car?: number | null}, result: null},
+ *   add_box: {args: {x: number, y: number, size?: number | null, shape?: "box" | "circle"}, result: number},
+ *   move_box: {args: {id: number, x: number, y: number, heading?: number | null}, result: null},
+ *   delete_box: {args: {id: number}, result: null},
+ *   reset_boxes: {args: {}, result: null},
+ *   lift_car: {args: {car: number, x: number, y: number, heading?: number | null}, result: null},
+ *   drop_car: {args: {car: number, x: number, y: number, heading?: number | null}, result: null},
+ *   steer: {args: {steering: number, pedal: number, number?: number}, result: null},
+ *   rescue: {args: {}, result: null},
+ *   restart: {args: {}, result: null},
+ *   set_track: {args: {track: string, driving?: boolean}, result: null},
+ *   set_race: {args: {driving?: boolean | null, solid?: boolean | null, power?: number | null}, result: null},
+ *   set_latency: {args: {seconds: number}, result: null},
+ *   add_rival: {args: {driver: string}, result: null},
+ *   add_service: {args: {url: string}, result: null},
+ *   remove_rival: {args: {car: number}, result: null},
+ *   record: {args: {on: boolean}, result: null},
+ *   new_recording: {args: {}, result: null},
+ *   teach: {args: {}, result: null},
+ *   race_pupils: {args: {driving?: boolean}, result: null},
+ * }} Commands
+ */
+
+/**
+ * @typedef {{
+ *   id: number,
+ *   round: boolean,
+ *   at: [number, number],
+ *   sizeM: [number, number],
+ *   heading: number,
+ *   travelM: [number, number],
+ *   tripsPerS: number,
+ *   phase: number,
+ *   level: number | null,
+ * }} Box
+ */
+
+/**
+ * @typedef {{
+ *   label: string,
+ *   hueDeg: number | null,
+ *   lengthM: number,
+ *   widthM: number,
+ *   path: number | null,
+ * }} Car
+ */
+
+/**
+ * @typedef {{
+ *   edition: number,
+ *   cars: Car[],
+ *   paths: [number, number][][],
+ *   solid: boolean,
+ *   player: number | null,
+ *   header: string[],
+ *   columns: string[],
+ *   rayColumns: string[],
+ *   otherRayColumns: string[],
+ *   endings: string[],
+ * }} Cars
+ */
+
+/**
+ * @typedef {{
+ *   playing: boolean,
+ *   rate: number | null,
+ *   selected: number | null,
+ * }} Clock
+ */
+
+/**
+ * @typedef {{
+ *   car: number,
+ *   label: string,
+ *   service: boolean,
+ * }} Entrant
+ */
+
+/**
+ * @typedef {{
+ *   car: number,
+ *   count: number,
+ *   bestS: number,
+ *   recentS: number[],
+ * }} Laps
+ */
+
+/**
+ * @typedef {{
+ *   seconds: number,
+ *   pupils: Pupil[],
+ *   report: string,
+ *   command: string,
+ * }} Lesson
+ */
+
+/**
+ * @typedef {{
+ *   gates: [[number, number], [number, number]][],
+ *   waypoints: [number, number, number][],
+ * }} Marks
+ */
+
+/**
+ * @typedef {{
+ *   model: string,
+ *   driver: string,
+ *   error: number,
+ *   bestLapS: number | null,
+ *   contacts: number,
+ * }} Pupil
+ */
+
+/**
+ * @typedef {{
+ *   driving: boolean,
+ *   solid: boolean,
+ *   power: number,
+ *   topSpeedMps: number,
+ *   latencyS: number,
+ *   rivals: Entrant[],
+ * }} Race
+ */
+
+/**
+ * @typedef {{
+ *   on: boolean,
+ *   seconds: number,
+ *   leastS: number,
+ *   log: string | null,
+ *   install: string | null,
+ * }} Recording
+ */
+
+/**
+ * @typedef {{
+ *   track: any,
+ *   marks: Marks,
+ * }} Scene
+ */
+
+/**
+ * @typedef {{
+ *   car: number,
+ *   answersPerS: number,
+ *   fault: string,
+ * }} Service
+ */
+
+/**
+ * @typedef {{
+ *   track: string | null,
+ *   label: string,
+ * }} Whereabouts
+ */
+
+export {};

@@ -1,0 +1,33 @@
+/** Train: a population learns on the track, above its curve and its leader's network. */
+
+import { element } from "../../../../view/web/js/dom.js";
+import { addHands } from "../hands/hands.js";
+import { LiveStage } from "../live/stage.js";
+import { layout } from "../widgets.js";
+import { brain } from "./brain.js";
+import { carCard } from "./car-card.js";
+import { curves } from "./curves.js";
+import { chooser, takeAway } from "./run.js";
+import { scoreboard } from "./scoreboard.js";
+import { settings } from "./settings.js";
+
+/** @import { App } from "../app.js" */
+/** @import { Room } from "./messages.js" */
+
+/**
+ * @param {Room} room
+ * @param {App} app
+ */
+export function mount(room, app) {
+  const stage = new LiveStage(room);
+  addHands(stage);
+  const track = element("div", { class: "roadside" }, stage.element);
+  const readouts = [scoreboard(room, stage), curves(room), brain(room, stage)];
+  return layout(
+    element("div", { class: "train-stage" }, track, element("div", { class: "dock" }, ...readouts)),
+    chooser(room, app),
+    carCard(room, app),
+    ...settings(room),
+    takeAway(room),
+  );
+}

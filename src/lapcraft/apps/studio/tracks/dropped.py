@@ -1,0 +1,116 @@
+"""A file that was dropped in, read with whatever the user has corrected."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from lapcraft.apps.studio.catalogue import UPLOADS
+from lapcraft.apps.studio.library import Library
+from lapcraft.apps.studio.tracks.draft import Built, Problem, unbuilt
+from lapcraft.apps.studio.tracks.problems import road_problems
+from lapcraft.apps.studio.tracks.wording import options_named, with_controls, without_flags
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import read_text
+from lapcraft.io.schema import Schema
+from lapcraft.model.tracks.readers import FORMATS
+from lapcraft.model.tracks.track import Track
+from lapcraft.model.tracks.writers import is_only_a_road
+
+_MAPS, _PICTURES = (
+    next(each.suffixes for each in FORMATS if each.module.endswith(reader))
+    for reader in ("ros_map", "picture")
+)
+_LONGEST_NAME_BYTES = 200
+
+
+class Upload(Schema):
+    name: Annotated[str, Field(max_length=1000)]
+    """In the library."""
+    original: Annotated[str, Field(max_length=1000)]
+    """What the user's file was called."""
+
+
+class Guess(Schema):
+    text: str
+    options: list[str]
+    """The fields of `TrackOptions` that correct it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dropped:
+    source: str
+    """Its name in the library."""
+    options: dict[str, Any]
+    built: Built
+    guesses: tuple[Guess, ...] = ()
+
+    @classmethod
+    def of(cls, source: str, options: dict[str, Any], track: Track) -> "Dropped":
+        warnings = (Problem(fault="other", text=with_controls(each)) for each in track.warnings)
+        problems = (*road_problems(track, walled=not is_only_a_road(track)), *warnings)
+        guesses = (Guess(text=without_flags(g), options=options_named(g)) for g in track.guesses)
+        return cls(source, options, Built(track, problems), tuple(guesses))
+
+    @classmethod
+    def unread(cls, source: str, options: dict[str, Any], reason: str) -> "Dropped":
+        """It stays open, since an option may be all that it needs."""
+        return cls(source, options, unbuilt(reason))
+
+    @property
+    def unit(self) -> Literal["pixel", "unit"]:
+        """What its scale gives the metres of."""
+        return "pixel" if Path(self.source).suffix.lower() in (*_MAPS, *_PICTURES) else "unit"
+
+    def build(self, name: str) -> Built:
+        track = self.built.track
+        return replace(self.built, track=track and replace(track, name=name))
+
+
+def gather(library: Library, uploads: Sequence[Upload], before: str | None) -> str:
+    """The name of the track among files that were dropped together, or after the file `before`.
+
+    A map names its picture, so the two get a folder to themselves, and their own names back.
+    """
+    paths = {library.path(upload.name): _plain_name(upload) for upload in uploads}
+    if any(path.parent != library.folder / UPLOADS or path.is_dir() for path in paths):
+        raise InputError("Only files that were just uploaded can be taken. Drop them in again.")
+    maps = [path for path in paths if path.suffix in _MAPS]
+    pictures = [path for path in paths if path.suffix in _PICTURES]
+    if len(paths) > 1 and not (len(paths), len(maps), len(pictures)) == (2, 1, 1):
+        raise InputError("Drop one track at a time; or a ROS map's .yaml file with its picture.")
+    if not maps and not pictures:
+        return uploads[0].name
+    main = (maps or pictures)[0]
+    earlier = _other_half(library, before, main, paths[main]) if len(paths) == 1 else None
+    folder = earlier.parent if earlier else library.new_path(UPLOADS, Path(paths[main]).stem)
+    folder.mkdir(exist_ok=True)
+    for path, name in paths.items():
+        path.rename(folder / name)
+    library.refresh()
+    return library.name_of(earlier if earlier and not maps else folder / paths[main])
+
+
+def _plain_name(upload: Upload) -> str:
+    name, safe = PureWindowsPath(upload.original).name, Path(upload.name)
+    fits = name.isprintable() and len(name.encode()) <= _LONGEST_NAME_BYTES and name[:1] != "."
+    return name if fits and Path(name).suffix.lower() == safe.suffix else safe.name
+
+
+def _other_half(library: Library, before: str | None, path: Path, name: str) -> Path | None:
+    """The file dropped before, if it is alone in its folder and makes a ROS map with this one."""
+    try:
+        earlier = library.path(before or "")
+        if earlier.parents[1] != library.folder / UPLOADS or len([*earlier.parent.iterdir()]) > 1:
+            return None
+        if path.suffix in _MAPS and earlier.suffix.lower() in _PICTURES:
+            named = earlier.name in read_text(path)
+        elif path.suffix in _PICTURES and earlier.suffix.lower() in _MAPS:
+            named = name in read_text(earlier)
+        else:
+            return None
+    except (InputError, IndexError):
+        return None
+    return earlier if named or earlier.stem == Path(name).stem else None

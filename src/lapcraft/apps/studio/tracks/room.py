@@ -1,0 +1,367 @@
+"""The Tracks room's commands and topics."""
+
+import itertools
+import math
+import random
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Annotated, ClassVar, Literal, TypeAlias, TypeVar
+
+import numpy as np
+from pydantic import Field
+
+from lapcraft.apps.studio.room import Room, Work, command
+from lapcraft.apps.studio.tracks import saved, unfinished
+from lapcraft.apps.studio.tracks.arena import Arena
+from lapcraft.apps.studio.tracks.circuit import Circuit
+from lapcraft.apps.studio.tracks.draft import Grip, Metres, Width
+from lapcraft.apps.studio.tracks.drawing import Draft, Drawing, Sheet, drawing_of
+from lapcraft.apps.studio.tracks.dropped import Dropped, Upload, gather
+from lapcraft.apps.studio.tracks.history import History
+from lapcraft.apps.studio.tracks.wording import typed_option, with_controls
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import remove
+from lapcraft.model.tracks.generator import generate_track
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.track import Track
+
+Place: TypeAlias = tuple[Metres, Metres]
+Pixel: TypeAlias = Annotated[float, Field(gt=0, le=1e5)]
+"""The size of one of the screen's pixels, in metres."""
+Gesture: TypeAlias = Annotated[str, Field(max_length=64)] | None
+"""Edits in a row that name the same one are undone together."""
+Name: TypeAlias = Annotated[str, Field(max_length=1000)]
+
+D = TypeVar("D", bound=Draft)
+
+_NEW_NAMES = {"circuit": "My circuit", "arena": "My arena"}
+_FIRST_ROWS = [(200, 40), (420, 40), (520, 110), (490, 210), (380, 215), (330, 330), (210, 360),
+               (170, 240), (60, 210), (50, 80)]  # fmt: skip
+
+
+class TracksRoom(Room):
+    topics: ClassVar = {"drawing": Drawing, "unfinished": list[str]}
+
+    def opened(self) -> None:
+        self._sheets = itertools.count()
+        self._latest_job: object = None
+        first = Circuit(np.array([(x, y, 16) for x, y in _FIRST_ROWS], np.float64))
+        self._history = History(Sheet(first, _NEW_NAMES["circuit"], next(self._sheets)))
+        self.publish("unfinished", unfinished.names(self.studio.library))
+        self._tell()
+
+    def unsaved(self) -> Iterator[Work]:
+        if (sheet := self._sheet).is_unsaved:
+            what = "corrected track" if isinstance(sheet.draft, Dropped) else "drawing"
+            yield Work(f"your {what}", partial(self._store, sheet))
+
+    def renamed(self, old: str, new: str | None) -> None:
+        for sheet in (*self._history.past, self._sheet, *self._history.future):
+            if sheet.saved_as == old:
+                sheet.saved_as, sheet.edited = new, False
+            if new and isinstance(sheet.draft, Dropped) and sheet.draft.source == old:
+                sheet.draft = replace(sheet.draft, source=new)
+        self._tell()
+
+    @command
+    def new(self, kind: Literal["circuit", "arena"]) -> None:
+        self._begin(Circuit() if kind == "circuit" else Arena.plain(), _NEW_NAMES[kind])
+
+    @command
+    def generate(
+        self,
+        seed: Annotated[int, Field(ge=0, lt=10**15)] | None = None,
+        length_m: Annotated[float, Field(ge=100, le=8000)] | None = None,
+        difficulty: Annotated[float, Field(ge=0, le=1)] | None = None,
+    ) -> Future[None]:
+        chosen = random.randrange(10_000) if seed is None else seed
+
+        def make() -> tuple[Draft, str]:
+            track = generate_track(chosen, length_m=length_m, difficulty=difficulty)
+            return Circuit.like(track), f"Circuit {chosen}"
+
+        return self._begin_later("Generating a circuit", make)
+
+    @command
+    def edit(self, track: Name) -> Future[None]:
+        """Open one of the library's. A file that needs guessing at is shown with its guesses."""
+        library = self.studio.library
+        source = library.source("tracks", track)
+
+        def load() -> tuple[Draft, str]:
+            try:
+                loaded = library.track(track)
+            except InputError as error:
+                return Dropped.unread(track, {}, self._explain(error)), _stem(track)
+            if source != track and (loaded.guesses or not track.lower().endswith(".json")):
+                return Dropped.of(track, {}, loaded), loaded.name
+            try:
+                return saved.draft_of(library, loaded), loaded.name
+            except InputError:  # Too intricate to edit, but it can still be looked at.
+                return Dropped.of(track, {}, loaded), loaded.name
+
+        return self._begin_later("Reading the track", load)
+
+    @command
+    def resume(self, drawing: Name) -> None:
+        """Open one of the unfinished drawings."""
+        if drawing != self._sheet.resumes:
+            self._begin(*unfinished.read(self.studio.library.path(drawing)), resumes=drawing)
+
+    @command
+    def take(
+        self, files: Annotated[list[Upload], Field(min_length=1, max_length=8)]
+    ) -> Future[None]:
+        """Open what was just uploaded: one file, or the two of a ROS map."""
+        draft = self._sheet.draft
+        before = draft.source if isinstance(draft, Dropped) else None
+        return self.edit(gather(self.studio.library, files, before))
+
+    @command
+    def correct(
+        self, option: Annotated[str, Field(max_length=20)], value: Name | None = None
+    ) -> Future[None]:
+        """Read the file again with one of `TrackOptions` as typed. With none, it is guessed."""
+        old, name = self._draft(Dropped), self._sheet.name
+        if option not in TrackOptions.model_fields:
+            raise InputError(f'No option is called "{option}".')
+        rival = {"scale": "length_m", "length_m": "scale"}.get(option) if value else None
+        options = {key: each for key, each in old.options.items() if key not in (option, rival)}
+        if value and value.strip():
+            options[option] = typed_option(option, value)
+
+        def load() -> tuple[Draft, str]:
+            try:
+                track = self.studio.library.track(old.source, **options)
+            except InputError as error:
+                if old.built.track is not None:
+                    raise InputError(with_controls(str(error))) from None
+                return Dropped.unread(old.source, options, self._explain(error)), name
+            return Dropped.of(old.source, options, track), name
+
+        return self._begin_later("Reading the track", load, partial(self._go_on, edited=True))
+
+    @command
+    def point_out(self, option: Literal["start", "road"], at: Place) -> Future[None]:
+        """Correct an option to a place on the drawing."""
+        frame = self._track().frame
+        digits = max(round(2 + math.log10(abs(frame.scale[0]))), 0)  # To about a centimetre.
+        x, y = frame.to_file(np.array(at))
+        return self.correct(option, f"{x:.{digits}f},{y:.{digits}f}")
+
+    @command
+    def convert(self, kind: Literal["circuit", "arena"]) -> Future[None]:
+        """Edit the track by its points, or by its walls."""
+        track = self._track()
+        like = Circuit.like if kind == "circuit" else Arena.like
+        then = partial(self._go_on, edited=self._sheet.is_unsaved)
+        return self._begin_later("Tracing the track", lambda: (like(track), track.name), then)
+
+    @command
+    def move(self, grip: Grip, to: Place, gesture: Gesture = None) -> None:
+        self._change(self._holding(grip).moved(grip, np.array(to)), gesture)
+
+    @command
+    def add(
+        self,
+        part: Literal["point", "corner", "wall", "waypoint", "start"],
+        at: Place,
+        pixel_m: Pixel = 1.0,
+        after: Grip | None = None,
+    ) -> Grip:
+        """Returns what was added. A corner goes in a wall; a wall goes on from `after`."""
+        place, track = np.array(at), self._sheet.built.track
+        draft: Draft
+        if part == "point":
+            draft, grip = self._draft(Circuit).with_point(place)
+        elif part == "corner":
+            draft, grip = self._draft(Arena).with_corner(place, pixel_m)
+        elif part == "wall":
+            if after is not None:
+                self._holding(after)
+            draft, grip = self._draft(Arena).with_wall_to(place, pixel_m, after)
+        else:
+            added = Arena.with_waypoint if part == "waypoint" else Arena.with_start
+            draft, grip = added(self._draft(Arena), place, track.route if track else None)
+        self._change(draft)
+        return grip
+
+    @command
+    def stroke(
+        self,
+        points: Annotated[list[Place], Field(min_length=2, max_length=5000)],
+        pixel_m: Pixel = 1.0,
+    ) -> None:
+        """A line drawn freehand: a circuit's road, or an arena's wall."""
+        line = np.array(points)
+        if not 0 < np.ptp(line, axis=0).max() <= 50_000:
+            raise InputError("A line must have some length, and be under 50 km across.")
+        old = self._editable()
+        new = old.with_stroke(line, pixel_m)
+        if isinstance(old, Circuit) and len(old.rows) >= 3 and old.is_loop(line, pixel_m):
+            self.rescue_work(self.unsaved())
+            self._push(Sheet(new, self._sheet.name, self._sheet.number, edited=True))
+        else:
+            self._change(new)
+
+    @command
+    def remove(self, grip: Grip, whole_wall: bool = False) -> None:
+        draft = self._holding(grip)
+        if whole_wall and grip.part == "corner":
+            self._change(self._draft(Arena).without_wall(grip.number))
+        else:
+            self._change(draft.without(grip))
+
+    @command
+    def widen(self, width_m: Width, grip: Grip | None = None, gesture: Gesture = None) -> None:
+        """At one point, or all along."""
+        if grip is not None:
+            self._holding(grip)
+        self._change(self._draft(Circuit).widened(width_m, grip.number if grip else None), gesture)
+
+    @command
+    def start_at(self, grip: Grip) -> None:
+        self._holding(grip)
+        self._change(self._draft(Circuit).starting_at(grip))
+
+    @command
+    def reorder(self, grip: Grip, by: Literal[-1, 1]) -> Grip:
+        """Have cars pass a waypoint earlier or later. Returns what it is called then."""
+        self._holding(grip)
+        arena, to = self._draft(Arena), grip.number + by
+        if grip.part != "waypoint" or not 0 <= to < len(arena.waypoints):
+            raise InputError(
+                f"That {grip.part} cannot come any {'later' if by > 0 else 'earlier'}."
+            )
+        self._change(arena.reordered(grip.number, to))
+        return Grip(part="waypoint", number=to)
+
+    @command
+    def reverse(self) -> None:
+        self._change(self._editable().reversed())
+
+    @command
+    def set_closed(self, closed: bool) -> None:
+        self._change(replace(self._editable(), closed=closed))
+
+    @command
+    def set_crossing(self, crossing: Literal["bridge", "flat"]) -> None:
+        self._change(replace(self._draft(Circuit), crossing=crossing))
+
+    @command
+    def rename(self, name: Annotated[str, Field(max_length=100)]) -> None:
+        if not name.strip() or not name.isprintable():
+            raise InputError("Give the track a name, on one line.")
+        if name.strip() != self._sheet.name:
+            self._push(replace(self._sheet, name=name.strip(), edited=True, saved_as=None))
+
+    @command
+    def undo(self) -> None:
+        self._history.undo()
+        self._latest_job = None
+        self._tell()
+
+    @command
+    def redo(self) -> None:
+        self._history.redo()
+        self._latest_job = None
+        self._tell()
+
+    @command
+    def save(self) -> str:
+        """Returns its name in the library. An unchanged drawing is saved only once."""
+        sheet, library = self._sheet, self.studio.library
+        if sheet.obstacle is not None:
+            raise InputError(f"The track is not ready. {sheet.obstacle}")
+        if sheet.saved_as and (library.folder / sheet.saved_as).is_file():
+            return sheet.saved_as
+        return self._store(sheet)
+
+    def _store(self, sheet: Sheet) -> str:
+        library, draft, track = self.studio.library, sheet.draft, sheet.built.track
+        if sheet.obstacle and not isinstance(draft, Dropped):
+            sheet.saved_as = unfinished.save(library, draft, sheet.name)
+        else:
+            assert track
+            sheet.saved_as = saved.save(library, track, draft)
+        if sheet.resumes and sheet.resumes != sheet.saved_as:
+            remove(library.folder / sheet.resumes)
+        sheet.resumes = sheet.saved_as if sheet.saved_as.endswith(unfinished.SUFFIX) else None
+        self.publish("unfinished", unfinished.names(library))
+        self._tell()
+        return sheet.saved_as
+
+    @property
+    def _sheet(self) -> Sheet:
+        return self._history.now
+
+    def _explain(self, error: InputError) -> str:
+        return self.studio.explain(InputError(with_controls(str(error))))
+
+    def _track(self) -> Track:
+        if self._sheet.built.track is None:
+            raise InputError(f"The track is not ready. {self._sheet.obstacle}")
+        return self._sheet.built.track
+
+    def _draft(self, kind: type[D]) -> D:
+        if not isinstance(draft := self._sheet.draft, kind):
+            raise InputError("That does not apply to this kind of drawing.")
+        return draft
+
+    def _editable(self) -> Circuit | Arena:
+        if isinstance(draft := self._sheet.draft, Dropped):
+            raise InputError("To change this track, choose Edit points or Edit walls.")
+        return draft
+
+    def _holding(self, grip: Grip) -> Circuit | Arena:
+        """The draft, if it has this grip; another page may have just deleted it."""
+        draft = self._editable()
+        named = grip.part, grip.number, grip.within
+        if all(named != (each.part, each.number, each.within) for each in draft.handles()):
+            raise InputError(f"That {grip.part} is no longer on the drawing.")
+        return draft
+
+    def _change(self, draft: Draft, gesture: str | None = None) -> None:
+        self._push(replace(self._sheet, draft=draft, edited=True, saved_as=None), gesture)
+
+    def _begin(self, draft: Draft, name: str, resumes: str | None = None) -> None:
+        """Another track, for which the present one is put away."""
+        self.rescue_work(self.unsaved())
+        self._push(Sheet(draft, name, next(self._sheets), resumes=resumes))
+
+    def _go_on(self, draft: Draft, name: str, *, edited: bool) -> None:
+        """The same track, read or traced anew."""
+        self._push(Sheet(draft, name, next(self._sheets), edited))
+
+    def _begin_later(
+        self,
+        label: str,
+        make: Callable[[], tuple[Draft, str]],
+        then: Callable[[Draft, str], None] | None = None,
+    ) -> Future[None]:
+        """Whatever the user does meanwhile wins."""
+        self._latest_job = mine = object()
+
+        def begin(made: tuple[Draft, str]) -> None:
+            if self._latest_job is mine:
+                (then or self._begin)(*made)
+
+        return self.job(label, make, begin)
+
+    def _push(self, sheet: Sheet, gesture: str | None = None) -> None:
+        # Drawn first, so that a state that cannot be drawn is never kept.
+        drawing = drawing_of(sheet, can_undo=True, can_redo=False)
+        self._history.push(sheet, gesture)
+        self._latest_job = None
+        self.publish("drawing", drawing)
+
+    def _tell(self) -> None:
+        past, future = bool(self._history.past), bool(self._history.future)
+        self.publish("drawing", drawing_of(self._sheet, can_undo=past, can_redo=future))
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(name).stem[:100]

@@ -1,0 +1,175 @@
+"""Putting a generation on show. Its scores are from its trials; the show changes none of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lapcraft.apps.studio.train.sliders import MOST_CARS, TIME_LIMIT
+from lapcraft.apps.studio.train.topics import Focus, GeneValue, NetworkShape
+from lapcraft.apps.studio.train.trainer import Snapshot
+from lapcraft.apps.studio.world.world import LIFTED, World
+from lapcraft.learn.evolution.gene import COLOUR, WEIGHTS
+from lapcraft.learn.evolution.prepared_track import Ground
+from lapcraft.learn.evolution.traffic import Traffic
+from lapcraft.learn.evolution.trials import Trials
+from lapcraft.model.cars.body import HUE
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.linear import Linear
+from lapcraft.model.drivers.network import Network
+from lapcraft.model.rules import Ending
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.starts import make_entries
+from lapcraft.sim.racing.car_batches import Squad
+
+SAMPLE_CARS = 8
+_FIRST_SHOW_S, _SHOW_GROWTH_S = 8.0, 2.0
+"""Early generations are cut short, since they have little to show and much to learn."""
+_STRAGGLERS = 0.1
+_STRAGGLING_S = 3.0
+"""A show ends this long after all but that share of its cars have ended or stopped."""
+_AT_REST = 0.02
+"""As a share of the top speed."""
+
+
+class Entrant(NamedTuple):
+    genome: Floats
+    generation: int
+    number: int
+    score: float
+    rank: int
+
+    @property
+    def label(self) -> str:
+        return f"Car {self.number} of generation {self.generation}"
+
+
+class Venue:
+    """A track made ready to show the generations that some trials score."""
+
+    def __init__(self, trials: Trials, track: Track) -> None:
+        genes = trials.genes
+        self.trials = trials
+        self.ground = Ground(Group(track, genes.parameters, trials.rules, genes.highest))
+        self.traffic = Traffic(self.ground, trials.rivals, genes.highest) if trials.rivals else None
+
+
+class Parade:
+    """All start from the line, so that one generation can be compared with the next.
+
+    Among opponents, each car has a race of its own, so only one car is shown.
+    """
+
+    def __init__(self, venue: Venue, at: Snapshot, guest: Entrant | None, *, sample: bool) -> None:
+        """A `guest` from an earlier generation drives too, after the others."""
+        self.snapshot, self.sample, self._genes = at, sample, at.trials.genes
+        genomes, scores, _, limit_s = at.brood
+        order = np.argsort(-scores, kind="stable")
+        ranks, most = np.argsort(order), SAMPLE_CARS if sample else MOST_CARS
+        self.entrants = [
+            Entrant(genomes[car], at.generation, car + 1, float(scores[car]), int(ranks[car]) + 1)
+            for car in sorted(order[: 1 if venue.traffic else most].tolist())
+        ]
+        self.showing = self._describe(len(scores), venue)
+        if guest:
+            self.entrants = [*self.entrants * (not venue.traffic), guest]
+            self.showing = f"{guest.label}, in traffic" if venue.traffic else self.showing
+        self.world = self._world(venue, limit_s)
+        chosen = any(TIME_LIMIT in c.settings for c in at.schedule.until(at.generation).changes)
+        brief_s = _FIRST_SHOW_S + _SHOW_GROWTH_S * at.generation
+        self._length_s = limit_s if chosen or venue.traffic else min(limit_s, brief_s)
+        self._ends_s, self._lively_s = self._length_s, 0.0
+
+    def _describe(self, population: int, venue: Venue) -> str:
+        count, generation = len(self.entrants), f"generation {self.snapshot.generation:,}"
+        if venue.traffic:
+            return f"The best of {generation}, in traffic"
+        return f"{'All' if count == population else 'The best'} {count} cars of {generation}"
+
+    def _world(self, venue: Venue, limit_s: float) -> World:
+        trials, ground = self.snapshot.trials, venue.ground
+        genomes = np.array([each.genome for each in self.entrants])
+        values, count = self._genes.values(genomes).copy(), len(genomes)
+        hues = self._genes.named(genomes).get(COLOUR)
+        values[:, HUE] = -1 if hues is None else hues[:, 0]
+        group = ground.group.with_rules(trials.rules.model_copy(update={"time_limit_s": limit_s}))
+        squads, start = [Squad(group, list(range(count)), values)], ground.places.on_the_line(1)
+        labels, key = (
+            [each.label for each in self.entrants],
+            (trials.seed, self.snapshot.generation),
+        )
+        if not venue.traffic:
+            entries = np.tile(make_entries(group.course, start, key), count)
+            return World(group.track, squads, [entries], labels)
+        settings = trials.settings.model_copy(update={"obstacles": 0})
+        line_up = venue.traffic.line_up(start, 1, settings, key)
+        for rival, own, rows in zip(
+            trials.rivals, venue.traffic.groups, line_up.values, strict=True
+        ):
+            members = list(range(len(labels), len(labels) + rival.cars))
+            squads.append(Squad(own, members, rows[np.arange(rival.cars) % len(rows)]))
+            labels += [f"Opponent {member}" for member in members]
+        return World(group.track, squads, line_up.entries, labels, solid=True)
+
+    def prolong(self) -> None:
+        """Someone has put a car down, and wants to see what it does."""
+        self._lively_s = self.world.time_s + _STRAGGLING_S
+        self._ends_s = max(self._ends_s, self._lively_s + _STRAGGLING_S)
+
+    def is_over(self) -> bool:
+        world, count = self.world, len(self.entrants)
+        ended = world.field("ended")
+        if (ended == LIFTED).any():
+            return False
+        driving = ended[:count] == Ending.DRIVING
+        crawl_mps = _AT_REST * self._genes.parameters.driver.car.top_speed_mps
+        moving = driving & (np.abs(world.field("speed_mps")[:count]) > crawl_mps)
+        if moving.sum() > _STRAGGLERS * count:
+            self._lively_s = max(self._lively_s, world.time_s)
+        return not driving.any() or world.time_s >= min(
+            self._ends_s, self._lively_s + _STRAGGLING_S
+        )
+
+    def entrant(self, car: int) -> Entrant | None:
+        """None for an opponent."""
+        return self.entrants[car] if car < len(self.entrants) else None
+
+    def driver(self, car: int) -> Driver:
+        entrant = self.entrant(car)
+        return self._genes.driver(entrant.genome) if entrant else self.world.driver_of(car)
+
+    def focus(self, car: int, *, selected: bool) -> Focus:
+        entrant, genes, lane = self.entrant(car), self._genes, self.world.lanes[car]
+        layout = lane.fleet.group.parameters
+        weights = lane.rows("parameters")[layout.rows.get(WEIGHTS, slice(0))]
+        values = genes.trait_values(entrant.genome[None])[0].tolist() if entrant else []
+        return Focus(
+            car=car,
+            selected=selected,
+            label=self.world.labels[car],
+            generation=(entrant or self.snapshot).generation,
+            score=entrant.score if entrant else None,
+            rank=entrant.rank if entrant else None,
+            kind=layout.driver.driver.kind,
+            genes=[
+                GeneValue(name=trait.name, value=value, low=trait.low, high=trait.high)
+                for trait, value in zip(genes.traits, values, strict=False)
+            ],
+            network=_network(layout.driver, weights.astype(float).round(4).tolist()),
+        )
+
+
+def _network(driver: Driver, weights: list[float]) -> NetworkShape | None:
+    kind = driver.driver
+    if not isinstance(kind, Network | Linear):
+        return None
+    layers = kind if isinstance(kind, Network) else Network(hidden=())
+    split = isinstance(kind, Linear) and kind.split
+    return NetworkShape(
+        inputs=list(driver.car.input_names),
+        hidden=list(layers.hidden),
+        outputs=["drive", "brake", "left", "right"] if split else ["steering", "pedal"],
+        direct_links=layers.direct_links,
+        shared_biases=layers.shared_biases,
+        weights=weights,
+    )

@@ -1,0 +1,258 @@
+"""The Train room: which training is on show, its settings, and its folder."""
+
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import Field
+from threadpoolctl import threadpool_limits
+
+from lapcraft.apps.studio.keep.moving import rename
+from lapcraft.apps.studio.library import renamed
+from lapcraft.apps.studio.room import command
+from lapcraft.apps.studio.train.brief import Brief, repeat_command, resume_command
+from lapcraft.apps.studio.train.curve import curve_of
+from lapcraft.apps.studio.train.open_ended import OpenEnded
+from lapcraft.apps.studio.train.show_room import ShowRoom
+from lapcraft.apps.studio.train.sliders import settings_for, sliders_of
+from lapcraft.apps.studio.train.topics import Curve, RunInfo, Slider
+from lapcraft.apps.studio.train.trainer import Trainer, Wishes
+from lapcraft.io.errors import InputError, suggest
+from lapcraft.learn.recipes.builtin import DEFAULT
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.recipe import Recipe
+from lapcraft.learn.runs.folder import RunFolder
+
+if TYPE_CHECKING:
+    from lapcraft.apps.studio.studio import Studio
+
+FIRST_TRACK = "sketch"
+KEPT_FROM_GENERATION = 10
+"""A run that someone chose gets a folder then. The one that starts by itself has to be touched."""
+
+Name = Annotated[str, Field(min_length=1, max_length=1000)]
+
+
+class TrainRoom(ShowRoom):
+    topics: ClassVar[Mapping[str, Any]] = {
+        "run": RunInfo,
+        "curve": Curve,
+        "last_curve": Curve | None,
+        "sliders": list[Slider],
+    }
+
+    def __init__(self, studio: "Studio", name: str) -> None:
+        super().__init__(studio, name)
+        self._brief, self._chosen = Brief(DEFAULT), False
+        self._usual: Recipe | None = None
+        """The recipe before any slider was moved, even in an earlier run. It sets their ranges."""
+        self._leaving: list[threading.Thread] = []
+        self._starts = self._started = 0
+        self._paused_since_asked = False
+
+    def opened(self) -> None:
+        # For good, or another room's work could lift a training's own limit in mid-generation.
+        self._limits = threadpool_limits(1, "blas")
+        opening = self.studio.opening
+        if opening.run:
+            self.open(opening.run)
+        elif opening.recipe:
+            self.start(opening.recipe)
+        else:
+            self._begin(Brief(DEFAULT, FIRST_TRACK), chosen=False)
+
+    def closed(self) -> None:
+        self._leave()
+        for thread in self._leaving:
+            thread.join()
+        self._limits.restore_original_limits()
+
+    def renamed(self, old: str, new: str | None) -> None:
+        recipe, track = self._brief.recipe, self._brief.track
+        if new:
+            recipe, track = renamed(recipe, old, new), track and renamed(track, old, new)
+        self._brief = replace(self._brief, recipe=recipe, track=track)
+        self.catch_up()
+
+    @command
+    def start(self, recipe: Name | None = None, track: Name | None = None) -> Future[None]:
+        """A new run. With no track it has the recipe's own, and with no recipe the sliders stay."""
+        if recipe or not self._trainer:
+            return self._begin(Brief.of(self.studio.library, recipe or self._brief.recipe, track))
+        self._find_run()
+        return self._begin(self._brief_now().on(track, self._trainer.training.plan.schedule))
+
+    @command
+    def reset(self) -> Future[None]:
+        """From the beginning, with the recipe's own settings, boxes and seed."""
+        self._find_run()
+        brief = Brief.of(self.studio.library, self._brief.recipe, self._brief.track)
+        return self._begin(brief, wishes=False)
+
+    @command
+    def again(self) -> Future[None]:
+        """From the beginning, with the sliders and boxes as they are; if unmoved, another seed."""
+        self._find_run()
+        brief, seed = self._brief_now(), self._running.training.job.recipe.seed
+        if brief == self._brief:
+            brief = replace(brief, settings={**brief.settings, "seed": (seed + 1) % 2**63})
+        return self._begin(brief, wishes=False)
+
+    @command
+    def open(self, run: Name) -> Future[None] | None:
+        """Go on with a run, in its own folder."""
+        folder = RunFolder(self.studio.library.path(run))
+        if not folder.holds_run():
+            raise InputError(f"{run} holds no training run. Choose another.", code="not_found")
+        if self._trainer and self._trainer.holds(folder.path):
+            self._find_run()
+            return None
+        leaving = list(self._leaving)
+
+        def restore() -> OpenEnded:
+            for thread in leaving:  # One of them may still have this folder.
+                thread.join()
+            folder.lock()
+            training = OpenEnded(load_job(folder.path), self.studio.library)
+            training.restore(folder)
+            folder.sweep()
+            return training
+
+        return self._switch(f"Opening {run}", restore, Brief(run), undo=folder.unlock)
+
+    @command
+    def adjust(self, key: Name, value: float) -> None:
+        """Move a slider. It takes effect at the next generation."""
+        trainer, sliders = self._running, {each.key: each for each in self.latest("sliders")}
+        if key not in sliders:
+            raise InputError(f'This recipe has no slider "{key[:100]}". {suggest(key, sliders)}')
+        slider = sliders[key]
+        if not slider.low <= value <= slider.high:
+            span = f"{slider.low:g} to {slider.high:g}"
+            raise InputError(f"{slider.label}: got {value:g}; expected {span}.")
+        if value != slider.value:
+            trainer.wish(Wishes(settings_for(key, value, trainer.latest.recipe), {}))
+            self._publish_settings()
+
+    def pause(self) -> None:
+        self._paused_since_asked = True  # So a run that is still loading starts paused.
+        super().pause()
+
+    @command
+    def keep(self, name: Annotated[str, Field(max_length=1000)] = "") -> Future[str]:
+        """Bring the run's folder and report up to date, making them if need be. Gives its name."""
+        kept, library = self._running.keep(), self.studio.library
+
+        def save() -> str:
+            return rename(library, kept.result(), name) if name.strip() else kept.result()
+
+        def show(run: str) -> str:
+            self.catch_up()
+            return run
+
+        return self.job("Saving the run", save, show)
+
+    def _find_run(self) -> None:
+        """Its folder may have been renamed while it waited."""
+        training = self._running.training
+        if (before := training.name) and training.find_folder():
+            self.renamed(before, training.name)
+
+    def _begin(self, brief: Brief, *, chosen: bool = True, wishes: bool = True) -> Future[None]:
+        """Without `wishes`, what waits for the present run's next generation is not for it."""
+
+        def load() -> OpenEnded:
+            return OpenEnded(brief.load(self.studio.library), self.studio.library)
+
+        return self._switch("Getting the cars ready", load, brief, chosen=chosen, wishes=wishes)
+
+    def _switch(
+        self,
+        label: str,
+        load: Callable[[], OpenEnded],
+        brief: Brief,
+        *,
+        chosen: bool = True,
+        wishes: bool = True,
+        undo: Callable[[], object] = lambda: None,
+    ) -> Future[None]:
+        """The present run goes on until the new one is ready, and for good if that is refused."""
+        self._starts = number = self._starts + 1
+        self._paused_since_asked = False
+
+        def prepare() -> Trainer:
+            try:
+                saved = partial(self.say_saved, "the run")
+                return Trainer(load(), partial(self.soon, self.catch_up), self._complain, saved)
+            except BaseException:
+                undo()
+                raise
+
+        def take_over(trainer: Trainer) -> None:
+            trainer.begin()
+            if number < self._started:
+                self._leaving.append(trainer.close())
+                return
+            self._leave(wishes=wishes)
+            self.publish("last_curve", _to_compare(self.latest("curve"), self.latest("last_curve")))
+            if not brief.settings or brief.recipe != self._brief.recipe:
+                self._usual = trainer.training.job.recipe
+            self._brief, self._chosen = brief, chosen
+            self._started, self.playing = number, self.playing or not self._paused_since_asked
+            self.show_training(trainer)
+
+        return self.job(label, prepare, take_over)
+
+    def _leave(self, *, wishes: bool = True) -> None:
+        self._leaving = [thread for thread in self._leaving if thread.is_alive()]
+        if self._trainer:
+            self._leaving.append(self._trainer.close(wishes=wishes))
+        self._trainer = None
+
+    def _complain(self, error: Exception) -> None:
+        self.say(self.studio.explain(error), "error")
+
+    def _brief_now(self) -> Brief:
+        at, wishes = self._running.state()
+        changes = (*at.schedule.until(at.generation).changes, *wishes.as_changes(at.generation))
+        return self._brief.with_changes_made(at.schedule.model_copy(update={"changes": changes}))
+
+    def publish_run(self) -> None:
+        trainer = self._running
+        at, label = trainer.latest, f"{self._brief.recipe} on {self.live.track.name}"
+        if self._chosen and at.generation >= KEPT_FROM_GENERATION - 1:
+            self._chosen = False
+            trainer.keep_soon()
+        self.publish("curve", curve_of(trainer.training.history, at.generation, at.schedule, label))
+        self._publish_settings()
+
+    def _publish_settings(self) -> None:
+        trainer = self._running
+        (at, wishes), job, run = trainer.state(), trainer.training.job, trainer.training.name
+        usual, population = self._usual or job.recipe, len(at.brood.scores)
+        sliders = sliders_of(at.recipe, usual, at.generation, population, at.brood.time_limit_s)
+        for slider in sliders:
+            if slider.key in wishes.settings:
+                slider.value, slider.pending = wishes.settings[slider.key], True
+        self.publish("sliders", sliders)
+        info = RunInfo(
+            recipe=self._brief.recipe,
+            track=self._brief.track,
+            track_name=self.live.track.name,
+            description=job.recipe.description,
+            seed=job.recipe.seed,
+            folder=run,
+            command=self._brief_now().command(),
+            repeat_command=run and repeat_command(run),
+            resume_command=run and resume_command(run),
+        )
+        self.publish("run", info)
+
+
+def _to_compare(curve: Curve | None, earlier: Curve | None) -> Curve | None:
+    """A run that was left almost at once does not take the place of a longer one."""
+    worth_keeping = min(KEPT_FROM_GENERATION, earlier.generation[-1]) if earlier else 0
+    return curve if curve and curve.generation[-1] >= worth_keeping else earlier

@@ -1,0 +1,203 @@
+"""A live room that shows a training's generations, one after another."""
+
+import math
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from lapcraft.apps.studio.places import Place, save_at
+from lapcraft.apps.studio.room import Destination, Work, command
+from lapcraft.apps.studio.train.curve import progress_of
+from lapcraft.apps.studio.train.generation_preview import Entrant, Parade, Venue
+from lapcraft.apps.studio.train.topics import Focus, Progress
+from lapcraft.apps.studio.train.trainer import Trainer, Wishes
+from lapcraft.apps.studio.world.live_room import LiveRoom
+from lapcraft.apps.studio.world.world import World
+from lapcraft.io.errors import InputError
+from lapcraft.model.tracks.obstacles import Obstacle
+
+if TYPE_CHECKING:
+    from lapcraft.apps.studio.studio import Studio
+
+_WATCHING_RATE = 4.0
+_SAMPLE_FRAME_S = 1 / 16
+_SAMPLE_S = 20.0
+"""Simulated seconds."""
+
+
+class ShowRoom(LiveRoom):
+    topics: ClassVar[Mapping[str, Any]] = {"progress": Progress, "focus": Focus, "stop": int | None}
+
+    def __init__(self, studio: "Studio", name: str) -> None:
+        super().__init__(studio, name)
+        self.rate = _WATCHING_RATE
+        self._trainer: Trainer | None = None
+        self._parade: Parade | None = None
+        self._venue: Venue | None = None
+        self._guest: Entrant | None = None
+        self._waiting, self._unshown_s, self._focus = False, 0.0, -1
+        self._saved: tuple[object, str] = None, ""
+        self._stop: float = math.inf
+        """The generation at which training waits."""
+
+    def show_training(self, trainer: Trainer) -> None:
+        self._trainer, self._parade, self._venue, self._guest = trainer, None, None, None
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """With the trainer."""
+        if not (trainer := self._trainer):
+            return
+        due = self._waiting or self._stopped or not self._flat_out
+        if not self._parade or (trainer.latest is not self._parade.snapshot and due):
+            self._put_on_show()
+        self.publish_run()
+        self._publish_progress()
+
+    def publish_run(self) -> None:
+        """Hook: the training has gone on, or has been asked for a change."""
+
+    def unsaved(self) -> Iterator[Work]:
+        """Its boxes are part of the run, which its trainer saves."""
+        yield from ()
+
+    @command
+    def skip(self) -> None:
+        """End this generation's show, and go on to the next."""
+        self._call_next(past_the_stop=True)
+
+    @command
+    def stop_at(self, generation: Annotated[int, Field(ge=1, le=10**9)] | None) -> None:
+        """In this run and later ones, show that generation over and over. Null is never."""
+        self._stop = generation or math.inf
+        self.publish("stop", generation)
+        self.publish_clock()
+        self.catch_up()
+
+    @command
+    def send(self, to: Destination) -> Future[None]:
+        """Save the selected car or the best, and take it to another view."""
+        place = Place.of(self.studio.library, self.place.with_boxes())
+        return self.hand_over(to, self.save(), place)
+
+    @command
+    def save(self, best: bool = False) -> str:
+        """Save the selected car, or else the run's best, with its place. Returns its name."""
+        at, parade = self._running.latest, self._parade
+        if best or self.selected is None or parade is None:
+            driver, wish = at.trials.genes.driver(at.champion), f"generation-{at.generation}"
+        else:
+            driver, wish = parade.driver(self.selected), self.live.labels[self.selected].lower()
+        library, place = self.studio.library, self.place
+        if (driver, place) != self._saved[0] or not (library.folder / self._saved[1]).exists():
+            name = save_at(library, driver, place, f"{place.track.name}-{wish}")
+            self._saved = (driver, place), name
+        return self._saved[1]
+
+    @property
+    def _running(self) -> Trainer:
+        if self._trainer is None:
+            raise InputError("Nothing is training yet. Choose a recipe, or wait a moment.")
+        return self._trainer
+
+    @property
+    def _flat_out(self) -> bool:
+        return math.isinf(self.rate)
+
+    @property
+    def _stopped(self) -> bool:
+        return self._running.latest.generation >= self._stop
+
+    def _put_on_show(self) -> None:
+        at, wishes = self._running.state()
+        first = at.position.tracks[0]
+        if not self._venue or self._venue.trials is not at.trials:
+            self._venue = Venue(at.trials, self._running.training.job.tracks[first])
+        guest = self._guest
+        parade = Parade(self._venue, at, guest, sample=self._flat_out)
+        boxes = wishes.obstacles.get(first, at.trials.tracks[0].obstacles)
+        if self.world and self.world.track is parade.world.track and _boxes(self.world) == boxes:
+            numbered = self.world.boxes  # So that one can be dragged from show to show.
+        else:
+            numbered = dict(enumerate(boxes))
+        if numbered != parade.world.boxes:
+            parade.world.set_boxes(numbered)
+        self._parade, self._waiting, self._focus = parade, False, -1
+        self.set_world(parade.world, selected=len(parade.entrants) - 1 if guest else None)
+        self._publish_focus()
+
+    def _call_next(self, *, past_the_stop: bool = False) -> None:
+        trainer, parade = self._running, self._parade
+        self._waiting = True
+        if parade and trainer.latest is not parade.snapshot:
+            self.catch_up()
+        elif self._stopped and not past_the_stop:
+            self._put_on_show()
+        elif self._stopped or not (self._flat_out and self.playing):
+            trainer.go_on(trainer.latest.generation + 1)
+
+    def publish_clock(self) -> None:
+        """Every change of speed, play and pause comes through here."""
+        super().publish_clock()
+        if not (trainer := self._trainer) or not (parade := self._parade):
+            return
+        racing = self._flat_out and self.playing
+        if racing:
+            trainer.keep_soon()
+        awaited = parade.snapshot.generation + self._waiting
+        trainer.go_on(max(awaited, self._stop) if racing else awaited, flat_out=racing)
+        if parade.sample != self._flat_out:
+            self._put_on_show()
+            self._publish_progress()
+
+    def tick(self, elapsed_s: float) -> None:
+        if not (self._parade and self.playing):
+            return
+        if not self._flat_out:
+            self.drive_for(elapsed_s * self.rate)
+            return
+        # Drawing takes the interpreter from the training, so a sample gets few frames.
+        self._unshown_s += elapsed_s
+        if self._unshown_s >= _SAMPLE_FRAME_S:
+            seconds, self._unshown_s = self._unshown_s * _WATCHING_RATE, 0.0
+            self.drive_for(seconds)
+
+    def drive_for(self, seconds: float) -> None:
+        super().drive_for(seconds)
+        if parade := self._parade:
+            self._publish_focus()
+            stale = parade.sample and parade.world.time_s > _SAMPLE_S
+            if not self._waiting and (stale or parade.is_over()):
+                self._call_next()
+
+    def boxes_changed(self) -> None:
+        if self._parade:
+            first = self._parade.snapshot.position.tracks[0]
+            self._running.wish(Wishes({}, {first: _boxes(self.live)}))
+            self.publish_run()
+
+    def car_moved(self, car: int) -> None:
+        if self._parade:
+            self._parade.prolong()
+
+    def car_selected(self) -> None:
+        if self._parade:
+            self._guest = None if self.selected is None else self._parade.entrant(self.selected)
+            self._focus = -1
+            self._publish_focus()
+
+    def _publish_focus(self) -> None:
+        car = self.live.leader() if self.selected is None else self.selected
+        if self._parade and car != self._focus:
+            self._focus = car
+            self.publish("focus", self._parade.focus(car, selected=self.selected is not None))
+
+    def _publish_progress(self) -> None:
+        trainer, showing = self._running, self._parade.showing if self._parade else ""
+        self.publish("progress", progress_of(trainer.training.history, trainer.latest, showing))
+
+
+def _boxes(world: World) -> tuple[Obstacle, ...]:
+    return tuple(world.boxes.values())

@@ -1,0 +1,177 @@
+"""A GDScript class, in the syntax that Godot 3 and 4 share.
+
+Godot 3 stops at a division by zero, and reads a decimal only nearly. So doubtful divisions go
+through a function, and float32s are rounded after they are read.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from lapcraft.compiler.printers.language import AND, ATOM, Language, paragraphs
+from lapcraft.compiler.translate.arithmetic import converted, value_of
+from lapcraft.compiler.translate.program import (
+    Array,
+    Expression,
+    Function,
+    Given,
+    Known,
+    Local,
+    Member,
+    Operation,
+    Return,
+    Storage,
+    Table,
+    Type,
+)
+
+_RESERVED = """and as assert await bool break breakpoint class class_name const continue elif else
+enum export extends false float for func if in int is master mastersync match namespace not null
+onready or pass preload puppet puppetsync remote remotesync return self setget signal slave static
+super sync tool trait true var void when while yield PI TAU INF NAN OK KEY LEFT abs acos asin atan
+atan2 ceil char clamp convert cos cosh decimals ease exp floor fmod hash len lerp load log max min
+ord posmod pow print randf randi range round seed sign sin sinh smoothstep snapped sqrt stepify str
+tan tanh typeof wrap call connect free get notification reference script set tr _get _init
+_notification _set _to_string _clamp _number _over _rounded _scramble _single _singles _zeros"""
+
+
+class GDScript(Language):
+    SUFFIX, INDENT, COMMENT, END = ".gd", "\t", "#", ""
+    GOES_ON, METHODS_ARE_INDENTED = " \\", False
+    RESERVED = frozenset(_RESERVED.split())
+    WORDS: ClassVar[Mapping[str, str]] = {"not": "not "}
+    FUNCTIONS: ClassVar[Mapping[str, str]] = {
+        **{name: f"{name}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "int", "float")},
+        **{name: f"{name}({{}}, {{}})" for name in ("min", "max", "atan2")},
+        **{
+            name: f"_{name}({{}})" for name in ("single", "singles", "zeros", "rounded", "scramble")
+        },
+        "number": "_number({})",
+        "clamp": "_clamp({}, {}, {})",
+        "over": "_over({}, {})",
+    }
+    HELPERS: ClassVar[Mapping[str, str]] = {
+        "clamp": """
+            func _clamp(x, low, high):
+            \treturn min(x if x > low else low, high)""",
+        "number": """
+            func _number(x):
+            \treturn NAN if x == null else float(x)""",
+        "over": """
+            func _over(a, b):
+            \treturn a / b if b != 0.0 else a * INF""",
+        "rounded": """
+            # A half goes to the even side.
+            func _rounded(x):
+            \treturn 2.0 * round(x / 2.0) if abs(fmod(x, 1.0)) == 0.5 else round(x)""",
+        "scramble": """
+            func _scramble(x):
+            \tx &= 0xFFFFFFFF
+            \tx = ((x ^ (x >> 16)) * -0x7A143595) & 0xFFFFFFFF
+            \tx = ((x ^ (x >> 13)) * -0x3D4D51CB) & 0xFFFFFFFF
+            \treturn x ^ (x >> 16)""",
+        "single": """
+            # The nearest 32-bit float. A colour holds those in every build of Godot.
+            func _single(x):
+            \treturn Color(x, 0.0, 0.0).r""",
+        "singles": """
+            func _singles(values):
+            \tfor at in range(values.size()):
+            \t\tvalues[at] = Color(values[at], 0.0, 0.0).r
+            \treturn values""",
+        "zeros": """
+            func _zeros(size):
+            \tvar values = []
+            \tfor _at in range(size):
+            \t\tvalues.append(0.0)
+            \treturn values""",
+    }
+
+    def file(self, name: str, header: Sequence[str]) -> str:
+        """The script is its own class, which takes the name that it is loaded under."""
+        program = self.program
+        members = [line for member in program.members for line in self._member(member)]
+        constants = [self._constant(each) for each in program.constants]
+        functions, tables = self.functions(), [self._table(each) for each in program.tables]
+        parts = self.facts(), members, *functions, *self.helpers(), constants, *tables
+        return "\n".join(paragraphs(self.comment_lines(header), *parts)) + "\n"
+
+    def _constant(self, constant: Known) -> str:
+        value = self.constant(constant)
+        return f"{'var' if '(' in value else 'const'} {self.name(constant)} = {value}"
+
+    def _member(self, member: Member | Storage) -> list[str]:
+        if isinstance(member, Storage):
+            value = self.template("zeros").format(member.size or 0)
+        else:
+            value = self.text(converted(Known(member.initial), member.type))
+        return [*self.comment(member.about), f"var {self.name(member)} = {value}"]
+
+    def _table(self, table: Table) -> list[str]:
+        floats = table.type == "float"
+        before, after = self.template("singles").split("{}") if floats else ("", "")
+        heading = f"{'var' if floats else 'const'} {self.name(table)} = {before}["
+        return [heading, *self.indented(self.rows(table)), f"]{after}"]
+
+    def fact(self, name: str, kind: Type, value: str | list[str]) -> list[str]:
+        if isinstance(value, str):
+            return [f"const {name} = {value}"]
+        return [f"const {name} = [", *self.indented(value), "]"]
+
+    def making(self, name: str, file: str) -> list[str]:
+        return [f"var driver = load({json.dumps(f'res://{file}')}).new()"]
+
+    def receiving(self, names: Sequence[str], call: str) -> list[str]:
+        if len(names) == 1:
+            return super().receiving(names, call)
+        each = (f"var {name} = controls[{at}]" for at, name in enumerate(names))
+        return [f"var controls = {call}", *each]
+
+    def refusal(self, quoted: str) -> list[str]:
+        """It has no exceptions, so the function gives zeros."""
+        zeros = tuple(converted(Known(0), kind) for kind in self.writing.returns)
+        return [f"push_error({quoted})", *self.lines([Return(zeros)])]
+
+    def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
+        if isinstance(thing, Known | Table):
+            return thing.name.upper()
+        return "_" * (not isinstance(thing, Local | Given) and not thing.public) + thing.name
+
+    def signature(self, function: Function) -> str:
+        return f"func {self.name(function)}({', '.join(map(self.name, function.parameters))})"
+
+    def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
+        return f"var {name}"
+
+    def choice(self, condition: str, chosen: str, otherwise: str) -> str:
+        return f"{chosen} if {condition} else {otherwise}"
+
+    def heading(self, word: str, condition: str) -> str:
+        return f"{word} {condition}"
+
+    def block(self, heading: str, lines: list[str]) -> list[str]:
+        return [f"{heading}:", *self.indented(lines or ["pass"])]
+
+    def otherwise(self, first: list[str], rest: list[str], *, chained: bool) -> list[str]:
+        return first + ([f"el{rest[0]}", *rest[1:]] if chained else self.block("else", rest))
+
+    def loop(self, counter: str, start: str, stop: str) -> str:
+        return f"for {counter} in range({stop if start == '0' else f'{start}, {stop}'})"
+
+    def length(self, array: Array) -> str:
+        return f"{self.reference(array)}.size()"
+
+    def resize(self, array: Storage, size: str) -> str:
+        return f"{self.reference(array)} = {self.template('zeros').format(size)}"
+
+    def operation(self, operation: Operation) -> tuple[str, int]:
+        if operation.name == "/" and not _is_never_zero(operation.operands[1]):
+            return self.template("over").format(*map(self.text, operation.operands)), ATOM
+        text, binding = super().operation(operation)
+        return text, AND if operation.name == "not" else binding
+
+
+def _is_never_zero(value: Expression) -> bool:
+    if isinstance(value, Operation) and value.name == "max":
+        return any((value_of(each) or 0) > 0 for each in value.operands)
+    return bool(value_of(value))

@@ -1,0 +1,236 @@
+"""Translates the statements of one function.
+
+A name whose value is known needs no variable. It gets one, and is *pinned* to it, when a loop or a
+branch that is only decided at run time may change it.
+"""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from lapcraft.compiler.translate import arithmetic
+from lapcraft.compiler.translate.expressions import SIGNS, Caller, Scope
+from lapcraft.compiler.translate.primitives import stored
+from lapcraft.compiler.translate.program import (
+    Assign,
+    Expression,
+    For,
+    Given,
+    If,
+    Jump,
+    Known,
+    Local,
+    Return,
+    Statement,
+    Table,
+    While,
+    parts_of,
+)
+from lapcraft.compiler.translate.values import (
+    NotKnown,
+    Untranslatable,
+    Value,
+    numbers_in,
+    with_numbers,
+)
+
+
+class Body(Scope):
+    def __init__(self, function: Callable[..., Any], caller: Caller) -> None:
+        super().__init__(function, caller)
+        self.returned: Value = ()
+        """The shape of what it returns."""
+        self._pinned: set[str] = set()
+
+    def run(self, nodes: list[ast.stmt]) -> None:
+        for node in nodes:
+            if self.block and isinstance(self.block[-1], Return | Jump):
+                return
+            try:
+                self._statement(node)
+            except Untranslatable as error:
+                error.add_note(f"in {ast.unparse(node).splitlines()[0]}")
+                raise
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Expr(value=value):
+                self.value(value)
+            case ast.Assign(
+                targets=[ast.Tuple(elts=targets)], value=ast.Subscript(slice=ast.Slice())
+            ):
+                self._assign_slice(targets, node.value)
+            case ast.Assign(targets=[first, *others], value=value):
+                self._assign(first, self.value(value, ast.unparse(first)))
+                for target in others:
+                    self._assign(target, self.value(first))
+            case ast.AnnAssign(target=target, value=ast.expr() as value):
+                self._assign(target, self.value(value))
+            case ast.AugAssign(target=target, op=sign, value=value):
+                operands = self.value(target), self.value(value)
+                self._assign(target, arithmetic.worked(SIGNS[type(sign)], *operands))
+            case ast.Return(value=value):
+                self.returned = self.value(value) if value else ()
+                self.add(Return(tuple(numbers_in(self.returned))))
+            case ast.If(test=test, body=body, orelse=otherwise):
+                self._branch(test, body, otherwise)
+            case ast.While():
+                self._while(node)
+            case ast.For(target=ast.Name(id=name)):
+                self._for(name, node)
+            case ast.Break() | ast.Continue():
+                self.add(Jump("break" if isinstance(node, ast.Break) else "continue"))
+            case _:
+                raise Untranslatable("cannot translate this statement")
+
+    def _assign_slice(self, targets: list[ast.expr], node: Any) -> None:
+        array, first = self.value(node.value), self.value(node.slice.lower)
+        for number, target in enumerate(targets):
+            index = arithmetic.worked("+", first, Known(number))
+            self._assign(target, arithmetic.element(array, index))
+
+    def _assign(self, target: ast.expr, value: Value) -> None:
+        """All values are worked out before any place changes, as in Python."""
+        changes = self._changes(target, value)
+        for number, change in enumerate(changes):
+            if any(done.place in parts_of(change.value) for done in changes[:number]):
+                name = f"next_{getattr(change.place, 'name', 'value')}"
+                kept = self.local(name, change.value.type)
+                self.add(Assign(kept, change.value))
+                change.value = kept
+        self.block += [change for change in changes if change.place != change.value]
+
+    def _changes(self, target: ast.expr, value: Value) -> list[Assign]:
+        if isinstance(target, ast.Tuple):
+            pairs = zip(target.elts, value, strict=True)
+            return [change for pair in pairs for change in self._changes(*pair)]
+        if isinstance(target, ast.Subscript):
+            index = self.value(target.slice)
+            indices = index if isinstance(index, tuple) else (index,)
+            return [stored(value, self.value(target.value), *indices)]
+        if isinstance(target, ast.Attribute):
+            return [stored(value, self.value(target))]
+        if not isinstance(target, ast.Name):
+            raise Untranslatable("cannot assign to this")
+        if target.id in self._pinned and target.id in self.names:
+            places, numbers = numbers_in(self.names[target.id]), numbers_in(value)
+            if any(p.type != n.type != "int" for p, n in zip(places, numbers, strict=True)):
+                raise Untranslatable(f"{target.id} changes its type")
+            pairs_to_set = zip(places, numbers, strict=True)
+            return [Assign(p, arithmetic.converted(n, p.type)) for p, n in pairs_to_set]
+        changes: list[Assign] = []
+        whole = isinstance(value, tuple)
+
+        def keep(number: Expression | Given, name: str) -> Value:
+            if isinstance(number, Given) or (
+                target.id not in self._pinned
+                and (isinstance(number, Known) or (whole and arithmetic.value_of(number)))
+            ):
+                return number
+            changes.append(Assign(local := self.local(name, number.type), number))
+            return local
+
+        self.names[target.id] = with_numbers(value, target.id, keep)
+        return changes
+
+    @contextmanager
+    def _pinning(self, names: set[str]) -> Iterator[None]:
+        """Names that are first set within, and are not pinned, are forgotten afterwards."""
+        before, self._pinned = self._pinned, self._pinned | names
+        for name in sorted(names & self.names.keys() - before):
+            self._assign(ast.Name(name), self.names.pop(name))
+        kept = self.names.keys() | names
+        try:
+            yield
+        finally:
+            self._pinned = before
+            self.names = {name: value for name, value in self.names.items() if name in kept}
+
+    def _nested(
+        self, nodes: list[ast.stmt], first: tuple[str, Value] | None = None
+    ) -> list[Statement]:
+        outer, self.block = self.block, []
+        try:
+            if first:
+                self._assign(ast.Name(first[0]), first[1])
+            self.run(nodes)
+            return self.block
+        finally:
+            self.block = outer
+
+    def _branch(self, test: ast.expr, body: list[ast.stmt], otherwise: list[ast.stmt]) -> None:
+        if isinstance(condition := self.condition(test), Known):
+            return self.run(body if condition.value else otherwise)
+        one, other = _set_in(body), _set_in(otherwise)
+        with self._pinning((one | other) & self.names.keys() | one & other):
+            return self.add(If(condition, self._nested(body), self._nested(otherwise)))
+
+    def _while(self, node: ast.While) -> None:
+        lanes = ast.unparse(node.test)
+        rest = [each for each in node.body if ast.unparse(each) != f"{lanes} &= {lanes} - 1"]
+        if len(rest) < len(node.body):  # It visits the lanes of a mask, of which there is one.
+            return self._branch(node.test, rest, [])
+        with self._pinning(_set_in(node.body) & self.names.keys()):
+            return self.add(While(self.condition(node.test), self._nested(node.body)))
+
+    def _for(self, name: str, node: ast.For) -> None:
+        listed: Table | None = None
+        if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "range":
+            start, stop = [Known(0), *map(self.value, node.iter.args)][-2:]
+            if len(node.iter.args) > 2:
+                raise Untranslatable("a range cannot have a step")
+        else:
+            items = self.value(node.iter)
+            if not all(isinstance(item, Known) for item in items):
+                return self._written_out(name, items, node.body)
+            listed = Table(f"each_{name}", np.array([item.value for item in items]))
+            start, stop = Known(0), Known(len(items))
+        known = isinstance(start, Known) and isinstance(stop, Known)
+        numbers = [Known(n) for n in range(int(start.value), int(stop.value))] if known else []
+        jumps = any(isinstance(each, ast.Break | ast.Continue) for each in ast.walk(node))
+        may_write_out = known and not listed and not (jumps and numbers)
+        if may_write_out and len(numbers) < 2:
+            return self._written_out(name, numbers, node.body)
+        names, length = dict(self.names), len(self.block)
+        try:
+            return self._counted(name, start, stop, listed, node.body)
+        except NotKnown:
+            if not may_write_out:
+                raise
+        self.names, self.block[length:] = names, []
+        return self._written_out(name, numbers, node.body)
+
+    def _counted(
+        self, name: str, start: Value, stop: Value, listed: Table | None, body: list[ast.stmt]
+    ) -> None:
+        self.names.pop(name, None)
+        changed = _set_in(body) & self.names.keys()
+        if any(isinstance(part, Local) and part.name in changed for part in parts_of(stop)):
+            self.add(Assign(last := self.local(f"{name}_stop", "int"), stop))
+            stop = last
+        with self._pinning(changed):
+            counter = self.local(f"{name}_number" if listed else name, "int", "counter")
+            first = (name, arithmetic.element(listed, counter)) if listed else None
+            if not listed:
+                self.names[name] = counter
+            self.add(For(counter, start, stop, self._nested(body, first)))
+
+    def _written_out(self, name: str, items: Any, body: list[ast.stmt]) -> None:
+        for item in items:
+            self.names[name] = item
+            self.run(body)
+        self.names.pop(name, None)
+
+
+def _set_in(nodes: list[ast.stmt]) -> set[str]:
+    """Loops' counters are variables of their own."""
+    everything = [each for node in nodes for each in ast.walk(node)]
+    counters = [each.target for each in everything if isinstance(each, ast.For)]
+    return {
+        each.id
+        for each in everything
+        if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store) and each not in counters
+    }

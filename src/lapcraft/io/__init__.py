@@ -1,0 +1,1 @@
+"""Users' input and our output: errors, files, schemas, settings and tables."""

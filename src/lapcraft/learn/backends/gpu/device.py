@@ -1,0 +1,144 @@
+"""The GPU: finding it, compiling kernels for it, and driving batches on it."""
+
+import linecache
+import logging
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from importlib import import_module
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numba
+import numpy as np
+
+from lapcraft.io.errors import InputError
+from lapcraft.io.extras import missing_extra
+from lapcraft.learn.backends.gpu import layout
+from lapcraft.learn.backends.gpu.program import built_in, program_for
+from lapcraft.learn.backends.gpu.source import KERNEL, Source, source_of
+from lapcraft.learn.evolution.prepared_track import Batch
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.engine.group import Group, Outcome
+from lapcraft.sim.engine.state import Runs
+
+THREADS_PER_BLOCK = 2 * layout.WARP
+"""Few, so that a small batch is still spread over many multiprocessors."""
+MOST_PARAMETERS = 2**28
+"""Of all the cars in one launch: a gigabyte, and well within an int32."""
+_MOST_LAUNCHES = 8
+"""So many run side by side, since one track's runs seldom fill a GPU."""
+
+_log = logging.getLogger("lapcraft")
+
+
+def find_cuda() -> Any:
+    """The `cuda` module, with a GPU behind it; or Numba's simulator, if that is turned on."""
+    if numba.config.ENABLE_CUDASIM:
+        _log.warning("NUMBA_ENABLE_CUDASIM is set, so the GPU is simulated, very slowly.")
+        from numba import cuda as simulator
+
+        return simulator
+    try:
+        cuda = import_module("numba_cuda_mlir.cuda")
+    except ImportError as error:
+        raise missing_extra("cuda", "--device cuda", error) from error
+    try:
+        cuda.current_context()
+    except Exception as error:  # The driver, its loader and the bindings each have their own.
+        reason = " ".join(str(error).split()).rstrip(":. ")
+        raise InputError(
+            f"--device cuda found no NVIDIA GPU that it can use ({reason}).\n"
+            "Check that nvidia-smi lists one, or leave --device out to train on the CPU."
+        ) from error
+    return cuda
+
+
+def defined(source: Source, cuda: Any) -> Callable[..., None]:
+    """The kernel's function. Its source holds only the engine's names, and numbers."""
+    name = f"<lapcraft kernel {hash(source.text):x}>"
+    linecache.cache[name] = len(source.text), None, source.text.splitlines(True), name
+    # A first warning would add its registry while the simulator's other threads read these.
+    space: dict[str, Any] = {"cuda": cuda, "__name__": __name__, "__warningregistry__": {}}
+    exec(compile(source.text, name, "exec"), space)
+    kernel: Callable[..., None] = space[KERNEL]
+    return kernel
+
+
+class _Kernel(NamedTuple):
+    compiled: Any
+    arguments: list[str]
+
+
+class _Launch(NamedTuple):
+    kernel: _Kernel
+    arrays: dict[str, Any]
+    runs: Runs
+
+
+class Device:
+    def __init__(self, cuda: Any) -> None:
+        self._cuda = cuda
+        self._kernels: dict[Hashable, _Kernel] = {}
+        self._courses: WeakKeyDictionary[Track, tuple[object, dict[str, Any]]] = WeakKeyDictionary()
+        self._streams = [cuda.stream() for _ in range(_MOST_LAUNCHES)]
+
+    def roll_out(self, batches: Iterable[Batch]) -> list[Outcome]:
+        """What `Group.roll_out` gives for each batch, but for rounding."""
+        jobs: list[tuple[Group, Runs]] = []
+        waiting: list[_Launch] = []
+        for group, entries, values in batches:
+            jobs.append((group, runs := group.make_runs(entries, values)))
+            for part in _parts(runs):
+                waiting.append(self._prepare(group, part))
+                if len(waiting) == _MOST_LAUNCHES:
+                    self._run(waiting)
+        self._run(waiting)
+        return [group.outcome(runs) for group, runs in jobs]
+
+    def _kernel(self, group: Group) -> _Kernel:
+        if (key := built_in(group)) not in self._kernels:
+            source = source_of(program_for(group))
+            compiled = self._cuda.jit(defined(source, self._cuda))
+            self._kernels[key] = _Kernel(compiled, [array.name for array in source.arguments])
+        return self._kernels[key]
+
+    def _sent(self, arrays: layout.Arrays) -> dict[str, Any]:
+        return {name: self._cuda.to_device(array) for name, array in arrays.items()}
+
+    def _course(self, group: Group) -> dict[str, Any]:
+        """It stays on the device for as long as its track is kept."""
+        course, sent = self._courses.get(group.track, (None, {}))
+        if course is not group.course:
+            sent = self._sent(layout.packed_course(group.course))
+            self._courses[group.track] = group.course, sent
+        return sent
+
+    def _prepare(self, group: Group, runs: Runs) -> _Launch:
+        arrays = self._course(group) | self._sent(layout.packed_runs(runs, group.setup.limits))
+        arrays["parameters"] = self._cuda.device_array(layout.parameters_size(runs), np.float32)
+        return _Launch(self._kernel(group), arrays, runs)
+
+    def _run(self, launches: list[_Launch]) -> None:
+        """Run these to their ends, and empty the list."""
+        self._cuda.synchronize()  # What they read was sent on another stream.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*Grid size.*")  # A small batch is no mistake.
+            for (kernel, arrays, runs), stream in zip(launches, self._streams, strict=False):
+                threads = min(THREADS_PER_BLOCK, len(runs.entries))
+                blocks = -(-len(runs.entries) // threads)
+                arguments = [arrays[name] for name in kernel.arguments]
+                kernel.compiled[blocks, threads, stream](*arguments)
+        self._cuda.synchronize()
+        for launch in launches:
+            layout.unpack_results(launch.arrays, launch.runs)
+        launches.clear()
+
+
+def _parts(runs: Runs) -> Iterator[Runs]:
+    """Views, each small enough for one launch."""
+    most = max(1, MOST_PARAMETERS // runs.values.shape[1])
+    for first in range(0, len(runs.entries), most):
+        part = slice(first, first + most)
+        yield runs._replace(
+            entries=runs.entries[part], results=runs.results[part], laps_s=runs.laps_s[part]
+        )

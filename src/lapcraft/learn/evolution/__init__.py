@@ -1,0 +1,1 @@
+"""Evolution: genes, the trials that score them, and the loop over generations."""

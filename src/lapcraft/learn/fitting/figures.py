@@ -1,0 +1,138 @@
+"""For each dynamics model, the figures that a log can show, and where to start looking for them."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lapcraft.learn.fitting.stretches import Stretches
+from lapcraft.model.cars.bicycle import GRAVITY
+
+
+class Seen(NamedTuple):
+    """About the most of each that a log holds."""
+
+    speed_mps: float
+    reverse_mps: float
+    sideways_mps: float
+    yaw_radps: float
+    drive_mps2: float
+    brake_mps2: float
+    cornering_mps2: float
+    """In any direction."""
+    sideways_mps2: float
+    turn_radpm: float
+    """At full steering."""
+
+    @classmethod
+    def in_(cls, stretches: Stretches) -> Self:
+        def most(values: np.ndarray, least: float) -> float:
+            return max(float(np.quantile(values, 0.99)), least)
+
+        speeds, pulls = stretches.velocities.real, stretches.pulls
+        speed = most(np.abs(stretches.velocities), 0.01)
+        steered = (stretches.own_controls[..., 0] * speeds).ravel()
+        turn = abs(steered @ stretches.yaw_rates.ravel()) / (steered @ steered + 1e-12)
+        drive = most(pulls.real, speed / 30)
+        return cls(
+            speed_mps=speed,
+            reverse_mps=most(-speeds, 0),
+            sideways_mps=most(np.abs(stretches.velocities.imag), 0),
+            yaw_radps=most(np.abs(stretches.yaw_rates), 0.01),
+            drive_mps2=drive,
+            brake_mps2=most(-pulls.real, drive),
+            cornering_mps2=most(np.abs(pulls), speed / 30),
+            sideways_mps2=most(np.abs(pulls.imag), speed / 30),
+            turn_radpm=max(float(turn), 1e-4),
+        )
+
+
+class Figure(NamedTuple):
+    guess: float
+    """What it is pulled towards, as far as the log says nothing."""
+    small: float = 0.0
+    """Above this it moves by ratios, and below by differences; 0 is a tenth of the guess."""
+    plain: float | None = None
+    """What it is set to, unless that makes the fit worse."""
+    varied: bool = False
+    """Whether training randomises it."""
+
+
+class Sought(NamedTuple):
+    figures: dict[str, Figure]
+    starts: list[dict[str, float]]
+    """Each is a search from the guesses, but for these."""
+
+
+def _pedals(seen: Seen) -> dict[str, Figure]:
+    # A driver that has met too high a speed is safe in a slower car, but not the other way round.
+    unreached = 1.5 * seen.speed_mps
+    reverse = max(seen.reverse_mps, seen.speed_mps / 5)
+    return {
+        "drive_mps2": Figure(seen.drive_mps2, varied=True),
+        "brake_mps2": Figure(seen.brake_mps2, varied=True),
+        "top_speed_mps": Figure(0.99 * seen.speed_mps, plain=unreached),
+        "reverse_speed_mps": Figure(0.98 * reverse, plain=reverse),
+    }
+
+
+def _bicycle(seen: Seen, length_m: float, mass_kg: float) -> Sought:
+    axle_m, friction = 0.3 * length_m, seen.cornering_mps2 / GRAVITY
+    lock_deg = math.degrees(math.atan(2 * axle_m * seen.turn_radpm))
+    drag = mass_kg * seen.drive_mps2 / seen.speed_mps**2
+    figures = _pedals(seen) | {
+        "front_axle_m": Figure(axle_m),
+        "rear_axle_m": Figure(axle_m),
+        "inertia_kgm2": Figure(mass_kg * axle_m**2),
+        "mass_height_m": Figure(axle_m / 4),
+        "friction": Figure(friction, varied=True),
+        "front_stiffness_per_rad": Figure(12, varied=True),
+        "rear_stiffness_per_rad": Figure(16, varied=True),
+        "lock_deg": Figure(max(lock_deg, 20), varied=True),
+        "steering_rate_degps": Figure(150, plain=1e4),
+        "front_drive": Figure(0.9, small=1, plain=1),
+        "rear_drive": Figure(0.9, small=1, plain=1),
+        "drag_kgpm": Figure(0.1 * drag, small=0.2 * drag, plain=0),
+    }
+    unlimited = {"top_speed_mps": 1.5 * seen.speed_mps}
+    on_rails = {"front_stiffness_per_rad": 60.0, "rear_stiffness_per_rad": 80.0}
+    on_rails |= {"friction": 3 * friction, "steering_rate_degps": 1000, "lock_deg": lock_deg}
+    soft = {"front_stiffness_per_rad": 5.0, "rear_stiffness_per_rad": 7.0, "lock_deg": 28.0}
+    # The body's size may be only a guess.
+    small = {name: figures[name].guess / 6 for name in ("front_axle_m", "rear_axle_m")}
+    small |= {"mass_height_m": axle_m / 20, "inertia_kgm2": mass_kg * (axle_m / 8) ** 2}
+    starts = [{}, unlimited | {"lock_deg": lock_deg}, on_rails, soft | unlimited, soft | small]
+    return Sought(figures, starts)
+
+
+def _arcade(seen: Seen, length_m: float, mass_kg: float) -> Sought:
+    rate, per_m = math.degrees(seen.yaw_radps), math.degrees(seen.turn_radpm)
+    slowing, speed = seen.drive_mps2 / seen.speed_mps, seen.speed_mps
+    figures = _pedals(seen) | {
+        "drive_fade_per_mps": Figure(0, 0.5 / speed, plain=0),
+        "turn_fade_per_mps2": Figure(0, 0.5 / seen.drive_mps2, plain=0),
+        "turning_degps2": Figure(0, 2 * rate, plain=0, varied=True),
+        "turn_rate_degps": Figure(0, rate / 3, plain=0, varied=True),
+        "turn_degpm": Figure(0, per_m / 3, plain=0, varied=True),
+        "turn_fade_per_mps": Figure(0, 0.5 / speed, plain=0),
+        "drag_per_m": Figure(0, 0.3 * slowing / speed, plain=0),
+        "linear_friction_per_s": Figure(slowing / 2, 0.3 * slowing, plain=0),
+        "angular_friction_per_s": Figure(8),
+        "sideways_friction_per_s": Figure(5, varied=True),
+        # A limit that is never reached has no slope, so the search starts below what was seen.
+        # A driver that has met too little grip is safe with more, so hardly more is assumed.
+        "grip_mps2": Figure(0.9 * seen.sideways_mps2, plain=1.05 * seen.sideways_mps2, varied=True),
+    }
+    free = {"top_speed_mps": 1.5 * speed, "grip_mps2": 2 * seen.sideways_mps2}
+    starts = [
+        {"turning_degps2": 8 * rate},
+        {"turn_degpm": per_m},
+        {"turn_degpm": per_m, "angular_friction_per_s": 50} | free,
+        {"turn_rate_degps": rate, "angular_friction_per_s": 50} | free,
+    ]
+    return Sought(figures, starts)
+
+
+SOUGHT: dict[str, Callable[[Seen, float, float], Sought]] = {"bicycle": _bicycle, "arcade": _arcade}
+"""By model, from what was seen and the body's length and mass."""

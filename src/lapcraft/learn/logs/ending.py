@@ -1,0 +1,50 @@
+"""What may stand at the end of a log and pass for a row."""
+
+import re
+
+from lapcraft.io.tables.cells import split
+from lapcraft.learn.logs.fields import Kind
+from lapcraft.learn.logs.layout import Layout, quote_lists
+
+_EARLIER_ROWS = 50
+_SUMMARY = re.compile(
+    r"\W*(?:(?:grand )?totals?|sum(?:me)?|average|avg|mean|median|min|max|count|gesamt)\b", re.I
+)
+
+
+def summary_at(text: str, layout: Layout) -> int | None:
+    """Where the totals or averages that a spreadsheet's user added begin."""
+    found = None
+    while True:
+        start, end = _last_line(text, len(text) if found is None else found)
+        line = text[start:end]
+        if not (_SUMMARY.match(line) and layout.separator in line and re.search(r"\d", line)):
+            return found
+        found = start
+
+
+def _last_line(text: str, end: int) -> tuple[int, int]:
+    while end and text[end - 1].isspace():
+        end -= 1
+    return text.rfind("\n", 0, end) + 1, end
+
+
+def cut_off_at(text: str, layout: Layout) -> int | None:
+    """Where the last line begins, if whatever wrote the log was stopped before its end."""
+    start, end = _last_line(text, len(text))
+    last = text[start:end]
+    if not re.match(r"""[\s"'(\[,;|+.-]*\d""", last):
+        return None
+    if last.count("[") > last.count("]") or (last.count('"') % 2 and text.count('"') % 2):
+        return start
+    cells = split(quote_lists(last) if layout.bare_lists else last, layout.separator)
+    if last.count('"') % 2 or last.count("]") > last.count("["):
+        return None  # the end of a list that runs over several lines
+    if len(cells) < layout.filled and not text[end:].count(layout.separator):
+        return start
+    if end < len(text) or layout.fields[-1].kind != Kind.PLAIN or len(cells) != len(layout.fields):
+        return None
+    # With no line end, a number shorter than any above it has probably lost its last digits.
+    above = text[max(0, start - _EARLIER_ROWS * len(last)) : start].split("\n")[1:-1]
+    lengths = [len(line.rpartition(layout.separator)[2].strip(' "-')) for line in above if line]
+    return start if len(lengths) >= 10 and len(cells[-1].lstrip("-")) < min(lengths) else None

@@ -1,0 +1,1 @@
+"""Optimisers, which propose genomes and are told their scores. They know nothing of cars."""

@@ -1,0 +1,11 @@
+"""The optimisers. Each has a file, and its settings have a `build` that makes it."""
+
+from typing import Annotated, get_args
+
+from lapcraft.io.schema import one_of
+from lapcraft.learn.optimisers.cma import CmaSettings
+from lapcraft.learn.optimisers.genetic import GeneticSettings
+from lapcraft.learn.optimisers.plus import PlusSettings
+
+OptimiserSettings = CmaSettings | GeneticSettings | PlusSettings
+OptimiserTable = Annotated[OptimiserSettings, one_of("kind", *get_args(OptimiserSettings))]

@@ -1,0 +1,81 @@
+"""A driver at the wheel of a car that need not be its own."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapcraft.io.errors import InputError
+from lapcraft.model.cars.resize import resized
+from lapcraft.model.cars.sensors import MAX_RAYS
+from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.engine.answers import MOTION, POSE, Answerer
+
+
+class Pilot(Protocol):
+    """Whatever works the controls of a batch of cars."""
+
+    game: Driver
+    """What to simulate: the logged car, with any further sensors that the pilot needs."""
+
+    def restart(self, cars: NDArray[np.intp]) -> None:
+        """These cars begin new runs."""
+
+    def controls(self, readings: NDArray[np.float32], poses: Floats, motion: Floats) -> Floats:
+        """Steering and pedal for the next row."""
+
+
+class DriverPilot:
+    """The driver brings its own sensors, scaled to the car, and decides at its own rate."""
+
+    def __init__(self, driver: Driver, game: Driver, track: Track, cars: int) -> None:
+        car, own = game.car, driver.car
+        held_mps = driver.held_speed_mps
+        if own.length_m != car.length_m:
+            own = resized(own, car.length_m / own.length_m)
+            held_mps *= own.top_speed_mps / driver.car.top_speed_mps
+        fans = () if own.rays == car.rays else own.rays
+        first_ray = car.ray_count if fans else 0
+        if first_ray + own.ray_count > MAX_RAYS:
+            raise InputError(
+                f"The driver's {own.ray_count} rays and the recipe's {car.ray_count} are over the "
+                f"limit of {MAX_RAYS}. Use fewer, or leave out --recipe."
+            )
+        gauges = [gauge for gauge in own.gauges if gauge.reads not in car.sensor_names]
+        gauges = [gauge for gauge in gauges if gauge.reads != "feeler_ratio"]  # It works that out.
+        if fans and "feeler_ratio" in car.sensor_names:
+            raise InputError(
+                "The recipe's feeler_ratio would count the driver's own rays too. Record a driver "
+                "that has the recipe's rays, or leave out --recipe."
+            )
+        both = car.model_copy(update={"rays": car.rays + fans, "gauges": (*car.gauges, *gauges)})
+        self.game = game.model_copy(update={"car": both})
+
+        row_s = game.decision_steps * car.step_s
+        rows = round(driver.decision_steps * own.step_s / row_s)
+        self._every = max(1, min(rows, MAX_DECISION_STEPS // game.decision_steps))
+        seated = {
+            "car": car.model_copy(update={"rays": own.rays, "gauges": own.gauges}),
+            "decision_steps": self._every * game.decision_steps,
+            "held_speed_mps": held_mps,
+        }
+        self._answerer = Answerer(driver.model_copy(update=seated), track)
+        places = {name: at for at, name in enumerate((*both.sensor_names, *POSE, *MOTION))}
+        places |= {name: at for at, name in enumerate(both.sensor_names)}  # With their noise.
+        places |= {f"ray_{ray}_m": first_ray + ray for ray in range(own.ray_count)}
+        self._sources = [places[name] for name in self._answerer.names]
+        self._memory = self._answerer.new_memory(cars)
+        self._chosen, self._ages = np.zeros((cars, 2)), np.zeros(cars, int)
+
+    def restart(self, cars: NDArray[np.intp]) -> None:
+        self._memory[cars], self._ages[cars] = 0, 0
+
+    def controls(self, readings: NDArray[np.float32], poses: Floats, motion: Floats) -> Floats:
+        due = np.flatnonzero(self._ages % self._every == 0)
+        self._ages += 1
+        if len(due):
+            known, memory = np.hstack([readings, poses, motion])[due], self._memory[due]
+            self._chosen[due] = self._answerer.answer(known[:, self._sources], memory)
+            self._memory[due] = memory
+        return self._chosen.copy()

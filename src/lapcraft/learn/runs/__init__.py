@@ -1,0 +1,1 @@
+"""The run folder, and finding a driver wherever a user names one."""

@@ -1,0 +1,163 @@
+"""Evolving and evaluating in memory on one thread, as studies do many times over.
+
+    search = Search("racer", seed=3, settings={"optimiser.kind": "genetic"})
+    lapped = [generation.results.lapped for generation in search.run(40)]
+    on_ice = search.carry_on({"car.friction": 0.5})
+    on_ice.run(20)
+    scores = on_ice.evaluate(search.driver(), "flyover", trials=50).score
+
+A search breeds the same generations as `train` does with the same recipe and seed.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import Source
+from lapcraft.io.settings import combined, with_given
+from lapcraft.learn.evolution.champion import Champion
+from lapcraft.learn.evolution.evolution import Brood, Evolution
+from lapcraft.learn.evolution.opponent import Rival
+from lapcraft.learn.evolution.prepared_track import Ground, StartSettings, drive
+from lapcraft.learn.evolution.results import Results
+from lapcraft.learn.evolution.schedule import Position
+from lapcraft.learn.evolution.traffic import Traffic, TrafficSettings
+from lapcraft.learn.recipes.load import TrackSource, TrackSources, load_job, shared_track
+from lapcraft.learn.runs.load import with_settings
+from lapcraft.learn.training.plan import RecipePlan
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Floats
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.starts import scattered
+
+_EVALUATION = 8
+"""A stream of random numbers that no training uses."""
+
+
+class Generation(NamedTuple):
+    number: int
+    """From 1."""
+    genomes: Floats
+    scores: Floats
+    """(genomes,) each one's mean over its runs."""
+    results: Results
+    """(genomes, runs) laps, best lap, progress, contacts and more."""
+    position: Position
+    """The stage, and the tracks that were in use."""
+    time_limit_s: float
+
+
+class Search:
+    def __init__(
+        self,
+        recipe: Source,
+        *,
+        seed: int | None = None,
+        tracks: TrackSources | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`settings` are as for `--set`. Built-in tracks are loaded once in a process."""
+        self._source, self._settings = recipe, with_given(settings, seed=seed)
+        job = load_job(recipe, tracks, None, self._settings)
+        self.recipe, self.tracks = job.recipe, job.tracks
+        self._evolution = Evolution(RecipePlan(job, threads=1))
+        self._latest: Brood | None = None
+        self.generations: list[Generation] = []
+        """Those that this search bred itself."""
+
+    @property
+    def car_steps(self) -> int:
+        return self._evolution.trials.car_steps
+
+    def step(self) -> Generation:
+        evolution = self._evolution
+        genomes, scores, outcomes, limit_s = self._latest = evolution.breed()
+        step_s = evolution.trials.genes.parameters.driver.car.step_s
+        results = Results.of(outcomes, len(genomes), step_s)
+        self.generations.append(
+            Generation(evolution.generation, genomes, scores, results, evolution.position, limit_s)
+        )
+        return self.generations[-1]
+
+    def run(
+        self, generations: int, until: Callable[[Generation], object] = lambda _: False
+    ) -> list[Generation]:
+        """Breed this many more, or fewer if one satisfies `until`, and return them."""
+        first = len(self.generations)
+        for _ in range(generations):
+            if until(self.step()):
+                break
+        return self.generations[first:]
+
+    def driver(self, genome: Floats | None = None) -> Driver:
+        """A genome's driver; by default the latest generation's best, after a check of a few."""
+        evolution = self._evolution
+        if genome is None:
+            if self._latest is None:
+                raise InputError("This search has no driver yet. Run a generation first.")
+            genome = evolution.challenge(Champion(evolution.members[0]), self._latest)[0].genome
+        return evolution.trials.genes.driver(genome)
+
+    def genes(self, generation: Generation) -> dict[str, Floats]:
+        """Each gene's (genomes, entries) values, by its name."""
+        return self._evolution.trials.genes.named(generation.genomes)
+
+    def carry_on(
+        self,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        tracks: TrackSources | None = None,
+        recipe: Source | None = None,
+    ) -> "Search":
+        """A new search from this one's population, which is left as it is.
+
+        `settings` add to this one's, and generations are numbered on from it. Genes that are new
+        start at the recipe's values. With other tracks or another schedule, that starts afresh.
+        """
+        search = Search(
+            recipe or self._source,
+            tracks=self.tracks if tracks is None else tracks,
+            settings=combined(self._settings, settings or {}),
+        )
+        same = tracks is None and search.recipe.schedule == self.recipe.schedule
+        search._evolution.carry_on_from(self._evolution, same_schedule=same)
+        return search
+
+    def evaluate(
+        self,
+        driver: Driver,
+        track: TrackSource,
+        trials: int,
+        settings: Mapping[str, Any] | None = None,
+    ) -> Results:
+        """`evaluate` with this search's seed, starts and traffic, after changes to a driver."""
+        driver, rivals = with_settings(driver, settings or {}), self._evolution.trials.rivals
+        return evaluate(driver, track, trials, self.recipe.trials, self.recipe.seed, rivals)
+
+
+def evaluate(
+    driver: Driver,
+    track: TrackSource,
+    trials: int,
+    starts: StartSettings,
+    seed: int,
+    rivals: Sequence[Rival] = (),
+) -> Results:
+    """(1, trials) results under the driver's own rules, from starts that it was not bred on."""
+    if not driver.rules.time_limit_s:
+        raise InputError("A trial might never end. Set rules.time_limit_s above 0.")
+    parameters, key = Parameters(driver), (seed, _EVALUATION)
+    ground = Ground(Group(shared_track(track), parameters, driver.rules))
+    random = np.random.default_rng(key)
+    places = scattered(ground.starts(starts, trials, random), starts.scatter_deg, random)
+    values = parameters.defaults[None]
+    if isinstance(starts, TrafficSettings) and (rivals or starts.obstacles):
+        traffic = Traffic(ground, rivals, parameters.defaults)
+        line_up = traffic.line_up(places, trials * (starts.start == "line"), starts, (*key, 1))
+        outcome, _ = traffic.drive(ground.group, line_up, 1, values, threads=1)
+    else:
+        outcome = drive(ground.group, places, 1, values, (*key, 1), threads=1)
+    return Results.of([outcome], 1, driver.car.step_s)

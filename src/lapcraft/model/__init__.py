@@ -1,0 +1,1 @@
+"""What is simulated: tracks, cars, sensors, drivers and rules."""

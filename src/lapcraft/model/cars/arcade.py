@@ -1,0 +1,131 @@
+"""The `arcade` model: a rigid body pushed by thrust, as top-down games make their cars.
+
+Steering turns it in three ways, which add up: by torque, at a set rate, and at a set rate per
+metre driven. Each friction is a rate, so the car behaves alike at any physics step: a game that
+multiplies by a factor f every t seconds has a friction of −ln(f) / t.
+"""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, sqrt
+from lapcraft.compiler.maths import decay
+from lapcraft.compiler.stages import Plug
+from lapcraft.model.cars.body import (
+    FIRST_DYNAMICS_ROW,
+    MOST_TURN_RAD,
+    RADIANS,
+    TRACTION,
+    Body,
+    Handling,
+    Motion,
+    pedal_push,
+)
+
+_PARAMETERS = (
+    "drive_fade_per_mps",
+    "turning_degps2",
+    "turn_rate_degps",
+    "turn_degpm",
+    "turn_fade_per_mps",
+    "turn_fade_per_mps2",
+    "linear_friction_per_s",
+    "angular_friction_per_s",
+    "sideways_friction_per_s",
+    "grip_mps2",
+    "drag_per_m",
+)
+(
+    DRIVE_FADE,
+    TURNING,
+    TURN_RATE,
+    TURN_PER_M,
+    TURN_FADE,
+    TURN_FADE_BY_THRUST,
+    LINEAR_FRICTION,
+    ANGULAR_FRICTION,
+    SIDEWAYS_FRICTION,
+    GRIP,
+    DRAG_PER_M,
+) = range(FIRST_DYNAMICS_ROW, FIRST_DYNAMICS_ROW + len(_PARAMETERS))
+
+
+@Plug
+def step_arcade(
+    parameters: Array, motion: Motion, steering: Lanes, pedal: Lanes, step_s: float
+) -> Motion:
+    """The motion after one step, still in the frame that the car had before it."""
+    speed, sideways = motion.speed_mps, motion.sideways_mps
+    ground_speed = sqrt(speed * speed + sideways * sideways)
+    friction = load(parameters, LINEAR_FRICTION) + load(parameters, DRAG_PER_M) * ground_speed
+    pedal = pedal / (1.0 + load(parameters, DRIVE_FADE) * abs(speed))
+    push = pedal_push(parameters, pedal, speed, ground_speed, friction, step_s)[0]
+    # Half of the friction acts before the push and half after, which is second-order accurate.
+    kept = decay(friction * (0.5 * step_s))
+    speed = (speed * kept + push * step_s) * kept
+
+    traction = load(parameters, TRACTION)
+    shed = sideways * (1.0 - decay(load(parameters, SIDEWAYS_FRICTION) * traction * step_s))
+    most_shed = load(parameters, GRIP) * traction * step_s
+    sideways = (sideways - clamp(shed, -most_shed, most_shed)) * kept * kept
+
+    spin_kept = decay(load(parameters, ANGULAR_FRICTION) * (0.5 * step_s))
+    torque = steering * load(parameters, TURNING) * (RADIANS * step_s)
+    spin = ((motion.yaw_rate_radps - motion.set_yaw_radps) * spin_kept + torque) * spin_kept
+    fade = load(parameters, TURN_FADE) * abs(speed) + load(parameters, TURN_FADE_BY_THRUST) * push
+    rate = load(parameters, TURN_RATE) + load(parameters, TURN_PER_M) * speed
+    most = MOST_TURN_RAD / step_s
+    set_yaw = clamp(steering * rate * RADIANS / maximum(1.0 + fade, 0.1), -most, most)
+    yaw_rate = clamp(spin + set_yaw, -most, most)
+    return Motion(speed, sideways, yaw_rate, motion.wheel_angle_rad, set_yaw, push)
+
+
+class Arcade(Body):
+    PARAMETERS: ClassVar[tuple[str, ...]] = _PARAMETERS
+    STEP: ClassVar[Plug] = step_arcade
+
+    model: Literal["arcade"] = "arcade"
+    drive_fade_per_mps: float = Field(0.0, ge=0, le=1e4)
+    """Drive and brakes are divided by 1 + this × the forward speed."""
+    turning_degps2: float = Field(0.0, ge=0, le=1e6)
+    turn_rate_degps: float = Field(0.0, ge=0, le=1e5)
+    turn_degpm: float = Field(0.0, ge=0, le=1e5)
+    turn_fade_per_mps: float = Field(0.0, ge=0, le=1e4)
+    """The set rates are divided by 1 + this × the forward speed + the next × the thrust."""
+    turn_fade_per_mps2: float = Field(0.0, ge=0, le=1e4)
+    linear_friction_per_s: float = Field(0.0, ge=0, le=1e3)
+    angular_friction_per_s: float = Field(5.0, ge=0, le=1e3)
+    sideways_friction_per_s: float = Field(0.0, ge=0, le=1e3)
+    grip_mps2: float = Field(1000.0, ge=0, le=1e4)
+    """The most that sideways friction can give. Beyond it the car skids."""
+    drag_per_m: float = Field(0.0, ge=0, le=5)
+    """It slows by this times its speed squared."""
+
+    @property
+    def cornering_mps2(self) -> float:
+        sliding = 0.5 * self.top_speed_mps * self.sideways_friction_per_s
+        return max(self.traction * min(self.grip_mps2, sliding), self.drive_mps2 / 2, 1e-3)
+
+    @property
+    def handling(self) -> Handling:
+        """Its steering is instant, and turns it as fast whether or not it slides."""
+        by_torque = self.turning_degps2 / max(self.angular_friction_per_s, 1.0)
+        per_degree = RADIANS / (1 + self.turn_fade_per_mps * self.top_speed_mps / 2)
+        return Handling(
+            spin_radps=RADIANS * by_torque + per_degree * self.turn_rate_degps,
+            turn_radpm=per_degree * self.turn_degpm,
+            understeer_s2pm2=0.0,
+            grip_mps2=1e6,
+            steering_per_s=1e6,
+            drag_per_s=self.linear_friction_per_s,
+        )
+
+    def thrust_mps2(self, speed_mps: float) -> float:
+        return self.drive_mps2 / (1 + self.drive_fade_per_mps * speed_mps)
+
+    def curvature_radpm(self, speed_mps: float) -> float:
+        by_torque = self.turning_degps2 / max(self.angular_friction_per_s, 1.0)
+        set_rate = self.turn_rate_degps + self.turn_degpm * speed_mps
+        rate = by_torque + set_rate / (1 + self.turn_fade_per_mps * speed_mps)
+        return RADIANS * rate / speed_mps

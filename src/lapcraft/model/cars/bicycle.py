@@ -1,0 +1,210 @@
+"""The `bicycle` model: a dynamic single track with saturating tyres.
+
+Each axle is one wheel. While the tyres are far from their grip this is the single-track model of
+CommonRoad (Althoff and Würsching), whose parameters it shares: an axle's sideways force is
+friction × cornering stiffness × load × slip angle.
+"""
+
+import math
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from lapcraft.compiler.jit import inlined
+from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, minimum, sqrt, where
+from lapcraft.compiler.maths import sin_cos
+from lapcraft.compiler.stages import Plug
+from lapcraft.model.cars.body import (
+    CREEP_MPS,
+    FIRST_DYNAMICS_ROW,
+    INERTIA,
+    MASS,
+    MOST_TURN_RAD,
+    RADIANS,
+    TRACTION,
+    Body,
+    Handling,
+    Motion,
+    pedal_push,
+)
+
+GRAVITY = 9.81
+MOST_AGILITY = 1000.0
+"""The limit of mass × wheelbase² / inertia, which is about 4 to 10 for real cars. Far beyond it,
+float32 cannot tell the two axles' forces apart."""
+
+_PARAMETERS = (
+    "front_axle_m",
+    "rear_axle_m",
+    "mass_height_m",
+    "friction",
+    "front_stiffness_per_rad",
+    "rear_stiffness_per_rad",
+    "lock_deg",
+    "steering_rate_degps",
+    "front_drive",
+    "rear_drive",
+    "drag_kgpm",
+)
+(
+    FRONT_AXLE,
+    REAR_AXLE,
+    MASS_HEIGHT,
+    FRICTION,
+    FRONT_STIFFNESS,
+    REAR_STIFFNESS,
+    LOCK,
+    STEERING_RATE,
+    FRONT_DRIVE,
+    REAR_DRIVE,
+    DRAG,
+) = range(FIRST_DYNAMICS_ROW, FIRST_DYNAMICS_ROW + len(_PARAMETERS))
+
+
+@inlined
+def tyre_damping(rolling_mps: Lanes, sliding_mps: Lanes, stiffness: Lanes, grip: Lanes) -> Lanes:
+    """Sideways force per unit of sliding speed.
+
+    With demand d = stiffness × sliding / rolling, the force is grip × d / (1 + d⁴)^¼: linear at
+    first, then levelling off at the grip. Written as a damping, it stays finite at rest.
+    """
+    rolling = maximum(abs(rolling_mps), CREEP_MPS)
+    rolling2 = rolling * rolling
+    demand2 = stiffness * sliding_mps * stiffness * sliding_mps
+    return grip * stiffness / sqrt(sqrt(rolling2 * rolling2 + demand2 * demand2))
+
+
+@inlined
+def within_grip(along: Lanes, across: Lanes, grip: Lanes) -> tuple[Lanes, Lanes]:
+    """The friction circle: a force beyond the grip keeps its direction and loses the excess."""
+    share = grip / maximum(sqrt(along * along + across * across), grip)
+    return along * share, across * share
+
+
+@Plug
+def step_bicycle(
+    parameters: Array, motion: Motion, steering: Lanes, pedal: Lanes, step_s: float
+) -> Motion:
+    """The motion after one step, still in the frame that the car had before it.
+
+    Forces are per unit of mass throughout.
+    """
+    speed, sideways, yaw_rate, old_wheel, set_yaw, acceleration = motion
+    front, rear = load(parameters, FRONT_AXLE), load(parameters, REAR_AXLE)
+    mass = load(parameters, MASS)
+    least_inertia = mass * (front + rear) * (front + rear) * (1 / MOST_AGILITY)
+    agility = mass / maximum(load(parameters, INERTIA), least_inertia)
+
+    most_turn = load(parameters, STEERING_RATE) * (RADIANS * step_s)
+    wanted_wheel = steering * load(parameters, LOCK) * RADIANS
+    wheel = old_wheel + clamp(wanted_wheel - old_wheel, -most_turn, most_turn)
+    sine, cosine = sin_cos(0.5 * (old_wheel + wheel))
+
+    transfer = acceleration * load(parameters, MASS_HEIGHT) * (1 / GRAVITY)
+    front_load = clamp((rear - transfer) / (front + rear), 0.02, 0.98)
+    grip = load(parameters, FRICTION) * load(parameters, TRACTION) * GRAVITY
+    front_grip, rear_grip = grip * front_load, grip * (1.0 - front_load)
+
+    ground_speed = sqrt(speed * speed + sideways * sideways)
+    drag = load(parameters, DRAG) / mass * ground_speed
+    push, braking = pedal_push(parameters, pedal, speed, ground_speed, drag, step_s)
+    front_part = front_load * where(braking, 1.0, load(parameters, FRONT_DRIVE))
+    rear_part = (1.0 - front_load) * where(braking, 1.0, load(parameters, REAR_DRIVE))
+    push = push / maximum(front_part + rear_part, 1e-9)
+    front_push = clamp(push * front_part, -front_grip, front_grip)
+    rear_push = clamp(push * rear_part, -rear_grip, rear_grip)
+
+    front_sideways = sideways + front * yaw_rate
+    front_sliding = front_sideways * cosine - speed * sine
+    rear_sliding = sideways - rear * yaw_rate
+    front_damping = tyre_damping(
+        speed * cosine + front_sideways * sine,
+        front_sliding,
+        load(parameters, FRONT_STIFFNESS),
+        front_grip,
+    )
+    rear_damping = tyre_damping(speed, rear_sliding, load(parameters, REAR_STIFFNESS), rear_grip)
+
+    # Sliding changes at the rate (mobility × forces + drift). Each force is −damping × the
+    # sliding part-way through the step, which is a 2 × 2 linear system. Half-way is second-order
+    # accurate; stiff tyres at low speed need nearly the whole way, or they ring.
+    front_arm = front * cosine
+    front_mobility = 1.0 + agility * front_arm * front_arm
+    rear_mobility = 1.0 + agility * rear * rear
+    coupling = cosine - agility * front_arm * rear
+    decay = front_damping * front_mobility + rear_damping * rear_mobility
+    ahead_s = maximum(step_s - 1.0 / decay, 0.5 * step_s)
+    push_turn = agility * front * sine * front_push
+    front_drift = front_arm * push_turn - sine * rear_push - speed * yaw_rate * cosine
+    rear_drift = sine * front_push - rear * push_turn - speed * yaw_rate
+    front_free = front_sliding + ahead_s * (front_drift - sine * sideways * yaw_rate)
+    rear_free = rear_sliding + ahead_s * rear_drift
+    front_give = 1.0 / front_damping + ahead_s * front_mobility
+    rear_give = 1.0 / rear_damping + ahead_s * rear_mobility
+    shared = ahead_s * coupling
+    inverse = 1.0 / maximum(front_give * rear_give - shared * shared, 1e-20)
+    front_push, front_force = within_grip(
+        front_push, (shared * rear_free - rear_give * front_free) * inverse, front_grip
+    )
+    rear_push, rear_force = within_grip(
+        rear_push, (shared * front_free - front_give * rear_free) * inverse, rear_grip
+    )
+
+    forwards = front_push * cosine - front_force * sine + rear_push
+    front_left = front_push * sine + front_force * cosine
+    turning = agility * (front * front_left - rear * rear_force)
+    # The forces turn with the car, so on average they point half a step's turn further round.
+    half_sine, half_cosine = sin_cos((0.5 * step_s) * yaw_rate)
+    left = front_left + rear_force
+    slowing = minimum(drag, 1 / step_s)
+    return Motion(
+        speed + step_s * (forwards * half_cosine - left * half_sine - slowing * speed),
+        sideways + step_s * (forwards * half_sine + left * half_cosine - slowing * sideways),
+        clamp(yaw_rate + step_s * turning, -MOST_TURN_RAD / step_s, MOST_TURN_RAD / step_s),
+        wheel,
+        set_yaw,
+        forwards,
+    )
+
+
+class Bicycle(Body):
+    PARAMETERS: ClassVar[tuple[str, ...]] = _PARAMETERS
+    STEP: ClassVar[Plug] = step_bicycle
+
+    model: Literal["bicycle"] = "bicycle"
+    front_axle_m: float = Field(ge=0.001, le=25)
+    """Ahead of the centre of mass, which is the body's centre."""
+    rear_axle_m: float = Field(ge=0.001, le=25)
+    mass_height_m: float = Field(ge=0, le=5)
+    friction: float = Field(ge=0.01, le=10)
+    """The tyres are good for friction × 9.81 m/s² in any direction."""
+    front_stiffness_per_rad: float = Field(ge=0.1, le=200)
+    """Sideways force per radian of slip, as a share of the axle's grip."""
+    rear_stiffness_per_rad: float = Field(ge=0.1, le=200)
+    lock_deg: float = Field(ge=0.1, le=80)
+    steering_rate_degps: float = Field(ge=0.1, le=1e5)
+    front_drive: float = Field(1.0, ge=0, le=1)
+    """Drive is shared between the axles in proportion to this times the axle's load."""
+    rear_drive: float = Field(1.0, ge=0, le=1)
+    drag_kgpm: float = Field(0.0, ge=0, le=1e4)
+    """Drag in newtons is this times speed squared."""
+
+    @property
+    def cornering_mps2(self) -> float:
+        return self.friction * self.traction * GRAVITY
+
+    @property
+    def handling(self) -> Handling:
+        wheelbase_m, grip = self.front_axle_m + self.rear_axle_m, self.cornering_mps2
+        extra_slip = max(1 / self.front_stiffness_per_rad - 1 / self.rear_stiffness_per_rad, 0)
+        return Handling(
+            spin_radps=0.0,
+            turn_radpm=RADIANS * self.lock_deg / wheelbase_m,
+            understeer_s2pm2=extra_slip / (grip * wheelbase_m),
+            grip_mps2=grip,
+            steering_per_s=self.steering_rate_degps / self.lock_deg,
+            drag_per_s=0.0,
+        )
+
+    def curvature_radpm(self, speed_mps: float) -> float:
+        return math.tan(RADIANS * self.lock_deg) / (self.front_axle_m + self.rear_axle_m)

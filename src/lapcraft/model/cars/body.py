@@ -1,0 +1,240 @@
+"""What every car has, whatever its dynamics model."""
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from lapcraft.compiler.jit import inlined
+from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, where
+from lapcraft.compiler.stages import Plug
+from lapcraft.io.errors import suggest
+from lapcraft.io.schema import Schema
+from lapcraft.model.cars.game import Game
+from lapcraft.model.cars.sensors import MAX_RAYS, Gauge, Rays
+
+BODY_PARAMETERS = (
+    "length_m",
+    "width_m",
+    "mass_kg",
+    "inertia_kgm2",
+    "drive_mps2",
+    "brake_mps2",
+    "top_speed_mps",
+    "reverse_speed_mps",
+    "traction",
+    "delay_s",
+    "control_threshold",
+    "position_noise_m",
+    "heading_noise_deg",
+    "hue_deg",
+)
+"""The first rows of a car's parameters. Its model's `PARAMETERS` follow."""
+(
+    LENGTH,
+    WIDTH,
+    MASS,
+    INERTIA,
+    DRIVE,
+    BRAKE,
+    TOP_SPEED,
+    REVERSE_SPEED,
+    TRACTION,
+    DELAY,
+    CONTROL_THRESHOLD,
+    POSITION_NOISE,
+    HEADING_NOISE,
+    HUE,
+    FIRST_DYNAMICS_ROW,
+) = range(len(BODY_PARAMETERS) + 1)
+
+RADIANS = 0.017453292519943295
+CREEP_MPS = 0.01
+"""Below this speed a car is at rest, as far as its pedal and tyres can tell."""
+MOST_TURN_RAD = 1.5
+"""In one step. Two poses say nothing of the way between them once it nears half a turn."""
+
+
+class Motion(NamedTuple):
+    """The state that a dynamics model changes, at the body's centre and in the car's frame."""
+
+    speed_mps: Lanes
+    sideways_mps: Lanes
+    yaw_rate_radps: Lanes
+    wheel_angle_rad: Lanes
+    set_yaw_radps: Lanes
+    """The part of the yaw rate that steering sets directly. The rest is spin."""
+    acceleration_mps2: Lanes
+    """Forwards, from the tyres, over the last step."""
+
+
+class Handling(NamedTuple):
+    """A car in a few figures, which is all that pace and recovery know of its model.
+
+    Full steering gives a yaw rate of (spin + turn × speed) / (1 + understeer × speed²).
+    """
+
+    spin_radps: float
+    turn_radpm: float
+    understeer_s2pm2: float
+    grip_mps2: float
+    """Speed × yaw rate levels off at this."""
+    steering_per_s: float
+    """How fast the steering can change."""
+    drag_per_s: float
+    """The drag that is in proportion to speed."""
+
+
+@inlined
+def pedal_push(
+    parameters: Array, pedal: Lanes, speed: Lanes, ground_speed: Lanes, drag: Lanes, step_s: float
+) -> tuple[Lanes, Lanes]:
+    """The acceleration that the pedal asks for, and whether it is braking. `drag` is per second.
+
+    A pedal against the motion brakes, and never by more than stops the car. Otherwise it drives,
+    and never by more than reaches the top speed.
+    """
+    braking = pedal * speed < -CREEP_MPS * abs(pedal)
+    to_stop = abs(speed) * (1 / step_s)
+    limit = where(pedal > 0.0, load(parameters, TOP_SPEED), load(parameters, REVERSE_SPEED))
+    to_limit = maximum((limit - ground_speed) * (1 / step_s) + drag * ground_speed, 0.0)
+    most = where(braking, to_stop, to_limit)
+    push = pedal * where(braking, load(parameters, BRAKE), load(parameters, DRIVE))
+    return clamp(push, -most, most), braking
+
+
+class Spread(Schema):
+    """How unsure one of a car's figures is."""
+
+    name: str
+    share: float = Field(ge=0, le=0.9)
+    """Each run of training multiplies the figure by a draw from 1 − this to 1 + this."""
+
+
+class Body(Schema):
+    PARAMETERS: ClassVar[tuple[str, ...]]
+    """The model's numbers, in the order in which its compiled step reads them."""
+    STEP: ClassVar[Plug]
+    """From parameters, motion, steering, pedal and the step's length to the motion after it."""
+
+    name: str = Field("custom", max_length=200)
+    length_m: float = Field(ge=0.01, le=50)
+    width_m: float = Field(ge=0.01, le=10)
+    mass_kg: float = Field(ge=0.001, le=1e6)
+    inertia_kgm2: float = Field(ge=1e-7, le=1e8)
+    drive_mps2: float = Field(ge=0, le=1000)
+    brake_mps2: float = Field(ge=0, le=1000)
+    top_speed_mps: float = Field(ge=0.01, le=200)
+    reverse_speed_mps: float = Field(ge=0, le=200)
+    traction: float = Field(1.0, ge=0.01, le=10)
+    """The surface: it multiplies the car's grip."""
+    step_s: float = Field(0.02, ge=0.001, le=0.1)
+    """The physics step."""
+    delay_s: float = Field(0.0, ge=0, le=1)
+    """From a decision to its effect, to the nearest step."""
+    controls: Literal["continuous", "three_way"] = "continuous"
+    control_threshold: float = Field(0.3, ge=0, le=1)
+    """A three-way control is full beyond this either way, and otherwise off."""
+    position_noise_m: float = Field(0.0, ge=0, le=100)
+    """The standard deviation, along each axis, of the place that readings are taken from."""
+    heading_noise_deg: float = Field(0.0, ge=0, le=90)
+    hue_deg: float | None = Field(None, ge=0, le=360)
+    """Its colour in pictures."""
+    rays: tuple[Rays, ...] = Field((), max_length=64)
+    gauges: tuple[Gauge, ...] = Field((), max_length=16)
+    spread: tuple[Spread, ...] = Field((), max_length=64)
+    game: Game | None = None
+
+    @model_validator(mode="after")
+    def _spreads_its_own_figures(self) -> Self:
+        figures = [name for name in (*BODY_PARAMETERS, *self.PARAMETERS) if name != "hue_deg"]
+        for name in sorted({each.name for each in self.spread}.difference(figures)):
+            raise ValueError(f'spread: this car has no figure "{name}". {suggest(name, figures)}')
+        return self
+
+    @model_validator(mode="after")
+    def _sensors_are_sound(self) -> Self:
+        if self.ray_count > MAX_RAYS:
+            raise ValueError(f"{self.ray_count} rays; the limit is {MAX_RAYS}. Remove some.")
+        if not self.sensor_names:
+            raise ValueError("the car has no sensors. Give it rays or gauges.")
+        if "feeler_ratio" in self.sensor_names and not {-1, 1} <= set(self.ray_sides):
+            raise ValueError("feeler_ratio compares rays to the left and right. Add one to each.")
+        if len(set(self.sensor_names)) < len(self.sensor_names):
+            raise ValueError("two gauges read the same thing. Remove one.")
+        return self
+
+    @property
+    def cornering_mps2(self) -> float:
+        """About the most sideways acceleration that it can hold."""
+        raise NotImplementedError
+
+    @property
+    def handling(self) -> Handling:
+        raise NotImplementedError
+
+    def thrust_mps2(self, speed_mps: float) -> float:
+        """At full pedal."""
+        return self.drive_mps2
+
+    def curvature_radpm(self, speed_mps: float) -> float:
+        """About how tightly full steering turns it at a speed above 0, if it does not slide."""
+        raise NotImplementedError
+
+    @property
+    def ray_sides(self) -> list[int]:
+        """For each ray, 1 if it points left, −1 if right, and otherwise 0."""
+        angles = (angle % 360 for fan in self.rays for angle in fan.angles_deg)
+        return [(0 < angle < 180) - (angle > 180) for angle in angles]
+
+    def ray_rows(self, rows: Mapping[str, slice]) -> list[tuple[int, int]]:
+        """For each ray, the parameters that are its angle and its range."""
+        return [
+            (
+                rows[f"car.rays.{number}.angles_deg"].start + ray,
+                rows[f"car.rays.{number}.range_m"].start + ray * isinstance(fan.range_m, tuple),
+            )
+            for number, fan in enumerate(self.rays)
+            for ray in range(len(fan.angles_deg))
+        ]
+
+    @property
+    def ray_count(self) -> int:
+        return sum(len(fan.angles_deg) for fan in self.rays)
+
+    @property
+    def sensor_names(self) -> tuple[str, ...]:
+        """A name for each reading, in order: the rays, fan by fan, then the gauges."""
+        rays = (f"ray_{index}_m" for index in range(self.ray_count))
+        return (*rays, *(gauge.reads for gauge in self.gauges))
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        """Those of the readings that a driver is fed."""
+        fed = [fan.response != "none" for fan in self.rays for _ in fan.angles_deg]
+        fed += [True] * len(self.gauges)
+        return tuple(name for name, used in zip(self.sensor_names, fed, strict=True) if used)
+
+    def mirrored_sensors(self) -> tuple[NDArray[np.int64], NDArray[np.float64]] | None:
+        """For each input, which one it becomes in a mirror and its sign; None if one has none."""
+        rays = [
+            (fan.y_m, angle, fan.x_m, fan.response, fan.sees, float(range_m))
+            for fan in self.rays
+            if fan.response != "none"
+            for angle, range_m in zip(
+                fan.angles_deg, np.broadcast_to(fan.range_m, len(fan.angles_deg)), strict=True
+            )
+        ]
+        places = {(y, angle % 360, *rest): at for at, (y, angle, *rest) in enumerate(rays)}
+        partners = [places.get((-y, -angle % 360, *rest), -1) for y, angle, *rest in rays]
+        thinned = any(fan.angles_in_use_deg != fan.angles_deg for fan in self.rays)
+        lopsided = any(g.response == "centred" and g.reads != "speed_mps" for g in self.gauges)
+        if -1 in partners or len(places) < len(rays) or thinned or lopsided:
+            return None
+        signs = [1.0 if gauge.reads == "speed_mps" else -1.0 for gauge in self.gauges]
+        return (
+            np.array([*partners, *range(len(rays), len(self.input_names))]),
+            np.array([1.0] * len(rays) + signs),
+        )

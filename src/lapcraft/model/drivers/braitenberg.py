@@ -1,0 +1,95 @@
+"""The `braitenberg` driver: reflexes wired straight from rays to controls.
+
+Braitenberg, "Vehicles: Experiments in Synthetic Psychology", 1984. Each ray that meets something
+adds its weight over its distance to one of four totals: left, right, ahead or behind. A table of
+signed weights leads from those to the two controls.
+"""
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field
+
+from lapcraft.compiler.jit import inlined
+from lapcraft.compiler.lanes import Lanes, every, load, maximum, minimum, rounded, where
+from lapcraft.compiler.stages import Plug
+from lapcraft.model.cars.body import Body
+from lapcraft.model.drivers.kind import Kind, Mind, Weight
+
+TOTALS = ("left", "right", "ahead", "behind")
+IN_LINE_DEG = 0.5
+"""A ray this near to straight ahead or behind is on neither side."""
+NEAREST_M = 1e-4
+
+STEERING, PEDAL, REST_STEERING, REST_PEDAL, GAIN, WEIGHT_AHEAD, WEIGHT_ABEAM = 0, 4, *range(8, 13)
+"""Its rows."""
+
+
+@inlined
+def _totals(mind: Mind) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The shape holds two rows for each ray: those of its angle and its range."""
+    parameters = mind.parameters
+    front = load(parameters, mind.row + WEIGHT_AHEAD)
+    per_degree = (load(parameters, mind.row + WEIGHT_ABEAM) - front) * (1 / 90)
+    left = right = ahead = behind = every(0.0)
+    for ray in range(len(mind.shape) >> 1):
+        angle = load(parameters, mind.shape[2 * ray])
+        angle -= rounded(angle * (1 / 360)) * 360.0
+        distance = load(mind.readings, ray)
+        hit = distance < load(parameters, mind.shape[2 * ray + 1])
+        nearness = where(hit, 1.0 / maximum(distance, NEAREST_M), 0.0)
+        forwards, backwards = abs(angle) < IN_LINE_DEG, abs(angle) > 180 - IN_LINE_DEG
+        weight = where(forwards | backwards, 0.0, front + per_degree * minimum(abs(angle), 90.0))
+        left += where(angle > 0.0, weight * nearness, 0.0)
+        right += where(angle < 0.0, weight * nearness, 0.0)
+        ahead += where(forwards, nearness, 0.0)
+        behind += where(backwards, nearness, 0.0)
+    return left, right, ahead, behind
+
+
+@Plug
+def decide_braitenberg(mind: Mind) -> tuple[Lanes, Lanes]:
+    parameters, row, totals = mind.parameters, mind.row, _totals(mind)
+    steering = pedal = every(0.0)
+    for total in range(len(totals)):
+        steering += load(parameters, row + STEERING + total) * totals[total]
+        pedal += load(parameters, row + PEDAL + total) * totals[total]
+    gain = load(parameters, row + GAIN)
+    return (
+        load(parameters, row + REST_STEERING) + gain * steering,
+        load(parameters, row + REST_PEDAL) + gain * pedal,
+    )
+
+
+class Braitenberg(Kind):
+    PARAMETERS: ClassVar[tuple[str, ...]] = (
+        "steering",
+        "pedal",
+        "rest_steering",
+        "rest_pedal",
+        "gain",
+        "weight_ahead",
+        "weight_abeam",
+    )
+    DECIDE: ClassVar[Plug] = decide_braitenberg
+
+    kind: Literal["braitenberg"] = "braitenberg"
+    steering: tuple[Weight, ...] = Field((-1.0, 1.0, 0.0, 0.0), min_length=4, max_length=4)
+    """A weight for each of `TOTALS`. These turn away from the nearer side."""
+    pedal: tuple[Weight, ...] = Field((0.0, 0.0, -1.0, 1.0), min_length=4, max_length=4)
+    rest_steering: float = Field(0.0, ge=-1, le=1)
+    """A control is its value at rest, plus the gain times its weighted totals."""
+    rest_pedal: float = Field(1.0, ge=-1, le=1)
+    gain: float = Field(1e6, ge=0, le=1e6)
+    """In metres. One this large makes each control all or nothing."""
+    weight_ahead: Weight = 1.0
+    """A side ray's weight goes evenly from this at 0° to the next at 90° and beyond."""
+    weight_abeam: Weight = 1.0
+
+    def fitted_to(self, car: Body) -> Self:
+        if not car.rays:
+            raise ValueError("a braitenberg driver is wired to rays. Give the car some.")
+        return self
+
+    def shape(self, car: Body, rows: Mapping[str, slice]) -> list[int]:
+        return [row for pair in car.ray_rows(rows) for row in pair]

@@ -1,0 +1,40 @@
+"""Working a car's controls, for a driver whose table begins with `waypoint_path.table_head`."""
+
+from lapcraft.compiler.jit import inlined
+from lapcraft.compiler.lanes import Lanes, clamp, gather, load, maximum, sqrt, to_int, where
+from lapcraft.model.cars.body import BRAKE, DRIVE, TOP_SPEED, TRACTION
+from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.drivers.waypoint_path import GRIP, TURN_SPEEDS, TURNS, beat
+
+PEDAL_BEATS = 0.1
+"""The pedal is pressed so as to reach the speed that is wanted in this long."""
+
+
+@inlined
+def own_value(mind: Mind, row: int) -> Lanes:
+    """One of `Kind.PARAMETERS`."""
+    return load(mind.parameters, mind.row + row)
+
+
+@inlined
+def grip_of(mind: Mind) -> Lanes:
+    grip: Lanes = mind.table[GRIP] * load(mind.parameters, TRACTION)
+    return grip
+
+
+@inlined
+def full_lock(mind: Mind, speed: Lanes) -> Lanes:
+    """As a curvature."""
+    share = speed / load(mind.parameters, TOP_SPEED)
+    return gather(mind.table, to_int(clamp(share * TURN_SPEEDS, 0.0, TURN_SPEEDS - 1.0)) + TURNS)
+
+
+@inlined
+def press(mind: Mind, wanted_mps: Lanes, speed: Lanes, turning_radps: Lanes) -> Lanes:
+    """The pedal for a speed, within the grip that turning at this rate leaves."""
+    grip = grip_of(mind)
+    used = speed * turning_radps / grip
+    spare = grip * sqrt(maximum(1.0 - used * used, 0.01))
+    push = clamp((wanted_mps - speed) / (PEDAL_BEATS * beat(mind)), -spare, spare)
+    most = where(push * speed < 0.0, load(mind.parameters, BRAKE), load(mind.parameters, DRIVE))
+    return push / maximum(most, 1e-3)

@@ -1,0 +1,347 @@
+"""From polylines in a game's own units and axes to a Track that remembers them."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import shapely
+
+from lapcraft.io.errors import InputError
+from lapcraft.model.tracks import limits
+from lapcraft.model.tracks.centre_line import guess_closed
+from lapcraft.model.tracks.game_bodies import GameBody, placed
+from lapcraft.model.tracks.geometry import (
+    bends,
+    first_pose,
+    length_of,
+    norm,
+    path_of,
+    place,
+    reverse,
+)
+from lapcraft.model.tracks.measure import (
+    first_blockage,
+    line_between_others,
+    measured_route,
+    obstacle_warnings,
+)
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.placing import start_near
+from lapcraft.model.tracks.sizing import track_in_frame
+from lapcraft.model.tracks.smoothing import distinct
+from lapcraft.model.tracks.track import Floats, Frame, Route, Track, Wall
+from lapcraft.model.tracks.walls import simplify
+
+MAX_WALLS = 20_000
+
+_ROLES = {
+    "wall": "walls?|inner|outer|inside|outside|boundary|boundaries|borders?|barriers?|fences?"
+    "|colliders?|edges?|left|right",
+    "route": "route|cent(?:re|er)(?:line)?|way ?points?|check ?points?|rac(?:e|ing) ?line|midline",
+    "start": "starts?|spawns?|^(?:car|player)(?: pos| position)?$",
+    "path": "path",
+    "obstacle": "obstacles?|props?|^box(?:es)?|^circles?|crates?|barrels?|rocks?|pillars?|cones?",
+}
+_QUALITIES = r"\b(?:colou?r|size|scale|width|normal|dir|direction|rot|rotation|heading|name)s?\b"
+"""Words that make a name such as `spawn_rotation` something other than a place."""
+_WORKING_EXTENT_M = 1000.0
+"""The size at which the road is found and measured, before its true size is known."""
+_METRE_ROADS = (0.5, 30.0)
+"""A road whose width is in this range of units is taken to be in metres."""
+_USUAL_WIDTH_M = 12.0
+
+
+@dataclass
+class Scene:
+    """What a file holds, as (n, 2) or (n, 3) points in its own coordinates."""
+
+    walls: list[Floats] = field(default_factory=list)
+    ends_given: set[int] = field(default_factory=set)
+    """The walls that the file says are loops or not; the others may be left unclosed."""
+    unnamed: bool = False
+    """Whether the walls are only lines that the file did not call anything else."""
+    bodies: list[GameBody] = field(default_factory=list)
+    route: Floats | None = None
+    closed: bool | None = None
+    start: Floats | None = None
+    metres: float | None = None
+    """To a unit, if the file says."""
+    hints: str = ""
+    """Text that may name the engine."""
+    guesses: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.walls and self.route is None and not any(b.is_wall for b in self.bodies)
+
+
+def role_of(name: str) -> str | None:
+    """Whether a name such as `OuterWall_2` means "wall", "obstacle", "route" or "start"."""
+    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)).lower()
+    if re.search(_QUALITIES, words):
+        return None
+    role = next((r for r, names in _ROLES.items() if re.search(rf"\b(?:{names})\b", words)), None)
+    return "route" if role == "path" else role
+
+
+def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: object) -> Track:
+    everything = _checked_points(scene, source)
+    columns = _ground(everything, options, source)
+    shapes, guesses = placed(scene.bodies, columns[1], scene.hints, source)
+    bodies = list(zip(scene.bodies, shapes, strict=True))
+    lines = [wall[:, columns] for wall in scene.walls]
+    lines += [path_of(shape.outline(), closed=True) for body, shape in bodies if body.is_wall]
+    if not lines and scene.route is not None:
+        track = _bare_route(name, scene, scene.route[:, columns], columns, options, source)
+    else:
+        track = _walled(name, scene, lines, columns, options, source)
+    obstacles = tuple(
+        shape.mapped(*track.frame.scale, body.where) for body, shape in bodies if not body.is_wall
+    )
+    track = replace(track, obstacles=obstacles, guesses=(*track.guesses, *guesses))
+    return replace(track, warnings=(*track.warnings, *obstacle_warnings(track)))
+
+
+def _walled(
+    name: str,
+    scene: Scene,
+    lines: list[Floats],
+    columns: list[int],
+    options: TrackOptions,
+    source: object,
+) -> Track:
+    given = None if scene.route is None else scene.route[:, columns]
+    everything = np.vstack(lines if given is None else [*lines, given])
+    unit = _WORKING_EXTENT_M / max(float(np.ptp(everything, axis=0).max()), 1e-9)
+    lines, given = [line * unit for line in lines], None if given is None else given * unit
+    ends_given, named = scene.ends_given, []
+    if given is None and scene.unnamed and (middle := line_between_others(lines)) is not None:
+        given = lines.pop(middle)
+        ends_given = {index - (index > middle) for index in ends_given - {middle}}
+        named = [
+            f"The lines have no names; guessed that number {middle + 1}, which runs between two "
+            'others, is the route. If it is a wall, call each of them "wall".'
+        ]
+    closed = scene.closed if options.closed is None else options.closed
+    lines, guesses = _joined(lines, ends_given, given, closed, source)
+    road = None if options.road is None else np.array(options.road) * unit
+    route, found = _route(lines, given, closed, road, source)
+
+    width = _typical_width(route, len(lines)) / unit
+    metres, scale_guess = _scale(scene, width, route.length_m / unit, options, source)
+    axes, axes_guess = _axes(scene, columns, width, options)
+    frame = replace(Frame.scaled(metres, y_down="-" in axes), axes=("x", axes[-1]), game=True)
+    lines = [frame.from_file(line / unit) for line in lines]
+    limits.check_extent(np.vstack(lines), source)
+    left_m, right_m = (
+        np.array([route.left_m, route.right_m])[:: -1 if "-" in axes else 1] * metres / unit
+    )
+    limits.check_widths((left_m + right_m), source)
+    route = Route(frame.from_file(route.points / unit), route.closed, left_m, right_m, route.levels)
+    walls = simplify([Wall(line) for line in lines], float((left_m + right_m).min()))
+    warnings = list(scene.warnings)
+    if (blockage := first_blockage(route, walls)) is not None:
+        warnings.append(f"The route runs into a wall at {place(frame.to_file(blockage))}.")
+    if given is None and scene.start is None:
+        found.append("Guessed where to start. Pass --start X,Y to choose.")
+    guesses = [*named, *scene.guesses, *axes_guess, *scale_guess, *guesses, *found]
+    track = Track(name, walls, route, (first_pose(route),), tuple(guesses), tuple(warnings), frame)
+    if scene.start is None:
+        return track
+    start = frame.from_file(scene.start[0, columns])
+    if given is None and not route.closed and np.diff(norm(route.points[[0, -1]] - start)) < 0:
+        track = reverse(track)
+    return track if options.start else start_near(track, start)
+
+
+def _checked_points(scene: Scene, source: object) -> Floats:
+    parts = [*scene.walls, *(part for part in (scene.route, scene.start) if part is not None)]
+    parts += [np.array([body.middle]) for body in scene.bodies]
+    if scene.is_empty:
+        raise InputError(f"{source}: found no walls and no route. Check the rows' names.")
+    if len(scene.walls) > MAX_WALLS or sum(map(len, parts)) > limits.MAX_WALL_POINTS:
+        raise InputError(
+            f"{source}: {len(scene.walls):,} walls with {sum(map(len, parts)):,} points; the "
+            f"limits are {MAX_WALLS:,} and {limits.MAX_WALL_POINTS:,}. Thin them out."
+        )
+    if len({part.shape[1] for part in parts}) > 1:
+        raise InputError(
+            f"{source}: some points have two coordinates and some three. Write all the same way."
+        )
+    points = np.vstack(parts)
+    if not np.abs(points).max() < 1e12:
+        raise InputError(f"{source}: a coordinate is not a number below 1e12. Fix that point.")
+    if np.sort(np.ptp(points, axis=0))[-2] < 1e-9:
+        raise InputError(f"{source}: all its points are in line. Check that it is the right file.")
+    return points
+
+
+def _ground(points: Floats, options: TrackOptions, source: object) -> list[int]:
+    """The two columns that are the ground plan."""
+    if points.shape[1] == 2:
+        return [0, 1]
+    spread = np.ptp(points, axis=0)
+    second = "xyz".index(options.axes[-1]) if options.axes else 1 + int(spread[2] > spread[1])
+    if min(spread[0], spread[second]) < 1e-9:
+        raise InputError(
+            f"{source}: nothing spreads along both x and {'xyz'[second]}. "
+            "Pass --axes x,y or --axes x,z to name the ground plan."
+        )
+    return [0, second]
+
+
+def _typical_width(route: Route, walls: int) -> float:
+    """Between the walls, unless there is one on only one side, as in an arena."""
+    width = float(np.median(route.left_m + route.right_m))
+    nearer = float(np.median(np.minimum(route.left_m, route.right_m)))
+    return width if walls > 1 and width < 8 * nearer else 2 * nearer
+
+
+def _axes(
+    scene: Scene, columns: list[int], width: float, options: TrackOptions
+) -> tuple[str, list[str]]:
+    if options.axes:
+        return options.axes, []
+    godot, unity = (engine in scene.hints.lower() for engine in ("godot", "unity"))
+    if columns[1] == 2:
+        axes, like, other = ("x,-z", "Godot 3D", "x,z") if godot else ("x,z", "Unity", "x,-z")
+    elif godot or (width > _METRE_ROADS[1] and not unity and scene.metres is None):
+        axes, like, other = "x,-y", "Godot 2D", "x,y"
+    else:
+        axes, like, other = "x,y", "a plan", "x,-y"
+    way = "down" if "-" in axes else "up"
+    return axes, [
+        f"Guessed that {axes[-1]} points {way} when seen from above, as in {like}. "
+        f"Pass --axes {other} if the track is mirrored."
+    ]
+
+
+def _scale(
+    scene: Scene, width: float, length: float, options: TrackOptions, source: object
+) -> tuple[float, list[str]]:
+    """Metres to a unit, for a road of this width and length in units."""
+    if options.width_m and (options.scale or options.length_m):
+        raise InputError(
+            f"{source}: has its own walls, so --width-m can only set its scale. "
+            "Pass just one of --width-m, --scale and --length-m."
+        )
+    if options.length_m:
+        return options.length_m / length, []
+    if options.width_m:
+        return options.width_m / width, []
+    if known := options.scale or scene.metres:
+        return known, []
+    in_metres = _METRE_ROADS[0] <= width <= _METRE_ROADS[1]
+    metres = 1.0 if in_metres else float(f"{_USUAL_WIDTH_M / width:.2g}")
+    return metres, [
+        f"The road is about {width:.3g} units wide; guessed {metres:g} m to a unit. "
+        "Pass --scale, --width-m or --length-m to choose another size."
+    ]
+
+
+def _joined(
+    lines: list[Floats], given: set[int], route: Floats | None, closed: bool | None, source: object
+) -> tuple[list[Floats], list[str]]:
+    """The walls, with pieces joined end to end, and polygons closed as a game closes them."""
+    lines = [distinct(line, closed=False) for line in lines]
+    drawn = [shapely.LineString(line) for line in lines if len(line) > 1]
+    if not drawn:
+        raise InputError(f"{source}: no wall has two different points. Check the file.")
+    loose = [i for i, line in enumerate(lines) if i not in given and _is_polygon(line)]
+    ends = [shapely.LineString(lines[index][[-1, 0]]) for index in loose]
+    crossed = [] if route is None or len(route) < 2 else [shapely.LineString(route)]
+    tree = shapely.STRtree([*drawn, *ends, *crossed])
+    # The step that closes a polygon meets only that polygon, and itself.
+    shut = [end for end in ends if closed is not False and len(tree.query(end, "intersects")) <= 2]
+    merged = shapely.line_merge(shapely.MultiLineString([*drawn, *shut]))
+    guess = (
+        f"Joined the ends of {len(shut)} of the walls, as polygons. Pass --open for a road that "
+        "is driven from end to end."
+    )
+    return [shapely.get_coordinates(p) for p in shapely.get_parts(merged)], [guess] * bool(shut)
+
+
+def _is_polygon(line: Floats) -> bool:
+    if len(line) < 4:
+        return False
+    gap, longest = norm(line[-1] - line[0]), norm(np.diff(line, axis=0)).max()
+    near = 0 < gap <= max(1.5 * longest, 0.02 * length_of(line, False))
+    return bool(near and abs(bends(line, closed=False)[1].sum()) > np.radians(150))
+
+
+def _route(
+    lines: list[Floats],
+    given: Floats | None,
+    closed: bool | None,
+    road: Floats | None,
+    source: object,
+) -> tuple[Route, list[str]]:
+    """The file's route if it is clear of the walls, and otherwise one found between them."""
+    from lapcraft.model.tracks.pictures import route_between_walls
+
+    if given is None:
+        route = route_between_walls(lines, closed=closed, road=road, source=source)
+        shape = "a circuit" if route.closed else "an open road"
+        return route, [
+            f"The file has no route; found {shape} between the walls. Pass --road X,Y if that "
+            "is not the road.",
+            "Guessed the direction. Pass --reverse to drive the other way.",
+        ]
+    limits.check_point_count(len(given), source)
+    walls = [Wall(line) for line in lines]
+    guesses: list[str] = []
+    points = distinct(given, closed=False)
+    if len(distinct(points, closed=True)) < (3 if closed else 2):
+        raise InputError(f"{source}: the route has too few points. Add more, or leave it out.")
+    if closed is None:
+        closed, guesses = _route_is_closed(points, lines)
+    points = distinct(points, closed)
+    route = measured_route(points, closed, np.zeros(len(points), np.int64), walls)
+    if first_blockage(route, walls) is None:
+        return route, guesses
+    try:
+        found = route_between_walls(lines, closed=closed, road=points[0], source=source)
+    except InputError:
+        return route, guesses
+    line = shapely.LineString(found.path)
+    onward = np.diff(shapely.line_locate_point(line, shapely.points(points), normalized=True))
+    track = Track("", (), found, (first_pose(found),))
+    if np.median((onward + 0.5) % 1 - 0.5 if closed else onward) < 0:
+        track = reverse(track)
+    guesses.append("The file's route cuts through a wall; found one between the walls instead.")
+    return start_near(track, points[0]).route, guesses
+
+
+def _route_is_closed(points: Floats, lines: list[Floats]) -> tuple[bool, list[str]]:
+    if len(distinct(points, closed=True)) < len(points):
+        return True, []
+    if len(points) < 3:
+        return False, []
+    ring = shapely.make_valid(shapely.Polygon(path_of(points, closed=True)))
+    infield = any(
+        np.array_equal(line[0], line[-1]) and ring.covers(shapely.LineString(line))
+        for line in lines
+    )
+    if infield or guess_closed(points, 0.0)[0]:
+        return True, ["Guessed that the route is a circuit. Pass --open if it is not."]
+    return False, ["Guessed that the route is an open road. Pass --closed to join its ends."]
+
+
+def _bare_route(
+    name: str, scene: Scene, line: Floats, columns: list[int], options: TrackOptions, source: object
+) -> Track:
+    axes, guesses = _axes(scene, columns, 0.0, options)
+    metres = 1.0 if options.scale else scene.metres or 1.0
+    frame = replace(Frame.scaled(metres, y_down="-" in axes), axes=("x", axes[-1]), game=True)
+    if not (options.scale or options.length_m or scene.metres):
+        guesses.append("Guessed that the route is in metres. Pass --scale or --length-m if not.")
+    if options.closed is None:
+        options = options.model_copy(update={"closed": scene.closed})
+    points = frame.from_file(line)
+    track = track_in_frame(name, points, None, options, source, frame)
+    warnings = (*scene.warnings, *track.warnings)
+    track = replace(track, guesses=(*guesses, *track.guesses), warnings=warnings)
+    if scene.start is None or options.start:
+        return track
+    return start_near(track, track.frame.from_file(scene.start[0, columns]))

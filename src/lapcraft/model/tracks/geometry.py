@@ -1,0 +1,120 @@
+"""Small operations on polylines and routes."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from lapcraft.model.tracks.track import Floats, Pose, Route, Track
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Positive where `b` points to the left of `a`."""
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def norm(vectors: Floats) -> Floats:
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def wrap(angles_rad: Floats) -> Floats:
+    """The same angles, within half a turn of zero."""
+    return (angles_rad + np.pi) % (2 * np.pi) - np.pi
+
+
+def directions(angles_rad: Floats) -> Floats:
+    """(n, 2) unit vectors."""
+    return np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
+
+
+def bends(points: Floats, closed: bool) -> tuple[Floats, Floats]:
+    """The heading on arriving at each point, and the turn made there (none at an open end)."""
+    steps = np.roll(points, -1, axis=0) - points
+    leaving = np.arctan2(steps[:, 1], steps[:, 0])
+    arriving = np.roll(leaving, 1)
+    if not closed:
+        arriving[0], leaving[-1] = leaving[0], arriving[-1]
+    return arriving, wrap(leaving - arriving)
+
+
+def path_of(points: Floats, closed: bool) -> Floats:
+    """The points, with the first repeated last if the line is closed."""
+    return np.vstack([points, points[:1]]) if closed else points
+
+
+def length_of(points: Floats, closed: bool) -> float:
+    return float(norm(np.diff(path_of(points, closed), axis=0)).sum())
+
+
+def segments(points: Floats) -> Floats:
+    """(n - 1, 2, 2) the two ends of each step of a polyline."""
+    return np.stack([points[:-1], points[1:]], axis=1)
+
+
+def lines(points: Floats) -> NDArray[np.object_]:
+    """(n,) shapely lines from (n, k, 2) points."""
+    return np.asarray(shapely.linestrings(points))
+
+
+def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The start and stop of each stretch of True."""
+    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(changes[::2], changes[1::2], strict=True))
+
+
+def apart_m(route: Route, a_m: Floats, b_m: Floats) -> Floats:
+    """How far apart two places are along the route, by the shorter way."""
+    gap = np.abs(a_m - b_m)
+    if not route.closed:
+        return gap
+    gap = gap % route.length_m
+    return np.minimum(gap, route.length_m - gap)
+
+
+def along_route_m(route: Route, points: Floats) -> Floats:
+    """How far along the route its nearest place to each point is."""
+    line = shapely.LineString(route.path)
+    return np.asarray(shapely.line_locate_point(line, shapely.points(points)))
+
+
+def place(point: Floats, digits: int = 1) -> str:
+    """A point as messages give it."""
+    return f"({round(float(point[0]), digits) + 0.0}, {round(float(point[1]), digits) + 0.0})"
+
+
+def pose(x_m: float, y_m: float, heading_rad: float) -> Pose:
+    """A pose whose heading is a short decimal in degrees, so that a file holds it exactly."""
+    degrees = round(math.remainder(math.degrees(heading_rad), 360), 6)
+    return Pose(float(x_m), float(y_m), math.radians(degrees))
+
+
+def first_pose(route: Route) -> Pose:
+    """On the route's first point, looking far enough along it to ignore jitter."""
+    ahead_m = min(route.left_m[0] + route.right_m[0], route.length_m) / 4
+    x, y = route.points[0]
+    ahead_x, ahead_y = route.points_at(np.array([ahead_m]))[0]
+    return pose(x, y, math.atan2(ahead_y - y, ahead_x - x))
+
+
+def _reversed(old: Route) -> Route:
+    order = np.arange(len(old.points))[::-1]
+    if old.closed:
+        order = np.roll(order, 1)
+    # A level belongs to the step after its point, which is now the step before.
+    steps = order - 1 if old.closed else np.maximum(order - 1, 0)
+    return Route(
+        old.points[order], old.closed, old.right_m[order], old.left_m[order], old.levels[steps]
+    )
+
+
+def reverse(track: Track) -> Track:
+    """The same road, and every further path, driven the other way. A circuit keeps its line."""
+    old = track.route
+    route, *paths = map(_reversed, (old, *track.paths))
+    turned = tuple(pose(x, y, heading + math.pi) for x, y, heading in track.starts)
+    as_built = track.starts == (first_pose(old),)
+    starts = turned if old.closed and not as_built else (first_pose(route),)
+    waypoints = None if track.waypoints is None else track.waypoints[::-1].copy()
+    return replace(track, route=route, starts=starts, waypoints=waypoints, paths=tuple(paths))

@@ -1,0 +1,142 @@
+"""The minimum-curvature line.
+
+Moving each point of a line sideways by a changes its curvature from κ to about κ + a″ + κ²a, so the
+least ∫ curvature² is a quadratic problem, bounded by the walls. The estimate holds only for small
+moves, and so the problem is posed again about each answer until the line settles.
+"""
+
+import numpy as np
+
+from lapcraft.model.cars.bicycle import Bicycle
+from lapcraft.model.tracks.geometry import norm
+from lapcraft.model.tracks.ideal.detours import cleared
+from lapcraft.model.tracks.ideal.quadratic import minimise
+from lapcraft.model.tracks.ideal.room import Barriers
+from lapcraft.model.tracks.ideal.stations import Stations
+from lapcraft.model.tracks.track import Floats, Track
+
+_FEWEST_ACROSS, _MOST_ACROSS = 3, 8
+"""Points are a car's length apart, but within these numbers to the road's typical width."""
+_MOST_POINTS = 20_000
+_MOST_ROUNDS = 24
+_SETTLED_STEPS, _SETTLED_SHARE = 0.1, 0.002
+_CLEAR_SHARE = 0.95
+_FOLDING = 0.6
+"""A point moves at most this share of the way to the centre of its bend, where normals cross."""
+_OVERLAP = 0.55
+"""Each point answers for the walls this many steps ahead and behind, so that none is missed."""
+_TAUTNESS = 1.5
+"""Of the mean curvature². Above 1, a ring is taken on the inside, which is the faster way."""
+_STIFF = 1e-10
+"""A pull towards not moving, which keeps the problem definite on a perfect straight."""
+_DAMPING = 0.5
+"""Holds back the sliding of a whole hairpin, which the estimate takes to be free."""
+
+
+def racing_line(track: Track, car: Bicycle) -> Stations:
+    """The smoothest line along which the car's body stays between the walls."""
+    route, barriers = track.route, Barriers(track)
+    probes_m = np.linspace(0, route.length_m, 512)
+    road_m = float(np.median(route.sample(route.left_m + route.right_m, probes_m)))
+    finest_m = route.length_m / _MOST_POINTS
+    step_m = float(np.clip(car.length_m, road_m / _MOST_ACROSS, road_m / _FEWEST_ACROSS))
+    step_m = max(min(step_m, route.length_m / 64), finest_m)
+    # Long steps would cut through what a detour goes round, and cannot thread a tight gap.
+    short_m = max(min(step_m, car.width_m / 2), finest_m)
+    line, first_m = _from_the_start(track).evenly(step_m), step_m
+    if barriers.touched(line, car.width_m / 2).any():
+        line = cleared(_from_the_start(track).evenly(short_m), barriers, car, road_m)
+        first_m = short_m
+    line = _smoothed(line, barriers, car, road_m, first_m, step_m)
+    if short_m < step_m and barriers.touched(line, _CLEAR_SHARE * car.width_m / 2).any():
+        line = _smoothed(line, barriers, car, road_m, short_m, short_m)
+    return line
+
+
+def _smoothed(
+    line: Stations, barriers: Barriers, car: Bicycle, road_m: float, step_m: float, usual_m: float
+) -> Stations:
+    """The settled line. Its steps grow from `step_m` to `usual_m` as soon as that is safe."""
+    line = line.evenly(step_m)
+    lines = [line]
+    for _ in range(_MOST_ROUNDS):
+        low, high = _bounds(line, barriers, car, road_m)
+        moves_m = _moves(line, low, high, car)
+        lines.append(line.moved(moves_m))
+        fitted = max(low.max(), -high.min()) < _SETTLED_STEPS * min(step_m, car.width_m)
+        no_smoother = abs(lines[-1].bending - lines[-2].bending) < _SETTLED_SHARE * line.bending
+        if np.abs(moves_m).max() < _SETTLED_STEPS * step_m or (fitted and no_smoother):
+            break
+        if (
+            step_m < usual_m
+            and not barriers.touched(lines[-1].evenly(usual_m), car.width_m / 4).any()
+        ):
+            step_m = usual_m
+        line = lines[-1].evenly(step_m)
+    return next((each for each in lines[::-1] if not barriers.touched(each, 0).any()), lines[0])
+
+
+def _from_the_start(track: Track) -> Stations:
+    """The route; on an open road, only from where the cars stand."""
+    route = track.route
+    whole = Stations(route.points, route.distances_m[: len(route.points)], route)
+    if route.closed:
+        return whole
+    first = int(norm(route.points[:-1] - track.starts[0][:2]).argmin())
+    return Stations(whole.points[first:], whole.route_m[first:], route)
+
+
+def _bounds(
+    line: Stations, barriers: Barriers, car: Bicycle, road_m: float
+) -> tuple[Floats, Floats]:
+    """The least and the most that each point may move to its left."""
+    route, step_m, curvature = line.route, float(line.steps_m.mean()), line.curvature_radpm
+    reach_m = np.maximum(route.sample(route.left_m + route.right_m, line.route_m), road_m)
+    left_m, right_m = barriers.beside(line, _OVERLAP * step_m, reach_m + car.width_m)
+    # In a bend the body's corners swing wide, and the step between two points cuts inside.
+    bend = line.curvature_over(2 * car.length_m)
+    wide_m = np.minimum(np.abs(bend) * car.length_m**2 / 8, car.length_m / 4)
+    inside_m = np.abs(bend) * step_m**2 / 4
+    high = left_m - car.width_m / 2 - np.where(bend > 0, inside_m, wide_m)
+    low = car.width_m / 2 - right_m + np.where(bend > 0, wide_m, inside_m)
+    # Where the body does not quite fit, keep to the middle.
+    middle, half = (low + high) / 2, np.maximum(high - low, 0) / 2
+    low, high = middle - half, middle + half
+
+    # Where walls are missing, the line keeps within one width of the route, and half its size.
+    leash_m = np.minimum(reach_m, route.length_m / (4 * np.pi)) if line.closed else reach_m
+    off_m = ((line.points - route.points_at(line.route_m)) * line.leftward).sum(axis=1)
+    leftmost = np.minimum(_FOLDING / np.maximum(curvature, 1e-9), (leash_m - off_m).clip(0))
+    rightmost = np.minimum(_FOLDING / np.maximum(-curvature, 1e-9), (leash_m + off_m).clip(0))
+    low, high = low.clip(-rightmost, leftmost), high.clip(-rightmost, leftmost)
+    if not line.closed:  # The start fixes a place and a heading.
+        low[:2] = high[:2] = 0
+    return low - 1e-6 * step_m, high + 1e-6 * step_m
+
+
+def _moves(line: Stations, low: Floats, high: Floats, car: Bicycle) -> Floats:
+    """The moves that minimise ∫ (curvature² + tension) along the line, worked in units of a step.
+
+    Tension is the cost of distance. Without it the line would swing round the outside of every
+    wide bend, and straighten kinks that the car could take flat out.
+    """
+    step_m = float(line.steps_m.mean())
+    turn = line.curvature_radpm * step_m
+    tension = (step_m * car.cornering_mps2 / car.top_speed_mps**2) ** 2
+    tension += _TAUTNESS * float(np.mean(turn**2))
+    bend, link = np.ones(len(turn)), np.full(len(turn), tension / 2)
+    if not line.closed:
+        bend[[0, -1]] = link[-1] = 0
+    before, after = np.roll(bend, 1), np.roll(bend, -1)
+    own = bend * (turn**2 - 2)
+    bands = np.array(
+        [
+            before + own**2 + after + link + np.roll(link, 1) + _DAMPING * turn**4 + _STIFF,
+            own + np.roll(own, -1) - link,
+            after,
+        ]
+    )
+    # The last term is the length that a move towards the centre of a bend saves.
+    slope = np.roll(turn, 1) + own * turn + np.roll(turn, -1) - turn * (turn**2 + tension) / 2
+    gap = 1e-5 * (float(np.mean(turn**2)) + 1e-8)
+    return step_m * minimise(bands, slope, low / step_m, high / step_m, gap)

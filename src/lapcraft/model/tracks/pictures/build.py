@@ -1,0 +1,178 @@
+"""From a road found in pixels to a Track."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from lapcraft.io.errors import InputError
+from lapcraft.model.tracks import limits
+from lapcraft.model.tracks.geometry import bends, first_pose, norm, place
+from lapcraft.model.tracks.measure import measured_route
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.pictures.junctions import anticlockwise
+from lapcraft.model.tracks.pictures.lines import Middle, smooth_edge
+from lapcraft.model.tracks.pictures.search import Found
+from lapcraft.model.tracks.pictures.side_roads import barred
+from lapcraft.model.tracks.track import Floats, Frame, Route, Track, Wall
+
+_RUN_OFF_STEPS = 3
+"""Left out at each end of an open road, so that a car fits between the route and the end wall."""
+_GRID_STEPS = 15
+"""How much road either side of a start should be straight and wide."""
+
+
+class Landmark(NamedTuple):
+    """A place where the file suggests starting."""
+
+    name: str
+    pixel: Floats
+
+
+class Placing(NamedTuple):
+    """Where the picture lies among the track's metres."""
+
+    axes: Floats
+    """(2, 2) a step to the next column, and a step to the next row."""
+    corner: Floats
+    """(2,) the top left corner."""
+    frame: Frame
+
+    @property
+    def pixel_m(self) -> float:
+        return float(norm(self.axes[0]))
+
+    def metres(self, pixels: Floats) -> Floats:
+        return pixels @ self.axes + self.corner
+
+    def words(self, pixel: Floats) -> str:
+        """A pixel in the coordinates that `--start` and `--road` take."""
+        return place(self.frame.to_file(self.metres(pixel)))
+
+
+def driving_line(middle: Middle, closed: bool | None, landmark: Landmark | None) -> Middle:
+    """The line from its start: anticlockwise round a circuit, or rightwards along an open road."""
+    if not middle.closed:
+        spare = min(_RUN_OFF_STEPS, (len(middle.points) - 2) // 4)
+        middle = middle.part(slice(spare, len(middle.points) - spare))
+        ends = middle.points[[0, -1]]
+        rank = norm(ends - landmark.pixel) if landmark else ends @ [1, -0.5]
+        return middle.part(slice(None, None, 1 if rank[0] <= rank[1] else -1))
+    middle = anticlockwise(middle)
+    first = np.argmin(norm(middle.points - landmark.pixel)) if landmark else _best_grid(middle)
+    order = np.roll(np.arange(len(middle.points)), -first)
+    if closed is False:
+        order = order[: len(order) - min(2 * _RUN_OFF_STEPS, len(order) // 4)]
+    return Middle(middle.points[order], middle.room[order], closed is not False)
+
+
+def beside(middle: Middle, landmark: Landmark | None) -> Landmark | None:
+    """The landmark, if it lies on the road at a place with room to start."""
+    if landmark is None:
+        return None
+    gaps = norm(middle.points - landmark.pixel)
+    room = middle.room[gaps.argmin()]
+    return landmark if gaps.min() <= 1.5 * room and room >= middle.width() / 4 else None
+
+
+def _best_grid(middle: Middle) -> np.intp:
+    turning = np.abs(ndimage.uniform_filter1d(bends(middle.points, True)[1], 3, mode="wrap"))
+    cramped = np.maximum(1 - 2 * middle.room / middle.width(), 0)
+    cost = ndimage.gaussian_filter1d(turning + 0.3 * cramped, _GRID_STEPS / 2, mode="wrap")
+    return np.argmin(cost)
+
+
+def build_track(
+    name: str,
+    found: Found,
+    line: Middle,
+    landmark: Landmark | None,
+    placing: Placing,
+    guesses: Sequence[str],
+    options: TrackOptions,
+    source: object,
+) -> Track:
+    """The track along `line`, which is the `driving_line` of what was found."""
+    region, points = found.region, placing.metres(line.points)
+    width_m = line.width() * placing.pixel_m
+    if not limits.MIN_WIDTH_M <= width_m <= limits.MAX_WIDTH_M:
+        raise InputError(
+            f"{source}: at {placing.pixel_m:.3g} m a pixel the road is {width_m:.3g} m wide; "
+            f"expected {limits.MIN_WIDTH_M:g} to {limits.MAX_WIDTH_M:g} m. Pass another --scale."
+        )
+    limits.check_extent(points, source)
+    if found.crosses and options.crossing == "bridge":
+        raise InputError(f"{source}: a crossing in a picture is always flat. Leave out --crossing.")
+    rings, barriers = (
+        (region.rings, 0) if options.side_roads else barred(region.rings, found.middle)
+    )
+    narrow = line.width(0.1)
+    walls = tuple(Wall(placing.metres(smooth_edge(ring, narrow))) for ring in rings)
+    route = measured_route(points, line.closed, np.zeros(len(points), np.int64), walls)
+    start = placing.words(line.points[0])
+
+    notes = []
+    if options.road is None:
+        notes.append(
+            f"Took the {region.layer.name} area through {start} as the road"
+            f"{_obstacles(found, len(walls))}. Pass --road X,Y to choose another."
+        )
+    if not line.closed and options.closed is None:
+        notes.append(
+            "The road has no loop; guessed an open road. If a line across it is only paint, pass "
+            "--closed."
+        )
+    if barriers:
+        notes.append(
+            f"Walled off {barriers} side road{'s' * (barriers > 1)} that the route passes. "
+            "Pass --side-roads to leave them open."
+        )
+    if found.crosses:
+        notes.append("The road crosses itself; the route goes straight over a flat crossroads.")
+    if options.start is None:
+        where = (
+            f"by {landmark.name}" if landmark else "on a straight" if line.closed else "on an end"
+        )
+        notes.append(f"The start is {where}, at {start}. Pass --start X,Y to move it.")
+    if line.closed and not options.reverse:
+        notes.append("Guessed anticlockwise. Pass --reverse to drive the other way.")
+    return Track(
+        name,
+        walls,
+        route,
+        (first_pose(route),),
+        (*guesses, *notes),
+        tuple(_warnings(found, route, placing.frame)),
+        placing.frame,
+    )
+
+
+def _obstacles(found: Found, walls: int) -> str:
+    """What lies on the road, as the end of a sentence."""
+    region = found.region
+    obstacles = max(walls - 1 - found.middle.closed - found.crosses, 0)
+    words = [f"{obstacles} obstacle{'s' * (obstacles > 1)}"] if obstacles else []
+    if region.ignored:
+        noun = "marking" if region.layer.painted else "speck"
+        words.append(f"{region.ignored} {noun}{'s' * (region.ignored > 1)} ignored")
+    return f", with {' and '.join(words)}" if words else ""
+
+
+def _warnings(found: Found, route: Route, frame: Frame) -> list[str]:
+    warnings = []
+    if found.branches:
+        warnings.append(
+            "The road has more than one loop, and the route takes a long one. To choose, paint a "
+            "wall across each way that cars should not take."
+        )
+    widths_m = route.left_m + route.right_m
+    if widths_m.min() < np.median(widths_m) / 4:
+        where = place(frame.to_file(route.points[widths_m.argmin()]))
+        warnings.append(f"The road narrows to {widths_m.min():.2g} m at {where}.")
+    if found.middle.width() < 6:
+        warnings.append(
+            f"The road is only {found.middle.width():.0f} pixels wide, so its walls are rough. "
+            "Use a larger picture."
+        )
+    return warnings

@@ -1,0 +1,56 @@
+"""Track files. A format is one module with a `read` function, and one line in `FORMATS`."""
+
+import importlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import read_bytes, read_text
+from lapcraft.model.tracks.limits import check_whole
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.track import Track
+
+
+class Format(NamedTuple):
+    module: str
+    """Has `read(path: Path, options: TrackOptions) -> Track`. Imported only when it is needed."""
+    suffixes: tuple[str, ...]
+    mark: str | None = None
+    """A pattern in the text that tells this format from a later one with the same suffix."""
+
+
+_GEOJSON = r'(?s)\A(?=.*"(?:coordinates|features)"\s*:).*"type"\s*:\s*"(?:Feature|Multi|LineS|Po)'
+
+FORMATS = (
+    Format("lapcraft.model.tracks.native", (".json",), r'"format"\s*:\s*"\s*lapcraft'),
+    Format("lapcraft.model.tracks.readers.geojson", (".json",), _GEOJSON),
+    Format("lapcraft.model.tracks.readers.game_json", (".json",)),
+    Format("lapcraft.model.tracks.readers.geojson", (".geojson",)),
+    Format("lapcraft.model.tracks.readers.tables", (".csv", ".tsv", ".txt", ".dat", "")),
+    Format("lapcraft.model.tracks.readers.gpx", (".gpx",)),
+    Format("lapcraft.model.tracks.readers.svg", (".svg",)),
+    Format("lapcraft.model.tracks.readers.deepracer", (".npy",)),
+    Format("lapcraft.model.tracks.readers.ros_map", (".yaml", ".yml")),
+    Format(
+        "lapcraft.model.tracks.readers.picture",
+        (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".pgm", ".ppm", ".tif", ".tiff"),
+    ),
+)
+
+
+def read_track(path: Path, options: TrackOptions) -> Track:
+    """Read a file with the first format that fits it."""
+    for candidate in FORMATS:
+        if path.suffix.lower() in candidate.suffixes and (
+            candidate.mark is None or re.search(candidate.mark, read_text(path), re.IGNORECASE)
+        ):
+            track: Track = importlib.import_module(candidate.module).read(path, options)
+            check_whole(track, path)
+            return track
+    read_bytes(path)  # A missing or empty file is the likelier mistake, so say that first.
+    known = ", ".join(sorted({suffix for row in FORMATS for suffix in row.suffixes if suffix}))
+    raise InputError(
+        f'{path}: cannot read a track from a "{path.suffix}" file. Save it as one of: {known}.',
+        code="unknown_format",
+    )

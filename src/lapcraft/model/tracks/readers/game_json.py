@@ -1,0 +1,238 @@
+"""Walls, and perhaps a route, in JSON as a script in a game would dump them."""
+
+import math
+import re
+import reprlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import read_json
+from lapcraft.io.tables import METRES_PER
+from lapcraft.model.tracks.game import Scene, role_of, track_from_scene
+from lapcraft.model.tracks.game_bodies import GameBody, field_name, is_size
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.track import Floats, Track
+
+_EXAMPLE = '{"walls": [[[0, 0], [90, 0], …], …], "route": [[10, 10], …]}'
+_VECTOR = re.compile(r"\(([^()]*)\)")
+_KIND_KEYS = ("kind", "type", "role", "tag", "name")
+_LINE_KEYS = ("points", "vertices", "polygon", "polyline", "positions", "coordinates")
+_CLOSED_KEYS = ("closed", "loop", "is_closed", "isclosed")
+_SEGMENT_KEYS = (("a", "b"), ("from", "to"), ("start", "end"), ("p1", "p2"))
+_SOLID = ("wall", "obstacle")
+_MIDDLE_KEYS = ("position", "pos", "center", "centre", "origin", "location")
+_DEEPEST = 8
+
+
+def read(path: Path, options: TrackOptions) -> Track:
+    document = read_json(path)
+    scene = Scene(hints=path.name)
+    _Collector(scene, path).visit(document, None, ())
+    if scene.is_empty:
+        found = f"the keys {reprlib.repr(list(document))}" if isinstance(document, dict) else None
+        raise InputError(
+            f"{path}: found no walls and no route in {found or reprlib.repr(document)}. "
+            f'Expected {_EXAMPLE}, GeoJSON, or a "lapcraft-track" file.'
+        )
+    return track_from_scene(path.stem, scene, options, path)
+
+
+class _Collector:
+    """Walks a document, taking each list of points as what the names above it say it is."""
+
+    def __init__(self, scene: Scene, path: Path) -> None:
+        self.scene, self.path = scene, path
+
+    def visit(self, node: Any, role: str | None, keys: tuple[str, ...]) -> None:
+        if len(keys) > _DEEPEST:
+            return
+        if role == "start":
+            first = node[0] if isinstance(node, list) and node and _point(node[0]) else node
+            if point := _point(first):
+                self.scene.start = np.array([point])
+        elif role in _SOLID and _is_body(node):
+            self._body(node, role, keys)
+        elif not _lists_bodies(node, role) and (line := self._line(node, keys)) is not None:
+            if role == "obstacle" and keys[-1].lower().endswith("s"):
+                role = None  # The middles of things with no size, not the corners of one.
+            self._add(line, role or (None if keys else "route"), None, keys)
+        elif isinstance(node, list):
+            bodies = _lists_bodies(node, role)
+            for index, item in enumerate(node):
+                if role in _SOLID and bodies and not _is_body(item) and _point(item):
+                    raise InputError(
+                        f"{self.path}, {'.'.join(keys)[:80]}.{index}: has no size, unlike the "
+                        'others. Give it a "size" or "radius".'
+                    )
+                if role and not isinstance(item, list | dict | str):
+                    raise self._not_a_point(item, (*keys, str(index)))
+                self.visit(item, role or (None if keys else "wall"), (*keys, str(index)))
+            self.scene.unnamed |= not keys and not any(isinstance(item, dict) for item in node)
+        elif isinstance(node, dict):
+            self._object({key.lower(): value for key, value in node.items()}, node, role, keys)
+
+    def _object(
+        self, lowered: dict[str, Any], node: dict[str, Any], role: str | None, keys: tuple[str, ...]
+    ) -> None:
+        names = [lowered[key] for key in _KIND_KEYS if isinstance(lowered.get(key), str)]
+        if keys and not (role and role_of(keys[0]) == role):
+            role = next(filter(None, map(role_of, names)), role)
+        closed = next((_flag(lowered[key]) for key in _CLOSED_KEYS if key in lowered), None)
+        if not keys:
+            self._settings(lowered, closed)
+        if role == "start":
+            return self.visit(lowered.get("points", node), role, keys)
+        if role in _SOLID and _is_body(node):
+            return self._body(node, role, keys)
+        if role in _SOLID and (ends := _segment(lowered)):
+            return self._add(np.array(ends), role, False, keys)
+        for key, value in node.items():
+            here = (*keys, key)
+            if key.lower() in _LINE_KEYS and (line := self._line(value, here)) is not None:
+                shut = closed if closed is not None or key.lower() != "polygon" else True
+                self._add(
+                    line,
+                    role or ("wall" if keys[-1:] and keys[-1].isdigit() else "route"),
+                    shut,
+                    here,
+                )
+            elif isinstance(value, list | dict) or _VECTOR.search(str(value)):
+                many = key.lower() in ("polylines", "polygons", "lines", "segments")
+                if not role or _holds_lines(value) or _is_body(value):
+                    self.visit(value, role or role_of(key) or ("wall" if many else None), here)
+        return None
+
+    def _body(self, node: dict[str, Any], role: str, keys: tuple[str, ...]) -> None:
+        middle = _point(node)
+        if middle is None:
+            raise self._not_a_point(node, keys)
+        fields = {field_name(key): _vector(value) or value for key, value in node.items()}
+        where = f"{self.path}, {'.'.join(keys)[:80]}"
+        self.scene.bodies.append(GameBody(where, middle, fields, is_wall=role == "wall"))
+
+    def _settings(self, lowered: dict[str, Any], closed: bool | None) -> None:
+        scene = self.scene
+        scene.closed = closed
+        scene.hints += " ".join(value[:100] for value in lowered.values() if isinstance(value, str))
+        scene.metres = METRES_PER.get(str(lowered.get("units", lowered.get("unit"))).lower())
+        for key, value in lowered.items():
+            per_metre = re.fullmatch(r"(?:pixels|px|units)_?per_?(?:m|metre|meter)", key)
+            if per_metre and type(value) in (int, float) and 1e-9 < value < 1e9:
+                scene.metres = 1 / value
+
+    def _line(self, node: Any, keys: tuple[str, ...]) -> Floats | None:
+        """The points, if `node` is a list of them."""
+        if isinstance(node, str):  # Godot writes a PackedVector2Array as "[(0, 0), (9, 0)]".
+            node = [f"({inside})" for inside in _VECTOR.findall(node)]
+        if not isinstance(node, list) or not node:
+            return None
+        points = [_point(item) for item in node]
+        size = next((len(point) for point in points if point), None)
+        if size is None or any(_segment(item) for item in node[:1]):
+            return None
+        for index, point in enumerate(points):
+            if point is None or len(point) != size:
+                raise self._not_a_point(node[index], (*keys, str(index)))
+        return np.array(points)
+
+    def _add(
+        self, line: Floats, role: str | None, closed: bool | None, keys: tuple[str, ...]
+    ) -> None:
+        scene, where = self.scene, ".".join(keys)[:80]
+        if role in _SOLID:
+            if len(line) < 2:
+                raise InputError(f"{self.path}, {where}: a wall of one point. Give it two or more.")
+            if closed is not None:
+                scene.ends_given.add(len(scene.walls))
+            scene.walls.append(np.vstack([line, line[:1]]) if closed else line)
+        elif role == "route" and scene.route is None:
+            scene.route = line
+            scene.closed = scene.closed if closed is None else closed
+        elif len(line) > 1 and len(scene.warnings) < 3:
+            fix = (
+                "Only the first route is used."
+                if role
+                else 'Give polylines under "walls", or things with a size under "obstacles".'
+            )
+            scene.warnings.append(f'Did not read the points under "{where}". {fix}')
+
+    def _not_a_point(self, item: Any, keys: tuple[str, ...]) -> InputError:
+        return InputError(
+            f"{self.path}, {'.'.join(keys)[:80]}: got {reprlib.repr(item)}; expected a point like "
+            'the others, such as [12, 3.5] or {"x": 12, "y": 3.5}. Fix it, or remove it.'
+        )
+
+
+def _is_body(node: Any) -> bool:
+    """Whether it is a thing with a place and a size, and no outline of its own."""
+    if not isinstance(node, dict) or _segment(node):
+        return False
+    names = {field_name(key) for key, value in node.items() if value is not None}
+    placed = not names.isdisjoint(("x", *_MIDDLE_KEYS))
+    return placed and names.isdisjoint(_LINE_KEYS) and any(map(is_size, names))
+
+
+def _lists_bodies(node: Any, role: str | None) -> bool:
+    """Whether a list that looks like a line's points holds the middles of separate things."""
+    if not isinstance(node, list) or not any(map(_is_body, node)):
+        return False
+    names = (str(item.get(key)) for item in node if isinstance(item, dict) for key in _KIND_KEYS)
+    return role in _SOLID or (role is None and any(role_of(name) in _SOLID for name in names))
+
+
+def _vector(value: Any) -> tuple[float, ...] | None:
+    """A point, or a quaternion's four numbers."""
+    if isinstance(value, dict) and "w" in value:
+        value = [value.get(axis) for axis in "xyzw"]
+    if isinstance(value, list) and len(value) == 4:
+        halves = _point(value[:2]), _point(value[2:])
+        return halves[0] + halves[1] if halves[0] and halves[1] else None
+    return _point(value)
+
+
+def _holds_lines(value: Any) -> bool:
+    """Not a wall's colour, position or the like."""
+    if isinstance(value, list):
+        return any(isinstance(item, list | dict | str) for item in value)
+    return _point(value) is None
+
+
+def _flag(value: Any) -> bool:
+    return str(value).strip().lower() in ("true", "1", "yes")
+
+
+def _segment(node: Any) -> list[tuple[float, ...]] | None:
+    if not isinstance(node, dict):
+        return None
+    pairs = [[node.get(key) for key in pair] for pair in _SEGMENT_KEYS]
+    pairs.append([{axis: node[axis + n] for axis in "xyz" if axis + n in node} for n in "12"])
+    for first, second in ([_point(end) for end in pair] for pair in pairs):
+        if first and second and len(first) == len(second):
+            return [first, second]
+    return None
+
+
+def _point(node: Any) -> tuple[float, ...] | None:
+    """[x, y], {"x": …, "y": …, "z": …}, "(x, y)" or an object with one as its position."""
+    if isinstance(node, dict):
+        named = {key.lower().removesuffix("_m"): value for key, value in node.items()}
+        if any(key in named for key in _LINE_KEYS):
+            return None
+        if "x" not in named:
+            inner = next((named[key] for key in _MIDDLE_KEYS if key in named), None)
+            return _point(inner)
+        node = [named["x"], named.get("y", 0 if "z" in named else None)]
+        node += [named["z"]] if "z" in named else []
+    elif isinstance(node, str):
+        inside = re.fullmatch(r"\s*(?:Vector[23]i?)?\(([^()]*)\)\s*", node)
+        node = inside[1].split(",") if inside else None
+    if not isinstance(node, list) or len(node) not in (2, 3) or bool in map(type, node):
+        return None
+    try:
+        point = tuple(map(float, node))
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return point if all(map(math.isfinite, point)) else None

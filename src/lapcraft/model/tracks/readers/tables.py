@@ -1,0 +1,23 @@
+"""Delimited text, whose columns say which kind of track it holds."""
+
+from pathlib import Path
+
+from lapcraft.io.tables import Heading, read_table
+from lapcraft.model.tracks.limits import MAX_ROUTE_POINTS
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.readers import centre_line_csv, cones, game_csv, gps_csv
+from lapcraft.model.tracks.track import Track
+
+KINDS = (cones, gps_csv, game_csv)
+"""Each has the `NAMES` of its columns, `fits(table)` and `read(table, options)`."""
+
+
+def read(path: Path, options: TrackOptions) -> Track:
+    table = read_table(path, _is_known, MAX_ROUTE_POINTS)
+    kind = next((kind for kind in KINDS if kind.fits(table)), centre_line_csv)
+    track: Track = kind.read(table, options)
+    return track
+
+
+def _is_known(heading: Heading) -> bool:
+    return any(heading.means(name) for kind in (centre_line_csv, *KINDS) for name in kind.NAMES)

@@ -1,1 +1,0 @@
-"""Training, racing and the run folder."""

@@ -1,0 +1,1 @@
+"""The engine, and the races that run on it."""

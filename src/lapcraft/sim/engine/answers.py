@@ -1,0 +1,163 @@
+"""A driver on its own: readings from elsewhere in, controls out, by the engine's own decision."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapcraft.compiler.jit import kernel, typed
+from lapcraft.compiler.lanes import LANES, Array, load, store
+from lapcraft.compiler.maths import sin_cos
+from lapcraft.io.errors import InputError
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.engine.controls import holding_pedal, three_way
+from lapcraft.sim.engine.decide import choose
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.sense import feeler_ratio, respond
+from lapcraft.sim.engine.setup import FEELER_RATIO, NOT_FED, Setup, make_setup
+from lapcraft.sim.engine.stages import with_driver, with_pace
+from lapcraft.sim.engine.state import CARS, Block, Blocks, make_blocks
+
+POSE = ("x_m", "y_m", "heading_rad")
+MOTION = ("speed_mps", "sideways_speed_mps", "yaw_rate_radps")
+_CAR_ROWS = CARS.itemsize // (4 * LANES)
+
+
+@kernel("the driver")
+def _answer(
+    setup: Setup,
+    blocks: Blocks,
+    kept: Array,
+    ranges: Array,
+    given: Array,
+    memories: Array,
+    controls: Array,
+) -> None:
+    """Each row of `given` is the readings, `POSE` and `MOTION`. `kept` is the cars, as integers."""
+    cars, parameters, readings = blocks.cars[0], blocks.parameters[0], blocks.readings[0]
+    signals, memory, pose = blocks.signals[0], blocks.memory[0], len(setup.sensors)
+    block = Block(cars, parameters, blocks.aims[0], readings, signals, blocks.queue[0], memory)
+    for first in range(0, len(given), LANES):
+        count = min(LANES, len(given) - first)
+        for lane in range(count):
+            row = first + lane
+            if memories.shape[1]:
+                for field in range(len(kept)):
+                    kept[field, lane] = memories[row, field]
+                for field in range(len(memory)):
+                    memory[field, lane] = memories[row, len(kept) + field]
+            for sensor in range(pose):
+                readings[sensor, lane] = given[row, sensor]
+            for ray in range(len(ranges)):
+                readings[ray, lane] = min(max(readings[ray, lane], 0.0), ranges[ray])
+            cars.seen_x_m[lane], cars.seen_y_m[lane] = given[row, pose], given[row, pose + 1]
+            cars.heading_rad[lane], cars.speed_mps[lane] = (
+                given[row, pose + 2],
+                given[row, pose + 3],
+            )
+            cars.sideways_mps[lane] = given[row, pose + 4]
+            cars.yaw_rate_radps[lane] = given[row, pose + 5]
+        sine, cosine = sin_cos(load(cars.heading_rad))
+        store(sine, cars.seen_sine)
+        store(cosine, cars.seen_cosine)
+        inputs = 0
+        for number in range(pose):
+            sensor = setup.sensors[number]
+            if sensor.reads == FEELER_RATIO:
+                store(feeler_ratio(setup.sensors, readings), readings, number)
+            if sensor.response != NOT_FED:
+                share = load(readings, number) / load(parameters, sensor.scale_row)
+                store(respond(sensor, share), signals, inputs)
+                inputs += 1
+        for lane in range(LANES):
+            cars.hold_steps[lane] = lane >= count
+        steering, pedal = choose(setup, block, load(cars.hold_steps) == 0)
+        if setup.hold.speed_mps:
+            pedal = holding_pedal(setup, block)
+        if setup.three_way:
+            steering, pedal = three_way(parameters, steering), three_way(parameters, pedal)
+        store(steering, cars.steering)
+        store(pedal, cars.pedal)
+        store(load(cars.steps) + setup.decision_steps, cars.steps)
+        for lane in range(count):
+            row = first + lane
+            controls[row, 0], controls[row, 1] = cars.steering[lane], cars.pedal[lane]
+            if memories.shape[1]:
+                for field in range(len(kept)):
+                    memories[row, field] = kept[field, lane]
+                for field in range(len(memory)):
+                    memories[row, len(kept) + field] = memory[field, lane]
+
+
+class Answerer:
+    """Pace and a held speed apply; recovery, which needs the road, does not. One thread at a time.
+
+    `names` are the readings that it takes, in SI units: the sensors that the driver uses, and then
+    as much of `POSE` and `MOTION` as it needs besides.
+    """
+
+    def __init__(self, driver: Driver, track: Track | None = None) -> None:
+        """`track` is for a driver that follows its route."""
+        car, kind, parameters = driver.car, driver.driver, Parameters(driver)
+        places = getattr(kind, "path", ()) or (track.route.points if track else [(0, 0)])
+        self._origin = x, y = tuple(np.mean(places, axis=0).tolist())
+        try:
+            setup = make_setup(parameters, driver.rules, parameters.defaults, track, (x, y))
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        setup = with_driver(setup, driver)
+        self._setup = with_pace(setup) if driver.pace < 1 else setup
+        self._blocks = make_blocks(1, parameters, setup)
+        self._kept = self._blocks.cars.view(np.int32).reshape(_CAR_ROWS, LANES)
+        for number, fan in enumerate(car.rays):
+            first, used = (
+                parameters.rows[f"car.rays.{number}.angles_deg"].start,
+                fan.angles_in_use_deg,
+            )
+            self._blocks.parameters[0, first : first + len(used)] = np.reshape(used, (-1, 1))
+
+        sensors = [c.means for c in driver.columns.inputs] if driver.columns else car.sensor_names
+        if "feeler_ratio" in sensors or driver.pace < 1:
+            sensors = [name for name in car.sensor_names if name != "feeler_ratio"]
+        needs = POSE * kind.FINDS_ITS_WAY + MOTION * (kind.FINDS_ITS_WAY or driver.pace < 1)
+        self.names = tuple(
+            dict.fromkeys((*sensors, *needs, *MOTION[: bool(driver.held_speed_mps)]))
+        )
+        self.memory_size = (_CAR_ROWS + kind.MEMORY) * bool(kind.MEMORY or driver.pace < 1)
+        """0 if an answer depends on its own readings alone."""
+        every = (*car.sensor_names, *POSE, *MOTION)
+        self._sources = np.array([self.names.index(n) if n in self.names else 0 for n in every])
+        rays = car.ray_rows(parameters.rows) if driver.has_car else []
+        self._ranges = parameters.defaults[[row for _, row in rays]]
+        self._finds_its_way = kind.FINDS_ITS_WAY
+        self._fixed = self._setup, self._blocks, self._kept, self._ranges
+        rows = np.zeros((2, 2), np.float32)
+        # Finding the arguments' types at each call would cost many times the decision itself.
+        self._compiled = typed(_answer, *self._fixed, rows, rows.astype(float), rows)
+
+    def new_memory(self, cars: int = 1) -> NDArray[np.float64]:
+        return np.zeros((cars, self.memory_size))
+
+    def answer(
+        self, readings: NDArray[np.floating], memory: NDArray[np.float64] | None = None
+    ) -> NDArray[np.float32]:
+        """(cars, 2) steering and pedal for (cars, names) finite readings.
+
+        `memory` is brought up to date; with none, each car answers as at the start of a run.
+        A ray is kept between 0 and its range.
+        """
+        memory = self.new_memory(len(readings)) if memory is None else memory
+        if readings.shape[1:] != (len(self.names),):
+            raise ValueError(f"expected {len(self.names)} readings for each car")
+        if memory.shape != (len(readings), self.memory_size):
+            raise ValueError("expected a row of memory for each car")
+        given = readings.take(self._sources, axis=1)
+        if self._finds_its_way:
+            given[:, -6:-4] -= self._origin
+            given[:, -4] %= math.tau
+        given = np.ascontiguousarray(given, np.float32)
+        controls = np.empty((len(given), 2), np.float32)
+        usual = memory.flags.carray and memory.dtype == np.float64
+        (self._compiled if usual else _answer)(*self._fixed, given, memory, controls)
+        return controls

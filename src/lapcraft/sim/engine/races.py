@@ -1,0 +1,141 @@
+"""Many independent races of solid cars, each with the same number of cars from every fleet."""
+
+import math
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lapcraft.compiler.lanes import LANES
+from lapcraft.compiler.stages import PIN_BYTES, address_of
+from lapcraft.model.tracks.obstacles import Obstacle
+from lapcraft.sim.engine.bodies import no_bodies
+from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.engine.group import NO_TRACE, Outcome
+from lapcraft.sim.engine.stages import with_surroundings
+from lapcraft.sim.engine.state import make_scratch
+from lapcraft.sim.engine.step import DECIDE, MOVE, OBSERVE, drive
+from lapcraft.sim.engine.threads import on_threads
+from lapcraft.sim.engine.traffic import Team, drive_races
+
+_CAR_STEPS_BETWEEN_INTERRUPTS = 400_000
+_CAR_STEPS_PER_THREAD = 512
+"""With fewer, waking another thread costs more than it saves."""
+
+
+class Races:
+    """A fleet's cars are dealt out in order: its first few to the first race, and so on.
+
+    The fleets may differ in everything but their physics step; their tracks should share their
+    walls. Read the cars from the fleets, but start and step them here. A car whose run has ended
+    leaves the road.
+    """
+
+    def __init__(
+        self,
+        fleets: Sequence[Fleet],
+        count: int = 1,
+        threads: int = 1,
+        *,
+        until_first_ends: bool = False,
+    ) -> None:
+        """With `until_first_ends`, the later fleets' cars time out when their race's first ends."""
+        if len({fleet.group.setup.step_s for fleet in fleets}) != 1:
+            raise ValueError("the cars of a race must share one physics step")
+        if any(fleet.count % count or not fleet.count for fleet in fleets):
+            raise ValueError(f"each fleet must have the same number of cars in all {count} races")
+        self.fleets, self.count, self._threads = tuple(fleets), count, threads
+        self._until_first_ends = until_first_ends
+        self._sizes = [fleet.count // count for fleet in fleets]
+        self._per_pack = LANES // math.gcd(LANES, *self._sizes)
+        self._packs = -(-count // self._per_pack)
+        self._traffic = no_bodies(count, -(-sum(self._sizes) // LANES))
+        for number, (fleet, size) in enumerate(zip(fleets, self._sizes, strict=True)):
+            race, place = np.divmod(np.arange(fleet.count), size)
+            fleet.set_field("race", race)
+            fleet.set_field("place", place + sum(self._sizes[:number]))
+        self._scratches = [make_scratch() for _ in range(min(threads, self._packs))]
+        self._pins = np.zeros((len(fleets), PIN_BYTES), np.uint8)
+        self._teams: list[Team] = []
+        fleets[0].group.warm_up()
+        self._pin()
+        job = *self._teams[0][:4], self._scratches[0], NO_TRACE
+        self._address = address_of(drive, [*job, 0, 0, 0, 0, 0])
+
+    def start(self, entries: Sequence[NDArray[Any]]) -> None:
+        """Begin a run for every car. Each fleet has an entry for each of its cars."""
+        for fleet, own in zip(self.fleets, entries, strict=True):
+            fleet.enter(np.arange(fleet.count), own)
+        self.observe()
+
+    def observe(self) -> None:
+        """Place the cars that have been entered, and bring all readings up to date."""
+        self._drive(OBSERVE, 1)
+
+    def step(self, steps: int, held: Sequence[bool] = ()) -> None:
+        """Drive on. The fleets that are `held` keep the controls that they were given."""
+        for fleet, holds in zip(self.fleets, held, strict=False):
+            if holds:
+                fleet.set_field("hold_steps", np.full(fleet.count, steps))
+        self._drive(DECIDE | MOVE, steps)
+        self.observe()
+
+    def trace(self, steps: int) -> list[NDArray[np.float32]]:
+        """For each fleet, what `Fleet.trace` gives."""
+        traces = [fleet.empty_trace(steps) for fleet in self.fleets]
+        self._pin(traces)
+        try:
+            self._drive(DECIDE | MOVE | OBSERVE, steps)
+        finally:
+            self._pin()
+        return [fleet.by_car(trace) for fleet, trace in zip(self.fleets, traces, strict=True)]
+
+    def finish(self) -> list[Outcome]:
+        """Drive until every run has ended, and return each fleet's outcome."""
+        steps = _CAR_STEPS_BETWEEN_INTERRUPTS // (self._per_pack * sum(self._sizes)) + 1
+        packs, abandoned = iter(range(self._packs)), threading.Event()
+
+        def work(number: int) -> None:
+            for pack in packs:
+                while self._drive_packs(number, pack, pack + 1, DECIDE | MOVE, steps):
+                    if abandoned.is_set():
+                        return
+
+        on_threads(work, len(self._scratches), abandoned.set)
+        return [fleet.outcome() for fleet in self.fleets]
+
+    def set_obstacles(self, obstacles: Sequence[Obstacle]) -> None:
+        for fleet in self.fleets:
+            fleet.group = fleet.group.with_obstacles(obstacles)
+        self._pin()
+
+    def _pin(self, traces: Sequence[NDArray[np.float32]] | None = None) -> None:
+        """Compiled code holds the teams' arrays by address, so they are kept alive here."""
+        self._teams, (x, y) = [], self.fleets[0].group.course.origin
+        for number, (fleet, size) in enumerate(zip(self.fleets, self._sizes, strict=True)):
+            course, setup, blocks, runs = fleet.job
+            shift_m = course.origin[0] - x, course.origin[1] - y
+            around = setup.around._replace(traffic=self._traffic, shift_m=shift_m)
+            trace = traces[number] if traces else NO_TRACE
+            per_pack = size * self._per_pack // LANES
+            setup, bound = with_surroundings(setup, around), self._until_first_ends and number > 0
+            team = Team(course, setup, blocks, runs, trace, per_pack, bound)
+            self._teams.append(team)
+            drive_races(0, team, self._pins[number:], self._scratches[0], (0, 0, 0), 0, 0)
+
+    def _drive(self, stages: int, steps: int) -> None:
+        worth = steps * self.count * sum(self._sizes) // _CAR_STEPS_PER_THREAD
+        threads = max(1, min(len(self._scratches), worth))
+
+        def work(number: int) -> None:
+            first, stop = (self._packs * part // threads for part in (number, number + 1))
+            self._drive_packs(number, first, stop, stages, steps)
+
+        if steps:
+            on_threads(work, threads)
+
+    def _drive_packs(self, thread: int, first: int, stop: int, stages: int, steps: int) -> int:
+        packs, scratch = (first, stop, self._per_pack), self._scratches[thread]
+        return drive_races(self._address, self._teams[0], self._pins, scratch, packs, stages, steps)

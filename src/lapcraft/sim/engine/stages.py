@@ -1,0 +1,97 @@
+"""Choosing the plugs that a group needs. Each list of examples matches a `call` in a stage."""
+
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from lapcraft.compiler.lanes import LANES
+from lapcraft.compiler.stages import UNPLUGGED
+from lapcraft.compiler.vector_type import FLOATS, MASK
+from lapcraft.model.cars.body import Motion
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.rules import Rules
+from lapcraft.sim.engine.bodies import Surroundings
+from lapcraft.sim.engine.body_collisions import jostle
+from lapcraft.sim.engine.bounce import bounce
+from lapcraft.sim.engine.course import Course
+from lapcraft.sim.engine.pace import decide_at_pace
+from lapcraft.sim.engine.recovery import recover
+from lapcraft.sim.engine.setup import Rebound, Setup
+from lapcraft.sim.engine.sight import see_bodies
+from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block
+from lapcraft.sim.engine.sweep import sweep
+from lapcraft.sim.engine.visibility import REGION
+from lapcraft.sim.engine.wall_lists import CHUNK
+
+_ROWS = np.zeros((2, LANES), np.float32)
+
+
+@cache
+def _record(dtype: np.dtype[Any]) -> Any:
+    return numba.from_dtype(dtype)
+
+
+def _deciding() -> list[Any]:
+    rows, table, shape = (numba.typeof(each) for each in (_ROWS, _ROWS[0], np.zeros(1, np.int64)))
+    fields = shape, table, rows, numba.int64, rows, rows, rows, _record(CARS), MASK, numba.float64
+    return [numba.types.UniTuple(FLOATS, 2), numba.types.NamedTuple(fields, Mind)]
+
+
+def moving() -> list[Any]:
+    motion = numba.types.NamedUniTuple(FLOATS, len(Motion._fields), Motion)
+    return [motion, _ROWS, motion, FLOATS, FLOATS, 0.0]
+
+
+def _bouncing() -> list[Any]:
+    walls = np.zeros(1, CHUNK), np.zeros(1, REGION)
+    return [0, *walls, _record(CARS), _ROWS, _record(SCRATCH), Rebound(0.0, 0.0, 0.0), 0]
+
+
+def _recovering(course: Course, setup: Setup) -> list[Any]:
+    rows, aims, queue = (numba.typeof(each) for each in (_ROWS, np.zeros((2, 2), AIM), _ROWS[None]))
+    block = numba.types.NamedTuple((_record(CARS), rows, aims, rows, rows, queue, rows), Block)
+    return [MASK, course, setup, block, _record(SCRATCH), MASK]
+
+
+def _sweeping(course: Course, setup: Setup) -> list[Any]:
+    shared = course.walls, setup.around, setup.beams, 0
+    return [0, *shared, _record(CARS), _record(SCRATCH), 0.0, 0]
+
+
+def with_pace(setup: Setup) -> Setup:
+    """For cars of which some are below full pace."""
+    controls, mind = _deciding()
+    address = decide_at_pace.address(lambda: [controls, setup, mind])
+    return setup._replace(plugs=setup.plugs._replace(pace=address))
+
+
+def with_driver(setup: Setup, driver: Driver) -> Setup:
+    return setup._replace(
+        plugs=setup.plugs._replace(decide=driver.driver.DECIDE.address(_deciding))
+    )
+
+
+def plugged(course: Course, setup: Setup, driver: Driver, rules: Rules) -> Setup:
+    recovers = driver.recovery and driver.driver.follows_route
+    sweeps = setup.fans["even"].any()
+    plugs = with_driver(setup, driver).plugs._replace(
+        move=driver.car.STEP.address(moving),
+        bounce=bounce.address(_bouncing) if rules.walls == "bounce" else UNPLUGGED,
+        sweep=sweep.address(lambda: _sweeping(course, setup)) if sweeps else UNPLUGGED,
+        recover=recover.address(lambda: _recovering(course, setup)) if recovers else UNPLUGGED,
+    )
+    return with_surroundings(setup._replace(plugs=plugs), setup.around)
+
+
+def with_surroundings(setup: Setup, around: Surroundings) -> Setup:
+    """Ghosts on a bare track skip the stages that look at bodies."""
+    see = push = UNPLUGGED
+    cars, scratch, how = _record(CARS), _record(SCRATCH), setup.limits.rebound
+    if around.obstacles.size or around.traffic.size:
+        see = see_bodies.address(lambda: [0, around, cars, scratch, 0.0, 0, 0])
+    if around.obstacles.size:
+        push = jostle.address(lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0])
+    return setup._replace(around=around, plugs=setup.plugs._replace(see=see, jostle=push))

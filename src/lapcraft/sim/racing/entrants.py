@@ -1,0 +1,121 @@
+"""Who is in a race: their labels, their own settings, and the rules that they race under."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from lapcraft.io.errors import InputError, whole_number
+from lapcraft.io.settings import Document, combined
+from lapcraft.learn.runs.load import DriverSource, check_takes_car, with_settings
+from lapcraft.model.cars.load import CarSource
+from lapcraft.model.drivers.driver import LEAST_PACE, Driver
+from lapcraft.model.tracks.track import Track
+from lapcraft.sim.limits import MAX_DRIVERS
+from lapcraft.sim.outside.policy import Policy, is_outside
+from lapcraft.sim.racing.heat import entered
+from lapcraft.sim.remote.address import is_url, parse_address
+
+Contender: TypeAlias = DriverSource | Policy | Callable[[Any], Any]
+
+_UNLIMITED = {"rules.laps": 0, "rules.time_limit_s": 0}
+_AMONG_OTHERS = {
+    "recovery": True,
+    "rules.walls": "bounce",
+    "rules.stall_s": 30.0,
+    "rules.wrong_way_lengths": 30.0,
+    "rules.lower_gate_ends": False,
+    "rules.one_way_line": False,
+}
+"""A solid car may be held up, knocked back or spun round, and its grid is behind the line."""
+_NUMBERED = re.compile(r"\s*([0-9]{1,9})\.(.+)", re.DOTALL)
+
+
+def lone_entrant(
+    driver: Driver, track: Track, laps: int, settings: Mapping[str, Any] | None = None
+) -> Driver:
+    """The limits that a driver was trained under do not apply, but those in `settings` do."""
+    asked = with_settings(driver, combined(_UNLIMITED, settings or {}))
+    return entered(asked, track, asked.rules.laps or laps, asked.rules.time_limit_s)
+
+
+def solid_entrant(
+    driver: Driver, track: Track, laps: int, settings: Mapping[str, Any] | None = None
+) -> Driver:
+    """The same for a race with other cars, whose rules `settings` may also change.
+
+    It has as long as it would at the least pace, since the car in front may set its speed.
+    """
+    asked = with_settings(driver, combined(_UNLIMITED | _AMONG_OTHERS, settings or {}))
+    laps, slowest = asked.rules.laps or laps, asked.model_copy(update={"pace": LEAST_PACE})
+    limit_s = asked.rules.time_limit_s or slowest.race_rules(track, laps).time_limit_s
+    return entered(asked, track, laps, limit_s)
+
+
+def endless_entrant(driver: Driver, *, solid: bool = False) -> Driver:
+    """For a drive with no last lap and no time limit, alone or among other cars."""
+    rules = driver.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
+    return with_settings(driver.model_copy(update={"rules": rules}), _AMONG_OTHERS if solid else {})
+
+
+def split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, list[Document]]:
+    """Those for all, and each driver's own: a key such as `2.pace` is for the second alone."""
+    shared: Document = {}
+    own: list[Document] = [{} for _ in range(count)]
+    for given, value in settings.items():
+        if not (match := _NUMBERED.fullmatch(str(given))):
+            shared[given] = value
+            continue
+        number, key = int(match[1]), match[2]
+        if not 1 <= number <= count:
+            raise InputError(
+                f'"{given}": there is no driver {number}. They count from 1 to {count}, in the '
+                "order given."
+            )
+        if key.strip() == "rules.laps" or (key.strip() == "rules" and "laps" in str(value)):
+            raise InputError(f'"{given}": every driver races the same distance. Use --laps.')
+        own[number - 1][key] = value
+    return shared, own
+
+
+def listed(contenders: Contender | Sequence[Contender]) -> list[Contender]:
+    """One or several, as a list. A function or a model that is named twice is one Policy."""
+    several = isinstance(contenders, Sequence) and not isinstance(contenders, str)
+    given: Sequence[Any] = contenders if several else [contenders]  # type: ignore[assignment]
+    whole_number("drivers", len(given), 1, MAX_DRIVERS)
+    keys = [os.fspath(each) if isinstance(each, str | os.PathLike) else id(each) for each in given]
+    policies = {
+        key: Policy(each)
+        for key, each in dict(zip(keys, given, strict=True)).items()
+        if is_outside(each) and not isinstance(each, Policy)
+    }
+    return [policies.get(key, each) for key, each in zip(keys, given, strict=True)]
+
+
+def policies_among(sources: Sequence[Contender], car: "CarSource | None") -> dict[int, Policy]:
+    """By their places. The `car` must be for one of them, or for a built-in driver."""
+    check_takes_car(sources, car)
+    return {place: each for place, each in enumerate(sources) if isinstance(each, Policy)}
+
+
+def _name_of(source: Any) -> str:
+    if isinstance(source, Policy):
+        return source.name
+    return parse_address(source).label if is_url(source) else os.fspath(source)
+
+
+def labels_of(sources: Sequence[Contender]) -> list[str]:
+    """Each driver as it was named. A name that is given twice gets the driver's number."""
+    return told_apart(
+        [
+            f"driver {number}" if isinstance(source, Driver) else _name_of(source)
+            for number, source in enumerate(sources, 1)
+        ]
+    )
+
+
+def told_apart(labels: list[str]) -> list[str]:
+    while len(times := Counter(labels)) < len(labels):
+        labels = [name + f" #{n}" * (times[name] > 1) for n, name in enumerate(labels, 1)]
+    return labels

@@ -1,0 +1,1 @@
+"""Drawing: pictures, reports and offline pages."""
