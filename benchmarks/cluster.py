@@ -12,8 +12,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.standard_job import RECIPE, Job
-from lapcraft.learn.backends.cluster.backend import ClusterVenue
-from lapcraft.learn.backends.cluster.cluster import Call, Cluster
+from lapcraft.learn.backends.cluster.backend import ClusterBackend
+from lapcraft.learn.backends.cluster.cluster import Cluster, RemoteCall
 from lapcraft.learn.backends.cluster.connect import connect
 from lapcraft.learn.backends.cluster.shares import LEAST_RUNS
 from lapcraft.learn.evolution.schedule import Position
@@ -71,7 +71,7 @@ def compare(here: Trials, far: Trials, genomes: Floats) -> int:
 
 def empty_calls_s(cluster: Cluster, count: int, repeats: int) -> float:
     workers = cluster.threads()
-    calls = [Call(int, workers[at % len(workers)]) for at in range(count)]
+    calls = [RemoteCall(int, workers[at % len(workers)]) for at in range(count)]
     return statistics.median(timed(lambda: list(cluster.answers(calls))) for _ in range(repeats))
 
 
@@ -104,7 +104,7 @@ def predict(costs: Costs, job: Job, genomes: int, tracks: int, starts: int) -> N
 def measure(job: Job, cluster: Cluster) -> None:
     loaded, meter = load_job(RECIPE, job.track), cluster.meter
     here = RecipePlan(loaded, 2).trials(FIRST)
-    far = RecipePlan(loaded, 1, ClusterVenue(cluster)).trials(FIRST)
+    far = RecipePlan(loaded, 1, ClusterBackend(cluster)).trials(FIRST)
     starts, small = here.settings.starts, job.weights(SMALL)
     first_s = timed(partial(far.score, small, 0))
     once = (meter.sent_bytes - small.nbytes) / 2

@@ -9,9 +9,9 @@ import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import Job, circuit
 from lapcraft.learn.backends.gpu import device
-from lapcraft.learn.backends.gpu.backend import Cuda
+from lapcraft.learn.backends.gpu.backend import CudaBackend
 from lapcraft.learn.backends.gpu.self_check import check_against_cpu
-from lapcraft.learn.evolution.backend import HERE, Venue
+from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.prepared_track import Batch, make_batch
 from lapcraft.learn.training.history import Row
 from lapcraft.learn.training.plan import cores
@@ -65,7 +65,7 @@ def rates(gpu: device.Device) -> None:
     device.THREADS_PER_BLOCK = usual
 
 
-def seconds_to_good_lap(venue: Venue, population: int, seed: int) -> float:
+def seconds_to_good_lap(backend: Backend, population: int, seed: int) -> float:
     goal_s, reached = GOOD_LAP * reference_laps()["Spielberg"], []
 
     def watch(row: Row, _: float) -> None:
@@ -76,7 +76,7 @@ def seconds_to_good_lap(venue: Venue, population: int, seed: int) -> float:
     settings = {"seed": seed, "seconds": PATIENCE_S, "optimiser.population": population}
     request = Request(None, circuit("Spielberg"), None, settings)
     try:
-        finish(prepare(request, Destination(), None, venue), watch)
+        finish(prepare(request, Destination(), None, backend), watch)
     except _Reached:
         return reached[0]
     return np.inf
@@ -84,13 +84,13 @@ def seconds_to_good_lap(venue: Venue, population: int, seed: int) -> float:
 
 def main() -> None:
     try:
-        gpu, venues = device.Device(device.find_cuda()), {"cpu": HERE, "cuda": Cuda()}
+        gpu, backends = device.Device(device.find_cuda()), {"cpu": HERE, "cuda": CudaBackend()}
     except lc.InputError as error:
         print(f"Skipped. {error}")
         return
     rates(gpu)
     print(f"Median seconds to a lap of {GOOD_LAP:.2f} of the reference on Spielberg")
     for population in POPULATIONS:
-        for name, venue in venues.items():
-            each = [seconds_to_good_lap(venue, population, seed) for seed in SEEDS]
+        for name, backend in backends.items():
+            each = [seconds_to_good_lap(backend, population, seed) for seed in SEEDS]
             print(f"{name:5} population {population:5,}: {statistics.median(each):.1f}", flush=True)

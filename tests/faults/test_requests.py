@@ -10,7 +10,7 @@ import lapcraft as lc
 from lapcraft.apps.serve.service import Service
 from lapcraft.learn.recording.recorder import columns_of
 from lapcraft.sim.remote.address import parse_address
-from lapcraft.sim.remote.client import Client, Terms
+from lapcraft.sim.remote.client import Client, ServiceFormat
 from lapcraft.sim.remote.no_answer import NoAnswer
 from tests.apps.serve.served import client_of, foreign, logged, refusal
 from tests.faults.effort import EFFORT, SEED
@@ -87,7 +87,9 @@ def test_a_reply_gives_controls_or_a_short_reason(mock, route):  # noqa: F811
         return chance.choice((201, 302, 400, 401, 404, 500, 999)), body, length
 
     columns, answers = columns_of(circler(columns=COLUMNS)), []
-    client = Client(parse_address(mock(reply).url + route), Terms(columns.inputs, columns.outputs))
+    client = Client(
+        parse_address(mock(reply).url + route), ServiceFormat(columns.inputs, columns.outputs)
+    )
     for _ in range(60 * EFFORT):
         try:
             answers.append(client.ask({"ray_0_m": 1.0, "ray_1_m": 2.0}, None, 60))

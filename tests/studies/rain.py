@@ -7,9 +7,9 @@ import numpy as np
 from lapcraft import load_driver, load_track
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Claim, Findings, Table
+from lapcraft.studies.findings import Claim, Findings, ResultTable
 from lapcraft.studies.samples import Sample, alike, exceeds
-from lapcraft.view.reports.figures import Colours, Curve, Lines, Plot, Plots, Replay, Sensors
+from lapcraft.view.reports.figures import Colours, Curve, Lines, Plot, Plots, ReplayFigure, Sensors
 
 FRICTIONS = {"dry": 1.22, "wet": 0.5}
 
@@ -45,7 +45,7 @@ def run(lab):
         "Nobody's paper",
         claims,
         [
-            Table(
+            ResultTable(
                 "Distance",
                 ["road", "driven", "friction"],
                 [["dry", dry, 1.22], ["wet", wet, 0.5]],
@@ -55,7 +55,7 @@ def run(lab):
         [
             Plots("Speeds", [plot]),
             Lines("Lines", [(track, each) for each in firsts], "slip"),
-            Replay("Both", track, firsts),
+            ReplayFigure("Both", track, firsts),
             Sensors("Rays", {"gt": driver(1.0).car}),
             Colours("Paint", {"scripted": hues}),
         ],

@@ -10,7 +10,7 @@ import shapely
 import lapcraft as lc
 from lapcraft.model.tracks.builtin.boxes import BOXES
 from lapcraft.studies.braitenberg import claims, experiments, wishes
-from lapcraft.studies.braitenberg.experiments import Run, Trial
+from lapcraft.studies.braitenberg.experiments import BreedingResult, DistanceGained
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab
@@ -103,7 +103,7 @@ def test_lapping_consistently_takes_five_generations_running():
 
 def test_no_claim_holds_where_the_conditions_make_no_difference(bred):
     genes = {name: values[[0, 0]] for name, values in bred.genes.items()}
-    runs: dict[str, list[Run]] = {
+    runs: dict[str, list[BreedingResult]] = {
         name: [bred._replace(genes=genes)] * 5 for name in experiments.conditions(Lab())
     }
     runs[experiments.UNBRED] = [bred._replace(lapped=bred.lapped[-1:])] * 5
@@ -112,9 +112,9 @@ def test_no_claim_holds_where_the_conditions_make_no_difference(bred):
 
 def test_the_authors_questions_are_answered_from_the_trials():
     by_regime = {
-        experiments.LINE: Trial(150, np.array([40.0, 60.0]), 80),
-        experiments.RANDOM_STARTS: Trial(100, np.array([90.0, 110.0]), 80),
-        experiments.GENERATED: Trial(100, np.array([90.0, 110.0]), 30),
+        experiments.LINE: DistanceGained(150, np.array([40.0, 60.0]), 80),
+        experiments.RANDOM_STARTS: DistanceGained(100, np.array([90.0, 110.0]), 80),
+        experiments.GENERATED: DistanceGained(100, np.array([90.0, 110.0]), 30),
     }
     tried = {
         f"{kind}, {regime}": [trial] * 6

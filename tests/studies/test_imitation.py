@@ -11,7 +11,7 @@ from lapcraft.learn.imitation import network
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.imitation.claims import judge
-from lapcraft.studies.imitation.experiments import LATENCIES_S, Experiments, Pupil, game
+from lapcraft.studies.imitation.experiments import LATENCIES_S, ImitationExperiments, Pupil, game
 from lapcraft.studies.imitation.laps import Laps, drive_laps
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.results import write_results
@@ -81,11 +81,11 @@ def test_every_verdict_can_go_either_way():
     good, fair, bad = Laps(100, 80, 0.3, 3, 1), Laps(100, 80, 0.6, 4, 1), Laps(0, None, 2, 9, 1)
     best, poor, lost = Pupil(0.2, good), Pupil(0.3, fair), Pupil(0.3, bad)
     delayed = dict.fromkeys(LATENCIES_S, fair) | {0: good, LATENCIES_S[-1]: bad}
-    published = Experiments(
+    published = ImitationExperiments(
         80, 1, {}, {"trees": best, "network": Pupil(0.1, fair), "linear": poor}, {4: lost},
         {1: poor, 60: best}, delayed, best, {"trees": good}, good,
     )  # fmt: skip
-    contrary = Experiments(
+    contrary = ImitationExperiments(
         60, 1, {}, {"trees": poor, "network": Pupil(0.4, good), "linear": lost}, {4: best},
         {1: best, 60: poor}, dict.fromkeys(LATENCIES_S, good), best, {"trees": bad}, good,
     )  # fmt: skip

@@ -8,20 +8,25 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.neurocars.claims import judge, reaching, shortfalls, smallest_population
-from lapcraft.studies.neurocars.experiments import CHANGES, Breeding, Experiments, run_experiments
+from lapcraft.studies.neurocars.experiments import (
+    CHANGES,
+    Breeding,
+    NeurocarsExperiments,
+    run_experiments,
+)
 from lapcraft.studies.results import write_results
 
 SEED = 1004
 
 
 @pytest.fixture(scope="module")
-def search() -> Search:
-    search = Search("neurocars", seed=1002)
+def search() -> InMemoryTraining:
+    search = InMemoryTraining("neurocars", seed=1002)
     search.run(6)
     return search
 
@@ -38,7 +43,7 @@ def test_no_lap_of_the_oval_turns_only_left() -> None:
     assert shapely.LinearRing(oval.route.path).is_ccw
 
 
-def test_the_driver_is_the_published_network(search: Search) -> None:
+def test_the_driver_is_the_published_network(search: InMemoryTraining) -> None:
     driver = search.driver()
     *layers, biases = np.split(np.array(driver.as_settings()["driver"]["weights"]), [20, 120, 140])
     assert len(biases) == 10
@@ -58,7 +63,7 @@ def test_the_driver_is_the_published_network(search: Search) -> None:
     assert controls == pytest.approx(signals, abs=2e-3)
 
 
-def test_scores_follow_the_published_rules(search: Search) -> None:
+def test_scores_follow_the_published_rules(search: InMemoryTraining) -> None:
     gate_m = lc.load_track("oval").length_m / 8
     seen = set()
     for generation in search.generations:
@@ -72,7 +77,7 @@ def test_scores_follow_the_published_rules(search: Search) -> None:
     assert seen == {"lap", "gates", "nothing"}
 
 
-def test_weights_start_over_the_whole_range_and_stay_within_it(search: Search) -> None:
+def test_weights_start_over_the_whole_range_and_stay_within_it(search: InMemoryTraining) -> None:
     weights = np.array([search.genes(each)["driver.weights"] for each in search.generations])
     assert np.abs(weights).max() <= 1
     assert weights[0].std() == pytest.approx(3**-0.5, rel=0.03)
@@ -110,7 +115,9 @@ def bred(
     return Breeding(np.array(best, float), [0.5] * count, [lap_s] * count, None, slip_deg)  # type: ignore[arg-type]
 
 
-def invented(afresh: dict[str, Breeding], adapted: dict[str, Breeding]) -> list[Experiments]:
+def invented(
+    afresh: dict[str, Breeding], adapted: dict[str, Breeding]
+) -> list[NeurocarsExperiments]:
     """Ten seeds that bear the source out, but for what is given."""
     usual = {game.name: bred() for game in CHANGES} | {
         "high traction": bred(),
@@ -118,7 +125,7 @@ def invented(afresh: dict[str, Breeding], adapted: dict[str, Breeding]) -> list[
         "no time bonus": bred([3800] * 20, lap_s=80),
     }
     recovering = {game.name: bred([3000, 7400, 7500]) for game in CHANGES}
-    return [Experiments(usual | afresh, recovering | adapted)] * 10
+    return [NeurocarsExperiments(usual | afresh, recovering | adapted)] * 10
 
 
 @pytest.mark.parametrize(
@@ -170,5 +177,5 @@ def test_the_study_reports_what_training_does(tmp_path: Path) -> None:
     assert [row[0] for row in table.rows] == ["12", "24"]
     for row, cars in zip(table.texts, (12, 24), strict=True):
         settings = {"optimiser.population": cars}
-        best = Search("neurocars", seed=SEED, settings=settings).run(3)[-1].scores.max()
+        best = InMemoryTraining("neurocars", seed=SEED, settings=settings).run(3)[-1].scores.max()
         assert float(row[4].replace(",", "")) == pytest.approx(best, abs=0.5)

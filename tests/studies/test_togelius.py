@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lapcraft as lc
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab
@@ -20,7 +20,7 @@ ANGLES, RANGES = "car.rays.0.angles_deg", "car.rays.0.range_m"
 
 @pytest.fixture(scope="module")
 def search():
-    search = Search("togelius", seed=SEED)
+    search = InMemoryTraining("togelius", seed=SEED)
     search.run(25)
     return search
 
@@ -64,7 +64,7 @@ def test_the_controls_have_three_positions_and_the_car_skids(search):
 
 
 def test_free_sensors_start_blank_from_scratch_and_are_otherwise_like_the_fixed_ones(search):
-    free = Search("togelius-sensors", seed=SEED)
+    free = InMemoryTraining("togelius-sensors", seed=SEED)
     first, *_, last = map(free.genes, free.run(4))
     assert not first[ANGLES].any()
     assert first[RANGES].max() < free.recipe.car.width_m / 2
@@ -77,7 +77,7 @@ def test_free_sensors_start_blank_from_scratch_and_are_otherwise_like_the_fixed_
 
 
 def test_a_general_driver_s_sensors_are_freed_from_the_fixed_ones(search):
-    general = Search("togelius-general", seed=SEED)
+    general = InMemoryTraining("togelius-general", seed=SEED)
     general.run(2)
     free = general.carry_on(recipe="togelius-sensors")
     parents, children = map(free.genes, free.run(2))
@@ -88,7 +88,7 @@ def test_a_general_driver_s_sensors_are_freed_from_the_fixed_ones(search):
 
 
 def test_the_general_driver_gets_an_arena_each_time_it_reaches_the_threshold():
-    search = Search("togelius-general", seed=SEED)
+    search = InMemoryTraining("togelius-general", seed=SEED)
     bred = search.run(40, until=lambda generation: len(generation.position.tracks) == 3)
     counts = [len(generation.position.tracks) for generation in bred]
     assert (counts[0], counts[-1]) == (1, 3)

@@ -6,7 +6,7 @@ import shapely
 
 import lapcraft as lc
 from lapcraft.learn.runs.load import with_settings
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.lab import Lab
@@ -64,7 +64,9 @@ def test_manners_of_a_scripted_drive():
 
 
 def test_the_recipes_values_evolve_in_a_rear_driven_car():
-    search = Search("traffic", seed=1, settings={"trials.starts": 2, "driver.speed": 0.25})
+    search = InMemoryTraining(
+        "traffic", seed=1, settings={"trials.starts": 2, "driver.speed": 0.25}
+    )
     first, *_, last = search.run(5)
     assert last.scores.mean() > first.scores.mean() + 1
     driver = search.driver(last.genomes[last.scores.argmax()])

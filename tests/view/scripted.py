@@ -3,7 +3,7 @@
 import numpy as np
 
 from lapcraft.model.tracks.track import Pose, Route, Track, Wall
-from lapcraft.view.reports.replay import Drive
+from lapcraft.view.reports.replay import ReplayedDrive
 
 STEP_S = 0.02
 
@@ -50,7 +50,7 @@ def drive(track, laps_s=(10.0,), *, label="scripted", crash_s=None, rays=12):
     x_m, y_m = track.route.points_at(progress_m).T
     dx, dy = (track.route.points_at(progress_m + 0.1) - track.route.points_at(progress_m - 0.1)).T
     width_m = track.width_min_m
-    return Drive(
+    return ReplayedDrive(
         label=label,
         length_m=0.4 * width_m,
         width_m=width_m / 6,

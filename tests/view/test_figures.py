@@ -11,11 +11,11 @@ from lapcraft import load_driver
 from lapcraft.learn.evolution.lineage import LineageRecorder, Trait
 from lapcraft.learn.training.gene_figures import what_evolved
 from lapcraft.model.cars.sensors import Rays
-from lapcraft.studies.findings import Claim, Findings, Table
+from lapcraft.studies.findings import Claim, Findings, ResultTable
 from lapcraft.studies.results import PAGE_FILE, write_results
 from lapcraft.studies.samples import Sample
-from lapcraft.view.reports.figures import Curve, Lines, Plot, Plots, Replay
-from lapcraft.view.reports.replay import Marks
+from lapcraft.view.reports.figures import Curve, Lines, Plot, Plots, ReplayFigure
+from lapcraft.view.reports.replay import TrackMarks
 from tests.view.looking import ORANGE, WHITE, find, scrub
 from tests.view.scripted import drive, ring, straight
 
@@ -49,7 +49,7 @@ def test_claims_and_tables_are_text_and_fit_a_phone(study):
         Claim("False", "p", [sample, text], False, test="t", reason="shown reason"),
     ]
     cells = [[f"row {n}", *(Sample("s", [n * k, n * k + 2.0]) for k in range(8))] for n in (1, 2)]
-    page = study(claims, [Table(text, ["", *"abcdefgh"], cells, heat=True)], title=text)
+    page = study(claims, [ResultTable(text, ["", *"abcdefgh"], cells, heat=True)], title=text)
     assert page.locator(".verdict").all_text_contents() == ["Holds", "Fails"]
     expect(page.locator("body")).not_to_contain_text("hidden reason")
     expect(page.get_by_role("article", name="False")).to_contain_text("shown reason")
@@ -116,7 +116,7 @@ def test_a_replay_shows_hue_contacts_and_gates(replay):
     plain = drive(track)
     gates = np.array([[(x, 6), (x, -6)] for x in (0, 100)], float)
     bumped = dataclasses.replace(
-        plain, hue_deg=120.0, contacts=1.0 * (plain.time_s >= 5), marks=Marks(gates)
+        plain, hue_deg=120.0, contacts=1.0 * (plain.time_s >= 5), marks=TrackMarks(gates)
     )
     page = replay(track, bumped)
     scrub(page, 4.9)
@@ -127,7 +127,7 @@ def test_a_replay_shows_hue_contacts_and_gates(replay):
     expect(page.locator(".roster")).to_contain_text("1 contact")
     assert find(page, RED).pixels > 10
 
-    page = replay(track, dataclasses.replace(bumped, marks=Marks()))
+    page = replay(track, dataclasses.replace(bumped, marks=TrackMarks()))
     scrub(page, 4.9)
     assert page.get_by_role("img", name="The cars").screenshot() != with_gate
 
@@ -145,7 +145,9 @@ def test_a_small_arena_is_shown_whole(replay):
 
 def test_two_replays_on_a_page_keep_their_own_choices(study):
     track = ring()
-    page = study(figures=[Replay(name, track, [drive(track, label=name)]) for name in ("A", "B")])
+    page = study(
+        figures=[ReplayFigure(name, track, [drive(track, label=name)]) for name in ("A", "B")]
+    )
     page.get_by_role("radio", name="Whole track").last.check()
     expect(page.get_by_role("radio", name="Follow", exact=True).first).to_be_checked()
     assert page.locator(".roster :checked").count() == 2

@@ -1,6 +1,6 @@
-"""Plugs: functions that are compiled on their own, and that the one loop calls by address.
+"""Stages: functions that are compiled on their own, and that the one loop calls by address.
 
-Each dynamics model, kind of driver and optional stage is a plug. So the loop is compiled once for
+Each dynamics model, kind of driver and optional stage is a stage. So the loop is compiled once for
 all recipes, and a part costs neither compile time nor run time until a recipe uses it.
 """
 
@@ -16,7 +16,7 @@ from lapcraft.compiler.vector_type import define
 
 R = TypeVar("R")
 
-UNPLUGGED = 0
+NO_STAGE = 0
 PIN_BYTES = 4096
 
 
@@ -33,12 +33,12 @@ def _type_of(example: Any) -> Any:
     return example if isinstance(example, numba.types.Type) else numba.typeof(example)
 
 
-class Plug:
+class Stage:
     """Used as a decorator."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.compiled = cached(function, "the simulator", no_cpython_wrapper=True)
-        self._address = UNPLUGGED
+        self._address = NO_STAGE
 
     def address(self, examples: Callable[[], Sequence[Any]]) -> int:
         """Compile or load the function, the first time, and return what `call` needs.
@@ -52,8 +52,8 @@ class Plug:
         return self._address
 
 
-def call(address: int, unplugged: R, *arguments: Any) -> R:
-    """What a plug returns for `arguments`; or `unplugged`, of the same type, if there is none."""
+def call(address: int, default: R, *arguments: Any) -> R:
+    """What a stage returns for `arguments`; or `default`, of the same type, if there is none."""
     raise NotImplementedError
 
 
@@ -68,7 +68,7 @@ def _call(context: Any, builder: Any, called: Any, values: Any) -> Any:
     return builder.load(result)
 
 
-define(call, lambda address, unplugged, *arguments: unplugged, _call)
+define(call, lambda address, default, *arguments: default, _call)
 
 
 def pin(value: Any, row: Array) -> None:

@@ -5,8 +5,16 @@ from typing import Any, get_args
 import numpy as np
 
 from lapcraft.compiler.translate.functions import translate
-from lapcraft.compiler.translate.program import Given, Known, Local, Member, Program, Storage, Table
-from lapcraft.compiler.translate.values import Field
+from lapcraft.compiler.translate.program import (
+    ConstantTable,
+    Given,
+    Known,
+    Local,
+    Member,
+    Program,
+    Storage,
+)
+from lapcraft.compiler.translate.values import RecordField
 from lapcraft.exports import interface, log_interface
 from lapcraft.exports.game_terms import facts_of, has_bearing, side_sign, up_sign
 from lapcraft.exports.path import planner_for
@@ -69,12 +77,12 @@ def _wiring(driver: Driver, game: Game, recovery: bool) -> interface.Wiring:
         origin_y_m=Known(float(game.origin_y_m), "origin_y_m"),
         rays=Known(len(cast)),
         cast=Known(sum(cast)),
-        places=Table("ray_places", np.where(cast, np.cumsum(cast, dtype=int) - 1, -1)),
+        places=ConstantTable("ray_places", np.where(cast, np.cumsum(cast, dtype=int) - 1, -1)),
         gauges=tuple(Known(get_args(Quantity).index(gauge.reads)) for gauge in car.gauges),
-        wanted_pace=Field(Member("pace", "float", driver.pace, True, _PACE)),
-        pace=Field(Member("present_pace", "float", driver.pace)),
+        wanted_pace=RecordField(Member("pace", "float", driver.pace, True, _PACE)),
+        pace=RecordField(Member("present_pace", "float", driver.pace)),
         finds_its_way=Known(driver.driver.FINDS_ITS_WAY),
-        recovery=Field(Member("recovery", "bool", recovery, True, _RECOVERY)),
+        recovery=RecordField(Member("recovery", "bool", recovery, True, _RECOVERY)),
         reckoning=RECKONING,
     )
 
@@ -83,13 +91,13 @@ def _for_log(driver: Driver) -> Program:
     assert driver.columns
     setup, block = stand_ins(driver.model_copy(update={"pace": 1.0}))
     given, sensors = driver.columns.inputs, driver.car.sensor_names
-    inputs = log_interface.Column(
-        Table("column_sensors", np.array([sensors.index(each.means) for each in given])),
-        Table("column_scales", np.array([each.scale for each in given], np.float32)),
-        Table("column_offsets", np.array([each.offset for each in given], np.float32)),
+    inputs = log_interface.LogColumn(
+        ConstantTable("column_sensors", np.array([sensors.index(each.means) for each in given])),
+        ConstantTable("column_scales", np.array([each.scale for each in given], np.float32)),
+        ConstantTable("column_offsets", np.array([each.offset for each in given], np.float32)),
     )
     outputs = tuple(
-        log_interface.Column(*map(Known, (CONTROLS.index(each.means), each.scale, each.offset)))
+        log_interface.LogColumn(*map(Known, (CONTROLS.index(each.means), each.scale, each.offset)))
         for each in driver.columns.outputs
     )
     decide = setup, block, inputs, outputs, Given("readings")

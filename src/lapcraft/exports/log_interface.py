@@ -11,7 +11,7 @@ from lapcraft.sim.engine.sense import respond
 from lapcraft.sim.engine.setup import NOT_FED
 
 
-class Column(NamedTuple):
+class LogColumn(NamedTuple):
     """It holds what it means times `scale`, plus `offset`."""
 
     means: Any
@@ -20,7 +20,7 @@ class Column(NamedTuple):
     offset: Any
 
 
-def decide(setup: Any, block: Any, inputs: Column, outputs: Any, readings: Any) -> Any:
+def decide(setup: Any, block: Any, inputs: LogColumn, outputs: Any, readings: Any) -> Any:
     """The log's controls, for its readings. The top of this file lists both."""
     if len(readings) != len(inputs.means):
         refuse("Pass one reading for each column that the top of the driver's file lists.")

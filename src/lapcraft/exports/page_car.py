@@ -11,7 +11,7 @@ from lapcraft.compiler.lanes import Array, Record, load, store
 from lapcraft.compiler.printers.javascript import JavaScript
 from lapcraft.compiler.translate.functions import translate
 from lapcraft.compiler.translate.program import Known, Local, Member, Storage
-from lapcraft.compiler.translate.values import Field, Fields, Records, lifted
+from lapcraft.compiler.translate.values import Fields, RecordField, Records, lifted
 from lapcraft.exports.stand_ins import stand_ins
 from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
 from lapcraft.model.drivers.driver import Driver
@@ -33,8 +33,8 @@ _YES, _ZERO = Known(True), Known(0)
 
 
 class _PublicFields(Fields):
-    def __getattr__(self, name: str) -> Field:
-        return Field(Member(name, super().__getattr__(name).member.type, public=True))
+    def __getattr__(self, name: str) -> RecordField:
+        return RecordField(Member(name, super().__getattr__(name).member.type, public=True))
 
 
 class _Region(NamedTuple):

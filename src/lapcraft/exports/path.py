@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lapcraft.compiler.translate.primitives import resize
-from lapcraft.compiler.translate.program import Known, Storage, Table
+from lapcraft.compiler.translate.program import ConstantTable, Known, Storage
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.waypoint_path import (
     ALONG_X,
@@ -38,7 +38,7 @@ class Planner(NamedTuple):
     """What laying a path needs: somewhere to work, and the car in a few figures."""
 
     table: Any
-    """What `Mind.table` holds. It is empty while there is no path."""
+    """What `DecisionInputs.table` holds. It is empty while there is no path."""
     rough: Any
     nodes: Any
     turns: Any
@@ -65,8 +65,8 @@ def planner_for(car: Body) -> Planner:
         "traction": car.traction,
     }
     return Planner(
-        head=Table("path_head", table_head(car).astype(np.float32)),
-        reach=Table("path_reach", reach.astype(np.float32)),
+        head=ConstantTable("path_head", table_head(car).astype(np.float32)),
+        reach=ConstantTable("path_reach", reach.astype(np.float32)),
         by_rate=Known(bool(reach[-1] < 0.99 * reach[0])),
         **{name: Storage(f"path_{name}") for name in ("table", "rough", "nodes", "turns")},
         **{name: Known(float(value), f"path_{name}") for name, value in figures.items()},

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from lapcraft.compiler.stages import UNPLUGGED
-from lapcraft.compiler.translate.program import Known, Member, Storage, Table
+from lapcraft.compiler.stages import NO_STAGE
+from lapcraft.compiler.translate.program import ConstantTable, Known, Member, Storage
 from lapcraft.compiler.translate.values import Fields, lifted
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.setup import Plugs, make_setup
+from lapcraft.sim.engine.setup import Stages, make_setup
 from lapcraft.sim.engine.state import CARS, Block, make_blocks
 
 
@@ -30,11 +30,11 @@ def stand_ins(
     for number, fan in enumerate(driver.car.rays):
         first = parameters.rows[f"car.rays.{number}.angles_deg"].start
         values[first : first + len(fan.angles_in_use_deg)] = fan.angles_in_use_deg
-    plugs: dict[str, Any] = dict.fromkeys(Plugs._fields, Known(UNPLUGGED))
-    plugs |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
+    stages: dict[str, Any] = dict.fromkeys(Stages._fields, Known(NO_STAGE))
+    stages |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
     if driver.pace < 1 or "pace" in variables:
-        plugs["pace"] = decide_at_pace
-    numbers = Table(
+        stages["pace"] = decide_at_pace
+    numbers = ConstantTable(
         "parameters",
         values,
         {rows.start: name for name, rows in parameters.rows.items()},
@@ -45,6 +45,6 @@ def stand_ins(
     signals = Storage("signals", sizes.signals.shape[1])
     memory = Storage("memory", sizes.memory.shape[1])
     return StandIns(
-        lifted(setup._replace(around=None, beams=None))._replace(plugs=Plugs(**plugs)),  # type: ignore[arg-type]
+        lifted(setup._replace(around=None, beams=None))._replace(stages=Stages(**stages)),  # type: ignore[arg-type]
         Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory),
     )

@@ -41,7 +41,7 @@ _GAME_FLAGS = ("scale", "axes", "steering", "pedal")
 _log = logging.getLogger("lapcraft")
 
 
-class Order(NamedTuple):
+class ExportRequest(NamedTuple):
     """What is to be exported. Each target takes what it needs."""
 
     driver: Driver
@@ -56,25 +56,25 @@ class Order(NamedTuple):
 class Target(NamedTuple):
     suffixes: tuple[str, ...]
     """That of its file, and then what is added to that file's name for any that go beside it."""
-    make: Callable[[Order], tuple[bytes, ...]]
+    make: Callable[[ExportRequest], tuple[bytes, ...]]
     """What each holds."""
     takes: tuple[str, ...]
     """The options that mean something to it."""
 
 
-def _source(target: str, order: Order) -> tuple[bytes]:
+def _source(target: str, order: ExportRequest) -> tuple[bytes]:
     driver, game, file, name, recovery, _ = order
     return (source_of(driver, target, game, name=name, file=file, recovery=recovery).encode(),)
 
 
-def _onnx(order: Order) -> tuple[bytes, bytes]:
+def _onnx(order: ExportRequest) -> tuple[bytes, bytes]:
     from lapcraft.exports.onnx.model import onnx_model
 
     model = onnx_model(order.driver, order.game)
     return model.data, model.wiring.encode()
 
 
-def _page(order: Order) -> tuple[bytes]:
+def _page(order: ExportRequest) -> tuple[bytes]:
     from lapcraft.exports.page import race_page
 
     if not order.driver.has_car:
@@ -152,7 +152,7 @@ def export(
         )
     game = parse(Game, (loaded.car.game or Game()).model_dump() | options, "export")
     recovery = loaded.recovery or "recovery" not in settings
-    contents = target.make(Order(loaded, game, paths[0].name, name, recovery, course))
+    contents = target.make(ExportRequest(loaded, game, paths[0].name, name, recovery, course))
     with together(paths[-1] if paths[1:] else None):
         for path, content in zip(paths, contents, strict=True):
             with replacing(path) as file:

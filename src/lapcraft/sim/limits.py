@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lapcraft.compiler.lanes import LANES
 from lapcraft.io.errors import InputError
-from lapcraft.learn.evolution.opponent import Rival
+from lapcraft.learn.evolution.opponent import LoadedOpponent
 from lapcraft.sim.engine.bodies import BODIES
 from lapcraft.sim.engine.group import LAPS_KEPT
 from lapcraft.sim.engine.parameters import Parameters
@@ -34,7 +34,12 @@ def _lane_bytes(parameters: Parameters) -> int:
 
 
 def check_generation(
-    genomes: int, starts: int, parameters: Parameters, rivals: Sequence[Rival], *, varied: bool
+    genomes: int,
+    starts: int,
+    parameters: Parameters,
+    rivals: Sequence[LoadedOpponent],
+    *,
+    varied: bool,
 ) -> None:
     """A genome is held several times over in float64, as it is bred and turned into values.
 

@@ -13,6 +13,8 @@ A study is a module with `run(lab: Lab) -> Findings`, and a line in `catalogue.p
         return Findings("Rain", "Its source", [claim])
 
 `lab.py` runs the jobs, `samples.py` sums them up, `findings.py` holds claims and tables, and
-`view/reports/figures.py` the pictures. `catalogue.reproduce(name, Lab(seeds=2, tiny=True))` runs a study
+`view/reports/figures.py` the pictures.
+
+`catalogue.reproduce(name, Lab(seeds=2, tiny=True))` runs a study
 in a test.
 """

@@ -4,7 +4,7 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.racing.heat import Heat, entered
-from lapcraft.view.reports.replay import Drive
+from lapcraft.view.reports.replay import ReplayedDrive
 
 
 def driven(
@@ -15,6 +15,6 @@ def driven(
     laps: int = 1,
     time_limit_s: float = 0.0,
     seed: int = RACE_SEED,
-) -> Drive:
+) -> ReplayedDrive:
     """A race from the line, step by step. With no limit given, even a very slow car has time."""
     return Heat(entered(driver, track, laps, time_limit_s), track, seed).as_drive(label)

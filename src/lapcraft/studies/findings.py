@@ -66,7 +66,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """Each row starts with its name. A sample is shown as mean ± standard deviation."""
 
     title: str
@@ -92,7 +92,7 @@ class Findings:
     source: str
     """Whose work is reproduced."""
     claims: Sequence[Claim]
-    tables: Sequence[Table] = ()
+    tables: Sequence[ResultTable] = ()
     figures: Sequence[Figure] = ()
 
     @property

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from lapcraft.io.errors import whole_number
 from lapcraft.learn.backends.cluster.cluster import Cluster
 from lapcraft.learn.backends.workers import Workers
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.sim.engine.threads import thread_count
 
 ENOUGH_SEEDS = 10
@@ -81,7 +81,7 @@ class Lab:
             return enumerate(job() for job in jobs)
         if self._workers is None:
             for recipe in self.recipes:
-                Search(recipe).step()
+                InMemoryTraining(recipe).step()
             self._workers = Workers(self._worker_count)
         return self._workers.each(jobs)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import check_new, marked_texts, together, write_text
 from lapcraft.io.tables.write import write_csv
-from lapcraft.studies.findings import Cell, Claim, Findings, Table
+from lapcraft.studies.findings import Cell, Claim, Findings, ResultTable
 from lapcraft.studies.lab import ENOUGH_SEEDS
 from lapcraft.studies.samples import Sample
 from lapcraft.view.web.page import render_page
@@ -72,14 +72,14 @@ def _claim_rows(claims: Sequence[Claim]) -> Iterator[Iterable[object]]:
         yield claim_record(claim).values()
 
 
-def _cells(table: Table) -> Iterator[tuple[str, str, Cell]]:
+def _cells(table: ResultTable) -> Iterator[tuple[str, str, Cell]]:
     """Each cell, after the names of its row and column."""
     for row, texts in zip(table.rows, table.texts, strict=True):
         for column, cell in zip(table.header[1:], row[1:], strict=True):
             yield texts[0], column, cell
 
 
-def _table_rows(tables: Sequence[Table]) -> Iterator[Iterable[object]]:
+def _table_rows(tables: Sequence[ResultTable]) -> Iterator[Iterable[object]]:
     yield "table", "row", "column", "value", "deviation", "unit"
     for table in tables:
         for row, column, cell in _cells(table):
@@ -136,7 +136,7 @@ def _sample_data(sample: Sample) -> dict[str, object]:
     }
 
 
-def _table_data(table: Table) -> dict[str, object]:
+def _table_data(table: ResultTable) -> dict[str, object]:
     return {
         "title": table.title,
         "note": table.note,

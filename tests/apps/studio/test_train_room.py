@@ -177,7 +177,7 @@ def test_the_mutation_slider_shows_how_much_the_cars_differ_and_moves_it_either_
             if wish:
                 room.ask("adjust", key=key, value=wish)
             skip(room, 2)
-            genomes = np.array([car.genome for car in room._parade.entrants])
+            genomes = np.array([car.genome for car in room._preview.entrants])
             shown.append(slider(room, key).value)
             assert genomes.var(axis=0).mean() ** 0.5 == pytest.approx(shown[-1], rel=0.15)
         assert shown[0] > shown[1]

@@ -12,8 +12,8 @@ import pytest
 import lapcraft as lc
 from lapcraft.apps.cli.main import run
 from lapcraft.learn.evaluation import evaluate as evaluation
-from lapcraft.learn.evaluation.jobs import Attempt, Drive, seeded_entries
-from lapcraft.learn.evaluation.plan import Plan
+from lapcraft.learn.evaluation.jobs import Attempt, DriveJob, seeded_entries
+from lapcraft.learn.evaluation.plan import EvaluationPlan
 from lapcraft.learn.evaluation.rows import summarise
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
@@ -43,7 +43,7 @@ def test_each_seed_has_its_own_start_and_noise_whatever_the_others(road):
 
 
 def test_a_row_sums_up_its_runs():
-    job = Drive(lone_entrant(linear(), TRACK, 3), TRACK, range(4))
+    job = DriveJob(lone_entrant(linear(), TRACK, 3), TRACK, range(4))
     attempts = [
         Attempt("finished", (9.0, 12.0, 11.0), 0),
         Attempt("finished", (20.0, 13.0, 14.0), 5),
@@ -77,7 +77,7 @@ def test_every_form_of_a_driver_gets_the_lap_that_it_races(tmp_path):
 
 def test_jobs_survive_pickling_and_any_order(tmp_path, road):
     path = saved(model(), tmp_path / "policy.onnx")
-    plan = Plan(listed([linear(), centre, path]), [road, TRACK], range(2), 1, CAR, QUICK)
+    plan = EvaluationPlan(listed([linear(), centre, path]), [road, TRACK], range(2), 1, CAR, QUICK)
     parcels = [pickle.dumps(job) for job in plan.jobs]
     path.unlink()
     assert len(parcels) == 3 * 2 + 2  # The cars are alike, and share their ideal laps.

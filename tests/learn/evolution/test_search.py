@@ -6,7 +6,7 @@ from scipy import stats
 
 import lapcraft as lc
 from lapcraft.learn.evolution.lineage import LineageRecorder, Trait
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.model.tracks.track import Pose
 from tests.learn.evolution.recipes import RECIPE, WEIGHTS, make_problem, write_recipe
 from tests.sim.engine import rigs
@@ -23,7 +23,7 @@ NETWORK = {**WEIGHTS, "spread": 1}
 def search(folder, kind="plus", genes=(NETWORK,), tracks=OVAL, settings=None, **changes):
     optimiser = {"kind": kind, "population": 32}
     recipe = write_recipe(folder, optimiser=optimiser, genes=list(genes), **changes)
-    return Search(recipe, tracks=tracks, settings=settings)
+    return InMemoryTraining(recipe, tracks=tracks, settings=settings)
 
 
 def test_first_values_are_spread_evenly_over_the_bounds(tmp_path):
@@ -208,4 +208,4 @@ def test_the_lineage_is_thinned_evenly_and_keeps_the_last_generation():
 )
 def test_a_mistake_is_explained_before_anything_is_bred(tmp_path, changes, message):
     with pytest.raises(lc.InputError, match=message):
-        Search(write_recipe(tmp_path, **changes), tracks=OVAL)
+        InMemoryTraining(write_recipe(tmp_path, **changes), tracks=OVAL)

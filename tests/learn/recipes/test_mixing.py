@@ -11,7 +11,7 @@ from lapcraft.apps.cli.main import run
 from lapcraft.io.settings import parse_settings
 from lapcraft.learn.recipes.builtin import FILES
 from lapcraft.learn.recipes.load import load_job
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.model.cars.presets import PRESETS
 from tests.learn.samples import DOCS
 
@@ -33,7 +33,7 @@ def changed(recipe, *flags):
 @pytest.mark.parametrize("recipe", sorted(FILES.keys() - {"generalist"}))
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_any_part_of_any_recipe_can_be_switched(recipe, switch):
-    search = Search(recipe, settings=parse_settings([switch, "rules.time_limit_s=0.2"]))
+    search = InMemoryTraining(recipe, settings=parse_settings([switch, "rules.time_limit_s=0.2"]))
     table, key, kind = switch.replace("=", ".").split(".")
     assert getattr(getattr(search.recipe, table), key) == kind
     assert search.step().results.seconds.max() > 0

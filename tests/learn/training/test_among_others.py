@@ -12,7 +12,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.learn.evolution.schedule import Position
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.training.plan import RecipePlan
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.obstacles import Obstacle
 from tests.learn.training.test_train import outcome, resume
@@ -88,7 +88,7 @@ def test_a_genome_scores_the_same_alone_and_in_any_batch():
     scores = problem.evaluate(genomes, 3)
     assert scores[4] == problem.evaluate(genomes[4:5], 3)[0]
     assert (scores != problem.evaluate(genomes, 4)).all()
-    first = Search("my.toml", settings=settings).step()
+    first = InMemoryTraining("my.toml", settings=settings).step()
     assert problem.evaluate(first.genomes, 1).tolist() == first.scores.tolist()
     assert problem.evaluate(np.zeros((0, 1))).shape == (0,)
 
@@ -137,7 +137,7 @@ def test_the_check_prefers_the_driver_that_does_well_in_traffic():
 
 
 def test_the_weights_of_a_fan_wait_for_the_stage_that_frees_it():
-    search = Search("overtaker", settings={"schedule.stages.0.generation": 3})
+    search = InMemoryTraining("overtaker", settings={"schedule.stages.0.generation": 3})
     driver = search.recipe.first_driver()
     first, count = (len(fan.angles_deg) for fan in driver.car.rays)
     places = driver.driver.input_weights(driver.car)[:, 1:]

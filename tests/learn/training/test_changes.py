@@ -11,7 +11,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.learn.evolution.schedule import Change
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.training.run import Training
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from tests.learn.samples import SMALL, launch, train, wait_for_line
 
 ICE = {"generation": 4, "settings": {"car.traction": 0.5}}
@@ -41,7 +41,7 @@ def test_a_change_waits_for_no_stage_and_outlasts_them():
     ]
     changes = [{"generation": 2, "settings": {"rules.time_limit_s": 3}}]
     schedule = {"stages": stages, "changes": changes, "first_time_limit_s": 1}
-    bred = Search(SMALL, settings={"schedule": schedule}).run(3)
+    bred = InMemoryTraining(SMALL, settings={"schedule": schedule}).run(3)
     assert [(each.time_limit_s, len(each.scores)) for each in bred] == [(1, 32), (3, 32), (3, 6)]
 
 
@@ -83,7 +83,7 @@ def test_a_refused_change_leaves_the_training_as_it_was():
 
 def test_cma_spreads_no_less_than_it_is_told_to():
     changes = [{"generation": 3, "settings": {"optimiser.least_sigma": 3}}]
-    bred = Search(SMALL, settings={"schedule.changes": changes}).run(3)
+    bred = InMemoryTraining(SMALL, settings={"schedule.changes": changes}).run(3)
     spreads = [np.std(each.genomes, axis=0).mean() for each in bred]
     assert spreads == pytest.approx([0.5, 0.5, 3], rel=0.25)
 

@@ -117,7 +117,7 @@ def test_like_drivers_share_a_group_and_drive_as_they_would_in_their_own():
     changes = [{}, {"driver.cornering": 0.4, "car.mass_kg": 900}, {"pace": 0.8}]
     shared = Contest(entrants(*changes), RING)
     apart = Contest(entrants(*changes), RING, tracks=[RING, replace(RING), replace(RING)])
-    assert (len(shared.squads), len(apart.squads)) == (1, 3)
+    assert (len(shared.batches), len(apart.batches)) == (1, 3)
     poses = [[0, 60, np.pi], [-60, 0, -np.pi / 2], [0, -60, 0]]
     times_s = [
         [run.time_s for run in Contest(shared.drivers, RING, starts=poses, **options).run()[0]]

@@ -14,13 +14,15 @@ from lapcraft.apps.serve.service import Service
 from lapcraft.model.drivers.columns import Column
 from lapcraft.sim.racing import live
 from lapcraft.sim.remote.address import parse_address
-from lapcraft.sim.remote.client import Client, Terms
+from lapcraft.sim.remote.client import Client, ServiceFormat
 from lapcraft.sim.remote.mailbox import Mailbox
 from tests.learn.samples import launch, wait_for_line
 from tests.sim.remote.rink import AZURE, PATIENT, RINK, circler, traced
 
 ROUND = {"steering": 0.5, "pedal": 0.5}
-TERMS = Terms((Column(name="d", means="ray_0_m"),), (Column(name="steering", means="steering"),))
+TERMS = ServiceFormat(
+    (Column(name="d", means="ray_0_m"),), (Column(name="steering", means="steering"),)
+)
 ARTICLES_HEADER = (
     "distfwrd,distfr,distfr1,distfr2,distfl,distfl1,distfl2,distbr,distbl,distbac,distRight,"
     "distLeft,AccLvl,BreakLvl,FrwdVel,righVel,stering"

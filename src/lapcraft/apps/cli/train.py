@@ -63,9 +63,9 @@ def train(
 ) -> None:
     """Evolve a driver for a track."""
     from lapcraft.io.settings import parse_settings, with_given
-    from lapcraft.learn.backends.cluster.backend import venue_at
+    from lapcraft.learn.backends.cluster.backend import backend_at
     from lapcraft.learn.backends.cluster.cluster import ClusterLost
-    from lapcraft.learn.backends.gpu.choice import venue_on
+    from lapcraft.learn.backends.gpu.choice import backend_on
     from lapcraft.learn.runs.folder import DRIVER_FILE, REPORT_FILE
     from lapcraft.learn.training.train import Destination, Request, finish, prepare
 
@@ -74,8 +74,8 @@ def train(
     request = Request(
         recipe, track or None, car, changes, track_options, held_out or None, start_from
     )
-    with venue_at(cluster, threads, venue_on(device, cluster)) as venue:
-        training = prepare(request, Destination(out, resume, overwrite, RUNS), threads, venue)
+    with backend_at(cluster, threads, backend_on(device, cluster)) as backend:
+        training = prepare(request, Destination(out, resume, overwrite, RUNS), threads, backend)
         assert training.folder
         folder = training.folder.path
         driver_path, report_path = folder / DRIVER_FILE, folder / REPORT_FILE

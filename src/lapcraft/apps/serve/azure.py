@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from lapcraft.apps.serve.fields import CONTROL_FIELDS, Field
+from lapcraft.apps.serve.fields import CONTROL_FIELDS, ServedField
 from lapcraft.apps.serve.memories import Visit, read_car_id
 from lapcraft.apps.serve.refusals import Refusal, shown, wrong_shape
 from lapcraft.apps.serve.service import Service, check_batch, in_units
@@ -47,7 +47,7 @@ def execute(service: Service, body: Any, query: Mapping[str, str]) -> dict[str, 
     return {"Results": {"output1": {"type": "table", "value": table}}}
 
 
-def all_outputs(service: Service) -> dict[str, Field]:
+def all_outputs(service: Service) -> dict[str, ServedField]:
     """A log's column replaces a control of the same name."""
     return {LABEL: service.label} | {f.name: f for f in (*CONTROL_FIELDS, *service.columns)}
 

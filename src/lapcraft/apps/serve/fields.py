@@ -22,7 +22,7 @@ _ABOUT = {
 }
 
 
-class Field(NamedTuple):
+class ServedField(NamedTuple):
     """It holds what it `means`, in `unit`, times `scale`, plus `offset`."""
 
     name: str
@@ -39,7 +39,7 @@ class Field(NamedTuple):
         return meant * self.scale + self.offset
 
 
-def input_fields(driver: Driver, readings: Sequence[str]) -> tuple[Field, ...]:
+def input_fields(driver: Driver, readings: Sequence[str]) -> tuple[ServedField, ...]:
     """For each reading, the log's column if it has one, and otherwise the reading's own name."""
     columns = {each.means: each for each in driver.columns.inputs} if driver.columns else {}
     taken, rays, fields = {each.name for each in columns.values()}, _rays(driver), []
@@ -50,23 +50,25 @@ def input_fields(driver: Driver, readings: Sequence[str]) -> tuple[Field, ...]:
         column = columns.get(reading) or Column(name=own_name, means=reading)
         if reading in columns and not driver.has_car:
             about = "As in the log."
-            fields.append(Field(column.name, None, None, column.scale, column.offset, about))
+            fields.append(ServedField(column.name, None, None, column.scale, column.offset, about))
         else:
             fields.append(_field(column, *rays.get(reading, (_ABOUT.get(reading, reading), None))))
     return tuple(fields)
 
 
-def output_fields(driver: Driver) -> tuple[Field, ...]:
+def output_fields(driver: Driver) -> tuple[ServedField, ...]:
     """The log's columns, if the driver was fitted to one."""
     columns = driver.columns.outputs if driver.columns else ()
     return tuple(_field(column, _ABOUT[column.means]) for column in columns)
 
 
-def _field(column: Column, about: str, range_m: float | None = None) -> Field:
+def _field(column: Column, about: str, range_m: float | None = None) -> ServedField:
     unit = _UNITS.get(column.means.rpartition("_")[2])
     about += f", in {unit}" * bool(unit) + f", times {column.scale:g}" * (column.scale != 1)
     about += f", plus {column.offset:g}" * bool(column.offset)
-    return Field(column.name, column.means, unit, column.scale, column.offset, f"{about}.", range_m)
+    return ServedField(
+        column.name, column.means, unit, column.scale, column.offset, f"{about}.", range_m
+    )
 
 
 def _rays(driver: Driver) -> dict[str, tuple[str, float]]:

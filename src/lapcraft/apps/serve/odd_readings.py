@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 
-from lapcraft.apps.serve.fields import Field
+from lapcraft.apps.serve.fields import ServedField
 from lapcraft.exports.interface import LARGEST_READING
 
 _FURTHEST_M = 1e12
 
 
-def usual_span(field: Field) -> tuple[float, float, Callable[[float], float]]:
+def usual_span(field: ServedField) -> tuple[float, float, Callable[[float], float]]:
     """From what, and up to what, it is taken as it is; and what any other value becomes."""
     if range_m := field.range_m:
         return 0.0, range_m, lambda _: range_m

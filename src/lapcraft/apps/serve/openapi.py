@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any, TypeAlias
 
 from lapcraft.apps.serve import azure, limits
-from lapcraft.apps.serve.fields import CONTROL_FIELDS, Field
+from lapcraft.apps.serve.fields import CONTROL_FIELDS, ServedField
 from lapcraft.apps.serve.refusals import CODES
 from lapcraft.apps.serve.service import Service
 from lapcraft.sim.remote.protocols import LABEL
@@ -129,7 +129,7 @@ def _content(schema: Json, **more: Json) -> Json:
     return {"application/json": {"schema": schema, **more}}
 
 
-def _numbers(fields: Iterable[Field], schema: Json | None = None) -> Json:
+def _numbers(fields: Iterable[ServedField], schema: Json | None = None) -> Json:
     return {f.name: (schema or {"type": "number"}) | {"description": f.about} for f in fields}
 
 

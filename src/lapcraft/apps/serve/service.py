@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.apps.serve import limits
-from lapcraft.apps.serve.fields import CONTROL_FIELDS, Field, input_fields, output_fields
+from lapcraft.apps.serve.fields import CONTROL_FIELDS, ServedField, input_fields, output_fields
 from lapcraft.apps.serve.memories import Memories, Visit
 from lapcraft.apps.serve.odd_readings import usual_span
 from lapcraft.apps.serve.refusals import Refusal, shown
@@ -111,7 +111,7 @@ class Service:
         }
 
 
-def in_units(field: Field, steering: float, pedal: float) -> float:
+def in_units(field: ServedField, steering: float, pedal: float) -> float:
     """An output, as its column holds it."""
     if field.means == "steering":
         return field.holding(steering)

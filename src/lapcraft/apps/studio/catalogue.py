@@ -138,10 +138,10 @@ def suffixes() -> frozenset[str]:
 
 @lru_cache(maxsize=256)
 def _names_a_control(text: str) -> bool:
-    from lapcraft.learn.logs.vocabulary import Claim, control_named
+    from lapcraft.learn.logs.vocabulary import NameHint, control_named
 
     controls = map(control_named, set(_HEADING.findall(text)))
-    return any(control and control.claim >= Claim.PLAIN for control in controls)
+    return any(control and control.claim >= NameHint.PLAIN for control in controls)
 
 
 def _glance(file: BinaryIO, at: int) -> str:

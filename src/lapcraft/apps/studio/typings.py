@@ -1,4 +1,4 @@
-"""Writes the page's types from the rooms' own: `python -m lapcraft.apps.studio.typings [ROOM]...`."""
+"""Writes the page's types from the rooms': `python -m lapcraft.apps.studio.typings [ROOM]...`."""
 
 import json
 import sys

@@ -8,13 +8,13 @@ from lapcraft.compiler.printers.language import Language, camel, paragraphs, pas
 from lapcraft.compiler.translate.arithmetic import converted
 from lapcraft.compiler.translate.program import (
     Array,
+    ConstantTable,
     Function,
     Given,
     Known,
     Local,
     Member,
     Storage,
-    Table,
     Type,
 )
 
@@ -85,7 +85,7 @@ class CSharp(Language):
         declared = f"{'public ' * member.public}{kind} {self.name(member)} = {value};"
         return [*self.comment(member.about), declared]
 
-    def _table(self, table: Table) -> list[str]:
+    def _table(self, table: ConstantTable) -> list[str]:
         heading = f"static readonly {_OUTER_TYPES[table.type]}[] {self.name(table)} ="
         lines = self.block(heading, self.rows(table, "f" * (table.type == "float")))
         return [*lines[:-1], "};"]
@@ -106,7 +106,7 @@ class CSharp(Language):
         return [_as_float(value) for value in values] if self.writing.results else values
 
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
-        if isinstance(thing, Known | Table):
+        if isinstance(thing, Known | ConstantTable):
             return thing.name.upper()
         if isinstance(thing, Local | Given):
             return camel(thing.name)

@@ -12,6 +12,7 @@ from lapcraft.compiler.printers.language import AND, ATOM, Language, paragraphs
 from lapcraft.compiler.translate.arithmetic import converted, value_of
 from lapcraft.compiler.translate.program import (
     Array,
+    ConstantTable,
     Expression,
     Function,
     Given,
@@ -21,7 +22,6 @@ from lapcraft.compiler.translate.program import (
     Operation,
     Return,
     Storage,
-    Table,
     Type,
 )
 
@@ -107,7 +107,7 @@ class GDScript(Language):
             value = self.text(converted(Known(member.initial), member.type))
         return [*self.comment(member.about), f"var {self.name(member)} = {value}"]
 
-    def _table(self, table: Table) -> list[str]:
+    def _table(self, table: ConstantTable) -> list[str]:
         floats = table.type == "float"
         before, after = self.template("singles").split("{}") if floats else ("", "")
         heading = f"{'var' if floats else 'const'} {self.name(table)} = {before}["
@@ -133,7 +133,7 @@ class GDScript(Language):
         return [f"push_error({quoted})", *self.lines([Return(zeros)])]
 
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
-        if isinstance(thing, Known | Table):
+        if isinstance(thing, Known | ConstantTable):
             return thing.name.upper()
         return "_" * (not isinstance(thing, Local | Given) and not thing.public) + thing.name
 

@@ -8,12 +8,12 @@ from lapcraft.compiler.printers.language import Language, camel, paragraphs
 from lapcraft.compiler.translate.arithmetic import converted
 from lapcraft.compiler.translate.program import (
     Array,
+    ConstantTable,
     Function,
     Known,
     Local,
     Member,
     Storage,
-    Table,
     Type,
 )
 
@@ -77,7 +77,7 @@ class JavaScript(Language):
             value = self.text(converted(Known(member.initial), member.type))
         return [*self.comment(member.about), f"{self.name(member)} = {value};"]
 
-    def _table(self, table: Table) -> list[str]:
+    def _table(self, table: ConstantTable) -> list[str]:
         kind = "Float32Array" if table.type == "float" else "Int32Array"
         return [f"const {self.name(table)} = new {kind}([", *self.indented(self.rows(table)), "]);"]
 
@@ -93,7 +93,7 @@ class JavaScript(Language):
         return [f"throw new RangeError({quoted})"]
 
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
-        if isinstance(thing, Known | Table):
+        if isinstance(thing, Known | ConstantTable):
             return thing.name.upper()
         return "#" * (not getattr(thing, "public", True)) + camel(thing.name)
 

@@ -16,6 +16,7 @@ from lapcraft.compiler.translate.program import (
     Array,
     Assign,
     Call,
+    ConstantTable,
     Element,
     Fact,
     For,
@@ -36,7 +37,6 @@ from lapcraft.compiler.translate.program import (
     Return,
     Statement,
     Storage,
-    Table,
     Type,
     While,
     parts_of,
@@ -135,7 +135,7 @@ class Language(ABC):
         return [line for fact in self.program.facts for line in self._fact(fact, suffix)]
 
     def _fact(self, fact: Fact, suffix: str) -> list[str]:
-        table = Table(fact.name, np.atleast_1d(fact.value))
+        table = ConstantTable(fact.name, np.atleast_1d(fact.value))
         suffix *= table.type == "float"
         value = self.rows(table, suffix) if np.ndim(fact.value) else f"{fact.value}{suffix}"
         return self.comment(fact.about) + self.fact(fact.name.upper(), table.type, value)
@@ -188,7 +188,7 @@ class Language(ABC):
         exact = not constant.single or float(digits) == constant.value
         return digits if exact else self.template("single").format(digits)
 
-    def rows(self, table: Table, suffix: str = "") -> list[str]:
+    def rows(self, table: ConstantTable, suffix: str = "") -> list[str]:
         """A table's values, with its headings."""
         lines: list[str] = []
         firsts = sorted({0, *table.headings})

@@ -9,12 +9,12 @@ from typing import Any
 
 from lapcraft.compiler.translate.program import (
     Array,
+    ConstantTable,
     Element,
     Expression,
     Known,
     Number,
     Operation,
-    Table,
     Type,
 )
 from lapcraft.compiler.translate.values import Strided, Untranslatable
@@ -152,7 +152,7 @@ def element(array: Array | Strided, index: Expression) -> Expression:
     if isinstance(array, Strided):
         return within(array, index)
     index = converted(index, "int")
-    if not isinstance(array, Table):
+    if not isinstance(array, ConstantTable):
         return Element(array, index)
     values, single = array.values, array.type == "float"
     if isinstance(index, Known):
@@ -165,7 +165,7 @@ def element(array: Array | Strided, index: Expression) -> Expression:
     return Element(array, index)
 
 
-def _name_at(table: Table, at: int) -> str:
+def _name_at(table: ConstantTable, at: int) -> str:
     first = max((place for place in table.headings if place <= at), default=None)
     if first is None:
         return f"{table.name}_{at}"

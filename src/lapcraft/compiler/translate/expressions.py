@@ -12,9 +12,9 @@ from lapcraft.compiler.translate import arithmetic
 from lapcraft.compiler.translate.primitives import Dialect, loaded
 from lapcraft.compiler.translate.program import Expression, If, Known, Local, Statement, Type
 from lapcraft.compiler.translate.values import (
-    Field,
     NotKnown,
     Record,
+    RecordField,
     Records,
     Strided,
     Untranslatable,
@@ -148,9 +148,9 @@ class Scope:
 
     def _call(self, function: Any, arguments: list[Value], name: str) -> Value:
         if function is call:
-            function, unplugged, *arguments = arguments
+            function, default, *arguments = arguments
             if isinstance(function, Known):
-                return unplugged
+                return default
         if isinstance(function, type) and issubclass(function, tuple):
             return function(*arguments)
         primitives = self._caller.dialect.primitives
@@ -197,4 +197,4 @@ def _item(owner: Value, index: Value) -> Value:
         return owner[int(index.value)]
     if isinstance(owner, Records):
         return Record(owner, index)
-    return loaded(owner) if isinstance(owner, Field) else loaded(owner, index)
+    return loaded(owner) if isinstance(owner, RecordField) else loaded(owner, index)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.compiler.translate.arithmetic import value_of
 from lapcraft.compiler.translate.expressions import Scope, unused
 from lapcraft.compiler.translate.primitives import Dialect
@@ -23,11 +23,11 @@ from lapcraft.compiler.translate.program import (
     Return,
     parts_of,
 )
-from lapcraft.compiler.translate.statements import Body
+from lapcraft.compiler.translate.statements import FunctionBody
 from lapcraft.compiler.translate.tidy import drop_unread_members, tidied
 from lapcraft.compiler.translate.values import (
-    Field,
     NotKnown,
+    RecordField,
     Untranslatable,
     Value,
     numbers_in,
@@ -73,7 +73,7 @@ def _definition(function: Callable[..., Any]) -> tuple[list[str], list[ast.stmt]
 
 
 def _source_of(function: Any) -> Callable[..., Any]:
-    compiled = function.compiled if isinstance(function, Plug) else function
+    compiled = function.compiled if isinstance(function, Stage) else function
     source = getattr(compiled, "py_func", compiled)
     if not inspect.isfunction(source):
         raise Untranslatable(f"{function} has no source")
@@ -135,7 +135,10 @@ class _Translator:
     ) -> tuple[Function, Value, list[Any]]:
         """Also the shape of what it returns, and what this call must pass."""
         names, statements, about = _definition(function)
-        body, translated = Body(function, self), Function(function.__name__.strip("_"), about)
+        body, translated = (
+            FunctionBody(function, self),
+            Function(function.__name__.strip("_"), about),
+        )
         passed: list[Any] = []
 
         def receive(number: Any, name: str) -> Value:
@@ -151,7 +154,7 @@ class _Translator:
 
         for name, argument in zip(names, arguments, strict=True):
             body.names[name] = with_numbers(argument, name, receive)
-            if isinstance(argument, Field):
+            if isinstance(argument, RecordField):
                 translated.name += f"_{argument.member.name}"
         key = function, tuple(body.names.values())
         if key not in self._done:

@@ -20,6 +20,7 @@ from lapcraft.compiler.translate.arithmetic import (
 )
 from lapcraft.compiler.translate.program import (
     Assign,
+    ConstantTable,
     Element,
     Expression,
     If,
@@ -29,9 +30,8 @@ from lapcraft.compiler.translate.program import (
     Refuse,
     Resize,
     Storage,
-    Table,
 )
-from lapcraft.compiler.translate.values import Field, Records, Strided, Untranslatable, Value
+from lapcraft.compiler.translate.values import RecordField, Records, Strided, Untranslatable, Value
 
 
 def resize(array: Any, size: int) -> None:
@@ -59,7 +59,7 @@ def loaded(array: Value, *indices: Expression) -> Expression:
         return array
     if isinstance(array, Strided):
         return within(array, *indices)
-    return array.member if isinstance(array, Field) else element(array, indices[0])
+    return array.member if isinstance(array, RecordField) else element(array, indices[0])
 
 
 def stored(value: Expression, array: Value, *indices: Expression) -> Assign:
@@ -67,7 +67,7 @@ def stored(value: Expression, array: Value, *indices: Expression) -> Assign:
         array = within(array, *indices)
     if isinstance(array, Element) and isinstance(array.array, Storage):
         return Assign(array, converted(value, array.type))
-    if isinstance(array, Field):
+    if isinstance(array, RecordField):
         return Assign(array.member, converted(value, array.member.type))
     if isinstance(array, Storage):
         value = on_floats("single", value) if array.single else converted(value, array.type)
@@ -76,8 +76,8 @@ def stored(value: Expression, array: Value, *indices: Expression) -> Assign:
 
 
 def length_of(value: Value) -> Expression:
-    if isinstance(value, tuple | Table):
-        return Known(len(value.values if isinstance(value, Table) else value))
+    if isinstance(value, tuple | ConstantTable):
+        return Known(len(value.values if isinstance(value, ConstantTable) else value))
     if isinstance(value, Strided):
         return value.shape[0]
     if isinstance(value, Records):

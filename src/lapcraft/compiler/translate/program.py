@@ -46,7 +46,7 @@ class Member:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ConstantTable:
     """Numbers that never change. Floats are float32s."""
 
     name: str
@@ -82,7 +82,7 @@ class Given:
     type: Type = "float"
 
 
-Array: TypeAlias = Table | Storage | Given
+Array: TypeAlias = ConstantTable | Storage | Given
 
 
 @dataclass(frozen=True)
@@ -215,7 +215,7 @@ class Program:
     """What its public functions need, and no more."""
 
     constants: list[Known]
-    tables: list[Table]
+    tables: list[ConstantTable]
     members: list[Member | Storage]
     functions: list[Function]
     facts: list[Fact] = field(default_factory=list)

@@ -16,6 +16,7 @@ from lapcraft.compiler.translate.expressions import SIGNS, Caller, Scope
 from lapcraft.compiler.translate.primitives import stored
 from lapcraft.compiler.translate.program import (
     Assign,
+    ConstantTable,
     Expression,
     For,
     Given,
@@ -25,7 +26,6 @@ from lapcraft.compiler.translate.program import (
     Local,
     Return,
     Statement,
-    Table,
     While,
     parts_of,
 )
@@ -38,7 +38,7 @@ from lapcraft.compiler.translate.values import (
 )
 
 
-class Body(Scope):
+class FunctionBody(Scope):
     def __init__(self, function: Callable[..., Any], caller: Caller) -> None:
         super().__init__(function, caller)
         self.returned: Value = ()
@@ -177,7 +177,7 @@ class Body(Scope):
             return self.add(While(self.condition(node.test), self._nested(node.body)))
 
     def _for(self, name: str, node: ast.For) -> None:
-        listed: Table | None = None
+        listed: ConstantTable | None = None
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "range":
             start, stop = [Known(0), *map(self.value, node.iter.args)][-2:]
             if len(node.iter.args) > 2:
@@ -186,7 +186,7 @@ class Body(Scope):
             items = self.value(node.iter)
             if not all(isinstance(item, Known) for item in items):
                 return self._written_out(name, items, node.body)
-            listed = Table(f"each_{name}", np.array([item.value for item in items]))
+            listed = ConstantTable(f"each_{name}", np.array([item.value for item in items]))
             start, stop = Known(0), Known(len(items))
         known = isinstance(start, Known) and isinstance(stop, Known)
         numbers = [Known(n) for n in range(int(start.value), int(stop.value))] if known else []
@@ -204,7 +204,12 @@ class Body(Scope):
         return self._written_out(name, numbers, node.body)
 
     def _counted(
-        self, name: str, start: Value, stop: Value, listed: Table | None, body: list[ast.stmt]
+        self,
+        name: str,
+        start: Value,
+        stop: Value,
+        listed: ConstantTable | None,
+        body: list[ast.stmt],
     ) -> None:
         self.names.pop(name, None)
         changed = _set_in(body) & self.names.keys()

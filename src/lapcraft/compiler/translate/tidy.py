@@ -7,6 +7,7 @@ from lapcraft.compiler.translate.arithmetic import converted
 from lapcraft.compiler.translate.program import (
     Assign,
     Call,
+    ConstantTable,
     For,
     Function,
     If,
@@ -19,7 +20,6 @@ from lapcraft.compiler.translate.program import (
     Resize,
     Statement,
     Storage,
-    Table,
     blocks_in,
     parts_of,
 )
@@ -37,7 +37,7 @@ def tidied(public: list[Function]) -> Program:
 
     constants = [constant for constant in used(Known) if constant.name]
     members = sorted(used(Member | Storage), key=lambda member: not member.public)
-    return Program(constants, used(Table), members, functions)
+    return Program(constants, used(ConstantTable), members, functions)
 
 
 def drop_unread_members(public: list[Function]) -> None:

@@ -7,7 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lapcraft.compiler.translate.program import Expression, Given, Known, Member, Storage, Table
+from lapcraft.compiler.translate.program import (
+    ConstantTable,
+    Expression,
+    Given,
+    Known,
+    Member,
+    Storage,
+)
 
 Value: TypeAlias = Any
 """An expression, an array, one of the classes here, a tuple of values, or a function or module."""
@@ -22,7 +29,7 @@ class NotKnown(Untranslatable):
 
 
 @dataclass(frozen=True)
-class Field:
+class RecordField:
     """A row of lanes in the engine's record of its cars."""
 
     member: Member
@@ -34,10 +41,10 @@ class Fields:
 
     dtype: np.dtype[Any]
 
-    def __getattr__(self, name: str) -> Field:
+    def __getattr__(self, name: str) -> RecordField:
         if name not in (self.dtype.names or ()):
             raise AttributeError(name)
-        return Field(Member(name, "float" if self.dtype[name].base.kind == "f" else "int"))
+        return RecordField(Member(name, "float" if self.dtype[name].base.kind == "f" else "int"))
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Records:
     def __init__(self, name: str, array: NDArray[Any]) -> None:
         self.count: int | Expression = len(array)
         self.columns: dict[str, Any] = {
-            key: Table(f"{name}_{key}", array[key]) for key in array.dtype.names or ()
+            key: ConstantTable(f"{name}_{key}", array[key]) for key in array.dtype.names or ()
         }
 
 
@@ -73,10 +80,10 @@ def lifted(value: Any, name: str = "") -> Value:
     if isinstance(value, bool | int | float):
         return Known(value, name)
     if isinstance(value, np.ndarray):
-        return Records(name, value) if value.dtype.names else Table(name, value)
+        return Records(name, value) if value.dtype.names else ConstantTable(name, value)
     if isinstance(value, tuple):
         if name and not hasattr(value, "_fields"):
-            return Table(name, np.array(value))
+            return ConstantTable(name, np.array(value))
         return like(value, [lifted(part, key) for key, part in named_parts(value, name)])
     return value
 

@@ -27,7 +27,7 @@ metres may otherwise fall just short of itself."""
 _OTHERS = "Export it with --to gdscript, csharp, js or html."
 
 
-class Model(NamedTuple):
+class OnnxModel(NamedTuple):
     data: bytes
     wiring: str
     """JSON, which is also the model's doc string. Sentis does not hand that to a script."""
@@ -42,7 +42,7 @@ def check_exportable(driver: Driver) -> None:
         )
 
 
-def onnx_model(driver: Driver, game: Game | None = None) -> Model:
+def onnx_model(driver: Driver, game: Game | None = None) -> OnnxModel:
     """In the units and signs of `game`, or else of the game that its car was fitted to.
 
     Recovery needs memory, so only a driver that has it gets it.
@@ -72,7 +72,7 @@ def onnx_model(driver: Driver, game: Game | None = None) -> Model:
     )
     made_for = Exported.of(driver, game, side_sign(game), reading_names(driver, program))
     helper.set_model_props(model, {METADATA_KEY: made_for.as_text()})
-    return Model(model.SerializeToString(), wiring)
+    return OnnxModel(model.SerializeToString(), wiring)
 
 
 def _step(driver: Driver, program: Program) -> Step:

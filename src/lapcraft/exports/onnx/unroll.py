@@ -14,6 +14,7 @@ from lapcraft.compiler.translate.program import (
     Array,
     Assign,
     Call,
+    ConstantTable,
     Element,
     Expression,
     For,
@@ -31,7 +32,6 @@ from lapcraft.compiler.translate.program import (
     Return,
     Statement,
     Storage,
-    Table,
     While,
 )
 from lapcraft.compiler.translate.values import Untranslatable
@@ -209,7 +209,7 @@ class Unroller:
                 here = self._of("==", index, at)
                 found = self._of("?", here, self._element(array, at, way), found)
             return found
-        if isinstance(array, Table):
+        if isinstance(array, ConstantTable):
             number = array.values[index]
             return np.float32(number) if array.type == "float" else int(number)
         return way.own[array][index] if isinstance(array, Given) else _read(way, (array, index))
@@ -233,4 +233,4 @@ def _read(way: _Way, slot: Slot) -> Scalar:
 def _length(array: Array, way: _Way) -> int:
     if isinstance(array, Storage):
         return array.size or 0
-    return len(array.values if isinstance(array, Table) else way.own[array])
+    return len(array.values if isinstance(array, ConstantTable) else way.own[array])

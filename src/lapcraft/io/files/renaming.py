@@ -16,7 +16,7 @@ PATIENCE_S = 5.0
 _PAUSE_S = 0.05
 
 
-class Move(NamedTuple):
+class Rename(NamedTuple):
     source: Path
     target: Path
     shown: Path
@@ -28,10 +28,10 @@ class FileHeldError(InputError):
         super().__init__(message, code="in_use")
 
 
-def rename_all(moves: Sequence[Move], patience_s: float = PATIENCE_S) -> None:
+def rename_all(moves: Sequence[Rename], patience_s: float = PATIENCE_S) -> None:
     """In order. Between tries, and after a failure, every file is back where it was."""
     for tries_left in range(round(patience_s / _PAUSE_S), -1, -1):
-        done: list[Move] = []
+        done: list[Rename] = []
         try:
             for move in moves:
                 move.source.replace(move.target)
@@ -40,7 +40,7 @@ def rename_all(moves: Sequence[Move], patience_s: float = PATIENCE_S) -> None:
         except OSError as error:
             for source, target, shown in reversed(done):
                 with suppress(OSError):
-                    rename_all([Move(target, source, shown)])
+                    rename_all([Rename(target, source, shown)])
             if not isinstance(error, PermissionError):
                 raise
             if not tries_left:

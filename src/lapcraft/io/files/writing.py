@@ -16,7 +16,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files.inputs import note_output, unnoted
 from lapcraft.io.files.paths import check_inside
 from lapcraft.io.files.reading import read_text
-from lapcraft.io.files.renaming import PATIENCE_S, Move, rename_all
+from lapcraft.io.files.renaming import PATIENCE_S, Rename, rename_all
 from lapcraft.io.interrupts import uninterrupted
 
 _ABANDONED_S = 24 * 3600
@@ -165,9 +165,9 @@ class _Changes:
     def commit(self, patience_s: float) -> None:
         """One file is replaced at a stroke. Of several, all the old go before any new one comes."""
         order = sorted(self.ready, key=lambda path: path != self.key)
-        coming = [Move(new, path, path) for path in reversed(order) if (new := self.ready[path])]
+        coming = [Rename(new, path, path) for path in reversed(order) if (new := self.ready[path])]
         old = [] if len(order) == len(coming) == 1 else filter(os.path.lexists, order)
-        going = [Move(path, _partial_in(path.parent), path) for path in old]
+        going = [Rename(path, _partial_in(path.parent), path) for path in old]
         with uninterrupted():
             if order:
                 with _writing(order[0]):

@@ -12,8 +12,8 @@ from lapcraft.io.tables.write import write_csv
 from lapcraft.learn.backends.cluster.cluster import Cluster
 from lapcraft.learn.backends.cluster.connect import connect
 from lapcraft.learn.backends.workers import Workers
-from lapcraft.learn.evaluation.jobs import Drive, Ideal
-from lapcraft.learn.evaluation.plan import Plan, check_size
+from lapcraft.learn.evaluation.jobs import DriveJob, Ideal
+from lapcraft.learn.evaluation.plan import EvaluationPlan, check_size
 from lapcraft.learn.evaluation.rows import Evaluation
 from lapcraft.learn.recipes.load import TrackSources, announce, track_sources
 from lapcraft.learn.recipes.recipe import MAX_TRACKS
@@ -73,7 +73,7 @@ def evaluate(
     for each in tracks:
         announce(each)
     with _each_remark_once():
-        plan = Plan(sources, tracks, range(first, first + count), laps, car, settings)
+        plan = EvaluationPlan(sources, tracks, range(first, first + count), laps, car, settings)
     results: dict[int, Any] = {}
     with (
         connect(cluster, workers) as far,
@@ -89,13 +89,13 @@ def evaluate(
     return rows
 
 
-def _run(jobs: Sequence[Drive | Ideal], workers: int) -> Generator[tuple[int, Any], None, None]:
+def _run(jobs: Sequence[DriveJob | Ideal], workers: int) -> Generator[tuple[int, Any], None, None]:
     """Each job's index and result. A user's function stays in this process.
 
     So does each driver's first job, which finds its faults early and compiles what it needs once.
     """
     workers = min(workers, len(jobs) // _JOBS_PER_WORKER)
-    first = [isinstance(job, Drive) and job.track is jobs[0].track for job in jobs]
+    first = [isinstance(job, DriveJob) and job.track is jobs[0].track for job in jobs]
     sent = {at for at, job in enumerate(jobs) if workers > 1 and job.portable and not first[at]}
     for at in sorted(set(range(len(jobs))) - sent, key=lambda at: (not first[at], at)):
         yield at, jobs[at]()
@@ -106,7 +106,7 @@ def _run(jobs: Sequence[Drive | Ideal], workers: int) -> Generator[tuple[int, An
 
 
 def _run_on(
-    cluster: Cluster, jobs: Sequence[Drive | Ideal]
+    cluster: Cluster, jobs: Sequence[DriveJob | Ideal]
 ) -> Generator[tuple[int, Any], None, None]:
     """As `_run`. A track's jobs are sent side by side, so that it travels and is indexed once."""
     by_track: dict[Track, list[int]] = {}

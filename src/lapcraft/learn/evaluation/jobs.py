@@ -38,7 +38,7 @@ class Attempt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drive:
+class DriveJob:
     """One driver on one track, with a car for each seed. Gives an `Attempt` for each."""
 
     driver: Driver

@@ -6,7 +6,7 @@ from typing import Any
 
 from lapcraft.io.errors import InputError, naming
 from lapcraft.io.settings import combined
-from lapcraft.learn.evaluation.jobs import Drive, Ideal
+from lapcraft.learn.evaluation.jobs import DriveJob, Ideal
 from lapcraft.learn.evaluation.rows import Evaluation, summarise
 from lapcraft.learn.runs.load import load_driver, with_car
 from lapcraft.model.cars.load import CarSource
@@ -36,7 +36,7 @@ def check_size(drivers: int, tracks: int, seeds: int) -> None:
         )
 
 
-class Plan:
+class EvaluationPlan:
     """Run the `jobs` anywhere and in any order, and give their results to `rows`."""
 
     def __init__(
@@ -53,8 +53,8 @@ class Plan:
         loaded = {at: load_driver(each) for at, each in enumerate(sources) if at not in policies}
         shared, own = split_settings(settings or {}, len(sources))
         labels, names = labels_of(sources), told_apart([track.name for track in tracks])
-        self.jobs: list[Drive | Ideal] = []
-        self._cells: list[tuple[str, str, Drive, int, int]] = []
+        self.jobs: list[DriveJob | Ideal] = []
+        self._cells: list[tuple[str, str, DriveJob, int, int]] = []
         ideals: dict[tuple[Track, str], int] = {}
         for place, (label, source) in enumerate(zip(labels, sources, strict=True)):
             for name, track in zip(names, tracks, strict=True):
@@ -73,7 +73,7 @@ class Plan:
                 if alike not in ideals:
                     ideals[alike] = len(self.jobs)
                     self.jobs.append(Ideal(entrant.car, track))
-                drive = Drive(entrant, track, seeds, policy)
+                drive = DriveJob(entrant, track, seeds, policy)
                 self._cells.append((label, name, drive, len(self.jobs), ideals[alike]))
                 self.jobs.append(drive)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lapcraft.learn.evaluation.jobs import Attempt, Drive
+from lapcraft.learn.evaluation.jobs import Attempt, DriveJob
 
 FAILURES = ("crashed", "stalled", "wrong_way", "timeout")
 
@@ -39,7 +39,7 @@ class Evaluation:
 
 
 def summarise(
-    driver: str, track: str, job: Drive, attempts: Sequence[Attempt], ideal_s: float | None
+    driver: str, track: str, job: DriveJob, attempts: Sequence[Attempt], ideal_s: float | None
 ) -> Evaluation:
     finished = [each for each in attempts if each.ended == "finished"]
     laps_s = [min(each.laps_s[1:] or each.laps_s) for each in finished]

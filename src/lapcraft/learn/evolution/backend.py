@@ -1,4 +1,4 @@
-"""Where trials are driven. A venue changes how long training takes, and is no part of a recipe."""
+"""Where trials are driven. A backend changes only how long training takes."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -33,20 +33,20 @@ class Trial(NamedTuple):
     """What a generation's first run starts from, if not a fresh start."""
 
 
-class Driven(NamedTuple):
+class TrialResult(NamedTuple):
     outcome: Outcome
     """Genome by genome, and the same for each whatever others it was driven with."""
     car_steps: int
     """Opponents' too."""
 
 
-class Venue:
-    """This machine's cores. Another venue overrides `hold` or `roll_out`."""
+class Backend:
+    """This machine's cores. Another backend overrides `hold` or `roll_out`."""
 
     def admit(self, driver: Driver, *, opponents: bool, obstacles: bool) -> None:
         """Raise InputError, before any work, if a stage of a recipe cannot be driven here."""
 
-    def hold(self, trials: "Trials", due: Sequence[Trial], genomes: Floats) -> list[Driven]:
+    def hold(self, trials: "Trials", due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
         """Every genome in each of some trials of one kind, whose tracks need not be made yet."""
         return trials.drive(due, genomes)
 
@@ -58,4 +58,4 @@ class Venue:
         """Get ready for these, before the clock starts."""
 
 
-HERE = Venue()
+HERE = Backend()

@@ -28,7 +28,7 @@ _MAY_LACK = ("drills", "caution", "optimiser.lag")
 """A checkpoint without one of these has it as it is at the start of a run."""
 
 
-class Plan(Protocol):
+class EvolutionPlan(Protocol):
     """What a run needs at each position of its schedule. The genome is the same at all."""
 
     schedule: Schedule
@@ -39,7 +39,7 @@ class Plan(Protocol):
     def optimiser(self, position: Position) -> OptimiserSettings: ...
 
 
-class Brood(NamedTuple):
+class ScoredGeneration(NamedTuple):
     """One generation, scored."""
 
     genomes: Floats
@@ -49,7 +49,7 @@ class Brood(NamedTuple):
 
 
 class Evolution:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: EvolutionPlan) -> None:
         self.plan = plan
         self.generation = 0
         self.position = plan.schedule.start(plan.track_count)
@@ -60,7 +60,7 @@ class Evolution:
         self.recorder = LineageRecorder(self.trials.genes.traits)
         self._due = self.position
         self._next_check = 1
-        self.latest: Brood | None = None
+        self.latest: ScoredGeneration | None = None
         self._look_ahead(np.zeros(0))
 
     def _set_up(self) -> None:
@@ -88,7 +88,7 @@ class Evolution:
             self.optimiser.reset(freed)
         self.champion, self._next_check = Champion(self.champion.genome), 0
 
-    def breed(self) -> Brood:
+    def breed(self) -> ScoredGeneration:
         """Breed and score one generation, and no more."""
         if self.due != self.position:
             self._move_to(self.due)
@@ -100,21 +100,21 @@ class Evolution:
         scores, outcomes = self.trials.score(genomes, self.generation, limit_s, drills)
         self.optimiser.tell(scores, caution)
         self._look_ahead(scores)
-        self.latest = Brood(genomes, scores, outcomes, limit_s)
+        self.latest = ScoredGeneration(genomes, scores, outcomes, limit_s)
         return self.latest
 
     def step(self) -> Floats:
         """Breed a generation, record it, check its best if that is due, and return its scores."""
-        brood, genes = self.breed(), self.trials.genes
+        scored, genes = self.breed(), self.trials.genes
         if genes.traits:
-            self.recorder.add(self.generation, genes.trait_values(brood.genomes), brood.scores)
+            self.recorder.add(self.generation, genes.trait_values(scored.genomes), scored.scores)
         milestone = self.generation == 4 ** len(self.milestones)
         if milestone or self.generation >= self._next_check:
             # The driver that the run began with is a candidate too, so none is ever made worse.
             # A random first generation does not begin with it.
             if self.generation == 1 and self.plan.optimiser(self.position).sigma is None:
                 self.champion = Champion(self.members[0])
-            self.champion, drills = self.challenge(self.champion, brood)
+            self.champion, drills = self.challenge(self.champion, scored)
             if self.trials.drilled:
                 self.drilling = self.drilling.after_check(drills, len(self.trials.tracks))
             # A check costs as much as a few generations, and matters less as gains slow down.
@@ -122,14 +122,16 @@ class Evolution:
             self._next_check = self.generation + gap
         if milestone:
             self.milestones[self.generation] = self.champion.genome
-        return brood.scores
+        return scored.scores
 
-    def challenge(self, champion: Champion, brood: Brood) -> tuple[Champion, list[Drill]]:
+    def challenge(
+        self, champion: Champion, scored: ScoredGeneration
+    ) -> tuple[Champion, list[Drill]]:
         """Check the best of the latest generation against a champion."""
         guess = self.members[0]
-        best = brood.genomes[np.argsort(-brood.scores, kind="stable")[:CHECKED_GENOMES]]
+        best = scored.genomes[np.argsort(-scored.scores, kind="stable")[:CHECKED_GENOMES]]
         rivals = best if np.array_equal(guess, best[0]) else np.vstack([guess, best[:-1]])
-        return champion.challenged(self.trials, rivals, self.generation, brood.time_limit_s)
+        return champion.challenged(self.trials, rivals, self.generation, scored.time_limit_s)
 
     def _expressed(self, genomes: Floats) -> Floats:
         """Genes that are not yet free keep the recipe's values, whatever the optimiser tries."""

@@ -29,7 +29,7 @@ class Opponent(Sourced):
         return dotted_values(settings)
 
 
-class Rival(NamedTuple):
+class LoadedOpponent(NamedTuple):
     """An `Opponent`, loaded and ready to race."""
 
     cars: int

@@ -31,7 +31,7 @@ class StartSettings(Schema):
     """And turned by up to this."""
 
 
-class Ground:
+class PreparedTrack:
     def __init__(self, group: Group) -> None:
         self.group = group
 

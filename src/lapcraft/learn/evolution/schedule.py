@@ -36,7 +36,7 @@ def _changeable(settings: dict[str, Any], what: str) -> dict[str, Any]:
     return dotted
 
 
-class Stage(Schema):
+class RecipeStage(Schema):
     generation: int | None = Field(default=None, ge=1)
     """It begins with this generation, or after one that reaches `score`, whichever is first."""
     score: float | None = None
@@ -97,7 +97,7 @@ class Schedule(Schema):
     """The next track joins after each generation that reaches this score."""
     judged_by: Literal["best", "mean", "median"] = "best"
     """Which of a generation's scores has to reach a threshold."""
-    stages: tuple[Stage, ...] = Field(default=(), max_length=100)
+    stages: tuple[RecipeStage, ...] = Field(default=(), max_length=100)
     changes: tuple[Change, ...] = Field(default=(), max_length=MAX_CHANGES)
 
     @model_validator(mode="after")

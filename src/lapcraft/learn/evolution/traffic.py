@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.evolution.opponent import Rival
-from lapcraft.learn.evolution.prepared_track import Ground, Key, StartSettings
+from lapcraft.learn.evolution.opponent import LoadedOpponent
+from lapcraft.learn.evolution.prepared_track import Key, PreparedTrack, StartSettings
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.placing import on_each_path
@@ -59,11 +59,13 @@ class LineUp(NamedTuple):
 class Traffic:
     """The opponents and obstacles on one track."""
 
-    def __init__(self, ground: Ground, rivals: Sequence[Rival], highest: Values) -> None:
+    def __init__(
+        self, prepared: PreparedTrack, rivals: Sequence[LoadedOpponent], highest: Values
+    ) -> None:
         """`highest` is the greatest value of each parameter of the driver that is on trial."""
-        self._ground, self._rivals = ground, rivals
-        own = ground.group
-        self._grounds, tracks = [], on_each_path(own.track)
+        self._prepared, self._rivals = prepared, rivals
+        own = prepared.group
+        self._opponent_tracks, tracks = [], on_each_path(own.track)
         for rival in rivals:
             if rival.path >= len(tracks):
                 raise InputError(
@@ -72,8 +74,8 @@ class Traffic:
                 )
             # They drive for as long as the race lasts.
             rules = rival.parameters.driver.rules.model_copy(update={"laps": 0, "time_limit_s": 0})
-            self._grounds.append(
-                Ground(Group(tracks[rival.path], rival.parameters, rules, rival.highest))
+            self._opponent_tracks.append(
+                PreparedTrack(Group(tracks[rival.path], rival.parameters, rules, rival.highest))
             )
         cars = [(own.parameters, highest), *((each.parameters, each.highest) for each in rivals)]
         self._length_m, self._width_m = (
@@ -89,11 +91,11 @@ class Traffic:
     @property
     def groups(self) -> list[Group]:
         """Each rival's."""
-        return [ground.group for ground in self._grounds]
+        return [prepared.group for prepared in self._opponent_tracks]
 
     @cached_property
     def _grid(self) -> tuple[Starts, int]:
-        group, count = self._ground.group, 1 + int(self._racing.sum())
+        group, count = self._prepared.group, 1 + int(self._racing.sum())
         try:
             return starting_grid(group.track, group.course, count, self._length_m, self._width_m)
         except InputError:
@@ -101,7 +103,7 @@ class Traffic:
 
     def _no_room(self) -> InputError:
         return InputError(
-            f"{self._ground.group.track.name} has no room to start {1 + len(self._owners)} cars. "
+            f"{self._prepared.group.track.name} has no room to start {1 + len(self._owners)} cars. "
             "Lower the count of opponents, or choose a longer track."
         )
 
@@ -123,16 +125,16 @@ class Traffic:
             self._spread(Starts(*(field[race] for field in cars)), taken, gap_lengths, random)
 
         entries, owners = [], np.append(0, 1 + self._owners)
-        for number, ground in enumerate([self._ground, *self._grounds]):
+        for number, prepared in enumerate([self._prepared, *self._opponent_tracks]):
             own_cars = Starts(*(np.concatenate(field[:, owners == number]) for field in cars))
-            entries.append(make_entries(ground.group.course, own_cars, (*key, number)))
-            if on_grid and ground.group.track is self._ground.group.track:
+            entries.append(make_entries(prepared.group.course, own_cars, (*key, number)))
+            if on_grid and prepared.group.track is self._prepared.group.track:
                 entries[-1].reshape(races, -1)["line"][:on_grid] = self._grid[1]
         values = [
             rival.randomiser.vary(rival.parameters.defaults[None], races * rival.cars, random)
             for rival in self._rivals
         ]
-        track = self._ground.group.track
+        track = self._prepared.group.track
         ahead_m = cars.along_m[:, 1:] - cars.along_m[:, :1]
         ahead_m = ahead_m % track.length_m if track.closed else ahead_m
         ahead_m[:on_grid] = 0  # There, all measure their progress from one line.
@@ -145,17 +147,17 @@ class Traffic:
         self, cars: Starts, taken: list[int], gap_lengths: float, random: np.random.Generator
     ) -> None:
         """Fill in the starts of one race that are not `taken`, each ahead of the one before."""
-        length_m = self._ground.group.track.length_m
+        length_m = self._prepared.group.track.length_m
         gap_m = min(gap_lengths * self._length_m, length_m / len(cars.poses))
         last_m, moving = cars.along_m[0], bool(cars.speed_mps[0])
         # The first that is named leads, as on the grid.
         for car in sorted(set(range(len(cars.poses))) - set(taken), reverse=True):
-            ground, racing = self._grounds[self._owners[car - 1]], self._racing[car - 1]
+            prepared, racing = self._opponent_tracks[self._owners[car - 1]], self._racing[car - 1]
             if racing:
                 wanted_m = last_m + gap_m * (1 + _GAP_SPREAD * random.uniform(-1, 1))
             else:
-                wanted_m = random.random() * ground.group.track.length_m
-            start = ground.places.next_clear(
+                wanted_m = random.random() * prepared.group.track.length_m
+            start = prepared.places.next_clear(
                 wanted_m, cars.poses[taken, :2], self._apart_m, random, moving=moving
             )
             if start is None:
@@ -171,7 +173,7 @@ class Traffic:
         """Random ones, less those on which a car would start, or that it could not avoid."""
         if not count:
             return ()
-        group = self._ground.group
+        group = self._prepared.group
         seed = int(random.integers(2**32))
         drawn = scatter(group.track, count, seed, self._length_m, self._width_m)
         x, y, heading = cars.poses.reshape(-1, 3).T
@@ -196,8 +198,10 @@ class Traffic:
             outcome = group.roll_out(entries[0], values, threads)
             return outcome, int(outcome.steps.sum())
         fleets = [Fleet(group, values[rows], count)]
-        for ground, own, cars in zip(self._grounds, line_up.values, entries[1:], strict=True):
-            fleets.append(Fleet(ground.group.with_obstacles(line_up.obstacles), own, len(cars)))
+        for prepared, own, cars in zip(
+            self._opponent_tracks, line_up.values, entries[1:], strict=True
+        ):
+            fleets.append(Fleet(prepared.group.with_obstacles(line_up.obstacles), own, len(cars)))
         races = Races(fleets, count, threads, until_first_ends=True)
         races.start(entries)
         outcome, *others = races.finish()

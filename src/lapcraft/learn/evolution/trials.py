@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from lapcraft.learn.evolution.backend import HERE, Driven, Trial, Venue
+from lapcraft.learn.evolution.backend import HERE, Backend, Trial, TrialResult
 from lapcraft.learn.evolution.drills import Drill
 from lapcraft.learn.evolution.genes import Genes
-from lapcraft.learn.evolution.opponent import Rival
-from lapcraft.learn.evolution.prepared_track import Ground, Key, make_batch
+from lapcraft.learn.evolution.opponent import LoadedOpponent
+from lapcraft.learn.evolution.prepared_track import Key, PreparedTrack, make_batch
 from lapcraft.learn.evolution.probes import Conditions, Probes
 from lapcraft.learn.evolution.randomised import Randomised, Randomiser
 from lapcraft.learn.evolution.traffic import LineUp, Traffic, TrafficSettings
@@ -91,8 +91,8 @@ class Trials:
         threads: int,
         variety: Variety,
         randomised: Sequence[Randomised],
-        rivals: Sequence[Rival] = (),
-        venue: Venue = HERE,
+        rivals: Sequence[LoadedOpponent] = (),
+        backend: Backend = HERE,
     ) -> None:
         self.tracks, self.genes, self.rules = tracks, genes, rules
         self.settings, self.seed, self.threads = settings, seed, threads
@@ -100,7 +100,7 @@ class Trials:
         probes, spread = settings.probes, settings.start in ("moving", "standing")
         self.drilled = bool(probes.rounds and probes.drills) and spread and not self.in_traffic
         """Whether generations train for the probes."""
-        self.variety, self.randomised, self.venue = variety, randomised, venue
+        self.variety, self.randomised, self.backend = variety, randomised, backend
         self.car_steps = 0
         """The physics steps so far of cars that were still driving."""
         self._pool = TrackPool(tracks, variety, seed, genes.parameters.driver.car.width_m)
@@ -109,11 +109,11 @@ class Trials:
         highest = self._randomiser.highest(genes.lowest, genes.highest)
         highest = probes.applied(genes.parameters, highest[None], 1.0, bool(probes.rounds))
         self._highest = self._with_margin(highest)[0]
-        self._prepared: dict[TrackKey, Ground] = {}
+        self._prepared: dict[TrackKey, PreparedTrack] = {}
         self._preparing = threading.Lock()
         self._swept_at = 0
-        self._named = [Ground(self._group(track, rules)) for track in tracks]
-        self._traffics: dict[Ground, Traffic] = {}
+        self._named = [PreparedTrack(self._group(track, rules)) for track in tracks]
+        self._traffics: dict[PreparedTrack, Traffic] = {}
         self.first_groups = [self._named[0].group]
         """Each kind of car and rules that trials use, on the first named track, and compiled."""
         if probes.rounds and probes.least_pace < 1:
@@ -127,18 +127,18 @@ class Trials:
     def _group(self, track: Track, rules: Rules) -> Group:
         return Group(track, self.genes.parameters, rules, self._highest)
 
-    def _traffic(self, ground: Ground) -> Traffic:
-        if ground not in self._traffics:
-            self._traffics[ground] = Traffic(ground, self.rivals, self._highest)
-        return self._traffics[ground]
+    def _traffic(self, prepared: PreparedTrack) -> Traffic:
+        if prepared not in self._traffics:
+            self._traffics[prepared] = Traffic(prepared, self.rivals, self._highest)
+        return self._traffics[prepared]
 
     def _check_races(self, number: int) -> LineUp:
         """One from the grid, and the rest from standing starts round the track."""
-        ground, key = self._named[number], (self.seed, _RACES, number)
+        prepared, key = self._named[number], (self.seed, _RACES, number)
         count, random = self.settings.check_starts - 1, np.random.default_rng((*key, _STARTS))
-        both = ground.places.on_the_line(1), ground.places.spread(count, random, moving=False)
+        both = prepared.places.on_the_line(1), prepared.places.spread(count, random, moving=False)
         starts = Starts(*map(np.concatenate, zip(*both, strict=True)))
-        return self._traffic(ground).line_up(starts, 1, self.settings, key)
+        return self._traffic(prepared).line_up(starts, 1, self.settings, key)
 
     @cached_property
     def _races(self) -> list[Group]:
@@ -149,7 +149,7 @@ class Trials:
             groups.append(self._group(track, rules))
         return groups
 
-    def _ground(self, key: TrackKey, generation: int) -> Ground:
+    def _prepare(self, key: TrackKey, generation: int) -> PreparedTrack:
         """A track of the pool. Each is prepared once, and kept while due."""
         with self._preparing:
             if generation != self._swept_at:
@@ -157,18 +157,18 @@ class Trials:
                 for gone in self._prepared.keys() - set(self._pool.keys(generation)):
                     self._traffics.pop(self._prepared.pop(gone), None)
             if key not in self._prepared:
-                self._prepared[key] = Ground(self._group(self._pool.track(key), self.rules))
+                self._prepared[key] = PreparedTrack(self._group(self._pool.track(key), self.rules))
             return self._prepared[key]
 
     def _typical_inputs(self) -> Floats:
         random, samples = np.random.default_rng([self.seed, _SAMPLES]), []
-        grounds = [self._ground(key, 0) for key in self._pool.picks(0)]
-        count = -(-_SAMPLE_COUNT // len(grounds))
-        for ground in grounds:
-            starts = ground.places.spread(count, random, moving=True)
+        tracks = [self._prepare(key, 0) for key in self._pool.picks(0)]
+        count = -(-_SAMPLE_COUNT // len(tracks))
+        for prepared in tracks:
+            starts = prepared.places.spread(count, random, moving=True)
             starts.poses[:, 2] += random.normal(0, _HEADING_SPREAD_RAD, count)
-            fleet = Fleet(ground.group, self.genes.values(np.zeros((1, self.genes.size))), count)
-            fleet.start(np.arange(count), make_entries(ground.group.course, starts, (self.seed,)))
+            fleet = Fleet(prepared.group, self.genes.values(np.zeros((1, self.genes.size))), count)
+            fleet.start(np.arange(count), make_entries(prepared.group.course, starts, (self.seed,)))
             samples.append(fleet.inputs())
         return np.concatenate(samples).astype(float)
 
@@ -198,8 +198,8 @@ class Trials:
         due = [Trial("afresh", TrackKey(at), at, generation, time_limit_s) for at in named]
         return _mean_scores(self._hold(due, genomes), self.settings.check_starts)
 
-    def _group_for(self, trial: Trial, ground: Ground) -> Group:
-        group = ground.paced if trial.pace < 1 else ground.group
+    def _group_for(self, trial: Trial, prepared: PreparedTrack) -> Group:
+        group = prepared.paced if trial.pace < 1 else prepared.group
         changes: dict[str, object] = {}
         if trial.time_limit_s not in (0, self.rules.time_limit_s):
             changes["time_limit_s"] = trial.time_limit_s
@@ -274,27 +274,27 @@ class Trials:
         return np.asarray(merits.reshape(-1, self.settings.check_starts).sum(axis=1))
 
     def _hold(self, due: Sequence[Trial], genomes: Floats) -> list[Outcome]:
-        driven = self.venue.hold(self, due, genomes)
+        driven = self.backend.hold(self, due, genomes)
         self.car_steps += sum(each.car_steps for each in driven)
         return [each.outcome for each in driven]
 
-    def drive(self, due: Sequence[Trial], genomes: Floats) -> list[Driven]:
+    def drive(self, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
         """Hold trials of one kind in this process. Several threads may do so at once."""
         values = self.genes.values(genomes)
         if self.in_traffic and due[0].kind not in ("race", *_PROBES):
             return [self._among_traffic(trial, values) for trial in due]
         batches = (make_batch(*self._runs(trial, values)) for trial in due)
-        outcomes = self.venue.roll_out(batches, self.threads)
-        return [Driven(outcome, int(outcome.steps.sum())) for outcome in outcomes]
+        outcomes = self.backend.roll_out(batches, self.threads)
+        return [TrialResult(outcome, int(outcome.steps.sum())) for outcome in outcomes]
 
-    def _ground_of(self, trial: Trial) -> Ground:
+    def _track_of(self, trial: Trial) -> PreparedTrack:
         if trial.kind == "score":
-            return self._ground(trial.track, trial.generation)
+            return self._prepare(trial.track, trial.generation)
         return self._named[trial.number]
 
     def _runs(self, trial: Trial, values: Values) -> _Runs:
         kind, _, number, generation, *_ = trial
-        ground, drivers = self._ground_of(trial), len(values)
+        prepared, drivers = self._track_of(trial), len(values)
         probes, parameters = self.settings.probes, self.genes.parameters
         if kind == "race":
             group = self._races[number]
@@ -302,7 +302,7 @@ class Trials:
             cars = self._with_margin(values) if self.rules.walls == "end" else values
             starts = standing_start(group.track, group.course)
             return _Runs(group, starts, drivers, cars, (RACE_SEED,))
-        group = self._group_for(trial, ground)
+        group = self._group_for(trial, prepared)
         if kind in _PROBES:
             starts, *conditions = self._conditions(trial)
             paces, noise_shares = np.tile(conditions, drivers)
@@ -313,10 +313,10 @@ class Trials:
         if kind == "afresh":
             key = self.seed, _CHECKS, generation, number
             random = np.random.default_rng(key)
-            starts = ground.starts(self.settings, self.settings.check_starts, random)
+            starts = prepared.starts(self.settings, self.settings.check_starts, random)
             return _Runs(group, starts, drivers, values, (*key, _NOISE))
         random = np.random.default_rng([self.seed, _STARTS, generation, number])
-        starts = ground.starts(self.settings, self.settings.starts, random)
+        starts = prepared.starts(self.settings, self.settings.starts, random)
         random = np.random.default_rng([self.seed, _CARS, generation, number])
         starts = scattered(starts, self.settings.scatter_deg, random)
         cars = self._with_margin(
@@ -328,15 +328,15 @@ class Trials:
         starts = trial.drill.leading(starts) if trial.drill else starts
         return _Runs(group, starts, drivers, cars, (self.seed, _NOISE, generation, number))
 
-    def _among_traffic(self, trial: Trial, values: Values) -> Driven:
-        traffic, drivers = self._traffic(self._ground_of(trial)), len(values)
+    def _among_traffic(self, trial: Trial, values: Values) -> TrialResult:
+        traffic, drivers = self._traffic(self._track_of(trial)), len(values)
         if trial.kind == "race in traffic":
             group, line_up = self._races[trial.number], self.line_ups[trial.number]
         else:
             group, starts, _, values, key = self._runs(trial, values)
             on_grid = len(starts.poses) * (self.settings.start == "line")
             line_up = traffic.line_up(starts, on_grid, self.settings, key)
-        return Driven(*traffic.drive(group, line_up, drivers, values, self.threads))
+        return TrialResult(*traffic.drive(group, line_up, drivers, values, self.threads))
 
     def _with_margin(self, values: Values, paces: Floats | float = 1.0) -> Values:
         """Grow the body. Its size has no part in how it moves, so the laps are the real car's."""

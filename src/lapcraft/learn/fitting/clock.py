@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.fitting.columns import Sheet
+from lapcraft.learn.fitting.columns import PoseColumns
 from lapcraft.learn.fitting.replay import Complexes
 from lapcraft.model.tracks.track import Floats
 
@@ -20,7 +20,7 @@ _SETTLING_S = 0.2
 _MOST_FRAMES_A_STEP = 12
 
 
-def logged_times(sheet: Sheet, rate_hz: float | None) -> Floats:
+def logged_times(sheet: PoseColumns, rate_hz: float | None) -> Floats:
     """In seconds."""
     if rate_hz:
         frames = sheet.read("frame") if sheet.has("frame") else np.arange(len(sheet.values))

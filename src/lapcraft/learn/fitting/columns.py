@@ -45,7 +45,7 @@ ROLES = ("time", "dt", "frame", "x", "y", "z", "heading", *CONTROLS, "left", "ri
 """Those that `--columns` can name."""
 
 
-class Sheet:
+class PoseColumns:
     """A log's numbers, by what they hold. `notes` gathers what was guessed or skipped."""
 
     def __init__(self, path: Path, chosen: str | None) -> None:

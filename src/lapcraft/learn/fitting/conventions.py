@@ -7,7 +7,7 @@ import numpy as np
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.tables import METRES_PER
-from lapcraft.learn.fitting.columns import Sheet
+from lapcraft.learn.fitting.columns import PoseColumns
 from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.replay import Complexes
 from lapcraft.model.tracks.track import Floats
@@ -20,7 +20,7 @@ _ANGLE_UNITS = {"radians": 1.0, "degrees": math.pi / 180, "turns": math.tau}
 _LEAST_AGREEMENT = 0.3
 
 
-def ground_plan(sheet: Sheet, options: FitOptions) -> tuple[Complexes, str]:
+def ground_plan(sheet: PoseColumns, options: FitOptions) -> tuple[Complexes, str]:
     """The places in the log's own units, and the name of their second axis."""
     x = sheet.read("x")
     seconds = [axis for axis in "yz" if sheet.has(axis)] or ["y"]
@@ -35,7 +35,7 @@ def ground_plan(sheet: Sheet, options: FitOptions) -> tuple[Complexes, str]:
 
 
 def scale_and_axes(
-    sheet: Sheet, options: FitOptions, second: str, fastest: float
+    sheet: PoseColumns, options: FitOptions, second: str, fastest: float
 ) -> tuple[float, str]:
     """`fastest` is in the log's units a second."""
     unit = sheet.unit("x")
@@ -65,7 +65,7 @@ def scale_and_axes(
     return scale, axes
 
 
-def _angles(sheet: Sheet) -> Iterator[tuple[str, Floats]]:
+def _angles(sheet: PoseColumns) -> Iterator[tuple[str, Floats]]:
     """Whatever may be the heading: a column, a quaternion's turn, or a forward vector's."""
     named = sheet.candidates("heading")
     for at in [at for at in named if np.isfinite(sheet.values[:, at]).any()] or named:
@@ -81,7 +81,7 @@ def _angles(sheet: Sheet) -> Iterator[tuple[str, Floats]]:
             yield name, int(times) * np.arctan2(sheet.column(rise), sheet.column(run))
 
 
-def headings_of(sheet: Sheet, places: Complexes) -> Floats:
+def headings_of(sheet: PoseColumns, places: Complexes) -> Floats:
     """Anticlockwise from x, in radians, as `places` lie.
 
     Of every column, unit and direction, it is the one that keeps most nearly a fixed angle to the
@@ -111,7 +111,7 @@ def headings_of(sheet: Sheet, places: Complexes) -> Floats:
     return np.asarray(headings + round(nose / (math.pi / 2)) * (math.pi / 2))
 
 
-def controls_of(sheet: Sheet) -> Floats:
+def controls_of(sheet: PoseColumns) -> Floats:
     """(rows, 2): steering and pedal from −1 to 1, still with the game's signs."""
     if ("left" in sheet.chosen or not sheet.has("steering")) and sheet.has("left"):
         steering = _keys(sheet, "right", "left")
@@ -130,11 +130,11 @@ def controls_of(sheet: Sheet) -> Floats:
     return np.column_stack([steering, pedal])
 
 
-def _keys(sheet: Sheet, more: str, less: str) -> Floats:
+def _keys(sheet: PoseColumns, more: str, less: str) -> Floats:
     return _control(sheet, more) - _control(sheet, less)
 
 
-def _control(sheet: Sheet, role: str) -> Floats:
+def _control(sheet: PoseColumns, role: str) -> Floats:
     values = sheet.read(role)
     if np.isnan(values).all():
         raise InputError(
@@ -156,7 +156,7 @@ def _likeness(one: Floats, other: Floats) -> float:
 
 
 def control_signs(
-    sheet: Sheet, controls: Floats, velocities: Complexes, yaw_rates: Floats, pushes: Floats
+    sheet: PoseColumns, controls: Floats, velocities: Complexes, yaw_rates: Floats, pushes: Floats
 ) -> tuple[int, int]:
     """What makes the steering positive to the left, and the pedal positive forwards."""
     (steering, pedal), speeds = controls.T, velocities.real

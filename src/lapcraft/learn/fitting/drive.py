@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import parse
 from lapcraft.learn.fitting import clock, conventions
-from lapcraft.learn.fitting.columns import Sheet
+from lapcraft.learn.fitting.columns import PoseColumns
 from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.replay import Complexes
 from lapcraft.learn.logs.notes import Notes, read_notes
@@ -39,7 +39,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drive:
+class LoggedDrive:
     pieces: list[Piece]
     step_s: float
     game: Game
@@ -69,7 +69,7 @@ def too_short(path: Path, seconds: float) -> InputError:
     )
 
 
-def read_drives(paths: Sequence[Path], options: FitOptions) -> Drive:
+def read_drives(paths: Sequence[Path], options: FitOptions) -> LoggedDrive:
     """Several logs of one car as one drive. The first settles the units, the axes and the step."""
     whole = read_drive(paths[0], options)
     alike = options.model_copy(update={"scale": whole.game.scale, "axes": whole.game.axes})
@@ -89,8 +89,8 @@ def read_drives(paths: Sequence[Path], options: FitOptions) -> Drive:
     return whole
 
 
-def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> Drive:
-    sheet = Sheet(path, options.columns)
+def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> LoggedDrive:
+    sheet = PoseColumns(path, options.columns)
     notes = None if sheet.has("x") else read_notes(path)
     if notes:
         rows, scale, axes = _recorded(sheet, notes), 1.0, "x,y"
@@ -126,7 +126,7 @@ def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> 
         "steering": "left" if signs[0] > 0 else "right",
         "pedal": "forward" if signs[1] > 0 else "back",
     }
-    return Drive(
+    return LoggedDrive(
         pieces=[piece._replace(controls=piece.controls * signs) for piece in pieces],
         step_s=step_s,
         game=parse(Game, game, path),
@@ -144,7 +144,7 @@ def _check_moves(path: Path, places: Complexes) -> None:
         raise InputError(f"{path}: the car hardly moves. Log its place in the world as it drives.")
 
 
-def _pick_car(sheet: Sheet, pick: int | None) -> None:
+def _pick_car(sheet: PoseColumns, pick: int | None) -> None:
     found = sheet.candidates("car")
     cars = sheet.values[:, found[0]] if found else np.zeros(len(sheet.values))
     numbers = np.unique(cars[np.isfinite(cars)])
@@ -157,7 +157,7 @@ def _pick_car(sheet: Sheet, pick: int | None) -> None:
         sheet.values = sheet.values[cars == (numbers[0] if pick is None else pick)]
 
 
-def _logged(sheet: Sheet, options: FitOptions) -> tuple[_Rows, float, str]:
+def _logged(sheet: PoseColumns, options: FitOptions) -> tuple[_Rows, float, str]:
     places, second = conventions.ground_plan(sheet, options)
     _check_moves(sheet.path, places)
     times = clock.logged_times(sheet, options.rate_hz)
@@ -180,7 +180,7 @@ def _logged(sheet: Sheet, options: FitOptions) -> tuple[_Rows, float, str]:
     return _Rows(times, places, headings, conventions.controls_of(sheet), touching), scale, axes
 
 
-def _recorded(sheet: Sheet, notes: Notes) -> _Rows:
+def _recorded(sheet: PoseColumns, notes: Notes) -> _Rows:
     """`record` writes no pose, so that is summed from the car's gauges."""
     folded = [name.casefold() for name in sheet.names]
     known = {}

@@ -48,7 +48,7 @@ class Seen(NamedTuple):
         )
 
 
-class Figure(NamedTuple):
+class Unknown(NamedTuple):
     guess: float
     """What it is pulled towards, as far as the log says nothing."""
     small: float = 0.0
@@ -60,20 +60,20 @@ class Figure(NamedTuple):
 
 
 class Sought(NamedTuple):
-    figures: dict[str, Figure]
+    figures: dict[str, Unknown]
     starts: list[dict[str, float]]
     """Each is a search from the guesses, but for these."""
 
 
-def _pedals(seen: Seen) -> dict[str, Figure]:
+def _pedals(seen: Seen) -> dict[str, Unknown]:
     # A driver that has met too high a speed is safe in a slower car, but not the other way round.
     unreached = 1.5 * seen.speed_mps
     reverse = max(seen.reverse_mps, seen.speed_mps / 5)
     return {
-        "drive_mps2": Figure(seen.drive_mps2, varied=True),
-        "brake_mps2": Figure(seen.brake_mps2, varied=True),
-        "top_speed_mps": Figure(0.99 * seen.speed_mps, plain=unreached),
-        "reverse_speed_mps": Figure(0.98 * reverse, plain=reverse),
+        "drive_mps2": Unknown(seen.drive_mps2, varied=True),
+        "brake_mps2": Unknown(seen.brake_mps2, varied=True),
+        "top_speed_mps": Unknown(0.99 * seen.speed_mps, plain=unreached),
+        "reverse_speed_mps": Unknown(0.98 * reverse, plain=reverse),
     }
 
 
@@ -82,18 +82,18 @@ def _bicycle(seen: Seen, length_m: float, mass_kg: float) -> Sought:
     lock_deg = math.degrees(math.atan(2 * axle_m * seen.turn_radpm))
     drag = mass_kg * seen.drive_mps2 / seen.speed_mps**2
     figures = _pedals(seen) | {
-        "front_axle_m": Figure(axle_m),
-        "rear_axle_m": Figure(axle_m),
-        "inertia_kgm2": Figure(mass_kg * axle_m**2),
-        "mass_height_m": Figure(axle_m / 4),
-        "friction": Figure(friction, varied=True),
-        "front_stiffness_per_rad": Figure(12, varied=True),
-        "rear_stiffness_per_rad": Figure(16, varied=True),
-        "lock_deg": Figure(max(lock_deg, 20), varied=True),
-        "steering_rate_degps": Figure(150, plain=1e4),
-        "front_drive": Figure(0.9, small=1, plain=1),
-        "rear_drive": Figure(0.9, small=1, plain=1),
-        "drag_kgpm": Figure(0.1 * drag, small=0.2 * drag, plain=0),
+        "front_axle_m": Unknown(axle_m),
+        "rear_axle_m": Unknown(axle_m),
+        "inertia_kgm2": Unknown(mass_kg * axle_m**2),
+        "mass_height_m": Unknown(axle_m / 4),
+        "friction": Unknown(friction, varied=True),
+        "front_stiffness_per_rad": Unknown(12, varied=True),
+        "rear_stiffness_per_rad": Unknown(16, varied=True),
+        "lock_deg": Unknown(max(lock_deg, 20), varied=True),
+        "steering_rate_degps": Unknown(150, plain=1e4),
+        "front_drive": Unknown(0.9, small=1, plain=1),
+        "rear_drive": Unknown(0.9, small=1, plain=1),
+        "drag_kgpm": Unknown(0.1 * drag, small=0.2 * drag, plain=0),
     }
     unlimited = {"top_speed_mps": 1.5 * seen.speed_mps}
     on_rails = {"front_stiffness_per_rad": 60.0, "rear_stiffness_per_rad": 80.0}
@@ -110,19 +110,21 @@ def _arcade(seen: Seen, length_m: float, mass_kg: float) -> Sought:
     rate, per_m = math.degrees(seen.yaw_radps), math.degrees(seen.turn_radpm)
     slowing, speed = seen.drive_mps2 / seen.speed_mps, seen.speed_mps
     figures = _pedals(seen) | {
-        "drive_fade_per_mps": Figure(0, 0.5 / speed, plain=0),
-        "turn_fade_per_mps2": Figure(0, 0.5 / seen.drive_mps2, plain=0),
-        "turning_degps2": Figure(0, 2 * rate, plain=0, varied=True),
-        "turn_rate_degps": Figure(0, rate / 3, plain=0, varied=True),
-        "turn_degpm": Figure(0, per_m / 3, plain=0, varied=True),
-        "turn_fade_per_mps": Figure(0, 0.5 / speed, plain=0),
-        "drag_per_m": Figure(0, 0.3 * slowing / speed, plain=0),
-        "linear_friction_per_s": Figure(slowing / 2, 0.3 * slowing, plain=0),
-        "angular_friction_per_s": Figure(8),
-        "sideways_friction_per_s": Figure(5, varied=True),
+        "drive_fade_per_mps": Unknown(0, 0.5 / speed, plain=0),
+        "turn_fade_per_mps2": Unknown(0, 0.5 / seen.drive_mps2, plain=0),
+        "turning_degps2": Unknown(0, 2 * rate, plain=0, varied=True),
+        "turn_rate_degps": Unknown(0, rate / 3, plain=0, varied=True),
+        "turn_degpm": Unknown(0, per_m / 3, plain=0, varied=True),
+        "turn_fade_per_mps": Unknown(0, 0.5 / speed, plain=0),
+        "drag_per_m": Unknown(0, 0.3 * slowing / speed, plain=0),
+        "linear_friction_per_s": Unknown(slowing / 2, 0.3 * slowing, plain=0),
+        "angular_friction_per_s": Unknown(8),
+        "sideways_friction_per_s": Unknown(5, varied=True),
         # A limit that is never reached has no slope, so the search starts below what was seen.
         # A driver that has met too little grip is safe with more, so hardly more is assumed.
-        "grip_mps2": Figure(0.9 * seen.sideways_mps2, plain=1.05 * seen.sideways_mps2, varied=True),
+        "grip_mps2": Unknown(
+            0.9 * seen.sideways_mps2, plain=1.05 * seen.sideways_mps2, varied=True
+        ),
     }
     free = {"top_speed_mps": 1.5 * speed, "grip_mps2": 2 * seen.sideways_mps2}
     starts = [

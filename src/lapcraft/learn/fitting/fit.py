@@ -10,12 +10,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lapcraft.learn.fitting.coverage import never_exercised
-from lapcraft.learn.fitting.drive import Drive, read_drives, too_short
+from lapcraft.learn.fitting.drive import LoggedDrive, read_drives, too_short
 from lapcraft.learn.fitting.figures import SOUGHT, Seen
 from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.performance import performance_of
 from lapcraft.learn.fitting.replay import Complexes
-from lapcraft.learn.fitting.search import Found, Search, follow, replay_of
+from lapcraft.learn.fitting.search import LeastSquares, Solution, follow, replay_of
 from lapcraft.learn.fitting.stretches import STRETCH_S, Stretches, cut
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import build_car, car_table
@@ -42,30 +42,30 @@ class Drift(NamedTuple):
     """The median, over the distance that was driven."""
 
 
-class Candidate(NamedTuple):
+class CandidateCar(NamedTuple):
     car: AnyModel
-    found: Found
+    found: Solution
     drift: Drift
     paths: Complexes
     """(held-out stretches, steps), each in the frame of its start."""
 
 
 @dataclass(frozen=True)
-class Fit:
-    candidates: list[Candidate]
+class CarFit:
+    candidates: list[CandidateCar]
     """One for each model, best first. The held-out stretches have no say in that."""
-    drive: Drive
+    drive: LoggedDrive
     fitted_count: int
     held_out: Stretches
     never_exercised: dict[str, str]
     notes: list[str]
 
     @property
-    def best(self) -> Candidate:
+    def best(self) -> CandidateCar:
         return self.candidates[0]
 
 
-def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitted") -> Fit:
+def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitted") -> CarFit:
     like = build_car(car_table(options.like), None, "--like") if options.like else None
     paths = [logs] if isinstance(logs, Path) else logs
     log, drive = paths[0], read_drives(paths, options)
@@ -80,7 +80,7 @@ def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitte
         for model in [options.model] if options.model else SOUGHT:
             car = build_car(PRESETS[_EXAMPLES[model]] | body, None, log)
             sought = SOUGHT[model](seen, car.length_m, car.mass_kg)
-            found = Search(car, sought, fitted, options.origin_m).run()
+            found = LeastSquares(car, sought, fitted, options.origin_m).run()
             car = _finished(car, found, seen, log)
             if not like:
                 car = build_car(car.model_dump() | _sensors(car.top_speed_mps, seen), None, log)
@@ -96,7 +96,7 @@ def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitte
             "the walls."
         )
     lacking = never_exercised(best.car, fitted, best.found.unused)
-    return Fit(candidates, drive, len(fitted.places), held_out, lacking, notes + _remarks(best))
+    return CarFit(candidates, drive, len(fitted.places), held_out, lacking, notes + _remarks(best))
 
 
 def _body(like: Body | None, seen: Seen, options: FitOptions) -> dict[str, Any]:
@@ -143,7 +143,7 @@ def _rounded(value: float, digits: int = 5) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def _finished(car: AnyModel, found: Found, seen: Seen, log: Path) -> AnyModel:
+def _finished(car: AnyModel, found: Solution, seen: Seen, log: Path) -> AnyModel:
     figures = {name: _rounded(value) for name, value in found.figures.items()}
     table = car.model_dump()
     table["game"] |= {key: round(figures.pop(key), 3) for key in ("origin_x_m", "origin_y_m")}
@@ -157,7 +157,7 @@ def _finished(car: AnyModel, found: Found, seen: Seen, log: Path) -> AnyModel:
     return build_car(table, None, log)
 
 
-def _judged(car: AnyModel, found: Found, held_out: Stretches) -> Candidate:
+def _judged(car: AnyModel, found: Solution, held_out: Stretches) -> CandidateCar:
     """The car as it is saved, with the controls as late as the log has them."""
     own = {key: np.array([found.figures[key]]) for key in ("delay_s", "origin_x_m", "origin_y_m")}
     paths, headings = (each[0] for each in follow(car, replay_of(car, held_out), held_out, own, 1))
@@ -170,10 +170,10 @@ def _judged(car: AnyModel, found: Found, held_out: Stretches) -> Candidate:
         heading_deg=math.degrees(np.median(askew)),
         share=float(np.median(off_m / driven_m)),
     )
-    return Candidate(car, found, drift, paths)
+    return CandidateCar(car, found, drift, paths)
 
 
-def _remarks(best: Candidate) -> list[str]:
+def _remarks(best: CandidateCar) -> list[str]:
     car, remarks = best.car, []
     if best.drift.share > _POOR_SHARE:
         remarks.append(

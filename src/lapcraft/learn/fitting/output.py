@@ -7,7 +7,7 @@ import tomli_w
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source, as_path, check_new, check_writable, together, write_text
-from lapcraft.learn.fitting.fit import Fit
+from lapcraft.learn.fitting.fit import CarFit
 from lapcraft.learn.recipes.recipe import compact_toml
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import FORMAT, VERSION
@@ -37,7 +37,7 @@ def output_paths(out: Source, *, overwrite: bool) -> tuple[Path, Path]:
     return path, picture
 
 
-def save(fit: Fit, car_path: Path, picture_path: Path) -> None:
+def save(fit: CarFit, car_path: Path, picture_path: Path) -> None:
     from lapcraft.learn.fitting.picture import draw
     from lapcraft.view.reports.track_picture import save_picture
 

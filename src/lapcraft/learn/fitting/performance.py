@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.fitting.replay import Replay, figures_of
+from lapcraft.learn.fitting.replay import LogReplay, figures_of
 from lapcraft.model.cars.body import Body
 
 _RUN_S = 120.0
@@ -22,7 +22,7 @@ def performance_of(car: Body) -> Performance:
     steps, figures = round(_RUN_S / car.step_s), figures_of(car)[None]
 
     def speeds(pedal: float, start_mps: float) -> np.ndarray:
-        replay = Replay(car, np.tile([0.0, pedal], (1, steps + 1, 1)))
+        replay = LogReplay(car, np.tile([0.0, pedal], (1, steps + 1, 1)))
         start = np.full(1, start_mps, complex)
         places = replay.run(figures, np.zeros(1), start, np.zeros(1), steps, 1)[0]
         return np.asarray(np.diff(places[0, 0].real, prepend=0) / car.step_s)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lapcraft.learn.fitting.fit import Fit
+from lapcraft.learn.fitting.fit import CarFit
 from lapcraft.learn.fitting.replay import Complexes
 
 _REST, _LOGGED, _FITTED, _NOTE = "#c8c8c8", "#222222", "#e6550d", "#555555"
@@ -14,7 +14,7 @@ _RANKS = {"A typical second": 0.5, "Worse than nine in ten": 0.9, "The worst": 1
 _LINE_IN, _PLOTS_IN = 0.2, 7.5
 
 
-def draw(fit: Fit) -> Figure:
+def draw(fit: CarFit) -> Figure:
     notes = [f"Never exercised, {name}: {text}" for name, text in fit.never_exercised.items()]
     lines = [line for note in notes + fit.notes[:8] for line in textwrap.wrap(note, 165)[:2]]
     notes_in = _LINE_IN * (len(lines) + 1)

@@ -21,7 +21,7 @@ Complexes = NDArray[np.complex128]
 """Places and velocities as x + iy."""
 
 
-class _Plugs(NamedTuple):
+class _Stages(NamedTuple):
     move: int
 
 
@@ -29,7 +29,7 @@ class _Mover(NamedTuple):
     """As much of a `Setup` as `move` reads."""
 
     step_s: float
-    plugs: _Plugs
+    stages: _Stages
 
 
 @kernel("the car fitter")
@@ -81,7 +81,7 @@ def figures_of(car: Body) -> Floats:
     return np.array([getattr(car, name) or 0.0 for name in figure_names(car)])
 
 
-class Replay:
+class LogReplay:
     """Stretches of controls, (stretches, steps, 2), for cars of one model and step to follow.
 
     A car is first held at its start for `lead` steps of them, so that what no log shows, such as
@@ -89,7 +89,7 @@ class Replay:
     """
 
     def __init__(self, car: Body, controls: Floats, lead: int = 0) -> None:
-        self._mover = _Mover(float(car.step_s), _Plugs(car.STEP.address(moving)))
+        self._mover = _Mover(float(car.step_s), _Stages(car.STEP.address(moving)))
         self._count, self._lead = len(controls), lead
         self._controls = _in_lanes(controls[None])[0]
 

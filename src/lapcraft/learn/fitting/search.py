@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
-from lapcraft.learn.fitting.figures import Figure, Seen, Sought
-from lapcraft.learn.fitting.replay import Complexes, Replay, figure_names, figures_of
+from lapcraft.learn.fitting.figures import Seen, Sought, Unknown
+from lapcraft.learn.fitting.replay import Complexes, LogReplay, figure_names, figures_of
 from lapcraft.learn.fitting.stretches import EARLIEST_S, LATEST_S, LEAD_S, Stretches
 from lapcraft.model.cars.models import AnyModel
 from lapcraft.model.tracks.track import Floats
@@ -24,7 +24,7 @@ _SHARES = (0.02, 0.15)
 _ORIGIN = ("origin_x_m", "origin_y_m")
 
 
-class Found(NamedTuple):
+class Solution(NamedTuple):
     figures: dict[str, float]
     """With `delay_s`, which may be below 0, and the origin."""
     shares: dict[str, float]
@@ -36,7 +36,7 @@ class Found(NamedTuple):
 
 
 def follow(
-    car: AnyModel, replay: Replay, stretches: Stretches, trials: dict[str, Floats], stride: int
+    car: AnyModel, replay: LogReplay, stretches: Stretches, trials: dict[str, Floats], stride: int
 ) -> tuple[Complexes, Floats]:
     """Where the logged point would go, for each set of figures, and the headings."""
     count, names = len(trials["delay_s"]), figure_names(car)
@@ -58,14 +58,14 @@ def follow(
     return places, headings
 
 
-def replay_of(car: AnyModel, stretches: Stretches) -> Replay:
+def replay_of(car: AnyModel, stretches: Stretches) -> LogReplay:
     controls = stretches.controls
     if car.controls == "three_way":
         controls = np.sign(controls) * (np.abs(controls) > car.control_threshold)
-    return Replay(car, controls, round(LEAD_S / car.step_s))
+    return LogReplay(car, controls, round(LEAD_S / car.step_s))
 
 
-class Search:
+class LeastSquares:
     """A point is asinh(figure / small) for each figure: a ratio's logarithm that can pass 0."""
 
     def __init__(
@@ -74,9 +74,9 @@ class Search:
         self._car, self._stretches, self._starts = car, stretches, sought.starts
         self._replay, self._origin_is_given = replay_of(car, stretches), origin_m is not None
         self._figures = sought.figures | {
-            "delay_s": Figure(0, 0.2),
-            "origin_x_m": Figure(origin_m or 0, car.length_m / 2),
-            "origin_y_m": Figure(0, car.length_m / 2),
+            "delay_s": Unknown(0, 0.2),
+            "origin_x_m": Unknown(origin_m or 0, car.length_m / 2),
+            "origin_y_m": Unknown(0, car.length_m / 2),
         }
         self._names = list(self._figures)
         self._smalls = np.array([f.small or f.guess / 10 for f in self._figures.values()])
@@ -169,7 +169,7 @@ class Search:
         ends = [self._descend(self._point(s, self._guess), fixed, 14) for s in self._starts]
         return self._settle(min(ends, key=self._cost), fixed)
 
-    def run(self) -> Found:
+    def run(self) -> Solution:
         fixed = {*_ORIGIN}
         point = self._from_every_start(fixed)
         if not self._origin_is_given:
@@ -192,7 +192,7 @@ class Search:
         point = self._descend(point, fixed | unused, 15)
         values = (np.sinh(point) * self._smalls).clip(*self._limits)
         figures = dict(zip(self._names, values.tolist(), strict=True))
-        return Found(figures, self._shares(point, figures), unused, self._misfit(point))
+        return Solution(figures, self._shares(point, figures), unused, self._misfit(point))
 
     def _misfit(self, point: Floats) -> float:
         sizes = self._sizes(point)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.fitting.drive import Drive
+from lapcraft.learn.fitting.drive import LoggedDrive
 from lapcraft.learn.fitting.replay import Complexes
 from lapcraft.model.tracks.track import Floats
 
@@ -52,7 +52,7 @@ class Stretches(NamedTuple):
         return np.asarray(change * np.exp(-1j * middle))
 
 
-def cut(drive: Drive) -> tuple[Stretches, Stretches]:
+def cut(drive: LoggedDrive) -> tuple[Stretches, Stretches]:
     """Those to fit to, and those held out: every fourth part of the drive. They share no step."""
     step_s = drive.step_s
     steps, apart, part = (round(each / step_s) for each in (STRETCH_S, _APART_S, _PART_S))

@@ -16,7 +16,7 @@ _LEAST_SPAN = 1e-4
 """An input that varies less than this is left out, since its weight would magnify rounding."""
 
 
-class Fit(NamedTuple):
+class ModelFit(NamedTuple):
     table: dict[str, Any]
     """The `driver` table of a driver's file."""
     predict: Callable[[Values], Floats]

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from lapcraft.learn.imitation.fitting import Fit, MinMax, Stopwatch, for_both_controls, short
+from lapcraft.learn.imitation.fitting import MinMax, ModelFit, Stopwatch, for_both_controls, short
 from lapcraft.learn.imitation.lesson import Examples
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.tracks.track import Floats
@@ -11,7 +11,7 @@ from lapcraft.model.tracks.track import Floats
 PENALTY = 0.001
 
 
-def fit(examples: Examples, seed: int, threads: int) -> Fit:
+def fit(examples: Examples, seed: int, threads: int) -> ModelFit:
     scaling, stopwatch = MinMax.of(examples), Stopwatch()
     # In float64, since neighbouring rays are nearly the same and some logs hold one twice.
     inputs = scaling.scaled(examples.readings).astype(float)
@@ -23,4 +23,4 @@ def fit(examples: Examples, seed: int, threads: int) -> Fit:
         return np.reshape(ridge.predict(scaling.scaled(readings)), (len(readings), -1))
 
     weights = short(for_both_controls(sums, examples.outputs))
-    return Fit({"kind": "linear", "weights": weights}, predict, stopwatch.seconds)
+    return ModelFit({"kind": "linear", "weights": weights}, predict, stopwatch.seconds)

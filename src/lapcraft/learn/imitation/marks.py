@@ -15,17 +15,17 @@ _FEWEST_SHUFFLED, _MOST_SHUFFLED = 64, 4000
 _NUMBERS_SHUFFLED = 20_000_000
 
 
-class Marks(NamedTuple):
+class HoldoutErrors(NamedTuple):
     predicted: Floats
     """(held-out rows, targets), in the log's units."""
     rmse: dict[str, float]
     """By the name of the target."""
 
 
-def mark(driver: Driver, lesson: Lesson) -> Marks:
+def mark(driver: Driver, lesson: Lesson) -> HoldoutErrors:
     rows = lesson.split.held_rows
     predicted = _answers(Answerer(driver), lesson, lesson.readings[rows])
-    return Marks(predicted, _by_target(lesson, _rmse(predicted, lesson.recorded[rows])))
+    return HoldoutErrors(predicted, _by_target(lesson, _rmse(predicted, lesson.recorded[rows])))
 
 
 def baseline_rmse(lesson: Lesson) -> dict[str, float]:

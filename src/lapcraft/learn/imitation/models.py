@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.extras import missing_extra
 from lapcraft.io.schema import parse
-from lapcraft.learn.imitation.fitting import Fit
+from lapcraft.learn.imitation.fitting import ModelFit
 from lapcraft.learn.imitation.lesson import Examples, Lesson
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.drivers.driver import Driver
@@ -23,7 +23,7 @@ MODELS = {"trees": "LightGBM", "network": "scikit-learn", "linear": "scikit-lear
 class Fitted(NamedTuple):
     driver: Driver
     predict: Callable[[Values], Floats]
-    """As in `Fit`."""
+    """As in `ModelFit`."""
     seconds: float
 
 
@@ -37,9 +37,9 @@ def model_names(asked: str | Iterable[str] | None) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def fitter(model: str) -> Callable[[Examples, int, int], Fit]:
+def fitter(model: str) -> Callable[[Examples, int, int], ModelFit]:
     try:
-        fit: Callable[[Examples, int, int], Fit] = import_module(f"{__package__}.{model}").fit
+        fit: Callable[[Examples, int, int], ModelFit] = import_module(f"{__package__}.{model}").fit
     except ImportError as error:
         raise missing_extra("imitate", f"Fitting the {model} model", error) from None
     except OSError as error:

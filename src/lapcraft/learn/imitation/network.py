@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.imitation.fitting import Fit, MinMax, Stopwatch, for_both_controls, short
+from lapcraft.learn.imitation.fitting import MinMax, ModelFit, Stopwatch, for_both_controls, short
 from lapcraft.learn.imitation.lesson import Examples
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.drivers.kind import MAX_WEIGHTS
@@ -29,7 +29,7 @@ _ROWS_IN_ALL = 6_000_000
 _PATIENCE = 10
 
 
-def fit(examples: Examples, seed: int, threads: int) -> Fit:
+def fit(examples: Examples, seed: int, threads: int) -> ModelFit:
     if (inputs := examples.readings.shape[1]) > MAX_INPUTS:
         raise InputError(
             f"{inputs:,} inputs; a network takes up to {MAX_INPUTS:,}. Choose fewer --inputs, or "
@@ -45,7 +45,7 @@ def fit(examples: Examples, seed: int, threads: int) -> Fit:
         return np.reshape(network.predict(scaling.scaled(readings)), (len(readings), -1))
 
     table = {"kind": "network", "hidden": [HIDDEN], "activation": "relu", "output": "linear"}
-    return Fit(table | {"weights": weights}, predict, stopwatch.seconds)
+    return ModelFit(table | {"weights": weights}, predict, stopwatch.seconds)
 
 
 def _trained(examples: Examples, scaling: MinMax, seed: int, stopwatch: Stopwatch) -> MLPRegressor:

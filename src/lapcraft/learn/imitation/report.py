@@ -11,7 +11,7 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.trees import Trees
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots
-from lapcraft.view.reports.replay import Drive
+from lapcraft.view.reports.replay import ReplayedDrive
 from lapcraft.view.web.page import render_page
 
 _ROWS_SHOWN = 1200
@@ -28,7 +28,7 @@ class Exhibit(NamedTuple):
     predicted: Floats
     """(held-out rows, targets)."""
     importances: dict[str, float]
-    drive: Drive | None
+    drive: ReplayedDrive | None
 
 
 def imitation_page(

@@ -5,7 +5,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from lapcraft.learn.imitation.fitting import Fit, Stopwatch, short
+from lapcraft.learn.imitation.fitting import ModelFit, Stopwatch, short
 from lapcraft.learn.imitation.lesson import Examples
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.tracks.track import Floats
@@ -28,7 +28,7 @@ def boost(readings: Values, wanted: Values, seed: int, threads: int) -> lightgbm
     return lightgbm.train(settings, lightgbm.Dataset(readings, wanted, params=settings), TREES)
 
 
-def fit(examples: Examples, seed: int, threads: int) -> Fit:
+def fit(examples: Examples, seed: int, threads: int) -> ModelFit:
     car, stopwatch = examples.car, Stopwatch()
     controls = np.ascontiguousarray(examples.controls.T)
     with stopwatch:
@@ -44,7 +44,7 @@ def fit(examples: Examples, seed: int, threads: int) -> Fit:
     def predict(readings: Values) -> Floats:
         return np.column_stack([each.predict(readings, num_threads=threads) for each in boosters])
 
-    return Fit({"kind": "trees", "trees": trees}, predict, stopwatch.seconds)
+    return ModelFit({"kind": "trees", "trees": trees}, predict, stopwatch.seconds)
 
 
 def _flat(tree: dict[str, Any], sensors: list[int]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 
 from lapcraft.io.tables.cells import split
-from lapcraft.learn.logs.fields import Kind
+from lapcraft.learn.logs.fields import CellKind
 from lapcraft.learn.logs.layout import Layout, quote_lists
 
 _EARLIER_ROWS = 50
@@ -42,7 +42,11 @@ def cut_off_at(text: str, layout: Layout) -> int | None:
         return None  # the end of a list that runs over several lines
     if len(cells) < layout.filled and not text[end:].count(layout.separator):
         return start
-    if end < len(text) or layout.fields[-1].kind != Kind.PLAIN or len(cells) != len(layout.fields):
+    if (
+        end < len(text)
+        or layout.fields[-1].kind != CellKind.PLAIN
+        or len(cells) != len(layout.fields)
+    ):
         return None
     # With no line end, a number shorter than any above it has probably lost its last digits.
     above = text[max(0, start - _EARLIER_ROWS * len(last)) : start].split("\n")[1:-1]

@@ -24,7 +24,7 @@ class Misread(ValueError):
     """A cell that could be taken for a wrong number. The text follows "the cell is …"."""
 
 
-class Kind(Enum):
+class CellKind(Enum):
     PLAIN = auto()
     """Numbers as programs write them."""
     SPELT = auto()
@@ -34,8 +34,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Field:
-    kind: Kind
+class ColumnFormat:
+    kind: CellKind
     mark: str = "."
     """The decimal mark."""
     unit: str = ""
@@ -49,8 +49,8 @@ class Field:
 
     def numbers(self, cell: str) -> list[float]:
         """NaN for each that is missing."""
-        if self.kind != Kind.LIST:
-            return [math.nan if self.kind == Kind.TEXT else self.number(cell)]
+        if self.kind != CellKind.LIST:
+            return [math.nan if self.kind == CellKind.TEXT else self.number(cell)]
         parts = _items(cell, self.between)
         if len(parts) <= 1 and is_missing("".join(parts).strip()):
             return [math.nan] * self.size
@@ -92,17 +92,17 @@ def holds_numbers(cell: str) -> bool:
     return bool(spellings(cell)) or cell.lower() in _SWITCHES or _list_shape(cell) is not None
 
 
-def list_field(cells: Sequence[str]) -> Field | None:
+def list_field(cells: Sequence[str]) -> ColumnFormat | None:
     """The field for a sample of a column's cells, if they are lists such as `[1.5, 2, 0.25]`."""
     filled = [cell for cell in cells if not is_missing(cell) and cell != "[]"]
     shapes = Counter(shape for cell in filled if (shape := _list_shape(cell)))
     if 2 * shapes.total() <= len(filled):
         return None
     size, between = shapes.most_common(1)[0][0]
-    return Field(Kind.LIST, size=size, between=between)
+    return ColumnFormat(CellKind.LIST, size=size, between=between)
 
 
-def scalar_field(cells: Sequence[str], mark: str, mark_is_seen: bool) -> Field:
+def scalar_field(cells: Sequence[str], mark: str, mark_is_seen: bool) -> ColumnFormat:
     """The field for a sample of a column's cells that are no lists.
 
     A spreadsheet leaves the other mark in a column that it took for text. Such a column is trusted
@@ -110,17 +110,17 @@ def scalar_field(cells: Sequence[str], mark: str, mark_is_seen: bool) -> Field:
     """
     other = "," if mark == "." else "."
     if all(_marked(cell, mark) is not None for cell in cells):
-        return Field(Kind.PLAIN, mark)
+        return ColumnFormat(CellKind.PLAIN, mark)
     if mark_is_seen and all(_marked(cell, other) is not None for cell in cells):
         proofs = sum(readings(cell).keys() == {other} for cell in cells)
         if proofs > 1:
-            return Field(Kind.SPELT, other)
+            return ColumnFormat(CellKind.SPELT, other)
     numbers = [_without_unit(cell) for cell in cells if spellings(cell)]
     if not any(map(holds_numbers, cells)) and not all(map(is_missing, cells)):
-        return Field(Kind.TEXT)
+        return ColumnFormat(CellKind.TEXT)
     units = Counter(unit for _, unit in numbers)
     grouped = sum(other in numeral and mark in readings(numeral) for numeral, _ in numbers) > 1
-    return Field(Kind.SPELT, mark, units.most_common(1)[0][0] if units else "", grouped)
+    return ColumnFormat(CellKind.SPELT, mark, units.most_common(1)[0][0] if units else "", grouped)
 
 
 def bare_lists(text: str, between: str) -> str:

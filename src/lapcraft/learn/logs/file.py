@@ -10,7 +10,7 @@ import numpy as np
 from lapcraft.io.errors import InputError
 from lapcraft.learn.logs.careful import Rows, read_carefully, split_block
 from lapcraft.learn.logs.ending import cut_off_at, summary_at
-from lapcraft.learn.logs.fields import Kind
+from lapcraft.learn.logs.fields import CellKind
 from lapcraft.learn.logs.layout import Layout, find_layout
 from lapcraft.learn.logs.log import Values, unnamed
 from lapcraft.learn.logs.names import column_names
@@ -99,6 +99,6 @@ def _cell(block: str, first_line: int, line: int, column: int, layout: Layout) -
     if at >= len(cells) or not cells[at]:
         return "is empty"
     shown = reprlib.repr(cells[at])[1:-1]
-    if layout.fields[at].kind == Kind.LIST:
+    if layout.fields[at].kind == CellKind.LIST:
         return f'is no finite number, in "{shown}"'
     return f'is "{shown}", which is no finite number'

@@ -20,7 +20,7 @@ from lapcraft.io.tables.cells import (
     split_rows,
 )
 from lapcraft.learn.logs.fields import (
-    Field,
+    ColumnFormat,
     holds_numbers,
     is_missing,
     list_field,
@@ -58,7 +58,7 @@ class Layout:
     """The cells in a usual row. Those past the last of `fields` are empty."""
     filled: int
     """The cells in a usual row, up to its last that is not empty."""
-    fields: tuple[Field, ...]
+    fields: tuple[ColumnFormat, ...]
     mark: str
     sample: list[Row]
 

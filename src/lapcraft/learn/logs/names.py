@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.logs.fields import Kind, spellings
+from lapcraft.learn.logs.fields import CellKind, spellings
 from lapcraft.learn.logs.layout import Layout
 from lapcraft.learn.logs.vocabulary import no_sensor
 
@@ -42,7 +42,7 @@ def column_names(layout: Layout) -> tuple[list[str], list[str]]:
         cells[0] = "index"
     names: list[str] = []
     for cell, field in zip(cells, layout.fields, strict=True):
-        is_list = cell and field.kind == Kind.LIST
+        is_list = cell and field.kind == CellKind.LIST
         names += [f"{cell}_{n}" for n in range(field.size)] if is_list else [cell] * field.size
     tally = Counter(name.casefold() for name in names if name)
     for twice in (name for name, times in tally.items() if times > 1):

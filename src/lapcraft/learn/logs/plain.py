@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lapcraft.compiler.jit import kernel
 from lapcraft.learn.logs.careful import Rows
-from lapcraft.learn.logs.fields import Kind
+from lapcraft.learn.logs.fields import CellKind
 from lapcraft.learn.logs.layout import Layout
 
 _POWERS = np.array([float(10**power) for power in range(23)])
@@ -20,7 +20,7 @@ _IRREGULAR = -1
 
 def read_plainly(block: str, first_line: int, layout: Layout) -> Rows | None:
     width = layout.width
-    plain = sum(field.kind == Kind.PLAIN for field in layout.fields) == width
+    plain = sum(field.kind == CellKind.PLAIN for field in layout.fields) == width
     if not plain or not block.isascii() or layout.separator in (" ", layout.mark):
         return None
     text = np.frombuffer(f"{block}\n".encode(), np.uint8)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lapcraft.io.tables.cells import tidy
 from lapcraft.learn.logs.careful import Rows
-from lapcraft.learn.logs.fields import SWAP_MARKS, Field, Kind, bare_lists
+from lapcraft.learn.logs.fields import SWAP_MARKS, CellKind, ColumnFormat, bare_lists
 from lapcraft.learn.logs.layout import Layout, quote_lists
 
 _COMMENTS = re.compile(r'(?:^|\s)"?(?:#|//)|^\s*"?%', re.MULTILINE)
@@ -28,9 +28,9 @@ def read_quickly(block: str, first_line: int, layout: Layout) -> Rows | None:
     beyond = range(len(layout.fields), layout.width)
     converters: dict[int, Converter] = dict.fromkeys(beyond, _empty)
     for at, field in enumerate(layout.fields):
-        if field.kind == Kind.LIST:
+        if field.kind == CellKind.LIST:
             converters[at] = _keeping(lists.setdefault(at, []))
-        elif field.kind != Kind.PLAIN:
+        elif field.kind != CellKind.PLAIN:
             converters[at] = _converter(field, swap)
     try:
         shape = (len(places), layout.width)
@@ -82,8 +82,8 @@ def _load(
     return table
 
 
-def _converter(field: Field, swap: dict[int, int]) -> Converter:
-    if field.kind == Kind.TEXT:
+def _converter(field: ColumnFormat, swap: dict[int, int]) -> Converter:
+    if field.kind == CellKind.TEXT:
         return lambda _: math.nan
     return lambda cell: field.number(tidy([cell.translate(swap)])[0])
 

@@ -5,7 +5,7 @@ import re
 from lapcraft.io.errors import InputError
 from lapcraft.learn.logs.selection import Wanted, items, select
 from lapcraft.learn.logs.survey import Survey
-from lapcraft.learn.logs.vocabulary import Claim, Control, control_named
+from lapcraft.learn.logs.vocabulary import Control, NameHint, control_named
 from lapcraft.model.drivers.columns import CONTROLS
 
 Targets = dict[str, int]
@@ -19,11 +19,11 @@ def control_in(survey: Survey, column: int) -> Control | None:
     name, notes = survey.log.names[column], survey.log.notes
     for noted in (*notes.columns.outputs, *notes.columns.inputs) if notes else ():
         if noted.name == name:
-            return Control(noted.means, Claim.COMMAND) if noted.means in CONTROLS else None
+            return Control(noted.means, NameHint.COMMAND) if noted.means in CONTROLS else None
     control = control_named(name)
     if control and control.means == "throttle" and survey.is_signed(column):
-        measured = control.claim == Claim.DOUBTFUL and survey.size[column] > 1.001
-        return Control("pedal", Claim.ECHO if measured else control.claim)
+        measured = control.claim == NameHint.DOUBTFUL and survey.size[column] > 1.001
+        return Control("pedal", NameHint.ECHO if measured else control.claim)
     return control
 
 
@@ -84,10 +84,10 @@ def _strongest(survey: Survey) -> dict[str, list[int]]:
     """For each control, the columns with the best claim to it."""
     every = ((column, control_in(survey, column)) for column in range(len(survey.log.names)))
     controls = [(column, control) for column, control in every if control and control.claim]
-    best: dict[str, Claim] = {}
+    best: dict[str, NameHint] = {}
     for _, control in controls:
-        best[control.means] = max(control.claim, best.get(control.means, Claim.ECHO))
-    if best.get("pedal", Claim.ECHO) > best.get("throttle", Claim.COMMAND):
+        best[control.means] = max(control.claim, best.get(control.means, NameHint.ECHO))
+    if best.get("pedal", NameHint.ECHO) > best.get("throttle", NameHint.COMMAND):
         del best["throttle"]
     return {
         means: [column for column, control in controls if control == (means, claim)]

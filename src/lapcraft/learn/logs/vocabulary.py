@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lapcraft.io.tables import Heading
 
 
-class Claim(IntEnum):
+class NameHint(IntEnum):
     """How strongly a name claims to be what the driver asked for."""
 
     ECHO = 0
@@ -21,7 +21,7 @@ class Claim(IntEnum):
 
 class Control(NamedTuple):
     means: str
-    claim: Claim
+    claim: NameHint
 
 
 def _any(words: str) -> str:
@@ -40,13 +40,13 @@ _AROUND = f"(?:{_COMMAND}|{_FILLER})*"
 _CONTROLS = [
     (means, claim, re.compile(f"{_AROUND}{_any(words)}{_AROUND}"))
     for means, claim, words in (
-        ("steering", Claim.PLAIN, "stee?r(?:ing)? userangle lenkung lenkwinkel"),
-        ("steering", Claim.DOUBTFUL, "turn(?:ing)? horizontal"),
-        ("pedal", Claim.PLAIN, "(?:throttle|gas|accel)brake"),
-        ("throttle", Claim.PLAIN, "thrott?le gas accelerat(?:or|e)"),
-        ("throttle", Claim.DOUBTFUL, "acc accel acceleration thrust vertical"),
-        ("brake", Claim.PLAIN, "brakes? breaks? braking bremse"),
-        ("pedal", Claim.PLAIN, "pedals?"),
+        ("steering", NameHint.PLAIN, "stee?r(?:ing)? userangle lenkung lenkwinkel"),
+        ("steering", NameHint.DOUBTFUL, "turn(?:ing)? horizontal"),
+        ("pedal", NameHint.PLAIN, "(?:throttle|gas|accel)brake"),
+        ("throttle", NameHint.PLAIN, "thrott?le gas accelerat(?:or|e)"),
+        ("throttle", NameHint.DOUBTFUL, "acc accel acceleration thrust vertical"),
+        ("brake", NameHint.PLAIN, "brakes? breaks? braking bremse"),
+        ("pedal", NameHint.PLAIN, "pedals?"),
     )
 ]
 _ECHOES = {"steering": "stee?ring|steer", "throttle": "throttle", "brake": "(?<!hand)brake"}
@@ -81,14 +81,14 @@ def control_named(name: str) -> Control | None:
     for means, claim, pattern in _CONTROLS:
         if pattern.fullmatch(joined):
             if re.search(_COMMAND, joined):
-                return Control(means, Claim.COMMAND)
+                return Control(means, NameHint.COMMAND)
             if re.search("level|lvl|pedal", joined):
-                return Control(means, Claim.PLAIN)
+                return Control(means, NameHint.PLAIN)
             return Control(means, claim)
     if "handbrake" in joined:
         return None
     echoes = (means for means, pattern in _ECHOES.items() if re.search(pattern, joined))
-    return next((Control(means, Claim.ECHO) for means in echoes), None)
+    return next((Control(means, NameHint.ECHO) for means in echoes), None)
 
 
 def no_sensor(name: str) -> str | None:

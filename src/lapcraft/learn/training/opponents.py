@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.evolution.opponent import Opponent, Rival
+from lapcraft.learn.evolution.opponent import LoadedOpponent, Opponent
 from lapcraft.learn.evolution.randomised import Randomiser
 from lapcraft.learn.recipes.load import Job
 from lapcraft.learn.recipes.recipe import Recipe
@@ -27,7 +27,7 @@ def load_opponents(job: Job) -> tuple[Driver, ...]:
     return tuple(drivers)
 
 
-def rivals_of(recipe: Recipe, drivers: Sequence[Driver], track: Track) -> list[Rival]:
+def rivals_of(recipe: Recipe, drivers: Sequence[Driver], track: Track) -> list[LoadedOpponent]:
     """Those of the recipe's opponents that have any cars, under the rules of a race."""
     rivals = []
     for number, (opponent, driver) in enumerate(zip(recipe.opponents, drivers, strict=True)):
@@ -39,7 +39,7 @@ def rivals_of(recipe: Recipe, drivers: Sequence[Driver], track: Track) -> list[R
     return [rival for rival in rivals if rival.cars]
 
 
-def _rival(opponent: Opponent, driver: Driver, step_s: float) -> Rival:
+def _rival(opponent: Opponent, driver: Driver, step_s: float) -> LoadedOpponent:
     """A race has one physics step, so the opponent takes that of the car that is learning."""
     if driver.car.step_s != step_s:
         steps = round(driver.decision_steps * driver.car.step_s / step_s)
@@ -48,4 +48,4 @@ def _rival(opponent: Opponent, driver: Driver, step_s: float) -> Rival:
     parameters = Parameters(driver)
     randomiser = Randomiser(parameters, opponent.randomised)
     highest = randomiser.highest(parameters.defaults, parameters.defaults)
-    return Rival(opponent.count, opponent.path, parameters, randomiser, highest)
+    return LoadedOpponent(opponent.count, opponent.path, parameters, randomiser, highest)

@@ -10,11 +10,11 @@ import numpy as np
 
 from lapcraft.io.errors import InputError, naming, whole_number
 from lapcraft.io.settings import Document, combined
-from lapcraft.learn.evolution.backend import HERE, Venue
+from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.evolution import CHECKED_GENOMES
 from lapcraft.learn.evolution.genes import Genes
-from lapcraft.learn.evolution.opponent import Rival
-from lapcraft.learn.evolution.prepared_track import Ground
+from lapcraft.learn.evolution.opponent import LoadedOpponent
+from lapcraft.learn.evolution.prepared_track import PreparedTrack
 from lapcraft.learn.evolution.schedule import MAX_CHANGES, Change, Position
 from lapcraft.learn.evolution.traffic import Traffic
 from lapcraft.learn.evolution.trials import Trials
@@ -37,15 +37,15 @@ class Setting(NamedTuple):
 
     recipe: Recipe
     genes: Genes
-    rivals: list[Rival]
+    rivals: list[LoadedOpponent]
 
 
 class RecipePlan:
     """Every stage is checked at once, so that a mistake in the last does not end a long run."""
 
-    def __init__(self, job: Job, threads: int | None, venue: Venue = HERE) -> None:
+    def __init__(self, job: Job, threads: int | None, backend: Backend = HERE) -> None:
         self.schedule, self.track_count = job.recipe.schedule, len(job.tracks)
-        self._tracks, self._threads, self._venue = job.tracks, cores(threads), venue
+        self._tracks, self._threads, self._backend = job.tracks, cores(threads), backend
         self._file = job.file
         with naming(self._file):
             self._lay_out(job)
@@ -79,7 +79,7 @@ class RecipePlan:
             rivals_of(recipe, self.opponents, self._tracks[0]),
             bool(recipe.randomised_figures()),
         )
-        self._venue.admit(
+        self._backend.admit(
             genes.parameters.driver,
             opponents=bool(rivals),
             obstacles=bool(recipe.trials.obstacles)
@@ -101,9 +101,13 @@ class RecipePlan:
             tracks = tuple(number - 1 for number in due.tracks) or tracks
             if rivals or recipe.trials.obstacles:
                 for track in (self._tracks[at] for at in tracks):
-                    ground = Ground(Group(track, genes.parameters, recipe.rules, genes.highest))
-                    traffic = Traffic(ground, rivals, genes.highest)
-                    traffic.line_up(ground.places.on_the_line(1), 1, recipe.trials, (recipe.seed,))
+                    prepared = PreparedTrack(
+                        Group(track, genes.parameters, recipe.rules, genes.highest)
+                    )
+                    traffic = Traffic(prepared, rivals, genes.highest)
+                    traffic.line_up(
+                        prepared.places.on_the_line(1), 1, recipe.trials, (recipe.seed,)
+                    )
 
     def _check_changes(self, changes: Sequence[Change]) -> None:
         """The last of these must suit every stage that it might meet."""
@@ -164,7 +168,7 @@ class RecipePlan:
                 recipe.variety,
                 recipe.randomised_figures(),
                 rivals,
-                self._venue,
+                self._backend,
             )
 
     def optimiser(self, position: Position) -> OptimiserSettings:

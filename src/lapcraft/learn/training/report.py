@@ -19,7 +19,7 @@ from lapcraft.sim.racing.contest import Contest
 from lapcraft.sim.racing.entrants import solid_entrant
 from lapcraft.sim.racing.heat import Heat, entered, trace_width
 from lapcraft.sim.racing.standings import TrackResult, describe
-from lapcraft.view.reports.replay import Drive
+from lapcraft.view.reports.replay import ReplayedDrive
 from lapcraft.view.reports.training import write_report
 
 _EARLY_DRIVERS_SHOWN = 4
@@ -58,7 +58,7 @@ def write_run_report(
     )
 
 
-def _race(trials: Trials, driver: Driver, track: Track, laps: int) -> list[Drive]:
+def _race(trials: Trials, driver: Driver, track: Track, laps: int) -> list[ReplayedDrive]:
     """The first race of the check, with the saved driver last."""
     line_up, paths = trials.line_ups[0], on_each_path(track)
     drivers, tracks = [], []

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from lapcraft.io.errors import InputError, naming
 from lapcraft.io.files import FileHeldError
 from lapcraft.io.settings import Document
-from lapcraft.learn.evolution.backend import HERE, Venue
+from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.evolution import Evolution
 from lapcraft.learn.evolution.schedule import Change
 from lapcraft.learn.recipes.games import game_of, in_game
@@ -92,9 +92,9 @@ def _fingerprint(job: Job, generation: int) -> Floats:
 
 
 class Training:
-    def __init__(self, job: Job, threads: int | None, venue: Venue = HERE) -> None:
+    def __init__(self, job: Job, threads: int | None, backend: Backend = HERE) -> None:
         self.job = job
-        self.plan = RecipePlan(job, threads, venue)
+        self.plan = RecipePlan(job, threads, backend)
         with naming(job.file):
             self.opponents, self.evolution = self.plan.opponents, Evolution(self.plan)
         self._games = list(map(game_of, job.tracks, job.recipe.tracks))
@@ -159,7 +159,7 @@ class Training:
     @contextmanager
     def learning(self) -> Iterator[None]:
         """The time in which to `advance`, which counts towards the run's seconds."""
-        self.evolution.trials.venue.expect(self.evolution.trials)
+        self.evolution.trials.backend.expect(self.evolution.trials)
         self._began = time.perf_counter() - self.history.seconds
         # BLAS gives other roundings on other numbers of threads, and its threads would fight ours.
         with threadpool_limits(1, "blas"):

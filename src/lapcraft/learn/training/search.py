@@ -18,9 +18,9 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source
 from lapcraft.io.settings import combined, with_given
 from lapcraft.learn.evolution.champion import Champion
-from lapcraft.learn.evolution.evolution import Brood, Evolution
-from lapcraft.learn.evolution.opponent import Rival
-from lapcraft.learn.evolution.prepared_track import Ground, StartSettings, drive
+from lapcraft.learn.evolution.evolution import Evolution, ScoredGeneration
+from lapcraft.learn.evolution.opponent import LoadedOpponent
+from lapcraft.learn.evolution.prepared_track import PreparedTrack, StartSettings, drive
 from lapcraft.learn.evolution.results import Results
 from lapcraft.learn.evolution.schedule import Position
 from lapcraft.learn.evolution.traffic import Traffic, TrafficSettings
@@ -50,7 +50,7 @@ class Generation(NamedTuple):
     time_limit_s: float
 
 
-class Search:
+class InMemoryTraining:
     def __init__(
         self,
         recipe: Source,
@@ -64,7 +64,7 @@ class Search:
         job = load_job(recipe, tracks, None, self._settings)
         self.recipe, self.tracks = job.recipe, job.tracks
         self._evolution = Evolution(RecipePlan(job, threads=1))
-        self._latest: Brood | None = None
+        self._latest: ScoredGeneration | None = None
         self.generations: list[Generation] = []
         """Those that this search bred itself."""
 
@@ -111,13 +111,13 @@ class Search:
         *,
         tracks: TrackSources | None = None,
         recipe: Source | None = None,
-    ) -> "Search":
+    ) -> "InMemoryTraining":
         """A new search from this one's population, which is left as it is.
 
         `settings` add to this one's, and generations are numbered on from it. Genes that are new
         start at the recipe's values. With other tracks or another schedule, that starts afresh.
         """
-        search = Search(
+        search = InMemoryTraining(
             recipe or self._source,
             tracks=self.tracks if tracks is None else tracks,
             settings=combined(self._settings, settings or {}),
@@ -144,20 +144,20 @@ def evaluate(
     trials: int,
     starts: StartSettings,
     seed: int,
-    rivals: Sequence[Rival] = (),
+    rivals: Sequence[LoadedOpponent] = (),
 ) -> Results:
     """(1, trials) results under the driver's own rules, from starts that it was not bred on."""
     if not driver.rules.time_limit_s:
         raise InputError("A trial might never end. Set rules.time_limit_s above 0.")
     parameters, key = Parameters(driver), (seed, _EVALUATION)
-    ground = Ground(Group(shared_track(track), parameters, driver.rules))
+    prepared = PreparedTrack(Group(shared_track(track), parameters, driver.rules))
     random = np.random.default_rng(key)
-    places = scattered(ground.starts(starts, trials, random), starts.scatter_deg, random)
+    places = scattered(prepared.starts(starts, trials, random), starts.scatter_deg, random)
     values = parameters.defaults[None]
     if isinstance(starts, TrafficSettings) and (rivals or starts.obstacles):
-        traffic = Traffic(ground, rivals, parameters.defaults)
+        traffic = Traffic(prepared, rivals, parameters.defaults)
         line_up = traffic.line_up(places, trials * (starts.start == "line"), starts, (*key, 1))
-        outcome, _ = traffic.drive(ground.group, line_up, 1, values, threads=1)
+        outcome, _ = traffic.drive(prepared.group, line_up, 1, values, threads=1)
     else:
-        outcome = drive(ground.group, places, 1, values, (*key, 1), threads=1)
+        outcome = drive(prepared.group, places, 1, values, (*key, 1), threads=1)
     return Results.of([outcome], 1, driver.car.step_s)

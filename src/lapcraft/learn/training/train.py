@@ -12,9 +12,9 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source, as_path, keeping_inputs, together
 from lapcraft.io.interrupts import deferred_interrupt
 from lapcraft.io.settings import first_difference, with_given
-from lapcraft.learn.backends.cluster.backend import venue_at
-from lapcraft.learn.backends.gpu.choice import venue_on
-from lapcraft.learn.evolution.backend import HERE, Venue
+from lapcraft.learn.backends.cluster.backend import backend_at
+from lapcraft.learn.backends.gpu.choice import backend_on
+from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.recipes.builtin import DEFAULT
 from lapcraft.learn.recipes.load import Job, TrackSources, announce, load_job
 from lapcraft.learn.recipes.recipe import GOAL_KEYS
@@ -113,13 +113,13 @@ def train(
     changes = with_given(settings, seed=seed, generations=generations, seconds=seconds)
     request = Request(recipe, track, car, changes, track_options or {}, held_out, start_from)
     where = Destination(out, resume, overwrite)
-    with venue_at(cluster, threads, venue_on(device, cluster)) as venue:
-        return finish(prepare(request, where, threads, venue), progress)
+    with backend_at(cluster, threads, backend_on(device, cluster)) as backend:
+        return finish(prepare(request, where, threads, backend), progress)
 
 
 @keeping_inputs()
 def prepare(
-    request: Request, where: Destination, threads: int | None, venue: Venue = HERE
+    request: Request, where: Destination, threads: int | None, backend: Backend = HERE
 ) -> Training:
     """Check everything, warm the engine up and make the run's folder ready, and lock it."""
     folder = None if where.out is None else RunFolder(as_path(where.out))
@@ -133,7 +133,7 @@ def prepare(
         if folder.holds_run():
             folder.lock()
             try:
-                return _resumed(request, folder, threads, venue)
+                return _resumed(request, folder, threads, backend)
             except BaseException:
                 folder.unlock()
                 raise
@@ -149,7 +149,7 @@ def prepare(
     job = request.load()
     for track in (*job.tracks, *job.held_out):
         announce(track)
-    training = Training(job, threads, venue)
+    training = Training(job, threads, backend)
     earlier = request.earlier_run()
     if earlier:
         training.adopt(earlier)
@@ -169,7 +169,9 @@ def prepare(
     return training
 
 
-def _resumed(request: Request, folder: RunFolder, threads: int | None, venue: Venue) -> Training:
+def _resumed(
+    request: Request, folder: RunFolder, threads: int | None, backend: Backend
+) -> Training:
     stored = load_job(folder.path)
     # The stored tracks have had their options applied, so a second --reverse would undo the first.
     asked = request.load(DEFAULT if request.track_options and not request.tracks else folder.path)
@@ -178,7 +180,7 @@ def _resumed(request: Request, folder: RunFolder, threads: int | None, venue: Ve
             f'{folder.path} was started with other settings ("{key}" differs). To resume it, give '
             "only --out, and --generations or --seconds. For a new run, choose another --out."
         )
-    training = Training(stored, threads, venue)
+    training = Training(stored, threads, backend)
     training.restore(folder)
     if request.settings.keys() & GOAL_KEYS:
         seconds = asked.recipe.seconds and asked.recipe.seconds + training.history.seconds

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, sqrt
 from lapcraft.compiler.maths import decay
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import (
     FIRST_DYNAMICS_ROW,
     MOST_TURN_RAD,
@@ -51,7 +51,7 @@ _PARAMETERS = (
 ) = range(FIRST_DYNAMICS_ROW, FIRST_DYNAMICS_ROW + len(_PARAMETERS))
 
 
-@Plug
+@Stage
 def step_arcade(
     parameters: Array, motion: Motion, steering: Lanes, pedal: Lanes, step_s: float
 ) -> Motion:
@@ -83,7 +83,7 @@ def step_arcade(
 
 class Arcade(Body):
     PARAMETERS: ClassVar[tuple[str, ...]] = _PARAMETERS
-    STEP: ClassVar[Plug] = step_arcade
+    STEP: ClassVar[Stage] = step_arcade
 
     model: Literal["arcade"] = "arcade"
     drive_fade_per_mps: float = Field(0.0, ge=0, le=1e4)

@@ -13,7 +13,7 @@ from pydantic import Field
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, minimum, sqrt, where
 from lapcraft.compiler.maths import sin_cos
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import (
     CREEP_MPS,
     FIRST_DYNAMICS_ROW,
@@ -81,7 +81,7 @@ def within_grip(along: Lanes, across: Lanes, grip: Lanes) -> tuple[Lanes, Lanes]
     return along * share, across * share
 
 
-@Plug
+@Stage
 def step_bicycle(
     parameters: Array, motion: Motion, steering: Lanes, pedal: Lanes, step_s: float
 ) -> Motion:
@@ -169,7 +169,7 @@ def step_bicycle(
 
 class Bicycle(Body):
     PARAMETERS: ClassVar[tuple[str, ...]] = _PARAMETERS
-    STEP: ClassVar[Plug] = step_bicycle
+    STEP: ClassVar[Stage] = step_bicycle
 
     model: Literal["bicycle"] = "bicycle"
     front_axle_m: float = Field(ge=0.001, le=25)

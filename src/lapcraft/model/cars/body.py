@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, where
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.io.errors import suggest
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.game import Game
@@ -116,7 +116,7 @@ class Spread(Schema):
 class Body(Schema):
     PARAMETERS: ClassVar[tuple[str, ...]]
     """The model's numbers, in the order in which its compiled step reads them."""
-    STEP: ClassVar[Plug]
+    STEP: ClassVar[Stage]
     """From parameters, motion, steering, pedal and the step's length to the motion after it."""
 
     name: str = Field("custom", max_length=200)

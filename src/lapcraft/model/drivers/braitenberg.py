@@ -12,9 +12,9 @@ from pydantic import Field
 
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, every, load, maximum, minimum, rounded, where
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import Kind, Mind, Weight
+from lapcraft.model.drivers.kind import DecisionInputs, DriverKind, Weight
 
 TOTALS = ("left", "right", "ahead", "behind")
 IN_LINE_DEG = 0.5
@@ -26,17 +26,17 @@ STEERING, PEDAL, REST_STEERING, REST_PEDAL, GAIN, WEIGHT_AHEAD, WEIGHT_ABEAM = 0
 
 
 @inlined
-def _totals(mind: Mind) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _totals(given: DecisionInputs) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The shape holds two rows for each ray: those of its angle and its range."""
-    parameters = mind.parameters
-    front = load(parameters, mind.row + WEIGHT_AHEAD)
-    per_degree = (load(parameters, mind.row + WEIGHT_ABEAM) - front) * (1 / 90)
+    parameters = given.parameters
+    front = load(parameters, given.row + WEIGHT_AHEAD)
+    per_degree = (load(parameters, given.row + WEIGHT_ABEAM) - front) * (1 / 90)
     left = right = ahead = behind = every(0.0)
-    for ray in range(len(mind.shape) >> 1):
-        angle = load(parameters, mind.shape[2 * ray])
+    for ray in range(len(given.shape) >> 1):
+        angle = load(parameters, given.shape[2 * ray])
         angle -= rounded(angle * (1 / 360)) * 360.0
-        distance = load(mind.readings, ray)
-        hit = distance < load(parameters, mind.shape[2 * ray + 1])
+        distance = load(given.readings, ray)
+        hit = distance < load(parameters, given.shape[2 * ray + 1])
         nearness = where(hit, 1.0 / maximum(distance, NEAREST_M), 0.0)
         forwards, backwards = abs(angle) < IN_LINE_DEG, abs(angle) > 180 - IN_LINE_DEG
         weight = where(forwards | backwards, 0.0, front + per_degree * minimum(abs(angle), 90.0))
@@ -47,9 +47,9 @@ def _totals(mind: Mind) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     return left, right, ahead, behind
 
 
-@Plug
-def decide_braitenberg(mind: Mind) -> tuple[Lanes, Lanes]:
-    parameters, row, totals = mind.parameters, mind.row, _totals(mind)
+@Stage
+def decide_braitenberg(given: DecisionInputs) -> tuple[Lanes, Lanes]:
+    parameters, row, totals = given.parameters, given.row, _totals(given)
     steering = pedal = every(0.0)
     for total in range(len(totals)):
         steering += load(parameters, row + STEERING + total) * totals[total]
@@ -61,7 +61,7 @@ def decide_braitenberg(mind: Mind) -> tuple[Lanes, Lanes]:
     )
 
 
-class Braitenberg(Kind):
+class Braitenberg(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = (
         "steering",
         "pedal",
@@ -71,7 +71,7 @@ class Braitenberg(Kind):
         "weight_ahead",
         "weight_abeam",
     )
-    DECIDE: ClassVar[Plug] = decide_braitenberg
+    DECIDE: ClassVar[Stage] = decide_braitenberg
 
     kind: Literal["braitenberg"] = "braitenberg"
     steering: tuple[Weight, ...] = Field((-1.0, 1.0, 0.0, 0.0), min_length=4, max_length=4)

@@ -24,10 +24,10 @@ from lapcraft.compiler.lanes import (
     where,
 )
 from lapcraft.compiler.maths import angle_of, sin_cos
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import BRAKE, LENGTH, RADIANS, TOP_SPEED, WIDTH, Body
 from lapcraft.model.drivers.handling import PEDAL_BEATS, full_lock, grip_of, own_value, press
-from lapcraft.model.drivers.kind import Kind, Mind
+from lapcraft.model.drivers.kind import DecisionInputs, DriverKind
 from lapcraft.model.drivers.waypoint_path import beat, table_head
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -47,24 +47,24 @@ CREEP_LENGTHS = 0.8
 
 
 @inlined
-def _ray_count(mind: Mind) -> int:
+def _ray_count(given: DecisionInputs) -> int:
     """The shape holds the speed's reading; then each ray's, and its angle's row, right to left."""
-    return len(mind.shape) >> 1
+    return len(given.shape) >> 1
 
 
 @inlined
-def _ray(mind: Mind, number: int) -> tuple[Lanes, Lanes]:
+def _ray(given: DecisionInputs, number: int) -> tuple[Lanes, Lanes]:
     """Its angle in radians, and its reading."""
-    degrees = load(mind.parameters, mind.shape[2 * number + 2])
-    distance = maximum(load(mind.readings, mind.shape[2 * number + 1]), 1e-6)
+    degrees = load(given.parameters, given.shape[2 * number + 2])
+    distance = maximum(load(given.readings, given.shape[2 * number + 1]), 1e-6)
     return (degrees - rounded(degrees * (1 / 360)) * 360.0) * RADIANS, distance
 
 
 @inlined
-def _longest(mind: Mind) -> Lanes:
+def _longest(given: DecisionInputs) -> Lanes:
     longest = every(0.0)
-    for number in range(_ray_count(mind)):
-        longest = maximum(longest, _ray(mind, number)[1])
+    for number in range(_ray_count(given)):
+        longest = maximum(longest, _ray(given, number)[1])
     return longest
 
 
@@ -75,17 +75,19 @@ def _shadow(radius_m: Lanes, distance: Lanes) -> Lanes:
 
 
 @inlined
-def _widest_gap(mind: Mind, horizon_m: Lanes, radius_m: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _widest_gap(
+    given: DecisionInputs, horizon_m: Lanes, radius_m: Lanes
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The angle and distance of its right border, and of its left.
 
     A gap is a run of rays that pass the horizon. The first ray and the last are always borders.
     """
-    last = _ray_count(mind) - 1
-    border, border_m = _ray(mind, 0)
+    last = _ray_count(given) - 1
+    border, border_m = _ray(given, 0)
     is_open, border_m = border_m > horizon_m, minimum(border_m, horizon_m)
     right, right_m, left, left_m, widest = border, border_m, border, border_m, every(-9.0)
     for number in range(1, last + 1):
-        angle, distance = _ray(mind, number)
+        angle, distance = _ray(given, number)
         clear, distance = distance > horizon_m, minimum(distance, horizon_m)
         if number == last:
             is_open, clear = is_open | clear, distance > horizon_m
@@ -108,11 +110,11 @@ def _midpoint(right: Lanes, right_m: Lanes, left: Lanes, left_m: Lanes) -> tuple
 
 
 @inlined
-def _kept_clear(mind: Mind, heading: Lanes, horizon_m: Lanes, radius_m: Lanes) -> Lanes:
+def _kept_clear(given: DecisionInputs, heading: Lanes, horizon_m: Lanes, radius_m: Lanes) -> Lanes:
     """The nearest heading that misses every enlarged obstacle; or that misses both sides alike."""
     low, high = every(-9.0), every(9.0)
-    for number in range(_ray_count(mind)):
-        angle, distance = _ray(mind, number)
+    for number in range(_ray_count(given)):
+        angle, distance = _ray(given, number)
         met, shadow = distance <= horizon_m, _shadow(radius_m, distance)
         low = where(met & (angle < heading), maximum(low, angle + shadow), low)
         high = where(met & (angle >= heading), minimum(high, angle - shadow), high)
@@ -120,43 +122,43 @@ def _kept_clear(mind: Mind, heading: Lanes, horizon_m: Lanes, radius_m: Lanes) -
 
 
 @inlined
-def _room_ahead(mind: Mind, longest_m: Lanes) -> Lanes:
+def _room_ahead(given: DecisionInputs, longest_m: Lanes) -> Lanes:
     """To the nearest thing that the body would meet if it went straight on."""
-    room_m, half_m = longest_m, 0.5 * load(mind.parameters, WIDTH)
-    for number in range(_ray_count(mind)):
-        angle, distance = _ray(mind, number)
+    room_m, half_m = longest_m, 0.5 * load(given.parameters, WIDTH)
+    for number in range(_ray_count(given)):
+        angle, distance = _ray(given, number)
         room_m = where(abs(angle) * distance < half_m, minimum(room_m, distance), room_m)
-    return maximum(room_m - 0.5 * load(mind.parameters, LENGTH), 0.0)
+    return maximum(room_m - 0.5 * load(given.parameters, LENGTH), 0.0)
 
 
-@Plug
-def decide_follow_the_gap(mind: Mind) -> tuple[Lanes, Lanes]:
-    parameters, grip, longest_m = mind.parameters, grip_of(mind), _longest(mind)
-    length, speed = load(parameters, LENGTH), load(mind.readings, mind.shape[0])
-    radius_m = (0.5 + own_value(mind, MARGIN)) * load(parameters, WIDTH)
-    beat_m = beat(mind) * abs(speed)
-    horizon_m = NEAREST_LENGTHS * length + own_value(mind, LOOK_AHEAD) * beat_m
+@Stage
+def decide_follow_the_gap(given: DecisionInputs) -> tuple[Lanes, Lanes]:
+    parameters, grip, longest_m = given.parameters, grip_of(given), _longest(given)
+    length, speed = load(parameters, LENGTH), load(given.readings, given.shape[0])
+    radius_m = (0.5 + own_value(given, MARGIN)) * load(parameters, WIDTH)
+    beat_m = beat(given) * abs(speed)
+    horizon_m = NEAREST_LENGTHS * length + own_value(given, LOOK_AHEAD) * beat_m
     horizon_m = minimum(horizon_m, MOST_OF_LONGEST * longest_m)
 
-    right, right_m, left, left_m = _widest_gap(mind, horizon_m, radius_m)
+    right, right_m, left, left_m = _widest_gap(given, horizon_m, radius_m)
     heading, distance = _midpoint(right, right_m, left, left_m)
-    heading = _kept_clear(mind, heading, horizon_m, radius_m)
+    heading = _kept_clear(given, heading, horizon_m, radius_m)
     # The arc to a far midpoint would swing into the outer wall of a hairpin, so it aims short.
-    aim_m = minimum(distance, length + own_value(mind, SMOOTHING) * beat_m)
-    needed, lock = 2.0 * sin_cos(heading)[0] / maximum(aim_m, length), full_lock(mind, speed)
+    aim_m = minimum(distance, length + own_value(given, SMOOTHING) * beat_m)
+    needed, lock = 2.0 * sin_cos(heading)[0] / maximum(aim_m, length), full_lock(given, speed)
     tightest = minimum(lock, grip / maximum(speed * speed, 1e-6))
     curvature = clamp(needed, -tightest, tightest)
 
-    braking = minimum(load(parameters, BRAKE), grip) / own_value(mind, BRAKING_DISTANCE)
-    in_bend = own_value(mind, CORNERING) * grip / maximum(abs(needed), 1e-9)
-    wanted = sqrt(minimum(2.0 * braking * _room_ahead(mind, longest_m), in_bend))
-    wanted = maximum(wanted, CREEP_LENGTHS * length / beat(mind))
-    wanted = maximum(wanted, speed - HARDEST_BRAKING * braking * (PEDAL_BEATS * beat(mind)))
-    wanted = minimum(wanted, own_value(mind, SPEED) * load(parameters, TOP_SPEED))
-    return curvature / lock, press(mind, wanted, speed, curvature * speed)
+    braking = minimum(load(parameters, BRAKE), grip) / own_value(given, BRAKING_DISTANCE)
+    in_bend = own_value(given, CORNERING) * grip / maximum(abs(needed), 1e-9)
+    wanted = sqrt(minimum(2.0 * braking * _room_ahead(given, longest_m), in_bend))
+    wanted = maximum(wanted, CREEP_LENGTHS * length / beat(given))
+    wanted = maximum(wanted, speed - HARDEST_BRAKING * braking * (PEDAL_BEATS * beat(given)))
+    wanted = minimum(wanted, own_value(given, SPEED) * load(parameters, TOP_SPEED))
+    return curvature / lock, press(given, wanted, speed, curvature * speed)
 
 
-class FollowTheGap(Kind):
+class FollowTheGap(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = (
         "speed",
         "cornering",
@@ -165,7 +167,7 @@ class FollowTheGap(Kind):
         "margin",
         "smoothing",
     )
-    DECIDE: ClassVar[Plug] = decide_follow_the_gap
+    DECIDE: ClassVar[Stage] = decide_follow_the_gap
 
     kind: Literal["follow-the-gap"] = "follow-the-gap"
     speed: float = Field(0.6, ge=0.01, le=1)

@@ -8,12 +8,12 @@ from pydantic import Field, model_validator
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, bits, load, maximum, rounded, sqrt, update, where
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import Kind, Mind
+from lapcraft.model.drivers.kind import DecisionInputs, DriverKind
 from lapcraft.model.drivers.waypoint_path import (
     CLOSED,
     COUNT,
     SPACING,
-    Place,
+    PathPosition,
     join,
     locate,
     path_table,
@@ -27,11 +27,11 @@ _Metres = Annotated[float, Field(ge=-1e8, le=1e8)]
 
 
 @inlined
-def move_along(mind: Mind, joined_row: int, along_row: int) -> Place:
+def move_along(given: DecisionInputs, joined_row: int, along_row: int) -> PathPosition:
     """The car's place on the path, which it keeps in these two rows of memory."""
-    cars, table, memory = mind.cars, mind.table, mind.memory
+    cars, table, memory = given.cars, given.table, given.memory
     x, y, before_m = load(cars.seen_x_m), load(cars.seen_y_m), load(memory, along_row)
-    new = mind.due & (load(memory, joined_row) == 0.0)
+    new = given.due & (load(memory, joined_row) == 0.0)
     if bits(new):
         nearest_m = join(table, x, y, load(cars.seen_cosine), load(cars.seen_sine))
         before_m = where(new, nearest_m, before_m)
@@ -39,18 +39,20 @@ def move_along(mind: Mind, joined_row: int, along_row: int) -> Place:
     place = locate(table, x, y, before_m)
     lap_m = table[COUNT] * table[SPACING]
     laps = rounded(place.along_m / lap_m) * table[CLOSED]
-    update(mind.due, place.along_m - laps * lap_m, memory, along_row)
+    update(given.due, place.along_m - laps * lap_m, memory, along_row)
     return place
 
 
 @inlined
-def pursue(mind: Mind, along_m: Lanes, left_m: Lanes, slip: Lanes) -> tuple[Lanes, Lanes]:
+def pursue(
+    given: DecisionInputs, along_m: Lanes, left_m: Lanes, slip: Lanes
+) -> tuple[Lanes, Lanes]:
     """The curvature of the arc to a place on the path, and the cosine of its bearing.
 
     The arc sets off `slip` radians to the left of the car's nose.
     """
-    cars = mind.cars
-    x, y = point_at(mind.table, along_m, left_m)
+    cars = given.cars
+    x, y = point_at(given.table, along_m, left_m)
     x, y = x - load(cars.seen_x_m), y - load(cars.seen_y_m)
     cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
     ahead, left = x * cosine + y * sine, y * cosine - x * sine
@@ -60,7 +62,7 @@ def pursue(mind: Mind, along_m: Lanes, left_m: Lanes, slip: Lanes) -> tuple[Lane
     return 2.0 * aside / distance, ahead / distance
 
 
-class Follower(Kind):
+class Follower(DriverKind):
     FINDS_ITS_WAY: ClassVar[bool] = True
     LINE: ClassVar[str] = "the middle of the road"
     """Where a game should lay its path."""

@@ -3,7 +3,7 @@
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, clamp, gather, load, maximum, sqrt, to_int, where
 from lapcraft.model.cars.body import BRAKE, DRIVE, TOP_SPEED, TRACTION
-from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.waypoint_path import GRIP, TURN_SPEEDS, TURNS, beat
 
 PEDAL_BEATS = 0.1
@@ -11,30 +11,30 @@ PEDAL_BEATS = 0.1
 
 
 @inlined
-def own_value(mind: Mind, row: int) -> Lanes:
+def own_value(given: DecisionInputs, row: int) -> Lanes:
     """One of `Kind.PARAMETERS`."""
-    return load(mind.parameters, mind.row + row)
+    return load(given.parameters, given.row + row)
 
 
 @inlined
-def grip_of(mind: Mind) -> Lanes:
-    grip: Lanes = mind.table[GRIP] * load(mind.parameters, TRACTION)
+def grip_of(given: DecisionInputs) -> Lanes:
+    grip: Lanes = given.table[GRIP] * load(given.parameters, TRACTION)
     return grip
 
 
 @inlined
-def full_lock(mind: Mind, speed: Lanes) -> Lanes:
+def full_lock(given: DecisionInputs, speed: Lanes) -> Lanes:
     """As a curvature."""
-    share = speed / load(mind.parameters, TOP_SPEED)
-    return gather(mind.table, to_int(clamp(share * TURN_SPEEDS, 0.0, TURN_SPEEDS - 1.0)) + TURNS)
+    share = speed / load(given.parameters, TOP_SPEED)
+    return gather(given.table, to_int(clamp(share * TURN_SPEEDS, 0.0, TURN_SPEEDS - 1.0)) + TURNS)
 
 
 @inlined
-def press(mind: Mind, wanted_mps: Lanes, speed: Lanes, turning_radps: Lanes) -> Lanes:
+def press(given: DecisionInputs, wanted_mps: Lanes, speed: Lanes, turning_radps: Lanes) -> Lanes:
     """The pedal for a speed, within the grip that turning at this rate leaves."""
-    grip = grip_of(mind)
+    grip = grip_of(given)
     used = speed * turning_radps / grip
     spare = grip * sqrt(maximum(1.0 - used * used, 0.01))
-    push = clamp((wanted_mps - speed) / (PEDAL_BEATS * beat(mind)), -spare, spare)
-    most = where(push * speed < 0.0, load(mind.parameters, BRAKE), load(mind.parameters, DRIVE))
+    push = clamp((wanted_mps - speed) / (PEDAL_BEATS * beat(given)), -spare, spare)
+    most = where(push * speed < 0.0, load(given.parameters, BRAKE), load(given.parameters, DRIVE))
     return push / maximum(most, 1e-3)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from lapcraft.compiler.lanes import Array, Lanes, Record
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.track import Track
@@ -21,23 +21,23 @@ Mirror = tuple[NDArray[np.int64], NDArray[np.float64]]
 """For each of some numbers, which one it becomes in a mirror, and its sign there."""
 
 
-class Mind(NamedTuple):
+class DecisionInputs(NamedTuple):
     """All that the decisions of sixteen cars are made from."""
 
     shape: Array
-    """(any,) int64, from `Kind.shape`."""
+    """(any,) int64, from `DriverKind.shape`."""
     table: Array
-    """(any,) float32, from `Kind.table`."""
+    """(any,) float32, from `DriverKind.table`."""
     parameters: Array
     """(parameters, 16) float32: every number of the cars, sensors and drivers."""
     row: int
-    """The first of `Kind.PARAMETERS`."""
+    """The first of `DriverKind.PARAMETERS`."""
     readings: Array
     """(sensors, 16) float32."""
     signals: Array
     """(signals, 16) float32: the inputs, and then working space."""
     memory: Array
-    """(`Kind.MEMORY`, 16) float32, all zero when a run starts."""
+    """(`DriverKind.MEMORY`, 16) float32, all zero when a run starts."""
     cars: Record
     """The engine's record of the cars. A driver may read it, and set its `state`."""
     due: Lanes
@@ -46,15 +46,15 @@ class Mind(NamedTuple):
     """Between decisions."""
 
 
-class Kind(Schema):
+class DriverKind(Schema):
     PARAMETERS: ClassVar[tuple[str, ...]]
     """The numbers of which each car has its own copy, in the order of their rows."""
-    DECIDE: ClassVar[Plug]
-    """From a `Mind` to steering and pedal, which the engine then keeps within −1..1."""
+    DECIDE: ClassVar[Stage]
+    """From a `DecisionInputs` to steering and pedal, which the engine then keeps within −1..1."""
     MEMORY: ClassVar[int] = 0
     """The numbers that each car keeps between decisions."""
     FINDS_ITS_WAY: ClassVar[bool] = False
-    """It reads its pose and speeds from `Mind.cars`, besides its sensors."""
+    """It reads its pose and speeds from `DecisionInputs.cars`, besides its sensors."""
 
     def fitted_to(self, car: Body) -> Self:
         """This driver with what it left out filled in. Raises ValueError if `car` does not suit."""

@@ -9,9 +9,16 @@ from pydantic import Field
 
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, clamp, fma, load
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import MAX_WEIGHTS, Kind, Mind, Mirror, Weight, filled
+from lapcraft.model.drivers.kind import (
+    MAX_WEIGHTS,
+    DecisionInputs,
+    DriverKind,
+    Mirror,
+    Weight,
+    filled,
+)
 
 INPUTS, SPLIT = range(2)
 """The entries of its shape."""
@@ -19,26 +26,26 @@ DRIVE, BRAKE, LEFT, RIGHT = range(4)
 
 
 @inlined
-def _weighed(mind: Mind, number: int) -> Lanes:
-    inputs = mind.shape[INPUTS]
-    row = mind.row + number * (1 + inputs)
-    total = load(mind.parameters, row)
+def _weighed(given: DecisionInputs, number: int) -> Lanes:
+    inputs = given.shape[INPUTS]
+    row = given.row + number * (1 + inputs)
+    total = load(given.parameters, row)
     for index in range(inputs):
-        total = fma(load(mind.parameters, row + 1 + index), load(mind.signals, index), total)
-    return clamp(total, 0.0 if mind.shape[SPLIT] else -1.0, 1.0)
+        total = fma(load(given.parameters, row + 1 + index), load(given.signals, index), total)
+    return clamp(total, 0.0 if given.shape[SPLIT] else -1.0, 1.0)
 
 
-@Plug
-def decide_linear(mind: Mind) -> tuple[Lanes, Lanes]:
-    if mind.shape[SPLIT]:
-        steering = _weighed(mind, LEFT) - _weighed(mind, RIGHT)
-        return steering, _weighed(mind, DRIVE) - _weighed(mind, BRAKE)
-    return _weighed(mind, 0), _weighed(mind, 1)
+@Stage
+def decide_linear(given: DecisionInputs) -> tuple[Lanes, Lanes]:
+    if given.shape[SPLIT]:
+        steering = _weighed(given, LEFT) - _weighed(given, RIGHT)
+        return steering, _weighed(given, DRIVE) - _weighed(given, BRAKE)
+    return _weighed(given, 0), _weighed(given, 1)
 
 
-class Linear(Kind):
+class Linear(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("weights",)
-    DECIDE: ClassVar[Plug] = decide_linear
+    DECIDE: ClassVar[Stage] = decide_linear
 
     kind: Literal["linear"] = "linear"
     split: bool = False

@@ -11,9 +11,16 @@ from pydantic import Field
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Array, Lanes, fma, load, maximum, store
 from lapcraft.compiler.maths import tanh
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import MAX_WEIGHTS, Kind, Mind, Mirror, Weight, filled
+from lapcraft.model.drivers.kind import (
+    MAX_WEIGHTS,
+    DecisionInputs,
+    DriverKind,
+    Mirror,
+    Weight,
+    filled,
+)
 
 OUTPUTS = 2
 
@@ -51,10 +58,10 @@ def _weigh_pair(
     return one, other
 
 
-@Plug
-def decide_network(mind: Mind) -> tuple[Lanes, Lanes]:
-    shape, parameters, signals = mind.shape, mind.parameters, mind.signals
-    taper, row = load(parameters, mind.row), mind.row + 1
+@Stage
+def decide_network(given: DecisionInputs) -> tuple[Lanes, Lanes]:
+    shape, parameters, signals = given.shape, given.parameters, given.signals
+    taper, row = load(parameters, given.row), given.row + 1
     shared, activation = shape[SHARED_BIAS_ROW], shape[ACTIVATION]
     own = 0 if shared else 1  # The biases that a unit has before its weights.
     first, fed = 0, shape[FIRST_SIZE]
@@ -90,9 +97,9 @@ def decide_network(mind: Mind) -> tuple[Lanes, Lanes]:
     return steering, pedal
 
 
-class Network(Kind):
+class Network(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("steering_taper", "weights")
-    DECIDE: ClassVar[Plug] = decide_network
+    DECIDE: ClassVar[Stage] = decide_network
 
     kind: Literal["network"] = "network"
     hidden: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field((12,), max_length=8)

@@ -15,13 +15,13 @@ from pydantic import Field
 
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, clamp, every, load, maximum, minimum, sqrt
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.bicycle import Bicycle
 from lapcraft.model.cars.body import LENGTH, TOP_SPEED, TRACTION, Body
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import PEDAL_BEATS, full_lock, grip_of, own_value, press
-from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.waypoint_path import beat, bend_speed_squared
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -36,37 +36,37 @@ _log = logging.getLogger("lapcraft")
 
 
 @inlined
-def _planned_speed(mind: Mind, along_m: Lanes) -> Lanes:
-    share = own_value(mind, CORNERING) * load(mind.parameters, TRACTION)
-    cruise = own_value(mind, SPEED) * load(mind.parameters, TOP_SPEED)
-    return minimum(sqrt(share * bend_speed_squared(mind.table, along_m)), cruise)
+def _planned_speed(given: DecisionInputs, along_m: Lanes) -> Lanes:
+    share = own_value(given, CORNERING) * load(given.parameters, TRACTION)
+    cruise = own_value(given, SPEED) * load(given.parameters, TOP_SPEED)
+    return minimum(sqrt(share * bend_speed_squared(given.table, along_m)), cruise)
 
 
-@Plug
-def decide_pure_pursuit(mind: Mind) -> tuple[Lanes, Lanes]:
-    cars, length, grip = mind.cars, load(mind.parameters, LENGTH), grip_of(mind)
+@Stage
+def decide_pure_pursuit(given: DecisionInputs) -> tuple[Lanes, Lanes]:
+    cars, length, grip = given.cars, load(given.parameters, LENGTH), grip_of(given)
     speed, yaw_rate = load(cars.speed_mps), load(cars.yaw_rate_radps)
-    rolling, beat_m = maximum(speed, length / beat(mind)), maximum(speed, 0.0) * beat(mind)
-    along_m = move_along(mind, JOINED, ALONG).along_m
+    rolling, beat_m = maximum(speed, length / beat(given)), maximum(speed, 0.0) * beat(given)
+    along_m = move_along(given, JOINED, ALONG).along_m
 
-    aim_m = along_m + NEAREST_LENGTHS * length + own_value(mind, LOOK_AHEAD) * beat_m
-    slip = own_value(mind, SLIP) * load(cars.sideways_mps) / rolling
-    needed, _ = pursue(mind, aim_m, every(0.0), slip)
-    lock = full_lock(mind, speed)
+    aim_m = along_m + NEAREST_LENGTHS * length + own_value(given, LOOK_AHEAD) * beat_m
+    slip = own_value(given, SLIP) * load(cars.sideways_mps) / rolling
+    needed, _ = pursue(given, aim_m, every(0.0), slip)
+    lock = full_lock(given, speed)
     tightest = minimum(lock, grip / (rolling * rolling))
     curvature = clamp(needed, -tightest, tightest)
     lacking = (curvature * speed - yaw_rate) / rolling
-    steering = (curvature + own_value(mind, DAMPING) * lacking) / lock
+    steering = (curvature + own_value(given, DAMPING) * lacking) / lock
 
     # Off the line, as on the grid, the arc back to it may be tighter than the line is.
-    wanted = _planned_speed(mind, along_m + PEDAL_BEATS * beat_m)
+    wanted = _planned_speed(given, along_m + PEDAL_BEATS * beat_m)
     wanted = minimum(wanted, sqrt(grip / clamp(abs(needed), 1e-9, lock)))
-    return steering, press(mind, wanted, speed, maximum(abs(yaw_rate), abs(curvature * speed)))
+    return steering, press(given, wanted, speed, maximum(abs(yaw_rate), abs(curvature * speed)))
 
 
 class PurePursuit(Follower):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("speed", "cornering", "look_ahead", "damping", "slip")
-    DECIDE: ClassVar[Plug] = decide_pure_pursuit
+    DECIDE: ClassVar[Stage] = decide_pure_pursuit
     MEMORY: ClassVar[int] = ALONG + 1
     LINE: ClassVar[str] = "the racing line, kept well clear of the walls"
 

@@ -9,10 +9,10 @@ from pydantic import Field, model_validator
 
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, bits, every, gather, load, lowest, where
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import Kind, Mind, Weight
+from lapcraft.model.drivers.kind import DecisionInputs, DriverKind, Weight
 from lapcraft.model.tracks.track import Track
 
 MAX_TREES = 10_000
@@ -61,10 +61,10 @@ def rounded_down(thresholds: tuple[float, ...]) -> NDArray[np.float32]:
 
 
 @inlined
-def _walk(mind: Mind, lane: int) -> tuple[Lanes, Lanes]:
+def _walk(given: DecisionInputs, lane: int) -> tuple[Lanes, Lanes]:
     """For a lone car, only the nodes on its way. The sums are in the same order, so the same."""
-    shape, table, readings = mind.shape, mind.table, mind.readings
-    steering, pedal = mind.parameters[mind.row, lane], mind.parameters[mind.row + 1, lane]
+    shape, table, readings = given.shape, given.table, given.readings
+    steering, pedal = given.parameters[given.row, lane], given.parameters[given.row + 1, lane]
     word, first = 0, 0
     while word < len(shape):
         nodes, at = shape[np.uint64(word + 1)], first
@@ -80,24 +80,24 @@ def _walk(mind: Mind, lane: int) -> tuple[Lanes, Lanes]:
     return every(steering), every(pedal)
 
 
-@Plug
-def decide_trees(mind: Mind) -> tuple[Lanes, Lanes]:
+@Stage
+def decide_trees(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     """Every node is tried in order, and moves on the cars that are at it, so nothing branches.
 
     For each tree, the shape holds its control, its number of nodes, and each node's sensor and
     children. The table holds its thresholds and then its leaves, and a child is a place there.
     """
-    due = bits(mind.due)
+    due = bits(given.due)
     if due and not due & (due - 1):
-        return _walk(mind, lowest(due))
-    shape, table = mind.shape, mind.table
-    steering, pedal = load(mind.parameters, mind.row), load(mind.parameters, mind.row + 1)
+        return _walk(given, lowest(due))
+    shape, table = given.shape, given.table
+    steering, pedal = load(given.parameters, given.row), load(given.parameters, given.row + 1)
     word, first = 0, 0
     while word < len(shape):
         is_pedal, nodes, at = shape[word], shape[word + 1], every(first)
         for node in range(nodes):
             own, place = word + 2 + 3 * node, first + node
-            goes_left = load(mind.readings, shape[own]) <= table[np.uint64(place)]
+            goes_left = load(given.readings, shape[own]) <= table[np.uint64(place)]
             at = where(at == place, where(goes_left, every(shape[own + 1]), shape[own + 2]), at)
         if is_pedal:
             pedal += gather(table, at)
@@ -107,9 +107,9 @@ def decide_trees(mind: Mind) -> tuple[Lanes, Lanes]:
     return steering, pedal
 
 
-class Trees(Kind):
+class Trees(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("biases",)
-    DECIDE: ClassVar[Plug] = decide_trees
+    DECIDE: ClassVar[Stage] = decide_trees
 
     kind: Literal["trees"] = "trees"
     biases: tuple[Weight, ...] = Field((0.0, 0.0), min_length=2, max_length=2)

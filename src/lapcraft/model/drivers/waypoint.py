@@ -23,14 +23,14 @@ from lapcraft.compiler.lanes import (
     where,
 )
 from lapcraft.compiler.maths import scramble
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import BRAKE, LENGTH, TOP_SPEED, TRACTION, Body
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import full_lock, grip_of, own_value, press
-from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, Mind
+from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, DecisionInputs
 from lapcraft.model.drivers.waypoint_path import (
     ASTERN,
-    Place,
+    PathPosition,
     beat,
     bend_speed_squared,
 )
@@ -62,63 +62,65 @@ ASTRAY = 0.5
 
 
 @inlined
-def _braking(mind: Mind) -> Lanes:
+def _braking(given: DecisionInputs) -> Lanes:
     """The deceleration that it counts on, for things in its way."""
-    most = minimum(load(mind.parameters, BRAKE), grip_of(mind))
-    return maximum(most, 1e-3) / own_value(mind, BRAKING_DISTANCE)
+    most = minimum(load(given.parameters, BRAKE), grip_of(given))
+    return maximum(most, 1e-3) / own_value(given, BRAKING_DISTANCE)
 
 
 @inlined
-def _creep(mind: Mind) -> Lanes:
+def _creep(given: DecisionInputs) -> Lanes:
     """The speed for manoeuvres."""
-    cruise = own_value(mind, SPEED) * load(mind.parameters, TOP_SPEED)
-    return minimum(load(mind.parameters, LENGTH) * (0.8 / beat(mind)), cruise)
+    cruise = own_value(given, SPEED) * load(given.parameters, TOP_SPEED)
+    return minimum(load(given.parameters, LENGTH) * (0.8 / beat(given)), cruise)
 
 
 @inlined
-def _find_self(mind: Mind) -> Place:
+def _find_self(given: DecisionInputs) -> PathPosition:
     """Move on along the path, and look round from there."""
-    before_m = load(mind.memory, ALONG)
-    place = move_along(mind, JOINED, ALONG)
-    look(mind, place.along_m, own_value(mind, AVOIDANCE) > 0.0)
-    remember(mind, place.along_m - before_m)
+    before_m = load(given.memory, ALONG)
+    place = move_along(given, JOINED, ALONG)
+    look(given, place.along_m, own_value(given, AVOIDANCE) > 0.0)
+    remember(given, place.along_m - before_m)
     return place
 
 
 @inlined
-def _steer(mind: Mind, curvature: Lanes, wanted_mps: Lanes) -> Lanes:
+def _steer(given: DecisionInputs, curvature: Lanes, wanted_mps: Lanes) -> Lanes:
     """Ease towards the steering for an arc, with more if the car is turning less than that.
 
     In reverse, and just before, it steers so that the nose still swings towards the arc.
     """
-    speed, creep = load(mind.cars.speed_mps), _creep(mind)
-    lacking = (curvature * speed - load(mind.cars.yaw_rate_radps)) / maximum(speed, creep)
-    ahead, astern = curvature + YAW_GAIN * lacking, 2.0 * mind.table[ASTERN] * curvature
+    speed, creep = load(given.cars.speed_mps), _creep(given)
+    lacking = (curvature * speed - load(given.cars.yaw_rate_radps)) / maximum(speed, creep)
+    ahead, astern = curvature + YAW_GAIN * lacking, 2.0 * given.table[ASTERN] * curvature
     reversing = speed + 0.3 * clamp(wanted_mps, -creep, creep) < -0.02 * creep
-    wanted = clamp(where(reversing, astern, ahead) / full_lock(mind, speed), -1.0, 1.0)
-    ease = mind.period_s / (mind.period_s + own_value(mind, SMOOTHING) * (0.2 * beat(mind)))
-    steering = load(mind.memory, STEERING)
+    wanted = clamp(where(reversing, astern, ahead) / full_lock(given, speed), -1.0, 1.0)
+    ease = given.period_s / (given.period_s + own_value(given, SMOOTHING) * (0.2 * beat(given)))
+    steering = load(given.memory, STEERING)
     steering += ease * (wanted - steering)
-    update(mind.due, where(abs(steering) < 1e-9, 0.0, steering), mind.memory, STEERING)
+    update(given.due, where(abs(steering) < 1e-9, 0.0, steering), given.memory, STEERING)
     return steering
 
 
 @inlined
-def _stopping_in(mind: Mind, room_m: Lanes, spare_lengths: float) -> Lanes:
+def _stopping_in(given: DecisionInputs, room_m: Lanes, spare_lengths: float) -> Lanes:
     """The speed from which it stops this far short of something."""
-    room_m = maximum(room_m - spare_lengths * load(mind.parameters, LENGTH), 0.0)
-    return sqrt(2.0 * _braking(mind) * room_m)
+    room_m = maximum(room_m - spare_lengths * load(given.parameters, LENGTH), 0.0)
+    return sqrt(2.0 * _braking(given) * room_m)
 
 
 @inlined
-def _get_unstuck(mind: Mind, wanted_mps: Lanes, allowed_mps: Lanes, astray: Lanes) -> Lanes:
+def _get_unstuck(
+    given: DecisionInputs, wanted_mps: Lanes, allowed_mps: Lanes, astray: Lanes
+) -> Lanes:
     """The speed that it wants; or one to back out with, or to inch on with if it is hemmed in.
 
     How long it backs for is drawn by lot, so two cars that block each other do not move as one.
     """
-    memory, cars, beats = mind.memory, mind.cars, mind.period_s / beat(mind)
-    length, creep = load(mind.parameters, LENGTH), _creep(mind)
-    behind_m = room_on_arc(mind, every(0.0), -1.0, 2.0 * length)
+    memory, cars, beats = given.memory, given.cars, given.period_s / beat(given)
+    length, creep = load(given.parameters, LENGTH), _creep(given)
+    behind_m = room_on_arc(given, every(0.0), -1.0, 2.0 * length)
     hemmed_in = behind_m < 0.12 * length
     backing = maximum(load(memory, BACKING) - beats, -GRACE_BEATS)
     backing = where(hemmed_in, minimum(backing, 0.0), backing)
@@ -129,76 +131,78 @@ def _get_unstuck(mind: Mind, wanted_mps: Lanes, allowed_mps: Lanes, astray: Lane
     stuck = load(memory, STUCK) + where(still, where(astray, 3 * beats, beats), -2 * beats)
     given_up = stuck > PATIENCE_BEATS
     lot = to_float(scramble(load(cars.noise_key) + load(cars.steps)) >> 8) * 2.0**-24
-    update(mind.due, where(given_up, 0.0, maximum(stuck, 0.0)), memory, STUCK)
-    update(mind.due, where(given_up, 0.8 + 1.2 * lot, backing), memory, BACKING)
-    update(mind.due, where(given_up & hemmed_in, 1.0 + lot, inching), memory, INCHING)
-    astern = -minimum(creep, _stopping_in(mind, behind_m, 0.08))
+    update(given.due, where(given_up, 0.0, maximum(stuck, 0.0)), memory, STUCK)
+    update(given.due, where(given_up, 0.8 + 1.2 * lot, backing), memory, BACKING)
+    update(given.due, where(given_up & hemmed_in, 1.0 + lot, inching), memory, INCHING)
+    astern = -minimum(creep, _stopping_in(given, behind_m, 0.08))
     onwards = where(inching > 0.0, maximum(wanted_mps, 0.3 * creep), wanted_mps)
     return where(backing > 0.0, astern, onwards)
 
 
 @inlined
-def _choose_line(mind: Mind, place: Place, speed: Lanes, near_m: Lanes) -> Lanes:
+def _choose_line(given: DecisionInputs, place: PathPosition, speed: Lanes, near_m: Lanes) -> Lanes:
     """How far left of the path to drive."""
-    heed_m = 6.0 * load(mind.parameters, LENGTH) + speed * (1.2 * beat(mind))
-    heed_m += speed * speed / (2.0 * _braking(mind))
-    chosen_m, avoidance = load(mind.memory, LINE), own_value(mind, AVOIDANCE)
-    line_m = best_line(mind, place.left_m, chosen_m, heed_m, 3.0 * near_m, avoidance)
-    update(mind.due, line_m, mind.memory, LINE)
+    heed_m = 6.0 * load(given.parameters, LENGTH) + speed * (1.2 * beat(given))
+    heed_m += speed * speed / (2.0 * _braking(given))
+    chosen_m, avoidance = load(given.memory, LINE), own_value(given, AVOIDANCE)
+    line_m = best_line(given, place.left_m, chosen_m, heed_m, 3.0 * near_m, avoidance)
+    update(given.due, line_m, given.memory, LINE)
     return line_m
 
 
 @inlined
-def _open_road_speed(mind: Mind, along_m: Lanes) -> Lanes:
+def _open_road_speed(given: DecisionInputs, along_m: Lanes) -> Lanes:
     """Its cruising speed, or what the bends ahead allow."""
-    share = own_value(mind, CORNERING) * load(mind.parameters, TRACTION)
-    cruise = own_value(mind, SPEED) * load(mind.parameters, TOP_SPEED)
-    return minimum(sqrt(share * bend_speed_squared(mind.table, along_m)), cruise)
+    share = own_value(given, CORNERING) * load(given.parameters, TRACTION)
+    cruise = own_value(given, SPEED) * load(given.parameters, TOP_SPEED)
+    return minimum(sqrt(share * bend_speed_squared(given.table, along_m)), cruise)
 
 
 @inlined
-def _speed_for_line(mind: Mind, place: Place, line_m: Lanes, curvature: Lanes) -> Lanes:
+def _speed_for_line(
+    given: DecisionInputs, place: PathPosition, line_m: Lanes, curvature: Lanes
+) -> Lanes:
     """It stops for what is on its line, but creeps on past what it is only steering away from."""
-    crossing = _stopping_in(mind, room_along_path(mind, place.left_m, line_m), 1.3)
-    turning = sqrt(grip_of(mind) / maximum(abs(curvature), 1e-9))
-    on_line = _stopping_in(mind, room_along_path(mind, line_m, line_m), 1.1)
-    return minimum(maximum(minimum(crossing, turning), _creep(mind)), on_line)
+    crossing = _stopping_in(given, room_along_path(given, place.left_m, line_m), 1.3)
+    turning = sqrt(grip_of(given) / maximum(abs(curvature), 1e-9))
+    on_line = _stopping_in(given, room_along_path(given, line_m, line_m), 1.1)
+    return minimum(maximum(minimum(crossing, turning), _creep(given)), on_line)
 
 
 @inlined
-def _say_state(mind: Mind, wanted_mps: Lanes) -> None:
-    gap = (wanted_mps - load(mind.cars.speed_mps)) / _creep(mind)
+def _say_state(given: DecisionInputs, wanted_mps: Lanes) -> None:
+    gap = (wanted_mps - load(given.cars.speed_mps)) / _creep(given)
     state = where(gap > 0.1, every(ACCELERATING), where(gap < -0.05, every(BRAKING), every(IDLE)))
-    update(mind.due, where(wanted_mps < 0.0, every(REVERSING), state), mind.cars.state)
+    update(given.due, where(wanted_mps < 0.0, every(REVERSING), state), given.cars.state)
 
 
-@Plug
-def decide_waypoint(mind: Mind) -> tuple[Lanes, Lanes]:
-    length, creep = load(mind.parameters, LENGTH), _creep(mind)
-    speed = maximum(load(mind.cars.speed_mps), 0.0)
-    place = _find_self(mind)
+@Stage
+def decide_waypoint(given: DecisionInputs) -> tuple[Lanes, Lanes]:
+    length, creep = load(given.parameters, LENGTH), _creep(given)
+    speed = maximum(load(given.cars.speed_mps), 0.0)
+    place = _find_self(given)
 
     # Steer for the first place on the path that is not yet near, moved aside to a clear line.
-    near_m = 0.85 * length + speed * beat(mind) * (0.22 + 0.3 * own_value(mind, SMOOTHING))
-    line_m = _choose_line(mind, place, speed, near_m)
-    swerve_m = speed * sqrt(2.0 * abs(line_m - place.left_m) / (SWERVE_GRIP * grip_of(mind)))
-    slip = SLIP_GAIN * load(mind.cars.sideways_mps) / maximum(speed, 2.0 * creep)
-    needed, facing = pursue(mind, place.along_m + maximum(near_m, swerve_m), line_m, slip)
+    near_m = 0.85 * length + speed * beat(given) * (0.22 + 0.3 * own_value(given, SMOOTHING))
+    line_m = _choose_line(given, place, speed, near_m)
+    swerve_m = speed * sqrt(2.0 * abs(line_m - place.left_m) / (SWERVE_GRIP * grip_of(given)))
+    slip = SLIP_GAIN * load(given.cars.sideways_mps) / maximum(speed, 2.0 * creep)
+    needed, facing = pursue(given, place.along_m + maximum(near_m, swerve_m), line_m, slip)
     tightest = minimum(
-        full_lock(mind, speed), MOST_GRIP * grip_of(mind) / maximum(speed * speed, 1e-6)
+        full_lock(given, speed), MOST_GRIP * grip_of(given) / maximum(speed * speed, 1e-6)
     )
     curvature, astray = clamp(needed, -tightest, tightest), facing < ASTRAY
 
     # Go as fast as the road, that line and the arc to it all allow; or else back out.
-    allowed = _open_road_speed(mind, place.along_m + speed * (0.2 * beat(mind)))
-    wanted = minimum(allowed, where(astray, creep, _speed_for_line(mind, place, line_m, needed)))
-    ahead_m = room_on_arc(mind, curvature, 1.0, near_m + 0.3 * length)
-    wanted = minimum(wanted, _stopping_in(mind, ahead_m, 0.15))
-    wanted = _get_unstuck(mind, wanted, allowed, astray)
-    _say_state(mind, wanted)
-    rolling = load(mind.cars.speed_mps)
-    turning = maximum(abs(load(mind.cars.yaw_rate_radps)), abs(curvature * rolling))
-    return _steer(mind, curvature, wanted), press(mind, wanted, rolling, turning)
+    allowed = _open_road_speed(given, place.along_m + speed * (0.2 * beat(given)))
+    wanted = minimum(allowed, where(astray, creep, _speed_for_line(given, place, line_m, needed)))
+    ahead_m = room_on_arc(given, curvature, 1.0, near_m + 0.3 * length)
+    wanted = minimum(wanted, _stopping_in(given, ahead_m, 0.15))
+    wanted = _get_unstuck(given, wanted, allowed, astray)
+    _say_state(given, wanted)
+    rolling = load(given.cars.speed_mps)
+    turning = maximum(abs(load(given.cars.yaw_rate_radps)), abs(curvature * rolling))
+    return _steer(given, curvature, wanted), press(given, wanted, rolling, turning)
 
 
 class Waypoint(Follower):
@@ -209,7 +213,7 @@ class Waypoint(Follower):
         "avoidance",
         "smoothing",
     )
-    DECIDE: ClassVar[Plug] = decide_waypoint
+    DECIDE: ClassVar[Stage] = decide_waypoint
     MEMORY: ClassVar[int] = INCHING + 1
 
     kind: Literal["waypoint"] = "waypoint"

@@ -8,7 +8,7 @@ import numpy as np
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Array, Lanes, clamp, every, gather, rounded, to_int, where
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.tracks.geometry import bends, norm, path_of
 from lapcraft.model.tracks.track import Floats
 
@@ -25,7 +25,7 @@ SPACING_LENGTHS = 0.5
 _MOST_OF_LOCK = 0.8
 
 
-class Place(NamedTuple):
+class PathPosition(NamedTuple):
     """Where a point is, as the path sees it."""
 
     along_m: Lanes
@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 
 def path_table(points: Floats, closed: bool, stops: bool, car: Body) -> Floats:
-    """What `Mind.table` holds. If an open path `stops`, the speed falls to nothing at its end."""
+    """The table of a path. If an open path `stops`, the speed falls to nothing at its end."""
     nodes = _evenly(points, closed, SPACING_LENGTHS * car.length_m)
     nodes = _evenly(_eased(nodes, closed), closed, SPACING_LENGTHS * car.length_m)
     spacing_m = float(norm(np.diff(path_of(nodes, closed), axis=0)).mean())
@@ -117,9 +117,9 @@ def _braked(
 
 
 @inlined
-def beat(mind: Mind) -> float:
+def beat(given: DecisionInputs) -> float:
     """In seconds. A driver that decides seldom takes everything more slowly."""
-    return float(max(mind.table[BEAT], 6 * mind.period_s))
+    return float(max(given.table[BEAT], 6 * given.period_s))
 
 
 @inlined
@@ -134,7 +134,7 @@ def _nearest_node(table: Array, along_m: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def locate(table: Array, x: Lanes, y: Lanes, along_m: Lanes) -> Place:
+def locate(table: Array, x: Lanes, y: Lanes, along_m: Lanes) -> PathPosition:
     """The place of a point, found by sliding along the path from a guess."""
     left_m = slid_m = every(0.0)
     for _ in range(3):
@@ -143,7 +143,7 @@ def locate(table: Array, x: Lanes, y: Lanes, along_m: Lanes) -> Place:
         along_x, along_y = gather(table, node + ALONG_X), gather(table, node + ALONG_Y)
         slid_m = to_x * along_x + to_y * along_y
         along_m, left_m = node_m + slid_m, to_y * along_x - to_x * along_y
-    return Place(along_m, left_m, abs(slid_m) < table[SPACING])
+    return PathPosition(along_m, left_m, abs(slid_m) < table[SPACING])
 
 
 @inlined

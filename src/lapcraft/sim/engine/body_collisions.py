@@ -3,7 +3,7 @@
 import math
 
 from lapcraft.compiler.lanes import Array, Record, bits, load, lowest, store
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import LENGTH, WIDTH
 from lapcraft.sim.engine.bodies import Surroundings, on_level, places_at
 from lapcraft.sim.engine.bounce import strike
@@ -15,8 +15,8 @@ X, Y, MOVED_X, MOVED_Y = range(4)
 """Rows of the scratch."""
 
 
-@Plug
-def jostle(
+@Stage
+def collide_bodies(
     around: Surroundings,
     cars: Record,
     parameters: Array,

@@ -21,7 +21,7 @@ from lapcraft.compiler.lanes import (
     store,
     where,
 )
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
 from lapcraft.sim.engine.collide import Frame, Point, gap_to, put_back, seen_from, sweep_hits
 from lapcraft.sim.engine.impact import FLAT, SKIN, Side, Vector, rebound
@@ -140,7 +140,7 @@ def wedge(cars: Record, lane: int) -> None:
     cars.yaw_rate_radps[lane] *= WEDGED_KEEPS
 
 
-@Plug
+@Stage
 def bounce(
     chunks: Array,
     regions: Array,

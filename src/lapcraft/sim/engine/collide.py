@@ -112,13 +112,15 @@ def collide(
     """Bounce each car that touched anything; or end its run, and put it where it last was clear."""
     chunks, regions, how = index.chunks, index.regions, setup.limits.rebound
     around, rows, step_s = setup.around, scratch.square, setup.step_s
-    struck = call(setup.plugs.jostle, 0, around, cars, parameters, rows, how, step_s, bits(driving))
+    struck = call(
+        setup.stages.collide_bodies, 0, around, cars, parameters, rows, how, step_s, bits(driving)
+    )
     touched = _touching(index, cars, parameters, scratch, driving)
     if not touched | struck:
         return
     left = touched | struck
     count_contacts(cars, setup.limits, left)
-    left = call(setup.plugs.bounce, left, chunks, regions, cars, parameters, scratch, how, touched)
+    left = call(setup.stages.bounce, left, chunks, regions, cars, parameters, scratch, how, touched)
     while left:
         lane = lowest(left)
         left &= left - 1

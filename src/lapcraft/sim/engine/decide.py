@@ -4,7 +4,7 @@ from lapcraft.compiler.jit import inlined, routine
 from lapcraft.compiler.lanes import Array, Lanes, Record, clamp, every, load, to_int, update, where
 from lapcraft.compiler.maths import bell_noise, scramble
 from lapcraft.compiler.stages import call
-from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.sim.engine.controls import holding_pedal
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.setup import Setup
@@ -13,7 +13,7 @@ from lapcraft.sim.engine.state import Block
 
 @inlined
 def choose(setup: Setup, block: Block, due: Lanes) -> tuple[Lanes, Lanes]:
-    mind = Mind(
+    given = DecisionInputs(
         setup.driver_shape,
         setup.driver_table,
         block.parameters,
@@ -26,10 +26,10 @@ def choose(setup: Setup, block: Block, due: Lanes) -> tuple[Lanes, Lanes]:
         setup.decision_steps * setup.step_s,
     )
     idle = every(0.0), every(0.0)
-    if setup.plugs.pace:
-        steering, pedal = call(setup.plugs.pace, idle, setup, mind)
+    if setup.stages.pace:
+        steering, pedal = call(setup.stages.pace, idle, setup, given)
     else:
-        steering, pedal = call(setup.plugs.decide, idle, mind)
+        steering, pedal = call(setup.stages.decide, idle, given)
     return clamp(steering, -1.0, 1.0), clamp(pedal, -1.0, 1.0)
 
 
@@ -61,7 +61,7 @@ def _over_the_wire(
 def decide(course: Course, setup: Setup, block: Block, scratch: Record, due: Lanes) -> None:
     cars = block.cars
     update(due, setup.decision_steps, cars.hold_steps)
-    due = call(setup.plugs.recover, due, course, setup, block, scratch, due)
+    due = call(setup.stages.recover, due, course, setup, block, scratch, due)
     steering, pedal = choose(setup, block, due)
     if setup.latency_row:
         steering, pedal = _over_the_wire(

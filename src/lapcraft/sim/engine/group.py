@@ -19,7 +19,7 @@ from lapcraft.sim.engine.outcome import Outcome as Outcome
 from lapcraft.sim.engine.outcome import Scoring, outcome_of
 from lapcraft.sim.engine.parameters import Parameters, Values
 from lapcraft.sim.engine.setup import make_limits, make_setup, reach_of
-from lapcraft.sim.engine.stages import plugged, with_pace, with_surroundings
+from lapcraft.sim.engine.stages import with_pace, with_stages, with_surroundings
 from lapcraft.sim.engine.state import ENTRY, RESULT, WAITING, Runs, make_blocks, make_scratch
 from lapcraft.sim.engine.step import DECIDE, MOVE, REFILL, drive
 from lapcraft.sim.engine.threads import on_threads
@@ -43,14 +43,14 @@ class Group:
         self.track, self.parameters, self.rules = track, parameters, rules
         self.course = prepare_course(track, *reach_of(parameters, highest))
         setup = make_setup(parameters, rules, highest, track, self.course.origin)
-        self.setup = plugged(self.course, setup, parameters.driver, rules)
+        self.setup = with_stages(self.course, setup, parameters.driver, rules)
         self.scoring = Scoring(rules, parameters.driver.car, len(self.course.waypoints))
 
     def with_rules(self, rules: Rules) -> Self:
         """The same cars and track under other rules."""
         other, driver = copy.copy(self), self.parameters.driver
         setup = self.setup._replace(limits=make_limits(rules, driver.car))
-        other.rules, other.setup = rules, plugged(self.course, setup, driver, rules)
+        other.rules, other.setup = rules, with_stages(self.course, setup, driver, rules)
         other.scoring = Scoring(rules, driver.car, len(self.course.waypoints))
         return other
 
@@ -71,7 +71,7 @@ class Group:
             raise ValueError(f"expected {len(self.parameters.defaults)} values for each car")
         if np.any((entries["values"] < 0) | (entries["values"] >= len(values))):
             raise ValueError("an entry names a row of values that does not exist")
-        if not self.setup.plugs.pace and np.any(values[:, self.setup.pace_row] < 1):
+        if not self.setup.stages.pace and np.any(values[:, self.setup.pace_row] < 1):
             self.setup = with_pace(self.setup)
         return Runs(
             entries=np.ascontiguousarray(entries),

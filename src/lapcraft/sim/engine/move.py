@@ -44,7 +44,7 @@ def move(
     update(driving, load(cars.pedalled) + abs(pedal - load(cars.old_pedal)), cars.pedalled)
     store(steering, cars.old_steering)
     store(pedal, cars.old_pedal)
-    after = call(setup.plugs.move, before, parameters, before, steering, pedal, step_s)
+    after = call(setup.stages.move, before, parameters, before, steering, pedal, step_s)
 
     x, y, heading = load(cars.x_m), load(cars.y_m), load(cars.heading_rad)
     cosine, sine = load(cars.cosine), load(cars.sine)

@@ -23,7 +23,7 @@ from lapcraft.compiler.lanes import (
     where,
 )
 from lapcraft.compiler.maths import sin_cos
-from lapcraft.compiler.stages import Plug, call
+from lapcraft.compiler.stages import Stage, call
 from lapcraft.model.cars.body import (
     BRAKE,
     DRIVE,
@@ -33,7 +33,7 @@ from lapcraft.model.cars.body import (
     WIDTH,
     Handling,
 )
-from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.sim.engine.controls import three_way
 from lapcraft.sim.engine.sense import respond
 from lapcraft.sim.engine.setup import NOT_FED, SIDEWAYS_SPEED, SPEED, YAW_RATE, Setup
@@ -57,30 +57,30 @@ GOVERNOR_PEDAL = -0.3
 
 
 @routine
-def _slowed_decision(setup: Setup, mind: Mind, pace: Lanes) -> tuple[Lanes, Lanes]:
+def _slowed_decision(setup: Setup, given: DecisionInputs, pace: Lanes) -> tuple[Lanes, Lanes]:
     """What the driver does in slowed time. The true readings wait in the last rows of signals."""
-    cars, sensors = mind.cars, setup.sensors
-    kept, inputs = len(mind.signals) - len(sensors), 0
+    cars, sensors = given.cars, setup.sensors
+    kept, inputs = len(given.signals) - len(sensors), 0
     for number in range(len(sensors)):
-        sensor, reading = sensors[number], load(mind.readings, number)
-        store(reading, mind.signals, kept + number)
+        sensor, reading = sensors[number], load(given.readings, number)
+        store(reading, given.signals, kept + number)
         if sensor.reads in (SPEED, SIDEWAYS_SPEED, YAW_RATE):
             reading = reading / pace
-            store(reading, mind.readings, number)
+            store(reading, given.readings, number)
         if sensor.response != NOT_FED:
-            share = reading / load(mind.parameters, sensor.scale_row)
-            store(respond(sensor, share), mind.signals, inputs)
+            share = reading / load(given.parameters, sensor.scale_row)
+            store(respond(sensor, share), given.signals, inputs)
             inputs += 1
     speed, sideways, yaw = load(cars.speed_mps), load(cars.sideways_mps), load(cars.yaw_rate_radps)
     store(speed / pace, cars.speed_mps)
     store(sideways / pace, cars.sideways_mps)
     store(yaw / pace, cars.yaw_rate_radps)
-    steering, pedal = call(setup.plugs.decide, (every(0.0), every(0.0)), mind)
+    steering, pedal = call(setup.stages.decide, (every(0.0), every(0.0)), given)
     store(speed, cars.speed_mps)
     store(sideways, cars.sideways_mps)
     store(yaw, cars.yaw_rate_radps)
     for number in range(len(sensors)):
-        store(load(mind.signals, kept + number), mind.readings, number)
+        store(load(given.signals, kept + number), given.readings, number)
     return clamp(steering, -1.0, 1.0), clamp(pedal, -1.0, 1.0)
 
 
@@ -92,12 +92,12 @@ def _full_lock_radps(handling: Handling, speed: Lanes) -> Lanes:
 
 
 @inlined
-def _intended_yaw(setup: Setup, mind: Mind, steering: Lanes, pace: Lanes) -> Lanes:
+def _intended_yaw(setup: Setup, given: DecisionInputs, steering: Lanes, pace: Lanes) -> Lanes:
     """The yaw rate that turns the slow car as tightly as `steering` would turn it at full pace."""
-    cars, handling = mind.cars, setup.handling
-    most, wheel = pace * (handling.steering_per_s * mind.period_s), load(cars.paced_steering)
+    cars, handling = given.cars, setup.handling
+    most, wheel = pace * (handling.steering_per_s * given.period_s), load(cars.paced_steering)
     wheel += clamp(steering - wheel, -most, most)
-    update(mind.due, where(abs(wheel) < 1e-9, 0.0, wheel), cars.paced_steering)
+    update(given.due, where(abs(wheel) < 1e-9, 0.0, wheel), cars.paced_steering)
     full_speed = load(cars.speed_mps) / pace
     yaw = wheel * _full_lock_radps(handling, full_speed)
     demand = yaw * full_speed / handling.grip_mps2
@@ -106,12 +106,14 @@ def _intended_yaw(setup: Setup, mind: Mind, steering: Lanes, pace: Lanes) -> Lan
 
 
 @routine
-def _guard(setup: Setup, mind: Mind, bend: Lanes, strength: Lanes) -> tuple[Lanes, Lanes]:
+def _guard(
+    setup: Setup, given: DecisionInputs, bend: Lanes, strength: Lanes
+) -> tuple[Lanes, Lanes]:
     """The curvature to add to `bend` to pass clear of what the rays meet, and the room ahead.
 
     An arc of curvature k passes a point (x, y) at about y − k (x² + y²) / 2.
     """
-    cars, parameters = mind.cars, mind.parameters
+    cars, parameters = given.cars, given.parameters
     length, width = load(parameters, LENGTH), load(parameters, WIDTH)
     speed = maximum(load(cars.speed_mps), 1e-3)
     gap, reach = width * (0.5 + GUARD_WIDTHS * strength), 0.5 * length + speed * GUARD_S
@@ -121,7 +123,7 @@ def _guard(setup: Setup, mind: Mind, bend: Lanes, strength: Lanes) -> tuple[Lane
     for number in range(len(setup.fans)):
         fan = setup.fans[number]
         for ray in range(fan.count):
-            distance = load(mind.readings, fan.first + ray)
+            distance = load(given.readings, fan.first + ray)
             sine, cosine = sin_cos(load(parameters, fan.angle_row + ray) * RADIANS)
             x = load(parameters, fan.origin_row) + distance * cosine
             y = load(parameters, fan.origin_row + 1) + distance * sine - slip * x
@@ -137,12 +139,14 @@ def _guard(setup: Setup, mind: Mind, bend: Lanes, strength: Lanes) -> tuple[Lane
 
 
 @inlined
-def _slowed_pedal(setup: Setup, mind: Mind, pedal: Lanes, pace: Lanes, room: Lanes) -> Lanes:
+def _slowed_pedal(
+    setup: Setup, given: DecisionInputs, pedal: Lanes, pace: Lanes, room: Lanes
+) -> Lanes:
     """In slowed time every acceleration is pace² of what it was. Linear drag is only pace of it."""
-    parameters, speed = mind.parameters, load(mind.cars.speed_mps)
+    parameters, speed = given.parameters, load(given.cars.speed_mps)
     top = pace * load(parameters, TOP_SPEED)
     # A driver that would have slid through a hairpin can brake to a halt at its apex instead.
-    crawling = (speed > CREEP * top) & (speed < CRAWL * top) & (load(mind.cars.state) == 0)
+    crawling = (speed > CREEP * top) & (speed < CRAWL * top) & (load(given.cars.state) == 0)
     pedal = where(crawling & (room > load(parameters, LENGTH)), maximum(pedal, 0.0), pedal)
     power = where(pedal * speed < 0.0, load(parameters, BRAKE), load(parameters, DRIVE))
     power, drag = maximum(power, 1e-6), setup.handling.drag_per_s * speed
@@ -160,28 +164,28 @@ def _pulsed(control: Lanes, owed: Array, due: Lanes) -> Lanes:
     return given
 
 
-@Plug
-def decide_at_pace(setup: Setup, mind: Mind) -> tuple[Lanes, Lanes]:
+@Stage
+def decide_at_pace(setup: Setup, given: DecisionInputs) -> tuple[Lanes, Lanes]:
     """Cars at full pace get their driver's own controls, to the bit."""
-    cars, parameters, handling = mind.cars, mind.parameters, setup.handling
+    cars, parameters, handling = given.cars, given.parameters, setup.handling
     pace, speed = load(parameters, setup.pace_row), load(cars.speed_mps)
-    own_steering, own_pedal = _slowed_decision(setup, mind, pace)
+    own_steering, own_pedal = _slowed_decision(setup, given, pace)
     steering, pedal = own_steering, own_pedal
     if setup.three_way:
         steering, pedal = three_way(parameters, steering), three_way(parameters, pedal)
 
-    yaw = _intended_yaw(setup, mind, steering, pace)
+    yaw = _intended_yaw(setup, given, steering, pace)
     strength = minimum((1.0 - pace) / (1 - GUARD_PACE), 1.0)
-    swerve, room = _guard(setup, mind, yaw / speed, strength)
+    swerve, room = _guard(setup, given, yaw / speed, strength)
     guarded = clamp(yaw + speed * swerve, -handling.grip_mps2 / speed, handling.grip_mps2 / speed)
     guarded += YAW_GAIN * (guarded - load(cars.yaw_rate_radps))
     forwards = speed > CREEP * pace * load(parameters, TOP_SPEED)
     full_lock = _full_lock_radps(handling, speed)
     paced = where(full_lock > 1e-6, where(forwards, guarded, yaw) / full_lock, steering)
     steering += strength * (paced - steering)
-    pedal = _slowed_pedal(setup, mind, pedal, pace, room)
+    pedal = _slowed_pedal(setup, given, pedal, pace, room)
 
     if setup.three_way:
-        steering = _pulsed(steering, cars.owed_steering, mind.due)
-        pedal = _pulsed(pedal, cars.owed_pedal, mind.due)
+        steering = _pulsed(steering, cars.owed_steering, given.due)
+        pedal = _pulsed(pedal, cars.owed_pedal, given.due)
     return where(pace < 1.0, steering, own_steering), where(pace < 1.0, pedal, own_pedal)

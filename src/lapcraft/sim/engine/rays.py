@@ -230,14 +230,14 @@ def cast_rays(
     if swept:
         if fan.skipped == 0:
             shared = index, setup.around, setup.beams[number:], fan.total
-            call(setup.plugs.sweep, 0, *shared, cars, scratch, setup.step_s, swept)
+            call(setup.stages.sweep, 0, *shared, cars, scratch, setup.step_s, swept)
         looking |= _take_scans(setup.beams[number], scratch, fan.skipped >> 4)
     if cast:
         cast_fan(index, cars, block.aims[number], scratch, fan.count, cast)
     if fan.sees == SEES_BODIES:
         _keep_walls(scratch.square, block.readings, fan)
     if fan.sees != SEES_WALLS and looking:
-        call(setup.plugs.see, 0, setup.around, cars, scratch, setup.step_s, fan.count, looking)
+        call(setup.stages.see, 0, setup.around, cars, scratch, setup.step_s, fan.count, looking)
     transpose(scratch.square)
     if fan.sees == SEES_BODIES:
         _forget_walls(scratch.square, block.readings, fan)

@@ -22,7 +22,7 @@ from lapcraft.compiler.lanes import (
     where,
 )
 from lapcraft.compiler.maths import angle_of
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, REVERSE_SPEED, TOP_SPEED, WIDTH
 from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, REVERSING
 from lapcraft.sim.engine.course import Course
@@ -161,7 +161,7 @@ def _manoeuvre(
     return active & (leg > 0.0) & ~over & aligned & (leg_m > ON_LENGTHS * length)
 
 
-@Plug
+@Stage
 def recover(course: Course, setup: Setup, block: Block, scratch: Record, due: Lanes) -> Lanes:
     """Drive the `due` cars that need it, and return the others, which are left to their driver."""
     cars, parameters = block.cars, block.parameters

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from lapcraft.compiler.lanes import LANES, Array
-from lapcraft.compiler.stages import UNPLUGGED
+from lapcraft.compiler.stages import NO_STAGE
 from lapcraft.model.cars.body import DELAY, HEADING_NOISE, POSITION_NOISE, Body, Handling
 from lapcraft.model.cars.sensors import Quantity, Response, Sees
 from lapcraft.model.drivers.driver import Driver
@@ -51,7 +51,7 @@ _RESPONSES = (*get_args(Response), "centred")
 LINEAR, SQRT, PROXIMITY, NOT_FED, CENTRED = range(len(_RESPONSES))
 
 
-class Plugs(NamedTuple):
+class Stages(NamedTuple):
     """The address of each part that is compiled on its own."""
 
     decide: int
@@ -59,7 +59,7 @@ class Plugs(NamedTuple):
     bounce: int
     see: int
     sweep: int
-    jostle: int
+    collide_bodies: int
     pace: int
     recover: int
 
@@ -120,7 +120,7 @@ class Setup(NamedTuple):
     step_s: float
     limits: Limits
     around: Surroundings
-    plugs: Plugs
+    stages: Stages
 
 
 def make_setup(
@@ -154,7 +154,7 @@ def make_setup(
         step_s=float(car.step_s),
         limits=make_limits(rules, car),
         around=make_surroundings(track, origin, track.obstacles if track else ()),
-        plugs=Plugs(*[UNPLUGGED] * len(Plugs._fields)),
+        stages=Stages(*[NO_STAGE] * len(Stages._fields)),
     )
 
 

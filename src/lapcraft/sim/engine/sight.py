@@ -24,7 +24,7 @@ from lapcraft.compiler.lanes import (
     where,
 )
 from lapcraft.compiler.shuffles import counting
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.sim.engine.bodies import Surroundings, on_level, places_at
 from lapcraft.sim.engine.state import AXIS_X, AXIS_Y, ENTER, FAR, HALF, INSIDE, LEAVE, TO_X, TO_Y
 
@@ -126,7 +126,7 @@ def _try_bodies(
     return _try_boxes(slabs, count, aim_x, aim_y, nearness) if count else nearness
 
 
-@Plug
+@Stage
 def see_bodies(
     around: Surroundings, cars: Record, scratch: Record, step_s: float, rays: int, left: int
 ) -> int:

@@ -1,4 +1,4 @@
-"""Choosing the plugs that a group needs. Each list of examples matches a `call` in a stage."""
+"""Choosing the stages that a group needs. Each list of examples matches a `call` in a stage."""
 
 from functools import cache
 from typing import Any
@@ -7,14 +7,14 @@ import numba
 import numpy as np
 
 from lapcraft.compiler.lanes import LANES
-from lapcraft.compiler.stages import UNPLUGGED
+from lapcraft.compiler.stages import NO_STAGE
 from lapcraft.compiler.vector_type import FLOATS, MASK
 from lapcraft.model.cars.body import Motion
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.drivers.kind import Mind
+from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.rules import Rules
 from lapcraft.sim.engine.bodies import Surroundings
-from lapcraft.sim.engine.body_collisions import jostle
+from lapcraft.sim.engine.body_collisions import collide_bodies
 from lapcraft.sim.engine.bounce import bounce
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.pace import decide_at_pace
@@ -37,7 +37,7 @@ def _record(dtype: np.dtype[Any]) -> Any:
 def _deciding() -> list[Any]:
     rows, table, shape = (numba.typeof(each) for each in (_ROWS, _ROWS[0], np.zeros(1, np.int64)))
     fields = shape, table, rows, numba.int64, rows, rows, rows, _record(CARS), MASK, numba.float64
-    return [numba.types.UniTuple(FLOATS, 2), numba.types.NamedTuple(fields, Mind)]
+    return [numba.types.UniTuple(FLOATS, 2), numba.types.NamedTuple(fields, DecisionInputs)]
 
 
 def moving() -> list[Any]:
@@ -63,35 +63,35 @@ def _sweeping(course: Course, setup: Setup) -> list[Any]:
 
 def with_pace(setup: Setup) -> Setup:
     """For cars of which some are below full pace."""
-    controls, mind = _deciding()
-    address = decide_at_pace.address(lambda: [controls, setup, mind])
-    return setup._replace(plugs=setup.plugs._replace(pace=address))
+    controls, given = _deciding()
+    address = decide_at_pace.address(lambda: [controls, setup, given])
+    return setup._replace(stages=setup.stages._replace(pace=address))
 
 
 def with_driver(setup: Setup, driver: Driver) -> Setup:
     return setup._replace(
-        plugs=setup.plugs._replace(decide=driver.driver.DECIDE.address(_deciding))
+        stages=setup.stages._replace(decide=driver.driver.DECIDE.address(_deciding))
     )
 
 
-def plugged(course: Course, setup: Setup, driver: Driver, rules: Rules) -> Setup:
+def with_stages(course: Course, setup: Setup, driver: Driver, rules: Rules) -> Setup:
     recovers = driver.recovery and driver.driver.follows_route
     sweeps = setup.fans["even"].any()
-    plugs = with_driver(setup, driver).plugs._replace(
+    stages = with_driver(setup, driver).stages._replace(
         move=driver.car.STEP.address(moving),
-        bounce=bounce.address(_bouncing) if rules.walls == "bounce" else UNPLUGGED,
-        sweep=sweep.address(lambda: _sweeping(course, setup)) if sweeps else UNPLUGGED,
-        recover=recover.address(lambda: _recovering(course, setup)) if recovers else UNPLUGGED,
+        bounce=bounce.address(_bouncing) if rules.walls == "bounce" else NO_STAGE,
+        sweep=sweep.address(lambda: _sweeping(course, setup)) if sweeps else NO_STAGE,
+        recover=recover.address(lambda: _recovering(course, setup)) if recovers else NO_STAGE,
     )
-    return with_surroundings(setup._replace(plugs=plugs), setup.around)
+    return with_surroundings(setup._replace(stages=stages), setup.around)
 
 
 def with_surroundings(setup: Setup, around: Surroundings) -> Setup:
     """Ghosts on a bare track skip the stages that look at bodies."""
-    see = push = UNPLUGGED
+    see = push = NO_STAGE
     cars, scratch, how = _record(CARS), _record(SCRATCH), setup.limits.rebound
     if around.obstacles.size or around.traffic.size:
         see = see_bodies.address(lambda: [0, around, cars, scratch, 0.0, 0, 0])
     if around.obstacles.size:
-        push = jostle.address(lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0])
-    return setup._replace(around=around, plugs=setup.plugs._replace(see=see, jostle=push))
+        push = collide_bodies.address(lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0])
+    return setup._replace(around=around, stages=setup.stages._replace(see=see, collide_bodies=push))

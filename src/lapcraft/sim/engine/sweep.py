@@ -32,7 +32,7 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.compiler.maths import angle_of, sin_cos
 from lapcraft.compiler.shuffles import counting, previous
-from lapcraft.compiler.stages import Plug
+from lapcraft.compiler.stages import Stage
 from lapcraft.sim.engine.bodies import Surroundings, places_at
 from lapcraft.sim.engine.rays import NOTHING_M, distance_to_wall
 from lapcraft.sim.engine.wall_index import WallIndex, region_at
@@ -141,7 +141,7 @@ def _mark_bodies(
                     scratch.watching[row] |= 1 << lane
 
 
-@Plug
+@Stage
 def sweep(
     index: WallIndex,
     around: Surroundings,

@@ -14,7 +14,7 @@ from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.outside.policy import Policy
 from lapcraft.sim.outside.seat import PolicySeat, without_answers
-from lapcraft.sim.racing.heat import Run
+from lapcraft.sim.racing.heat import CarRun
 
 
 def roll_out(policy: Policy, group: Group, entries: NDArray[Any]) -> Outcome:
@@ -25,7 +25,7 @@ def roll_out(policy: Policy, group: Group, entries: NDArray[Any]) -> Outcome:
     return fleet.outcome()
 
 
-class PolicyHeat(Run):
+class PolicyHeat(CarRun):
     """A function may answer otherwise a second time, so its steps are kept as it goes, or never."""
 
     def __init__(

@@ -18,7 +18,7 @@ _SHORTEST_STEP_S = 0.001
 _PERIOD_TOLERANCE = 0.01
 
 
-class Squad(NamedTuple):
+class CarBatch(NamedTuple):
     """Drivers that differ only in numbers of which each car has its own copy."""
 
     group: Group
@@ -53,19 +53,19 @@ def on_one_clock(drivers: Sequence[Driver]) -> list[Driver]:
     ]
 
 
-def form_squads(drivers: Sequence[Driver], tracks: Sequence[Track]) -> list[Squad]:
+def form_batches(drivers: Sequence[Driver], tracks: Sequence[Track]) -> list[CarBatch]:
     """In the order of their first members. Each driver has its track."""
     parameters_of, likeness = cache(Parameters), cache(_likeness)
     alike: dict[Hashable, list[int]] = {}
     for number, (driver, track) in enumerate(zip(drivers, tracks, strict=True)):
         alike.setdefault((track, likeness(parameters_of(driver), track)), []).append(number)
-    squads = []
+    batches = []
     for members in alike.values():
         first, track = drivers[members[0]], tracks[members[0]]
         values = np.array([parameters_of(drivers[member]).defaults for member in members])
         group = Group(track, parameters_of(first), first.rules, values.max(axis=0))
-        squads.append(Squad(group, members, values))
-    return squads
+        batches.append(CarBatch(group, members, values))
+    return batches
 
 
 def _likeness(parameters: Parameters, track: Track) -> Hashable:

@@ -16,9 +16,9 @@ from lapcraft.sim.engine.group import Outcome
 from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import make_entries, starts_at
 from lapcraft.sim.engine.state import OWN_LINE
-from lapcraft.sim.racing.car_batches import Squad, form_squads, on_one_clock
-from lapcraft.sim.racing.heat import Run, trace_width
-from lapcraft.sim.racing.stalls import Marshal, by_race
+from lapcraft.sim.racing.car_batches import CarBatch, form_batches, on_one_clock
+from lapcraft.sim.racing.heat import CarRun, trace_width
+from lapcraft.sim.racing.stalls import StallMonitor, by_race
 
 _NUMBERS_AT_ONCE = 2**22
 
@@ -49,28 +49,28 @@ class Contest:
         """
         self.drivers, self.seeds, self._threads = on_one_clock(drivers), tuple(seeds), threads
         self.step_s = self.drivers[0].car.step_s
-        self.squads = form_squads(self.drivers, tracks or [track] * len(drivers))
+        self.batches = form_batches(self.drivers, tracks or [track] * len(drivers))
         self.places = {
             member: (number, place)
-            for number, squad in enumerate(self.squads)
-            for place, member in enumerate(squad.members)
+            for number, batch in enumerate(self.batches)
+            for place, member in enumerate(batch.members)
         }
-        """For each driver, its squad and its place among the members."""
-        self.entries = [self._enter(squad, track, starts) for squad in self.squads]
-        """For each squad, its cars' starts, race by race."""
+        """For each driver, its batch and its place among the members."""
+        self.entries = [self._enter(batch, track, starts) for batch in self.batches]
+        """For each batch, its cars' starts, race by race."""
 
     def start(self) -> Races:
-        """The races at their start, with a fleet for each squad, for a caller that steps them."""
+        """The races at their start, with a fleet for each batch, for a caller that steps them."""
         count = len(self.seeds)
         fleets = [
-            Fleet(squad.group, np.tile(squad.values, (count, 1)), count * len(squad.members))
-            for squad in self.squads
+            Fleet(batch.group, np.tile(batch.values, (count, 1)), count * len(batch.members))
+            for batch in self.batches
         ]
         races = Races(fleets, count, self._threads)
         races.start([entries.copy() for entries in self.entries])
         return races
 
-    def run(self, most_rows: int | None = None) -> list[list[Run]]:
+    def run(self, most_rows: int | None = None) -> list[list[CarRun]]:
         """Drive to the end, and return a run for each seed and driver.
 
         It stops early, with cars still driving, once their traces would have over `most_rows`.
@@ -82,7 +82,7 @@ class Contest:
                 break
         return self.runs_of(races)
 
-    def runs_of(self, races: Races) -> list[list[Run]]:
+    def runs_of(self, races: Races) -> list[list[CarRun]]:
         outcomes = [fleet.outcome() for fleet in races.fleets]
         seats = [self.places[member] for member in range(len(self.drivers))]
         return [
@@ -92,25 +92,25 @@ class Contest:
 
     @cached_property
     def traces(self) -> list[list[list[NDArray[np.float32]]]]:
-        """For each squad and each of its cars, the parts of its trace. The races are run again."""
+        """For each batch and each of its cars, the parts of its trace. The races are run again."""
         races = self.start()
         width = len(self.seeds) * sum(map(trace_width, self.drivers))
-        most, recording = max(1, _NUMBERS_AT_ONCE // width), Recording(races)
+        most, recording = max(1, _NUMBERS_AT_ONCE // width), RaceRecording(races)
         for spell in _spells(races):
             for first in range(0, spell, most):
                 recording.drive(min(most, spell - first))
         recording.drive(1)
         return recording.parts
 
-    def _enter(self, squad: Squad, track: Track, poses: ArrayLike | None) -> NDArray[Any]:
-        course, line = squad.group.course, OWN_LINE
+    def _enter(self, batch: CarBatch, track: Track, poses: ArrayLike | None) -> NDArray[Any]:
+        course, line = batch.group.course, OWN_LINE
         if poses is None:
             cars = [driver.car for driver in self.drivers]
             size_m = max(car.length_m for car in cars), max(car.width_m for car in cars)
-            if squad.group.track is track:
+            if batch.group.track is track:
                 grid, line = starting_grid(track, course, len(cars), *size_m)
             else:
-                own = form_squads(self.drivers[:1], [track])[0].group.course
+                own = form_batches(self.drivers[:1], [track])[0].group.course
                 grid = starts_at(course, starting_grid(track, own, len(cars), *size_m)[0].poses)
             starts = [grid] * len(self.seeds)
         else:
@@ -118,13 +118,13 @@ class Contest:
             starts = [starts_at(course, each) for each in np.broadcast_to(poses, shape) + 0.0]
         return np.concatenate(
             [
-                make_entries(course, each, (seed,), line)[squad.members]
+                make_entries(course, each, (seed,), line)[batch.members]
                 for each, seed in zip(starts, self.seeds, strict=True)
             ]
         )
 
 
-class Recording:
+class RaceRecording:
     """Steps races from their start, and keeps each car's rows. One more step gets the last row."""
 
     def __init__(self, races: Races) -> None:
@@ -142,20 +142,20 @@ class Recording:
         self._done += steps
 
 
-class _SolidRun(Run):
-    def __init__(self, contest: Contest, squad: int, race: int, place: int, came: Outcome) -> None:
-        group, members, _ = contest.squads[squad]
-        self._contest, self._squad, self._car = contest, squad, race * len(members) + place
+class _SolidRun(CarRun):
+    def __init__(self, contest: Contest, batch: int, race: int, place: int, came: Outcome) -> None:
+        group, members, _ = contest.batches[batch]
+        self._contest, self._batch, self._car = contest, batch, race * len(members) + place
         super().__init__(contest.drivers[members[place]], group, came, self._car)
         self.solid = contest.solid
 
     def _record(self) -> NDArray[np.float32]:
-        return np.concatenate(self._contest.traces[self._squad][self._car])
+        return np.concatenate(self._contest.traces[self._batch][self._car])
 
 
 def _spells(races: Races) -> Iterator[int]:
-    """How many steps to drive next, until every run has ended. The marshal looks in between."""
-    marshal = Marshal(races)
+    """How many steps to drive next, until every run has ended. Stalls are sought between."""
+    stalls = StallMonitor(races)
     while (by_race(races, "ended") == Ending.DRIVING).any():
-        yield marshal.interval_steps
-        marshal.look()
+        yield stalls.interval_steps
+        stalls.look()

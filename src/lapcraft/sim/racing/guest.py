@@ -15,7 +15,7 @@ from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.answers import MOTION, POSE
 from lapcraft.sim.racing.stand_in import AWAITING, check_left_alone
 from lapcraft.sim.remote.address import parse_address
-from lapcraft.sim.remote.client import FIRST_WAIT_S, Client, Terms, describe
+from lapcraft.sim.remote.client import FIRST_WAIT_S, Client, ServiceFormat, describe
 from lapcraft.sim.remote.description import Described
 from lapcraft.sim.remote.latency import PATIENCE_S
 from lapcraft.sim.remote.mailbox import Mailbox
@@ -81,7 +81,7 @@ class Guest:
             _log.warning("%s: the key travels unencrypted. Use https, if the service can.", label)
         return Mailbox(client, patience_s)
 
-    def _terms(self, entrant: Driver) -> Terms:
+    def _terms(self, entrant: Driver) -> ServiceFormat:
         azure, described, log = self.address.azure, self._described, columns_of(entrant)
         if described:
             known = () if self._own_car else (*log.inputs, *log.outputs)
@@ -105,7 +105,7 @@ class Guest:
             steering = [column.model_copy(update={"name": LABEL}) for column in steering]
         query = "outputs=all" if azure and described and pedals else ""
         remembers = described is not None and described.remembers
-        return Terms(tuple(inputs), (*steering, *pedals), remembers, query)
+        return ServiceFormat(tuple(inputs), (*steering, *pedals), remembers, query)
 
     def _column(self, field: Described, known: Sequence[Column]) -> Column:
         """The recipe knows what a foreign log's columns measure, and in what units."""

@@ -17,7 +17,7 @@ from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.sim.racing.marks import marks_of, path_of
 from lapcraft.sim.remote.latency import Latency
-from lapcraft.view.reports.replay import Drive, rays_in_use
+from lapcraft.view.reports.replay import ReplayedDrive, rays_in_use
 
 _NUMBERS_AT_ONCE = 2**16
 
@@ -33,7 +33,7 @@ def entered(driver: Driver, track: Track, laps: int, time_limit_s: float = 0.0) 
     return driver.model_copy(update={"rules": rules})
 
 
-class Run(ABC):
+class CarRun(ABC):
     """One car's part in a race: what came of it and, if they are asked for, its steps."""
 
     solid = False
@@ -73,11 +73,11 @@ class Run(ABC):
     def readings(self) -> Floats:
         return self._trace[:, len(TRACE_COLUMNS) :].astype(float)
 
-    def as_drive(self, label: str) -> Drive:
+    def as_drive(self, label: str) -> ReplayedDrive:
         car, columns = self.driver.car, self.columns()
         in_use, rays = rays_in_use(car)
         levels = np.unique(self._group.track.route.levels)
-        return Drive(
+        return ReplayedDrive(
             label=label,
             length_m=car.length_m,
             width_m=car.width_m,
@@ -94,7 +94,7 @@ class Run(ABC):
         )
 
 
-class Heat(Run):
+class Heat(CarRun):
     """One driver's race, alone on the track. It is driven again if its steps are asked for."""
 
     def __init__(self, driver: Driver, track: Track, seed: int) -> None:
@@ -111,7 +111,7 @@ class Heat(Run):
         return np.concatenate([fleet.trace(count)[0] for count in counts])
 
 
-def finishing_places(runs: Sequence[Run]) -> list[int]:
+def finishing_places(runs: Sequence[CarRun]) -> list[int]:
     """Each car's place, from 1: by time and then, of those that did not finish, by distance."""
 
     def standing(number: int) -> tuple[bool, float]:

@@ -14,10 +14,10 @@ from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.races import Races
 from lapcraft.sim.outside.policy import Policy
 from lapcraft.sim.outside.seat import ANSWERS, PolicySeat, without_answers
-from lapcraft.sim.racing.contest import Contest, Recording
-from lapcraft.sim.racing.heat import Run
+from lapcraft.sim.racing.contest import Contest, RaceRecording
+from lapcraft.sim.racing.heat import CarRun
 from lapcraft.sim.racing.seat import NO_ANSWER, Seat
-from lapcraft.sim.racing.stalls import Marshal, by_race
+from lapcraft.sim.racing.stalls import StallMonitor, by_race
 
 if TYPE_CHECKING:
     from lapcraft.sim.remote.mailbox import Mailbox
@@ -65,33 +65,33 @@ class LiveContest(Contest):
         self._mailboxes, self.solid = mailboxes, len(drivers) > 1
         self._policies = policies
 
-    def run(self, most_rows: int | None = None) -> list[list[Run]]:
+    def run(self, most_rows: int | None = None) -> list[list[CarRun]]:
         """Steps are kept only with `most_rows`. With no service left driving, it hurries on."""
         races = self.start()
         seats = {
-            place: Seat(mailbox, self.drivers[place], races.fleets[squad], car)
+            place: Seat(mailbox, self.drivers[place], races.fleets[batch], car)
             for place, mailbox in self._mailboxes.items()
-            for squad, car in [self.places[place]]
+            for batch, car in [self.places[place]]
         }
-        recording = None if most_rows is None else Recording(races)
+        recording = None if most_rows is None else RaceRecording(races)
         policy_seats = self._seat_policies(races)
         if seats:
             _log.info("Racing in real time. Ctrl-C stops.")
-        marshal, clock, done = Marshal(races), Metronome(self.step_s), 0
+        stalls, clock, done = StallMonitor(races), Metronome(self.step_s), 0
         while (by_race(races, "ended") == Ending.DRIVING).any():
             attended = [seat for seat in seats.values() if seat.driving]
             laps = [seat.laps for seat in attended]
             for seat in attended:
                 seat.attend()
-            steps = 1 if attended else marshal.interval_steps - done % marshal.interval_steps
+            steps = 1 if attended else stalls.interval_steps - done % stalls.interval_steps
             for each in policy_seats:
                 if each.driving:
                     if done % each.period == 0:
                         each.attend()
                     steps = min(steps, each.period - done % each.period)
             self._advance(races, steps, recording, seats)
-            if (done := done + steps) % marshal.interval_steps == 0:
-                marshal.look()
+            if (done := done + steps) % stalls.interval_steps == 0:
+                stalls.look()
             if most_rows is not None and (by_race(races, "steps") + 1).sum() > most_rows:
                 break
             for seat, before in zip(attended, laps, strict=True):
@@ -103,8 +103,8 @@ class LiveContest(Contest):
         if recording:
             self._advance(races, 1, recording, seats)
             self.traces = parts = recording.parts
-            for squad, car in (self.places[place] for place in self._policies):
-                parts[squad][car] = [without_answers(np.concatenate(parts[squad][car]))]
+            for batch, car in (self.places[place] for place in self._policies):
+                parts[batch][car] = [without_answers(np.concatenate(parts[batch][car]))]
         if clock.slip > _NOTABLE_SLIP:
             said = "This machine ran the race at %.0f%% of real time, which flatters a service."
             _log.warning(said, 100 * (1 - clock.slip))
@@ -119,25 +119,25 @@ class LiveContest(Contest):
         for place, policy in self._policies.items():
             batches.setdefault((policy, self.places[place][0]), []).append(place)
         return [
-            PolicySeat(policy, self.drivers[places[0]], races.fleets[squad], cars)
-            for (policy, squad), places in batches.items()
+            PolicySeat(policy, self.drivers[places[0]], races.fleets[batch], cars)
+            for (policy, batch), places in batches.items()
             for cars in [[self.places[place][1] for place in places]]
         ]
 
     def _advance(
-        self, races: Races, steps: int, recording: Recording | None, seats: Mapping[int, Seat]
+        self, races: Races, steps: int, recording: RaceRecording | None, seats: Mapping[int, Seat]
     ) -> None:
         if recording is None:
             return races.step(steps)
         recording.drive(steps)
         for place, seat in seats.items():
-            squad, car = self.places[place]
-            last: NDArray[np.float32] = recording.parts[squad][car][-1]
+            batch, car = self.places[place]
+            last: NDArray[np.float32] = recording.parts[batch][car][-1]
             last[:, ANSWERS] = seat.mailbox.answers  # The engine counts none during a recovery.
         return races.observe()
 
 
-def _conclude(run: Run, seat: Seat) -> None:
+def _conclude(run: CarRun, seat: Seat) -> None:
     """A car that meets a wall while it brakes was not driven into it."""
     run.latency = seat.mailbox.latency()
     if seat.lost and run.time_s is None:

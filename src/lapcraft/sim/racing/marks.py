@@ -8,20 +8,22 @@ from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.course import distance_along
 from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
-from lapcraft.view.reports.replay import Marks
+from lapcraft.view.reports.replay import TrackMarks
 
 _MOST_GATES = 1000
 """More than this would only tint the road."""
 
 
-def marks_of(group: Group) -> Marks:
+def marks_of(group: Group) -> TrackMarks:
     """For a run from the line. Waypoints are shown if the track names them or the car uses them."""
     course = group.course
     shown = group.setup.limits.waypoints or group.track.waypoints is not None
     waypoints = course.waypoints[: None if shown else 0]
     radii_m = group.rules.waypoint_radius_m or waypoints["radius_m"]
     places = np.column_stack([waypoints["x_m"], waypoints["y_m"]]) + np.array(course.origin)
-    return Marks(_gates(group), np.column_stack([places, np.broadcast_to(radii_m, len(places))]))
+    return TrackMarks(
+        _gates(group), np.column_stack([places, np.broadcast_to(radii_m, len(places))])
+    )
 
 
 def path_of(group: Group) -> Floats | None:

@@ -36,7 +36,7 @@ from lapcraft.sim.racing.entrants import (
     solid_entrant,
     split_settings,
 )
-from lapcraft.sim.racing.heat import Heat, Run, entered, finishing_places, trace_width
+from lapcraft.sim.racing.heat import CarRun, Heat, entered, finishing_places, trace_width
 from lapcraft.sim.racing.live import LiveContest
 from lapcraft.sim.racing.stand_in import check_left_alone
 from lapcraft.sim.racing.standings import ideal_lap_s
@@ -162,7 +162,7 @@ def race(
     if trace_path:
         write_trace(trace_path, runs)
     if replay_path:
-        write_replay(replay_path, course, list(map(Run.as_drive, runs, labels)))
+        write_replay(replay_path, course, list(map(CarRun.as_drive, runs, labels)))
     return _results(labels, runs, course)
 
 
@@ -174,7 +174,7 @@ def _guest(url: str, recipe: Source | None, track: Track | None = None) -> "Gues
     return Guest(url, recipe, track)
 
 
-def _results(labels: Sequence[str], runs: Sequence[Run], track: Track) -> list[RaceResult]:
+def _results(labels: Sequence[str], runs: Sequence[CarRun], track: Track) -> list[RaceResult]:
     places, ideal_of = finishing_places(runs), cache(ideal_lap_s)
     winning_s = runs[places.index(1)].time_s or 0.0
     return [
@@ -247,7 +247,7 @@ def _solid_runs(
     most_rows: int | None,
     mailboxes: "Mapping[int, Mailbox]",
     policies: Mapping[int, Policy],
-) -> list[Run]:
+) -> list[CarRun]:
     if mailboxes or policies:
         return LiveContest(drivers, track, seed, mailboxes, policies).run(most_rows)[0]
     return Contest(drivers, track, (seed,)).run(most_rows)[0]
@@ -260,10 +260,10 @@ def _ghost_runs(
     most_rows: int | None,
     mailboxes: "Mapping[int, Mailbox]",
     policies: Mapping[int, Policy],
-) -> list[Run]:
+) -> list[CarRun]:
     """No car drives further than it takes to learn that there would be over `most_rows`."""
-    heats: dict[Driver, Run] = {}
-    runs: list[Run] = []
+    heats: dict[Driver, CarRun] = {}
+    runs: list[CarRun] = []
     rows_left = math.inf if most_rows is None else most_rows
     for place, driver in enumerate(drivers):
         limit_s = min(driver.rules.time_limit_s, (rows_left + 1) * driver.car.step_s)

@@ -21,7 +21,7 @@ def by_race(races: Races, name: str) -> NDArray[Any]:
     return np.hstack([fleet.field(name).reshape(races.count, -1) for fleet in races.fleets])
 
 
-class Marshal:
+class StallMonitor:
     """Only the car at the head of a queue is retired, so a queue always clears."""
 
     def __init__(self, races: Races) -> None:

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from lapcraft.io.files import replacing
-from lapcraft.sim.racing.heat import Run
+from lapcraft.sim.racing.heat import CarRun
 from lapcraft.view.reports.replay import STATE_NAMES
 
 _STATE = ("x_m", "y_m", "heading_rad", "speed_mps", "steering", "pedal")
 _ROWS_AT_ONCE = 10_000
 
 
-def write_trace(path: Path, heats: Sequence[Run]) -> None:
+def write_trace(path: Path, heats: Sequence[CarRun]) -> None:
     """`car` is the driver's place in the list, from 0. A sensor that a car lacks is left empty."""
     sensors = list(dict.fromkeys(name for heat in heats for name in heat.driver.car.sensor_names))
     sensors.sort(key=lambda name: not name.startswith("ray_"))

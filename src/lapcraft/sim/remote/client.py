@@ -18,7 +18,7 @@ FIRST_WAIT_S = 10.0
 """For the requests before a race, to a service that may have to wake up."""
 
 
-class Terms(NamedTuple):
+class ServiceFormat(NamedTuple):
     """The names and units in which a service is asked, and answers."""
 
     inputs: tuple[Column, ...]
@@ -33,7 +33,7 @@ class Terms(NamedTuple):
 class Client:
     """One thread at a time."""
 
-    def __init__(self, address: Address, terms: Terms) -> None:
+    def __init__(self, address: Address, terms: ServiceFormat) -> None:
         self.address, self.terms = address, terms
         with _as_bad_input(address):
             self._wire = Wire(address, address.key)

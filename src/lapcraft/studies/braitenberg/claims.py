@@ -6,7 +6,7 @@ from lapcraft.learn.evolution.gene import COLOUR
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.braitenberg import experiments as bred
-from lapcraft.studies.braitenberg.experiments import Run, Runs
+from lapcraft.studies.braitenberg.experiments import BreedingResult, Runs
 from lapcraft.studies.braitenberg.layouts import layout
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.samples import Sample, exceeds
@@ -134,7 +134,7 @@ def _circling(runs: Runs) -> Claim:
 def _averaging(runs: Runs) -> Claim:
     genes = load_job(bred.RECIPES["Reflex"]).recipe.genes
 
-    def off_centre(run: Run, generation: int) -> float:
+    def off_centre(run: BreedingResult, generation: int) -> float:
         shares = [(run.genes[g.key][generation] - g.low) / (g.high - g.low) for g in genes]
         return float(100 * np.abs(np.array(shares) - 0.5).mean())
 

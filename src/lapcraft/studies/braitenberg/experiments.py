@@ -10,14 +10,14 @@ import numpy as np
 from lapcraft.learn.evolution.prepared_track import StartSettings
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.runs.load import with_settings
-from lapcraft.learn.training.search import Search, evaluate
+from lapcraft.learn.training.search import InMemoryTraining, evaluate
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.gates import directions_at
 from lapcraft.studies.braitenberg.layouts import BLOCKED, BRED_ON, OWN, UNSEEN, YARD, layout
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab
-from lapcraft.view.reports.replay import Drive
+from lapcraft.view.reports.replay import ReplayedDrive
 
 RECIPES = {"Reflex": "braitenberg", "Linear": "braitenberg-linear"}
 LINE, RANDOM_STARTS, GENERATED = REGIMES = ("from the line", "random starts", "generated tracks")
@@ -42,7 +42,7 @@ _NEAR_THE_LINE = StartSettings(start="line", start_noise_m=0.5, start_noise_deg=
 _ANYWHERE = StartSettings(start="standing")
 
 
-class Run(NamedTuple):
+class BreedingResult(NamedTuple):
     """The arrays have a row for each generation."""
 
     lapped: Floats
@@ -58,10 +58,10 @@ class Run(NamedTuple):
     track: str
 
 
-Runs: TypeAlias = Mapping[str, Sequence[Run]]
+Runs: TypeAlias = Mapping[str, Sequence[BreedingResult]]
 
 
-class Trial(NamedTuple):
+class DistanceGained(NamedTuple):
     """The metres that a driver gains in `TRIAL_S` from a standstill."""
 
     from_line_m: float
@@ -70,14 +70,14 @@ class Trial(NamedTuple):
     unseen_m: float
 
 
-def conditions(lab: Lab) -> dict[str, Callable[[int], Run]]:
+def conditions(lab: Lab) -> dict[str, Callable[[int], BreedingResult]]:
     def bred(
         settings: Mapping[str, Any],
         recipe: str = RECIPES["Reflex"],
         generations: int = 0,
         *,
         tracks: Sequence[str] = (OWN,),
-    ) -> Callable[[int], Run]:
+    ) -> Callable[[int], BreedingResult]:
         generations = generations or load_job(recipe).recipe.generations
         return partial(
             evolve,
@@ -124,12 +124,14 @@ def evolve(
     settings: Mapping[str, Any],
     generations: int,
     tracks: Sequence[str] = (OWN,),
-) -> Run:
-    search = Search(recipe, seed=seed, tracks=list(map(layout, tracks)), settings=settings)
+) -> BreedingResult:
+    search = InMemoryTraining(
+        recipe, seed=seed, tracks=list(map(layout, tracks)), settings=settings
+    )
     bred = search.run(generations)
     genes, last = [search.genes(generation) for generation in bred], bred[-1]
     best = search.driver(last.genomes[last.scores.argmax()])
-    return Run(
+    return BreedingResult(
         lapped=np.array([generation.results.lapped for generation in bred]),
         furthest_m=np.array([np.median(generation.results.furthest_m) for generation in bred]),
         odometer_m=np.array([np.median(generation.results.odometer_m) for generation in bred]),
@@ -144,25 +146,25 @@ def evolve(
     )
 
 
-def trial(run: Run) -> Trial:
+def trial(run: BreedingResult) -> DistanceGained:
     driver = with_settings(run.best, {"rules.time_limit_s": TRIAL_S})
 
     def gained_m(track: Track, starts: StartSettings, count: int) -> Floats:
         return np.asarray(evaluate(driver, track, count, starts, run.seed).progress_m[0])
 
     own = layout(OWN)
-    return Trial(
+    return DistanceGained(
         float(gained_m(own, _NEAR_THE_LINE, 16).mean()),
         gained_m(own, _ANYWHERE, TRIAL_STARTS),
         float(np.mean([gained_m(layout(name), _ANYWHERE, 16) for name in UNSEEN])),
     )
 
 
-def best_drive(label: str, run: Run) -> Drive:
+def best_drive(label: str, run: BreedingResult) -> ReplayedDrive:
     return driven(label, run.best, layout(run.track), time_limit_s=run.best.rules.time_limit_s)
 
 
-def circles(drive: Drive, track: Track) -> int:
+def circles(drive: ReplayedDrive, track: Track) -> int:
     """How many whole turns a car made, either way, besides those of the road."""
     ahead = directions_at(track.route, drive.progress_m % track.length_m)
     astray = np.unwrap(drive.heading_rad - np.arctan2(ahead[:, 1], ahead[:, 0])) / (2 * np.pi)

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from lapcraft.studies.braitenberg import experiments as bred
-from lapcraft.studies.braitenberg.experiments import Runs, Trial
-from lapcraft.studies.findings import Table
+from lapcraft.studies.braitenberg.experiments import DistanceGained, Runs
+from lapcraft.studies.findings import ResultTable
 from lapcraft.studies.samples import Sample, exceeds
 
-Trials: TypeAlias = Mapping[str, Sequence[Trial]]
+Trials: TypeAlias = Mapping[str, Sequence[DistanceGained]]
 
 _FROM_LINE, _ELSEWHERE, _GAP, _UNSEEN = _MEASURES = (
     "From the line",
@@ -26,17 +26,17 @@ def trials(runs: Runs) -> Trials:
     return {name: [bred.trial(run) for run in runs[name]] for name in names}
 
 
-def tables(tried: Trials) -> list[Table]:
+def tables(tried: Trials) -> list[ResultTable]:
     measured = {name: _measures(name, each) for name, each in tried.items()}
     return [
-        Table(
+        ResultTable(
             f"Metres gained in {bred.TRIAL_S:g} s from a standstill",
             ["Driver, and how it was bred", *_MEASURES],
             [[name, *samples.values()] for name, samples in measured.items()],
             note="Each seed's best car. Generated tracks are bred on besides the recipe's own, "
             "with random starts; the unseen ones are others.",
         ),
-        Table(
+        ResultTable(
             "The author's questions",
             ["Question", "Answer", "Evidence"],
             [[question, *_answer(*pair)] for question, pair in _questions(measured).items()],
@@ -46,7 +46,7 @@ def tables(tried: Trials) -> list[Table]:
     ]
 
 
-def _measures(name: str, tried: Sequence[Trial]) -> dict[str, Sample]:
+def _measures(name: str, tried: Sequence[DistanceGained]) -> dict[str, Sample]:
     rows = [
         (line_m, elsewhere_m.mean(), line_m - elsewhere_m.mean(), unseen_m)
         for line_m, elsewhere_m, unseen_m in tried

@@ -5,11 +5,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lapcraft.studies.findings import Claim, Evidence
-from lapcraft.studies.imitation.experiments import LATENCIES_S, Experiments
+from lapcraft.studies.imitation.experiments import LATENCIES_S, ImitationExperiments
 from lapcraft.studies.imitation.measures import Driving, error
 from lapcraft.studies.samples import Sample, alike, exceeds
 
-Seeds = Sequence[Experiments]
+Seeds = Sequence[ImitationExperiments]
 
 SHORT_M = 4.0
 """Two car lengths, which just reaches the walls from the middle of the road."""

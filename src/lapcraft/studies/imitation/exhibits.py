@@ -1,7 +1,7 @@
 """The study's tables and figures."""
 
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Table
+from lapcraft.studies.findings import ResultTable
 from lapcraft.studies.imitation.claims import Seeds
 from lapcraft.studies.imitation.experiments import (
     JITTER_SHARE,
@@ -14,13 +14,13 @@ from lapcraft.studies.imitation.experiments import (
 from lapcraft.studies.imitation.laps import STARTS
 from lapcraft.studies.imitation.measures import Driving, error
 from lapcraft.studies.samples import Sample
-from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, Replay
+from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, ReplayFigure
 
 _DRIVING = ("Clean laps", "Lap", "Off the middle", "Turning", "Steering travel")
 _SHOWN_LATENCY_S = 0.2
 
 
-def tables(seeds: Seeds, budget: Budget) -> list[Table]:
+def tables(seeds: Seeds, budget: Budget) -> list[ResultTable]:
     models = seeds[0].models
     pupils = {name: [seed.models[name] for seed in seeds] for name in models}
     pupils |= {f"trees, {m:g} m rays": [s.by_ray_m[m] for s in seeds] for m in SHORT_RAYS_M}
@@ -32,7 +32,7 @@ def tables(seeds: Seeds, budget: Budget) -> list[Table]:
     constant = Sample("constant", (seed.constant_rmse for seed in seeds))
     teacher = Sample("teacher", (seed.teacher_lap_s for seed in seeds))
     return [
-        Table(
+        ResultTable(
             "The pupils on the recorded map",
             ("Pupil", "Error", *_DRIVING),
             [(name, error(name, each), *Driving.of(name, each)) for name, each in pupils.items()],
@@ -41,13 +41,13 @@ def tables(seeds: Seeds, budget: Budget) -> list[Table]:
             f"constant's is {constant.brief}. Each drives a lap from {STARTS} standing starts; the "
             f"scripted teacher's mean lap is {teacher.brief} s.",
         ),
-        Table(
+        ResultTable(
             "The trees, with latency",
             ("Latency", *_DRIVING),
             [(name, *Driving.of(name, each)) for name, each in delayed.items()],
             note=f"The jitter's standard deviation is {JITTER_SHARE:.0%} of the latency.",
         ),
-        Table(
+        ResultTable(
             "On a generated map",
             ("Pupil", *_DRIVING),
             [(name, *Driving.of(name, each)) for name, each in elsewhere.items()],
@@ -83,5 +83,5 @@ def figures(seeds: Seeds) -> list[Figure]:
     return [
         Plots("Latency and data", plots, note="The median seed, within the middle half."),
         Lines("Each model's line", [(track, drive) for drive in drives], note="The first seed's."),
-        Replay("The pupils", track, drives),
+        ReplayFigure("The pupils", track, drives),
     ]

@@ -42,7 +42,7 @@ class Pupil(NamedTuple):
     laps: Laps
 
 
-class Experiments(NamedTuple):
+class ImitationExperiments(NamedTuple):
     """All that is done with one seed. Where no model is named, it is the trees."""
 
     teacher_lap_s: float
@@ -81,7 +81,7 @@ def lesson_of(log: Log, seed: int, *, ray_m: float = 0.0, pedals: bool = False) 
     return make_lesson(log, roles, seed=seed)
 
 
-def run_experiments(seed: int, budget: Budget) -> Experiments:
+def run_experiments(seed: int, budget: Budget) -> ImitationExperiments:
     track, longest = game()[1], budget.minutes[-1]
     whole, teacher_lap_s = taught(track, longest + budget.exam_minutes, seed)
     rows_a_minute = len(whole.values) / (longest + budget.exam_minutes)
@@ -107,7 +107,7 @@ def run_experiments(seed: int, budget: Budget) -> Experiments:
     models = {model: examined(driver, paper) for model, driver in drivers.items()}
     other = load_track(f"random:{seed}", length_m=track.length_m, width_m=_GENERATED_WIDTH_M)
     there = lesson_of(taught(other, budget.generated_minutes, seed)[0], seed)
-    return Experiments(
+    return ImitationExperiments(
         teacher_lap_s=teacher_lap_s,
         constant_rmse=baseline_rmse(paper)[STEERING],
         drivers=drivers,

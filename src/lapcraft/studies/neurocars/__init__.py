@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.studies.findings import Findings
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.neurocars.claims import judge, smallest_population
@@ -15,7 +15,7 @@ _AFTER_CHANGE = 15
 
 
 def run(lab: Lab) -> Findings:
-    recipe = Search(RECIPE).recipe
+    recipe = InMemoryTraining(RECIPE).recipe
     cars = recipe.optimiser.population
     sizes = sorted({cars, CARS_IN_CODE, *lab.size(_OTHER_POPULATIONS, ())}, reverse=True)
     job = partial(

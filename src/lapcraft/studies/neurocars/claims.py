@@ -12,8 +12,8 @@ from lapcraft.studies.neurocars.experiments import (
     LOW_TRACTION,
     NO_BONUS,
     Breeding,
-    Experiments,
-    Game,
+    Condition,
+    NeurocarsExperiments,
 )
 from lapcraft.studies.samples import Sample, alike, exceeds
 
@@ -34,7 +34,7 @@ _QUICKLY = LAP_WITHIN + GOOD_WITHIN
 
 _RATE = "a generation"
 
-Seeds = Sequence[Experiments]
+Seeds = Sequence[NeurocarsExperiments]
 
 
 def judge(seeds: Seeds) -> dict[str, Claim]:
@@ -51,11 +51,11 @@ def judge(seeds: Seeds) -> dict[str, Claim]:
     }
 
 
-def afresh(seeds: Seeds, game: Game) -> list[Breeding]:
+def afresh(seeds: Seeds, game: Condition) -> list[Breeding]:
     return [seed.afresh[game.name] for seed in seeds]
 
 
-def adapted(seeds: Seeds, game: Game) -> list[Breeding]:
+def adapted(seeds: Seeds, game: Condition) -> list[Breeding]:
     return [seed.adapted[game.name] for seed in seeds]
 
 
@@ -76,7 +76,7 @@ def final_scores(runs: Sequence[Breeding], name: str) -> Sample:
     return Sample(name, [run.best[-1] for run in runs])
 
 
-def recovery_score(seeds: Seeds, game: Game) -> float:
+def recovery_score(seeds: Seeds, game: Condition) -> float:
     """Nearly what this game allows, as far as either way of breeding shows; at least a lap."""
     ends = (final_scores(runs(seeds, game), game.name).median for runs in (afresh, adapted))
     return max(_RECOVERED * max(ends), LAP_SCORE)
@@ -206,7 +206,7 @@ def _time_bonus(paid: Sequence[Breeding], unpaid: Sequence[Breeding]) -> Claim:
     )
 
 
-def _adapting(seeds: Seeds, game: Game) -> Claim:
+def _adapting(seeds: Seeds, game: Condition) -> Claim:
     score, changed = recovery_score(seeds, game), adapted(seeds, game)
     recovering = Sample("generations to recover", [reaching(run.best, score) for run in changed])
     starting = Sample(

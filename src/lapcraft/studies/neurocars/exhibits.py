@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Claim, Table
+from lapcraft.studies.findings import Claim, ResultTable
 from lapcraft.studies.neurocars.claims import (
     GOOD_SCORE,
     GOOD_WITHIN,
@@ -26,10 +26,10 @@ from lapcraft.studies.neurocars.experiments import (
     LOW_TRACTION,
     NO_BONUS,
     Breeding,
-    Game,
+    Condition,
 )
-from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, Replay
-from lapcraft.view.reports.replay import Drive
+from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, ReplayFigure
+from lapcraft.view.reports.replay import ReplayedDrive
 
 _BANDS = "A line is the median seed, and its band the middle half of the seeds."
 _PUBLISHED = {"published first lap": LAP_SCORE, "published soon after": GOOD_SCORE}
@@ -37,7 +37,7 @@ _PUBLISHED = {"published first lap": LAP_SCORE, "published soon after": GOOD_SCO
 
 def population_table(
     results: Mapping[int, Seeds], verdicts: Mapping[int, Mapping[str, Claim]]
-) -> Table:
+) -> ResultTable:
     header = (
         "Cars",
         "First lap, generation",
@@ -61,7 +61,7 @@ def population_table(
             )
         )
     note = "Every experiment is repeated with each number of cars. Figures are for high traction."
-    return Table("The size of the population", header, rows, note=note)
+    return ResultTable("The size of the population", header, rows, note=note)
 
 
 def figures(results: Mapping[int, Seeds], cars: int) -> list[Figure]:
@@ -78,7 +78,7 @@ def figures(results: Mapping[int, Seeds], cars: int) -> list[Figure]:
             "slip",
             note="Each is the champion with the median slip angle.",
         ),
-        Replay(
+        ReplayFigure(
             "The champions",
             oval,
             [gripping, drifting, dawdling],
@@ -107,7 +107,7 @@ def _learning(results: Mapping[int, Seeds], cars: int) -> list[Plot]:
     ]
 
 
-def _adapting(seeds: Seeds, game: Game) -> Plot:
+def _adapting(seeds: Seeds, game: Condition) -> Plot:
     curves = [_best("adapting", adapted(seeds, game)), _best("afresh", afresh(seeds, game))]
     levels = {"recovered": recovery_score(seeds, game)}
     return Plot(f"Best score on {game.name}", curves, levels=levels)
@@ -117,7 +117,9 @@ def _best(name: str, runs: Sequence[Breeding]) -> Curve:
     return Curve.over(name, [run.best for run in runs])
 
 
-def _lap(game: Game, runs: Sequence[Breeding], key: Callable[[Breeding], float]) -> Drive:
+def _lap(
+    game: Condition, runs: Sequence[Breeding], key: Callable[[Breeding], float]
+) -> ReplayedDrive:
     """The run of the champion that is the median by `key`."""
     champion = sorted(runs, key=key)[len(runs) // 2].champion
     return driven(game.name, champion, game.track, time_limit_s=champion.rules.time_limit_s)

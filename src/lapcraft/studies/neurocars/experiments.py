@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.training.search import Generation, Search
+from lapcraft.learn.training.search import Generation, InMemoryTraining
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats, Track
@@ -16,7 +16,7 @@ RECIPE = "neurocars"
 _CORNERING_PERCENTILE = 90
 
 
-class Game(NamedTuple):
+class Condition(NamedTuple):
     """What the cars are bred for: the recipe, with these changes."""
 
     name: str
@@ -30,16 +30,16 @@ class Game(NamedTuple):
         return _track(self.source, self.scale, self.reverse)
 
 
-HIGH_TRACTION = Game("high traction")
-LOW_TRACTION = Game("low traction", {"car.traction": 0.4})
-NO_BONUS = Game("no time bonus", {"rules.score.time_left": 0})
+HIGH_TRACTION = Condition("high traction")
+LOW_TRACTION = Condition("low traction", {"car.traction": 0.4})
+NO_BONUS = Condition("no time bonus", {"rules.score.time_left": 0})
 CHANGES = (
     LOW_TRACTION,
     # The bends cannot be taken at top speed, so the old way of driving fails.
-    Game("ice", {"car.traction": 0.2}),
-    Game("the oval reversed", reverse=True),
+    Condition("ice", {"car.traction": 0.2}),
+    Condition("the oval reversed", reverse=True),
     # 675 m long and 10 m wide, with hairpins.
-    Game("a twisting circuit", source="hangar", scale=4.5),
+    Condition("a twisting circuit", source="hangar", scale=4.5),
 )
 
 
@@ -58,7 +58,7 @@ class Breeding(NamedTuple):
     """The slip angle that the champion exceeds for a tenth of its run."""
 
 
-class Experiments(NamedTuple):
+class NeurocarsExperiments(NamedTuple):
     """All that is done with one seed and one size of population, by the game's name."""
 
     afresh: dict[str, Breeding]
@@ -66,10 +66,12 @@ class Experiments(NamedTuple):
     """Going on from the last generation on high traction."""
 
 
-def run_experiments(seed: int, cars: int, generations: int, after_change: int) -> Experiments:
+def run_experiments(
+    seed: int, cars: int, generations: int, after_change: int
+) -> NeurocarsExperiments:
     games = (HIGH_TRACTION, NO_BONUS, *CHANGES)
     searches = {
-        game.name: Search(
+        game.name: InMemoryTraining(
             RECIPE,
             seed=seed,
             tracks=game.track,
@@ -83,10 +85,10 @@ def run_experiments(seed: int, cars: int, generations: int, after_change: int) -
         game.name: _breed(trained.carry_on(game.settings, tracks=game.track), game, after_change)
         for game in CHANGES
     }
-    return Experiments(afresh, adapted)
+    return NeurocarsExperiments(afresh, adapted)
 
 
-def _breed(search: Search, game: Game, generations: int) -> Breeding:
+def _breed(search: InMemoryTraining, game: Condition, generations: int) -> Breeding:
     bred = search.run(generations)
     champion = search.driver(bred[-1].genomes[bred[-1].scores.argmax()])
     drive = driven(game.name, champion, game.track, time_limit_s=champion.rules.time_limit_s)

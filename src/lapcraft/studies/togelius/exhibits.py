@@ -8,7 +8,7 @@ from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Cell, Table
+from lapcraft.studies.findings import Cell, ResultTable
 from lapcraft.studies.samples import Sample
 from lapcraft.studies.togelius import published
 from lapcraft.studies.togelius.experiments import (
@@ -27,7 +27,7 @@ _NUMBERS = [str(number) for number in range(1, len(ARENAS) + 1)]
 _BANDS = "A line is the median seed, and its band the middle half of the seeds."
 
 
-def tables(fitness: Fitness, general: Sequence[General], effort: Effort) -> list[Table]:
+def tables(fitness: Fitness, general: Sequence[General], effort: Effort) -> list[ResultTable]:
     method = f"Laps in a trial: the mean of {effort.trials} trials, ± the deviation between seeds."
     rows = [
         _ours("(a) From scratch, fixed sensors", fitness.scratch_fixed),
@@ -47,7 +47,7 @@ def tables(fitness: Fitness, general: Sequence[General], effort: Effort) -> list
     theirs = [_theirs(n, row) for n, row in zip(_NUMBERS, published.CHAMPIONS, strict=True)]
     header = ["Bred on", *_NUMBERS]
     return [
-        Table(
+        ResultTable(
             "Fitness on each arena",
             ["Driver", *_NUMBERS],
             rows,
@@ -56,8 +56,8 @@ def tables(fitness: Fitness, general: Sequence[General], effort: Effort) -> list
             f"Runs from scratch last {effort.from_scratch} generations. Free sensors start blank "
             "in those, and from the fixed ones in (e).",
         ),
-        Table("(b) Each champion on every arena", header, ours, heat=True, note=method),
-        Table("(b) The same, as published", header, theirs, heat=True),
+        ResultTable("(b) Each champion on every arena", header, ours, heat=True, note=method),
+        ResultTable("(b) The same, as published", header, theirs, heat=True),
         _gap_table(general, effort),
     ]
 
@@ -70,14 +70,14 @@ def _theirs(name: str, values: Sequence[float]) -> list[Cell]:
     return [name, *(Sample(name, [value], decimals=2) for value in values)]
 
 
-def _gap_table(general: Sequence[General], effort: Effort) -> Table:
+def _gap_table(general: Sequence[General], effort: Effort) -> ResultTable:
     rows: list[list[Cell]] = []
     for at, gap in enumerate(GAPS):
         fitness = np.array([seed.gaps[at] for seed in general])
         for amount, column in zip(gap.amounts, fitness.T, strict=True):
             name = f"{gap.name}, {amount:g} {gap.unit}"
             rows.append([name, Sample(name, column, decimals=2)])
-    return Table(
+    return ResultTable(
         "The gap to real cars",
         ["Condition", "Fitness"],
         rows,

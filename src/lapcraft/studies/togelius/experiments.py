@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.training.search import Search
+from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
 
@@ -80,18 +80,18 @@ class General(NamedTuple):
 def from_scratch(seed: int, effort: Effort) -> Scratch:
     fixed, free = [], []
     for arena in ARENAS:
-        search = Search(FIXED, seed=seed, tracks=arena)
+        search = InMemoryTraining(FIXED, seed=seed, tracks=arena)
         fixed.append(_breed(search, effort.from_scratch, effort.trials, ARENAS))
-        search = Search(FREE, seed=seed, tracks=arena)
+        search = InMemoryTraining(FREE, seed=seed, tracks=arena)
         free.append(_breed(search, effort.from_scratch, effort.trials, [arena]))
     return Scratch(fixed, free)
 
 
 def general(seed: int, effort: Effort) -> General:
     six, trials = ARENAS[:TRAINED], effort.trials
-    growing = Search(INCREMENTAL, seed=seed)
+    growing = InMemoryTraining(INCREMENTAL, seed=seed)
     incremental = _breed(growing, effort.general, trials, ARENAS)
-    at_once = _breed(Search(FIXED, seed=seed, tracks=six), effort.general, trials, ARENAS)
+    at_once = _breed(InMemoryTraining(FIXED, seed=seed, tracks=six), effort.general, trials, ARENAS)
     free, fixed = (growing.carry_on(recipe=recipe, tracks=six) for recipe in (FREE, FIXED))
     further = [_breed(search, effort.further, trials, ARENAS) for search in (free, fixed)]
     specialised = [
@@ -102,7 +102,9 @@ def general(seed: int, effort: Effort) -> General:
     return General(incremental, at_once, further[0], further[1], specialised, gaps)
 
 
-def _breed(search: Search, generations: int, trials: int, tried_on: Sequence[str]) -> Bred:
+def _breed(
+    search: InMemoryTraining, generations: int, trials: int, tried_on: Sequence[str]
+) -> Bred:
     bred = search.run(generations)
     champion = search.driver()
     fitness = [
@@ -118,7 +120,7 @@ def _breed(search: Search, generations: int, trials: int, tried_on: Sequence[str
     )
 
 
-def _under(gap: Gap, search: Search, driver: Driver, trials: int) -> Floats:
+def _under(gap: Gap, search: InMemoryTraining, driver: Driver, trials: int) -> Floats:
     fitness = [
         [_fitness(search, driver, arena, trials, {gap.setting: amount}) for amount in gap.amounts]
         for arena in ARENAS[:TRAINED]
@@ -127,7 +129,7 @@ def _under(gap: Gap, search: Search, driver: Driver, trials: int) -> Floats:
 
 
 def _fitness(
-    search: Search, driver: Driver, arena: str, trials: int, settings: Mapping[str, Any]
+    search: InMemoryTraining, driver: Driver, arena: str, trials: int, settings: Mapping[str, Any]
 ) -> float:
     """These trials always last the full time, so a stuck car has every chance to get free."""
     results = search.evaluate(driver, arena, trials, {"rules.stall_s": 0, **settings})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.samples import Sample, exceeds
-from lapcraft.studies.traffic.experiments import VALUES, VEHICLES, Alone, Experiments
+from lapcraft.studies.traffic.experiments import VALUES, VEHICLES, Alone, TrafficExperiments
 from lapcraft.studies.traffic.manners import EARLY_M, USUALLY
 
 _OFF_PATH_M = 1.0
@@ -23,7 +23,7 @@ MEASURES = {
 """The name and unit of each measure of a character."""
 
 
-def judge(seeds: Sequence[Experiments]) -> list[Claim]:
+def judge(seeds: Sequence[TrafficExperiments]) -> list[Claim]:
     empty = [seed.empty for seed in seeds]
     return [
         _follow(empty),
@@ -70,7 +70,7 @@ def _avoid(what: str, runs: Sequence[Alone], empty: Sequence[Alone]) -> Claim:
     )
 
 
-def _character(name: str, seeds: Sequence[Experiments]) -> Claim:
+def _character(name: str, seeds: Sequence[TrafficExperiments]) -> Claim:
     value = VALUES[name]
     words, unit = MEASURES[value.measure]
     low, high = (
@@ -93,7 +93,7 @@ def _character(name: str, seeds: Sequence[Experiments]) -> Claim:
     )
 
 
-def _never_stuck(seeds: Sequence[Experiments]) -> Claim:
+def _never_stuck(seeds: Sequence[TrafficExperiments]) -> Claim:
     stuck = Sample(
         "longest that any vehicle is stuck", (s.seeing.stuck_s.max() for s in seeds), "s"
     )
@@ -109,7 +109,7 @@ def _never_stuck(seeds: Sequence[Experiments]) -> Claim:
     )
 
 
-def _avoid_each_other(seeds: Sequence[Experiments]) -> Claim:
+def _avoid_each_other(seeds: Sequence[TrafficExperiments]) -> Claim:
     fewer = exceeds(
         Sample("contacts without avoidance", (seed.blind.contacts.sum() for seed in seeds)),
         Sample("contacts with it", (seed.seeing.contacts.sum() for seed in seeds)),

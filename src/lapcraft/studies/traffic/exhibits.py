@@ -10,7 +10,7 @@ from lapcraft.learn.recipes.load import shared_track
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Cell, Table
+from lapcraft.studies.findings import Cell, ResultTable
 from lapcraft.studies.samples import Sample
 from lapcraft.studies.traffic.claims import MEASURES
 from lapcraft.studies.traffic.experiments import (
@@ -21,27 +21,27 @@ from lapcraft.studies.traffic.experiments import (
     TOWN,
     VALUES,
     VEHICLES,
-    Experiments,
     Together,
+    TrafficExperiments,
     characters,
     paths_with,
     shut_street,
     varied,
 )
 from lapcraft.studies.traffic.streets import drive_town
-from lapcraft.view.reports.figures import Figure, Lines, Replay
-from lapcraft.view.reports.replay import Drive, rays_in_use
+from lapcraft.view.reports.figures import Figure, Lines, ReplayFigure
+from lapcraft.view.reports.replay import ReplayedDrive, rays_in_use
 
 _REPLAY_INTERVAL_S = 0.04
 
 
-def tables(seeds: Sequence[Experiments]) -> list[Table]:
+def tables(seeds: Sequence[TrafficExperiments]) -> list[ResultTable]:
     seeing, blind = [seed.seeing for seed in seeds], [seed.blind for seed in seeds]
     each = (
         [name, *_in_town(seeing, slice(number, None, len(CHARACTERS)))]
         for number, name in enumerate(CHARACTERS)
     )
-    town = Table(
+    town = ResultTable(
         f"{VEHICLES} vehicles in the town",
         [
             "Vehicles",
@@ -66,7 +66,7 @@ def tables(seeds: Sequence[Experiments]) -> list[Table]:
         for end, number in enumerate((value.low, value.high))
     ]
     header = ["Value", *(words.capitalize() for words, _ in MEASURES.values())]
-    return [town, Table("Steady alone, with one value changed", header, rows)]
+    return [town, ResultTable("Steady alone, with one value changed", header, rows)]
 
 
 def _in_town(towns: Sequence[Together], own: slice = slice(None)) -> list[Cell]:
@@ -84,7 +84,7 @@ def _in_town(towns: Sequence[Together], own: slice = slice(None)) -> list[Cell]:
 
 def figures(seed: int, seconds: float) -> list[Figure]:
     note = f"The first {seconds:g} s with seed {seed}."
-    replay = Replay("The town", shared_track(TOWN), _town_drives(seed, seconds), note=note)
+    replay = ReplayFigure("The town", shared_track(TOWN), _town_drives(seed, seconds), note=note)
     return [replay, *(_lines(name, seed) for name in VALUES)]
 
 
@@ -99,20 +99,20 @@ def _lines(name: str, seed: int) -> Lines:
     return Lines(f"Steady with its {name} changed", drives)
 
 
-def _town_drives(seed: int, seconds: float) -> list[Drive]:
+def _town_drives(seed: int, seconds: float) -> list[ReplayedDrive]:
     town, drivers = shared_track(TOWN), characters()
     run = drive_town(
         town, drivers, [seed], vehicles=VEHICLES, seconds=seconds, interval_s=_REPLAY_INTERVAL_S
     )
     paths, car = on_each_path(town), drivers[0].car
     in_use, rays = rays_in_use(car)
-    drives, drawn = [], {field.name for field in fields(Drive)}
+    drives, drawn = [], {field.name for field in fields(ReplayedDrive)}
     for number, rows in enumerate(run.rows[0].astype(float)):
         columns: dict[str, Any] = {
             name: rows[:, at] for at, name in enumerate(TRACE_COLUMNS) if name in drawn
         }
         drives.append(
-            Drive(
+            ReplayedDrive(
                 label=f"{number + 1}: {CHARACTERS[number % len(CHARACTERS)]}",
                 length_m=car.length_m,
                 width_m=car.width_m,

@@ -35,7 +35,7 @@ class Value(NamedTuple):
     low: float
     high: float
     measure: str
-    """A key of `Experiments.varied`'s measures."""
+    """A key of `TrafficExperiments.varied`'s measures."""
     raises: bool
 
 
@@ -74,7 +74,7 @@ class Together(NamedTuple):
         return cls(journeys.seconds, contacts, progress_m, stuck_s, states.mean(axis=1))
 
 
-class Experiments(NamedTuple):
+class TrafficExperiments(NamedTuple):
     empty: Alone
     fixed: Alone
     moving: Alone
@@ -105,7 +105,7 @@ def paths_with(*moves: bool) -> tuple[Track, ...]:
     return on_each_path(replace(town, obstacles=kept))
 
 
-def run_experiments(seed: int, town_s: float, alone_s: float) -> Experiments:
+def run_experiments(seed: int, town_s: float, alone_s: float) -> TrafficExperiments:
     seeing = list(characters())
     blind = [with_settings(driver, {"driver.avoidance": 0}) for driver in seeing]
     singles = [[driver] for value in VALUES.values() for driver in varied(value)]
@@ -118,7 +118,7 @@ def run_experiments(seed: int, town_s: float, alone_s: float) -> Experiments:
     each = VEHICLES // len(seeing)
     drivers = seeing * each + blind * each
     towns = drive_town(shared_track(TOWN), drivers, [seed] * 2, vehicles=VEHICLES, seconds=town_s)
-    return Experiments(
+    return TrafficExperiments(
         Alone(*_alone(paths_with(), [seeing, blind], seed, alone_s)),
         Alone(*fixed[:2]),
         Alone(*_alone(paths_with(True), [seeing, blind], seed, alone_s)),

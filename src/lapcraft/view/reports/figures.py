@@ -1,4 +1,4 @@
-"""The pictures that a run's report and a study's page share. `view/web/js/figures.js` draws them."""
+"""The pictures that reports and studies' pages share. `view/web/js/figures.js` draws them."""
 
 import math
 import warnings
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.view.reports.replay import Drive, rays_in_use, replay_data
+from lapcraft.view.reports.replay import ReplayedDrive, rays_in_use, replay_data
 
 _MOST_POINTS = 400
 _MOST_COLOURS = 100
@@ -119,7 +119,7 @@ class Plots(_Card):
 class Lines(_Card):
     """The lines that cars drove, side by side and coloured on one scale."""
 
-    drives: Sequence[tuple[Track, Drive]]
+    drives: Sequence[tuple[Track, ReplayedDrive]]
     colour: Literal["speed", "slip"] = "speed"
 
     def data(self) -> dict[str, object]:
@@ -128,11 +128,11 @@ class Lines(_Card):
 
 
 @dataclass(frozen=True)
-class Replay(_Card):
+class ReplayFigure(_Card):
     """Drives to watch together."""
 
     track: Track
-    drives: Sequence[Drive]
+    drives: Sequence[ReplayedDrive]
 
     def data(self) -> dict[str, object]:
         return self._data("replay", replay=replay_data(self.track, self.drives))

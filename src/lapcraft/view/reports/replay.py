@@ -28,7 +28,7 @@ _CREEPING = 0.1
 
 
 @dataclass(frozen=True)
-class Marks:
+class TrackMarks:
     """What the rules put on the track."""
 
     gates: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
@@ -38,7 +38,7 @@ class Marks:
 
 
 @dataclass(frozen=True)
-class Drive:
+class ReplayedDrive:
     """One car's recorded run, with a row per physics step from time 0."""
 
     label: str
@@ -70,7 +70,7 @@ class Drive:
     contacts: Floats | float = 0.0
     """(n,) with walls, obstacles and cars, so far."""
     hue_deg: float | None = None
-    marks: Marks = field(default_factory=Marks)
+    marks: TrackMarks = field(default_factory=TrackMarks)
     state: Floats | float = 0.0
     """(n,) what its driver said that it was doing: an index into `STATE_NAMES`."""
     answers: Floats | float = 0.0
@@ -89,7 +89,7 @@ class Drive:
 
 
 def rays_in_use(car: Body) -> tuple[list[int], Floats]:
-    """Which readings they give, and for each its `Drive.ray_mounts` and then its range."""
+    """Which readings they give, and for each its `ReplayedDrive.ray_mounts` and then its range."""
     readings: list[int] = []
     rays, first = [], 0
     for fan in car.rays:
@@ -101,16 +101,16 @@ def rays_in_use(car: Body) -> tuple[list[int], Floats]:
     return readings, np.reshape(rays, (-1, 4))
 
 
-def write_replay(path: Path, track: Track, drives: Sequence[Drive]) -> None:
+def write_replay(path: Path, track: Track, drives: Sequence[ReplayedDrive]) -> None:
     """Write one offline page that replays the drives together and ranks them."""
     page = render_page(f"Replay on {track.name}", "replay-page.js", replay_data(track, drives))
     write_text(path, page)
 
 
 def replay_data(
-    track: Track, drives: Sequence[Drive], *, with_rays: bool = True
+    track: Track, drives: Sequence[ReplayedDrive], *, with_rays: bool = True
 ) -> dict[str, object]:
-    """The `ReplayData` of `view/web/js/drive.js`, thinned so that long races still make small files."""
+    """The `ReplayData` of `view/web/js/drive.js`, thinned so that long races make small files."""
     if not drives:
         raise ValueError("A replay needs at least one drive.")
     driven_s = sum(float(drive.time_s[-1]) for drive in drives)
@@ -134,7 +134,7 @@ def replay_data(
     }
 
 
-def _kept_rows(drive: Drive, interval_s: float) -> NDArray[np.intp]:
+def _kept_rows(drive: ReplayedDrive, interval_s: float) -> NDArray[np.intp]:
     """Rows about `interval_s` apart, and the last, where the car finished or crashed."""
     last = len(drive.time_s) - 1
     stride = max(1, round(interval_s * last / float(drive.time_s[-1]))) if last else 1
@@ -142,7 +142,7 @@ def _kept_rows(drive: Drive, interval_s: float) -> NDArray[np.intp]:
 
 
 def _drive_data(
-    track: Track, drive: Drive, rows: NDArray[np.intp], ray_samples: int
+    track: Track, drive: ReplayedDrive, rows: NDArray[np.intp], ray_samples: int
 ) -> dict[str, object]:
     origin_x, origin_y = origin = origin_of(track)
     fine_m = drive.width_m / 200

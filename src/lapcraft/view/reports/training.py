@@ -9,7 +9,7 @@ import numpy as np
 from lapcraft.io.files import write_text
 from lapcraft.model.tracks.track import Track
 from lapcraft.view.reports.figures import Figure
-from lapcraft.view.reports.replay import Drive, replay_data
+from lapcraft.view.reports.replay import ReplayedDrive, replay_data
 from lapcraft.view.web.page import render_page
 
 _CURVE_POINTS = 600
@@ -26,7 +26,7 @@ _CURVE_COLUMNS = {
 def write_report(
     path: Path,
     track: Track,
-    drives: Sequence[Drive],
+    drives: Sequence[ReplayedDrive],
     history: Sequence[Mapping[str, float | None]],
     facts: Sequence[tuple[str, str]],
     figures: Sequence[Figure] = (),

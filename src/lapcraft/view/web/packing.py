@@ -11,12 +11,12 @@ _MAX_STEPS = 2**30 - 1
 """Keeps the difference of any two values within 32 bits."""
 
 
-class Packed(TypedDict):
+class PackedSeries(TypedDict):
     step: float
     data: str
 
 
-def pack(values: ArrayLike, step: float) -> Packed:
+def pack(values: ArrayLike, step: float) -> PackedSeries:
     """The values in row order, rounded to multiples of `step`. NaN becomes zero.
 
     Neighbours' differences are small. With the sign moved to the lowest bit, and the bytes sorted

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Floats, Route, Track
-from lapcraft.view.web.packing import Packed, pack
+from lapcraft.view.web.packing import PackedSeries, pack
 
 _MAX_EDGE_POINTS = 8000
 
@@ -35,7 +35,7 @@ def scene_data(track: Track) -> dict[str, object]:
     width_m = float(np.median(route.left_m + route.right_m))
     edges = edges_of(route, width_m)
 
-    def lines(polylines: list[Floats]) -> dict[str, Packed]:
+    def lines(polylines: list[Floats]) -> dict[str, PackedSeries]:
         return pack_lines(polylines, origin, width_m / 2000)
 
     start = track.starts[0]
@@ -62,7 +62,7 @@ def scene_data(track: Track) -> dict[str, object]:
     }
 
 
-def pack_lines(polylines: list[Floats], origin: Floats, fine_m: float) -> dict[str, Packed]:
+def pack_lines(polylines: list[Floats], origin: Floats, fine_m: float) -> dict[str, PackedSeries]:
     """The `Lines` of `js/track.js`."""
     x, y = (np.vstack([np.empty((0, 2)), *polylines]) - origin).T
     sizes = [len(points) for points in polylines]

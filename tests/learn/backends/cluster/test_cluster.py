@@ -16,8 +16,8 @@ import lapcraft as lc
 from lapcraft.apps.cli.main import run
 from lapcraft.learn.backends.cluster import cluster as connection
 from lapcraft.learn.backends.cluster import connect as connecting
-from lapcraft.learn.backends.cluster.backend import venue_at
-from lapcraft.learn.backends.cluster.cluster import Call, ClusterLost
+from lapcraft.learn.backends.cluster.backend import backend_at
+from lapcraft.learn.backends.cluster.cluster import ClusterLost, RemoteCall
 from lapcraft.learn.backends.cluster.connect import connect
 from lapcraft.learn.backends.cluster.worker import forget
 from lapcraft.learn.evolution.schedule import Position
@@ -84,13 +84,13 @@ def test_split_genomes_give_the_same_outcomes_and_tracks_go_once(machines, setti
     here = RecipePlan(job, 1).trials(first)
     genomes = np.random.default_rng(1).normal(size=(50, here.genes.size))
     expected = here.score(genomes, 1).outcomes[0]
-    with venue_at(machines.address, 1) as venue:
-        far, meter, sent = RecipePlan(job, 1, venue).trials(first), venue.cluster.meter, []
-        venue.expect(far)
+    with backend_at(machines.address, 1) as backend:
+        far, meter, sent = RecipePlan(job, 1, backend).trials(first), backend.cluster.meter, []
+        backend.expect(far)
         parcels = meter.sent_bytes
         for again in range(4):
             if again == 3:  # As if each worker had been restarted at its old address.
-                venue.cluster.tell_all(partial(forget, venue.run))
+                backend.cluster.tell_all(partial(forget, backend.run))
             before = meter.sent_bytes
             for ours, theirs in zip(expected, far.score(genomes, 1).outcomes[0], strict=True):
                 np.testing.assert_array_equal(ours, theirs, strict=True)
@@ -147,7 +147,7 @@ def test_so_is_one_with_other_sources_that_joins_later(machines, tmp_path):
             wait_until(lambda: set(cluster.threads()) - before, "the new worker")
             (newcomer,) = set(cluster.threads()) - before
             with pytest.raises(lc.InputError, match=r'Worker "edited" .* has Lapcraft sources'):
-                list(cluster.answers([Call(partial(jobs.square, 2), newcomer)] * 2))
+                list(cluster.answers([RemoteCall(partial(jobs.square, 2), newcomer)] * 2))
         finally:
             machines.kill("edited")
 

@@ -83,7 +83,8 @@ def test_the_impossible_is_refused(asked, named):
 
 def test_generating_does_not_import_scipy():
     code = (
-        "import sys; from lapcraft.model.tracks.generator import generate_track; generate_track(1); "
+        "import sys; from lapcraft.model.tracks.generator import generate_track; "
+        "generate_track(1); "
         "sys.exit('scipy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -14,14 +14,14 @@ def progress_of(history: History, at: Snapshot, showing: str) -> Progress:
     row = history.row(at.generation - 1)
     return Progress(
         generation=at.generation,
-        population=len(at.brood.scores),
+        population=len(at.scored.scores),
         best_score=row["best_score"],
         median_score=row["median_score"],
         best_lap_s=at.best_lap_s,
         closed=at.trials.tracks[0].closed,
         seconds=row["seconds"] or 0.0,
         car_steps=int(row["car_steps"] or 0),
-        time_limit_s=at.brood.time_limit_s,
+        time_limit_s=at.scored.time_limit_s,
         showing=showing,
     )
 

@@ -9,7 +9,7 @@ from lapcraft.apps.studio.train.topics import Focus, GeneValue, NetworkShape
 from lapcraft.apps.studio.train.trainer import Snapshot
 from lapcraft.apps.studio.world.world import LIFTED, World
 from lapcraft.learn.evolution.gene import COLOUR, WEIGHTS
-from lapcraft.learn.evolution.prepared_track import Ground
+from lapcraft.learn.evolution.prepared_track import PreparedTrack
 from lapcraft.learn.evolution.traffic import Traffic
 from lapcraft.learn.evolution.trials import Trials
 from lapcraft.model.cars.body import HUE
@@ -20,7 +20,7 @@ from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.starts import make_entries
-from lapcraft.sim.racing.car_batches import Squad
+from lapcraft.sim.racing.car_batches import CarBatch
 
 SAMPLE_CARS = 8
 _FIRST_SHOW_S, _SHOW_GROWTH_S = 8.0, 2.0
@@ -44,72 +44,79 @@ class Entrant(NamedTuple):
         return f"Car {self.number} of generation {self.generation}"
 
 
-class Venue:
+class PreviewTrack:
     """A track made ready to show the generations that some trials score."""
 
     def __init__(self, trials: Trials, track: Track) -> None:
         genes = trials.genes
         self.trials = trials
-        self.ground = Ground(Group(track, genes.parameters, trials.rules, genes.highest))
-        self.traffic = Traffic(self.ground, trials.rivals, genes.highest) if trials.rivals else None
+        self.prepared = PreparedTrack(Group(track, genes.parameters, trials.rules, genes.highest))
+        self.traffic = (
+            Traffic(self.prepared, trials.rivals, genes.highest) if trials.rivals else None
+        )
 
 
-class Parade:
+class GenerationPreview:
     """All start from the line, so that one generation can be compared with the next.
 
     Among opponents, each car has a race of its own, so only one car is shown.
     """
 
-    def __init__(self, venue: Venue, at: Snapshot, guest: Entrant | None, *, sample: bool) -> None:
+    def __init__(
+        self, track: PreviewTrack, at: Snapshot, guest: Entrant | None, *, sample: bool
+    ) -> None:
         """A `guest` from an earlier generation drives too, after the others."""
         self.snapshot, self.sample, self._genes = at, sample, at.trials.genes
-        genomes, scores, _, limit_s = at.brood
+        genomes, scores, _, limit_s = at.scored
         order = np.argsort(-scores, kind="stable")
         ranks, most = np.argsort(order), SAMPLE_CARS if sample else MOST_CARS
         self.entrants = [
             Entrant(genomes[car], at.generation, car + 1, float(scores[car]), int(ranks[car]) + 1)
-            for car in sorted(order[: 1 if venue.traffic else most].tolist())
+            for car in sorted(order[: 1 if track.traffic else most].tolist())
         ]
-        self.showing = self._describe(len(scores), venue)
+        self.showing = self._describe(len(scores), track)
         if guest:
-            self.entrants = [*self.entrants * (not venue.traffic), guest]
-            self.showing = f"{guest.label}, in traffic" if venue.traffic else self.showing
-        self.world = self._world(venue, limit_s)
+            self.entrants = [*self.entrants * (not track.traffic), guest]
+            self.showing = f"{guest.label}, in traffic" if track.traffic else self.showing
+        self.world = self._world(track, limit_s)
         chosen = any(TIME_LIMIT in c.settings for c in at.schedule.until(at.generation).changes)
         brief_s = _FIRST_SHOW_S + _SHOW_GROWTH_S * at.generation
-        self._length_s = limit_s if chosen or venue.traffic else min(limit_s, brief_s)
+        self._length_s = limit_s if chosen or track.traffic else min(limit_s, brief_s)
         self._ends_s, self._lively_s = self._length_s, 0.0
 
-    def _describe(self, population: int, venue: Venue) -> str:
+    def _describe(self, population: int, track: PreviewTrack) -> str:
         count, generation = len(self.entrants), f"generation {self.snapshot.generation:,}"
-        if venue.traffic:
+        if track.traffic:
             return f"The best of {generation}, in traffic"
         return f"{'All' if count == population else 'The best'} {count} cars of {generation}"
 
-    def _world(self, venue: Venue, limit_s: float) -> World:
-        trials, ground = self.snapshot.trials, venue.ground
+    def _world(self, track: PreviewTrack, limit_s: float) -> World:
+        trials, prepared = self.snapshot.trials, track.prepared
         genomes = np.array([each.genome for each in self.entrants])
         values, count = self._genes.values(genomes).copy(), len(genomes)
         hues = self._genes.named(genomes).get(COLOUR)
         values[:, HUE] = -1 if hues is None else hues[:, 0]
-        group = ground.group.with_rules(trials.rules.model_copy(update={"time_limit_s": limit_s}))
-        squads, start = [Squad(group, list(range(count)), values)], ground.places.on_the_line(1)
+        group = prepared.group.with_rules(trials.rules.model_copy(update={"time_limit_s": limit_s}))
+        batches, start = (
+            [CarBatch(group, list(range(count)), values)],
+            prepared.places.on_the_line(1),
+        )
         labels, key = (
             [each.label for each in self.entrants],
             (trials.seed, self.snapshot.generation),
         )
-        if not venue.traffic:
+        if not track.traffic:
             entries = np.tile(make_entries(group.course, start, key), count)
-            return World(group.track, squads, [entries], labels)
+            return World(group.track, batches, [entries], labels)
         settings = trials.settings.model_copy(update={"obstacles": 0})
-        line_up = venue.traffic.line_up(start, 1, settings, key)
+        line_up = track.traffic.line_up(start, 1, settings, key)
         for rival, own, rows in zip(
-            trials.rivals, venue.traffic.groups, line_up.values, strict=True
+            trials.rivals, track.traffic.groups, line_up.values, strict=True
         ):
             members = list(range(len(labels), len(labels) + rival.cars))
-            squads.append(Squad(own, members, rows[np.arange(rival.cars) % len(rows)]))
+            batches.append(CarBatch(own, members, rows[np.arange(rival.cars) % len(rows)]))
             labels += [f"Opponent {member}" for member in members]
-        return World(group.track, squads, line_up.entries, labels, solid=True)
+        return World(group.track, batches, line_up.entries, labels, solid=True)
 
     def prolong(self) -> None:
         """Someone has put a car down, and wants to see what it does."""

@@ -232,8 +232,8 @@ class TrainRoom(ShowRoom):
     def _publish_settings(self) -> None:
         trainer = self._running
         (at, wishes), job, run = trainer.state(), trainer.training.job, trainer.training.name
-        usual, population = self._usual or job.recipe, len(at.brood.scores)
-        sliders = sliders_of(at.recipe, usual, at.generation, population, at.brood.time_limit_s)
+        usual, population = self._usual or job.recipe, len(at.scored.scores)
+        sliders = sliders_of(at.recipe, usual, at.generation, population, at.scored.time_limit_s)
         for slider in sliders:
             if slider.key in wishes.settings:
                 slider.value, slider.pending = wishes.settings[slider.key], True

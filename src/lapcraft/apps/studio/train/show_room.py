@@ -10,7 +10,7 @@ from pydantic import Field
 from lapcraft.apps.studio.places import Place, save_at
 from lapcraft.apps.studio.room import Destination, Work, command
 from lapcraft.apps.studio.train.curve import progress_of
-from lapcraft.apps.studio.train.generation_preview import Entrant, Parade, Venue
+from lapcraft.apps.studio.train.generation_preview import Entrant, GenerationPreview, PreviewTrack
 from lapcraft.apps.studio.train.topics import Focus, Progress
 from lapcraft.apps.studio.train.trainer import Trainer, Wishes
 from lapcraft.apps.studio.world.live_room import LiveRoom
@@ -34,8 +34,8 @@ class ShowRoom(LiveRoom):
         super().__init__(studio, name)
         self.rate = _WATCHING_RATE
         self._trainer: Trainer | None = None
-        self._parade: Parade | None = None
-        self._venue: Venue | None = None
+        self._preview: GenerationPreview | None = None
+        self._track: PreviewTrack | None = None
         self._guest: Entrant | None = None
         self._waiting, self._unshown_s, self._focus = False, 0.0, -1
         self._saved: tuple[object, str] = None, ""
@@ -43,7 +43,7 @@ class ShowRoom(LiveRoom):
         """The generation at which training waits."""
 
     def show_training(self, trainer: Trainer) -> None:
-        self._trainer, self._parade, self._venue, self._guest = trainer, None, None, None
+        self._trainer, self._preview, self._track, self._guest = trainer, None, None, None
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -51,7 +51,7 @@ class ShowRoom(LiveRoom):
         if not (trainer := self._trainer):
             return
         due = self._waiting or self._stopped or not self._flat_out
-        if not self._parade or (trainer.latest is not self._parade.snapshot and due):
+        if not self._preview or (trainer.latest is not self._preview.snapshot and due):
             self._put_on_show()
         self.publish_run()
         self._publish_progress()
@@ -85,11 +85,11 @@ class ShowRoom(LiveRoom):
     @command
     def save(self, best: bool = False) -> str:
         """Save the selected car, or else the run's best, with its place. Returns its name."""
-        at, parade = self._running.latest, self._parade
-        if best or self.selected is None or parade is None:
+        at, preview = self._running.latest, self._preview
+        if best or self.selected is None or preview is None:
             driver, wish = at.trials.genes.driver(at.champion), f"generation-{at.generation}"
         else:
-            driver, wish = parade.driver(self.selected), self.live.labels[self.selected].lower()
+            driver, wish = preview.driver(self.selected), self.live.labels[self.selected].lower()
         library, place = self.studio.library, self.place
         if (driver, place) != self._saved[0] or not (library.folder / self._saved[1]).exists():
             name = save_at(library, driver, place, f"{place.track.name}-{wish}")
@@ -113,25 +113,25 @@ class ShowRoom(LiveRoom):
     def _put_on_show(self) -> None:
         at, wishes = self._running.state()
         first = at.position.tracks[0]
-        if not self._venue or self._venue.trials is not at.trials:
-            self._venue = Venue(at.trials, self._running.training.job.tracks[first])
+        if not self._track or self._track.trials is not at.trials:
+            self._track = PreviewTrack(at.trials, self._running.training.job.tracks[first])
         guest = self._guest
-        parade = Parade(self._venue, at, guest, sample=self._flat_out)
+        preview = GenerationPreview(self._track, at, guest, sample=self._flat_out)
         boxes = wishes.obstacles.get(first, at.trials.tracks[0].obstacles)
-        if self.world and self.world.track is parade.world.track and _boxes(self.world) == boxes:
+        if self.world and self.world.track is preview.world.track and _boxes(self.world) == boxes:
             numbered = self.world.boxes  # So that one can be dragged from show to show.
         else:
             numbered = dict(enumerate(boxes))
-        if numbered != parade.world.boxes:
-            parade.world.set_boxes(numbered)
-        self._parade, self._waiting, self._focus = parade, False, -1
-        self.set_world(parade.world, selected=len(parade.entrants) - 1 if guest else None)
+        if numbered != preview.world.boxes:
+            preview.world.set_boxes(numbered)
+        self._preview, self._waiting, self._focus = preview, False, -1
+        self.set_world(preview.world, selected=len(preview.entrants) - 1 if guest else None)
         self._publish_focus()
 
     def _call_next(self, *, past_the_stop: bool = False) -> None:
-        trainer, parade = self._running, self._parade
+        trainer, preview = self._running, self._preview
         self._waiting = True
-        if parade and trainer.latest is not parade.snapshot:
+        if preview and trainer.latest is not preview.snapshot:
             self.catch_up()
         elif self._stopped and not past_the_stop:
             self._put_on_show()
@@ -141,19 +141,19 @@ class ShowRoom(LiveRoom):
     def publish_clock(self) -> None:
         """Every change of speed, play and pause comes through here."""
         super().publish_clock()
-        if not (trainer := self._trainer) or not (parade := self._parade):
+        if not (trainer := self._trainer) or not (preview := self._preview):
             return
         racing = self._flat_out and self.playing
         if racing:
             trainer.keep_soon()
-        awaited = parade.snapshot.generation + self._waiting
+        awaited = preview.snapshot.generation + self._waiting
         trainer.go_on(max(awaited, self._stop) if racing else awaited, flat_out=racing)
-        if parade.sample != self._flat_out:
+        if preview.sample != self._flat_out:
             self._put_on_show()
             self._publish_progress()
 
     def tick(self, elapsed_s: float) -> None:
-        if not (self._parade and self.playing):
+        if not (self._preview and self.playing):
             return
         if not self._flat_out:
             self.drive_for(elapsed_s * self.rate)
@@ -166,36 +166,36 @@ class ShowRoom(LiveRoom):
 
     def drive_for(self, seconds: float) -> None:
         super().drive_for(seconds)
-        if parade := self._parade:
+        if preview := self._preview:
             self._publish_focus()
-            stale = parade.sample and parade.world.time_s > _SAMPLE_S
-            if not self._waiting and (stale or parade.is_over()):
+            stale = preview.sample and preview.world.time_s > _SAMPLE_S
+            if not self._waiting and (stale or preview.is_over()):
                 self._call_next()
 
     def boxes_changed(self) -> None:
-        if self._parade:
-            first = self._parade.snapshot.position.tracks[0]
+        if self._preview:
+            first = self._preview.snapshot.position.tracks[0]
             self._running.wish(Wishes({}, {first: _boxes(self.live)}))
             self.publish_run()
 
     def car_moved(self, car: int) -> None:
-        if self._parade:
-            self._parade.prolong()
+        if self._preview:
+            self._preview.prolong()
 
     def car_selected(self) -> None:
-        if self._parade:
-            self._guest = None if self.selected is None else self._parade.entrant(self.selected)
+        if self._preview:
+            self._guest = None if self.selected is None else self._preview.entrant(self.selected)
             self._focus = -1
             self._publish_focus()
 
     def _publish_focus(self) -> None:
         car = self.live.leader() if self.selected is None else self.selected
-        if self._parade and car != self._focus:
+        if self._preview and car != self._focus:
             self._focus = car
-            self.publish("focus", self._parade.focus(car, selected=self.selected is not None))
+            self.publish("focus", self._preview.focus(car, selected=self.selected is not None))
 
     def _publish_progress(self) -> None:
-        trainer, showing = self._running, self._parade.showing if self._parade else ""
+        trainer, showing = self._running, self._preview.showing if self._preview else ""
         self.publish("progress", progress_of(trainer.training.history, trainer.latest, showing))
 
 

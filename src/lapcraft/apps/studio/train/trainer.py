@@ -14,7 +14,7 @@ from lapcraft.apps.studio.train.open_ended import OpenEnded
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import fenced
 from lapcraft.io.settings import Document
-from lapcraft.learn.evolution.evolution import Brood
+from lapcraft.learn.evolution.evolution import ScoredGeneration
 from lapcraft.learn.evolution.schedule import Change, Position, Schedule
 from lapcraft.learn.evolution.trials import Trials
 from lapcraft.learn.recipes.recipe import Recipe
@@ -33,7 +33,7 @@ class Snapshot(NamedTuple):
     """A training after one of its generations. Another thread can read it at leisure."""
 
     generation: int
-    brood: Brood
+    scored: ScoredGeneration
     trials: Trials
     position: Position
     recipe: Recipe

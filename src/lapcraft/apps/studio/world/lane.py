@@ -58,5 +58,5 @@ class Lane(NamedTuple):
         mine, theirs = self.fleet.group.setup, old.fleet.group.setup
         if not np.array_equal(mine.driver_table, theirs.driver_table):
             self.rows("memory")[:] = 0  # It held a place along another path.
-        if not mine.plugs.recover:
+        if not mine.stages.recover:
             self.set(leg=0)

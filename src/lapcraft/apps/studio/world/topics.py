@@ -100,7 +100,7 @@ class Laps(Shown):
 
 def scene_of(world: World, track: Any = None) -> Scene:
     """`track` is that of an earlier scene of the same track, which is slow to make."""
-    marks = marks_of(world.squads[0].group)
+    marks = marks_of(world.batches[0].group)
     return Scene(
         track=track or scene_data(world.track) | scenery_data(world.track) | {"obstacles": []},
         marks=Marks(
@@ -113,7 +113,7 @@ def scene_of(world: World, track: Any = None) -> Scene:
 def cars_of(world: World, edition: int, player: int | None) -> Cars:
     paths: list[Any] = []
     followed: dict[int, int] = {}
-    for group, members, _ in world.squads:
+    for group, members, _ in world.batches:
         if (path := path_of(group)) is not None:
             kept = np.append(np.arange(0, len(path) - 1, 1 + len(path) // _MOST_PATH_NODES), -1)
             nodes = (path[kept] - world.origin).round(3).tolist()

@@ -24,9 +24,9 @@ from lapcraft.sim.engine.parameters import Parameters, Values
 from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.engine.state import OWN_LINE
-from lapcraft.sim.racing.car_batches import Squad, form_squads, on_one_clock
+from lapcraft.sim.racing.car_batches import CarBatch, form_batches, on_one_clock
 from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.stalls import Marshal
+from lapcraft.sim.racing.stalls import StallMonitor
 from lapcraft.view.web.scene import origin_of
 
 LIFTED = len(Ending)
@@ -44,19 +44,19 @@ class World:
     def __init__(
         self,
         track: Track,
-        squads: Sequence[Squad],
+        batches: Sequence[CarBatch],
         entries: Sequence[NDArray[Any]],
         labels: Sequence[str] = (),
         *,
         solid: bool = False,
         restart: bool = False,
     ) -> None:
-        """Each squad has an entry for each of its members. With `restart`, ended cars try again."""
+        """Each batch has an entry for each of its members. With `restart`, ended cars try again."""
         self.track, self.origin, self.solid, self.restart = track, origin_of(track), solid, restart
-        order = np.argsort(np.concatenate([squad.members for squad in squads]))
+        order = np.argsort(np.concatenate([batch.members for batch in batches]))
         self._entries = np.concatenate(entries)[order]
         self.count, self.steps = len(order), 0
-        self.step_s = squads[0].group.setup.step_s
+        self.step_s = batches[0].group.setup.step_s
         self.labels = list(labels) or [f"Car {car + 1}" for car in range(self.count)]
         self.boxes = dict(enumerate(track.obstacles))
         """By a number that each keeps. Change them with `set_boxes`."""
@@ -71,7 +71,7 @@ class World:
         self._counted, self._placings = np.zeros((2, self.count), np.int64)
         self._ended_at: dict[int, int] = {}
         self._leader = self._looked_at = 0
-        self._assemble(squads)
+        self._assemble(batches)
 
     @classmethod
     def of_drivers(
@@ -91,15 +91,15 @@ class World:
         if starts is None and not solid:
             starts = [own.starts[0] for own in tracks or [track] * len(drivers)]
         contest = Contest(drivers, track, (seed,), starts=starts, tracks=tracks)
-        return cls(track, contest.squads, contest.entries, labels, solid=solid, restart=restart)
+        return cls(track, contest.batches, contest.entries, labels, solid=solid, restart=restart)
 
     @classmethod
     def of_batch(
         cls, group: Group, values: Values, entries: NDArray[Any], labels: Sequence[str] = ()
     ) -> Self:
         """Ghosts that drive just as `group.roll_out(entries, values)` does."""
-        squad = Squad(group, list(range(len(entries))), values[entries["values"]])
-        return cls(group.track, [squad], [entries], labels)
+        batch = CarBatch(group, list(range(len(entries))), values[entries["values"]])
+        return cls(group.track, [batch], [entries], labels)
 
     @property
     def time_s(self) -> float:
@@ -134,12 +134,12 @@ class World:
 
     def bodies(self) -> Floats:
         """(cars, 3): length, width and hue, which is below 0 for a car that has none."""
-        parts = [squad.values[:, [LENGTH, WIDTH, HUE]] for squad in self.squads]
+        parts = [batch.values[:, [LENGTH, WIDTH, HUE]] for batch in self.batches]
         return np.concatenate(parts)[self._order].astype(float)
 
     def driver_of(self, car: int) -> Driver:
         """As it drives here: on the common physics step, and under this world's rules."""
-        group, members, values = next(squad for squad in self.squads if car in squad.members)
+        group, members, values = next(batch for batch in self.batches if car in batch.members)
         return group.parameters.driver_with(values[members.index(car)])
 
     def leader(self) -> int:
@@ -177,9 +177,9 @@ class World:
             for fleet in self.fleets:
                 fleet.step(None, steps)
         self.steps += steps
-        if self._marshal and self.steps - self._looked_at >= self._marshal.interval_steps:
+        if self._stalls and self.steps - self._looked_at >= self._stalls.interval_steps:
             self._looked_at = self.steps
-            self._marshal.look()
+            self._stalls.look()
         self._time_laps()
         if self.restart:
             self._restart_ended()
@@ -191,7 +191,7 @@ class World:
 
     def set_drivers(self, drivers: Mapping[int, Driver]) -> None:
         """Give some cars other drivers, bodies or sensors. Their runs go on from where they are."""
-        clock, *timed = on_one_clock([self.squads[0].group.parameters.driver, *drivers.values()])
+        clock, *timed = on_one_clock([self.batches[0].group.parameters.driver, *drivers.values()])
         if clock.car.step_s != self.step_s:
             raise InputError("This driver needs a finer physics step. Start again with it.")
         pairs = zip(drivers, timed, strict=True)
@@ -271,30 +271,30 @@ class World:
     def _clock_steps(self) -> int:
         return (int(self._entries["clock_steps"][0]) + self.steps) % _CLOCK_WRAPS
 
-    def _assemble(self, squads: Sequence[Squad]) -> None:
-        self.squads = list(squads)
-        self.fleets = [Fleet(group, values, len(members)) for group, members, values in squads]
-        self._order = np.argsort(np.concatenate([squad.members for squad in squads]))
+    def _assemble(self, batches: Sequence[CarBatch]) -> None:
+        self.batches = list(batches)
+        self.fleets = [Fleet(group, values, len(members)) for group, members, values in batches]
+        self._order = np.argsort(np.concatenate([batch.members for batch in batches]))
         lanes = [Lane(fleet, car) for fleet in self.fleets for car in range(fleet.count)]
         self.lanes = [lanes[at] for at in self._order]
         """For each car. `set_drivers` replaces them all."""
-        sizes, groups = [fleet.count for fleet in self.fleets], [squad.group for squad in squads]
+        sizes, groups = [fleet.count for fleet in self.fleets], [batch.group for batch in batches]
         origins = np.repeat([group.course.origin for group in groups], sizes, axis=0)
         self._shifts = origins[self._order] - self.origin
         levels = [group.setup.around.levels for group in groups]
         self._levels = np.concatenate(levels)
         self._first_levels = np.repeat(np.cumsum([0, *map(len, levels[:-1])]), sizes)[self._order]
         self._races = Races(self.fleets) if self.solid else None
-        self._marshal = Marshal(self._races) if self._races else None
-        for fleet, squad in zip(self.fleets, squads, strict=True):
-            fleet.enter(np.arange(fleet.count), self._entries[squad.members])
+        self._stalls = StallMonitor(self._races) if self._races else None
+        for fleet, batch in zip(self.fleets, batches, strict=True):
+            fleet.enter(np.arange(fleet.count), self._entries[batch.members])
         if self.meddled:
             self._put_boxes()
         self._observe()
 
     def _retune(self, car: int, driver: Driver) -> bool:
         """If only the decision's own numbers differ, which is much quicker, write them in place."""
-        group, _, values = next(squad for squad in self.squads if car in squad.members)
+        group, _, values = next(batch for batch in self.batches if car in batch.members)
         layout, first, lane = Parameters(driver), group.parameters.driver, self.lanes[car]
         if type(driver.driver) is not type(first.driver) or layout.rows != group.parameters.rows:
             return False
@@ -314,16 +314,16 @@ class World:
     def _regroup(self, drivers: Mapping[int, Driver]) -> None:
         cars, old = list(drivers), self.lanes
         timed = list(drivers.values())
-        squads = [
-            Squad(group, [cars[member] for member in members], values)
-            for group, members, values in form_squads(
+        batches = [
+            CarBatch(group, [cars[member] for member in members], values)
+            for group, members, values in form_batches(
                 timed, [old[c].fleet.group.track for c in cars]
             )
         ]
-        for group, members, values in self.squads:
+        for group, members, values in self.batches:
             if kept := [at for at, car in enumerate(members) if car not in drivers]:
-                squads.append(Squad(group, [members[at] for at in kept], values[kept]))
-        self._assemble(sorted(squads, key=lambda squad: min(squad.members)))
+                batches.append(CarBatch(group, [members[at] for at in kept], values[kept]))
+        self._assemble(sorted(batches, key=lambda batch: min(batch.members)))
         for lane, before in zip(self.lanes, old, strict=True):
             lane.take_over(before)
 

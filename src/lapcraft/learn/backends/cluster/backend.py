@@ -11,11 +11,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lapcraft.learn.backends.cluster.cluster import Call, Cluster
+from lapcraft.learn.backends.cluster.cluster import Cluster, RemoteCall
 from lapcraft.learn.backends.cluster.connect import connect
 from lapcraft.learn.backends.cluster.shares import Share, share_out
-from lapcraft.learn.backends.cluster.worker import Order, Packed, forget, settings_parcel
-from lapcraft.learn.evolution.backend import HERE, Driven, Trial, Venue
+from lapcraft.learn.backends.cluster.worker import (
+    PackedResult,
+    TrialRequest,
+    forget,
+    settings_parcel,
+)
+from lapcraft.learn.evolution.backend import HERE, Backend, Trial, TrialResult
 from lapcraft.learn.evolution.trials import Trials
 from lapcraft.learn.evolution.variety import TrackKey
 from lapcraft.model.tracks.track import Floats, Track
@@ -23,20 +28,22 @@ from lapcraft.sim.engine.group import Outcome
 
 
 @contextmanager
-def venue_at(address: str | None, threads: int | None, otherwise: Venue = HERE) -> Iterator[Venue]:
+def backend_at(
+    address: str | None, threads: int | None, otherwise: Backend = HERE
+) -> Iterator[Backend]:
     """The cluster at `address`, if one is given."""
     with connect(address, threads) as cluster:
         if cluster is None:
             yield otherwise
             return
-        venue = ClusterVenue(cluster)
+        backend = ClusterBackend(cluster)
         try:
-            yield venue
+            yield backend
         finally:
-            cluster.tell_all(partial(forget, venue.run))
+            cluster.tell_all(partial(forget, backend.run))
 
 
-class ClusterVenue(Venue):
+class ClusterBackend(Backend):
     def __init__(self, cluster: Cluster) -> None:
         self.cluster, self.run = cluster, uuid.uuid4().hex
         self._numbers = itertools.count()
@@ -54,7 +61,7 @@ class ClusterVenue(Venue):
         self._pack(trials)
         self._answers(idle, [], np.zeros((0, trials.genes.size)))
 
-    def hold(self, trials: Trials, due: Sequence[Trial], genomes: Floats) -> list[Driven]:
+    def hold(self, trials: Trials, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
         scoring = due[0].kind == "score"
         if len(due) == 1 and not scoring:  # A few cars on one track do not pay for the trip.
             return super().hold(trials, due, genomes)
@@ -63,7 +70,7 @@ class ClusterVenue(Venue):
         starts = trials.settings.starts if scoring else 1
         shares = share_out(holders, len(genomes), starts, self.cluster.threads())
         answers = self._answers(shares, due, genomes)
-        parts: list[list[Driven]] = [[] for _ in due]
+        parts: list[list[TrialResult]] = [[] for _ in due]
         for share, (worker, results) in zip(shares, answers, strict=True):
             for at, packed in zip(share.trials, results, strict=True):
                 parts[at].append(packed.unpacked())
@@ -72,13 +79,13 @@ class ClusterVenue(Venue):
 
     def _answers(
         self, shares: Sequence[Share], due: Sequence[Trial], genomes: Floats
-    ) -> list[tuple[str, list[Packed]]]:
+    ) -> list[tuple[str, list[PackedResult]]]:
         """A share that reaches a worker without its parcels goes again, with them all."""
 
-        def call(share: Share, known: set[int]) -> Call:
+        def call(share: Share, known: set[int]) -> RemoteCall:
             parcels = {at: self._parcels[at] for at in self._parcels.keys() - known}
             own = [due[at] for at in share.trials], genomes[share.genomes]
-            return Call(Order(self.run, self._settings, parcels, *own), share.worker)
+            return RemoteCall(TrialRequest(self.run, self._settings, parcels, *own), share.worker)
 
         first = [call(share, self._delivered[share.worker]) for share in shares]
         answers = {at: (worker, results) for at, worker, results in self.cluster.answers(first)}
@@ -100,8 +107,8 @@ class ClusterVenue(Venue):
         self._holders.clear()
 
 
-def _joined(parts: Sequence[Driven]) -> Driven:
+def _joined(parts: Sequence[TrialResult]) -> TrialResult:
     if len(parts) == 1:
         return parts[0]
     fields = zip(*(part.outcome for part in parts), strict=True)
-    return Driven(Outcome(*map(np.concatenate, fields)), sum(part.car_steps for part in parts))
+    return TrialResult(Outcome(*map(np.concatenate, fields)), sum(part.car_steps for part in parts))

@@ -17,7 +17,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
-from lapcraft.learn.backends.cluster.remote_call import Reply, errand
+from lapcraft.learn.backends.cluster.remote_call import Reply, remote_call
 from lapcraft.learn.backends.cluster.stamp import check_alike, stamp
 
 PATIENCE_S = 60.0
@@ -34,7 +34,7 @@ class ClusterLost(ConnectionError):
     """The cluster can do no more work."""
 
 
-class Call(NamedTuple):
+class RemoteCall(NamedTuple):
     job: Callable[[], Any]
     worker: str | None = None
     """The address of the worker that suits it best. Any other may still be given it."""
@@ -53,7 +53,7 @@ class Meter:
 class Cluster:
     def __init__(self, client: Any, address: str) -> None:
         self._client, self.address, self.meter = client, address, Meter()
-        self._errand = errand()
+        self._remote_call = remote_call()
         self._workers: dict[str, Any] = {}
         self._next_look = 0.0
 
@@ -61,7 +61,7 @@ class Cluster:
         """Refuse unlike workers now. One that joins later is refused when it is first used."""
         self.threads()
         versions = self._ask(self._client.get_versions)
-        # An errand is bytecode, which another Python cannot even load.
+        # An remote_call is bytecode, which another Python cannot even load.
         for address, found in ((None, versions["scheduler"]), *versions["workers"].items()):
             who = self._name(address) if address else f"The scheduler at {self.address}"
             check_alike(who, _python(found["host"]["python"]), _python(platform.python_version()))
@@ -90,7 +90,7 @@ class Cluster:
 
     def each(self, jobs: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
         """Each job's index and result, as they finish. They start in order."""
-        for index, _, result in self.answers([Call(job) for job in jobs]):
+        for index, _, result in self.answers([RemoteCall(job) for job in jobs]):
             yield index, result
 
     def in_batches(self, jobs: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
@@ -100,7 +100,7 @@ class Cluster:
         for number, results in self.each(batches):
             yield from enumerate(results, number * size)
 
-    def answers(self, calls: Sequence[Call]) -> Iterator[tuple[int, str, Any]]:
+    def answers(self, calls: Sequence[RemoteCall]) -> Iterator[tuple[int, str, Any]]:
         """Each call's index, the address of the worker that made it, and its result."""
         payloads = [pickle.dumps(call.job, pickle.HIGHEST_PROTOCOL) for call in calls]
         self.meter.calls += len(calls)
@@ -132,12 +132,12 @@ class Cluster:
         where = {"workers": [worker], "allow_other_workers": True} if worker else {}
         key = f"lapcraft-{uuid.uuid4().hex}"
         task = self._client.submit(
-            self._errand, stamp(), payload, key=key, priority=priority, **where
+            self._remote_call, stamp(), payload, key=key, priority=priority, **where
         )
         return await self._client.gather(task)
 
     async def _on_all(self, payload: bytes) -> list[Reply]:
-        replies = await self._client.run(self._errand, stamp(), payload, on_error="ignore")
+        replies = await self._client.run(self._remote_call, stamp(), payload, on_error="ignore")
         return list(replies.values())
 
     def _opened(self, reply: Reply) -> tuple[str, Any]:

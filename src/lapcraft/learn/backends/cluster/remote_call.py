@@ -12,7 +12,7 @@ Reply = tuple[str, Stamp, bytes]
 """The worker's address, its stamp, and what `perform` gave if it was called."""
 
 
-def errand() -> Callable[..., Reply]:
+def remote_call() -> Callable[..., Reply]:
     """The function that Dask runs.
 
     An inner function is pickled whole and not by name. So the scheduler needs no Lapcraft, and

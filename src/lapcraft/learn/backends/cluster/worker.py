@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.evolution.backend import Driven, Trial
+from lapcraft.learn.evolution.backend import Trial, TrialResult
 from lapcraft.learn.evolution.trials import Trials
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -31,21 +31,21 @@ _kept: OrderedDict[str, _Kept] = OrderedDict()
 _lock = threading.Lock()
 
 
-class Packed(NamedTuple):
-    """A `Driven` without the columns of laps that nobody drove, which are most of its bytes."""
+class PackedResult(NamedTuple):
+    """A `TrialResult` without the columns of laps that nobody drove, which are most of it."""
 
-    driven: Driven
+    driven: TrialResult
     laps_kept: int
 
     @classmethod
-    def of(cls, driven: Driven) -> "Packed":
+    def of(cls, driven: TrialResult) -> "PackedResult":
         outcome = driven.outcome
         laps_s = outcome.laps_s[:, : outcome.laps.max(initial=0)]
         return cls(
             driven._replace(outcome=outcome._replace(laps_s=laps_s)), outcome.laps_s.shape[1]
         )
 
-    def unpacked(self) -> Driven:
+    def unpacked(self) -> TrialResult:
         outcome = self.driven.outcome
         laps_s = np.zeros((len(outcome.laps), self.laps_kept))
         laps_s[:, : outcome.laps_s.shape[1]] = outcome.laps_s
@@ -53,7 +53,7 @@ class Packed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Order:
+class TrialRequest:
     run: str
     settings: int
     """The number of the parcel that `settings_parcel` made."""
@@ -62,13 +62,13 @@ class Order:
     due: Sequence[Trial]
     genomes: Floats
 
-    def __call__(self) -> list[Packed] | None:
+    def __call__(self) -> list[PackedResult] | None:
         """None if it lacks a parcel."""
         with _lock:
             trials = self._trials()
         if trials is None:
             return None
-        return list(map(Packed.of, trials.drive(self.due, self.genomes))) if self.due else []
+        return list(map(PackedResult.of, trials.drive(self.due, self.genomes))) if self.due else []
 
     def _trials(self) -> Trials | None:
         kept = _kept[self.run] = _kept.pop(self.run, _Kept())

@@ -9,7 +9,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.learn.backends.gpu.device import Device, find_cuda
 from lapcraft.learn.backends.gpu.program import built_in
 from lapcraft.learn.backends.gpu.self_check import check_against_cpu
-from lapcraft.learn.evolution.backend import Driven, Trial, Venue
+from lapcraft.learn.evolution.backend import Backend, Trial, TrialResult
 from lapcraft.learn.evolution.prepared_track import Batch
 from lapcraft.learn.evolution.trials import Trials
 from lapcraft.model.drivers.driver import Driver
@@ -26,7 +26,7 @@ MOST_SIGNALS = 512
 _log = logging.getLogger("lapcraft")
 
 
-class Cuda(Venue):
+class CudaBackend(Backend):
     """Raises InputError if there is no GPU."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class Cuda(Venue):
             self._device.roll_out([Batch(group.with_rules(rules), entries, values)])
             self._compiled.add(key)
 
-    def hold(self, trials: Trials, due: Sequence[Trial], genomes: Floats) -> list[Driven]:
+    def hold(self, trials: Trials, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
         self._scoring = due[0].kind == "score"
         return super().hold(trials, due, genomes)
 
@@ -75,7 +75,7 @@ class Cuda(Venue):
     def _checked(self, batch: Batch) -> Batch:
         group = batch.group
         self.admit(group.parameters.driver, opponents=False, obstacles=bool(group.track.obstacles))
-        group.make_runs(batch.entries[:0], batch.values)  # The values may call for another plug.
+        group.make_runs(batch.entries[:0], batch.values)  # The values may call for another stage.
         if (key := built_in(group)) not in self._trusted:
             check_against_cpu(self._device, batch)
             self._trusted.add(key)

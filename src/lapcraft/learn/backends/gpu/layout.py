@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from lapcraft.compiler.lanes import LANES
 from lapcraft.compiler.translate.arithmetic import converted, worked
 from lapcraft.compiler.translate.program import Element, Expression, Known, Member, Storage, Type
-from lapcraft.compiler.translate.values import Field, Records, Strided
+from lapcraft.compiler.translate.values import RecordField, Records, Strided
 from lapcraft.sim.engine.course import WAYPOINT, Course
 from lapcraft.sim.engine.gates import GATE
 from lapcraft.sim.engine.setup import Limits
@@ -26,7 +26,7 @@ Arrays = dict[str, NDArray[Any]]
 
 WARP = 32
 """Each parameter of this many cars lies together, so that a warp reads it in one go."""
-COLUMN = Field(Member("column", "int"))
+COLUMN = RecordField(Member("column", "int"))
 """Where a thread's first parameter is."""
 VARYING_LIMITS = ("laps", "steps", "stall_steps")
 _COURSE_FLOATS = ("gate_spacing_m", "length_m", "cells_per_m", "sight_m", "touch_m")
@@ -43,7 +43,7 @@ class Bundle:
         vars(self).update(parts)
 
 
-class Rows(Records):
+class DeviceRows(Records):
     """Records of four-byte fields, as two arrays with the same bits: floats, and integers."""
 
     def __init__(
@@ -82,10 +82,10 @@ def course_in_kernel() -> Bundle:
     floats = _numbers("course_floats", _COURSE_FLOATS, "float")
     ints = _numbers("course_ints", _COURSE_INTS, "int")
     walls = Bundle(
-        chunks=Rows("walls", CHUNK),
+        chunks=DeviceRows("walls", CHUNK),
         strips=strided(Storage("strips"), 0, 2, LANES),
         joins=Storage("joins", type="int"),
-        regions=Rows("regions", REGION),
+        regions=DeviceRows("regions", REGION),
         tiles=strided(Storage("tiles", type="int"), 0, ints.tiles_across, ints.tiles_across),
         cells=strided(Storage("cells", type="int"), 0, TILE * TILE),
         cells_per_m=floats.cells_per_m,
@@ -94,12 +94,12 @@ def course_in_kernel() -> Bundle:
     )
     return Bundle(
         walls=walls,
-        gates=Rows("gates", GATE, ints.gate_count),
+        gates=DeviceRows("gates", GATE, ints.gate_count),
         gate_spacing_m=floats.gate_spacing_m,
         start_gate=ints.start_gate,
         length_m=floats.length_m,
         closed=converted(ints.closed, "bool"),
-        waypoints=Rows("waypoints", WAYPOINT, ints.waypoint_count),
+        waypoints=DeviceRows("waypoints", WAYPOINT, ints.waypoint_count),
         next_waypoints=Storage("next_waypoints", type="int"),
     )
 
@@ -134,9 +134,9 @@ def parameters_in_kernel(count: int) -> Strided:
 
 def runs_in_kernel(parameter_count: int) -> Bundle:
     return Bundle(
-        entries=Rows("entries", ENTRY),
+        entries=DeviceRows("entries", ENTRY),
         values=strided(Storage("values"), 0, parameter_count),
-        results=Rows("results", RESULT),
+        results=DeviceRows("results", RESULT),
         laps_s=strided(Storage("laps_s"), JOB.run_count, JOB.laps_kept),
     )
 

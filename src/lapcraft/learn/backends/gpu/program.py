@@ -11,20 +11,20 @@ from numpy.typing import NDArray
 
 from lapcraft.compiler import lanes, maths, shuffles
 from lapcraft.compiler.lanes import LANES
-from lapcraft.compiler.stages import UNPLUGGED
+from lapcraft.compiler.stages import NO_STAGE
 from lapcraft.compiler.translate.arithmetic import on_floats
 from lapcraft.compiler.translate.functions import translate
 from lapcraft.compiler.translate.primitives import PRIMITIVES, Dialect
 from lapcraft.compiler.translate.program import Known, Local, Member, Program, Storage
-from lapcraft.compiler.translate.values import Field, Fields, lifted
+from lapcraft.compiler.translate.values import Fields, RecordField, lifted
 from lapcraft.learn.backends.gpu import layout
-from lapcraft.learn.backends.gpu.layout import JOB, VARYING_LIMITS, Bundle, Rows, strided
+from lapcraft.learn.backends.gpu.layout import JOB, VARYING_LIMITS, Bundle, DeviceRows, strided
 from lapcraft.learn.backends.gpu.thread import cast_fan_in_thread, drive_run
 from lapcraft.sim.engine.bounce import bounce
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.rays import cast_fan
-from lapcraft.sim.engine.setup import Plugs, Setup
+from lapcraft.sim.engine.setup import Setup, Stages
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block, make_blocks
 
 _POLYNOMIALS = (maths.sin_cos, maths.tanh, maths.angle_of)
@@ -54,7 +54,7 @@ def program_for(group: Group) -> Program:
     setup, count = group.setup, len(group.parameters.defaults)
     fans, rays = setup.fans.copy(), int(setup.fans["count"].sum())
     fans["even"] = False  # A sweep is only a quicker way to the same distances, on a CPU.
-    aims = Rows("aims", AIM, size=2 * rays)
+    aims = DeviceRows("aims", AIM, size=2 * rays)
     sizes = make_blocks(1, group.parameters, setup)
     readings, signals, memory = (
         Storage(name, getattr(sizes, name).shape[1]) for name in ("readings", "signals", "memory")
@@ -83,17 +83,17 @@ def _setup(group: Group, fans: NDArray[Any]) -> Bundle:
     """Tables are tuples here, so that the loops over them are written out."""
     setup: Setup = group.setup
     driver, known = group.parameters.driver, lifted(setup._replace(around=None))  # type: ignore[arg-type]
-    plugs: dict[str, Any] = dict.fromkeys(Plugs._fields, Known(UNPLUGGED))
-    plugs |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
+    stages: dict[str, Any] = dict.fromkeys(Stages._fields, Known(NO_STAGE))
+    stages |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
     optional = {"pace": decide_at_pace, "bounce": bounce}
-    plugs |= {name: plug for name, plug in optional.items() if getattr(setup.plugs, name)}
+    stages |= {name: stage for name, stage in optional.items() if getattr(setup.stages, name)}
     limits = known.limits._asdict() | {key: getattr(JOB, key) for key in VARYING_LIMITS}
     known = known._replace(
         fans=_as_tuples(fans),
         sensors=_as_tuples(setup.sensors),
         driver_shape=lifted(tuple(setup.driver_shape)),
         limits=Bundle(**limits),
-        plugs=Plugs(**plugs),
+        stages=Stages(**stages),
     )
     return Bundle(**known._asdict())
 
@@ -119,5 +119,5 @@ def _scratch() -> Bundle:
     for key in SCRATCH.names or ():
         name, kind = f"scratch_{key}", getattr(Fields(SCRATCH), key).member.type
         one_row = SCRATCH[key].shape == (LANES,)
-        parts[key] = Field(Member(name, kind)) if one_row else Storage(name, LANES, type=kind)
+        parts[key] = RecordField(Member(name, kind)) if one_row else Storage(name, LANES, type=kind)
     return Bundle(**parts)

@@ -11,7 +11,7 @@ from lapcraft.model.tracks.measure import first_blockage, measured_route
 from lapcraft.model.tracks.pictures.build import driving_line
 from lapcraft.model.tracks.pictures.lines import Middle
 from lapcraft.model.tracks.pictures.regions import Layer, Mask
-from lapcraft.model.tracks.pictures.search import Found, NoRoadError, find_road
+from lapcraft.model.tracks.pictures.search import FoundRoad, NoRoadError, find_road
 from lapcraft.model.tracks.track import Floats, Route, Wall
 
 _SIDES_PX = (1500, 4000)
@@ -39,7 +39,7 @@ def route_between_walls(
     solid = [Wall(points) for points in walls]
     reason = "no way between them"
     for drawn in _attempts(walls):
-        found: Found | None = None
+        found: FoundRoad | None = None
         for side in _SIDES_PX:
             metres = float((high - low).max()) / side
             scale = np.array([metres, -metres])

@@ -13,7 +13,7 @@ from lapcraft.model.tracks.measure import measured_route
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.pictures.junctions import anticlockwise
 from lapcraft.model.tracks.pictures.lines import Middle, smooth_edge
-from lapcraft.model.tracks.pictures.search import Found
+from lapcraft.model.tracks.pictures.search import FoundRoad
 from lapcraft.model.tracks.pictures.side_roads import barred
 from lapcraft.model.tracks.track import Floats, Frame, Route, Track, Wall
 
@@ -85,7 +85,7 @@ def _best_grid(middle: Middle) -> np.intp:
 
 def build_track(
     name: str,
-    found: Found,
+    found: FoundRoad,
     line: Middle,
     landmark: Landmark | None,
     placing: Placing,
@@ -148,7 +148,7 @@ def build_track(
     )
 
 
-def _obstacles(found: Found, walls: int) -> str:
+def _obstacles(found: FoundRoad, walls: int) -> str:
     """What lies on the road, as the end of a sentence."""
     region = found.region
     obstacles = max(walls - 1 - found.middle.closed - found.crosses, 0)
@@ -159,7 +159,7 @@ def _obstacles(found: Found, walls: int) -> str:
     return f", with {' and '.join(words)}" if words else ""
 
 
-def _warnings(found: Found, route: Route, frame: Frame) -> list[str]:
+def _warnings(found: FoundRoad, route: Route, frame: Frame) -> list[str]:
     warnings = []
     if found.branches:
         warnings.append(

@@ -20,7 +20,7 @@ _SMALLEST_SHARE = 0.25
 """Of the largest area's extent. What is smaller is lettering or furniture."""
 
 
-class Found(NamedTuple):
+class FoundRoad(NamedTuple):
     region: Region
     middle: Middle
     branches: bool = False
@@ -50,7 +50,7 @@ class NoRoadError(Exception):
 
 def find_road(
     layers: Sequence[Layer], closed: bool | None, at: Floats | None = None, narrowest: float = 0
-) -> Found:
+) -> FoundRoad:
     """The best road in any layer, or the one at `at`. It is nowhere below `narrowest` pixels.
 
     `closed` insists on a loop or on a road with two ends, and accepts a less likely one.
@@ -59,7 +59,7 @@ def find_road(
     if not candidates:
         raise NoRoadError("a wall there" if at is not None else "no area enclosed by walls")
     smallest = _SMALLEST_SHARE * max(area.extent for area in candidates)
-    roads: list[Found] = []
+    roads: list[FoundRoad] = []
     reasons = []
     for area in sorted(candidates, key=lambda area: -area.pixels):
         # What cannot win is skipped, unless it is large enough to be the winner's other lane.
@@ -84,7 +84,7 @@ def find_road(
     return best._replace(middle=smooth_middle(best.middle, np.vstack(best.region.rings)))
 
 
-def _road_in(area: Area, closed: bool | None, narrowest: float) -> Found:
+def _road_in(area: Area, closed: bool | None, narrowest: float) -> FoundRoad:
     region = cut_out(area, MAX_ISLANDS)
     if region is None:
         raise NoRoadError("that is too thin or too speckled to be a road")
@@ -99,7 +99,7 @@ def _road_in(area: Area, closed: bool | None, narrowest: float) -> Found:
     if way is not None:
         way = trim_ends(way)
         if _is_open_road(way, region, closed is False) and 2 * way.room.min() >= narrowest:
-            return Found(region, way)
+            return FoundRoad(region, way)
     islands = len(region.rings) - 1
     furnished = f", only {islands} small obstacle{'s' * (islands > 1)}," if islands else ""
     if closed:
@@ -107,7 +107,7 @@ def _road_in(area: Area, closed: bool | None, narrowest: float) -> Found:
     raise NoRoadError(f"like a room: it has no loop{furnished} and is not shaped like a road")
 
 
-def _lap(region: Region, loops: list[Middle]) -> Found:
+def _lap(region: Region, loops: list[Middle]) -> FoundRoad:
     """The longest loop, with each other one that can be joined to it."""
     lap, *others = sorted(loops, key=lambda middle: -middle.length)
     branches = crosses = False
@@ -115,7 +115,7 @@ def _lap(region: Region, loops: list[Middle]) -> Found:
         lap, at_crossroads = joined(lap, other, region) or (lap, False)
         crosses |= at_crossroads
         branches |= not at_crossroads
-    return Found(region, lap, branches, crosses)
+    return FoundRoad(region, lap, branches, crosses)
 
 
 def _is_circuit(loop: Loop, region: Region, insisted: bool) -> bool:

@@ -10,7 +10,7 @@ from scipy import ndimage
 from lapcraft.model.tracks.geometry import norm, runs
 from lapcraft.model.tracks.pictures.decode import Picture
 from lapcraft.model.tracks.pictures.regions import Layer, Mask
-from lapcraft.model.tracks.pictures.search import Found
+from lapcraft.model.tracks.pictures.search import FoundRoad
 from lapcraft.model.tracks.track import Floats
 
 _GREENER_BY = 40
@@ -61,7 +61,7 @@ def _closing(road: Mask, radius: float) -> Mask:
     return np.asarray(ndimage.distance_transform_edt(grown)[rim:-rim, rim:-rim] > radius - 1)
 
 
-def cut_in(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
+def cut_in(found: FoundRoad, insisted: bool) -> tuple[Layer, Floats] | None:
     """For an open road whose ends face each other across paint: its layer mended, and where.
 
     A gap in the colour of the ground is a wall, and is left unless a circuit is `insisted` on.
@@ -83,7 +83,7 @@ def cut_in(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
     return replace(layer, mask=layer.mask | under), ends.mean(axis=0)
 
 
-def cut_ahead(found: Found, insisted: bool) -> tuple[Layer, Floats] | None:
+def cut_ahead(found: FoundRoad, insisted: bool) -> tuple[Layer, Floats] | None:
     """The same for paint beyond one end, such as a gantry, after which the road goes on."""
     middle, layer = found.middle, found.region.layer
     if middle.closed:

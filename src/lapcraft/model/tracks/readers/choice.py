@@ -8,7 +8,7 @@ from lapcraft.io.errors import InputError
 _MOST_LISTED = 6
 
 
-class Candidate(NamedTuple):
+class CandidateLine(NamedTuple):
     names: tuple[str, ...]
     """All that the file calls it, the best first."""
     merit: float
@@ -16,7 +16,7 @@ class Candidate(NamedTuple):
 
 
 def choose(
-    candidates: Sequence[Candidate], pick: str | None, source: object
+    candidates: Sequence[CandidateLine], pick: str | None, source: object
 ) -> tuple[int, list[str]]:
     """The index that `pick` names, by a name, a number from 1 or part of a name; or a guess."""
     everything = range(len(candidates))
@@ -43,7 +43,7 @@ def choose(
     return found[0], []
 
 
-def _listed(candidates: Sequence[Candidate], indices: Sequence[int]) -> str:
+def _listed(candidates: Sequence[CandidateLine], indices: Sequence[int]) -> str:
     labels = [
         f"{index + 1}" + "".join(f' "{name[:40]}"' for name in candidates[index].names[:1])
         for index in indices[:_MOST_LISTED]

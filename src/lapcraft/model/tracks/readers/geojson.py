@@ -15,7 +15,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_json
 from lapcraft.model.tracks import gps, limits
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.readers.choice import Candidate, choose
+from lapcraft.model.tracks.readers.choice import CandidateLine, choose
 from lapcraft.model.tracks.track import Floats, Track
 
 _DEPTHS = {"linestring": 0, "multilinestring": 1, "polygon": 1, "multipolygon": 2}
@@ -44,7 +44,9 @@ def read(path: Path, options: TrackOptions) -> Track:
             "Give a file with the circuit as a LineString."
         )
     lines += _circuits_in_pieces(lines)
-    candidates = [Candidate(_names(properties), gps.length_m(line)) for line, properties in lines]
+    candidates = [
+        CandidateLine(_names(properties), gps.length_m(line)) for line, properties in lines
+    ]
     index, guesses = choose(candidates, options.pick, path)
     line, properties = lines[index]
     names = candidates[index].names

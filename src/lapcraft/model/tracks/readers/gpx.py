@@ -11,7 +11,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files import MAX_FILE_BYTES
 from lapcraft.model.tracks import gps, limits
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.readers.choice import Candidate, choose
+from lapcraft.model.tracks.readers.choice import CandidateLine, choose
 from lapcraft.model.tracks.readers.safe_xml import read_xml
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -26,7 +26,7 @@ def read(path: Path, options: TrackOptions) -> Track:
             if len(points) > 1:
                 lines.append(_degrees(points, f"{path}, <{tag}pt>"))
                 name = " ".join((element.findtext("name") or "").split())
-                candidates.append(Candidate((name,) if name else (), gps.length_m(lines[-1])))
+                candidates.append(CandidateLine((name,) if name else (), gps.length_m(lines[-1])))
     if not lines:
         raise InputError(
             f"{path}: has {len(root.findall('wpt'))} waypoints, but no track or route of two "

@@ -22,7 +22,7 @@ from lapcraft.model.tracks.pictures.lines import Middle
 from lapcraft.model.tracks.pictures.map_file import map_file_of
 from lapcraft.model.tracks.pictures.palette import has_edges, layers_of, palette_of
 from lapcraft.model.tracks.pictures.regions import Layer
-from lapcraft.model.tracks.pictures.search import Found, NoRoadError, find_road
+from lapcraft.model.tracks.pictures.search import FoundRoad, NoRoadError, find_road
 from lapcraft.model.tracks.readers import ros_map
 from lapcraft.model.tracks.track import Floats, Frame, Track
 
@@ -75,7 +75,7 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
 
 def _find(
     picture: Picture, closed: bool | None, at: Floats | None
-) -> tuple[Found, Landmark | None, list[Floats]]:
+) -> tuple[FoundRoad, Landmark | None, list[Floats]]:
     """The road, its start line, and each line across it that was taken for paint."""
     palette = palette_of(picture)
     layers = layers_of(picture, palette) if len(palette.colours) else []
@@ -107,7 +107,7 @@ def _find(
 
 def _mended(
     layers: list[Layer], closed: bool | None, at: Floats | None
-) -> tuple[Found, list[Floats]]:
+) -> tuple[FoundRoad, list[Floats]]:
     """The road, carried on under any lines that cut a circuit, and where they are."""
     try:
         found = find_road(layers, None if closed else closed, at)

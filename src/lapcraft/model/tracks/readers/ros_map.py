@@ -17,7 +17,7 @@ from lapcraft.model.tracks.pictures.build import (
 from lapcraft.model.tracks.pictures.decode import Picture, decode
 from lapcraft.model.tracks.pictures.map_file import MapFile, read_map_file
 from lapcraft.model.tracks.pictures.regions import Layer
-from lapcraft.model.tracks.pictures.search import Found, NoRoadError, find_road
+from lapcraft.model.tracks.pictures.search import FoundRoad, NoRoadError, find_road
 from lapcraft.model.tracks.track import Floats, Frame, Track
 
 _UNKNOWN_GREY = 205
@@ -79,7 +79,7 @@ def _layers(picture: Picture, file: MapFile) -> list[Layer]:
 
 def _find(
     layers: list[Layer], options: TrackOptions, at: Floats | None, narrowest: float, path: Path
-) -> Found:
+) -> FoundRoad:
     reasons = []
     for layer in layers:
         try:

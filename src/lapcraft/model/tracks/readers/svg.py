@@ -11,7 +11,7 @@ from lapcraft.model.tracks.centre_line import check_count, guess_closed, guess_w
 from lapcraft.model.tracks.gates import find_gates, line_through
 from lapcraft.model.tracks.geometry import length_of, norm
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.readers.choice import Candidate, choose
+from lapcraft.model.tracks.readers.choice import CandidateLine, choose
 from lapcraft.model.tracks.readers.svg_lines import Line, read_lines
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.smoothing import distinct, resampled, smooth_line
@@ -26,7 +26,9 @@ def read(path: Path, options: TrackOptions) -> Track:
     lines = read_lines(path)
     # A filled shape with no stroke is more often scenery than a road.
     merits = [line.length * (1 if line.stroked else 0.5) for line in lines]
-    candidates = [Candidate(line.names, merit) for line, merit in zip(lines, merits, strict=True)]
+    candidates = [
+        CandidateLine(line.names, merit) for line, merit in zip(lines, merits, strict=True)
+    ]
     index, guesses = choose(candidates, options.pick, path)
     line = lines[index]
     others = sorted(lines[:index] + lines[index + 1 :], key=lambda other: -other.length)
