@@ -1,15 +1,12 @@
 """Decision trees with no loop or branch: every car goes down every tree, a level at a time."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lapcraft.exports.onnx.nodes import NodeList
 from lapcraft.exports.onnx.terms import Scalar, Term, as_term
 from lapcraft.model.drivers.trees import Tree, Trees, rounded_down
-
-if TYPE_CHECKING:
-    from lapcraft.exports.onnx.graph import Graph
 
 
 def forest_controls(kind: Trees, readings: Sequence[Scalar]) -> list[Scalar]:
@@ -24,7 +21,7 @@ def forest_controls(kind: Trees, readings: Sequence[Scalar]) -> list[Scalar]:
     return controls
 
 
-def leaves_reached(graph: "Graph", readings: str, trees: Sequence[Tree]) -> str:
+def leaves_reached(graph: NodeList, readings: str, trees: Sequence[Tree]) -> str:
     """(cars, trees): the value of the leaf that each car reaches.
 
     All the nodes and leaves are in one set of tables, where a leaf leads to itself.

@@ -6,14 +6,12 @@ network's layer is one MatMul however wide it is, which matters where each node 
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from lapcraft.compiler.translate.values import Untranslatable
 from lapcraft.exports.onnx.forest import leaves_reached
+from lapcraft.exports.onnx.nodes import NodeList, OnnxNode
 from lapcraft.exports.onnx.terms import Scalar, Term, as_term, in_order, weighted_sum
 
 OPERATORS = {
@@ -36,12 +34,10 @@ OPERATORS = {
 }
 
 
-class Graph:
+class Graph(NodeList):
     def __init__(self, inputs: Mapping[str, int], outputs: Mapping[str, Sequence[Scalar]]) -> None:
         """Each input has so many columns, and each output has these."""
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self._names: dict[object, str] = {}
+        super().__init__()
         self._widths = dict(inputs)
         self._places: dict[Term, tuple[str, int]] = {}
         """The tensor and column of each term."""
@@ -53,22 +49,7 @@ class Graph:
             self._widths[tensor] = len(group)
             self._places |= {term: (tensor, column) for column, term in enumerate(group)}
         for name, terms in columns.items():
-            self.nodes.append(helper.make_node("Identity", [self._columns(terms)], [name], name))
-
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        key = operator, inputs, *attributes.items()
-        if key not in self._names:
-            name = self._names[key] = f"{operator.lower()}_{len(self.nodes)}"
-            self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
-        return self._names[key]
-
-    def constant(self, values: ArrayLike, dtype: DTypeLike = np.float32) -> str:
-        array = np.asarray(values, dtype)
-        key = array.dtype, array.shape, array.tobytes()
-        if key not in self._names:
-            name = self._names[key] = f"constant_{len(self.constants)}"
-            self.constants.append(numpy_helper.from_array(array, name))
-        return self._names[key]
+            self.nodes.append(OnnxNode("Identity", (self._columns(terms),), name, {}))
 
     def _needs(self, term: Term) -> Sequence[Scalar]:
         if term not in self._operands:

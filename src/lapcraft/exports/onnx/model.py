@@ -9,6 +9,7 @@ from lapcraft.compiler.translate.program import Program
 from lapcraft.exports.driver_class import class_of
 from lapcraft.exports.game_terms import side_sign
 from lapcraft.exports.onnx.forest import forest_controls
+from lapcraft.exports.onnx.graph import Graph
 from lapcraft.exports.onnx.step import READINGS, Step, one_step
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms
 from lapcraft.exports.onnx.unroll import Replacement
@@ -49,22 +50,26 @@ def onnx_model(driver: Driver, game: Game | None = None) -> OnnxModel:
     """
     check_exportable(driver)
     try:
-        from onnx import TensorProto, helper
+        from onnx import TensorProto, helper, numpy_helper
     except ImportError as error:
         raise missing_extra("onnx", "Writing ONNX", error) from None
-    from lapcraft.exports.onnx.graph import Graph
 
     game = game or driver.car.game or Game()
     program = class_of(driver, game, recovery=driver.recovery)
     step = _step(driver, program)
     graph = Graph(*step)
+    nodes = [
+        helper.make_node(each.operator, each.inputs, [each.output], each.output, **each.attributes)
+        for each in graph.nodes
+    ]
+    constants = [numpy_helper.from_array(array, name) for name, array in graph.constants.items()]
     inputs, outputs = (
         [helper.make_tensor_value_info(n, TensorProto.FLOAT, ["batch", w]) for n, w in each.items()]
         for each in (step.inputs, {name: len(row) for name, row in step.outputs.items()})
     )
     wiring = json.dumps(described(driver, game, program, step.memory), indent=1) + "\n"
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "driver", inputs, outputs, graph.constants),
+        helper.make_graph(nodes, "driver", inputs, outputs, constants),
         ir_version=IR_VERSION,
         opset_imports=[helper.make_opsetid("", OPSET)],
         producer_name="lapcraft",
