@@ -12,7 +12,7 @@ from lapcraft.learn.recipes.load import load_job
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.imitation.claims import judge
 from lapcraft.studies.imitation.experiments import LATENCIES_S, ImitationExperiments, Pupil, game
-from lapcraft.studies.imitation.laps import Laps, drive_laps
+from lapcraft.studies.imitation.laps import LapMeasures, drive_laps
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.results import write_results
 
@@ -78,7 +78,11 @@ def test_laps_of_a_ring_are_measured_as_geometry_says(tmp_path):
 
 
 def test_every_verdict_can_go_either_way():
-    good, fair, bad = Laps(100, 80, 0.3, 3, 1), Laps(100, 80, 0.6, 4, 1), Laps(0, None, 2, 9, 1)
+    good, fair, bad = (
+        LapMeasures(100, 80, 0.3, 3, 1),
+        LapMeasures(100, 80, 0.6, 4, 1),
+        LapMeasures(0, None, 2, 9, 1),
+    )
     best, poor, lost = Pupil(0.2, good), Pupil(0.3, fair), Pupil(0.3, bad)
     delayed = dict.fromkeys(LATENCIES_S, fair) | {0: good, LATENCIES_S[-1]: bad}
     published = ImitationExperiments(

@@ -42,7 +42,7 @@ def until(condition):
 @contextmanager
 def looking(room):
     """The room ticks meanwhile, as if a page showed it. Gives that page's outbox."""
-    board, page = room.studio.board, Outbox(lambda: None)
+    board, page = room.context.board, Outbox(lambda: None)
     board.join(page)
     board.look(page, room.name)
     room.wake()

@@ -84,7 +84,7 @@ def test_teach_makes_drivers_that_race(room, visit):
     page.get_by_role("link", name="Download the log").wait_for()
     page.get_by_role("button", name="Teach").click()
     page.get_by_role("table", name="Standings").get_by_text("trees").wait_for()
-    assert lc.load_driver(room.studio.folder / "drivers/taught/trees.json").driver.kind == "trees"
+    assert lc.load_driver(room.library.folder / "drivers/taught/trees.json").driver.kind == "trees"
     until(lambda: room.world.field("progress_m").min() > 3)
     page.get_by_role("button", name="Race your pupils").click()
     page.get_by_role("cell", name="You").wait_for()

@@ -31,7 +31,7 @@ def room(studio, monkeypatch):
 
 def header(room):
     return dict(
-        zip(HEADER, np.frombuffer(room.studio.board.latest_frame("drive"), "<f4"), strict=False)
+        zip(HEADER, np.frombuffer(room.context.board.latest_frame("drive"), "<f4"), strict=False)
     )
 
 
@@ -98,7 +98,7 @@ def test_a_wall_ends_nothing_and_a_rescue_faces_the_road_and_keeps_its_place(roo
 
 
 def test_a_recording_teaches_three_models_that_race(room, monkeypatch):
-    folder = room.studio.folder
+    folder = room.library.folder
     alone(room)
     with pytest.raises(InputError, match="Press Record"):
         room.ask("teach")
@@ -177,7 +177,7 @@ def test_latency_takes_effect_in_mid_race_for_rivals_alone(room):
 
 
 def test_a_rival_that_cannot_race_leaves_the_race_as_it_was(room):
-    library = room.studio.library
+    library = room.library
     wide = save_driver(library, lc.load_driver("steady"), "wide")
     room.ask("add_rival", driver=wide)
     room.ask("set_track", track="arena-1")
@@ -246,6 +246,6 @@ def test_a_service_drives_a_car_and_its_secrets_stay_on_the_server(room):
     in_lockstep(room, 8)
     assert "cannot connect" in room.latest("services")[0].fault
     assert abs(room.world.field("speed_mps")[1]) < 0.5
-    said = json.dumps([text for _, text in room.studio.board._topics.values()])
+    said = json.dumps([text for _, text in room.context.board._topics.values()])
     assert "hush" not in said
-    assert not any(room.studio.folder.iterdir())
+    assert not any(room.library.folder.iterdir())

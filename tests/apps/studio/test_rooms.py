@@ -117,12 +117,12 @@ def test_jobs_are_limited(room):
         room.ask("slowly", amount=1)
 
 
-def test_it_ticks_only_while_a_page_looks(room):
+def test_it_ticks_only_while_a_page_looks(studio, room):
     assert room.ticks == 0
     with looking(room):
         until(lambda: room.ticks > 2)
     until(lambda: "left" in room.events)
-    room.studio.close()
+    studio.close()
     assert room.events == ["opened", "left", "closed"]
 
 

@@ -49,7 +49,7 @@ class Editor:
     def drop(self, files):
         uploads = []
         for name, data in files.items():
-            path = self.room.studio.library.new_path("uploads", Path(name).stem, Path(name).suffix)
+            path = self.room.library.new_path("uploads", Path(name).stem, Path(name).suffix)
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(data)
             uploads.append({"name": f"uploads/{path.name}", "original": name})

@@ -34,7 +34,7 @@ def test_changes_go_to_a_track_that_needs_a_smaller_car(meddle):
     assert meddle.world.driver_of(0).car.length_m < length_m
     assert shown.wires.steering == [1, -1, 0, 0]
     assert shown.rays[0].range_m == pytest.approx(shown.rays[1].range_m / 2)
-    assert not (meddle.studio.folder / "drivers").exists()
+    assert not (meddle.library.folder / "drivers").exists()
     meddle.ask("revert")
     assert not meddle.latest("driver").changed
 

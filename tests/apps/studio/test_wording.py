@@ -28,6 +28,6 @@ def test_so_is_a_refusal_of_the_real_trainer(studio):
     (studio.folder / "wide.toml").write_text('tracks = ["arena-1"]\ncar = {preset = "gt"}')
     with pytest.raises(InputError, match="--car") as refusal:
         studio.rooms["train"].ask("start", recipe="wide.toml")
-    assert studio.explain(refusal.value).endswith(
+    assert studio.context.explain(refusal.value).endswith(
         "so it cannot get through. In Tracks, widen the road with “Width”."
     )

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from lapcraft.apps.serve import azure, limits, plain
 from lapcraft.apps.serve.bodies import parse_json, read_body, refuse, reply
-from lapcraft.apps.serve.guard import Guard
+from lapcraft.apps.serve.guard import ServiceGuard
 from lapcraft.apps.serve.openapi import openapi
 from lapcraft.apps.serve.refusals import Refusal, shown
 from lapcraft.apps.serve.service import Service
@@ -83,7 +83,7 @@ def make_app(service: Service, key: str | None = None) -> ASGIApp:
         busiest = scope.get("path") == "/predict" and scope.get("method") == "POST"
         return (predict if busiest else app)(scope, receive, send)
 
-    return Guard(route, key)
+    return ServiceGuard(route, key)
 
 
 def _facts(service: Service) -> list[tuple[str, str]]:

@@ -20,7 +20,7 @@ _PREFLIGHT = {
 }
 
 
-class Guard:
+class ServiceGuard:
     """Runs before any body is read.
 
     A page on any site can make a browser post to loopback, which its Origin gives away; or point

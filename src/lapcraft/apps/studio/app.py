@@ -11,7 +11,7 @@ from uvicorn import Server
 from lapcraft.apps.serve.server import make_server
 from lapcraft.apps.studio import limits
 from lapcraft.apps.studio.connection import Connection
-from lapcraft.apps.studio.guard import Guard
+from lapcraft.apps.studio.guard import StudioGuard
 from lapcraft.apps.studio.studio import Studio
 from lapcraft.apps.studio.transfers import file_routes
 from lapcraft.io.errors import InputError
@@ -58,7 +58,7 @@ def make_app(studio: Studio, token: str) -> ASGIApp:
     @app.exception_handler(OSError)
     async def refuse(_: Request, error: Exception) -> Response:
         code = getattr(error, "code", "system")
-        failure = {"code": code, "message": studio.explain(error)}
+        failure = {"code": code, "message": studio.context.explain(error)}
         return JSONResponse({"error": failure}, _STATUS.get(code, 400))
 
     @app.exception_handler(RequestValidationError)
@@ -68,4 +68,4 @@ def make_app(studio: Studio, token: str) -> ASGIApp:
 
     # A module's imports do not bear the page's address, and every installation has these files.
     public = {f"/{name}" for name, path in assets.items() if path.suffix != ".html"}
-    return Guard(app, token, public)
+    return StudioGuard(app, token, public)

@@ -77,7 +77,7 @@ class Connection:
                 outcome = (await self._room(message.room)).submit(message.command, message.args)
                 outcome.add_done_callback(partial(self._answer, message))
         except Exception as error:
-            self._complain(getattr(message, "id", None), self._studio.explain(error))
+            self._complain(getattr(message, "id", None), self._studio.context.explain(error))
 
     async def _room(self, name: str) -> Room:
         rooms = self._studio.rooms
@@ -89,7 +89,7 @@ class Connection:
             if ask.id is not None:
                 self._outbox.put(encode(Reply(id=ask.id, value=value)))
         except Exception as error:
-            self._complain(ask.id, self._studio.explain(error))
+            self._complain(ask.id, self._studio.context.explain(error))
 
     def _complain(self, number: int | None, text: str) -> None:
         if number is None:

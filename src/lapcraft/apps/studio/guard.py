@@ -32,7 +32,7 @@ _UNTRUSTED_PAGE = "/report"
 """It may hold anyone's script, which can read its own address and referrer."""
 
 
-class Guard:
+class StudioGuard:
     """Stricter than the service's, since the studio writes files: no other port's page may ask."""
 
     def __init__(self, app: ASGIApp, token: str, public: Container[str]) -> None:

@@ -8,19 +8,19 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from lapcraft.apps.studio import limits
 from lapcraft.apps.studio.commands import call, command
+from lapcraft.apps.studio.context import RoomContext
 from lapcraft.apps.studio.messages import Level
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import fenced
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # It imports Numba, which the first page does not wait for.
     from lapcraft.apps.studio.places import Place
-    from lapcraft.apps.studio.studio import Studio
 
-__all__ = ["Destination", "Room", "Work", "command"]
+__all__ = ["Room", "UnsavedWork", "command"]
 
 THREAD_PREFIX = "studio-"
 TICK_S = 1 / 60
@@ -28,13 +28,11 @@ _LONGEST_TICK_S = 0.25
 """A stall, such as a compile, is not caught up with."""
 
 T = TypeVar("T")
-Destination = Literal["drive", "meddle"]
-"""The rooms that can `receive` a driver."""
 
 _log = logging.getLogger("lapcraft")
 
 
-class Work(NamedTuple):
+class UnsavedWork(NamedTuple):
     """Something that the user has made, and that is in no file yet."""
 
     what: str
@@ -53,14 +51,14 @@ class Room:
     topics: ClassVar[Mapping[str, Any]] = {"busy": list[str]}
     """The type of each topic's value. A subclass lists only those that it adds."""
 
-    def __init__(self, studio: "Studio", name: str) -> None:
-        self.studio, self.name = studio, name
+    def __init__(self, context: RoomContext, name: str) -> None:
+        self.context, self.library, self.name = context, context.library, name
         self._work: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._live, name=THREAD_PREFIX + name, daemon=True)
         self._job_labels: dict[Future[Any], str] = {}
         self._awaited_jobs: set[Future[Any]] = set()
         self._tick_failed = self._ending = False
-        self._unrescued: list[Work] = []
+        self._unrescued: list[UnsavedWork] = []
 
     def opened(self) -> None:
         """Hook: before the first look or command."""
@@ -74,7 +72,7 @@ class Room:
     def closed(self) -> None:
         """Hook: the server is stopping. Stop any threads, and save what would be lost."""
 
-    def unsaved(self) -> Iterable[Work]:
+    def unsaved(self) -> Iterable[UnsavedWork]:
         """Hook: what is to be rescued when the server stops."""
         return ()
 
@@ -85,12 +83,7 @@ class Room:
     def renamed(self, old: str, new: str | None) -> None:
         """Hook: something in the library has another name, or has been deleted."""
 
-    def hand_over(self, to: Destination, driver: str, place: "Place | None") -> Future[None]:
-        """The one way by which a driver goes to another view."""
-        room = self.studio.rooms[to]
-        return room.run(partial(room.receive, driver, place))
-
-    def rescue_work(self, works: Iterable[Work]) -> None:
+    def rescue_work(self, works: Iterable[UnsavedWork]) -> None:
         """The one way to let go of the user's work: save it, and say where.
 
         What cannot be saved now is reported, and tried again when the server stops.
@@ -100,7 +93,7 @@ class Room:
                 self.say_saved(work.what, work.save())
             except (InputError, OSError) as error:
                 self._unrescued.append(work)
-                self.say(f"Could not save {work.what}. {self.studio.explain(error)}", "error")
+                self.say(f"Could not save {work.what}. {self.context.explain(error)}", "error")
 
     def say_saved(self, what: str, name: str) -> None:
         """From any thread."""
@@ -115,23 +108,23 @@ class Room:
 
     @property
     def watched(self) -> bool:
-        return self.studio.board.is_watched(self.name)
+        return self.context.board.is_watched(self.name)
 
     def publish(self, topic: str, value: Any) -> None:
         """From any thread. A value that has not changed is not sent again."""
         if topic not in topics_of(type(self)):
             raise KeyError(f"{type(self).__name__}.topics has no {topic!r}")
-        self.studio.board.publish(self.name, topic, value)
+        self.context.board.publish(self.name, topic, value)
 
     def latest(self, topic: str) -> Any:
-        return self.studio.board.latest(self.name, topic)
+        return self.context.board.latest(self.name, topic)
 
     def show(self, frame: bytes) -> None:
         """From any thread. It never waits: a page that is not ready gets a later frame."""
-        self.studio.board.show(self.name, frame)
+        self.context.board.show(self.name, frame)
 
     def notify(self, text: str, level: Level = "info") -> None:
-        self.studio.board.notify(self.name, text, level)
+        self.context.board.notify(self.name, text, level)
 
     def soon(self, work: Callable[[], object]) -> None:
         """From any thread: run `work` on the room's."""
@@ -157,7 +150,7 @@ class Room:
 
         def run() -> None:
             done: Future[T] = Future()
-            with fenced(self.studio.folder):
+            with fenced(self.library.folder):
                 self._settle(done, work)
             self.soon(partial(finish, done))
 
@@ -217,12 +210,12 @@ class Room:
         try:
             work()
         except Exception as error:
-            self.say(self.studio.explain(error), "error")
+            self.say(self.context.explain(error), "error")
             return False
         return True
 
     def _live(self) -> None:
-        with fenced(self.studio.folder):
+        with fenced(self.library.folder):
             self._attempt(self.opened)
             self._serve()
             self._attempt(partial(self.rescue_work, list(self._unrescued)))

@@ -2,13 +2,10 @@
 
 import importlib
 import threading
-from typing import TYPE_CHECKING
 
+from lapcraft.apps.studio.context import RoomContext
 from lapcraft.apps.studio.room import Room
 from lapcraft.io.errors import InputError, suggest
-
-if TYPE_CHECKING:
-    from lapcraft.apps.studio.studio import Studio
 
 ROOMS = {
     "train": "TrainRoom",
@@ -30,10 +27,10 @@ def room_class(name: str) -> type[Room]:
 
 
 class Rooms:
-    """Each is imported and opened when it is first named."""
+    """Each is imported and opened when it is first named, so that the server starts at once."""
 
-    def __init__(self, studio: "Studio") -> None:
-        self._studio, self._lock = studio, threading.RLock()
+    def __init__(self, context: RoomContext) -> None:
+        self._context, self._lock = context, threading.RLock()
         self.open: dict[str, Room] = {}
 
     def __getitem__(self, name: str) -> Room:
@@ -44,7 +41,7 @@ class Rooms:
         return self.open[name]
 
     def add(self, name: str, kind: type[Room]) -> Room:
-        room = kind(self._studio, name)
+        room = kind(self._context, name)
         room.begin()
         self.open = {**self.open, name: room}
         return room

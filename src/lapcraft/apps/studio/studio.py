@@ -1,24 +1,26 @@
 """All the state of one server, so that a page holds none that a reload could lose."""
 
 import logging
-import os
 import threading
 import time
-import traceback
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from lapcraft.apps.studio.board import Board
 from lapcraft.apps.studio.catalogue import Catalogue
 from lapcraft.apps.studio.compiling import CompileWatch, Compiling
+from lapcraft.apps.studio.context import Destination, RoomContext
 from lapcraft.apps.studio.library import Library
 from lapcraft.apps.studio.messages import STUDIO
 from lapcraft.apps.studio.opening import Opening
 from lapcraft.apps.studio.room import THREAD_PREFIX
 from lapcraft.apps.studio.rooms import ROOMS, Rooms
-from lapcraft.apps.studio.wording import in_page_words, reword_warning
-from lapcraft.io.errors import InputError
+from lapcraft.apps.studio.wording import in_page_words
+
+if TYPE_CHECKING:
+    from lapcraft.apps.studio.places import Place
 
 TOPICS: dict[str, Any] = {"library": Catalogue, "compiling": Compiling | None}
 
@@ -29,13 +31,17 @@ _log = logging.getLogger("lapcraft")
 
 class Studio:
     def __init__(self, folder: Path, opening: Opening | None = None) -> None:
-        self.folder, self.opening = folder.resolve(), opening or Opening()
-        self.board = Board()
+        self.folder, self.board = folder.resolve(), Board()
         publish = partial(self.board.publish, STUDIO)
         self.library = Library(self.folder, partial(publish, "library"), self._renamed)
-        self.rooms = Rooms(self)
+        self.context = RoomContext(self.library, self.board, opening or Opening(), self._hand_over)
+        self.rooms = Rooms(self.context)
         self._compiles = CompileWatch(partial(publish, "compiling"))
-        _log.addFilter(reword_warning)
+        _log.addFilter(_reword_warning)
+
+    def _hand_over(self, to: Destination, driver: str, place: "Place | None") -> Future[None]:
+        room = self.rooms[to]
+        return room.run(partial(room.receive, driver, place))
 
     def _renamed(self, old: str, new: str | None) -> None:
         for room in self.rooms.open.values():
@@ -52,20 +58,6 @@ class Studio:
         """After `close`: whether work that nobody waits for is still going on."""
         return any(thread.name.startswith(THREAD_PREFIX) for thread in threading.enumerate())
 
-    def explain(self, error: BaseException) -> str:
-        """An error in plain words, with no flags, and with paths as the library names them."""
-        if isinstance(error, InputError):
-            text = in_page_words(str(error))
-        elif isinstance(error, OSError):
-            text = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
-        else:
-            text = f"The studio hit a fault ({type(error).__name__}: {error})."
-            if os.environ.get("LAPCRAFT_DEBUG"):
-                _log.error("%s", "".join(traceback.format_exception(error)))
-            else:
-                _log.error("%s Set LAPCRAFT_DEBUG=1 to see where.", text)
-        return text.replace(f"{self.folder}{os.sep}", "")
-
     def close(self) -> None:
         """Let every room save its work."""
         deadline = time.monotonic() + _SAVING_S
@@ -79,3 +71,10 @@ class Studio:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _reword_warning(record: logging.LogRecord) -> bool:
+    """A log's filter, for what the studio's own threads print in the terminal."""
+    if record.levelno == logging.WARNING and str(record.threadName).startswith(THREAD_PREFIX):
+        record.msg, record.args = in_page_words(record.getMessage()), ()
+    return True

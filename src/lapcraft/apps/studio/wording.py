@@ -1,9 +1,6 @@
 """Lapcraft's messages, for someone who has a page and no command line."""
 
-import logging
 import re
-
-from lapcraft.apps.studio.room import THREAD_PREFIX
 
 _FLAG = re.compile(r"(?<![\w\"'/-])--([a-z][a-z-]*)")
 _SENTENCE_END = re.compile(r"(?<=\.) +(?=[A-Z])")
@@ -38,10 +35,3 @@ def in_page_words(message: str) -> str:
     message = message.replace("with --track", "with “Track”")
     lines = (line(text, first=not number) for number, text in enumerate(message.split("\n")))
     return "\n".join(filter(None, lines))
-
-
-def reword_warning(record: logging.LogRecord) -> bool:
-    """A log's filter, for what the studio's own threads print in the terminal."""
-    if record.levelno == logging.WARNING and str(record.threadName).startswith(THREAD_PREFIX):
-        record.msg, record.args = in_page_words(record.getMessage()), ()
-    return True

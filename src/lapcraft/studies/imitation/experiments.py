@@ -15,7 +15,7 @@ from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
-from lapcraft.studies.imitation.laps import Laps, drive_laps
+from lapcraft.studies.imitation.laps import LapMeasures, drive_laps
 
 RECIPE = "imitation"
 STEERING = "stering"
@@ -39,7 +39,7 @@ class Budget(NamedTuple):
 class Pupil(NamedTuple):
     rmse: float
     """Of its steering, in the log's units."""
-    laps: Laps
+    laps: LapMeasures
 
 
 class ImitationExperiments(NamedTuple):
@@ -51,11 +51,11 @@ class ImitationExperiments(NamedTuple):
     models: dict[str, Pupil]
     by_ray_m: dict[float, Pupil]
     by_minutes: dict[float, Pupil]
-    by_latency_s: dict[float, Laps]
+    by_latency_s: dict[float, LapMeasures]
     with_pedals: Pupil
-    unseen: dict[str, Laps]
+    unseen: dict[str, LapMeasures]
     """Each model on a generated map."""
-    taught_there: Laps
+    taught_there: LapMeasures
     """On that map, after a log from it."""
 
 

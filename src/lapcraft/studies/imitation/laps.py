@@ -23,7 +23,7 @@ _EVERY = 5
 _ROUTE_STEP_M = 0.1
 
 
-class Laps(NamedTuple):
+class LapMeasures(NamedTuple):
     clean: float
     """The percentage of the starts that led to a whole lap."""
     lap_s: float | None
@@ -36,7 +36,7 @@ class Laps(NamedTuple):
     """Lock to lock is 2."""
 
 
-def drive_laps(driver: Driver, track: Track, seed: int) -> Laps:
+def drive_laps(driver: Driver, track: Track, seed: int) -> LapMeasures:
     car = driver.car
     limit_s = track.length_m / (SLOWEST_SHARE * car.top_speed_mps)
     rules = driver.rules.model_copy(update={"laps": 1, "time_limit_s": limit_s, "walls": "end"})
@@ -56,7 +56,7 @@ def drive_laps(driver: Driver, track: Track, seed: int) -> Laps:
     finished = outcome.ended == Ending.FINISHED
     points = np.vstack([np.column_stack([run["x_m"], run["y_m"]])[::_EVERY] for run in runs])
     turned_rad = sum(_travel(np.unwrap(run["heading_rad"])) for run in runs)
-    return Laps(
+    return LapMeasures(
         clean=100 * float(finished.mean()),
         lap_s=float(outcome.laps_s[finished, 0].mean()) if finished.any() else None,
         off_line_m=off_line_m(points + group.course.origin, track),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from lapcraft.studies.imitation.experiments import Pupil
-from lapcraft.studies.imitation.laps import Laps
+from lapcraft.studies.imitation.laps import LapMeasures
 from lapcraft.studies.samples import Sample
 
 
@@ -16,7 +16,7 @@ class Driving(NamedTuple):
     steering: Sample
 
     @classmethod
-    def of(cls, name: str, runs: Iterable[Laps | Pupil]) -> Self:
+    def of(cls, name: str, runs: Iterable[LapMeasures | Pupil]) -> Self:
         laps = [run.laps if isinstance(run, Pupil) else run for run in runs]
         return cls(
             Sample(f"clean laps, {name}", (each.clean for each in laps), "%"),

@@ -26,7 +26,10 @@ Name = Annotated[str, Field(max_length=2000)]
 
 
 class RaceRoom(LiveRoom):
-    topics: ClassVar[Mapping[str, Any]] = {"race": shown.Race, "services": list[shown.Service]}
+    topics: ClassVar[Mapping[str, Any]] = {
+        "race": shown.RaceSettings,
+        "services": list[shown.ServiceHealth],
+    }
 
     _lineup: Lineup
     _services: Services
@@ -37,7 +40,7 @@ class RaceRoom(LiveRoom):
     def opened(self) -> None:
         self._wheel, self._newest_input, self._ahead_s = Wheel(), 0, 0.0
         self._placings = 0
-        library = self.studio.library
+        library = self.library
         place = Place.named(library, FIRST_TRACK)
         rivals = tuple(from_library(library, name) for name in FIRST_RIVALS)
         self._lineup = Lineup(place.track, kart_for(place.track), rivals)
@@ -53,7 +56,7 @@ class RaceRoom(LiveRoom):
 
     def receive(self, driver: str, place: Place | None) -> None:
         """The player races it. On another road, drivers that were made for the last one leave."""
-        rival, rivals = from_library(self.studio.library, driver), self._lineup.rivals
+        rival, rivals = from_library(self.library, driver), self._lineup.rivals
         place = place or self.place
         if same_road(place.track, self._lineup.track):
             place = place._replace(track=self._lineup.track)
@@ -132,7 +135,7 @@ class RaceRoom(LiveRoom):
         def start(place: Place) -> None:
             self._go_to(place, self._lineup.rivals, driving=driving)
 
-        return self.job("Laying the track", partial(Place.named, self.studio.library, track), start)
+        return self.job("Laying the track", partial(Place.named, self.library, track), start)
 
     @command
     def set_race(
@@ -165,7 +168,7 @@ class RaceRoom(LiveRoom):
     @command
     def add_rival(self, driver: Name) -> None:
         """A driver from the library. The race starts again."""
-        self._join(from_library(self.studio.library, driver))
+        self._join(from_library(self.library, driver))
 
     @command
     def add_service(self, url: Name) -> Future[None]:
@@ -230,10 +233,10 @@ class RaceRoom(LiveRoom):
     def _publish_race(self) -> None:
         lineup = self._lineup
         rivals = [
-            shown.Entrant(car=car, label=self.live.labels[car], service=bool(rival.mailbox))
+            shown.RivalCar(car=car, label=self.live.labels[car], service=bool(rival.mailbox))
             for car, rival in lineup.rival_cars.items()
         ]
-        race = shown.Race(
+        race = shown.RaceSettings(
             driving=lineup.driving,
             solid=lineup.solid,
             power=lineup.power,

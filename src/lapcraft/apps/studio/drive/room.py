@@ -15,7 +15,7 @@ from lapcraft.apps.studio.drive.take import LEAST_S, MOST_S, Take
 from lapcraft.apps.studio.drive.teaching import needed_install, teach
 from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.places import Place
-from lapcraft.apps.studio.room import Work, command
+from lapcraft.apps.studio.room import UnsavedWork, command
 from lapcraft.io.errors import InputError
 from lapcraft.model.rules import Ending
 
@@ -23,7 +23,10 @@ _TEACHING = "Teaching three models to drive as you do"
 
 
 class DriveRoom(RaceRoom):
-    topics: ClassVar[Mapping[str, Any]] = {"recording": shown.Recording, "lesson": shown.Lesson}
+    topics: ClassVar[Mapping[str, Any]] = {
+        "recording": shown.RecordingState,
+        "lesson": shown.TeachingResult,
+    }
 
     def opened(self) -> None:
         self._take: Take | None = None
@@ -57,7 +60,7 @@ class DriveRoom(RaceRoom):
         elif int(take.seconds) != seconds:
             self._publish_recording()
 
-    def unsaved(self) -> Iterator[Work]:
+    def unsaved(self) -> Iterator[UnsavedWork]:
         yield from self._unsaved_take()
         yield from super().unsaved()
 
@@ -76,7 +79,7 @@ class DriveRoom(RaceRoom):
             self._start(driving=True)
         if on and (not self._take or self._take.full):
             self.new_recording()
-            self._take = Take(self.studio.library)
+            self._take = Take(self.library)
         self._recording = on
         try:
             if self._take and not on:
@@ -102,10 +105,10 @@ class DriveRoom(RaceRoom):
             raise InputError("A lesson is under way. Wait a moment.")
         take.check_teachable()
         self.record(on=False)
-        library, place, kart = self.studio.library, take.place, take.kart
+        library, place, kart = self.library, take.place, take.kart
         log = take.log if take.log and (library.folder / take.log).exists() else take.save()
 
-        def race(lesson: shown.Lesson) -> None:
+        def race(lesson: shown.TeachingResult) -> None:
             pupils = tuple(
                 replace(from_library(library, pupil.driver), label=pupil.model)
                 for pupil in lesson.pupils
@@ -126,15 +129,15 @@ class DriveRoom(RaceRoom):
         lineup, place = self._pupils
         self._start(lineup, place, driving=driving, solid=self._lineup.solid)
 
-    def _unsaved_take(self) -> Iterator[Work]:
+    def _unsaved_take(self) -> Iterator[UnsavedWork]:
         if self._take and self._take.unsaved:
-            yield Work("your recording", self._take.save)
+            yield UnsavedWork("your recording", self._take.save)
 
     def _publish_recording(self) -> None:
         seconds, log = (int(self._take.seconds), self._take.log) if self._take else (0, None)
         if self._install and not self._recording:
             self._install = needed_install()
-        state = shown.Recording(
+        state = shown.RecordingState(
             on=self._recording, seconds=seconds, least_s=LEAST_S, log=log, install=self._install
         )
         self.publish("recording", state)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lapcraft.apps.studio.drive.topics import Service
+from lapcraft.apps.studio.drive.topics import ServiceHealth
 from lapcraft.apps.studio.wording import in_page_words
 from lapcraft.apps.studio.world.world import World
 from lapcraft.sim.racing.seat import Seat
@@ -42,7 +42,7 @@ class Services:
     def report_due(self) -> bool:
         return bool(self._seats) and self._world.time_s >= self._since_s + 1
 
-    def report(self) -> list[Service]:
+    def report(self) -> list[ServiceHealth]:
         """Of the time since the last one."""
         seconds, rows = self._world.time_s - self._since_s, []
         for car, seat in self._seats.items():
@@ -50,7 +50,7 @@ class Services:
             if answers and not seat.lost:
                 self._faults[car] = ""
             rate = round(answers / seconds)
-            rows.append(Service(car=car, answers_per_s=rate, fault=self._faults[car]))
+            rows.append(ServiceHealth(car=car, answers_per_s=rate, fault=self._faults[car]))
             self._answers[car] += answers
         self._since_s = self._world.time_s
         return rows

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from lapcraft.apps.studio.drive.topics import Lesson, Pupil
+from lapcraft.apps.studio.drive.topics import TaughtModel, TeachingResult
 from lapcraft.apps.studio.library import Library
 from lapcraft.apps.studio.transfers import report_url
 from lapcraft.io.extras import install_line
@@ -22,7 +22,7 @@ def needed_install() -> str | None:
     return None if all(map(find_spec, _LIBRARIES)) else install_line("imitate")
 
 
-def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> Lesson:
+def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> TeachingResult:
     """The log is mirrored, since a few laps one way round hold few turns the other way."""
     speed_mps, out = float(f"{_MODEST * mean_speed_mps:.3g}"), library.new_path("drivers", "taught")
     taught = imitate(
@@ -35,7 +35,7 @@ def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> 
     )
     library.refresh()
     pupils = [
-        Pupil(
+        TaughtModel(
             model=each.model,
             driver=library.name_of(each.driver_path),
             error=each.error,
@@ -47,7 +47,7 @@ def teach(library: Library, log: str, mean_speed_mps: float, seconds: float) -> 
     ]
     words = ["lapcraft", "imitate", log, "--mirror", "--lead-rows", _LEAD_ROWS]
     words += ["--held-speed-mps", speed_mps, "--laps", _TRIAL_LAPS]
-    return Lesson(
+    return TeachingResult(
         seconds=int(seconds),
         pupils=pupils,
         report=report_url(library.name_of(out)),

@@ -3,30 +3,30 @@
 from lapcraft.apps.studio.world.topics import Shown
 
 
-class Entrant(Shown):
+class RivalCar(Shown):
     car: int
     label: str
     service: bool
 
 
-class Race(Shown):
+class RaceSettings(Shown):
     driving: bool
     """Whether the player has a car, which is then the first."""
     solid: bool
     power: float
     top_speed_mps: float
     latency_s: float
-    rivals: list[Entrant]
+    rivals: list[RivalCar]
 
 
-class Service(Shown):
+class ServiceHealth(Shown):
     car: int
     answers_per_s: int
     fault: str
     """Why it is not driving, or empty."""
 
 
-class Recording(Shown):
+class RecordingState(Shown):
     on: bool
     seconds: int
     least_s: int
@@ -36,7 +36,7 @@ class Recording(Shown):
     """The command that installs what Teach needs, while that is missing."""
 
 
-class Pupil(Shown):
+class TaughtModel(Shown):
     model: str
     driver: str
     """Its name in the library."""
@@ -47,9 +47,9 @@ class Pupil(Shown):
     contacts: int
 
 
-class Lesson(Shown):
+class TeachingResult(Shown):
     seconds: int
-    pupils: list[Pupil]
+    pupils: list[TaughtModel]
     """The best at driving is first."""
     report: str
     """A URL."""

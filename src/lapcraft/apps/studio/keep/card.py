@@ -5,7 +5,7 @@ from pydantic import BaseModel
 Point = tuple[float, float]
 
 
-class Picture(BaseModel):
+class Thumbnail(BaseModel):
     """Lines in a box from (0, 0) at the top left to (160, 100)."""
 
     walls: list[list[Point]] = []
@@ -17,7 +17,7 @@ class Picture(BaseModel):
 
 class Card(BaseModel):
     caption: str = ""
-    picture: Picture = Picture()
+    picture: Thumbnail = Thumbnail()
     facts: dict[str, str] = {}
     downloads: dict[str, str] = {}
     """A URL for each label."""

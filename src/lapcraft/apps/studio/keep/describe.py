@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lapcraft.apps.studio.catalogue import Kind
-from lapcraft.apps.studio.keep.card import Card, Picture
+from lapcraft.apps.studio.keep.card import Card, Thumbnail
 from lapcraft.apps.studio.keep.pictures import car_picture, curve_of, run_picture, walls_of
 from lapcraft.apps.studio.library import Library
 from lapcraft.apps.studio.places import Place, home_flags, home_of
@@ -91,7 +91,7 @@ def _driver(library: Library, name: str) -> Card:
     rays = _count(sum(len(fan.angles_in_use_deg) for fan in driver.car.rays), "ray")
     return Card(
         caption=f"{driver.driver.kind.capitalize()} · {rays if driver.has_car else 'no car'}",
-        picture=car_picture(driver.car) if driver.has_car else Picture(),
+        picture=car_picture(driver.car) if driver.has_car else Thumbnail(),
         facts=_driver_facts(driver) | ({"Track": _describe(home)} if home else {}),
         downloads={"Driver": export_url("driver.json", name)},
         exports=_exports(name, driver),
@@ -136,7 +136,7 @@ def _track(library: Library, name: str) -> Card:
     original = {} if name.endswith(".json") else own_file(library, name, "Original")
     return Card(
         caption=f"{shape} · {length}",
-        picture=Picture(walls=walls_of(track)),
+        picture=Thumbnail(walls=walls_of(track)),
         facts={"Name": track.name, "Length": length, "Narrowest": f"{track.width_min_m:.3g} m"},
         downloads=forms | original,
         commands={"Train on it": _line("train", "--track", name)},
@@ -153,7 +153,7 @@ def _recipe(library: Library, name: str) -> Card:
     track = shared_track(file, **entries[0].options())
     return Card(
         caption=_among(track.name, len(entries)),
-        picture=Picture(walls=walls_of(track)),
+        picture=Thumbnail(walls=walls_of(track)),
         facts={"Track": _among(track.name, len(entries))},
         downloads={"TOML": export_url("recipe.toml", name)} | own_file(library, name, "TOML"),
         commands={"Train with it": _line("train", name)},
@@ -177,7 +177,7 @@ def _log(library: Library, name: str) -> Card:
         card.facts |= {"Driven by": log.notes.driven_by} if log.notes else {}
         controls = enumerate(map(control_named, log.names))
         steering = [at for at, each in controls if each and each.means == "steering"]
-        card.picture = Picture(curve=curve_of(log.values[:, steering[:1]].ravel()))
+        card.picture = Thumbnail(curve=curve_of(log.values[:, steering[:1]].ravel()))
     return card
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from lapcraft.apps.studio.keep.card import Picture, Point
+from lapcraft.apps.studio.keep.card import Point, Thumbnail
 from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -38,17 +38,17 @@ def curve_of(values: ArrayLike) -> list[Point]:
     return _points(np.column_stack([np.linspace(0, _SIZE[0], len(kept)), heights]))
 
 
-def run_picture(track: Track, scores: ArrayLike) -> Picture:
+def run_picture(track: Track, scores: ArrayLike) -> Thumbnail:
     """The track, over a band that holds the learning curve."""
     width, height = _SIZE.tolist()
     kept, shift = 1 - _BAND, _BAND * width / 2
-    return Picture(
+    return Thumbnail(
         walls=[_points(np.array(line) * kept + [shift, 0]) for line in walls_of(track)],
         curve=[(x, round(kept * height + _BAND * y, 1)) for x, y in curve_of(scores)],
     )
 
 
-def car_picture(car: Body) -> Picture:
+def car_picture(car: Body) -> Thumbnail:
     """Its rays keep their proportions to each other, but are shortened to fit."""
     rays = [
         (fan.x_m, fan.y_m, math.radians(angle), float(reach))
@@ -64,7 +64,7 @@ def car_picture(car: Body) -> Picture:
     ]
     corners = np.array([[-1, -1], [0.7, -1], [1, -0.55], [1, 0.55], [0.7, 1], [-1, 1]])
     body, *fitted = _fitted([corners * [car.length_m / 2, car.width_m / 2], *lines])
-    return Picture(body=_points(body), rays=[_points(line) for line in fitted])
+    return Thumbnail(body=_points(body), rays=[_points(line) for line in fitted])
 
 
 def _fitted(lines: Sequence[Floats]) -> list[Floats]:

@@ -7,11 +7,12 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from lapcraft.apps.studio.catalogue import Kind, pictures_of
+from lapcraft.apps.studio.context import Destination
 from lapcraft.apps.studio.keep import moving
 from lapcraft.apps.studio.keep.card import Card
 from lapcraft.apps.studio.keep.describe import describe, own_file
 from lapcraft.apps.studio.places import home_of
-from lapcraft.apps.studio.room import Destination, Room, command
+from lapcraft.apps.studio.room import Room, command
 from lapcraft.apps.studio.transfers import Uploaded
 from lapcraft.io.errors import InputError
 
@@ -34,7 +35,7 @@ class KeepRoom(Room):
         self._unscanned_s += elapsed_s
         if self._unscanned_s >= _RESCAN_S:
             self._unscanned_s = 0.0
-            self.studio.library.refresh()
+            self.library.refresh()
 
     def left(self) -> None:
         self._unscanned_s = _RESCAN_S
@@ -42,16 +43,16 @@ class KeepRoom(Room):
     @command
     def card(self, kind: Kind, name: Name) -> Card:
         """A file that cannot be read has a card too, which says why."""
-        library = self.studio.library
+        library = self.library
         try:
             return describe(library, kind, name)
         except (InputError, OSError) as error:
-            return Card(problem=self.studio.explain(error), downloads=own_file(library, name))
+            return Card(problem=self.context.explain(error), downloads=own_file(library, name))
 
     @command
     def admit(self, uploads: Annotated[list[Uploaded], Field(max_length=1000)]) -> list[Uploaded]:
         """Shelve those that can be read, and say why each other is refused."""
-        library, admitted = self.studio.library, []
+        library, admitted = self.library, []
         pictures = {each for upload in uploads for each in pictures_of(library.path(upload.name))}
         for upload in uploads:
             if (path := library.path(upload.name)) in pictures:
@@ -67,29 +68,29 @@ class KeepRoom(Room):
     @command
     def send(self, to: Destination, driver: Name) -> Future[None]:
         """Take a driver or a run to another view."""
-        library = self.studio.library
+        library = self.library
         place = library.reading(driver, lambda: home_of(library, driver))
-        return self.hand_over(to, driver, place)
+        return self.context.hand_over(to, driver, place)
 
     @command
     def rename(self, name: Name, to: Name) -> str:
         """Returns its new name in the library."""
-        return moving.rename(self.studio.library, name, to)
+        return moving.rename(self.library, name, to)
 
     @command
     def delete(self, name: Name) -> None:
         """It goes to the working folder's trash."""
-        self._undoing.append(moving.delete(self.studio.library, name))
+        self._undoing.append(moving.delete(self.library, name))
         self._publish_deleted()
 
     @command
     def undelete(self) -> None:
         if self._undoing:
             try:
-                moving.make(self.studio.library, self._undoing.pop())
+                moving.make(self.library, self._undoing.pop())
             finally:
                 self._publish_deleted()
 
     def _publish_deleted(self) -> None:
         last = self._undoing[-1][0].new if self._undoing else None
-        self.publish("deleted", last and self.studio.library.name_of(last))
+        self.publish("deleted", last and self.library.name_of(last))

@@ -3,16 +3,15 @@
 import math
 
 from lapcraft.apps.studio.meddle.tuning import Tuning
+from lapcraft.apps.studio.network_shape import NetworkShape, network_shape
 from lapcraft.apps.studio.world.frame import IDLE_RAY_M
 from lapcraft.apps.studio.world.topics import Point, Shown
 from lapcraft.model.drivers.braitenberg import TOTALS, Braitenberg
-from lapcraft.model.drivers.linear import Linear
-from lapcraft.model.drivers.network import Network
 from lapcraft.model.tracks.track import Floats
 from lapcraft.view.reports.replay import rays_in_use
 
 
-class Slider(Shown):
+class DriverSlider(Shown):
     key: str
     label: str
     value: float
@@ -31,17 +30,6 @@ class Ray(Shown):
     range_m: float
 
 
-class Weights(Shown):
-    """What `layered` in `network.js` takes."""
-
-    inputs: list[str]
-    weights: list[float]
-    hidden: list[int]
-    outputs: list[str]
-    direct_links: bool
-    shared_biases: bool
-
-
 class Wires(Shown):
     totals: list[str]
     steering: list[float]
@@ -55,11 +43,11 @@ class Panel(Shown):
     name: str
     kind: str
     changed: bool
-    sliders: list[Slider]
+    sliders: list[DriverSlider]
     rays: list[Ray]
     shortest_ray_m: float
     longest_ray_m: float
-    network: Weights | None
+    network: NetworkShape | None
     wires: Wires | None
     nodes: list[Point]
     """Of its path, to drag."""
@@ -76,7 +64,7 @@ def panel_of(tuning: Tuning, car: int | None, changed: bool, origin: Floats) -> 
         kind=kind.kind,
         changed=changed,
         sliders=[
-            Slider(value=tuning.value_of(key), **knob._asdict())
+            DriverSlider(value=tuning.value_of(key), **knob._asdict())
             for key, knob in tuning.knobs.items()
         ],
         rays=[
@@ -86,25 +74,9 @@ def panel_of(tuning: Tuning, car: int | None, changed: bool, origin: Floats) -> 
         ],
         shortest_ray_m=tuning.shortest_ray_m,
         longest_ray_m=tuning.longest_ray_m,
-        network=_weights(tuning),
+        network=network_shape(driver),
         wires=wires,
         nodes=(tuning.path.nodes - origin).round(3).tolist()
         if tuning.path and car is not None
         else [],
-    )
-
-
-def _weights(tuning: Tuning) -> Weights | None:
-    kind, car = tuning.driver.driver, tuning.driver.car
-    if not isinstance(kind, Network | Linear):
-        return None
-    layers = kind if isinstance(kind, Network) else Network(hidden=())
-    split = isinstance(kind, Linear) and kind.split
-    return Weights(
-        inputs=list(car.input_names),
-        weights=list(kind.weights),
-        hidden=list(layers.hidden),
-        outputs=["drive", "brake", "left", "right"] if split else ["steering", "pedal"],
-        direct_links=layers.direct_links,
-        shared_biases=layers.shared_biases,
     )

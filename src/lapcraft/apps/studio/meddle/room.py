@@ -6,13 +6,14 @@ from concurrent.futures import Future
 from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
+from lapcraft.apps.studio.context import Destination
 from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.meddle.loose import with_loose_boxes
 from lapcraft.apps.studio.meddle.race_command import race_command
 from lapcraft.apps.studio.meddle.tuning import Tuning
 from lapcraft.apps.studio.meddle.tuning_room import Cast, Name, TuningRoom
 from lapcraft.apps.studio.places import Place, check_fits, home_flags, home_of
-from lapcraft.apps.studio.room import Destination, command
+from lapcraft.apps.studio.room import command
 from lapcraft.apps.studio.world.topics import Shown
 from lapcraft.apps.studio.world.world import World
 from lapcraft.io.errors import InputError
@@ -57,7 +58,7 @@ class MeddleRoom(TuningRoom):
     @command
     def use(self, driver: Name | None = None, track: Name | None = None) -> Future[None]:
         """A driver with no track goes to its own. Otherwise what is not named stays as it is."""
-        library = self.studio.library
+        library = self.library
 
         def find() -> Place | None:
             if track:
@@ -70,14 +71,14 @@ class MeddleRoom(TuningRoom):
     def send(self, to: Destination) -> Future[None]:
         """Take the driver to another view, with this track and these boxes."""
         tuning, name = self._the_one("race it"), self._driver
-        listed = builtin_name(name) or (self.studio.folder / name).exists()
+        listed = builtin_name(name) or (self.library.folder / name).exists()
         unchanged = listed and tuning.driver == tuning.original
-        return self.hand_over(to, name if unchanged else self.save(), self.place)
+        return self.context.hand_over(to, name if unchanged else self.save(), self.place)
 
     def _use(
         self, driver: str | None, find: Callable[[], Place | None], *, at_home: bool
     ) -> Future[None]:
-        library, name = self.studio.library, driver or self._driver
+        library, name = self.library, driver or self._driver
         before = self.tunings[0] if self.tunings and not driver else None
 
         def prepare() -> Cast:
@@ -108,7 +109,7 @@ class MeddleRoom(TuningRoom):
             return ["--track", place.name]
         with contextlib.suppress(InputError):  # The driver's file may have gone.
             if place == self._home:
-                return home_flags(self.studio.library, self._driver)
+                return home_flags(self.library, self._driver)
         return None
 
 

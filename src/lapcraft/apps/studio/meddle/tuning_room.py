@@ -3,23 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
+from lapcraft.apps.studio.context import RoomContext
 from lapcraft.apps.studio.meddle.panel import Panel, panel_of
 from lapcraft.apps.studio.meddle.tuning import Tuning
 from lapcraft.apps.studio.places import Place, save_at
-from lapcraft.apps.studio.room import Work, command
+from lapcraft.apps.studio.room import UnsavedWork, command
 from lapcraft.apps.studio.world.live_room import LiveRoom, Metres, Number
 from lapcraft.apps.studio.world.world import World
 from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.sim.racing.entrants import endless_entrant
-
-if TYPE_CHECKING:
-    from lapcraft.apps.studio.studio import Studio
 
 Name = Annotated[str, Field(max_length=1000)]
 Value = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -38,23 +36,23 @@ class TuningRoom(LiveRoom):
 
     topics: ClassVar[Mapping[str, Any]] = {"driver": Panel}
 
-    def __init__(self, studio: "Studio", name: str) -> None:
-        super().__init__(studio, name)
+    def __init__(self, context: RoomContext, name: str) -> None:
+        super().__init__(context, name)
         self.tunings: list[Tuning] = []
         self._changed: set[int] = set()
         self._applied: Future[None] = Future()
         self._builds = 0
         self._saved: list[tuple[Driver, Place, str]] = []
 
-    def unsaved(self) -> Iterator[Work]:
+    def unsaved(self) -> Iterator[UnsavedWork]:
         yield from self.unsaved_drivers(self.tunings)
         yield from super().unsaved()
 
-    def unsaved_drivers(self, tunings: Iterable[Tuning]) -> Iterator[Work]:
+    def unsaved_drivers(self, tunings: Iterable[Tuning]) -> Iterator[UnsavedWork]:
         for tuning in tunings:
             if tuning.driver not in (tuning.original, *(saved for saved, _, _ in self._saved)):
                 save = partial(self._save, tuning.driver, self._place_of(tuning), _wish(tuning))
-                yield Work(f"your changes to {tuning.name}", save)
+                yield UnsavedWork(f"your changes to {tuning.name}", save)
 
     def build(self, work: Callable[[], Cast], then: Callable[[], object]) -> Future[None]:
         """Make a new world off the room's thread. Of several at once, the last asked for wins."""
@@ -142,7 +140,7 @@ class TuningRoom(LiveRoom):
     @command
     def save(self, name: Name = "") -> str:
         """Keep the driver as it is now, with its place. Returns its name in the library."""
-        tuning, folder = self._the_one("save it"), self.studio.folder
+        tuning, folder = self._the_one("save it"), self.library.folder
         now = tuning.driver, self._place_of(tuning)
         for driver, place, saved in self._saved:
             if (driver, place) == now and not name and (folder / saved).exists():
@@ -153,7 +151,7 @@ class TuningRoom(LiveRoom):
         return self.place._replace(track=tuning.track)
 
     def _save(self, driver: Driver, place: Place, wish: str) -> str:
-        name = save_at(self.studio.library, driver, place, wish)
+        name = save_at(self.library, driver, place, wish)
         self._saved.append((driver, place, name))
         if place.boxes == self.place.boxes:
             self.kept_boxes = place.boxes

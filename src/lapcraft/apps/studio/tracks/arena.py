@@ -9,9 +9,9 @@ import shapely
 
 from lapcraft.apps.studio.tracks.draft import (
     Built,
+    DrawingProblem,
     Grip,
     Handle,
-    Problem,
     check_room,
     pair,
     unbuilt,
@@ -49,7 +49,7 @@ _ARROW_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Arena:
+class ArenaDraft:
     walls: tuple[Floats, ...]
     """A loop repeats its first corner last. A wall that is being begun has one corner."""
     waypoints: Floats
@@ -133,7 +133,9 @@ class Arena:
         except InputError as error:
             return unbuilt(without_flags(str(error)))
         turns = turns_back(route)
-        others = (Problem(fault="other", text=without_flags(warning)) for warning in warnings)
+        others = (
+            DrawingProblem(fault="other", text=without_flags(warning)) for warning in warnings
+        )
         return Built(track, (*problems, *road_problems(track, walled=True), *turns, *others))
 
     def _kept_route(self, walls: tuple[Wall, ...]) -> Route | None:
@@ -142,7 +144,7 @@ class Arena:
             return None
         return measured_route(old.points, old.closed, old.levels, walls)
 
-    def _floor(self, walls: tuple[Wall, ...]) -> tuple[Floor, tuple[Problem, ...]]:
+    def _floor(self, walls: tuple[Wall, ...]) -> tuple[Floor, tuple[DrawingProblem, ...]]:
         """The floor, and the starts and waypoints that are cut off from the rest."""
         places = np.vstack([np.array(self.starts)[:, :2], self.waypoints])
         for cells in (CELLS, _FINE_CELLS):
@@ -162,7 +164,9 @@ class Arena:
                 text = f"{what} {how}. Move it, or open a wall."
             at = pair(places[index])
             problems.append(
-                Problem(fault="start" if is_start else "unreachable", text=text, at=at, fatal=True)
+                DrawingProblem(
+                    fault="start" if is_start else "unreachable", text=text, at=at, fatal=True
+                )
             )
         return floor, tuple(problems)
 

@@ -36,7 +36,7 @@ _NEAR_MISS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Circuit:
+class CircuitDraft:
     rows: Floats = field(default_factory=lambda: np.empty((0, 3)))
     """(n, 3) x, y and width, in driving order. Cars start on the first."""
     closed: bool = True

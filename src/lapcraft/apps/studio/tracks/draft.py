@@ -34,7 +34,7 @@ class Handle(Grip):
     """A point's width in metres, or a start's heading in radians."""
 
 
-class Problem(Schema):
+class DrawingProblem(Schema):
     fault: Fault
     text: str
     at: tuple[float, float] | None = None
@@ -47,11 +47,11 @@ class Built:
     """What a draft comes to. With no track, a fatal problem says why."""
 
     track: Track | None
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[DrawingProblem, ...] = ()
 
 
 def unbuilt(text: str) -> Built:
-    return Built(None, (Problem(fault="other", text=text, fatal=True),))
+    return Built(None, (DrawingProblem(fault="other", text=text, fatal=True),))
 
 
 def pair(point: Floats) -> tuple[float, float]:

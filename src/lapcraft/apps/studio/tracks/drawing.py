@@ -7,20 +7,20 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from pydantic import BaseModel
 
-from lapcraft.apps.studio.tracks.arena import Arena
-from lapcraft.apps.studio.tracks.circuit import Circuit
-from lapcraft.apps.studio.tracks.draft import Built, Handle, Problem, pair
-from lapcraft.apps.studio.tracks.dropped import Dropped, Guess
+from lapcraft.apps.studio.tracks.arena import ArenaDraft
+from lapcraft.apps.studio.tracks.circuit import CircuitDraft
+from lapcraft.apps.studio.tracks.draft import Built, DrawingProblem, Handle, pair
+from lapcraft.apps.studio.tracks.dropped import FileDraft, Guess
 from lapcraft.apps.studio.tracks.problems import car_for
 from lapcraft.view.web.scene import origin_of, scene_data
 
-Draft: TypeAlias = Circuit | Arena | Dropped
+Draft: TypeAlias = CircuitDraft | ArenaDraft | FileDraft
 
 _BLANK_SHEET_M = np.array([(0.0, 0.0), (560.0, 400.0)])
 
 
 @dataclass(eq=False)
-class Sheet:
+class EditorState:
     draft: Draft
     name: str
     number: int
@@ -39,7 +39,7 @@ class Sheet:
         """Whether it holds work that no file does."""
         if not self.edited or self.saved_as:
             return False
-        return bool(self.built.track if isinstance(self.draft, Dropped) else self.draft.handles())
+        return bool(self.built.track if isinstance(self.draft, FileDraft) else self.draft.handles())
 
     @property
     def obstacle(self) -> str | None:
@@ -67,7 +67,7 @@ class Drawing(BaseModel):
     name: str
     sheet: int
     bounds: tuple[tuple[float, float], tuple[float, float]]
-    problems: list[Problem]
+    problems: list[DrawingProblem]
     can_undo: bool
     can_redo: bool
     saved_as: str | None
@@ -84,16 +84,16 @@ class Drawing(BaseModel):
     file: FileRead | None = None
 
 
-def drawing_of(sheet: Sheet, *, can_undo: bool, can_redo: bool) -> Drawing:
+def drawing_of(sheet: EditorState, *, can_undo: bool, can_redo: bool) -> Drawing:
     draft, track = sheet.draft, sheet.built.track
     parts: dict[str, Any] = {}
-    if isinstance(draft, Dropped):
+    if isinstance(draft, FileDraft):
         parts |= {"kind": "file", "file": FileRead.model_validate(draft, from_attributes=True)}
     else:
         parts |= {"kind": "arena", "handles": draft.handles(), "closed": draft.closed}
         if track is None:
             parts["outlines"] = [line.round(4).tolist() for line in draft.outlines()]
-    if isinstance(draft, Circuit):
+    if isinstance(draft, CircuitDraft):
         parts |= {"kind": "circuit", "crossing": draft.crossing, "width_m": draft.width_m}
     places = np.array([handle.at for handle in parts.get("handles", ())]).reshape(-1, 2)
     if track is not None:

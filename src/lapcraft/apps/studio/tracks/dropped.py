@@ -9,7 +9,7 @@ from pydantic import Field
 
 from lapcraft.apps.studio.catalogue import UPLOADS
 from lapcraft.apps.studio.library import Library
-from lapcraft.apps.studio.tracks.draft import Built, Problem, unbuilt
+from lapcraft.apps.studio.tracks.draft import Built, DrawingProblem, unbuilt
 from lapcraft.apps.studio.tracks.problems import road_problems
 from lapcraft.apps.studio.tracks.wording import options_named, with_controls, without_flags
 from lapcraft.io.errors import InputError
@@ -40,7 +40,7 @@ class Guess(Schema):
 
 
 @dataclass(frozen=True, eq=False)
-class Dropped:
+class FileDraft:
     source: str
     """Its name in the library."""
     options: dict[str, Any]
@@ -48,14 +48,16 @@ class Dropped:
     guesses: tuple[Guess, ...] = ()
 
     @classmethod
-    def of(cls, source: str, options: dict[str, Any], track: Track) -> "Dropped":
-        warnings = (Problem(fault="other", text=with_controls(each)) for each in track.warnings)
+    def of(cls, source: str, options: dict[str, Any], track: Track) -> "FileDraft":
+        warnings = (
+            DrawingProblem(fault="other", text=with_controls(each)) for each in track.warnings
+        )
         problems = (*road_problems(track, walled=not is_only_a_road(track)), *warnings)
         guesses = (Guess(text=without_flags(g), options=options_named(g)) for g in track.guesses)
         return cls(source, options, Built(track, problems), tuple(guesses))
 
     @classmethod
-    def unread(cls, source: str, options: dict[str, Any], reason: str) -> "Dropped":
+    def unread(cls, source: str, options: dict[str, Any], reason: str) -> "FileDraft":
         """It stays open, since an option may be all that it needs."""
         return cls(source, options, unbuilt(reason))
 

@@ -8,7 +8,7 @@ MAX_UNDOS = 200
 T = TypeVar("T")
 
 
-class History(Generic[T]):
+class UndoHistory(Generic[T]):
     def __init__(self, first: T) -> None:
         self.now = first
         self.past: deque[T] = deque(maxlen=MAX_UNDOS)

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from lapcraft.apps.studio.tracks.draft import Problem, pair
+from lapcraft.apps.studio.tracks.draft import DrawingProblem, pair
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import build_car
@@ -34,7 +34,7 @@ def car_for(route: Route) -> Body:
     return _preset(preset_for(float(np.median(route.left_m + route.right_m))))
 
 
-def road_problems(track: Track, *, walled: bool = False) -> tuple[Problem, ...]:
+def road_problems(track: Track, *, walled: bool = False) -> tuple[DrawingProblem, ...]:
     """A `walled` track's walls do not follow from its route, so they cannot fold or overlap."""
     route, car = track.route, car_for(track.route)
     levels = route.levels_at(along_route_m(route, np.array(track.starts)[:, :2]))
@@ -52,7 +52,7 @@ def start_problems(
     walls: Sequence[Wall],
     obstacles: Sequence[Obstacle],
     car: Body,
-) -> Iterator[Problem]:
+) -> Iterator[DrawingProblem]:
     things: list[Wall | Obstacle] = [*walls, *obstacles]
     shapes = [shapely.LineString(wall.points) for wall in walls]
     tree = shapely.STRtree([*shapes, *(shapely.Polygon(each.outline()) for each in obstacles)])
@@ -63,29 +63,29 @@ def start_problems(
         if hits := [hit for hit in hits if hit.level in (None, level)]:
             what = "a wall" if isinstance(hits[0], Wall) else "an obstacle"
             text = f"Start {number} is in {what}. Move it clear."
-            yield Problem(fault="start", text=text, at=(x, y), fatal=True)
+            yield DrawingProblem(fault="start", text=text, at=(x, y), fatal=True)
 
 
-def turns_back(route: Route) -> Iterator[Problem]:
+def turns_back(route: Route) -> Iterator[DrawingProblem]:
     """Where a route that was found through waypoints returns the way that it came."""
     step_m = float(np.median(route.left_m + route.right_m)) / 2
     at_m = np.linspace(0, route.length_m, int(min(8 * route.length_m / step_m, _MOST_PROBES)))
     apart_m = norm(route.points_at(at_m + step_m) - route.points_at(at_m - step_m))
     for at in _worst(step_m / 2 - apart_m, route.closed):
         text = "The route turns back on itself. Add a waypoint further round, or move one."
-        yield Problem(fault="tight", text=text, at=pair(route.points_at(at_m[[at]])[0]))
+        yield DrawingProblem(fault="tight", text=text, at=pair(route.points_at(at_m[[at]])[0]))
 
 
-def _narrow(route: Route, car: Body) -> Iterator[Problem]:
+def _narrow(route: Route, car: Body) -> Iterator[DrawingProblem]:
     widths_m = route.left_m + route.right_m
     suits = np.array([preset_for(width_m) for width_m in np.minimum(widths_m, np.median(widths_m))])
     cramped = (suits != car.name) | (widths_m < 2 * car.width_m)
     for at in _worst(cramped / widths_m, route.closed):
         text = f"Too narrow for the {car.name} car: {widths_m[at]:.3g} m. Widen it."
-        yield Problem(fault="narrow", text=text, at=pair(route.points[at]))
+        yield DrawingProblem(fault="narrow", text=text, at=pair(route.points[at]))
 
 
-def _tight(route: Route, car: Body, walled: bool) -> Iterator[Problem]:
+def _tight(route: Route, car: Body, walled: bool) -> Iterator[DrawingProblem]:
     width_m = float(np.median(route.left_m + route.right_m))
     count = int(np.clip(6 * route.length_m / width_m, 12, _MOST_PROBES))
     at_m = np.linspace(0, route.length_m, count, endpoint=not route.closed)
@@ -102,15 +102,17 @@ def _tight(route: Route, car: Body, walled: bool) -> Iterator[Problem]:
         text = (
             f"Too tight: a radius of {radii_m[at]:.2g} m. Ease it to {needs_m[at]:.2g} m or more."
         )
-        yield Problem(fault="tight", text=text, at=pair(points[at]))
+        yield DrawingProblem(fault="tight", text=text, at=pair(points[at]))
 
 
-def _meetings(route: Route) -> Iterator[Problem]:
+def _meetings(route: Route) -> Iterator[DrawingProblem]:
     road = Road(route)
     try:
         meetings = find_meetings(road, "The road")
     except InputError:
-        yield Problem(fault="crossing", text="The road meets itself in too many places to list.")
+        yield DrawingProblem(
+            fault="crossing", text="The road meets itself in too many places to list."
+        )
         return
     for meeting in meetings[:_MOST_OF_A_KIND]:
         cells = np.concatenate([leg.cells for leg in meeting.legs.values()])
@@ -120,7 +122,7 @@ def _meetings(route: Route) -> Iterator[Problem]:
             text = "The road crosses itself, with no bridge."
         else:
             text = "Two parts of the road overlap, with no wall between. Move them apart."
-        yield Problem(fault="crossing", text=text, at=pair(meeting.where))
+        yield DrawingProblem(fault="crossing", text=text, at=pair(meeting.where))
 
 
 def _worst(excess: Floats, closed: bool) -> NDArray[np.intp]:

@@ -13,14 +13,14 @@ from typing import Annotated, ClassVar, Literal, TypeAlias, TypeVar
 import numpy as np
 from pydantic import Field
 
-from lapcraft.apps.studio.room import Room, Work, command
+from lapcraft.apps.studio.room import Room, UnsavedWork, command
 from lapcraft.apps.studio.tracks import saved, unfinished
-from lapcraft.apps.studio.tracks.arena import Arena
-from lapcraft.apps.studio.tracks.circuit import Circuit
+from lapcraft.apps.studio.tracks.arena import ArenaDraft
+from lapcraft.apps.studio.tracks.circuit import CircuitDraft
 from lapcraft.apps.studio.tracks.draft import Grip, Metres, Width
-from lapcraft.apps.studio.tracks.drawing import Draft, Drawing, Sheet, drawing_of
-from lapcraft.apps.studio.tracks.dropped import Dropped, Upload, gather
-from lapcraft.apps.studio.tracks.history import History
+from lapcraft.apps.studio.tracks.drawing import Draft, Drawing, EditorState, drawing_of
+from lapcraft.apps.studio.tracks.dropped import FileDraft, Upload, gather
+from lapcraft.apps.studio.tracks.history import UndoHistory
 from lapcraft.apps.studio.tracks.wording import typed_option, with_controls
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import remove
@@ -48,27 +48,27 @@ class TracksRoom(Room):
     def opened(self) -> None:
         self._sheets = itertools.count()
         self._latest_job: object = None
-        first = Circuit(np.array([(x, y, 16) for x, y in _FIRST_ROWS], np.float64))
-        self._history = History(Sheet(first, _NEW_NAMES["circuit"], next(self._sheets)))
-        self.publish("unfinished", unfinished.names(self.studio.library))
+        first = CircuitDraft(np.array([(x, y, 16) for x, y in _FIRST_ROWS], np.float64))
+        self._history = UndoHistory(EditorState(first, _NEW_NAMES["circuit"], next(self._sheets)))
+        self.publish("unfinished", unfinished.names(self.library))
         self._tell()
 
-    def unsaved(self) -> Iterator[Work]:
+    def unsaved(self) -> Iterator[UnsavedWork]:
         if (sheet := self._sheet).is_unsaved:
-            what = "corrected track" if isinstance(sheet.draft, Dropped) else "drawing"
-            yield Work(f"your {what}", partial(self._store, sheet))
+            what = "corrected track" if isinstance(sheet.draft, FileDraft) else "drawing"
+            yield UnsavedWork(f"your {what}", partial(self._store, sheet))
 
     def renamed(self, old: str, new: str | None) -> None:
         for sheet in (*self._history.past, self._sheet, *self._history.future):
             if sheet.saved_as == old:
                 sheet.saved_as, sheet.edited = new, False
-            if new and isinstance(sheet.draft, Dropped) and sheet.draft.source == old:
+            if new and isinstance(sheet.draft, FileDraft) and sheet.draft.source == old:
                 sheet.draft = replace(sheet.draft, source=new)
         self._tell()
 
     @command
     def new(self, kind: Literal["circuit", "arena"]) -> None:
-        self._begin(Circuit() if kind == "circuit" else Arena.plain(), _NEW_NAMES[kind])
+        self._begin(CircuitDraft() if kind == "circuit" else ArenaDraft.plain(), _NEW_NAMES[kind])
 
     @command
     def generate(
@@ -81,27 +81,27 @@ class TracksRoom(Room):
 
         def make() -> tuple[Draft, str]:
             track = generate_track(chosen, length_m=length_m, difficulty=difficulty)
-            return Circuit.like(track), f"Circuit {chosen}"
+            return CircuitDraft.like(track), f"Circuit {chosen}"
 
         return self._begin_later("Generating a circuit", make)
 
     @command
     def edit(self, track: Name) -> Future[None]:
         """Open one of the library's. A file that needs guessing at is shown with its guesses."""
-        library = self.studio.library
+        library = self.library
         source = library.source("tracks", track)
 
         def load() -> tuple[Draft, str]:
             try:
                 loaded = library.track(track)
             except InputError as error:
-                return Dropped.unread(track, {}, self._explain(error)), _stem(track)
+                return FileDraft.unread(track, {}, self._explain(error)), _stem(track)
             if source != track and (loaded.guesses or not track.lower().endswith(".json")):
-                return Dropped.of(track, {}, loaded), loaded.name
+                return FileDraft.of(track, {}, loaded), loaded.name
             try:
                 return saved.draft_of(library, loaded), loaded.name
             except InputError:  # Too intricate to edit, but it can still be looked at.
-                return Dropped.of(track, {}, loaded), loaded.name
+                return FileDraft.of(track, {}, loaded), loaded.name
 
         return self._begin_later("Reading the track", load)
 
@@ -109,7 +109,7 @@ class TracksRoom(Room):
     def resume(self, drawing: Name) -> None:
         """Open one of the unfinished drawings."""
         if drawing != self._sheet.resumes:
-            self._begin(*unfinished.read(self.studio.library.path(drawing)), resumes=drawing)
+            self._begin(*unfinished.read(self.library.path(drawing)), resumes=drawing)
 
     @command
     def take(
@@ -117,15 +117,15 @@ class TracksRoom(Room):
     ) -> Future[None]:
         """Open what was just uploaded: one file, or the two of a ROS map."""
         draft = self._sheet.draft
-        before = draft.source if isinstance(draft, Dropped) else None
-        return self.edit(gather(self.studio.library, files, before))
+        before = draft.source if isinstance(draft, FileDraft) else None
+        return self.edit(gather(self.library, files, before))
 
     @command
     def correct(
         self, option: Annotated[str, Field(max_length=20)], value: Name | None = None
     ) -> Future[None]:
         """Read the file again with one of `TrackOptions` as typed. With none, it is guessed."""
-        old, name = self._draft(Dropped), self._sheet.name
+        old, name = self._draft(FileDraft), self._sheet.name
         if option not in TrackOptions.model_fields:
             raise InputError(f'No option is called "{option}".')
         rival = {"scale": "length_m", "length_m": "scale"}.get(option) if value else None
@@ -135,12 +135,12 @@ class TracksRoom(Room):
 
         def load() -> tuple[Draft, str]:
             try:
-                track = self.studio.library.track(old.source, **options)
+                track = self.library.track(old.source, **options)
             except InputError as error:
                 if old.built.track is not None:
                     raise InputError(with_controls(str(error))) from None
-                return Dropped.unread(old.source, options, self._explain(error)), name
-            return Dropped.of(old.source, options, track), name
+                return FileDraft.unread(old.source, options, self._explain(error)), name
+            return FileDraft.of(old.source, options, track), name
 
         return self._begin_later("Reading the track", load, partial(self._go_on, edited=True))
 
@@ -156,7 +156,7 @@ class TracksRoom(Room):
     def convert(self, kind: Literal["circuit", "arena"]) -> Future[None]:
         """Edit the track by its points, or by its walls."""
         track = self._track()
-        like = Circuit.like if kind == "circuit" else Arena.like
+        like = CircuitDraft.like if kind == "circuit" else ArenaDraft.like
         then = partial(self._go_on, edited=self._sheet.is_unsaved)
         return self._begin_later("Tracing the track", lambda: (like(track), track.name), then)
 
@@ -176,16 +176,16 @@ class TracksRoom(Room):
         place, track = np.array(at), self._sheet.built.track
         draft: Draft
         if part == "point":
-            draft, grip = self._draft(Circuit).with_point(place)
+            draft, grip = self._draft(CircuitDraft).with_point(place)
         elif part == "corner":
-            draft, grip = self._draft(Arena).with_corner(place, pixel_m)
+            draft, grip = self._draft(ArenaDraft).with_corner(place, pixel_m)
         elif part == "wall":
             if after is not None:
                 self._holding(after)
-            draft, grip = self._draft(Arena).with_wall_to(place, pixel_m, after)
+            draft, grip = self._draft(ArenaDraft).with_wall_to(place, pixel_m, after)
         else:
-            added = Arena.with_waypoint if part == "waypoint" else Arena.with_start
-            draft, grip = added(self._draft(Arena), place, track.route if track else None)
+            added = ArenaDraft.with_waypoint if part == "waypoint" else ArenaDraft.with_start
+            draft, grip = added(self._draft(ArenaDraft), place, track.route if track else None)
         self._change(draft)
         return grip
 
@@ -201,9 +201,9 @@ class TracksRoom(Room):
             raise InputError("A line must have some length, and be under 50 km across.")
         old = self._editable()
         new = old.with_stroke(line, pixel_m)
-        if isinstance(old, Circuit) and len(old.rows) >= 3 and old.is_loop(line, pixel_m):
+        if isinstance(old, CircuitDraft) and len(old.rows) >= 3 and old.is_loop(line, pixel_m):
             self.rescue_work(self.unsaved())
-            self._push(Sheet(new, self._sheet.name, self._sheet.number, edited=True))
+            self._push(EditorState(new, self._sheet.name, self._sheet.number, edited=True))
         else:
             self._change(new)
 
@@ -211,7 +211,7 @@ class TracksRoom(Room):
     def remove(self, grip: Grip, whole_wall: bool = False) -> None:
         draft = self._holding(grip)
         if whole_wall and grip.part == "corner":
-            self._change(self._draft(Arena).without_wall(grip.number))
+            self._change(self._draft(ArenaDraft).without_wall(grip.number))
         else:
             self._change(draft.without(grip))
 
@@ -220,18 +220,20 @@ class TracksRoom(Room):
         """At one point, or all along."""
         if grip is not None:
             self._holding(grip)
-        self._change(self._draft(Circuit).widened(width_m, grip.number if grip else None), gesture)
+        self._change(
+            self._draft(CircuitDraft).widened(width_m, grip.number if grip else None), gesture
+        )
 
     @command
     def start_at(self, grip: Grip) -> None:
         self._holding(grip)
-        self._change(self._draft(Circuit).starting_at(grip))
+        self._change(self._draft(CircuitDraft).starting_at(grip))
 
     @command
     def reorder(self, grip: Grip, by: Literal[-1, 1]) -> Grip:
         """Have cars pass a waypoint earlier or later. Returns what it is called then."""
         self._holding(grip)
-        arena, to = self._draft(Arena), grip.number + by
+        arena, to = self._draft(ArenaDraft), grip.number + by
         if grip.part != "waypoint" or not 0 <= to < len(arena.waypoints):
             raise InputError(
                 f"That {grip.part} cannot come any {'later' if by > 0 else 'earlier'}."
@@ -249,7 +251,7 @@ class TracksRoom(Room):
 
     @command
     def set_crossing(self, crossing: Literal["bridge", "flat"]) -> None:
-        self._change(replace(self._draft(Circuit), crossing=crossing))
+        self._change(replace(self._draft(CircuitDraft), crossing=crossing))
 
     @command
     def rename(self, name: Annotated[str, Field(max_length=100)]) -> None:
@@ -273,16 +275,16 @@ class TracksRoom(Room):
     @command
     def save(self) -> str:
         """Returns its name in the library. An unchanged drawing is saved only once."""
-        sheet, library = self._sheet, self.studio.library
+        sheet, library = self._sheet, self.library
         if sheet.obstacle is not None:
             raise InputError(f"The track is not ready. {sheet.obstacle}")
         if sheet.saved_as and (library.folder / sheet.saved_as).is_file():
             return sheet.saved_as
         return self._store(sheet)
 
-    def _store(self, sheet: Sheet) -> str:
-        library, draft, track = self.studio.library, sheet.draft, sheet.built.track
-        if sheet.obstacle and not isinstance(draft, Dropped):
+    def _store(self, sheet: EditorState) -> str:
+        library, draft, track = self.library, sheet.draft, sheet.built.track
+        if sheet.obstacle and not isinstance(draft, FileDraft):
             sheet.saved_as = unfinished.save(library, draft, sheet.name)
         else:
             assert track
@@ -295,11 +297,11 @@ class TracksRoom(Room):
         return sheet.saved_as
 
     @property
-    def _sheet(self) -> Sheet:
+    def _sheet(self) -> EditorState:
         return self._history.now
 
     def _explain(self, error: InputError) -> str:
-        return self.studio.explain(InputError(with_controls(str(error))))
+        return self.context.explain(InputError(with_controls(str(error))))
 
     def _track(self) -> Track:
         if self._sheet.built.track is None:
@@ -311,12 +313,12 @@ class TracksRoom(Room):
             raise InputError("That does not apply to this kind of drawing.")
         return draft
 
-    def _editable(self) -> Circuit | Arena:
-        if isinstance(draft := self._sheet.draft, Dropped):
+    def _editable(self) -> CircuitDraft | ArenaDraft:
+        if isinstance(draft := self._sheet.draft, FileDraft):
             raise InputError("To change this track, choose Edit points or Edit walls.")
         return draft
 
-    def _holding(self, grip: Grip) -> Circuit | Arena:
+    def _holding(self, grip: Grip) -> CircuitDraft | ArenaDraft:
         """The draft, if it has this grip; another page may have just deleted it."""
         draft = self._editable()
         named = grip.part, grip.number, grip.within
@@ -330,11 +332,11 @@ class TracksRoom(Room):
     def _begin(self, draft: Draft, name: str, resumes: str | None = None) -> None:
         """Another track, for which the present one is put away."""
         self.rescue_work(self.unsaved())
-        self._push(Sheet(draft, name, next(self._sheets), resumes=resumes))
+        self._push(EditorState(draft, name, next(self._sheets), resumes=resumes))
 
     def _go_on(self, draft: Draft, name: str, *, edited: bool) -> None:
         """The same track, read or traced anew."""
-        self._push(Sheet(draft, name, next(self._sheets), edited))
+        self._push(EditorState(draft, name, next(self._sheets), edited))
 
     def _begin_later(
         self,
@@ -351,7 +353,7 @@ class TracksRoom(Room):
 
         return self.job(label, make, begin)
 
-    def _push(self, sheet: Sheet, gesture: str | None = None) -> None:
+    def _push(self, sheet: EditorState, gesture: str | None = None) -> None:
         # Drawn first, so that a state that cannot be drawn is never kept.
         drawing = drawing_of(sheet, can_undo=True, can_redo=False)
         self._history.push(sheet, gesture)

@@ -13,8 +13,8 @@ import numpy as np
 from pydantic import Field
 
 from lapcraft.apps.studio.library import Library
-from lapcraft.apps.studio.tracks.arena import Arena
-from lapcraft.apps.studio.tracks.circuit import MAX_POINTS, Circuit
+from lapcraft.apps.studio.tracks.arena import ArenaDraft
+from lapcraft.apps.studio.tracks.circuit import MAX_POINTS, CircuitDraft
 from lapcraft.apps.studio.tracks.draft import Metres, Width
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_json, write_text
@@ -29,19 +29,23 @@ class _Points(Schema):
 
 def save(library: Library, track: Track, draft: object) -> str:
     """Returns its name."""
-    if isinstance(draft, Circuit):
+    if isinstance(draft, CircuitDraft):
         write_text(_points_file(library, track), json.dumps({"rows": draft.rows.tolist()}))
     return library.save_track(track)
 
 
-def draft_of(library: Library, track: Track) -> Circuit | Arena:
+def draft_of(library: Library, track: Track) -> CircuitDraft | ArenaDraft:
     """By its points if they describe it, or else by its walls."""
     path = _points_file(library, track)
     try:
-        return Circuit.like(track, np.array(parse(_Points, read_json(path), path).rows))
+        return CircuitDraft.like(track, np.array(parse(_Points, read_json(path), path).rows))
     except InputError:
         walled = track.waypoints is not None or track.paths or not is_only_a_road(track)
-    return Arena.like(track) if walled and not track.route.levels.any() else Circuit.like(track)
+    return (
+        ArenaDraft.like(track)
+        if walled and not track.route.levels.any()
+        else CircuitDraft.like(track)
+    )
 
 
 def _points_file(library: Library, track: Track) -> Path:

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from lapcraft.apps.studio.library import Library
-from lapcraft.apps.studio.tracks.arena import MAX_CORNERS, MAX_STARTS, MAX_WAYPOINTS, Arena
-from lapcraft.apps.studio.tracks.circuit import MAX_POINTS, Circuit
+from lapcraft.apps.studio.tracks.arena import MAX_CORNERS, MAX_STARTS, MAX_WAYPOINTS, ArenaDraft
+from lapcraft.apps.studio.tracks.circuit import MAX_POINTS, CircuitDraft
 from lapcraft.apps.studio.tracks.draft import Metres, Width
 from lapcraft.io.files import read_json, write_text
 from lapcraft.io.schema import Schema, parse
@@ -54,10 +54,10 @@ def names(library: Library) -> list[str]:
     return sorted(map(library.name_of, (library.folder / "tracks").glob(f"[!.]*{SUFFIX}")))
 
 
-def save(library: Library, draft: Circuit | Arena, name: str) -> str:
+def save(library: Library, draft: CircuitDraft | ArenaDraft, name: str) -> str:
     """Returns its name in the library."""
     shape: _Circuit | _Arena
-    if isinstance(draft, Circuit):
+    if isinstance(draft, CircuitDraft):
         shape = _Circuit(rows=draft.rows.tolist(), crossing=draft.crossing)
     else:
         paths = [
@@ -74,15 +74,15 @@ def save(library: Library, draft: Circuit | Arena, name: str) -> str:
     return library.name_of(path)
 
 
-def read(path: Path) -> tuple[Circuit | Arena, str]:
+def read(path: Path) -> tuple[CircuitDraft | ArenaDraft, str]:
     """The drawing, and its name."""
     it = parse(_Document, read_json(path), path)
     if isinstance(shape := it.shape, _Circuit):
         rows = _table(shape.rows, 3)
-        return Circuit(rows, it.closed, shape.crossing, it.obstacles, it.frame), it.name
+        return CircuitDraft(rows, it.closed, shape.crossing, it.obstacles, it.frame), it.name
     walls, starts = tuple(_table(w, 2) for w in shape.walls), tuple(Pose(*s) for s in shape.starts)
     rest = it.obstacles, tuple(map(_route, shape.paths)), it.frame
-    return Arena(walls, _table(shape.waypoints, 2), starts, it.closed, None, *rest), it.name
+    return ArenaDraft(walls, _table(shape.waypoints, 2), starts, it.closed, None, *rest), it.name
 
 
 def _route(path: _Path) -> Route:

@@ -24,7 +24,7 @@ from lapcraft.studies.traffic.streets import scattered
 MOST_VEHICLES = 32
 
 
-class Town(Shown):
+class TownSettings(Shown):
     vehicles: int
     most_vehicles: int
     seed: int
@@ -33,7 +33,7 @@ class Town(Shown):
 
 
 class TrafficRoom(TuningRoom):
-    topics: ClassVar[Mapping[str, Any]] = {"town": Town}
+    topics: ClassVar[Mapping[str, Any]] = {"town": TownSettings}
     all_rays = True
     _paths: tuple[Track, ...]
 
@@ -50,7 +50,7 @@ class TrafficRoom(TuningRoom):
         """Put vehicles at rest in places that the seed picks. Their drivers and boxes stay."""
         paths, boxes = self._paths, tuple(self.world.boxes.values()) if self.world else None
         staying = self.tunings[:vehicles]
-        town = Town(
+        town = TownSettings(
             vehicles=vehicles, most_vehicles=MOST_VEHICLES, seed=seed, characters=list(CHARACTERS)
         )
 

@@ -1,7 +1,7 @@
 """How a run is going: its latest figures, and its curve in a size that does not grow."""
 
 from lapcraft.apps.studio.train.sliders import label_of
-from lapcraft.apps.studio.train.topics import Curve, Mark, Progress
+from lapcraft.apps.studio.train.topics import LearningCurve, Mark, Progress
 from lapcraft.apps.studio.train.trainer import Snapshot
 from lapcraft.learn.evolution.schedule import Change, Schedule
 from lapcraft.learn.training.history import History
@@ -26,7 +26,7 @@ def progress_of(history: History, at: Snapshot, showing: str) -> Progress:
     )
 
 
-def curve_of(history: History, count: int, schedule: Schedule, label: str) -> Curve:
+def curve_of(history: History, count: int, schedule: Schedule, label: str) -> LearningCurve:
     """Of the first `count` generations: all of them, or every second, every fourth…"""
     changes = schedule.until(count).changes[-_MOST_MARKS:]
     stride = 2 ** ((count - 1) // MOST_POINTS).bit_length()
@@ -35,7 +35,7 @@ def curve_of(history: History, count: int, schedule: Schedule, label: str) -> Cu
     keys = "generation", "best_score", "median_score", "best_lap_s"
     columns = {key: [_short(row[key]) for row in rows] for key in keys}
     marks = [Mark(generation=each.generation, label=_describe(each)) for each in changes]
-    return Curve.model_validate({"label": label, "marks": marks, **columns})
+    return LearningCurve.model_validate({"label": label, "marks": marks, **columns})
 
 
 def _short(value: float | None) -> float | None:

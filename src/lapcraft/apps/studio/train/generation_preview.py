@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lapcraft.apps.studio.network_shape import network_shape
 from lapcraft.apps.studio.train.sliders import MOST_CARS, TIME_LIMIT
-from lapcraft.apps.studio.train.topics import Focus, GeneValue, NetworkShape
+from lapcraft.apps.studio.train.topics import Focus, GeneValue
 from lapcraft.apps.studio.train.trainer import Snapshot
 from lapcraft.apps.studio.world.world import LIFTED, World
 from lapcraft.learn.evolution.gene import COLOUR, WEIGHTS
@@ -14,8 +15,6 @@ from lapcraft.learn.evolution.traffic import Traffic
 from lapcraft.learn.evolution.trials import Trials
 from lapcraft.model.cars.body import HUE
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.drivers.linear import Linear
-from lapcraft.model.drivers.network import Network
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.group import Group
@@ -32,7 +31,7 @@ _AT_REST = 0.02
 """As a share of the top speed."""
 
 
-class Entrant(NamedTuple):
+class PreviewCar(NamedTuple):
     genome: Floats
     generation: int
     number: int
@@ -63,7 +62,7 @@ class GenerationPreview:
     """
 
     def __init__(
-        self, track: PreviewTrack, at: Snapshot, guest: Entrant | None, *, sample: bool
+        self, track: PreviewTrack, at: Snapshot, guest: PreviewCar | None, *, sample: bool
     ) -> None:
         """A `guest` from an earlier generation drives too, after the others."""
         self.snapshot, self.sample, self._genes = at, sample, at.trials.genes
@@ -71,7 +70,9 @@ class GenerationPreview:
         order = np.argsort(-scores, kind="stable")
         ranks, most = np.argsort(order), SAMPLE_CARS if sample else MOST_CARS
         self.entrants = [
-            Entrant(genomes[car], at.generation, car + 1, float(scores[car]), int(ranks[car]) + 1)
+            PreviewCar(
+                genomes[car], at.generation, car + 1, float(scores[car]), int(ranks[car]) + 1
+            )
             for car in sorted(order[: 1 if track.traffic else most].tolist())
         ]
         self.showing = self._describe(len(scores), track)
@@ -137,7 +138,7 @@ class GenerationPreview:
             self._ends_s, self._lively_s + _STRAGGLING_S
         )
 
-    def entrant(self, car: int) -> Entrant | None:
+    def entrant(self, car: int) -> PreviewCar | None:
         """None for an opponent."""
         return self.entrants[car] if car < len(self.entrants) else None
 
@@ -162,21 +163,5 @@ class GenerationPreview:
                 GeneValue(name=trait.name, value=value, low=trait.low, high=trait.high)
                 for trait, value in zip(genes.traits, values, strict=False)
             ],
-            network=_network(layout.driver, weights.astype(float).round(4).tolist()),
+            network=network_shape(layout.driver, weights.astype(float).round(4).tolist()),
         )
-
-
-def _network(driver: Driver, weights: list[float]) -> NetworkShape | None:
-    kind = driver.driver
-    if not isinstance(kind, Network | Linear):
-        return None
-    layers = kind if isinstance(kind, Network) else Network(hidden=())
-    split = isinstance(kind, Linear) and kind.split
-    return NetworkShape(
-        inputs=list(driver.car.input_names),
-        hidden=list(layers.hidden),
-        outputs=["drive", "brake", "left", "right"] if split else ["steering", "pedal"],
-        direct_links=layers.direct_links,
-        shared_biases=layers.shared_biases,
-        weights=weights,
-    )

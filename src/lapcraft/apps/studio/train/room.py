@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 from threadpoolctl import threadpool_limits
 
+from lapcraft.apps.studio.context import RoomContext
 from lapcraft.apps.studio.keep.moving import rename
 from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.room import command
@@ -18,16 +19,13 @@ from lapcraft.apps.studio.train.curve import curve_of
 from lapcraft.apps.studio.train.open_ended import OpenEnded
 from lapcraft.apps.studio.train.show_room import ShowRoom
 from lapcraft.apps.studio.train.sliders import settings_for, sliders_of
-from lapcraft.apps.studio.train.topics import Curve, RunInfo, Slider
+from lapcraft.apps.studio.train.topics import LearningCurve, RecipeSlider, RunInfo
 from lapcraft.apps.studio.train.trainer import Trainer, Wishes
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.learn.recipes.builtin import DEFAULT
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recipes.recipe import Recipe
 from lapcraft.learn.runs.folder import RunFolder
-
-if TYPE_CHECKING:
-    from lapcraft.apps.studio.studio import Studio
 
 FIRST_TRACK = "sketch"
 KEPT_FROM_GENERATION = 10
@@ -39,13 +37,13 @@ Name = Annotated[str, Field(min_length=1, max_length=1000)]
 class TrainRoom(ShowRoom):
     topics: ClassVar[Mapping[str, Any]] = {
         "run": RunInfo,
-        "curve": Curve,
-        "last_curve": Curve | None,
-        "sliders": list[Slider],
+        "curve": LearningCurve,
+        "last_curve": LearningCurve | None,
+        "sliders": list[RecipeSlider],
     }
 
-    def __init__(self, studio: "Studio", name: str) -> None:
-        super().__init__(studio, name)
+    def __init__(self, context: RoomContext, name: str) -> None:
+        super().__init__(context, name)
         self._brief, self._chosen = Brief(DEFAULT), False
         self._usual: Recipe | None = None
         """The recipe before any slider was moved, even in an earlier run. It sets their ranges."""
@@ -56,7 +54,7 @@ class TrainRoom(ShowRoom):
     def opened(self) -> None:
         # For good, or another room's work could lift a training's own limit in mid-generation.
         self._limits = threadpool_limits(1, "blas")
-        opening = self.studio.opening
+        opening = self.context.opening
         if opening.run:
             self.open(opening.run)
         elif opening.recipe:
@@ -81,7 +79,7 @@ class TrainRoom(ShowRoom):
     def start(self, recipe: Name | None = None, track: Name | None = None) -> Future[None]:
         """A new run. With no track it has the recipe's own, and with no recipe the sliders stay."""
         if recipe or not self._trainer:
-            return self._begin(Brief.of(self.studio.library, recipe or self._brief.recipe, track))
+            return self._begin(Brief.of(self.library, recipe or self._brief.recipe, track))
         self._find_run()
         return self._begin(self._brief_now().on(track, self._trainer.training.plan.schedule))
 
@@ -89,7 +87,7 @@ class TrainRoom(ShowRoom):
     def reset(self) -> Future[None]:
         """From the beginning, with the recipe's own settings, boxes and seed."""
         self._find_run()
-        brief = Brief.of(self.studio.library, self._brief.recipe, self._brief.track)
+        brief = Brief.of(self.library, self._brief.recipe, self._brief.track)
         return self._begin(brief, wishes=False)
 
     @command
@@ -104,7 +102,7 @@ class TrainRoom(ShowRoom):
     @command
     def open(self, run: Name) -> Future[None] | None:
         """Go on with a run, in its own folder."""
-        folder = RunFolder(self.studio.library.path(run))
+        folder = RunFolder(self.library.path(run))
         if not folder.holds_run():
             raise InputError(f"{run} holds no training run. Choose another.", code="not_found")
         if self._trainer and self._trainer.holds(folder.path):
@@ -116,7 +114,7 @@ class TrainRoom(ShowRoom):
             for thread in leaving:  # One of them may still have this folder.
                 thread.join()
             folder.lock()
-            training = OpenEnded(load_job(folder.path), self.studio.library)
+            training = OpenEnded(load_job(folder.path), self.library)
             training.restore(folder)
             folder.sweep()
             return training
@@ -144,7 +142,7 @@ class TrainRoom(ShowRoom):
     @command
     def keep(self, name: Annotated[str, Field(max_length=1000)] = "") -> Future[str]:
         """Bring the run's folder and report up to date, making them if need be. Gives its name."""
-        kept, library = self._running.keep(), self.studio.library
+        kept, library = self._running.keep(), self.library
 
         def save() -> str:
             return rename(library, kept.result(), name) if name.strip() else kept.result()
@@ -165,7 +163,7 @@ class TrainRoom(ShowRoom):
         """Without `wishes`, what waits for the present run's next generation is not for it."""
 
         def load() -> OpenEnded:
-            return OpenEnded(brief.load(self.studio.library), self.studio.library)
+            return OpenEnded(brief.load(self.library), self.library)
 
         return self._switch("Getting the cars ready", load, brief, chosen=chosen, wishes=wishes)
 
@@ -213,7 +211,7 @@ class TrainRoom(ShowRoom):
         self._trainer = None
 
     def _complain(self, error: Exception) -> None:
-        self.say(self.studio.explain(error), "error")
+        self.say(self.context.explain(error), "error")
 
     def _brief_now(self) -> Brief:
         at, wishes = self._running.state()
@@ -252,7 +250,7 @@ class TrainRoom(ShowRoom):
         self.publish("run", info)
 
 
-def _to_compare(curve: Curve | None, earlier: Curve | None) -> Curve | None:
+def _to_compare(curve: LearningCurve | None, earlier: LearningCurve | None) -> LearningCurve | None:
     """A run that was left almost at once does not take the place of a longer one."""
     worth_keeping = min(KEPT_FROM_GENERATION, earlier.generation[-1]) if earlier else 0
     return curve if curve and curve.generation[-1] >= worth_keeping else earlier

@@ -3,23 +3,25 @@
 import math
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
+from lapcraft.apps.studio.context import Destination, RoomContext
 from lapcraft.apps.studio.places import Place, save_at
-from lapcraft.apps.studio.room import Destination, Work, command
+from lapcraft.apps.studio.room import UnsavedWork, command
 from lapcraft.apps.studio.train.curve import progress_of
-from lapcraft.apps.studio.train.generation_preview import Entrant, GenerationPreview, PreviewTrack
+from lapcraft.apps.studio.train.generation_preview import (
+    GenerationPreview,
+    PreviewCar,
+    PreviewTrack,
+)
 from lapcraft.apps.studio.train.topics import Focus, Progress
 from lapcraft.apps.studio.train.trainer import Trainer, Wishes
 from lapcraft.apps.studio.world.live_room import LiveRoom
 from lapcraft.apps.studio.world.world import World
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.obstacles import Obstacle
-
-if TYPE_CHECKING:
-    from lapcraft.apps.studio.studio import Studio
 
 _WATCHING_RATE = 4.0
 _SAMPLE_FRAME_S = 1 / 16
@@ -30,13 +32,13 @@ _SAMPLE_S = 20.0
 class ShowRoom(LiveRoom):
     topics: ClassVar[Mapping[str, Any]] = {"progress": Progress, "focus": Focus, "stop": int | None}
 
-    def __init__(self, studio: "Studio", name: str) -> None:
-        super().__init__(studio, name)
+    def __init__(self, context: RoomContext, name: str) -> None:
+        super().__init__(context, name)
         self.rate = _WATCHING_RATE
         self._trainer: Trainer | None = None
         self._preview: GenerationPreview | None = None
         self._track: PreviewTrack | None = None
-        self._guest: Entrant | None = None
+        self._guest: PreviewCar | None = None
         self._waiting, self._unshown_s, self._focus = False, 0.0, -1
         self._saved: tuple[object, str] = None, ""
         self._stop: float = math.inf
@@ -59,7 +61,7 @@ class ShowRoom(LiveRoom):
     def publish_run(self) -> None:
         """Hook: the training has gone on, or has been asked for a change."""
 
-    def unsaved(self) -> Iterator[Work]:
+    def unsaved(self) -> Iterator[UnsavedWork]:
         """Its boxes are part of the run, which its trainer saves."""
         yield from ()
 
@@ -79,8 +81,8 @@ class ShowRoom(LiveRoom):
     @command
     def send(self, to: Destination) -> Future[None]:
         """Save the selected car or the best, and take it to another view."""
-        place = Place.of(self.studio.library, self.place.with_boxes())
-        return self.hand_over(to, self.save(), place)
+        place = Place.of(self.library, self.place.with_boxes())
+        return self.context.hand_over(to, self.save(), place)
 
     @command
     def save(self, best: bool = False) -> str:
@@ -90,7 +92,7 @@ class ShowRoom(LiveRoom):
             driver, wish = at.trials.genes.driver(at.champion), f"generation-{at.generation}"
         else:
             driver, wish = preview.driver(self.selected), self.live.labels[self.selected].lower()
-        library, place = self.studio.library, self.place
+        library, place = self.library, self.place
         if (driver, place) != self._saved[0] or not (library.folder / self._saved[1]).exists():
             name = save_at(library, driver, place, f"{place.track.name}-{wish}")
             self._saved = (driver, place), name

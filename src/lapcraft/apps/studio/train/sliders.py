@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from lapcraft.apps.studio.train.topics import Slider
+from lapcraft.apps.studio.train.topics import RecipeSlider
 from lapcraft.io.schema import plain_key
 from lapcraft.io.settings import Document
 from lapcraft.learn.optimisers.cma import CmaSettings
@@ -52,7 +52,7 @@ def label_of(key: str) -> str:
 
 def sliders_of(
     recipe: Recipe, own: Recipe, generation: int, population: int, time_limit_s: float
-) -> list[Slider]:
+) -> list[RecipeSlider]:
     """`own` is the recipe before any change. It sets the ranges, which therefore stay still."""
     sliders = []
     for group, rows in (
@@ -65,7 +65,9 @@ def sliders_of(
             ends = {"low": min(low, value), "high": max(high, value), "step": step}
             names = {"key": key, "label": label, "group": group, "help": words}
             unit = "s" * (key == TIME_LIMIT)
-            sliders.append(Slider.model_validate({**names, **ends, "value": value, "unit": unit}))
+            sliders.append(
+                RecipeSlider.model_validate({**names, **ends, "value": value, "unit": unit})
+            )
     return sliders
 
 

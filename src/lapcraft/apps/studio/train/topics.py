@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from lapcraft.apps.studio.network_shape import NetworkShape
 from lapcraft.apps.studio.world.topics import Shown
 
 
@@ -51,7 +52,7 @@ class Mark(Shown):
     label: str
 
 
-class Curve(Shown):
+class LearningCurve(Shown):
     """A run's history, thinned. The lists of numbers are all as long as each other."""
 
     label: str
@@ -62,7 +63,7 @@ class Curve(Shown):
     marks: list[Mark]
 
 
-class Slider(Shown):
+class RecipeSlider(Shown):
     key: str
     """For `adjust`."""
     label: str
@@ -82,17 +83,6 @@ class GeneValue(Shown):
     value: float
     low: float
     high: float
-
-
-class NetworkShape(Shown):
-    """As `layered` in network.js takes it."""
-
-    inputs: list[str]
-    hidden: list[int]
-    outputs: list[str]
-    direct_links: bool
-    shared_biases: bool
-    weights: list[float]
 
 
 class Focus(Shown):

@@ -5,22 +5,20 @@ import itertools
 import math
 import time
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
+from lapcraft.apps.studio.context import RoomContext
 from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.places import Place
-from lapcraft.apps.studio.room import Room, Work, command
+from lapcraft.apps.studio.room import Room, UnsavedWork, command
 from lapcraft.apps.studio.world import topics as shown
 from lapcraft.apps.studio.world.frame import frame_of
 from lapcraft.apps.studio.world.world import LIFTED, World
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.obstacles import Obstacle
-
-if TYPE_CHECKING:
-    from lapcraft.apps.studio.studio import Studio
 
 MOST_BOXES = 500
 """That can be added to a track's own."""
@@ -38,18 +36,18 @@ _BOX_SHARE_OF_ROAD = 0.25
 
 class LiveRoom(Room):
     topics: ClassVar[Mapping[str, Any]] = {
-        "scene": shown.Scene,
+        "scene": shown.TrackScene,
         "cars": shown.Cars,
-        "boxes": list[shown.Box],
+        "boxes": list[shown.BoxState],
         "clock": shown.Clock,
-        "laps": list[shown.Laps],
-        "place": shown.Whereabouts,
+        "laps": list[shown.CarLaps],
+        "place": shown.TrackName,
     }
     all_rays: ClassVar[bool] = False
     """Whether frames carry every car's rays, and not only those of the car in focus."""
 
-    def __init__(self, studio: "Studio", name: str) -> None:
-        super().__init__(studio, name)
+    def __init__(self, context: RoomContext, name: str) -> None:
+        super().__init__(context, name)
         self.world: World | None = None
         self.playing, self.rate = True, 1.0
         """The rate is infinite when flat out."""
@@ -92,14 +90,16 @@ class LiveRoom(Room):
         """The track, and the boxes as they are now."""
         return Place(self._track_name, self.live.track, tuple(self.live.boxes.values()))
 
-    def unsaved(self) -> Iterator[Work]:
+    def unsaved(self) -> Iterator[UnsavedWork]:
         if self.world and (place := self.place).boxes not in (
             self.kept_boxes,
             place.track.obstacles,
         ):
-            track, library = place.with_boxes(), self.studio.library
+            track, library = place.with_boxes(), self.library
             wish = f"{track.name} with boxes"
-            yield Work(f"your boxes on {track.name}", lambda: library.save_track(track, wish))
+            yield UnsavedWork(
+                f"your boxes on {track.name}", lambda: library.save_track(track, wish)
+            )
 
     def renamed(self, old: str, new: str | None) -> None:
         if self._track_name and renamed(self._track_name, old, "") != self._track_name:
@@ -121,7 +121,7 @@ class LiveRoom(Room):
 
     def _name_track(self, name: str | None) -> None:
         self._track_name = name
-        self.publish("place", shown.Whereabouts(track=name, label=self.live.track.name))
+        self.publish("place", shown.TrackName(track=name, label=self.live.track.name))
 
     def set_world(self, world: World, *, selected: int | None = None) -> None:
         before, scene = self.world, self.latest("scene")

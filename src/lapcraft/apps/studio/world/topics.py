@@ -30,13 +30,13 @@ class Marks(Shown):
     waypoints: list[tuple[float, float, float]]
 
 
-class Scene(Shown):
+class TrackScene(Shown):
     track: Any
     """The `SceneData` of `view/web/js/track.js`. Its obstacles are in the `boxes` topic instead."""
     marks: Marks
 
 
-class Whereabouts(Shown):
+class TrackName(Shown):
     track: str | None
     """Its name in the library, unless it came with a driver and is not listed."""
     label: str
@@ -69,7 +69,7 @@ class Cars(Shown):
     endings: Sequence[str] = ENDINGS
 
 
-class Box(Shown):
+class BoxState(Shown):
     """An `Obstacle` of `view/web/js/obstacles.js`, with a number that it keeps."""
 
     id: int
@@ -90,7 +90,7 @@ class Clock(Shown):
     selected: int | None
 
 
-class Laps(Shown):
+class CarLaps(Shown):
     car: int
     count: int
     best_s: float
@@ -98,10 +98,10 @@ class Laps(Shown):
     """The latest is last."""
 
 
-def scene_of(world: World, track: Any = None) -> Scene:
+def scene_of(world: World, track: Any = None) -> TrackScene:
     """`track` is that of an earlier scene of the same track, which is slow to make."""
     marks = marks_of(world.batches[0].group)
-    return Scene(
+    return TrackScene(
         track=track or scene_data(world.track) | scenery_data(world.track) | {"obstacles": []},
         marks=Marks(
             gates=(marks.gates - world.origin).round(3).tolist(),
@@ -132,17 +132,17 @@ def cars_of(world: World, edition: int, player: int | None) -> Cars:
     return Cars(edition=edition, cars=cars, paths=paths, solid=world.solid, player=player)
 
 
-def boxes_of(world: World) -> list[Box]:
+def boxes_of(world: World) -> list[BoxState]:
     return [
-        Box.model_validate({"id": number, **obstacle_data(box, world.origin)})
+        BoxState.model_validate({"id": number, **obstacle_data(box, world.origin)})
         for number, box in world.boxes.items()
     ]
 
 
-def laps_of(world: World) -> list[Laps]:
+def laps_of(world: World) -> list[CarLaps]:
     """Of the cars with the best laps, quickest first."""
     rows = [
-        Laps(car=car, count=laps.count, best_s=laps.best_s, recent_s=list(laps.recent_s))
+        CarLaps(car=car, count=laps.count, best_s=laps.best_s, recent_s=list(laps.recent_s))
         for car, laps in enumerate(world.laps)
         if laps.best_s is not None
     ]

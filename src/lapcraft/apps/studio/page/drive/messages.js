@@ -6,16 +6,16 @@
 /**
  * @typedef {{
  *   busy: string[],
- *   scene: Scene,
+ *   scene: TrackScene,
  *   cars: Cars,
- *   boxes: Box[],
+ *   boxes: BoxState[],
  *   clock: Clock,
- *   laps: Laps[],
- *   place: Whereabouts,
- *   race: Race,
- *   services: Service[],
- *   recording: Recording,
- *   lesson: Lesson,
+ *   laps: CarLaps[],
+ *   place: TrackName,
+ *   race: RaceSettings,
+ *   services: ServiceHealth[],
+ *   recording: RecordingState,
+ *   lesson: TeachingResult,
  * }} Topics
  */
 
@@ -59,7 +59,7 @@
  *   tripsPerS: number,
  *   phase: number,
  *   level: number | null,
- * }} Box
+ * }} BoxState
  */
 
 /**
@@ -70,6 +70,15 @@
  *   widthM: number,
  *   path: number | null,
  * }} Car
+ */
+
+/**
+ * @typedef {{
+ *   car: number,
+ *   count: number,
+ *   bestS: number,
+ *   recentS: number[],
+ * }} CarLaps
  */
 
 /**
@@ -97,45 +106,9 @@
 
 /**
  * @typedef {{
- *   car: number,
- *   label: string,
- *   service: boolean,
- * }} Entrant
- */
-
-/**
- * @typedef {{
- *   car: number,
- *   count: number,
- *   bestS: number,
- *   recentS: number[],
- * }} Laps
- */
-
-/**
- * @typedef {{
- *   seconds: number,
- *   pupils: Pupil[],
- *   report: string,
- *   command: string,
- * }} Lesson
- */
-
-/**
- * @typedef {{
  *   gates: [[number, number], [number, number]][],
  *   waypoints: [number, number, number][],
  * }} Marks
- */
-
-/**
- * @typedef {{
- *   model: string,
- *   driver: string,
- *   error: number,
- *   bestLapS: number | null,
- *   contacts: number,
- * }} Pupil
  */
 
 /**
@@ -145,8 +118,8 @@
  *   power: number,
  *   topSpeedMps: number,
  *   latencyS: number,
- *   rivals: Entrant[],
- * }} Race
+ *   rivals: RivalCar[],
+ * }} RaceSettings
  */
 
 /**
@@ -156,14 +129,15 @@
  *   leastS: number,
  *   log: string | null,
  *   install: string | null,
- * }} Recording
+ * }} RecordingState
  */
 
 /**
  * @typedef {{
- *   track: any,
- *   marks: Marks,
- * }} Scene
+ *   car: number,
+ *   label: string,
+ *   service: boolean,
+ * }} RivalCar
  */
 
 /**
@@ -171,14 +145,40 @@
  *   car: number,
  *   answersPerS: number,
  *   fault: string,
- * }} Service
+ * }} ServiceHealth
+ */
+
+/**
+ * @typedef {{
+ *   model: string,
+ *   driver: string,
+ *   error: number,
+ *   bestLapS: number | null,
+ *   contacts: number,
+ * }} TaughtModel
+ */
+
+/**
+ * @typedef {{
+ *   seconds: number,
+ *   pupils: TaughtModel[],
+ *   report: string,
+ *   command: string,
+ * }} TeachingResult
  */
 
 /**
  * @typedef {{
  *   track: string | null,
  *   label: string,
- * }} Whereabouts
+ * }} TrackName
+ */
+
+/**
+ * @typedef {{
+ *   track: any,
+ *   marks: Marks,
+ * }} TrackScene
  */
 
 export {};

@@ -24,7 +24,7 @@
 /**
  * @typedef {{
  *   caption: string,
- *   picture: Picture,
+ *   picture: Thumbnail,
  *   facts: Record<string, string>,
  *   downloads: Record<string, string>,
  *   exports: Record<string, string>,
@@ -41,7 +41,7 @@
  *   curve: [number, number][],
  *   body: [number, number][],
  *   rays: [number, number][][],
- * }} Picture
+ * }} Thumbnail
  */
 
 /**

@@ -1,6 +1,6 @@
 /** A card's picture, from the lines that the server fitted to it. */
 
-/** @import { Picture } from "./messages.js" */
+/** @import { Thumbnail } from "./messages.js" */
 
 /**
  * @param {string} tag
@@ -17,7 +17,7 @@ function outline(lines) {
   return lines.map((line) => (line.length ? `M${line.join("L")}` : "")).join("");
 }
 
-/** @param {Picture} [picture] */
+/** @param {Thumbnail} [picture] */
 export function drawn(picture) {
   const svg = shape("svg", {
     class: "keep-picture",

@@ -24,7 +24,7 @@ import { Transport } from "./transport.js";
 /** @import { Scenery, SceneryData } from "../../../../view/web/js/scenery.js" */
 /** @import { Scene, SceneData } from "../../../../view/web/js/track.js" */
 /** @import { RoomLink } from "../room-link.js" */
-/** @import { Box, Cars } from "../train/messages.js" */
+/** @import { BoxState, Cars } from "../train/messages.js" */
 /** @import { Frame } from "./frame.js" */
 /** @import { Tool } from "./tools.js" */
 
@@ -44,7 +44,7 @@ export class LiveStage {
   marks = { gates: [], waypoints: [] };
   /** @type {FollowedPath[]} */
   paths = [];
-  /** @type {Box[]} */
+  /** @type {BoxState[]} */
   boxes = [];
   /** @type {LiveCar[]} */
   cars = [];

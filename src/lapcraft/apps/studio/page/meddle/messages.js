@@ -6,12 +6,12 @@
 /**
  * @typedef {{
  *   busy: string[],
- *   scene: Scene,
+ *   scene: TrackScene,
  *   cars: Cars,
- *   boxes: Box[],
+ *   boxes: BoxState[],
  *   clock: Clock,
- *   laps: Laps[],
- *   place: Whereabouts,
+ *   laps: CarLaps[],
+ *   place: TrackName,
  *   driver: Panel,
  *   choice: Choice,
  *   command: string | null,
@@ -56,7 +56,7 @@
  *   tripsPerS: number,
  *   phase: number,
  *   level: number | null,
- * }} Box
+ * }} BoxState
  */
 
 /**
@@ -67,6 +67,15 @@
  *   widthM: number,
  *   path: number | null,
  * }} Car
+ */
+
+/**
+ * @typedef {{
+ *   car: number,
+ *   count: number,
+ *   bestS: number,
+ *   recentS: number[],
+ * }} CarLaps
  */
 
 /**
@@ -100,11 +109,15 @@
 
 /**
  * @typedef {{
- *   car: number,
- *   count: number,
- *   bestS: number,
- *   recentS: number[],
- * }} Laps
+ *   key: string,
+ *   label: string,
+ *   value: number,
+ *   low: number,
+ *   high: number,
+ *   step: number,
+ *   hint: string,
+ *   unit: string,
+ * }} DriverSlider
  */
 
 /**
@@ -116,15 +129,26 @@
 
 /**
  * @typedef {{
+ *   inputs: string[],
+ *   hidden: number[],
+ *   outputs: string[],
+ *   directLinks: boolean,
+ *   sharedBiases: boolean,
+ *   weights: number[],
+ * }} NetworkShape
+ */
+
+/**
+ * @typedef {{
  *   car: number | null,
  *   name: string,
  *   kind: string,
  *   changed: boolean,
- *   sliders: Slider[],
+ *   sliders: DriverSlider[],
  *   rays: Ray[],
  *   shortestRayM: number,
  *   longestRayM: number,
- *   network: Weights | null,
+ *   network: NetworkShape | null,
  *   wires: Wires | null,
  *   nodes: [number, number][],
  * }} Panel
@@ -142,40 +166,16 @@
 
 /**
  * @typedef {{
- *   track: any,
- *   marks: Marks,
- * }} Scene
- */
-
-/**
- * @typedef {{
- *   key: string,
- *   label: string,
- *   value: number,
- *   low: number,
- *   high: number,
- *   step: number,
- *   hint: string,
- *   unit: string,
- * }} Slider
- */
-
-/**
- * @typedef {{
- *   inputs: string[],
- *   weights: number[],
- *   hidden: number[],
- *   outputs: string[],
- *   directLinks: boolean,
- *   sharedBiases: boolean,
- * }} Weights
- */
-
-/**
- * @typedef {{
  *   track: string | null,
  *   label: string,
- * }} Whereabouts
+ * }} TrackName
+ */
+
+/**
+ * @typedef {{
+ *   track: any,
+ *   marks: Marks,
+ * }} TrackScene
  */
 
 /**

@@ -44,7 +44,7 @@
  *   name: string,
  *   sheet: number,
  *   bounds: [[number, number], [number, number]],
- *   problems: Problem[],
+ *   problems: DrawingProblem[],
  *   can_undo: boolean,
  *   can_redo: boolean,
  *   saved_as: string | null,
@@ -59,6 +59,15 @@
  *   width_m: number | null,
  *   file: FileRead | null,
  * }} Drawing
+ */
+
+/**
+ * @typedef {{
+ *   fault: "narrow" | "tight" | "crossing" | "start" | "unreachable" | "other",
+ *   text: string,
+ *   at: [number, number] | null,
+ *   fatal: boolean,
+ * }} DrawingProblem
  */
 
 /**
@@ -109,15 +118,6 @@
  *   at: [number, number],
  *   value: number,
  * }} Handle
- */
-
-/**
- * @typedef {{
- *   fault: "narrow" | "tight" | "crossing" | "start" | "unreachable" | "other",
- *   text: string,
- *   at: [number, number] | null,
- *   fatal: boolean,
- * }} Problem
  */
 
 /**

@@ -8,7 +8,7 @@ import { palette } from "../../../../view/web/js/theme.js";
 
 /** @import { Camera, Point } from "../../../../view/web/js/camera.js" */
 /** @import { Context } from "../../../../view/web/js/canvas.js" */
-/** @import { Handle, Problem } from "./messages.js" */
+/** @import { Handle, DrawingProblem } from "./messages.js" */
 
 const WHITE = "#ffffff";
 const CHOSEN = "#ffab1f";
@@ -82,7 +82,7 @@ export function drawRoute(context, route, pixel) {
  * A ring round each place, with the number that the list gives it. A fatal one's ring is unbroken.
  * @param {Context} context
  * @param {Camera} camera
- * @param {Problem[]} problems
+ * @param {DrawingProblem[]} problems
  */
 export function drawProblems(context, camera, problems) {
   for (const [index, { at, fatal }] of problems.entries()) {

@@ -13,7 +13,7 @@ import { sources } from "./sources.js";
 import { toolbar } from "./toolbar.js";
 
 /** @import { App } from "../app.js" */
-/** @import { Problem, Room } from "./messages.js" */
+/** @import { DrawingProblem, Room } from "./messages.js" */
 
 /**
  * @param {Room} room
@@ -107,7 +107,7 @@ export function mount(room, app) {
   }
 
   /**
-   * @param {Problem} problem
+   * @param {DrawingProblem} problem
    * @param {number} index
    */
   function problemItem({ text, at, fatal }, index) {

@@ -6,14 +6,14 @@
 /**
  * @typedef {{
  *   busy: string[],
- *   scene: Scene,
+ *   scene: TrackScene,
  *   cars: Cars,
- *   boxes: Box[],
+ *   boxes: BoxState[],
  *   clock: Clock,
- *   laps: Laps[],
- *   place: Whereabouts,
+ *   laps: CarLaps[],
+ *   place: TrackName,
  *   driver: Panel,
- *   town: Town,
+ *   town: TownSettings,
  * }} Topics
  */
 
@@ -55,7 +55,7 @@
  *   tripsPerS: number,
  *   phase: number,
  *   level: number | null,
- * }} Box
+ * }} BoxState
  */
 
 /**
@@ -66,6 +66,15 @@
  *   widthM: number,
  *   path: number | null,
  * }} Car
+ */
+
+/**
+ * @typedef {{
+ *   car: number,
+ *   count: number,
+ *   bestS: number,
+ *   recentS: number[],
+ * }} CarLaps
  */
 
 /**
@@ -93,11 +102,15 @@
 
 /**
  * @typedef {{
- *   car: number,
- *   count: number,
- *   bestS: number,
- *   recentS: number[],
- * }} Laps
+ *   key: string,
+ *   label: string,
+ *   value: number,
+ *   low: number,
+ *   high: number,
+ *   step: number,
+ *   hint: string,
+ *   unit: string,
+ * }} DriverSlider
  */
 
 /**
@@ -109,15 +122,26 @@
 
 /**
  * @typedef {{
+ *   inputs: string[],
+ *   hidden: number[],
+ *   outputs: string[],
+ *   directLinks: boolean,
+ *   sharedBiases: boolean,
+ *   weights: number[],
+ * }} NetworkShape
+ */
+
+/**
+ * @typedef {{
  *   car: number | null,
  *   name: string,
  *   kind: string,
  *   changed: boolean,
- *   sliders: Slider[],
+ *   sliders: DriverSlider[],
  *   rays: Ray[],
  *   shortestRayM: number,
  *   longestRayM: number,
- *   network: Weights | null,
+ *   network: NetworkShape | null,
  *   wires: Wires | null,
  *   nodes: [number, number][],
  * }} Panel
@@ -135,49 +159,25 @@
 
 /**
  * @typedef {{
- *   track: any,
- *   marks: Marks,
- * }} Scene
- */
-
-/**
- * @typedef {{
- *   key: string,
- *   label: string,
- *   value: number,
- *   low: number,
- *   high: number,
- *   step: number,
- *   hint: string,
- *   unit: string,
- * }} Slider
- */
-
-/**
- * @typedef {{
  *   vehicles: number,
  *   mostVehicles: number,
  *   seed: number,
  *   characters: string[],
- * }} Town
- */
-
-/**
- * @typedef {{
- *   inputs: string[],
- *   weights: number[],
- *   hidden: number[],
- *   outputs: string[],
- *   directLinks: boolean,
- *   sharedBiases: boolean,
- * }} Weights
+ * }} TownSettings
  */
 
 /**
  * @typedef {{
  *   track: string | null,
  *   label: string,
- * }} Whereabouts
+ * }} TrackName
+ */
+
+/**
+ * @typedef {{
+ *   track: any,
+ *   marks: Marks,
+ * }} TrackScene
  */
 
 /**

@@ -7,7 +7,7 @@ import { indexBefore } from "../../../../view/web/js/maths.js";
 import { segments } from "../widgets.js";
 
 /** @import { Series } from "../../../../view/web/js/chart.js" */
-/** @import { Curve, Room } from "./messages.js" */
+/** @import { LearningCurve, Room } from "./messages.js" */
 
 /** The axis starts this long, so that a new run's curve grows along it. */
 const LEAST_GENERATIONS = 10;
@@ -45,7 +45,7 @@ export function curves(room) {
 
 /**
  * @param {string} title
- * @param {(x: number[], now?: Curve, last?: Curve) => Series[]} linesOf
+ * @param {(x: number[], now?: LearningCurve, last?: LearningCurve) => Series[]} linesOf
  */
 function chartOf(title, linesOf) {
   /** @type {Chart} */
@@ -61,7 +61,7 @@ function chartOf(title, linesOf) {
   });
   return {
     element: chart.element,
-    /** @type {(now: Curve, last?: Curve) => void} */
+    /** @type {(now: LearningCurve, last?: LearningCurve) => void} */
     show(now, last) {
       const [reached, before] = [now, last].map((curve) => curve?.generation.at(-1) ?? 0);
       const marked = now.marks.map(({ generation }) => generation);
@@ -87,9 +87,9 @@ function chartOf(title, linesOf) {
   };
 }
 
-/** @type {(x: number[], now?: Curve, last?: Curve) => Series[]} */
+/** @type {(x: number[], now?: LearningCurve, last?: LearningCurve) => Series[]} */
 function scoreLines(x, now, last) {
-  /** @type {(curve: Curve | undefined, column: Column) => Omit<Series, "name" | "colour">} */
+  /** @type {(curve: LearningCurve | undefined, column: Column) => Omit<Series, "name" | "colour">} */
   const line = (curve, column) => ({
     values: along(x, curve && { ...curve, [column]: trend(curve, column) }, column),
     exact: along(x, curve, column),
@@ -106,7 +106,7 @@ function scoreLines(x, now, last) {
 /**
  * Scores leap about with each generation's starts, so each is drawn as the mean of the middle half
  * of those near it. The first few stay as they are, and so does the step at a change.
- * @param {Pick<Curve, "generation" | "marks" | Column>} curve
+ * @param {Pick<LearningCurve, "generation" | "marks" | Column>} curve
  * @param {Column} column
  */
 export function trend({ generation, marks, ...columns }, column) {
@@ -124,7 +124,7 @@ export function trend({ generation, marks, ...columns }, column) {
   });
 }
 
-/** @type {(x: number[], now?: Curve, last?: Curve) => Series[]} */
+/** @type {(x: number[], now?: LearningCurve, last?: LearningCurve) => Series[]} */
 function lapLines(x, now, last) {
   const shared = { stepped: true, format: (/** @type {number} */ s) => `${number(s, 2)} s` };
   return [
@@ -139,7 +139,7 @@ function lapLines(x, now, last) {
  * A curve's values at each of `x`. Two runs may be thinned differently, so a value holds until the
  * curve's next; there is none after its end.
  * @param {number[]} x
- * @param {Curve | undefined} curve
+ * @param {LearningCurve | undefined} curve
  * @param {Column} column
  */
 function along(x, curve, column) {

@@ -6,19 +6,19 @@
 /**
  * @typedef {{
  *   busy: string[],
- *   scene: Scene,
+ *   scene: TrackScene,
  *   cars: Cars,
- *   boxes: Box[],
+ *   boxes: BoxState[],
  *   clock: Clock,
- *   laps: Laps[],
- *   place: Whereabouts,
+ *   laps: CarLaps[],
+ *   place: TrackName,
  *   progress: Progress,
  *   focus: Focus,
  *   stop: number | null,
  *   run: RunInfo,
- *   curve: Curve,
- *   last_curve: Curve | null,
- *   sliders: Slider[],
+ *   curve: LearningCurve,
+ *   last_curve: LearningCurve | null,
+ *   sliders: RecipeSlider[],
  * }} Topics
  */
 
@@ -59,7 +59,7 @@
  *   tripsPerS: number,
  *   phase: number,
  *   level: number | null,
- * }} Box
+ * }} BoxState
  */
 
 /**
@@ -70,6 +70,15 @@
  *   widthM: number,
  *   path: number | null,
  * }} Car
+ */
+
+/**
+ * @typedef {{
+ *   car: number,
+ *   count: number,
+ *   bestS: number,
+ *   recentS: number[],
+ * }} CarLaps
  */
 
 /**
@@ -97,17 +106,6 @@
 
 /**
  * @typedef {{
- *   label: string,
- *   generation: number[],
- *   bestScore: number[],
- *   medianScore: number[],
- *   bestLapS: (number | null)[],
- *   marks: Mark[],
- * }} Curve
- */
-
-/**
- * @typedef {{
  *   car: number,
  *   selected: boolean,
  *   label: string,
@@ -131,11 +129,13 @@
 
 /**
  * @typedef {{
- *   car: number,
- *   count: number,
- *   bestS: number,
- *   recentS: number[],
- * }} Laps
+ *   label: string,
+ *   generation: number[],
+ *   bestScore: number[],
+ *   medianScore: number[],
+ *   bestLapS: (number | null)[],
+ *   marks: Mark[],
+ * }} LearningCurve
  */
 
 /**
@@ -180,6 +180,21 @@
 
 /**
  * @typedef {{
+ *   key: string,
+ *   label: string,
+ *   group: "Evolution" | "World" | "Score",
+ *   help: string,
+ *   value: number,
+ *   low: number,
+ *   high: number,
+ *   step: number,
+ *   unit: string,
+ *   pending: boolean,
+ * }} RecipeSlider
+ */
+
+/**
+ * @typedef {{
  *   recipe: string,
  *   track: string | null,
  *   trackName: string,
@@ -194,31 +209,16 @@
 
 /**
  * @typedef {{
- *   track: any,
- *   marks: Marks,
- * }} Scene
- */
-
-/**
- * @typedef {{
- *   key: string,
- *   label: string,
- *   group: "Evolution" | "World" | "Score",
- *   help: string,
- *   value: number,
- *   low: number,
- *   high: number,
- *   step: number,
- *   unit: string,
- *   pending: boolean,
- * }} Slider
- */
-
-/**
- * @typedef {{
  *   track: string | null,
  *   label: string,
- * }} Whereabouts
+ * }} TrackName
+ */
+
+/**
+ * @typedef {{
+ *   track: any,
+ *   marks: Marks,
+ * }} TrackScene
  */
 
 export {};

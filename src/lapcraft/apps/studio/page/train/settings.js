@@ -4,7 +4,7 @@ import { element, setText } from "../../../../view/web/js/dom.js";
 import { number, precise } from "../../../../view/web/js/format.js";
 import { action, note, section, slider } from "../widgets.js";
 
-/** @import { Room, Slider } from "./messages.js" */
+/** @import { Room, RecipeSlider } from "./messages.js" */
 
 /** This is only a floor under a spread that adapts, so 0 does not mean none. */
 const ADAPTIVE = "optimiser.least_sigma";
@@ -19,7 +19,7 @@ export function settings(room) {
   const controls = new Map();
   let built = "";
 
-  /** @param {Slider[]} offered */
+  /** @param {RecipeSlider[]} offered */
   const build = (offered) => {
     controls.clear();
     for (const box of [general, score]) box.replaceChildren();
@@ -48,7 +48,7 @@ export function settings(room) {
 }
 
 /**
- * @param {Slider} offered
+ * @param {RecipeSlider} offered
  * @param {(value: number) => unknown} change
  */
 function sliderOf({ key, label, help, value, low, high, step, unit }, change) {
