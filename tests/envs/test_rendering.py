@@ -5,6 +5,7 @@ import copy
 import gymnasium
 import numpy as np
 import pytest
+import shapely
 
 import lapcraft as lc
 
@@ -90,3 +91,19 @@ def test_the_view_of_the_track_stays_put_and_keeps_no_trail(options):
 def test_bad_options_are_refused(options, bad):
     with pytest.raises(lc.InputError, match=next(iter(bad))):
         lc.make_vec(**options, **bad)
+
+
+@pytest.mark.parametrize("name", ["town", "arena-5"])
+def test_the_whole_floor_between_the_walls_is_road_and_nothing_else(name):
+    track = lc.load_track(name)
+    env = gymnasium.make(RACE, track=track, render_mode="rgb_array", render_view="track")
+    env.reset(seed=1)
+    frame = env.render()
+    outer, *holes = sorted((shapely.Polygon(w.points) for w in track.walls), key=lambda p: -p.area)
+    floor = outer.difference(shapely.union_all(holes))
+    low, high = np.reshape(floor.bounds, (2, 2))
+    offsets = (np.arange(400) - 199.5) / 400 * 1.06 * (high - low).max()
+    x_m, y_m = np.meshgrid(*((low + high)[:, None] / 2 + [offsets, -offsets]))
+    inside = shapely.contains_xy(floor, x_m, y_m)
+    assert (frame == ROAD).all(axis=2)[inside].mean() > 0.93
+    assert (frame == GRASS).all(axis=2)[~inside].mean() > 0.95

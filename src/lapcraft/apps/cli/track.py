@@ -92,7 +92,8 @@ def show(
         units = "the track file's coordinates" if as_in_file else "metres"
         lines.append(f"Wrote {raceline}, in {units} (--frame chooses)")
     if png:
-        from lapcraft.view.reports.track_picture import draw, save_picture
+        from lapcraft.view.pictures.annotated_track import draw
+        from lapcraft.view.pictures.figure import save_picture
 
         save_picture(draw(track, body, lap), png)
         payload["png_path"] = str(png)
@@ -144,8 +145,8 @@ def generate(
     payload: dict[str, Any] = {"tracks": entries}
     lines = [table(["Seed", "Length", "Width", "File"], rows)]
     if png:
-        from lapcraft.view.reports.track_picture import save_picture
-        from lapcraft.view.reports.track_sheet import draw_sheet
+        from lapcraft.view.pictures.figure import save_picture
+        from lapcraft.view.pictures.track_sheet import draw_sheet
 
         save_picture(draw_sheet(drawn), png)
         payload["png_path"] = str(png)

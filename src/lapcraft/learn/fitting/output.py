@@ -39,7 +39,7 @@ def output_paths(out: Source, *, overwrite: bool) -> tuple[Path, Path]:
 
 def save(fit: CarFit, car_path: Path, picture_path: Path) -> None:
     from lapcraft.learn.fitting.picture import draw
-    from lapcraft.view.reports.track_picture import save_picture
+    from lapcraft.view.pictures.figure import save_picture
 
     remarks = [f"Fitted to a log: {fit.best.drift.median_m:.2g} m adrift after a held-out second."]
     remarks += [f"Never exercised, {name}: {text}" for name, text in fit.never_exercised.items()]

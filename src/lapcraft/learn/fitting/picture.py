@@ -1,27 +1,21 @@
 """A fit as a picture: the logged path, and the fitted car's over each held-out second."""
 
-import textwrap
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lapcraft.learn.fitting.fit import CarFit
 from lapcraft.learn.fitting.replay import Complexes
+from lapcraft.view.pictures.figure import NOTE_COLOUR, figure_with_notes
 
-_REST, _LOGGED, _FITTED, _NOTE = "#c8c8c8", "#222222", "#e6550d", "#555555"
+_REST, _LOGGED, _FITTED = "#c8c8c8", "#222222", "#e6550d"
 _RANKS = {"A typical second": 0.5, "Worse than nine in ten": 0.9, "The worst": 1.0}
-_LINE_IN, _PLOTS_IN = 0.2, 7.5
+_PLOTS_IN = 7.5
 
 
 def draw(fit: CarFit) -> Figure:
     notes = [f"Never exercised, {name}: {text}" for name, text in fit.never_exercised.items()]
-    lines = [line for note in notes + fit.notes[:8] for line in textwrap.wrap(note, 165)[:2]]
-    notes_in = _LINE_IN * (len(lines) + 1)
-    height_in = _PLOTS_IN + notes_in
-    figure = Figure(figsize=(12, height_in))
-    rect = 0, notes_in / height_in, 1, _PLOTS_IN / height_in
-    figure.set_layout_engine("constrained", rect=rect)
+    figure = figure_with_notes(_PLOTS_IN, [(note, NOTE_COLOUR) for note in notes + fit.notes[:8]])
     grid = figure.add_gridspec(len(_RANKS), 2, width_ratios=[8, 3.4])
 
     best, starts = fit.best, fit.held_out.starts
@@ -43,9 +37,6 @@ def draw(fit: CarFit) -> Figure:
         _both(axes, logged[at : at + 1], fitted[at : at + 1])
         axes.set_title(f"{title}: {off_m[at]:.2g} m", fontsize=9)
         axes.tick_params(labelsize=8)
-    for row, line in enumerate(lines):
-        y = (notes_in - _LINE_IN * (row + 1)) / height_in
-        figure.text(0.02, y, line, color=_NOTE, fontsize=9, parse_math=False)
     return figure
 
 

@@ -1,1 +1,1 @@
-"""Pictures and offline pages that show tracks, races and training runs."""
+"""Offline pages that show races and training runs, and the figures in them."""

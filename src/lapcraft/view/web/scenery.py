@@ -4,8 +4,9 @@ import numpy as np
 import shapely
 
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.view.track_shapes import Edges, TrackShapes
 from lapcraft.view.web.packing import pack
-from lapcraft.view.web.scene import Edges, edges_of, origin_of, pack_lines
+from lapcraft.view.web.scene import origin_of, pack_lines
 
 _BEND_RADIUS_WIDTHS = 7
 """A bend this tight has kerbs."""
@@ -15,9 +16,9 @@ _PROBES = 200
 
 def scenery_data(track: Track) -> dict[str, object]:
     """The `SceneryData` of `js/scenery.js`, with coordinates measured from `origin_of(track)`."""
-    route, origin = track.route, origin_of(track)
-    width_m = float(np.median(route.left_m + route.right_m))
-    edges, fine_m, is_road = edges_of(route, width_m), width_m / 500, track.waypoints is None
+    shapes, origin = TrackShapes(track), origin_of(track)
+    edges, width_m = shapes.edges, shapes.width_m
+    fine_m, is_road = width_m / 500, track.waypoints is None
     trees = _trees(track, edges, width_m) if is_road else np.empty((0, 3))
     kerbs = _kerbs(edges, width_m) if is_road and _is_walled_in(track, edges, width_m) else []
     columns = zip(("x", "y", "radiusM"), (trees - [*origin, 0]).T, strict=True)
@@ -58,7 +59,6 @@ def _trees(track: Track, edges: Edges, width_m: float) -> Floats:
     places = (centres[:, None] + spread).reshape(-1, 2)
     radii_m = width_m * random.uniform(0.13, 0.3, len(places))
 
-    corners = np.stack([edges.left[:-1], edges.left[1:], edges.right[1:], edges.right[:-1]], axis=1)
-    road = shapely.STRtree(np.asarray(shapely.polygons(corners)))
+    road = shapely.STRtree(edges.slabs())
     near, _ = road.query(shapely.points(places), "dwithin", radii_m + 0.35 * width_m)
     return np.delete(np.column_stack([places, radii_m]), near, axis=0)

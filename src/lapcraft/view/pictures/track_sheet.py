@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
 
 from lapcraft.model.tracks.track import Track
+from lapcraft.view.pictures.track_layers import PAPER, track_layers
+from lapcraft.view.track_shapes import TrackShapes
 
 _CELL_IN = 1.7
 _FILL = 0.82
@@ -23,13 +24,14 @@ def draw_sheet(tracks: Sequence[Track]) -> Figure:
     axes.set_axis_off()
     for index, track in enumerate(tracks):
         row, column = divmod(index, columns)
-        points = np.vstack([wall.points for wall in track.walls])
-        middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        scale = _FILL / np.ptp(points, axis=0).max()
-        shift = np.array([column + 0.5, -row - 0.46]) - scale * middle
-        walls = [wall.points * scale + shift for wall in track.walls]
-        axes.add_collection(LineCollection(walls, colors="#222222", linewidths=0.6))
-        axes.plot(*(track.route.points[0] * scale + shift), "o", color="#1a9850", markersize=3)
+        shapes = TrackShapes(track)
+        middle, size_m = shapes.extent
+        to_cell = Affine2D().translate(*-middle).scale(_FILL / size_m.max())
+        to_sheet = to_cell.translate(column + 0.5, -row - 0.46) + axes.transData
+        for layer in track_layers(shapes, PAPER, 0.6):
+            axes.add_artist(layer).set_transform(to_sheet)
+        start = track.starts[0][:2]
+        axes.plot(*start, "o", color=PAPER.start_line, markersize=3, transform=to_sheet)
         label = f"{track.name}, {track.length_m:,.0f} m"
         axes.text(column + 0.5, -row - 0.95, label, ha="center", fontsize=7, parse_math=False)
     return figure
