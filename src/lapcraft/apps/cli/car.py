@@ -16,38 +16,60 @@ app = typer.Typer(help="Fit a car to your game's, and look at cars.", rich_marku
 @keeping_inputs()
 def fit(
     logs: Annotated[
-        list[str], Argument(metavar="LOG", help="CSV files of time, pose and controls.")
+        list[str], Argument(metavar="LOG", help="Logs of one car's time, pose and controls.")
     ],
-    out: Annotated[str, Option(metavar="FILE", help="The car, for --car.")] = "car.toml",
+    out: Annotated[
+        str, Option(metavar="FILE", help="The car file. Its picture goes beside it.")
+    ] = "car.toml",
     scale: Annotated[
         float | None, Option(metavar="METRES", help="Metres to one of the game's units or pixels.")
     ] = None,
     axes: Annotated[
         str | None,
-        Option(metavar="RIGHT,UP", help="A game's axes to the right and up: x,-y or x,z."),
+        Option(metavar="RIGHT,UP", help="The game's axes that point right and up, such as x,-y."),
     ] = None,
     length_m: Annotated[float | None, Option(metavar="METRES", help="The body's length.")] = None,
     width_m: Annotated[float | None, Option(metavar="METRES", help="The body's width.")] = None,
     origin_m: Annotated[
         float | None,
-        Option(metavar="METRES", help="From the body's centre ahead to the logged point [fitted]."),
+        Option(
+            metavar="METRES",
+            help="How far the logged point is ahead of the body's centre. By default it is fitted.",
+        ),
     ] = None,
     like: Annotated[
-        str | None, Option(metavar="CAR", help="Take the body and sensors from a preset or file.")
+        str | None,
+        Option(
+            metavar="CAR",
+            help="Take the body, mass, sensors and kind of controls from this preset or file.",
+        ),
     ] = None,
     model: Annotated[
-        str | None, Option("--model", metavar="MODEL", help="bicycle or arcade [the better].")
+        str | None,
+        Option(
+            "--model",
+            metavar="MODEL",
+            help="Fit only bicycle or arcade. By default the better is kept.",
+        ),
     ] = None,
     columns: Annotated[
-        str | None, Option(metavar="ROLES", help="Such as heading=rot,steering=7 [by name].")
+        str | None,
+        Option(
+            metavar="ROLES",
+            help="Columns that are not found by name, such as heading=rot,steering=7.",
+        ),
     ] = None,
     rate_hz: Annotated[
-        float | None, Option(metavar="HZ", help="Rows or frames a second, if it has no times.")
+        float | None,
+        Option(metavar="HZ", help="The rows or frames to a second, for a log with no times."),
     ] = None,
     pick: Annotated[
-        int | None, Option(metavar="NUMBER", help="Which of a log's several cars [the first].")
+        int | None,
+        Option(
+            metavar="NUMBER", help="Which car of a log that has several. The default is the lowest."
+        ),
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the car there.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the car file.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Fit a car to a couple of minutes of driving in your game."""

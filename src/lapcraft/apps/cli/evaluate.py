@@ -25,24 +25,36 @@ _OVERALL = ("driver", "finished", "median over ideal", "contacts")
 def evaluate(
     track_options: dict[str, Any],
     drivers: Annotated[
-        list[str], Argument(metavar="DRIVER", help="Files, runs, built-in drivers or ONNX models.")
+        list[str],
+        Argument(
+            metavar="DRIVER",
+            help="Driver files, run folders, built-in drivers or ONNX models. Name them before "
+            "--track.",
+        ),
     ],
     tracks: Annotated[
         list[str] | None,
-        Option("--track", metavar="TRACK...", help="Names, files or folders. [the run's own]"),
+        Option(
+            "--track",
+            metavar="TRACK...",
+            help="Tracks or folders of tracks. The default is as for race.",
+        ),
     ] = None,
     seeds: Annotated[
-        int, Option(metavar="N", help="Runs on each track, each with its own start and noise.")
+        int, Option(metavar="N", help="The runs on each track, each with its own start and noise.")
     ] = 10,
     first_seed: Annotated[int, Option(metavar="N", help="The seeds count up from this.")] = 1,
-    laps: Annotated[int, Option(metavar="N", help="The first is from a standing start.")] = 3,
-    csv: Annotated[Path | None, Option(metavar="F.csv", help="Write the rows.")] = None,
+    laps: Annotated[int, Option(metavar="N", help="The number of laps in each run.")] = 3,
+    csv: Annotated[
+        Path | None, Option(metavar="F.csv", help="Write the rows to this file.")
+    ] = None,
     settings: SetFlag = None,
     car: CarFlag = None,
     observations: ObservationsFlag = None,
     actions: ActionsFlag = None,
     threads: Annotated[
-        int | None, Option(metavar="N", help="Worker processes. [all the cores]")
+        int | None,
+        Option(metavar="N", help="The worker processes. The default is one for each core."),
     ] = None,
     cluster: ClusterFlag = None,
     as_json: JsonFlag = False,

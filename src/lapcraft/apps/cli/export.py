@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from lapcraft.apps.cli.flags import SetFlag
+from lapcraft.apps.cli.flags import BuiltInCarFlag, DriverArgument, SetFlag
 from lapcraft.apps.cli.output import JsonFlag, emit
 from lapcraft.apps.cli.track_options import with_track_options
 
@@ -12,29 +12,36 @@ from lapcraft.apps.cli.track_options import with_track_options
 @with_track_options
 def export(
     track_options: dict[str, Any],
-    driver: Annotated[str, Argument(metavar="DRIVER", help="A file, a run or a built-in driver.")],
+    driver: DriverArgument,
     to: Annotated[str, Option(metavar="TARGET", help="gdscript, csharp, js, onnx or html.")],
     out: Annotated[
-        str | None, Option(metavar="FILE", help="By default, such as driver.gd.")
+        str | None,
+        Option(metavar="FILE", help="The file to write. The default is driver.gd, or the like."),
     ] = None,
     steering: Annotated[
-        str | None, Option(metavar="left|right", help="What positive steering does in the game.")
+        str | None,
+        Option(metavar="left|right", help="The way that positive steering turns the game's car."),
     ] = None,
     pedal: Annotated[
-        str | None, Option(metavar="forward|back", help="What a positive pedal does in the game.")
+        str | None, Option(metavar="forward|back", help="The way that a positive pedal drives it.")
     ] = None,
-    car: Annotated[
-        str | None,
-        Option("--car", metavar="CAR", help="For a built-in driver: a preset or a file."),
-    ] = None,
+    car: BuiltInCarFlag = None,
     name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="Of the class, or on the page [Driver].")
+        str | None,
+        Option(
+            "--name", metavar="NAME", help="The name of the class, or of the driver on its page."
+        ),
     ] = None,
     track: Annotated[
-        str | None, Option("--track", metavar="TRACK", help="For the page [the run's own].")
+        str | None,
+        Option(
+            "--track",
+            metavar="TRACK",
+            help="The track of an html page. The default is as for race.",
+        ),
     ] = None,
     settings: SetFlag = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file there.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write a driver as one file for your game, or as a page to share.

@@ -9,50 +9,96 @@ from typer import Argument, Option
 
 from lapcraft.apps.cli.flags import RUNS
 from lapcraft.apps.cli.output import JsonFlag, emit, table
-from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
+from lapcraft.apps.cli.track_options import with_track_options
 
 
 @with_track_options
 def imitate(
     track_options: dict[str, Any],
-    logs: Annotated[list[str], Argument(metavar="LOG", help="Recorded here, or by your own game.")],
+    logs: Annotated[
+        list[str], Argument(metavar="LOG", help="Driving logs, from record or from your own game.")
+    ],
     model: Annotated[
         list[str] | None,
-        Option("--model", metavar="MODEL", help="trees, network or linear. Repeat for more [all]."),
+        Option(
+            "--model",
+            metavar="MODEL",
+            help="trees, network or linear. Repeat it for more. The default is all three.",
+        ),
     ] = None,
     inputs: Annotated[
-        str | None, Option(metavar="COLUMNS", help="The sensors, such as speed,4-22 [by name].")
+        str | None,
+        Option(
+            metavar="COLUMNS",
+            help="The sensors' columns, such as speed,4-22. By default they are found by name.",
+        ),
     ] = None,
     targets: Annotated[
-        str | None, Option(metavar="COLUMNS", help="The controls to learn [by name].")
+        str | None,
+        Option(metavar="COLUMNS", help="The controls' columns. By default they are found by name."),
     ] = None,
     pedals: Annotated[
         bool | None,
-        Option("--pedals/--no-pedals", help="Learn throttle and brake too [for a foreign log]."),
+        Option(
+            "--pedals/--no-pedals",
+            help="Whether to learn throttle and brake too. The default is yes for a log with no "
+            "notes.",
+        ),
     ] = None,
     held_speed_mps: Annotated[
-        float | None, Option(metavar="MPS", help="Steer at this held speed [from the log's notes].")
+        float | None,
+        Option(
+            metavar="MPS",
+            help="Learn only to steer, and hold this speed. The default is in the log's notes.",
+        ),
     ] = None,
     mirror: Annotated[
         bool, Option("--mirror", help="Also learn each row with left and right swapped.")
     ] = False,
     mirror_columns: Annotated[
         str | None,
-        Option(metavar="SWAPS", help="Mirror a foreign log like this: left=right,11-46,-slip."),
+        Option(
+            metavar="SWAPS",
+            help="Mirror like this: left=right swaps two columns, 11-46 reverses a fan, and -slip "
+            "changes a sign.",
+        ),
     ] = None,
     lead_rows: Annotated[
-        int, Option(metavar="ROWS", help="Learn the controls of this many rows later.")
+        int,
+        Option(
+            metavar="ROWS",
+            help="Learn the controls of this many rows later, for steering that lags under a key.",
+        ),
     ] = 0,
     track: Annotated[
-        str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the recorded one]")
+        str | None,
+        Option(
+            "--track",
+            metavar="TRACK",
+            help="Where the models race. The default is the recorded track.",
+        ),
     ] = None,
-    laps: Annotated[int, Option(metavar="N", help="Race each model for this many.")] = 10,
-    seed: Annotated[int, Option(metavar="N", help="The same seed, the same drivers.")] = 1,
-    threads: Annotated[int, Option(metavar="N", help="Idle cores to fit the trees on.")] = 1,
+    laps: Annotated[int, Option(metavar="N", help="The laps of that race.")] = 10,
+    seed: Annotated[
+        int,
+        Option(metavar="N", help="The seed of the held-out rows and the network's first weights."),
+    ] = 1,
+    threads: Annotated[
+        int,
+        Option(
+            metavar="N",
+            help="The cores that fit the trees. On a busy machine, one is faster than two.",
+        ),
+    ] = 1,
     out: Annotated[
-        str | None, Option(metavar="DIR", help="The drivers' folder [a new one under runs].")
+        str | None,
+        Option(
+            metavar="DIR", help="The folder for the drivers. The default is a new one under runs/."
+        ),
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the drivers there.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the drivers in that folder.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Fit drivers to a driving log, and rank them by how they drive."""

@@ -27,10 +27,11 @@ def list_recipes(as_json: JsonFlag = False) -> None:
 @app.command()
 def show(
     name: Annotated[
-        str, typer.Argument(metavar="RECIPE", help="A built-in name, a file or a run folder.")
+        str,
+        typer.Argument(metavar="RECIPE", help="A built-in recipe, a TOML file or a run folder."),
     ],
     full: Annotated[
-        bool, typer.Option("--full", help="Every setting, with the car's figures filled in.")
+        bool, typer.Option("--full", help="Print every setting, with the car's figures filled in.")
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:

@@ -8,34 +8,51 @@ from typer import Argument, Option
 
 from lapcraft.apps.cli.flags import SetFlag
 from lapcraft.apps.cli.output import JsonFlag, emit
-from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
+from lapcraft.apps.cli.track_options import with_track_options
 
 
 @with_track_options
 def record(
     track_options: dict[str, Any],
     driver: Annotated[
-        str, Argument(metavar="DRIVER", help="A file, a run, a built-in driver, or teacher.")
+        str,
+        Argument(
+            metavar="DRIVER", help="A driver file, a run folder, a built-in driver, or teacher."
+        ),
     ],
-    minutes: Annotated[float, Option(metavar="M", help="Of driving, not of waiting.")],
-    out: Annotated[Path, Option(metavar="LOG.csv", help="Its notes go beside it.")],
+    minutes: Annotated[float, Option(metavar="M", help="The minutes of driving to log.")],
+    out: Annotated[Path, Option(metavar="LOG.csv", help="The log. Its notes go beside it.")],
     recipe: Annotated[
         str | None,
-        Option("--recipe", metavar="RECIPE", help="Log this recipe's car and sensors."),
+        Option(
+            "--recipe",
+            metavar="RECIPE",
+            help="Log this recipe's car and sensors. The default is the driver's own, or imitation"
+            " for teacher.",
+        ),
     ] = None,
     track: Annotated[
         str | None,
-        Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the recipe's or the run's]"),
+        Option(
+            "--track",
+            metavar="TRACK",
+            help="The track. The default is the recipe's first, or else as for race.",
+        ),
     ] = None,
     car: Annotated[
-        str | None, Option("--car", metavar="CAR", help="For teacher or a built-in driver.")
+        str | None,
+        Option(
+            "--car", metavar="CAR", help="A preset or a car file, for teacher or a built-in driver."
+        ),
     ] = None,
     nudges: Annotated[
-        float, Option(metavar="N", help="Push the car off line about N times a minute.")
+        float, Option(metavar="N", help="Push the car off its line about N times a minute.")
     ] = 0,
-    seed: Annotated[int, Option(metavar="N", help="For starts, nudges and noise.")] = 1,
+    seed: Annotated[int, Option(metavar="N", help="The seed of the starts, nudges and noise.")] = 1,
     settings: SetFlag = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace a log of that name.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the log and its notes.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Log what a driver senses and does to a CSV file, for imitate to learn from."""

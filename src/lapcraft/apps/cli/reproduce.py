@@ -22,13 +22,22 @@ _WIDEST = 110
 
 def reproduce(
     study: Annotated[str, Argument(metavar="STUDY", help=f"One of: {', '.join(STUDIES)}.")],
-    seeds: Annotated[int, Option(metavar="N", help="Repeat each experiment this often.")] = 10,
-    first_seed: Annotated[int, Option(metavar="N", help="Count the seeds from this one.")] = 1,
-    threads: Annotated[int | None, Option(metavar="N", help="Cores to use [all].")] = None,
-    out: Annotated[
-        str | None, Option(metavar="DIR", help="The results' folder [a new one under studies].")
+    seeds: Annotated[int, Option(metavar="N", help="Repeat each experiment this many times.")] = 10,
+    first_seed: Annotated[int, Option(metavar="N", help="The seeds count up from this.")] = 1,
+    threads: Annotated[
+        int | None,
+        Option(metavar="N", help="The worker processes. The default is one for each core."),
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the results there.")] = False,
+    out: Annotated[
+        str | None,
+        Option(
+            metavar="DIR",
+            help="The folder for the results. The default is a new one under studies/.",
+        ),
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the results in that folder.")
+    ] = False,
     cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:

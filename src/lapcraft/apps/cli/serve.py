@@ -4,9 +4,9 @@ import contextlib
 import sys
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from lapcraft.apps.cli.flags import SetFlag
+from lapcraft.apps.cli.flags import BuiltInCarFlag, DriverArgument, SetFlag
 from lapcraft.apps.cli.output import JsonFlag, emit, note
 from lapcraft.apps.cli.track_options import with_track_options
 
@@ -14,18 +14,21 @@ from lapcraft.apps.cli.track_options import with_track_options
 @with_track_options
 def serve(
     track_options: dict[str, Any],
-    driver: Annotated[str, Argument(metavar="DRIVER", help="A file, a run or a built-in driver.")],
+    driver: DriverArgument,
     host: Annotated[
-        str, Option(metavar="H", help="Any but loopback needs LAPCRAFT_API_KEY.")
+        str,
+        Option(
+            metavar="H", help="The address to listen on. Any but loopback needs LAPCRAFT_API_KEY."
+        ),
     ] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="P", help="0 picks a free one.")] = 8000,
+    port: Annotated[
+        int, Option(metavar="P", help="The port to listen on. 0 picks a free one.")
+    ] = 8000,
     track: Annotated[
-        str | None, Option("--track", metavar="TRACK", help="For a driver that follows a route.")
-    ] = None,
-    car: Annotated[
         str | None,
-        Option("--car", metavar="CAR", help="For a built-in driver: a preset or a file."),
+        Option("--track", metavar="TRACK", help="The track, for a driver that follows its route."),
     ] = None,
+    car: BuiltInCarFlag = None,
     settings: SetFlag = None,
     as_json: JsonFlag = False,
 ) -> None:

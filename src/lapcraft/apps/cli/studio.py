@@ -16,9 +16,14 @@ from lapcraft.io.interrupts import deferred_interrupt
 def studio(
     source: Annotated[
         str | None,
-        Argument(metavar="[RECIPE or DIR]", help="A recipe, a run, or a folder to work in."),
+        Argument(
+            metavar="[RECIPE or DIR]",
+            help="A recipe to train, a run to go on with, or a folder to work in.",
+        ),
     ] = None,
-    port: Annotated[int, Option(metavar="P", help="0 picks a free one.")] = 8765,
+    port: Annotated[
+        int, Option(metavar="P", help="The port to listen on. 0 picks a free one.")
+    ] = 8765,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     as_json: JsonFlag = False,
 ) -> None:

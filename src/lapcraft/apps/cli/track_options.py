@@ -21,17 +21,31 @@ def _flag(kind: Any, names: str, help: str, metavar: str | None = None) -> Any:
 
 # One for each field of lapcraft.model.tracks.options.TrackOptions, which checks the values.
 FLAGS = {
-    "width_m": _flag(float, "--width-m", "One width for the whole road.", "METRES"),
-    "closed": _flag(bool, "--closed/--open", "A circuit, or a road driven from end to end."),
-    "crossing": _flag(str, "--crossing", "Where the road crosses itself.", "bridge|flat"),
-    "side_roads": _flag(bool, "--side-roads", "Leave a picture's dead ends open."),
+    "width_m": _flag(
+        float, "--width-m", "One width for the whole road. A picture is scaled to it.", "METRES"
+    ),
+    "closed": _flag(bool, "--closed/--open", "Whether it is a circuit, or a road with two ends."),
+    "crossing": _flag(
+        str,
+        "--crossing",
+        "What is built where the road crosses itself. The default is a bridge.",
+        "bridge|flat",
+    ),
+    "side_roads": _flag(bool, "--side-roads", "Leave a picture's dead ends and short cuts open."),
     "reverse": _flag(bool, "--reverse", "Drive the track the other way."),
     "scale": _flag(float, "--scale", "Metres to one of the file's units or pixels.", "METRES"),
     "length_m": _flag(float, "--length-m", "Scale the track to this length.", "METRES"),
-    "start": _flag(str, "--start", "Start near this point of the file's coordinates.", "X,Y"),
+    "start": _flag(str, "--start", "Start near this point, in the file's own coordinates.", "X,Y"),
     "road": _flag(str, "--road", "A point on the road, in a picture or among walls.", "X,Y"),
-    "pick": _flag(str, "--pick", "Which of a file's several circuits or paths.", "NAME|NUMBER"),
-    "axes": _flag(str, "--axes", "A game's axes to the right and up: x,-y or x,z.", "RIGHT,UP"),
+    "pick": _flag(
+        str,
+        "--pick",
+        "Which of a file's several lines to use. The default is the longest.",
+        "NAME|NUMBER",
+    ),
+    "axes": _flag(
+        str, "--axes", "A game's axes that point right and up: x,y, x,-y, x,z or x,-z.", "RIGHT,UP"
+    ),
 }
 
 

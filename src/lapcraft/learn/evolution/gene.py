@@ -13,26 +13,29 @@ _FINEST = 1e-12
 
 class Gene(Schema):
     name: str = Field(max_length=200)
-    """A parameter, such as `car.drive_mps2`. One that is a list gives a gene for each entry."""
+    """A number or list of the driver, car or sensors, such as `driver.weights` or `car.mass_kg`."""
     kind: Literal["real", "integer", "passenger"] = "real"
-    """A passenger is inherited like any other, and never reaches the simulation."""
+    """An `"integer"` is rounded. A `"passenger"`, such as `car.hue_deg`, is inherited but has no
+    effect."""
     low: float = Field(ge=-1e6, le=1e6)
+    """The lower bound."""
     high: float = Field(ge=-1e6, le=1e6)
+    """The upper bound."""
     relative: bool = False
     """The bounds, `unit` and `spread` are multiples of the parameter's own value."""
     also: tuple[str, ...] = Field(default=(), max_length=256)
     """Further parameters that get the same value, or the same multiple of their own."""
     unit: float = Field(default=0.0, ge=0, le=1e7)
-    """How much 1 in the genome changes the value; 0 is half the range."""
+    """How much 1 in the genome changes the value. 0 is half the range."""
     pedal_unit: float = Field(default=0.0, ge=0, le=1e7)
-    """For `driver.weights`: the same for those of a network's pedal; 0 is `unit`. A racing pedal
-    is nearly always at one end or the other, so it needs larger weights than the steering."""
+    """The `unit` of a network's pedal weights, which need to be larger. 0 is `unit`."""
     spread: float | None = Field(default=None, ge=0, le=1e7)
-    """Random first values lie within this of the recipe's; by default, anywhere in the bounds."""
+    """Random first values lie within this of the recipe's. By default they fill the bounds."""
     mirrored: bool = False
-    """For `driver.weights`: tie them so that left and right are treated alike."""
+    """For `driver.weights`: treat left and right alike, which halves the genes."""
     whitened: bool = False
-    """For `driver.weights`: search as if the inputs were centred, alike and uncorrelated."""
+    """For `driver.weights`: search as if the inputs were centred, alike in spread and
+    uncorrelated."""
 
     @property
     def key(self) -> str:

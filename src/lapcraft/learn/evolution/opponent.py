@@ -16,12 +16,13 @@ class Opponent(Sourced):
     source: str
     """A built-in driver, a driver's file or a run folder."""
     count: int = Field(1, ge=0, le=MAX_OPPONENTS)
+    """The number of its cars in each race."""
     path: int = Field(0, ge=0, le=1000)
-    """Which of the track's further paths it follows, from 1; 0 is the route."""
+    """Which of the track's further paths it follows, from 1. 0 is the route."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Changes to that driver, by dotted key."""
     randomised: tuple[Randomised, ...] = Field((), max_length=1000)
-    """Drawn afresh for each of its cars in each race."""
+    """Numbers that are drawn afresh for each of its cars in each race."""
 
     @field_validator("settings")
     @classmethod

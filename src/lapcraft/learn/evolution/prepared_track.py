@@ -20,15 +20,16 @@ Key = tuple[int, ...]
 
 class StartSettings(Schema):
     start: Literal["moving", "standing", "line", "listed"] = "moving"
-    """Spread round the track, afresh each generation; all on the line; or the track's own."""
+    """`"moving"` or `"standing"` at places round the track, on the `"line"`, or at the track's
+    `"listed"` starts."""
     focus: float = Field(0.0, ge=0, le=10)
-    """Spread starts crowd before sharp bends: their density is the bend's angle to this power."""
+    """Starts crowd before sharp bends: their density is the bend's angle to this power."""
     scatter_deg: float = Field(0.0, ge=0, le=180)
-    """Starts point up to this far astray, the further the slower, to teach recovery."""
+    """Starts point up to this far astray, to teach recovery."""
     start_noise_m: float = Field(0.0, ge=0, le=100)
     """Each start is moved by up to this along each axis."""
     start_noise_deg: float = Field(0.0, ge=0, le=180)
-    """And turned by up to this."""
+    """Each start is turned by up to this."""
 
 
 class PreparedTrack:

@@ -14,9 +14,11 @@ from lapcraft.sim.engine.parameters import Parameters, Values
 
 class Randomised(Schema):
     name: str
-    """A parameter, such as `car.friction`. All the entries of a list get the same draw."""
+    """Any number that can be a gene, such as `car.friction`."""
     low: float = Field(ge=-1e6, le=1e6)
+    """The smallest draw."""
     high: float = Field(ge=-1e6, le=1e6)
+    """The largest draw."""
     relative: bool = False
     """The draw multiplies the car's own value, instead of replacing it."""
 

@@ -38,14 +38,15 @@ def _changeable(settings: dict[str, Any], what: str) -> dict[str, Any]:
 
 class RecipeStage(Schema):
     generation: int | None = Field(default=None, ge=1)
-    """It begins with this generation, or after one that reaches `score`, whichever is first."""
+    """The stage begins with this generation at the latest."""
     score: float | None = None
+    """The stage begins after a generation that reaches this score."""
     settings: dict[str, Any] = Field(default_factory=dict)
-    """Changes to the recipe by dotted key, on top of those of earlier stages."""
+    """Changes to the recipe by dotted key. They cannot change the genes or the optimiser's kind."""
     tracks: tuple[Annotated[int, Field(ge=1)], ...] = Field(default=(), max_length=1000)
     """Which of the recipe's tracks to use from now on, counted from 1."""
     free: tuple[str, ...] = Field(default=(), max_length=1000)
-    """Genes that keep the recipe's values until now, or fans of rays whose weights do."""
+    """Genes, or fans of rays such as `car.rays.1`, whose values or weights are fixed until now."""
 
     @field_validator("settings")
     @classmethod
@@ -63,11 +64,13 @@ class Change(Schema):
     """What someone did to a run as it went. It waits for no stage, and no stage undoes it."""
 
     generation: int = Field(ge=1)
-    """The first that it affects."""
+    """The first generation that the change affects."""
     settings: dict[str, Any] = Field(default_factory=dict)
+    """Changes to the recipe by dotted key, as in a stage."""
     obstacles: tuple[Obstacle, ...] | None = Field(default=None, max_length=MAX_OBSTACLES)
-    """If given, all that stand on the track from now on."""
+    """If given, all the obstacles on one track from now on."""
     on_track: int = Field(default=1, ge=1)
+    """Which track that is, counted from 1."""
 
     @field_validator("settings")
     @classmethod
@@ -88,15 +91,15 @@ class Position(NamedTuple):
 
 class Schedule(Schema):
     first_time_limit_s: float = Field(default=0.0, ge=0, le=MAX_SECONDS)
-    """The first generation's time limit; 0 is the rules' own."""
+    """The first generation's time limit. 0 is `rules.time_limit_s`."""
     time_growth_s: float = Field(default=0.0, ge=0, le=MAX_SECONDS)
-    """Each generation gets this much more, up to the rules' limit."""
+    """Each generation gets this much more, up to `rules.time_limit_s`."""
     first_tracks: int = Field(default=0, ge=0)
-    """Begin with only this many of the tracks; 0 is all."""
+    """Training begins with only this many of the tracks. 0 is all."""
     add_track_at: float | None = None
     """The next track joins after each generation that reaches this score."""
     judged_by: Literal["best", "mean", "median"] = "best"
-    """Which of a generation's scores has to reach a threshold."""
+    """Which of a generation's scores must reach a threshold."""
     stages: tuple[RecipeStage, ...] = Field(default=(), max_length=100)
     changes: tuple[Change, ...] = Field(default=(), max_length=MAX_CHANGES)
 

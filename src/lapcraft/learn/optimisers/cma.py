@@ -25,24 +25,29 @@ _MOST_CHANGE = 0.05
 class CmaSettings(Schema):
     kind: Literal["cma"] = "cma"
     population: int = Field(64, ge=4, le=100_000)
+    """The genomes in the first generation."""
     growth: float = Field(default=0.0, ge=0, le=100)
-    """Genomes added each generation: few are quick to a first lap, and many average out luck."""
+    """The genomes added each generation. Few are quick to a first lap, and many average out
+    luck."""
     growth_step: int = Field(default=1, ge=1, le=100_000)
-    """They are saved up and added so many at once. The engine drives cars in sixteens."""
+    """They are added so many at once. Each thread drives sixteen cars at a time."""
     most_growth: float = Field(default=8.0, ge=1, le=100)
     """The population stops growing at this many times its first size."""
     sigma: float = Field(0.5, gt=0, le=1000)
-    """How far the first generation spreads, in the genome's units."""
+    """The first generation's spread, in the genome's units."""
     least_sigma: float = Field(default=0.0, ge=0, le=1000)
     """The spread never narrows to less than this."""
     narrowing: float = Field(default=0.0, ge=0, le=1)
-    """If above 0, the spread is sigma / (1 + this × generations), and does not adapt by itself."""
+    """If above 0, the spread is `sigma` / (1 + this × generations), and does not adapt. A narrow
+    spread gives faster laps, and a wide one explores."""
     paired: bool = False
-    """Genomes come in opposite pairs, so that what is bad on both sides does not move the mean."""
+    """Genomes come in opposite pairs, so a change that crashes both ways does not move the
+    search."""
     averaging: float = Field(default=0.0, ge=0, le=1)
-    """The best guess is the mean, averaged over about this share of the generations so far."""
+    """The driver that is checked is the search's centre, averaged over this share of the
+    generations."""
     covariance_speed: float = Field(default=1.0, ge=1, le=100)
-    """The covariance learns from each generation at this many times the usual rate."""
+    """The covariance learns at this many times the usual rate."""
 
     def population_at(self, generation: float = math.inf) -> int:
         """The population after some generations; by default, the largest that it gets."""

@@ -14,16 +14,20 @@ from lapcraft.model.tracks.track import Floats
 class GeneticSettings(PopulationSettings):
     kind: Literal["genetic"] = "genetic"
     selection: Literal["tournament", "proportional", "truncation"] = "tournament"
+    """How each parent is drawn."""
     tournament_size: int = Field(default=3, ge=1, le=100)
+    """In a tournament, a parent is the best of this many."""
     truncation: float = Field(default=0.2, gt=0, le=1)
-    """The best share of the population that breeds, under that selection."""
+    """Under truncation, a parent is any of this best share."""
     best_pair: bool = False
     """One pair of parents is always the best two."""
     children: int = Field(default=1, ge=1, le=100_000)
-    """Of each pair."""
+    """The children of each pair."""
     crossover: Literal["blend", "pick_or_mean", "pick", "mean", "none"] = "blend"
+    """A child's gene lies between its parents' (`"blend"`), or is either's (`"pick"`), their
+    `"mean"`, any of those three (`"pick_or_mean"`) or the first's (`"none"`)."""
     elites: int = Field(default=0, ge=0)
-    """The best few go on unchanged, and are scored again."""
+    """This many of the best go on unchanged."""
 
     @model_validator(mode="after")
     def _leaves_room_for_children(self) -> Self:

@@ -12,11 +12,12 @@ from lapcraft.model.tracks.track import Floats
 
 class Mutation(Schema):
     kind: Literal["gaussian", "uniform", "scale"] = "gaussian"
+    """Add a `"gaussian"` or `"uniform"` step, or `"scale"` the value by a factor near 1."""
     rate: float = Field(default=1.0, ge=0, le=1)
     """The chance that each gene of a child changes."""
     step: float = Field(default=0.1, ge=0, le=1000)
-    """The standard deviation or the largest step, in the genome's units; or how far from 1 the
-    factor may be that scales the value."""
+    """The standard deviation or largest step in the genome's units, or the factor's largest
+    distance from 1."""
 
     def applied_to(self, genomes: Floats, space: Space, random: np.random.Generator) -> Floats:
         if self.kind == "gaussian":

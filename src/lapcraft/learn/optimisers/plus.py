@@ -16,7 +16,7 @@ from lapcraft.model.tracks.track import Floats
 class PlusSettings(PopulationSettings):
     kind: Literal["plus"] = "plus"
     parents: int = Field(default=0, ge=0)
-    """μ, of a population of μ + λ; 0 is half."""
+    """μ, the number of genomes that stay. 0 is half."""
 
     @model_validator(mode="after")
     def _leaves_room_for_children(self) -> Self:

@@ -16,9 +16,10 @@ from lapcraft.model.tracks.track import Floats
 class PopulationSettings(Schema):
     kind: str
     population: int = Field(default=100, ge=2, le=100_000)
+    """The genomes in each generation."""
     sigma: float | None = Field(default=None, gt=0, le=1000)
-    """If given, the first generation is the recipe's driver and others spread this far round it,
-    in the genome's units. Otherwise it is drawn at random."""
+    """If given, the first generation spreads this far round the recipe's driver. Otherwise it is
+    random."""
     mutation: Mutation = Field(default_factory=Mutation)
 
     def population_at(self, generation: float = math.inf) -> int:

@@ -33,7 +33,7 @@ _COLUMN_OF_NUMBERS = re.compile(r"= \[\n((?: +[-+.\de]+,\n){1,64})\]")
 
 class TrackEntry(Sourced, TrackOptions):
     source: str
-    """A built-in name, or a file. A path is taken from the recipe's own folder."""
+    """A built-in name or a file. The table may also have any track flag, such as `width_m`."""
 
     def options(self) -> dict[str, Any]:
         return self.model_dump(exclude={"source"}, exclude_defaults=True)
@@ -43,13 +43,17 @@ class Recipe(Driver):
     """A driver to start from, and how to improve it."""
 
     description: str = Field("", max_length=2000)
+    """Free text, which is not inherited."""
     tracks: tuple[TrackEntry, ...] = Field(min_length=1, max_length=MAX_TRACKS)
+    """The tracks to train on: names, files, folders, or tables with a `source`."""
     held_out: tuple[TrackEntry, ...] = Field((), max_length=MAX_TRACKS)
-    """Never trained on or checked on; only raced at the end."""
+    """Tracks that are never trained on, and are raced once at the end."""
     seed: int = Field(1, ge=0, lt=2**63)
+    """The seed of every random choice."""
     generations: int = Field(0, ge=0)
-    """Training stops at this total, or after `seconds`, whichever is first; 0 is no limit."""
+    """Training stops at this total or after `seconds`, whichever comes first. 0 is no limit."""
     seconds: float = Field(0.0, ge=0)
+    """The time to spend learning. 0 is no limit."""
     genes: tuple[Gene, ...] = Field(min_length=1, max_length=1000)
     randomised: tuple[Randomised, ...] = Field((), max_length=1000)
     opponents: tuple[Opponent, ...] = Field((), max_length=MAX_OPPONENTS)

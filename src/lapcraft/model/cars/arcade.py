@@ -87,20 +87,27 @@ class Arcade(Body):
 
     model: Literal["arcade"] = "arcade"
     drive_fade_per_mps: float = Field(0.0, ge=0, le=1e4)
-    """Drive and brakes are divided by 1 + this × the forward speed."""
+    """Drive and brakes are divided by 1 + this × speed."""
     turning_degps2: float = Field(0.0, ge=0, le=1e6)
+    """Steering by torque: the angular acceleration at full steering."""
     turn_rate_degps: float = Field(0.0, ge=0, le=1e5)
+    """Steering at a set rate, even at rest."""
     turn_degpm: float = Field(0.0, ge=0, le=1e5)
+    """Steering at a set rate for each metre driven."""
     turn_fade_per_mps: float = Field(0.0, ge=0, le=1e4)
-    """The set rates are divided by 1 + this × the forward speed + the next × the thrust."""
+    """The set rates are divided by 1 + this × speed + `turn_fade_per_mps2` × thrust."""
     turn_fade_per_mps2: float = Field(0.0, ge=0, le=1e4)
+    """How much thrust slows the set rates."""
     linear_friction_per_s: float = Field(0.0, ge=0, le=1e3)
+    """Friction in every direction."""
     angular_friction_per_s: float = Field(5.0, ge=0, le=1e3)
+    """Friction against spin."""
     sideways_friction_per_s: float = Field(0.0, ge=0, le=1e3)
+    """Further friction against sliding sideways."""
     grip_mps2: float = Field(1000.0, ge=0, le=1e4)
     """The most that sideways friction can give. Beyond it the car skids."""
     drag_per_m: float = Field(0.0, ge=0, le=5)
-    """It slows by this times its speed squared."""
+    """The car slows by this × speed squared."""
 
     @property
     def cornering_mps2(self) -> float:

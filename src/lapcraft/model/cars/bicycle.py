@@ -173,21 +173,27 @@ class Bicycle(Body):
 
     model: Literal["bicycle"] = "bicycle"
     front_axle_m: float = Field(ge=0.001, le=25)
-    """Ahead of the centre of mass, which is the body's centre."""
+    """The front axle's distance ahead of the centre of mass."""
     rear_axle_m: float = Field(ge=0.001, le=25)
+    """The rear axle's distance behind it."""
     mass_height_m: float = Field(ge=0, le=5)
+    """The height of the centre of mass."""
     friction: float = Field(ge=0.01, le=10)
-    """The tyres are good for friction × 9.81 m/s² in any direction."""
+    """The tyres give at most this × 9.81 m/s² in any direction."""
     front_stiffness_per_rad: float = Field(ge=0.1, le=200)
-    """Sideways force per radian of slip, as a share of the axle's grip."""
+    """The front tyres' sideways force per radian of slip, as a share of their grip."""
     rear_stiffness_per_rad: float = Field(ge=0.1, le=200)
+    """The same for the rear tyres."""
     lock_deg: float = Field(ge=0.1, le=80)
+    """The wheels' angle at full steering."""
     steering_rate_degps: float = Field(ge=0.1, le=1e5)
+    """How fast the wheels turn."""
     front_drive: float = Field(1.0, ge=0, le=1)
-    """Drive is shared between the axles in proportion to this times the axle's load."""
+    """The front axle's share of the drive is proportional to this × its load."""
     rear_drive: float = Field(1.0, ge=0, le=1)
+    """The same for the rear axle."""
     drag_kgpm: float = Field(0.0, ge=0, le=1e4)
-    """Drag in newtons is this times speed squared."""
+    """Drag in newtons is this × speed squared."""
 
     @property
     def cornering_mps2(self) -> float:

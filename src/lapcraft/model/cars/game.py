@@ -11,16 +11,17 @@ class Game(Schema):
     scale: float = Field(1.0, ge=1e-9, le=1e9)
     """Metres to one of the game's units or pixels."""
     axes: Literal["x,y", "x,-y", "x,z", "x,-z"] = "x,y"
-    """Which of the game's axes point right and up, seen from above."""
+    """The game's axes that point right and up, seen from above."""
     steering: Literal["left", "right"] = "left"
-    """The way that the game's car turns when its steering is positive."""
+    """The way that positive steering turns the game's car."""
     pedal: Literal["forward", "back"] = "forward"
-    """The way that it drives when its pedal is positive."""
+    """The way that a positive pedal drives it."""
     origin_x_m: float = Field(0.0, ge=-50, le=50)
-    """The point that the game calls the car's position, ahead and left of the body's centre."""
+    """How far the game's position of the car is ahead of the body's centre."""
     origin_y_m: float = Field(0.0, ge=-50, le=50)
+    """How far it is to the left."""
     from_track: bool = False
-    """The scale and axes are a track's, so training on another game's track replaces them."""
+    """The scale and axes came from a track, so training on another game's track replaces them."""
 
     @property
     def steering_sign(self) -> float:

@@ -44,22 +44,21 @@ class Rays(Schema):
     angles_deg: tuple[Annotated[float, Field(ge=-360, le=360)], ...] = Field(
         min_length=1, max_length=MAX_RAYS
     )
-    """From straight ahead; left is positive."""
+    """Each ray's angle from straight ahead, or `{ first = -135, last = 135, count = 1080 }`."""
     range_m: Range | tuple[Range, ...]
-    """One for all the rays, or one each."""
+    """One range for all the rays, or one each. A ray that meets nothing reads its range."""
     x_m: float = Field(0.0, ge=-100, le=100)
-    """Ahead of the body's centre."""
+    """How far the fan's origin is ahead of the body's centre."""
     y_m: float = Field(0.0, ge=-100, le=100)
-    """Left of the body's centre."""
+    """How far it is to the left."""
     sees: Sees = "all"
-    """Bodies are obstacles and other cars. A ray for those reads its range if a wall is nearer."""
+    """Or only `"walls"`, or only `"bodies"`: obstacles and cars that no wall hides."""
     response: Response = "linear"
-    """The input is reading / range, the square root of that, or 1 minus that; or there is none."""
+    """The input is reading / range, or its `"sqrt"`, or 1 minus it (`"proximity"`), or `"none"`."""
     noise: Noise = 0.0
     """The standard deviation of a reading, as a share of the range."""
     count: int | None = Field(None, ge=0, le=MAX_RAYS)
-    """With fewer than there are angles, this many are spread from the first angle to the last.
-    The others read their range."""
+    """If given, only this many rays are cast, spread from the first angle to the last."""
 
     @field_validator("angles_deg", mode="before")
     @classmethod
@@ -96,9 +95,10 @@ class Gauge(Schema):
     """One number about the car's motion or place. Forwards, left and anticlockwise are positive."""
 
     reads: Quantity
+    """The quantity that it measures."""
     full_scale: float = Field(1.0, ge=1e-6, le=1e6)
     """The reading that gives an input of 1."""
     response: Literal["linear", "centred"] = "linear"
-    """A centred input is −1 at a reading of 0."""
+    """`"centred"` maps readings from 0 to the full scale onto −1..1."""
     noise: Noise = 0.0
     """The standard deviation of a reading, as a share of the full scale."""

@@ -75,16 +75,19 @@ class Braitenberg(DriverKind):
 
     kind: Literal["braitenberg"] = "braitenberg"
     steering: tuple[Weight, ...] = Field((-1.0, 1.0, 0.0, 0.0), min_length=4, max_length=4)
-    """A weight for each of `TOTALS`. These turn away from the nearer side."""
+    """The weights of the left, right, ahead and behind totals in the steering."""
     pedal: tuple[Weight, ...] = Field((0.0, 0.0, -1.0, 1.0), min_length=4, max_length=4)
+    """Their weights in the pedal."""
     rest_steering: float = Field(0.0, ge=-1, le=1)
-    """A control is its value at rest, plus the gain times its weighted totals."""
+    """The steering when the rays meet nothing."""
     rest_pedal: float = Field(1.0, ge=-1, le=1)
+    """The pedal when the rays meet nothing."""
     gain: float = Field(1e6, ge=0, le=1e6)
-    """In metres. One this large makes each control all or nothing."""
+    """It multiplies the totals. The default is so large that each control is all or nothing."""
     weight_ahead: Weight = 1.0
-    """A side ray's weight goes evenly from this at 0° to the next at 90° and beyond."""
+    """A side ray's weight at 0°."""
     weight_abeam: Weight = 1.0
+    """A side ray's weight at 90° and beyond. In between, it changes evenly."""
 
     def fitted_to(self, car: Body) -> Self:
         if not car.rays:

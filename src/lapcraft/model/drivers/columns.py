@@ -16,11 +16,13 @@ NO_CAR = "(unknown)"
 
 class Column(Schema):
     name: str = Field(min_length=1, max_length=200)
+    """The column's heading in the log."""
     means: str = Field(max_length=200)
-    """One of the car's sensors, or of `CONTROLS`."""
+    """A sensor's name, or else `steering`, `pedal`, `throttle` or `brake`."""
     scale: float = Field(1.0, ge=-1e30, le=1e30)
-    """The column holds what it means times this, plus the offset."""
+    """The column holds what it means × `scale` + `offset`."""
     offset: float = Field(0.0, ge=-1e30, le=1e30)
+    """The column's value when what it means is 0."""
 
     @model_validator(mode="after")
     def _can_be_undone(self) -> Self:
@@ -33,6 +35,7 @@ class Columns(Schema):
     inputs: tuple[Column, ...] = Field(min_length=1, max_length=MAX_RAYS)
     """The sensors that the driver uses. It ignores any others."""
     outputs: tuple[Column, ...] = Field(min_length=1, max_length=len(CONTROLS))
+    """The controls that it gives."""
 
     @model_validator(mode="after")
     def _each_is_its_own(self) -> Self:

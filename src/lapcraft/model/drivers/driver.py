@@ -30,17 +30,17 @@ class Driver(Schema):
     decision_steps: int = Field(1, ge=1, le=MAX_DECISION_STEPS)
     """Each decision is held for this many physics steps."""
     pace: float = Field(1.0, ge=LEAST_PACE, le=1)
-    """The share of its own speed that it drives at."""
+    """From 0.25 to 1. The driver laps in about its own time divided by this."""
     recovery: bool = False
-    """It backs out when stuck, and turns round when it faces the wrong way."""
+    """Whether it backs out when stuck, and turns round when it faces the wrong way."""
     held_speed_mps: float = Field(0.0, ge=0, le=200)
-    """The pedal is worked to hold this speed, and the driver only steers; 0 is off."""
+    """If above 0, the car holds this speed and the driver only steers."""
     latency_s: float = Field(0.0, ge=0, le=60)
-    """Above 0, each decision arrives this late, as from a service, and then the next is made."""
+    """Each decision arrives this late, as from a web service, and only then is the next made."""
     jitter_s: float = Field(0.0, ge=0, le=60)
-    """The standard deviation of that time."""
+    """The standard deviation of the latency."""
     columns: Columns | None = None
-    """For a driver that was fitted to a log."""
+    """The names and units of the log that the driver was fitted to."""
     rules: Rules = Field(default_factory=Rules)
     driver: OneKind
 

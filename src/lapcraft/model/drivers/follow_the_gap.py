@@ -177,11 +177,11 @@ class FollowTheGap(DriverKind):
     braking_distance: float = Field(2.2, ge=0.2, le=10)
     """It keeps this many times the shortest stopping distance clear ahead."""
     look_ahead: float = Field(1.8, ge=0, le=5)
-    """What it would reach in this many beats, and three lengths more, is an obstacle."""
+    """Whatever is within this many seconds, plus three car lengths, is an obstacle."""
     margin: float = Field(0.5, ge=0, le=2)
     """The gap that it leaves beside obstacles, in car widths."""
     smoothing: float = Field(0.2, ge=0, le=5)
-    """Its arc meets the heading to the gap within this many beats, and a length."""
+    """It turns to the gap within this many seconds, plus a car length."""
 
     def fitted_to(self, car: Body) -> Self:
         angles = [angle for angle, _ in _in_view(car)]

@@ -69,9 +69,9 @@ class Follower(DriverKind):
 
     kind: str
     path: tuple[tuple[_Metres, _Metres], ...] = Field((), max_length=MAX_PATH_NODES)
-    """Nodes as [x, y] in metres. With none it follows its line on the track."""
+    """A line to follow, as `[[x, y], ...]` in metres. With none, it takes one from the track."""
     loop: bool = True
-    """Whether `path` leads back to its first node. If not, the car stops at its last."""
+    """Whether `path` leads back to its first point. If not, the car stops at the last."""
 
     @model_validator(mode="after")
     def _leads_somewhere(self) -> Self:

@@ -49,9 +49,9 @@ class Linear(DriverKind):
 
     kind: Literal["linear"] = "linear"
     split: bool = False
-    """The sums are drive, brake, left and right, each 0..1, instead of steering and pedal."""
+    """There are four sums instead, each within 0..1: drive, brake, left and right."""
     weights: tuple[Weight, ...] = Field((), max_length=MAX_WEIGHTS)
-    """Sum by sum: the bias, and a weight for each input. Empty is all zeros."""
+    """For each sum: its bias, and a weight for each input. Empty is all zeros."""
 
     def fitted_to(self, car: Body) -> Self:
         count = self.input_weights(car).size

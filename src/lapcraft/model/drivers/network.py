@@ -105,17 +105,18 @@ class Network(DriverKind):
     hidden: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field((12,), max_length=8)
     """The size of each hidden layer."""
     activation: Activation = "tanh"
-    """Of the hidden units. The sigmoid is scaled to −1..1."""
+    """The hidden units' function. The sigmoid is scaled to −1..1."""
     output: Literal["tanh", "sigmoid", "linear"] = "tanh"
+    """The outputs' function."""
     shared_biases: bool = False
-    """The units in the same place of every layer have one bias."""
+    """One array of biases serves every layer, and comes last in `weights`."""
     direct_links: bool = False
+    """Whether the inputs are also linked straight to the outputs."""
     steering_taper: float = Field(0.0, ge=0, le=1e4)
-    """Steering is divided by 1 + this × the speed input squared, so it is finer at speed."""
+    """Steering is divided by 1 + this × the speed input squared, so that it is finer at speed."""
     weights: tuple[Weight, ...] = Field((), max_length=MAX_WEIGHTS)
-    """Layer by layer and unit by unit: the bias, a weight for each unit of the layer before and,
-    for the two outputs, one for each input if there are direct links. Shared biases come last
-    instead. Empty is all zeros."""
+    """For each unit, layer by layer: its bias, a weight for each unit of the layer before, and then
+    any direct links. Empty is all zeros."""
 
     def layer_shapes(self, car: Body) -> list[tuple[int, int]]:
         """For each layer, its units and the numbers that each unit has in `weights`."""

@@ -76,13 +76,13 @@ class PurePursuit(Follower):
     cornering: float = Field(0.5, ge=0.05, le=1)
     """The share of the car's grip that it uses in bends, and in braking for them."""
     look_ahead: float = Field(0.3, ge=0, le=3)
-    """It aims at where it will be in this many beats, which are seconds in a full-size car."""
+    """It aims this many seconds ahead in a full-size car, and less in a small one."""
     damping: float = Field(1.5, ge=0, le=10)
     """Steering is added for this many times the yaw rate that the car lacks."""
     slip: float = Field(0.5, ge=0, le=1)
     """The arc sets off along the car's nose at 0, and along its motion at 1."""
     margin: float = Field(0.4, ge=0, le=2)
-    """The gap between the car on its line and the walls, in car widths."""
+    """The gap between the car and the walls, in car widths. It cannot be a gene."""
 
     def shape(self, car: Body, rows: Mapping[str, slice]) -> list[int]:
         return []

@@ -26,13 +26,18 @@ class Tree(Schema):
     """Node 0 is the root. A child is a later node, or else −1 for leaf 0, −2 for leaf 1…"""
 
     control: Literal["steering", "pedal"] = "steering"
+    """The control that this tree adds to."""
     sensors: tuple[Annotated[int, Field(ge=0)], ...] = ()
-    """For each node, the reading that it looks at."""
+    """For each node, the index of the reading that it tests."""
     thresholds: tuple[Annotated[float, Field(ge=-1e38, le=1e38)], ...] = ()
-    """A reading that is no more than this goes left."""
+    """For each node, the largest reading that goes left."""
     left: tuple[_Index, ...] = ()
+    """For each node, its left child: a later node, or −1 for the first leaf, −2 for the second, and
+    so on."""
     right: tuple[_Index, ...] = ()
+    """For each node, its right child."""
     leaves: tuple[Weight, ...] = Field(min_length=1, max_length=MAX_LEAVES)
+    """The leaves' values."""
 
     @model_validator(mode="after")
     def _is_a_tree(self) -> Self:
@@ -113,7 +118,7 @@ class Trees(DriverKind):
 
     kind: Literal["trees"] = "trees"
     biases: tuple[Weight, ...] = Field((0.0, 0.0), min_length=2, max_length=2)
-    """Added to steering and to the pedal."""
+    """What is added to the steering and to the pedal."""
     trees: tuple[Tree, ...] = Field((), max_length=MAX_TREES)
 
     def fitted_to(self, car: Body) -> Self:

@@ -222,9 +222,10 @@ class Waypoint(Follower):
     cornering: float = Field(0.7, ge=0.05, le=1)
     """The share of the car's grip that it uses in bends, and in braking for them."""
     braking_distance: float = Field(1.5, ge=0.2, le=10)
-    """It brakes for a thing in its way at this many times the shortest stopping distance."""
+    """It brakes for an obstacle at this many times the shortest stopping distance."""
     avoidance: float = Field(1.0, ge=0, le=10)
-    """The higher, the sooner it leaves the path and the wider it passes. At 0 it is blind."""
+    """The higher, the sooner it leaves the path and the wider it passes. At 0 it ignores its
+    rays."""
     smoothing: float = Field(0.4, ge=0, le=2)
     """The higher, the further ahead it aims and the more gently it turns the wheel."""
 

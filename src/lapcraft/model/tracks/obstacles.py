@@ -25,20 +25,25 @@ class Obstacle(Schema):
     """Nothing can push one. Rays see it, and touching it is like touching a wall."""
 
     shape: Literal["box", "circle"] = "box"
+    """Its shape."""
     x_m: _Metres
+    """The x of its middle."""
     y_m: _Metres
+    """The y of its middle."""
     length_m: float = Field(ge=0.001, le=1e4)
-    """Along its heading; a circle's diameter."""
+    """Its size along its heading, or a circle's diameter."""
     width_m: float = Field(0.0, ge=0, le=1e4)
-    """0 is the same as its length."""
+    """Its size across its heading. 0 is the same as its length."""
     heading_deg: float = Field(0.0, ge=-1e4, le=1e4)
+    """Its direction, anticlockwise from +x."""
     travel_m: tuple[_Metres, _Metres] = (0.0, 0.0)
     """It goes this far along x and y, and back, again and again."""
     speed_mps: float = Field(0.0, ge=0, le=200)
+    """The speed of that travel."""
     phase: float = Field(0.0, ge=0, le=1)
     """The share of its trip there and back that it has made at time 0."""
     level: int | None = Field(None, ge=0, le=1000)
-    """It exists only for cars on this level; None is every level."""
+    """If given, it exists only for cars on this level."""
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
