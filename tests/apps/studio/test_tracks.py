@@ -291,7 +291,7 @@ def test_guesses_are_shown_and_corrected(editor):
 
 
 def test_no_message_of_a_reader_names_a_flag_or_a_command_once_reworded():
-    package = Path(lapcraft.__file__).with_name("tracks")
+    package = Path(lapcraft.__file__).parent / "model/tracks"
     texts = [
         node.value
         for path in package.rglob("*.py")

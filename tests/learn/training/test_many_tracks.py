@@ -14,8 +14,7 @@ from lapcraft.learn.evolution.variety import TrackPool, Variety
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.model.cars.resize import resized
 from lapcraft.model.tracks.native import save_track
-from lapcraft.model.tracks.placing import rescale
-from lapcraft.model.tracks.transform import mirrored
+from lapcraft.model.tracks.transform import mirrored, rescale
 from lapcraft.sim.engine.course import prepare_course
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import StartingPlaces

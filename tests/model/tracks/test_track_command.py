@@ -124,13 +124,26 @@ def test_convert_refuses_its_own_input_and_unknown_formats(track):
     assert ".json" in track("convert", "a.csv", "a.svg", status=2)["error"]["message"]
 
 
-@pytest.mark.parametrize("line", ["convert oval random-2.json", "generate --count 2 --out ."])
+@pytest.mark.parametrize("line", ["convert oval random-2.json", "generate --out random-2.json"])
 def test_a_track_file_is_replaced_only_when_asked(track, line):
     Path("random-2.json").write_text("mine")
     assert track(*line.split(), status=2)["error"]["code"] == "exists"
     assert [path.read_text() for path in Path().iterdir()] == ["mine"]
     track(*line.split(), "--overwrite")
     assert load_track("random-2.json").closed
+
+
+@pytest.mark.parametrize("line", ["convert oval random-2.json", "generate --out random-2.json"])
+def test_generating_into_a_folder_replaces_only_its_own_tracks(track, line):
+    generate = ("generate", "--count", "2", "--out", ".")
+    track(*generate)
+    assert track(*generate, status=2)["error"]["code"] == "exists"
+    track(*generate, "--length-m", "1500", "--overwrite")
+    assert load_track("random-2.json").length_m == pytest.approx(1500, rel=0.001)
+    track(*line.split(), "--overwrite")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert "in the way" in track(*generate, "--overwrite", status=2)["error"]["message"]
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 def test_the_manuals_arena_loads_and_a_centre_line_cannot_hold_it(track):

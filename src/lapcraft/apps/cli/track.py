@@ -11,7 +11,7 @@ from typer import Option
 from lapcraft.apps.cli.output import JsonFlag, emit, table
 from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
 from lapcraft.io.errors import InputError, whole_number
-from lapcraft.io.files import check_new, check_writable, keeping_inputs
+from lapcraft.io.files import check_new, check_writable, keeping_inputs, marked_texts
 
 if TYPE_CHECKING:
     from lapcraft.model.tracks.track import Track
@@ -23,6 +23,8 @@ TrackArgument = Annotated[str, typer.Argument(metavar="TRACK", help=TRACK_HELP)]
 OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace a track of that name.")]
 
 _MAX_SEED, _MAX_COUNT, _MAX_DRAWN = 10**17, 10_000, 200
+_GENERATED = r'"format": "lapcraft-track",\s+"version": \d+,\s+"name": "random:{seed}"'
+"""This tells a track that `generate` wrote from a user's file of the same name."""
 
 
 class Coordinates(StrEnum):
@@ -132,8 +134,10 @@ def generate(
     _check_output(png, ".png")
     seeds = range(seed, seed + count)
     paths = _generated_paths(out, seeds)
-    for new in filter(None, paths):
-        check_new(new, overwrite=overwrite)
+    for each, new in zip(seeds, paths, strict=True):
+        if new:
+            ours = new == out or bool(marked_texts(new, _GENERATED.format(seed=each)))
+            check_new(new, overwrite=overwrite, ours=ours)
     drawn, entries, rows = [], [], []
     for each, path in zip(seeds, paths, strict=True):
         track = generate_track(each, length_m=length_m, difficulty=difficulty, width_m=width_m)

@@ -8,7 +8,7 @@ import tomllib
 from collections import deque
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import BinaryIO, Literal
 
 from pydantic import BaseModel
@@ -23,7 +23,6 @@ _GLANCE_BYTES = 4096
 _NOT_OURS = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
 _TABLES = (".csv", ".tsv")
 _PERHAPS_TABLES = (".txt", ".dat")
-_MAPS, _MAP_PICTURES = (".yaml", ".yml"), (".pgm", ".png")
 _NATIVE_KINDS: dict[str, Kind] = {"track": "tracks", "driver": "drivers"}
 _ONLY_TRACKS = (".gpx", ".geojson")
 _NATIVE = re.compile(r'"format"\s*:\s*"lapcraft-([\w-]+)"')
@@ -79,18 +78,6 @@ def home_file(folder: Path, driver: Path) -> Path | None:
     """The track and boxes that the studio saved with a driver, if it did."""
     file = folder / _HOMES / driver.name
     return file if driver.parent == file.parents[1] and driver.exists() and file.exists() else None
-
-
-def pictures_of(path: Path) -> list[Path]:
-    """Those beside a ROS map's YAML file that it names, or that have its name."""
-    if path.suffix.lower() not in _MAPS or not path.is_file():
-        return []
-    with path.open("rb") as file:
-        named = re.search(r"""^\s*image\s*:\s*["']?([^"'#\r\n]+)""", _glance(file, 0), re.M)
-    names = {path.stem + suffix for suffix in _MAP_PICTURES}
-    names |= {PureWindowsPath(named[1].strip()).name} if named else set()
-    pictures = (path.parent / name for name in sorted(names) if name.isprintable())
-    return [each for each in pictures if each.suffix.lower() in _MAP_PICTURES and each.is_file()]
 
 
 @cache
@@ -177,6 +164,8 @@ def _walk(top: Path) -> Iterator[tuple[Kind, Path, float]]:
 
 def _files(paths: list[Path], *, expected: bool) -> Iterator[tuple[Kind, Path, float]]:
     """A ROS map's picture counts with its YAML file."""
+    from lapcraft.model.tracks.folders import pictures_of
+
     pictures: set[Path] = set()
     for path in paths:
         with contextlib.suppress(OSError):

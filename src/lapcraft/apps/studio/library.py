@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from lapcraft.apps.studio.catalogue import UPLOADS, Catalogue, Kind, builtins, pictures_of, scan
+from lapcraft.apps.studio.catalogue import UPLOADS, Catalogue, Kind, builtins, scan
 from lapcraft.apps.studio.uploads import Unread
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.files import check_inside, fenced
@@ -111,6 +111,7 @@ class Library:
     def track(self, name: str, **options: Any) -> "Track":
         """With `load_track`'s options."""
         from lapcraft.learn.recipes.load import shared_track
+        from lapcraft.model.tracks.folders import pictures_of
 
         source = self.source("tracks", name)
         with fenced(self.folder):

@@ -8,10 +8,8 @@ from pydantic import Field
 
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.presets import PRESETS
-from lapcraft.model.tracks.geometry import reverse
-from lapcraft.model.tracks.placing import rescale
 from lapcraft.model.tracks.track import Track
-from lapcraft.model.tracks.transform import mirrored, widened
+from lapcraft.model.tracks.transform import mirrored, rescale, reverse, widened
 
 _PICKS, _SEEDS = 4, 5
 """Streams of random numbers."""

@@ -24,9 +24,8 @@ from lapcraft.model.cars.presets import PRESETS
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending, Rules
 from lapcraft.model.tracks.generator import generate_track
-from lapcraft.model.tracks.placing import rescale
 from lapcraft.model.tracks.track import Track
-from lapcraft.model.tracks.transform import widened
+from lapcraft.model.tracks.transform import rescale, widened
 
 _RECIPE = Path(__file__).with_name("practice.toml")
 _CIRCUITS = ((2002, 1.0, 1.0), (2006, 0.9, 1.0), (2016, 0.85, 1.4), (2012, 0.75, 1.3))

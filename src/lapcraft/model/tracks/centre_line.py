@@ -38,7 +38,7 @@ def track_from_line(
         bridges = [meeting for meeting in meetings if can_bridge(road, meeting)]
         merges = [meeting for meeting in meetings if meeting not in bridges]
     bridge_walls, levels = build_bridges(road, bridges, source)
-    narrowest_m = float((route.left_m + route.right_m).min())
+    narrowest_m = float(route.widths_m.min())
     edges = walls.outline(road.surface(), road.ends(), narrowest_m)
     if route.closed and len(edges) < 2:
         raise InputError(
@@ -70,7 +70,7 @@ def _spikes(route: Route) -> list[str]:
     """A warning if the line goes out to a point and straight back, as a typing error makes it."""
     sharp = np.abs(bends(route.points, route.closed)[1]) > _SPIKE_RAD
     before_m = norm(route.points - np.roll(route.points, 1, axis=0))
-    far = np.minimum(before_m, np.roll(before_m, -1)) > (route.left_m + route.right_m) / 2
+    far = np.minimum(before_m, np.roll(before_m, -1)) > route.widths_m / 2
     return [
         f"The line doubles back at {place(point)}. Check that point for a typing error."
         for point in route.points[sharp & far][:_MAX_NAMED_PLACES]

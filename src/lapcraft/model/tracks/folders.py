@@ -1,13 +1,42 @@
-"""A folder of tracks."""
+"""The tracks in a folder, and the files that belong with each."""
 
-from pathlib import Path
+import os
+import re
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
 
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import check_inside, note_input
+from lapcraft.io.files import check_inside, note_input, read_text
 from lapcraft.model.tracks.readers import FORMATS
 
+MAP_SUFFIXES, PICTURE_SUFFIXES = (
+    next(each.suffixes for each in FORMATS if each.module.endswith(reader))
+    for reader in (".ros_map", ".picture")
+)
 _NOTES = ("readme", "license", "licence", "source", "notes")
-_MAP_SUFFIXES = (".yaml", ".yml")
+_IMAGE_LINE = re.compile(r"""^\s*image\s*:\s*["']?([^"'#\r\n]{1,1000})""", re.MULTILINE)
+_LONGEST_MAP_BYTES = 2**16
+
+
+def picture_named_by(map_file: Path) -> str | None:
+    """The file name on a ROS map's `image` line, even if the rest of the map is not valid."""
+    with suppress(InputError):
+        if line := _IMAGE_LINE.search(read_text(map_file, _LONGEST_MAP_BYTES)):
+            return PureWindowsPath(line[1].strip()).name
+    return None
+
+
+def pictures_of(path: Path) -> list[Path]:
+    """The pictures beside a ROS map that it names, or that share its name. Others have none."""
+    if path.suffix.lower() not in MAP_SUFFIXES or not path.is_file():
+        return []
+    names = {path.stem + suffix for suffix in PICTURE_SUFFIXES} | {picture_named_by(path) or ""}
+    pictures = (path.parent / name for name in sorted(names) if name)
+    return [
+        each
+        for each in pictures
+        if each.suffix.lower() in PICTURE_SUFFIXES and os.path.isfile(each)  # noqa: PTH113 (Path's raises on a long name)
+    ]
 
 
 def track_files(folder: Path) -> list[Path]:
@@ -23,8 +52,8 @@ def track_files(folder: Path) -> list[Path]:
         and path.stem.lower() not in _NOTES
     ]
     note_input(*files)
-    maps = {path.stem for path in files if path.suffix.lower() in _MAP_SUFFIXES}
-    files = [p for p in files if p.stem not in maps or p.suffix.lower() in _MAP_SUFFIXES]
+    pictures = {picture for path in files for picture in pictures_of(path)}
+    files = [path for path in files if path not in pictures]
     if not files:
         nested = any(path.is_dir() for path in folder.iterdir())
         remedy = "Folders inside it are not searched; name one, or its files." * nested

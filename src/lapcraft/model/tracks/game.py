@@ -10,15 +10,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.model.tracks import limits
 from lapcraft.model.tracks.centre_line import guess_closed
 from lapcraft.model.tracks.game_bodies import GameBody, placed
-from lapcraft.model.tracks.geometry import (
-    bends,
-    first_pose,
-    length_of,
-    norm,
-    path_of,
-    place,
-    reverse,
-)
+from lapcraft.model.tracks.geometry import bends, first_pose, length_of, norm, path_of, place
 from lapcraft.model.tracks.measure import (
     first_blockage,
     line_between_others,
@@ -30,6 +22,7 @@ from lapcraft.model.tracks.placing import start_near
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.smoothing import distinct
 from lapcraft.model.tracks.track import Floats, Frame, Route, Track, Wall
+from lapcraft.model.tracks.transform import reverse
 from lapcraft.model.tracks.walls import simplify
 
 MAX_WALLS = 20_000
@@ -193,7 +186,7 @@ def _ground(points: Floats, options: TrackOptions, source: object) -> list[int]:
 
 def _typical_width(route: Route, walls: int) -> float:
     """Between the walls, unless there is one on only one side, as in an arena."""
-    width = float(np.median(route.left_m + route.right_m))
+    width = route.median_width_m
     nearer = float(np.median(np.minimum(route.left_m, route.right_m)))
     return width if walls > 1 and width < 8 * nearer else 2 * nearer
 
@@ -297,7 +290,7 @@ def _route(
     if closed is None:
         closed, guesses = _route_is_closed(points, lines)
     points = distinct(points, closed)
-    route = measured_route(points, closed, np.zeros(len(points), np.int64), walls)
+    route = measured_route(points, closed, walls)
     if first_blockage(route, walls) is None:
         return route, guesses
     try:

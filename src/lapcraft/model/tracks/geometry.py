@@ -1,13 +1,12 @@
-"""Small operations on polylines and routes."""
+"""Measurements of polylines and routes."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from lapcraft.model.tracks.track import Floats, Pose, Route, Track
+from lapcraft.model.tracks.track import Floats, Pose, Route
 
 
 def cross(a: Floats, b: Floats) -> Floats:
@@ -46,6 +45,11 @@ def path_of(points: Floats, closed: bool) -> Floats:
 
 def length_of(points: Floats, closed: bool) -> float:
     return float(norm(np.diff(path_of(points, closed), axis=0)).sum())
+
+
+def distances_along(path: Floats) -> Floats:
+    """(n,) how far along a polyline each of its points is. Only x and y count."""
+    return np.concatenate([[0.0], np.cumsum(norm(np.diff(path, axis=0)))])
 
 
 def segments(points: Floats) -> Floats:
@@ -92,29 +96,7 @@ def pose(x_m: float, y_m: float, heading_rad: float) -> Pose:
 
 def first_pose(route: Route) -> Pose:
     """On the route's first point, looking far enough along it to ignore jitter."""
-    ahead_m = min(route.left_m[0] + route.right_m[0], route.length_m) / 4
+    ahead_m = min(route.widths_m[0], route.length_m) / 4
     x, y = route.points[0]
     ahead_x, ahead_y = route.points_at(np.array([ahead_m]))[0]
     return pose(x, y, math.atan2(ahead_y - y, ahead_x - x))
-
-
-def _reversed(old: Route) -> Route:
-    order = np.arange(len(old.points))[::-1]
-    if old.closed:
-        order = np.roll(order, 1)
-    # A level belongs to the step after its point, which is now the step before.
-    steps = order - 1 if old.closed else np.maximum(order - 1, 0)
-    return Route(
-        old.points[order], old.closed, old.right_m[order], old.left_m[order], old.levels[steps]
-    )
-
-
-def reverse(track: Track) -> Track:
-    """The same road, and every further path, driven the other way. A circuit keeps its line."""
-    old = track.route
-    route, *paths = map(_reversed, (old, *track.paths))
-    turned = tuple(pose(x, y, heading + math.pi) for x, y, heading in track.starts)
-    as_built = track.starts == (first_pose(old),)
-    starts = turned if old.closed and not as_built else (first_pose(route),)
-    waypoints = None if track.waypoints is None else track.waypoints[::-1].copy()
-    return replace(track, route=route, starts=starts, waypoints=waypoints, paths=tuple(paths))

@@ -15,10 +15,11 @@ from lapcraft.model.tracks.track import Floats, Frame, Track
 
 _EQUATOR_M = 6_378_137.0
 _ECCENTRICITY_SQUARED = 0.00669437999014
-"""Both of WGS 84."""
+"""The radius and the eccentricity are those of the WGS 84 ellipsoid."""
 _SHORTEST_M = 10.0
 _BLURS = (0.6, 1, 1.5, 2, 3, 5, 8, 12, 20, 32)
-_CALM_RAD = 0.02
+"""The widths of the Gaussians that are tried against jitter, in points."""
+_JITTER_RAD = 0.02
 """A line is free of jitter if it zigzags by less than this in a road's width."""
 _SHORTEST_LAP_WIDTHS = 10
 _NEIGHBOURS = 96
@@ -59,7 +60,7 @@ def track_from_degrees(name: str, degrees: Floats, options: TrackOptions, source
     _check_moving(points, across_m, source)
     width_m = min(12.0, across_m / 12)
     joined = norm(points[-1] - points[0]) < 1e-3
-    points = _steadied(_without_spikes(points, width_m), width_m)
+    points = _without_jitter(_without_spikes(points, width_m), width_m)
     check_count(len(points), source)
     check_order(points, width_m, source)
 
@@ -120,21 +121,21 @@ def _without_spikes(points: Floats, width_m: float) -> Floats:
     return points[~np.r_[False, spike, False]] if spike.mean() < 0.05 else points
 
 
-def _steadied(points: Floats, width_m: float) -> Floats:
+def _without_jitter(points: Floats, width_m: float) -> Floats:
     """The line averaged just enough to stop zigzagging, and not so far that bends are cut."""
     stride = min(8, len(points) - 1)
     pace_m = np.percentile(norm(points[stride:] - points[:-stride]), 90) / stride
-    line = _gathered(points, width_m / 4)
+    line = _merged_stops(points, width_m / 4)
     for sigma in _BLURS:
-        if _zigzag_rad(line) * width_m < _CALM_RAD * length_of(line, False):
+        if _zigzag_rad(line) * width_m < _JITTER_RAD * length_of(line, False):
             break
         if sigma * pace_m > 1.25 * width_m:
             break
-        line = _gathered(blurred(points, False, sigma), width_m / 4)
+        line = _merged_stops(blurred(points, False, sigma), width_m / 4)
     return _without_reversals(line, width_m)
 
 
-def _gathered(points: Floats, reach_m: float) -> Floats:
+def _merged_stops(points: Floats, reach_m: float) -> Floats:
     """One point for each run that stays within reach of its own middle, as a waiting car's does."""
     middles: list[complex] = []
     count = 0

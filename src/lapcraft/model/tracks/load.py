@@ -11,19 +11,19 @@ import numpy as np
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.schema import parse
 from lapcraft.model.tracks import builtin
-from lapcraft.model.tracks.geometry import reverse
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.placing import start_near, with_fixed_walls
+from lapcraft.model.tracks.placing import start_near
 from lapcraft.model.tracks.readers import read_track
 from lapcraft.model.tracks.track import Track
+from lapcraft.model.tracks.transform import reverse, with_fixed_walls
 
 
 def load_track(source: str | os.PathLike[str] | Track, **options: Any) -> Track:
     """A track from a built-in name, a file or "random:SEED". A Track is passed through.
 
     The options are `width_m`, `closed`, `crossing` ("bridge" or "flat"), `reverse`, `scale`,
-    `length_m`, `start` and `road` (each an x and y in the file's coordinates), `pick` and `axes`.
-    Whatever had to be guessed is in the result's `guesses`.
+    `length_m`, `start` and `road` (each an x and y in the file's coordinates), `pick`, `axes` and
+    `side_roads`. Whatever had to be guessed is in the result's `guesses`.
     """
     chosen = parse(TrackOptions, options, "Track options")
     track = _load(source, chosen)

@@ -24,17 +24,25 @@ _REACHES = (2, 4, 8, 16)
 _SIDEWAYS = 0.5
 """A wall is beside the route if it lies at least this sine off the direction of travel."""
 _BATCH = 256
-_PROBES, _LONGEST, _MOSTLY = 48, 6, 0.75
+_PROBES = 48
+"""The places along a line from which to look left and right for other lines."""
+_LONGEST = 6
+"""Only this many of the longest lines are tried as the route."""
+_MOSTLY = 0.75
+"""The share of the probes that must see the same two lines."""
 
 
 def measured_route(
-    points: Floats, closed: bool, levels: NDArray[np.int64], walls: Sequence[Wall]
+    points: Floats, closed: bool, walls: Sequence[Wall], levels: NDArray[np.int64] | None = None
 ) -> Route:
     """The route with the distance to the nearest wall on each side.
 
     Long steps are divided first, so that the widths follow the walls between the given points.
-    A side with no wall in reach gets the distance to the nearest wall of all.
+    A side with no wall in reach gets the distance to the nearest wall of all. With no
+    `levels`, the whole route is on the ground.
     """
+    if levels is None:
+        levels = np.zeros(len(points), np.int64)
     given = Route(points, closed, np.zeros(len(points)), np.zeros(len(points)), levels)
     tree = shapely.STRtree(lines(np.vstack([segments(w.points) for w in walls])))
     probes = given.points_at(np.linspace(0, given.length_m, 257))

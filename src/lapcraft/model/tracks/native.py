@@ -19,8 +19,8 @@ from lapcraft.model.tracks.geometry import along_route_m, first_pose, norm, path
 from lapcraft.model.tracks.measure import first_blockage, measured_route, obstacle_warnings
 from lapcraft.model.tracks.obstacles import MAX_OBSTACLES, Obstacle
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.placing import with_fixed_walls
 from lapcraft.model.tracks.track import Floats, Frame, Pose, Route, Track, Wall
+from lapcraft.model.tracks.transform import with_fixed_walls
 
 FORMAT = "lapcraft-track"
 VERSION = 1
@@ -235,7 +235,7 @@ def _route(given: _Route, walls: tuple[Wall, ...], source: str) -> Route:
     limits.check_length([path_of(points, given.closed)], "route", source)
     levels = np.array(given.levels or [0] * len(given.points), dtype=np.int64)[kept]
     if given.left_m is None or given.right_m is None:
-        return measured_route(points, given.closed, levels, walls)
+        return measured_route(points, given.closed, walls, levels)
     left_m, right_m = np.array(given.left_m)[kept], np.array(given.right_m)[kept]
     narrowest = int(np.argmin(left_m + right_m))
     width_m = left_m[narrowest] + right_m[narrowest]

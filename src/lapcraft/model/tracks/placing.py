@@ -1,64 +1,17 @@
-"""Giving a finished track another size, start or route."""
+"""Placing the start elsewhere on a finished track: along its route, or on another of its paths."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from lapcraft.io.errors import InputError
-from lapcraft.model.tracks import limits
 from lapcraft.model.tracks.geometry import along_route_m, first_pose, norm, place
-from lapcraft.model.tracks.options import TrackOptions, check_fixed_walls
-from lapcraft.model.tracks.track import Floats, Frame, Pose, Route, Track, Wall
+from lapcraft.model.tracks.track import Floats, Route, Track
 
 _SNAP_WIDTHS = 0.01
 """A start this near to one of the route's points is that point."""
 _FAR_WIDTHS = 3.0
-
-
-def scaled_frame(frame: Frame, factor: float) -> Frame:
-    """The frame of the same file, once its track is `factor` times as large."""
-    (across, up), (x_m, y_m), factor = frame.scale, frame.offset_m, float(factor)
-    return replace(
-        frame, scale=(across * factor, up * factor), offset_m=(x_m * factor, y_m * factor)
-    )
-
-
-def rescale(track: Track, factor: float, source: object) -> Track:
-    """The track `factor` times as large, walls, widths and obstacles included."""
-    if abs(factor - 1) < 1e-12:
-        return track
-    route, *paths = (
-        replace(
-            old,
-            points=old.points * factor,
-            left_m=old.left_m * factor,
-            right_m=old.right_m * factor,
-        )
-        for old in (track.route, *track.paths)
-    )
-    limits.check_extent(route.points, source)
-    limits.check_widths(route.left_m + route.right_m, source)
-    return replace(
-        track,
-        walls=tuple(Wall(wall.points * factor, wall.level) for wall in track.walls),
-        route=route,
-        starts=tuple(Pose(x * factor, y * factor, heading) for x, y, heading in track.starts),
-        frame=scaled_frame(track.frame, factor),
-        waypoints=None if track.waypoints is None else track.waypoints * factor,
-        obstacles=tuple(
-            obstacle.mapped(factor, factor, f"{source}, obstacle {number} at this size")
-            for number, obstacle in enumerate(track.obstacles, 1)
-        ),
-        paths=tuple(paths),
-    )
-
-
-def with_fixed_walls(track: Track, options: TrackOptions, source: object) -> Track:
-    """Apply the options to a track in metres that brings its own walls."""
-    factor = options.length_m / track.length_m if options.length_m else options.scale or 1.0
-    track = rescale(track, factor, source)
-    check_fixed_walls(options, track, source)
-    return track
+"""A start further than this from the route gets a warning."""
 
 
 def on_each_path(track: Track) -> tuple[Track, ...]:
@@ -74,7 +27,7 @@ def start_near(track: Track, point: Floats) -> Track:
     """Begin the route at its nearest place to `point`. An open road loses what lies before."""
     old = track.route
     at_m = float(along_route_m(old, point))
-    width_m = float(old.sample(old.left_m + old.right_m, np.array([at_m]))[0])
+    width_m = float(old.sample(old.widths_m, np.array([at_m]))[0])
     snap_m = _SNAP_WIDTHS * width_m
     if not old.closed and old.length_m - at_m < min(2 * width_m, old.length_m / 2):
         raise InputError(

@@ -13,7 +13,7 @@ _CORNER_RAD = np.radians(40)
 """A sharper turn at one point is a corner, not a sample of a smooth curve."""
 _FAN_STEP_RAD = np.radians(10)
 _FINEST_STEP = 1 / 16
-"""Of the width. The direction between closer points is mostly rounding noise."""
+"""Between points closer than this share of the width, the direction is mostly rounding noise."""
 _STRIP_CELLS = 256
 _STRIP_TURN_RAD = np.pi / 2
 
@@ -106,7 +106,7 @@ class Road:
 
 def _thinned(route: Route) -> NDArray[np.intp]:
     """The points to build from: the ends, and those not crowded against the one before."""
-    widths = route.left_m + route.right_m
+    widths = route.widths_m
     finest = np.minimum(widths, np.ptp(route.points, axis=0).max() / 4) * _FINEST_STEP
     if (norm(np.diff(route.path, axis=0)) >= finest.max()).all():
         return np.arange(len(widths))

@@ -10,7 +10,7 @@ from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Track
 
 _CLEAR_LENGTHS = 8
-"""Of road either side of the start, where the grid is."""
+"""This many car lengths of road stay clear either side of the start, where the grid is."""
 _APART_LENGTHS = 6
 _GAP_WIDTHS = 2.0
 

@@ -7,10 +7,10 @@ from lapcraft.model.tracks.crossings import find_meetings
 from lapcraft.model.tracks.geometry import length_of
 from lapcraft.model.tracks.limits import MIN_WIDTH_M
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.placing import scaled_frame
 from lapcraft.model.tracks.road import Road
 from lapcraft.model.tracks.smoothing import parted
 from lapcraft.model.tracks.track import Floats, Frame, Track
+from lapcraft.model.tracks.transform import scaled_frame
 
 _NARROWER = (1, 5 / 6, 2 / 3, 7 / 12)
 

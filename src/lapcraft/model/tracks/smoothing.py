@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from lapcraft.model.tracks.geometry import bends, directions, length_of, norm, path_of
+from lapcraft.model.tracks.geometry import (
+    bends,
+    directions,
+    distances_along,
+    length_of,
+    norm,
+    path_of,
+)
 from lapcraft.model.tracks.track import Floats
 
 _FILLET_POINTS = 9
@@ -21,7 +28,7 @@ def distinct(points: Floats, closed: bool) -> Floats:
 def resampled(rows: Floats, closed: bool, step: float) -> Floats:
     """Rows at even distances along their first two columns."""
     path = path_of(rows, closed)
-    along = np.r_[0, np.cumsum(norm(np.diff(path[:, :2], axis=0)))]
+    along = distances_along(path[:, :2])
     count = int(np.clip(np.ceil(along[-1] / step), 8, _MAX_SAMPLES))
     at = np.linspace(0, along[-1], count + (not closed), endpoint=not closed)
     return np.column_stack([np.interp(at, along, column) for column in path.T])

@@ -1,4 +1,4 @@
-"""The Track type. Coordinates are float64 metres, x right and y up; `Frame` leads to the file's."""
+"""The Track type. Coordinates are float64 metres, x right and y up."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -88,6 +88,15 @@ class Route:
     def length_m(self) -> float:
         return float(self.distances_m[-1])
 
+    @property
+    def widths_m(self) -> Floats:
+        """(n,) the road's width at each point."""
+        return self.left_m + self.right_m
+
+    @property
+    def median_width_m(self) -> float:
+        return float(np.median(self.widths_m))
+
     def sample(self, values: Floats, at_m: Floats) -> Floats:
         """A quantity given at each point, interpolated at distances along the route."""
         if self.closed:
@@ -135,11 +144,11 @@ class Track:
 
     @property
     def width_min_m(self) -> float:
-        return float(np.min(self.route.left_m + self.route.right_m))
+        return float(self.route.widths_m.min())
 
     @property
     def width_max_m(self) -> float:
-        return float(np.max(self.route.left_m + self.route.right_m))
+        return float(self.route.widths_m.max())
 
     @property
     def width_text(self) -> str:

@@ -1,16 +1,88 @@
-"""A track in a mirror, or with a wider road."""
+"""Changed copies of a finished track: resized, reversed, mirrored or widened."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
+from lapcraft.model.tracks import limits
 from lapcraft.model.tracks.centre_line import track_from_line
-from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.track import Pose, Route, Track, Wall
+from lapcraft.model.tracks.geometry import first_pose, pose
+from lapcraft.model.tracks.options import TrackOptions, check_fixed_walls
+from lapcraft.model.tracks.track import Frame, Pose, Route, Track, Wall
 
 _TIGHT_M = 16.0
-"""A radius, at full size."""
+"""A bend with a smaller radius than this is tight, on a full-size circuit."""
 _FLARE = 0.12
+"""The metres by which a road widens for each metre towards a tight bend."""
+
+
+def scaled_frame(frame: Frame, factor: float) -> Frame:
+    """The frame of the same file, once its track is `factor` times as large."""
+    (across, up), (x_m, y_m), factor = frame.scale, frame.offset_m, float(factor)
+    return replace(
+        frame, scale=(across * factor, up * factor), offset_m=(x_m * factor, y_m * factor)
+    )
+
+
+def rescale(track: Track, factor: float, source: object) -> Track:
+    """The track `factor` times as large, walls, widths and obstacles included."""
+    if abs(factor - 1) < 1e-12:
+        return track
+    route, *paths = (
+        replace(
+            old,
+            points=old.points * factor,
+            left_m=old.left_m * factor,
+            right_m=old.right_m * factor,
+        )
+        for old in (track.route, *track.paths)
+    )
+    limits.check_extent(route.points, source)
+    limits.check_widths(route.widths_m, source)
+    return replace(
+        track,
+        walls=tuple(Wall(wall.points * factor, wall.level) for wall in track.walls),
+        route=route,
+        starts=tuple(Pose(x * factor, y * factor, heading) for x, y, heading in track.starts),
+        frame=scaled_frame(track.frame, factor),
+        waypoints=None if track.waypoints is None else track.waypoints * factor,
+        obstacles=tuple(
+            obstacle.mapped(factor, factor, f"{source}, obstacle {number} at this size")
+            for number, obstacle in enumerate(track.obstacles, 1)
+        ),
+        paths=tuple(paths),
+    )
+
+
+def with_fixed_walls(track: Track, options: TrackOptions, source: object) -> Track:
+    """Apply the options to a track in metres that brings its own walls."""
+    factor = options.length_m / track.length_m if options.length_m else options.scale or 1.0
+    track = rescale(track, factor, source)
+    check_fixed_walls(options, track, source)
+    return track
+
+
+def _reversed(old: Route) -> Route:
+    order = np.arange(len(old.points))[::-1]
+    if old.closed:
+        order = np.roll(order, 1)
+    # A level belongs to the step after its point, which is now the step before.
+    steps = order - 1 if old.closed else np.maximum(order - 1, 0)
+    return Route(
+        old.points[order], old.closed, old.right_m[order], old.left_m[order], old.levels[steps]
+    )
+
+
+def reverse(track: Track) -> Track:
+    """The same road, and every further path, driven the other way. A circuit keeps its line."""
+    old = track.route
+    route, *paths = map(_reversed, (old, *track.paths))
+    turned = tuple(pose(x, y, heading + math.pi) for x, y, heading in track.starts)
+    as_built = track.starts == (first_pose(old),)
+    starts = turned if old.closed and not as_built else (first_pose(route),)
+    waypoints = None if track.waypoints is None else track.waypoints[::-1].copy()
+    return replace(track, route=route, starts=starts, waypoints=waypoints, paths=tuple(paths))
 
 
 def mirrored(track: Track) -> Track:

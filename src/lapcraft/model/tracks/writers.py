@@ -14,7 +14,7 @@ from lapcraft.model.tracks.road import Road
 from lapcraft.model.tracks.track import Track
 
 _SAME_WALL_SHARE = 0.02
-"""Of the narrowest width: several times what simplifying moves a wall."""
+"""Walls within this share of the narrowest width are the same. Simplifying moves one far less."""
 
 
 def write_track(track: Track, path: Path) -> Track:

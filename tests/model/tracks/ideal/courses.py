@@ -31,7 +31,7 @@ def box(left, bottom, right, top):
 
 def walled(route, walls, closed=True):
     walls = tuple(Wall(np.array(points, float)) for points in walls)
-    measured = measured_route(np.array(route, float), closed, np.zeros(len(route), np.int64), walls)
+    measured = measured_route(np.array(route, float), closed, walls)
     return Track("walled", walls, measured, (first_pose(measured),))
 
 

@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from lapcraft.apps.studio.catalogue import home_file, pictures_of
+from lapcraft.apps.studio.catalogue import home_file
 from lapcraft.apps.studio.library import Library, safe_stem
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import check_inside
 from lapcraft.learn.logs.notes import notes_path
 from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.learn.runs.lock import FolderLock
+from lapcraft.model.tracks.folders import pictures_of
 
 TRASH = ".trash"
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from lapcraft.apps.studio.catalogue import Kind, pictures_of
+from lapcraft.apps.studio.catalogue import Kind
 from lapcraft.apps.studio.context import Destination
 from lapcraft.apps.studio.keep import moving
 from lapcraft.apps.studio.keep.card import Card
@@ -15,6 +15,7 @@ from lapcraft.apps.studio.places import home_of
 from lapcraft.apps.studio.room import Room, command
 from lapcraft.apps.studio.transfers import Uploaded
 from lapcraft.io.errors import InputError
+from lapcraft.model.tracks.folders import pictures_of
 
 _RESCAN_S = 2.0
 

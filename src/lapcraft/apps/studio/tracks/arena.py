@@ -142,7 +142,7 @@ class ArenaDraft:
         old = self.route
         if old is None or old.closed != self.closed or first_blockage(old, walls) is not None:
             return None
-        return measured_route(old.points, old.closed, old.levels, walls)
+        return measured_route(old.points, old.closed, walls, old.levels)
 
     def _floor(self, walls: tuple[Wall, ...]) -> tuple[Floor, tuple[DrawingProblem, ...]]:
         """The floor, and the starts and waypoints that are cut off from the rest."""
@@ -218,7 +218,7 @@ class ArenaDraft:
         number = len(self.waypoints)
         if route is not None:
             along_m = along_route_m(route, np.vstack([self.waypoints, at]))
-            width_m = route.sample(route.left_m + route.right_m, along_m[-1:])[0]
+            width_m = route.sample(route.widths_m, along_m[-1:])[0]
             if norm(route.points_at(along_m[-1:])[0] - at) < width_m / 2:
                 number = int(np.count_nonzero(along_m[:-1] < along_m[-1]))
         waypoints = np.insert(self.waypoints, number, at, axis=0)

@@ -14,7 +14,14 @@ from lapcraft.apps.studio.tracks.problems import road_problems
 from lapcraft.apps.studio.tracks.wording import without_flags
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.centre_line import track_from_line
-from lapcraft.model.tracks.geometry import bends, directions, length_of, norm, path_of
+from lapcraft.model.tracks.geometry import (
+    bends,
+    directions,
+    distances_along,
+    length_of,
+    norm,
+    path_of,
+)
 from lapcraft.model.tracks.limits import MAX_WIDTH_M, MIN_WIDTH_M
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.options import TrackOptions
@@ -52,7 +59,7 @@ class CircuitDraft:
             offsets_m = _leftward(route.points, route.closed) * (
                 (route.left_m - route.right_m)[:, None] / 2
             )
-            line = np.column_stack([route.points + offsets_m, route.left_m + route.right_m])
+            line = np.column_stack([route.points + offsets_m, route.widths_m])
             line = resampled(line, route.closed, float(np.median(line[:, 2])) / 4)
             line = blurred(line, route.closed, 0.7)
             rows = curve.fitted(line, route.closed, _FIT_SHARE, MAX_POINTS).round(4)
@@ -187,7 +194,7 @@ class CircuitDraft:
     def _spliced(self, stretch: Floats, first: int, last: int) -> Self:
         """With `stretch` for the points after `first` up to `last`, the shorter way round."""
         path = path_of(self.rows, self.closed)
-        along_m = np.r_[0, np.cumsum(norm(np.diff(path, axis=0)))]
+        along_m = distances_along(path)
         if first == last:
             backwards = bool(norm(stretch[0] - path[first]) > norm(stretch[-1] - path[first]))
         elif self.closed:

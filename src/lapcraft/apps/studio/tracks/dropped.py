@@ -13,16 +13,11 @@ from lapcraft.apps.studio.tracks.draft import Built, DrawingProblem, unbuilt
 from lapcraft.apps.studio.tracks.problems import road_problems
 from lapcraft.apps.studio.tracks.wording import options_named, with_controls, without_flags
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import read_text
 from lapcraft.io.schema import Schema
-from lapcraft.model.tracks.readers import FORMATS
+from lapcraft.model.tracks.folders import MAP_SUFFIXES, PICTURE_SUFFIXES, picture_named_by
 from lapcraft.model.tracks.track import Track
 from lapcraft.model.tracks.writers import is_only_a_road
 
-_MAPS, _PICTURES = (
-    next(each.suffixes for each in FORMATS if each.module.endswith(reader))
-    for reader in ("ros_map", "picture")
-)
 _LONGEST_NAME_BYTES = 200
 
 
@@ -64,7 +59,11 @@ class FileDraft:
     @property
     def unit(self) -> Literal["pixel", "unit"]:
         """What its scale gives the metres of."""
-        return "pixel" if Path(self.source).suffix.lower() in (*_MAPS, *_PICTURES) else "unit"
+        return (
+            "pixel"
+            if Path(self.source).suffix.lower() in (*MAP_SUFFIXES, *PICTURE_SUFFIXES)
+            else "unit"
+        )
 
     def build(self, name: str) -> Built:
         track = self.built.track
@@ -79,8 +78,8 @@ def gather(library: Library, uploads: Sequence[Upload], before: str | None) -> s
     paths = {library.path(upload.name): _plain_name(upload) for upload in uploads}
     if any(path.parent != library.folder / UPLOADS or path.is_dir() for path in paths):
         raise InputError("Only files that were just uploaded can be taken. Drop them in again.")
-    maps = [path for path in paths if path.suffix in _MAPS]
-    pictures = [path for path in paths if path.suffix in _PICTURES]
+    maps = [path for path in paths if path.suffix in MAP_SUFFIXES]
+    pictures = [path for path in paths if path.suffix in PICTURE_SUFFIXES]
     if len(paths) > 1 and not (len(paths), len(maps), len(pictures)) == (2, 1, 1):
         raise InputError("Drop one track at a time; or a ROS map's .yaml file with its picture.")
     if not maps and not pictures:
@@ -107,10 +106,10 @@ def _other_half(library: Library, before: str | None, path: Path, name: str) -> 
         earlier = library.path(before or "")
         if earlier.parents[1] != library.folder / UPLOADS or len([*earlier.parent.iterdir()]) > 1:
             return None
-        if path.suffix in _MAPS and earlier.suffix.lower() in _PICTURES:
-            named = earlier.name in read_text(path)
-        elif path.suffix in _PICTURES and earlier.suffix.lower() in _MAPS:
-            named = name in read_text(earlier)
+        if path.suffix in MAP_SUFFIXES and earlier.suffix.lower() in PICTURE_SUFFIXES:
+            named = earlier.name == picture_named_by(path)
+        elif path.suffix in PICTURE_SUFFIXES and earlier.suffix.lower() in MAP_SUFFIXES:
+            named = name == picture_named_by(earlier)
         else:
             return None
     except (InputError, IndexError):

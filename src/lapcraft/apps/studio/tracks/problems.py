@@ -31,7 +31,7 @@ def _preset(name: str) -> Body:
 
 def car_for(route: Route) -> Body:
     """The car that suits most of a road, which its narrow places and bends are judged by."""
-    return _preset(preset_for(float(np.median(route.left_m + route.right_m))))
+    return _preset(preset_for(route.median_width_m))
 
 
 def road_problems(track: Track, *, walled: bool = False) -> tuple[DrawingProblem, ...]:
@@ -68,7 +68,7 @@ def start_problems(
 
 def turns_back(route: Route) -> Iterator[DrawingProblem]:
     """Where a route that was found through waypoints returns the way that it came."""
-    step_m = float(np.median(route.left_m + route.right_m)) / 2
+    step_m = route.median_width_m / 2
     at_m = np.linspace(0, route.length_m, int(min(8 * route.length_m / step_m, _MOST_PROBES)))
     apart_m = norm(route.points_at(at_m + step_m) - route.points_at(at_m - step_m))
     for at in _worst(step_m / 2 - apart_m, route.closed):
@@ -77,7 +77,7 @@ def turns_back(route: Route) -> Iterator[DrawingProblem]:
 
 
 def _narrow(route: Route, car: Body) -> Iterator[DrawingProblem]:
-    widths_m = route.left_m + route.right_m
+    widths_m = route.widths_m
     suits = np.array([preset_for(width_m) for width_m in np.minimum(widths_m, np.median(widths_m))])
     cramped = (suits != car.name) | (widths_m < 2 * car.width_m)
     for at in _worst(cramped / widths_m, route.closed):
@@ -86,14 +86,14 @@ def _narrow(route: Route, car: Body) -> Iterator[DrawingProblem]:
 
 
 def _tight(route: Route, car: Body, walled: bool) -> Iterator[DrawingProblem]:
-    width_m = float(np.median(route.left_m + route.right_m))
+    width_m = route.median_width_m
     count = int(np.clip(6 * route.length_m / width_m, 12, _MOST_PROBES))
     at_m = np.linspace(0, route.length_m, count, endpoint=not route.closed)
     points = route.points_at(at_m)
     # The turn over half a width, so that a recorded line's jitter is no bend.
     turns = np.convolve(np.pad(bends(points, route.closed)[1], 1, "wrap"), np.ones(3), "valid")
     radii_m = 3 * at_m[1] / np.maximum(np.abs(turns), 1e-9)
-    half_m = route.sample(route.left_m + route.right_m, at_m) / 2
+    half_m = route.sample(route.widths_m, at_m) / 2
     # A car can swing wide, as far as the outer wall.
     needs_m = 1 / car.curvature_radpm(0.0) - np.maximum(half_m - car.width_m, 0)
     if not walled:

@@ -61,7 +61,7 @@ class Floor:
         line = resampled(line, closed, self._cell_m)
         for sigma in (0.7 * room, 0.35 * room, 1.0):
             points = blurred(line, closed, sigma)[:: max(round(sigma / 2), 1)].round(4)
-            route = measured_route(points, closed, np.zeros(len(points), np.int64), self._walls)
+            route = measured_route(points, closed, self._walls)
             if first_blockage(route, self._walls) is None:
                 break
         return route

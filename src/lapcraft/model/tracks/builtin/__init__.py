@@ -15,7 +15,7 @@ class Design(Protocol):
         """Its line in `lapcraft track list`."""
 
     def build(self, name: str, options: TrackOptions) -> Track:
-        """A design with walls of its own applies the options with `placing.with_fixed_walls`."""
+        """A design with walls of its own applies the options with `transform.with_fixed_walls`."""
 
 
 DESIGNS: dict[str, Design] = {

@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from lapcraft.model.tracks.builtin.rounded import rounded
-from lapcraft.model.tracks.geometry import path_of, pose, reverse
+from lapcraft.model.tracks.geometry import path_of, pose
 from lapcraft.model.tracks.measure import measured_route
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.placing import with_fixed_walls
 from lapcraft.model.tracks.track import Floats, Track, Wall
+from lapcraft.model.tracks.transform import reverse, with_fixed_walls
 
 PIXEL_M = 0.0075
 """An arena is drawn on 400 × 300 pixels, with y up."""
@@ -35,7 +35,7 @@ class Arena(NamedTuple):
         walls = tuple(Wall(path_of(_metres(each), closed=True)) for each in self.outlines)
         corners = np.array([(x, y, _BEND_PX, _LANE_PX) for x, y in self.route]) * PIXEL_M
         points, _ = rounded(corners, closed=True)
-        route = measured_route(points, True, np.zeros(len(points), np.int64), walls)
+        route = measured_route(points, True, walls)
         at_m = np.arange(_STARTS) * route.length_m / _STARTS
         places, ahead = route.points_at(at_m), route.points_at(at_m + _BEND_PX * PIXEL_M / 2)
         starts = tuple(

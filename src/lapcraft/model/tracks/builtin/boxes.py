@@ -8,8 +8,8 @@ import numpy as np
 from lapcraft.model.tracks.builtin.rounded import RoundedRoad
 from lapcraft.model.tracks.geometry import directions
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.placing import with_fixed_walls
 from lapcraft.model.tracks.track import Track, Wall
+from lapcraft.model.tracks.transform import with_fixed_walls
 
 _CORNERS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)]) / 2
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.model.tracks.geometry import bends, directions, norm
+from lapcraft.model.tracks.geometry import bends, directions, distances_along
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.track import Floats, Frame, Track
@@ -37,7 +37,7 @@ def rounded(corners: Floats, closed: bool) -> tuple[Floats, Floats]:
         arc = entry + radius * (outward - outward[0])
         arcs.append(np.column_stack([arc, np.full(len(arc), width)]))
     line = np.vstack([*arcs, arcs[0][:1]] if closed else arcs)
-    along = np.r_[0, np.cumsum(norm(np.diff(line[:, :2], axis=0)))]
+    along = distances_along(line[:, :2])
     count = round(along[-1] / (_STEP_WIDTHS * corners[:, 3].min()))
     at = np.linspace(0, along[-1], count, endpoint=not closed)
     # Rounding hides the last digits of sin and cos, which differ between machines.

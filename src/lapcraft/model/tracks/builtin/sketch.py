@@ -8,8 +8,8 @@ import numpy as np
 
 from lapcraft.model.tracks.builtin.rounded import RoundedRoad, rounded
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.placing import with_fixed_walls
 from lapcraft.model.tracks.track import Frame, Track
+from lapcraft.model.tracks.transform import with_fixed_walls
 
 _PIXEL_M = 0.2
 _MARGIN_M = 8.0

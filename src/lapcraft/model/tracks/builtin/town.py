@@ -10,8 +10,8 @@ from lapcraft.model.tracks.geometry import bends, directions, first_pose
 from lapcraft.model.tracks.measure import measured_route
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.placing import with_fixed_walls
 from lapcraft.model.tracks.track import Route, Track, Wall
+from lapcraft.model.tracks.transform import with_fixed_walls
 
 _BLOCKS = 3
 _PITCH_M = np.array([72.0, 56.0])
@@ -56,7 +56,7 @@ def _lane(loop: _Junctions, walls: list[Wall]) -> Route:
     radii_m = np.where(turn > 0, _LEFT_TURN_M, _RIGHT_TURN_M)
     corners = np.column_stack([middles + _LANE_M * rightward, radii_m, [_STREET_M / 2] * len(loop)])
     points, _ = rounded(corners, closed=True)
-    return measured_route(points, True, np.zeros(len(points), np.int64), walls)
+    return measured_route(points, True, walls)
 
 
 def _parked(x_m: float, y_m: float, heading_deg: float, length_m: float = 4.5) -> Obstacle:

@@ -9,7 +9,7 @@ from lapcraft.model.tracks.generator.style import Style
 
 _TRIES = 6
 _BEFORE_DETAILS, _AT_MOST = 0.93, 1.04
-"""Of the length wanted. The rest is made up by scaling, which changes the radii too."""
+"""Shares of the length wanted. The rest is made up by scaling, which changes the radii too."""
 _LOOP_SHARE = 0.15
 
 _DETAILS: tuple[tuple[features.Feature, float, float], ...] = (

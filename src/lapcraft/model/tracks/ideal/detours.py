@@ -6,13 +6,13 @@ from shapely.ops import substring
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.bicycle import Bicycle
-from lapcraft.model.tracks.geometry import lines, norm, place, runs, segments
-from lapcraft.model.tracks.ideal.room import Barriers
+from lapcraft.model.tracks.geometry import distances_along, lines, place, runs, segments
+from lapcraft.model.tracks.ideal.barriers import Barriers
 from lapcraft.model.tracks.ideal.stations import Stations
 from lapcraft.model.tracks.track import Floats, Route
 
 _TOLERANCE = 0.98
-"""Of half the car's width: the rounded corners of a buffer are chords, which lie this close."""
+"""A detour may pass this share of half a car from a wall, since a buffer's arcs are chords."""
 _MOST_REJOINS = 4
 _LOOK_WIDTHS = (1, 4)
 """How far from the route to seek a way round, in widths of the road."""
@@ -75,7 +75,7 @@ def _way_round(stretch: Floats, barriers: Barriers, car: Bicycle, road_m: float)
             if shapely.dwithin(ground, ends[1], half_m / 50):
                 way = _skirting(stretch[:, :2], ground)
                 if shapely.LineString(way).distance(walls) > _TOLERANCE * half_m:
-                    along_m = np.r_[0, np.cumsum(norm(np.diff(way, axis=0)))]
+                    along_m = distances_along(way)
                     route_m = np.interp(along_m, along_m[[0, -1]], stretch[[0, -1], 2])
                     return np.column_stack([way, route_m])
     return None

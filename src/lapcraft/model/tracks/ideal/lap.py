@@ -54,7 +54,7 @@ def ideal_lap(track: Track, car: Body) -> IdealLap:
     return IdealLap(
         time_s=float(np.sum(2 * line.steps_m / (speed[:-1] + speed[1:]))),
         points=line.points[order],
-        distances_m=np.r_[0, np.cumsum(line.steps_m)],
+        distances_m=line.distances_m,
         headings_rad=line.headings_rad[order],
         curvature_radpm=line.curvature_radpm[order],
         speed_mps=speed,

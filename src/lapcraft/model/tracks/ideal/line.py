@@ -9,9 +9,9 @@ import numpy as np
 
 from lapcraft.model.cars.bicycle import Bicycle
 from lapcraft.model.tracks.geometry import norm
+from lapcraft.model.tracks.ideal.barriers import Barriers
 from lapcraft.model.tracks.ideal.detours import cleared
 from lapcraft.model.tracks.ideal.quadratic import minimise
-from lapcraft.model.tracks.ideal.room import Barriers
 from lapcraft.model.tracks.ideal.stations import Stations
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -24,20 +24,20 @@ _CLEAR_SHARE = 0.95
 _FOLDING = 0.6
 """A point moves at most this share of the way to the centre of its bend, where normals cross."""
 _OVERLAP = 0.55
-"""Each point answers for the walls this many steps ahead and behind, so that none is missed."""
+"""Each point is bounded by the walls within this many steps of it, so that none is missed."""
 _TAUTNESS = 1.5
-"""Of the mean curvature². Above 1, a ring is taken on the inside, which is the faster way."""
+"""The tension, over the mean curvature². Above 1, a ring is taken on its faster inside."""
 _STIFF = 1e-10
 """A pull towards not moving, which keeps the problem definite on a perfect straight."""
 _DAMPING = 0.5
-"""Holds back the sliding of a whole hairpin, which the estimate takes to be free."""
+"""This resists moving a whole hairpin along, which costs nothing in the linear estimate."""
 
 
 def racing_line(track: Track, car: Bicycle) -> Stations:
     """The smoothest line along which the car's body stays between the walls."""
     route, barriers = track.route, Barriers(track)
     probes_m = np.linspace(0, route.length_m, 512)
-    road_m = float(np.median(route.sample(route.left_m + route.right_m, probes_m)))
+    road_m = float(np.median(route.sample(route.widths_m, probes_m)))
     finest_m = route.length_m / _MOST_POINTS
     step_m = float(np.clip(car.length_m, road_m / _MOST_ACROSS, road_m / _FEWEST_ACROSS))
     step_m = max(min(step_m, route.length_m / 64), finest_m)
@@ -91,7 +91,7 @@ def _bounds(
 ) -> tuple[Floats, Floats]:
     """The least and the most that each point may move to its left."""
     route, step_m, curvature = line.route, float(line.steps_m.mean()), line.curvature_radpm
-    reach_m = np.maximum(route.sample(route.left_m + route.right_m, line.route_m), road_m)
+    reach_m = np.maximum(route.sample(route.widths_m, line.route_m), road_m)
     left_m, right_m = barriers.beside(line, _OVERLAP * step_m, reach_m + car.width_m)
     # In a bend the body's corners swing wide, and the step between two points cuts inside.
     bend = line.curvature_over(2 * car.length_m)
@@ -104,10 +104,10 @@ def _bounds(
     low, high = middle - half, middle + half
 
     # Where walls are missing, the line keeps within one width of the route, and half its size.
-    leash_m = np.minimum(reach_m, route.length_m / (4 * np.pi)) if line.closed else reach_m
+    stray_m = np.minimum(reach_m, route.length_m / (4 * np.pi)) if line.closed else reach_m
     off_m = ((line.points - route.points_at(line.route_m)) * line.leftward).sum(axis=1)
-    leftmost = np.minimum(_FOLDING / np.maximum(curvature, 1e-9), (leash_m - off_m).clip(0))
-    rightmost = np.minimum(_FOLDING / np.maximum(-curvature, 1e-9), (leash_m + off_m).clip(0))
+    leftmost = np.minimum(_FOLDING / np.maximum(curvature, 1e-9), (stray_m - off_m).clip(0))
+    rightmost = np.minimum(_FOLDING / np.maximum(-curvature, 1e-9), (stray_m + off_m).clip(0))
     low, high = low.clip(-rightmost, leftmost), high.clip(-rightmost, leftmost)
     if not line.closed:  # The start fixes a place and a heading.
         low[:2] = high[:2] = 0

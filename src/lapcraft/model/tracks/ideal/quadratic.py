@@ -1,4 +1,4 @@
-"""The least of a quadratic in which each unknown meets only its near neighbours, within bounds."""
+"""Minimising a quadratic with a cyclic banded Hessian, within bounds on each unknown."""
 
 import numpy as np
 

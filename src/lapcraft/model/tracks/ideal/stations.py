@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lapcraft.model.tracks.geometry import bends, directions, norm
+from lapcraft.model.tracks.geometry import bends, directions, distances_along, norm, path_of
 from lapcraft.model.tracks.track import Floats, Route
 
 _FEWEST = 16
@@ -25,7 +25,7 @@ class Stations:
 
     @cached_property
     def path(self) -> Floats:
-        return np.vstack([self.points, self.points[:1]]) if self.closed else self.points
+        return path_of(self.points, self.closed)
 
     @cached_property
     def steps_m(self) -> Floats:
@@ -33,7 +33,7 @@ class Stations:
 
     @cached_property
     def distances_m(self) -> Floats:
-        return np.concatenate([[0.0], np.cumsum(self.steps_m)])
+        return distances_along(self.path)
 
     @cached_property
     def headings_rad(self) -> Floats:

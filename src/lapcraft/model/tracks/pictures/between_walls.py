@@ -55,7 +55,7 @@ def route_between_walls(
         if found:
             line = driving_line(found.middle, closed, None)
             points = line.points * scale + corner
-            route = measured_route(points, line.closed, np.zeros(len(points), np.int64), solid)
+            route = measured_route(points, line.closed, solid)
             if (blockage := first_blockage(route, solid)) is None:
                 return route
             reason = f"a way that is blocked at {place(blockage)} m"

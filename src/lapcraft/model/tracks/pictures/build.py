@@ -18,7 +18,7 @@ from lapcraft.model.tracks.pictures.side_roads import barred
 from lapcraft.model.tracks.track import Floats, Frame, Route, Track, Wall
 
 _RUN_OFF_STEPS = 3
-"""Left out at each end of an open road, so that a car fits between the route and the end wall."""
+"""These are left out at each end of an open road, so that a car fits before the end wall."""
 _GRID_STEPS = 15
 """How much road either side of a start should be straight and wide."""
 
@@ -109,7 +109,7 @@ def build_track(
     )
     narrow = line.width(0.1)
     walls = tuple(Wall(placing.metres(smooth_edge(ring, narrow))) for ring in rings)
-    route = measured_route(points, line.closed, np.zeros(len(points), np.int64), walls)
+    route = measured_route(points, line.closed, walls)
     start = placing.words(line.points[0])
 
     notes = []
@@ -166,7 +166,7 @@ def _warnings(found: FoundRoad, route: Route, frame: Frame) -> list[str]:
             "The road has more than one loop, and the route takes a long one. To choose, paint a "
             "wall across each way that cars should not take."
         )
-    widths_m = route.left_m + route.right_m
+    widths_m = route.widths_m
     if widths_m.min() < np.median(widths_m) / 4:
         where = place(frame.to_file(route.points[widths_m.argmin()]))
         warnings.append(f"The road narrows to {widths_m.min():.2g} m at {where}.")

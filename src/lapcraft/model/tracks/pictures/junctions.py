@@ -9,7 +9,7 @@ from lapcraft.model.tracks.pictures.lines import Middle, spaced
 from lapcraft.model.tracks.pictures.regions import Region
 
 _LONGEST_CROSSING = 2.5
-"""In widths. Loops that share more road than this share a short cut, not a crossroads."""
+"""Loops that have more widths of road in common than this share a short cut, not a crossroads."""
 _AS_WIDE = 0.7
 """A second loop with a narrower place than this share of the first's is a lane beside the track."""
 

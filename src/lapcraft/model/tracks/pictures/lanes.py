@@ -11,7 +11,7 @@ from lapcraft.model.tracks.pictures.lines import Middle
 from lapcraft.model.tracks.pictures.regions import Layer
 
 _THICKEST_LINE = 0.35
-"""As a share of one lane's width."""
+"""The thickest line that is paint, as a share of one lane's width."""
 
 
 def both_lanes(layer: Layer, lane: Middle, others: Sequence[Middle]) -> Layer | None:

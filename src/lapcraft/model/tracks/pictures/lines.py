@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from lapcraft.model.tracks.geometry import norm
+from lapcraft.model.tracks.geometry import distances_along, norm
 from lapcraft.model.tracks.track import Floats
 
 _STEP = 0.4
-"""Between a middle line's points, as a share of the room there."""
+"""The distance between a middle line's points, as a share of the room there."""
 _SMOOTHING_STEPS = 1.75
 _FARTHEST_MOVE = 0.35
-"""As a share of the room. Below 1, a smoothed line cannot reach a wall."""
+"""Smoothing moves a point by at most this share of its room, so it cannot reach a wall."""
 _EDGE_MOVE_PX = 0.7
 _EDGE_TOLERANCE_PX = (0.45, 0.75)
-"""For a road of few pixels, and for one of many."""
+"""How far simplifying may move an edge, on a road of few pixels and on one of many."""
 _EDGE_TOLERANCE_SHARE = 0.01
 
 
@@ -95,7 +95,7 @@ def smooth_edge(ring: Floats, width: float) -> Floats:
 
 def spaced(ring: Floats, step: float) -> Floats:
     """Points round a ring, at most `step` apart, without the repeated one."""
-    along = np.r_[0, np.cumsum(norm(np.diff(ring, axis=0)))]
+    along = distances_along(ring)
     at = np.linspace(0, along[-1], max(int(np.ceil(along[-1] / step)), 4), endpoint=False)
     return np.column_stack([np.interp(at, along, axis) for axis in ring.T])
 

@@ -17,7 +17,7 @@ _SPECK_PIXELS = 3
 _GROUND_SHARE = 0.6
 """An area that lies along this share of the picture's border is the ground round the track."""
 _CRACK_SHARE = 0.1
-"""Of the width. No car fits a narrower gap, so its walls are not worth their cost."""
+"""No car fits a gap under this share of the road's width, so its walls are left out."""
 _DASHES = 6
 """This many thin islands of one size are a dashed line."""
 

@@ -17,7 +17,7 @@ MAX_ISLANDS = 2000
 _CIRCUIT_BONUS = 3.0
 _LONG_WIDTHS = 25
 _SMALLEST_SHARE = 0.25
-"""Of the largest area's extent. What is smaller is lettering or furniture."""
+"""An area under this share of the largest one's extent is lettering or furniture."""
 
 
 class FoundRoad(NamedTuple):

@@ -1,4 +1,4 @@
-"""Barriers across the ways that lead off the route, as marshals would put up.
+"""Barriers across the side roads that lead off the route.
 
 A driver that sees only rays cannot tell a long dead end from the road, and their walls cost time.
 """

@@ -23,7 +23,7 @@ from lapcraft.model.tracks.track import Floats
 _SAMPLES_PER_WIDTH = 10
 _MOST_SAMPLES = 60_000
 _NARROWEST_GATE = 1.5
-"""In samples. A gate longer than one cannot lie along a wall, however thin the wall is."""
+"""In steps between samples. A gate longer than one step cannot lie along a wall."""
 _MOST_LOOPS = 4
 
 

@@ -15,12 +15,12 @@ from lapcraft.model.tracks.track import Floats
 
 _GREENER_BY = 40
 _MOST_GREEN = 0.02
-"""Of the picture. More is grass."""
+"""Green that covers more than this share of the picture is grass."""
 _FEWEST_PIXELS = 20
 _SIDE_ROOMS = 1.4
 """How far to each side of a road's end paint is looked under; the end may point astray."""
 _LONGEST_CUT = 2.5
-"""In widths, between the ends of the middle line either side of a start line."""
+"""A start line cuts a gap of at most this many road widths in the middle line."""
 
 
 def green_line(picture: Picture) -> shapely.Polygon | None:

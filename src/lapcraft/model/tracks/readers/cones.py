@@ -9,7 +9,7 @@ import shapely
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.tables import Name, Table
-from lapcraft.model.tracks.gates import find_gates, line_through, passed_share
+from lapcraft.model.tracks.edges import find_gates, line_through, passed_share
 from lapcraft.model.tracks.geometry import cross, norm
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.placing import start_near

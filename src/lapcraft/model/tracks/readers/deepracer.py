@@ -11,7 +11,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_bytes
 from lapcraft.model.tracks import limits
 from lapcraft.model.tracks.centre_line import check_count
-from lapcraft.model.tracks.gates import room_beside
+from lapcraft.model.tracks.edges import room_beside
 from lapcraft.model.tracks.geometry import cross, norm
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.sizing import track_in_frame

@@ -8,7 +8,7 @@ import shapely
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.centre_line import check_count, guess_closed, guess_width
-from lapcraft.model.tracks.gates import find_gates, line_through
+from lapcraft.model.tracks.edges import find_gates, line_through
 from lapcraft.model.tracks.geometry import length_of, norm
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.readers.choice import CandidateLine, choose

@@ -15,7 +15,7 @@ Gates = NDArray[np.intp]
 """(n, 2) indices into the left points and the right points, in driving order."""
 
 _LONGEST_GATE = 3.0
-"""In typical gates. A longer one spans the infield."""
+"""A gate over this many times the median length spans the infield, and is dropped."""
 _ENOUGH = 0.9
 """The share of the points that a road must pass for the search to stop."""
 _MOST_TO_WALK = 1500
