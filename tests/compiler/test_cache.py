@@ -1,5 +1,6 @@
-"""The compile cache, with a tiny kernel in a copy of the package's `compiled` folder."""
+"""The compile cache, with a tiny kernel in a copy of the package's `compiler` folder."""
 
+import ast
 import importlib
 import shutil
 import subprocess
@@ -11,15 +12,15 @@ import pytest
 from lapcraft.compiler import cache, jit
 
 CALLEE = """
-from tiny.compiled.jit import inlined
+from tiny.compiler.jit import inlined
 
 @inlined
 def change(x):
     return x + {}
 """
 KERNEL = """
-from tiny.cars.callee import change
-from tiny.compiled.jit import kernel
+from tiny.model.cars.callee import change
+from tiny.compiler.jit import kernel
 
 @kernel("a tiny kernel")
 def run(x):
@@ -30,15 +31,15 @@ def run(x):
 @pytest.fixture
 def package(tmp_path, monkeypatch):
     root = tmp_path / "source" / "tiny"
-    for folder in ("compiled", "cars", "engine"):
+    for folder in ("compiler", "model/cars", "sim/engine"):
         (root / folder).mkdir(parents=True)
     for module in (cache, jit):
         source = Path(module.__file__)
-        (root / "compiled" / source.name).write_text(
+        (root / "compiler" / source.name).write_text(
             source.read_text("utf8").replace("from lapcraft.", "from tiny."), "utf8"
         )
-    (root / "cars" / "callee.py").write_text(CALLEE.format(1))
-    (root / "engine" / "step.py").write_text(KERNEL)
+    (root / "model/cars" / "callee.py").write_text(CALLEE.format(1))
+    (root / "sim/engine" / "step.py").write_text(KERNEL)
     monkeypatch.syspath_prepend(root.parent)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setenv("LAPCRAFT_CACHE_DIR", str(tmp_path / "cache"))
@@ -52,7 +53,7 @@ def run_afresh(package, caplog):
     def run(argument=10):
         caplog.clear()
         try:
-            answer = importlib.import_module("tiny.engine.step").run(argument)
+            answer = importlib.import_module("tiny.sim.engine.step").run(argument)
         finally:
             for name in [name for name in sys.modules if name.split(".")[0] == "tiny"]:
                 del sys.modules[name]
@@ -67,10 +68,10 @@ def test_a_kernel_compiles_once_and_says_so(run_afresh, package, tmp_path):
     assert {path.suffix for path in package.rglob("*.*")} == {".py"}
 
 
-@pytest.mark.parametrize("place", ["cars/callee.py", "rules.py"])
+@pytest.mark.parametrize("place", ["model/cars/callee.py", "model/rules.py"])
 def test_a_changed_callee_in_another_file_is_compiled(run_afresh, package, place):
     module = place.removesuffix(".py").replace("/", ".")
-    (package / "engine" / "step.py").write_text(KERNEL.replace("cars.callee", module))
+    (package / "sim/engine" / "step.py").write_text(KERNEL.replace("model.cars.callee", module))
     for amount in (1, 2):
         (package / place).write_text(CALLEE.format(amount))
         assert run_afresh() == (10 + amount, True)
@@ -118,7 +119,7 @@ def test_two_processes_at_once_on_a_cold_cache(run_afresh, package, tmp_path):
     """Neither puts its file in place until both have written one."""
     script = """
 import pathlib, sys
-from tiny.engine.step import run
+from tiny.sim.engine.step import run
 replace = pathlib.Path.replace
 pathlib.Path.replace = lambda *paths: (print("written", flush=True), input(), replace(*paths))
 print(run(10))
@@ -131,8 +132,52 @@ print(run(10))
     assert run_afresh() == (11, False)
 
 
-def test_every_source_that_compiles_anything_is_part_of_the_key():
+def test_a_kernel_outside_the_listed_sources_is_compiled_when_its_file_changes(run_afresh, package):
+    (package / "sim/engine/step.py").write_text("from tiny.elsewhere import run")
+    for amount in (1, 2):
+        (package / "elsewhere.py").write_text(KERNEL.replace("(x)\n", f"(x) * {amount}\n"))
+        assert run_afresh() == (11 * amount, True)
+
+
+def built_in_from(path):
+    """The modules that a file's compiled functions take names from; None if it has none."""
+    statements = ast.parse(path.read_text("utf8")).body
+    marks = {"inlined", "routine", "kernel", "Stage"}
+    waiting = [
+        line
+        for each in statements
+        if isinstance(each, ast.FunctionDef) and marks & names_in(*each.decorator_list)
+        for line in each.body
+    ]
+    if not waiting:
+        return None
+    names = names_in(*waiting)
+    for each in reversed(statements):  # A constant may be worked out from earlier ones.
+        if isinstance(each, ast.Assign) and names & names_in(*each.targets):
+            names |= names_in(each.value)
+    return {
+        each.module
+        for each in statements
+        if isinstance(each, ast.ImportFrom)
+        and each.module.startswith("lapcraft.")
+        and names & {alias.asname or alias.name for alias in each.names}
+    }
+
+
+def names_in(*nodes):
+    return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def test_the_key_covers_every_compiled_function_and_every_constant_that_one_uses():
     root = Path(jit.__file__).parents[1]
-    users = [path for path in root.rglob("*.py") if "compiled.jit import" in path.read_text("utf8")]
-    assert len(users) > 5
-    assert set(users) <= {path for each in cache._COMPILED_SOURCES for path in root.glob(each)}
+    needed = set()
+    for path in root.rglob("*.py"):
+        if (modules := built_in_from(path)) is not None:
+            needed |= {path, *(Path(importlib.import_module(name).__file__) for name in modules)}
+    assert {root / "sim/engine/step.py", root / "model/rules.py"} <= needed
+    assert needed <= {path for each in cache._COMPILED_SOURCES for path in root.glob(each)}
+
+
+def test_no_listed_source_has_moved_away():
+    root = Path(jit.__file__).parents[1]
+    assert [each for each in cache._COMPILED_SOURCES if not any(root.glob(each))] == []

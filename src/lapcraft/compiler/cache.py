@@ -10,12 +10,13 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 import llvmlite
 import numba
@@ -33,6 +34,7 @@ _COMPILED_SOURCES = (
 )
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _log = logging.getLogger("lapcraft")
+_load_actions: WeakKeyDictionary[Any, list[Callable[[], None]]] = WeakKeyDictionary()
 
 
 @cache
@@ -65,6 +67,23 @@ def _can_keep() -> bool:
     return True
 
 
+def on_load(library: Any, action: Callable[[], None]) -> None:
+    """Call `action` whenever a kernel that holds this LLVM library is loaded from the cache.
+
+    It is pickled with the kernel. If it raises, the kernel is compiled afresh.
+    """
+    _load_actions.setdefault(library, []).append(action)
+
+
+def _linked_into(library: Any, seen: set[Any]) -> Iterator[Any]:
+    """The library, and those of all the functions that its code calls."""
+    if library not in seen:
+        seen.add(library)
+        yield library
+        for callee in library._linking_libraries:
+            yield from _linked_into(callee, seen)
+
+
 class KernelCache:
     """What a dispatcher asks for its code. It announces a compile, and a fault only costs one."""
 
@@ -72,10 +91,12 @@ class KernelCache:
 
     def __init__(self, function: Callable[..., Any], description: str) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
-        self._description = description
+        self._source, self._description = Path(function.__code__.co_filename), description
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         key = hashlib.sha256(f"{signature} {codegen.magic_tuple()}".encode())
+        with suppress(OSError):  # Its file need not be one of those that name the folder.
+            key.update(self._source.read_bytes())
         return cache_folder() / f"{self._name}-{key.hexdigest()[:24]}.code"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -83,14 +104,22 @@ class KernelCache:
             stored = self._path(signature, context.codegen()).read_bytes()
             digest, code = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
             if hashlib.sha256(code).digest() == digest:
-                return compiler.CompileResult._rebuild(context, *pickle.loads(code))
+                actions, parts = pickle.loads(code)
+                for action in actions:
+                    action()
+                compiled = compiler.CompileResult._rebuild(context, *parts)
+                _load_actions[compiled.library] = actions
+                return compiled
         _announce(self._description)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # Addresses that only this process has.
             return
-        path, code = self._path(signature, compiled.codegen), serialize.dumps(compiled._reduce())
+        libraries = _linked_into(compiled.library, set())
+        actions = [action for each in libraries for action in _load_actions.get(each, ())]
+        path = self._path(signature, compiled.codegen)
+        code = serialize.dumps((actions, compiled._reduce()))
         draft = path.with_suffix(f".{uuid4().hex}")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,4 @@
-"""The engine's own `move`, with logged controls: a stretch of the log to a lane, and no track.
-
-Numba notices a change to this file by itself, so all of the compiled code stays in it.
-"""
+"""The engine's own `move`, with logged controls: a stretch of the log to a lane, and no track."""
 
 from typing import NamedTuple
 
@@ -11,6 +8,7 @@ from numpy.typing import NDArray
 from lapcraft.compiler.jit import kernel
 from lapcraft.compiler.lanes import LANES, Array, every, load, store
 from lapcraft.compiler.memory import aligned_zeros
+from lapcraft.compiler.stages import slots
 from lapcraft.model.cars.body import BODY_PARAMETERS, Body
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.move import move
@@ -21,6 +19,7 @@ Complexes = NDArray[np.complex128]
 """Places and velocities as x + iy."""
 
 
+@slots
 class _Stages(NamedTuple):
     move: int
 
@@ -89,7 +88,7 @@ class LogReplay:
     """
 
     def __init__(self, car: Body, controls: Floats, lead: int = 0) -> None:
-        self._mover = _Mover(float(car.step_s), _Stages(car.STEP.address(moving)))
+        self._mover = _Mover(float(car.step_s), _Stages(car.STEP.address("move", moving)))
         self._count, self._lead = len(controls), lead
         self._controls = _in_lanes(controls[None])[0]
 

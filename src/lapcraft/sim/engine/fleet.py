@@ -155,7 +155,7 @@ class Fleet:
 
     @cached_property
     def _drive_address(self) -> int:
-        return address_of(drive, [*self.job, self._scratches[0], NO_TRACE, 0, 0, 0, 0, 0])
+        return address_of(drive, "drive", [0, *self.job, self._scratches[0], NO_TRACE, *[0] * 5])
 
     def _run(self, kernel: Any, *arguments: Any) -> Any:
         """Numba takes far longer to work out these types than to step a car. They never change."""

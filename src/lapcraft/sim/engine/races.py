@@ -60,9 +60,9 @@ class Races:
         self._pins = np.zeros((len(fleets), PIN_BYTES), np.uint8)
         self._teams: list[Team] = []
         fleets[0].group.warm_up()
+        job = *fleets[0].job, self._scratches[0], NO_TRACE
+        self._address = address_of(drive, "drive", [0, *job, *[0] * 5])
         self._pin()
-        job = *self._teams[0][:4], self._scratches[0], NO_TRACE
-        self._address = address_of(drive, [*job, 0, 0, 0, 0, 0])
 
     def start(self, entries: Sequence[NDArray[Any]]) -> None:
         """Begin a run for every car. Each fleet has an entry for each of its cars."""
@@ -123,7 +123,8 @@ class Races:
             setup, bound = with_surroundings(setup, around), self._until_first_ends and number > 0
             team = Team(course, setup, blocks, runs, trace, per_pack, bound)
             self._teams.append(team)
-            drive_races(0, team, self._pins[number:], self._scratches[0], (0, 0, 0), 0, 0)
+            pins = self._pins[number:]
+            drive_races(self._address, team, pins, self._scratches[0], (0, 0, 0), 0, 0)
 
     def _drive(self, stages: int, steps: int) -> None:
         worth = steps * self.count * sum(self._sizes) // _CAR_STEPS_PER_THREAD

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from lapcraft.compiler.lanes import LANES, Array
-from lapcraft.compiler.stages import NO_STAGE
+from lapcraft.compiler.stages import NO_STAGE, slots
 from lapcraft.model.cars.body import DELAY, HEADING_NOISE, POSITION_NOISE, Body, Handling
 from lapcraft.model.cars.sensors import Quantity, Response, Sees
 from lapcraft.model.drivers.driver import Driver
@@ -51,6 +51,7 @@ _RESPONSES = (*get_args(Response), "centred")
 LINEAR, SQRT, PROXIMITY, NOT_FED, CENTRED = range(len(_RESPONSES))
 
 
+@slots
 class Stages(NamedTuple):
     """The address of each part that is compiled on its own."""
 
@@ -130,7 +131,7 @@ def make_setup(
     track: Track | None,
     origin: tuple[float, float],
 ) -> Setup:
-    """With nothing plugged in. `highest` is the greatest value of each parameter in any car."""
+    """With no stages linked. `highest` is the greatest value of each parameter in any car."""
     driver, rows = parameters.driver, parameters.rows
     car = driver.car
     fans, sensors = _wire_sensors(parameters)

@@ -1,13 +1,16 @@
-"""Choosing the stages that a group needs. Each list of examples matches a `call` in a stage."""
+"""Choosing the stages that a group needs.
 
-from functools import cache
+Each is compiled for a list of examples, which is checked against the `call` of its slot.
+"""
+
+from functools import cache, partial
 from typing import Any
 
 import numba
 import numpy as np
 
 from lapcraft.compiler.lanes import LANES
-from lapcraft.compiler.stages import NO_STAGE
+from lapcraft.compiler.stages import Examples, Stage, link
 from lapcraft.compiler.vector_type import FLOATS, MASK
 from lapcraft.model.cars.body import Motion
 from lapcraft.model.drivers.driver import Driver
@@ -61,37 +64,40 @@ def _sweeping(course: Course, setup: Setup) -> list[Any]:
     return [0, *shared, _record(CARS), _record(SCRATCH), 0.0, 0]
 
 
+def _with(setup: Setup, slot: str, stage: Stage | None, examples: Examples) -> Setup:
+    return setup._replace(stages=link(setup.stages, slot, stage, examples))
+
+
 def with_pace(setup: Setup) -> Setup:
     """For cars of which some are below full pace."""
     controls, given = _deciding()
-    address = decide_at_pace.address(lambda: [controls, setup, given])
-    return setup._replace(stages=setup.stages._replace(pace=address))
+    return _with(setup, "pace", decide_at_pace, lambda: [controls, setup, given])
 
 
 def with_driver(setup: Setup, driver: Driver) -> Setup:
-    return setup._replace(
-        stages=setup.stages._replace(decide=driver.driver.DECIDE.address(_deciding))
-    )
+    """With only the stages that a decision needs."""
+    return _with(setup, "decide", driver.driver.DECIDE, _deciding)
 
 
 def with_stages(course: Course, setup: Setup, driver: Driver, rules: Rules) -> Setup:
+    """With all the stages that a run needs, but for pace."""
     recovers = driver.recovery and driver.driver.follows_route
     sweeps = setup.fans["even"].any()
-    stages = with_driver(setup, driver).stages._replace(
-        move=driver.car.STEP.address(moving),
-        bounce=bounce.address(_bouncing) if rules.walls == "bounce" else NO_STAGE,
-        sweep=sweep.address(lambda: _sweeping(course, setup)) if sweeps else NO_STAGE,
-        recover=recover.address(lambda: _recovering(course, setup)) if recovers else NO_STAGE,
-    )
-    return with_surroundings(setup._replace(stages=stages), setup.around)
+    setup = _with(with_driver(setup, driver), "move", driver.car.STEP, moving)
+    setup = _with(setup, "bounce", bounce if rules.walls == "bounce" else None, _bouncing)
+    setup = _with(setup, "sweep", sweep if sweeps else None, partial(_sweeping, course, setup))
+    recovery = recover if recovers else None
+    setup = _with(setup, "recover", recovery, partial(_recovering, course, setup))
+    return with_surroundings(setup, setup.around)
 
 
 def with_surroundings(setup: Setup, around: Surroundings) -> Setup:
     """Ghosts on a bare track skip the stages that look at bodies."""
-    see = push = NO_STAGE
     cars, scratch, how = _record(CARS), _record(SCRATCH), setup.limits.rebound
-    if around.obstacles.size or around.traffic.size:
-        see = see_bodies.address(lambda: [0, around, cars, scratch, 0.0, 0, 0])
-    if around.obstacles.size:
-        push = collide_bodies.address(lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0])
-    return setup._replace(around=around, stages=setup.stages._replace(see=see, collide_bodies=push))
+    see = see_bodies if around.obstacles.size or around.traffic.size else None
+    collide = collide_bodies if around.obstacles.size else None
+    setup = setup._replace(around=around)
+    setup = _with(setup, "see", see, lambda: [0, around, cars, scratch, 0.0, 0, 0])
+    return _with(
+        setup, "collide_bodies", collide, lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0]
+    )
