@@ -13,6 +13,7 @@ import numpy as np
 import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
+from lapcraft.learn.racing.race import home_track
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats
@@ -20,7 +21,6 @@ from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import Starts, are_clear, make_entries, standing_start
-from lapcraft.sim.racing.race import home_track
 
 KEPT = Path("runs/pace")
 PACES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

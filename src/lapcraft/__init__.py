@@ -11,10 +11,12 @@ from lapcraft.envs.registration import register as _register
 
 if TYPE_CHECKING:
     from lapcraft.envs.make import make_vec, parallel_env
+    from lapcraft.envs.simulation import Simulation
     from lapcraft.exports.targets import export
     from lapcraft.io.errors import InputError
     from lapcraft.learn.evaluation.evaluate import evaluate
     from lapcraft.learn.imitation.imitate import imitate
+    from lapcraft.learn.racing.race import RaceResult, race
     from lapcraft.learn.recording.record import record
     from lapcraft.learn.runs.load import load_driver
     from lapcraft.learn.training.problem import Problem
@@ -24,19 +26,17 @@ if TYPE_CHECKING:
     from lapcraft.model.tracks.load import load_track
     from lapcraft.model.tracks.obstacles import Obstacle
     from lapcraft.model.tracks.track import Track
-    from lapcraft.sim.outside.policy import Policy
-    from lapcraft.sim.racing.race import RaceResult, race
-    from lapcraft.sim.simulation import Simulation
+    from lapcraft.sim.controllers.policy import Policy
 
 _MODULES = {
     "Driver": "model.drivers.driver",
     "InputError": "io.errors",
     "Obstacle": "model.tracks.obstacles",
-    "Policy": "sim.outside.policy",
+    "Policy": "sim.controllers.policy",
     "Problem": "learn.training.problem",
-    "RaceResult": "sim.racing.race",
+    "RaceResult": "learn.racing.race",
     "Run": "learn.training.run",
-    "Simulation": "sim.simulation",
+    "Simulation": "envs.simulation",
     "Track": "model.tracks.track",
     "TrainingInterrupted": "learn.training.train",
     "evaluate": "learn.evaluation.evaluate",
@@ -46,7 +46,7 @@ _MODULES = {
     "load_track": "model.tracks.load",
     "make_vec": "envs.make",
     "parallel_env": "envs.make",
-    "race": "sim.racing.race",
+    "race": "learn.racing.race",
     "record": "learn.recording.record",
     "train": "learn.training.train",
 }

@@ -11,7 +11,7 @@ import lapcraft as lc
 from lapcraft.model.tracks.writers import write_track
 from tests.learn.fitting.games import tutorial_drive, written
 from tests.model.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
-from tests.sim.outside import policies
+from tests.sim.controllers import policies
 
 PIXEL_M = 0.0625
 

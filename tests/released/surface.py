@@ -32,6 +32,7 @@ from lapcraft.learn.evaluation.rows import Evaluation
 from lapcraft.learn.imitation.imitation import Imitation, Model
 from lapcraft.learn.imitation.models import MODELS
 from lapcraft.learn.imitation.road_test import RoadTest
+from lapcraft.learn.racing.standings import TrackResult
 from lapcraft.learn.recipes import builtin as builtin_recipes
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recipes.recipe import Recipe
@@ -41,7 +42,6 @@ from lapcraft.model.cars.presets import PRESETS
 from lapcraft.model.drivers import builtin as builtin_drivers
 from lapcraft.model.tracks import builtin as builtin_tracks
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.sim.racing.standings import TrackResult
 from lapcraft.sim.remote.latency import Latency
 from lapcraft.studies.catalogue import STUDIES
 from tests.apps.serve.served import client_of

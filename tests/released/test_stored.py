@@ -19,8 +19,8 @@ from lapcraft.model.cars.load import build_car, car_table
 from lapcraft.model.drivers.kinds import AnyKind
 from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.native import to_document
-from lapcraft.sim.outside.exported import METADATA_KEY, Exported
-from lapcraft.sim.outside.onnx_file import OnnxFile
+from lapcraft.sim.controllers.exported import METADATA_KEY, Exported
+from lapcraft.sim.controllers.onnx_file import OnnxFile
 
 HERE = Path(__file__).parent
 RELEASES = sorted(

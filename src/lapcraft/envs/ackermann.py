@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from lapcraft.envs.circuits import Circuits
 from lapcraft.io.errors import InputError
-from lapcraft.sim.outside.ackermann import AckermannControl
+from lapcraft.sim.controllers.ackermann import AckermannControl
 
 
 class Ackermann:

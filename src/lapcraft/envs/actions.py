@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from lapcraft.envs.ackermann import Ackermann
 from lapcraft.envs.circuits import Circuits
 from lapcraft.io.errors import InputError
-from lapcraft.sim.outside.actions import DISCRETE
+from lapcraft.sim.controllers.actions import DISCRETE
 
 
 class Actions(Protocol):

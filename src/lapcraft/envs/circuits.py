@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lapcraft.envs.simulation import ReportingSimulation
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.learn.recipes.load import TrackSources, track_sources
 from lapcraft.learn.recipes.recipe import MAX_TRACKS
@@ -19,7 +20,7 @@ from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.exchange import NO_STATUS, Status
 from lapcraft.sim.engine.fleet import Sensors
-from lapcraft.sim.simulation import Reporting, finite
+from lapcraft.sim.simulation import finite
 
 Randoms: TypeAlias = np.random.Generator | list[np.random.Generator]
 """One for all the cars, or one each."""
@@ -49,7 +50,9 @@ class Circuits:
         """The cars of a race are one group. Ghosts are as many groups as there can be."""
         self.tracks, self.cars = tracks, cars
         body = build_car(car_table(car or AUTOMATIC), min(t.width_min_m for t in tracks), "car")
-        self._make = partial(Reporting, car=body.model_dump(), race_size=race_size, **options)
+        self._make = partial(
+            ReportingSimulation, car=body.model_dump(), race_size=race_size, **options
+        )
         first = self._make(track=tracks[0], cars=cars, parameters=parameters)
         self.car, self.step_s, self.parameter = first.car, first.step_s, first.parameter
         self._own = {name: first.parameter(name) for name in parameters or ()}
@@ -61,7 +64,7 @@ class Circuits:
         self.simulations = [self._move_to(number) for number in range(groups)]
         """For each group, that of the track that it is on."""
 
-    def _move_to(self, number: int) -> Reporting:
+    def _move_to(self, number: int) -> ReportingSimulation:
         """A track's simulation is made when it is first needed."""
         rows = self._rows[number % len(self._rows)]
         if number not in self._made:

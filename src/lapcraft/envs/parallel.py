@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from lapcraft.envs.rendering import RENDER_MODES, RENDER_OPTIONS, SIZE, VIEW, Frame, Painter
+from lapcraft.envs.simulation import Simulation
 from lapcraft.envs.task import OPTIONS, RESET_OPTIONS, Info, Observations, Task, check_keys
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.sim.limits import MAX_RACE_SIZE
-from lapcraft.sim.simulation import Simulation
 
 _Seen: TypeAlias = dict[str, Observations]
 _Infos: TypeAlias = dict[str, Info]

@@ -8,10 +8,10 @@ from gymnasium import logger
 from numpy.typing import NDArray
 
 from lapcraft.envs.circuits import Circuits
+from lapcraft.envs.simulation import Simulation
 from lapcraft.envs.task import check_choice
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.simulation import Simulation
 
 if TYPE_CHECKING:
     from lapcraft.view.pictures.frames import FramePainter

@@ -5,8 +5,8 @@ from typing import Any
 import gymnasium
 
 from lapcraft.envs.rendering import RENDER_MODES, RENDER_OPTIONS, SIZE, VIEW, Painter
+from lapcraft.envs.simulation import Simulation
 from lapcraft.envs.task import OPTIONS, RESET_OPTIONS, Info, Observations, Task, check_keys
-from lapcraft.sim.simulation import Simulation
 
 
 class RaceEnv(gymnasium.Env[Observations, Any]):

@@ -13,6 +13,7 @@ from lapcraft.envs.actions import ACTIONS
 from lapcraft.envs.arrays import Endings
 from lapcraft.envs.circuits import Circuits, Randoms, load_tracks
 from lapcraft.envs.observations import OBSERVATIONS, observation_space
+from lapcraft.envs.simulation import Simulation
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.schema import parse
 from lapcraft.io.settings import flattened
@@ -21,7 +22,7 @@ from lapcraft.model.cars.load import CarSource
 from lapcraft.model.rules import Ending, Rules, Score
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.exchange import Status
-from lapcraft.sim.simulation import ENDINGS, Simulation
+from lapcraft.sim.simulation import ENDINGS
 
 Info: TypeAlias = dict[str, Any]
 Reward: TypeAlias = Callable[[Info, Any, Info], ArrayLike]

@@ -9,6 +9,7 @@ from gymnasium.vector.utils import batch_space
 
 from lapcraft.envs.arrays import FinalObservations
 from lapcraft.envs.rendering import RENDER_MODES, RENDER_OPTIONS, SIZE, VIEW, Painter
+from lapcraft.envs.simulation import Simulation
 from lapcraft.envs.task import (
     OPTIONS,
     START_OPTIONS,
@@ -22,7 +23,6 @@ from lapcraft.envs.task import (
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.limits import MAX_CARS
-from lapcraft.sim.simulation import Simulation
 
 
 class RaceVectorEnv(VectorEnv[Observations, Any, Any]):

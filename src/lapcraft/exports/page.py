@@ -7,6 +7,7 @@ import numpy as np
 from lapcraft.exports.game_terms import has_bearing
 from lapcraft.exports.page_car import car_module
 from lapcraft.io.errors import InputError
+from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.course import Course
@@ -15,8 +16,7 @@ from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import Starts, make_entries, standing_start
 from lapcraft.sim.engine.state import OWN_LINE
-from lapcraft.sim.racing.marks import marks_of, path_of
-from lapcraft.view.reports.replay import rays_in_use
+from lapcraft.view.reports.marks import marks_of, path_of
 from lapcraft.view.web.packing import pack
 from lapcraft.view.web.page import render_page
 from lapcraft.view.web.scene import obstacle_data, scene_data

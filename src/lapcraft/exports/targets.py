@@ -19,6 +19,7 @@ from lapcraft.io.files import (
     together,
 )
 from lapcraft.io.schema import parse
+from lapcraft.learn.racing.race import home_track
 from lapcraft.learn.recipes.games import game_of, in_game
 from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.learn.runs.load import (
@@ -34,7 +35,6 @@ from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.race import home_track
 
 _GAME_FLAGS = ("scale", "axes", "steering", "pedal")
 

@@ -1,6 +1,6 @@
 """Many cars on one track, stepped by the caller, with arrays in and out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from itertools import chain
 from typing import Any, Literal, Self
@@ -10,19 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.io.errors import InputError, suggest, whole_number
 from lapcraft.io.schema import parse
-from lapcraft.learn.recipes.load import TrackSource
-from lapcraft.learn.runs.load import DriverSource, load_driver, with_car, with_settings
-from lapcraft.learn.training.plan import cores
 from lapcraft.model.cars.body import LENGTH, WIDTH
-from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.model.cars.models import AnyModel
-from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.drivers.network import Network
 from lapcraft.model.rules import Ending
-from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.obstacles import MAX_OBSTACLES, Obstacle
-from lapcraft.model.tracks.track import Floats
+from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.exchange import NO_STATUS, Status
 from lapcraft.sim.engine.fleet import Fleet, Sensors
 from lapcraft.sim.engine.grid import starting_grid
@@ -39,54 +32,34 @@ _START_KINDS = ("line", "standing", "moving")
 ENDINGS = np.array([ending.name.lower() for ending in Ending])
 
 
-class Simulation:
-    """Cars are ghosts, unless `race_size` deals them into races in which they are solid.
-
-    A car whose run has ended stays put, out of the others' way, until it is reset.
-
-    `car` is a preset, a file or a table. `driver` drives whenever `step` is given no controls, and
-    brings its own car, unless it is a built-in one that is given another.
-    `start` is "line", or "standing" or "moving" from places spread round the track.
-    `settings` changes what all cars share, such as `rules.laps` or `decision_steps`.
-    `parameters` gives each car its own value of a number, such as `car.mass_kg`.
-    """
+class BaseSimulation:
+    """All of `lapcraft.Simulation` but loading the track, car and driver that a user names."""
 
     def __init__(
         self,
-        track: TrackSource,
-        cars: int = 1,
+        track: Track,
+        driver: Driver,
+        cars: int,
         *,
-        seed: int = 1,
-        car: "CarSource | None" = None,
-        driver: DriverSource | None = None,
-        start: Literal["line", "standing", "moving"] = "line",
-        settings: Mapping[str, Any] | None = None,
+        seed: int,
+        start: Literal["line", "standing", "moving"],
         parameters: Mapping[str, ArrayLike] | None = None,
         race_size: int = 1,
-        threads: int | None = None,
+        threads: int = 1,
+        drives: bool = False,
     ) -> None:
+        """`driver` gives the car and the rules. If it `drives`, a step needs no controls."""
         cars = whole_number("cars", cars, 1, MAX_CARS)
         self._race_size = whole_number("race_size", race_size, 1, MAX_RACE_SIZE)
         if cars % race_size:
             raise InputError(f"cars: {cars} do not make races of {race_size}. Use a multiple.")
         if start not in _START_KINDS:
             raise InputError(f'start: got "{start}". {suggest(str(start), _START_KINDS)}')
-        if car is not None and driver is not None and not builtin_name(driver):
-            raise InputError("This driver brings its own car. Change that car with `settings`.")
-        self.track, self.cars = load_track(track), cars
-        self._has_driver, self._start = driver is not None, start
-        if driver is None:
-            body = build_car(car_table(car or AUTOMATIC), self.track.width_min_m, "car")
-            chosen = Driver(car=body, driver=Network(hidden=()))
-        else:
-            chosen = load_driver(driver)
-            chosen = chosen if car is None else with_car(chosen, driver, car, self.track)
-            rules = chosen.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
-            chosen = chosen.model_copy(update={"rules": rules})
-        self._driver = with_settings(chosen, settings or {})
+        self.track, self.cars = track, cars
+        self._driver, self._has_driver, self._start = driver, drives, start
         layout = Parameters(self._driver)
         check_simulation(cars, layout)
-        self._threads, self._obstacles, self._clock_steps = cores(threads), self.track.obstacles, 0
+        self._threads, self._obstacles, self._clock_steps = threads, self.track.obstacles, 0
         self._assemble(layout, values := _values(layout, parameters or {}, cars))
         self._places = StartingPlaces(self.track, self._fleet.group.course, self._driver.car)
         self._largest_m = float(values[:, LENGTH].max()), float(values[:, WIDTH].max())
@@ -325,34 +298,6 @@ class Simulation:
     def laps_s(self, car: int = 0) -> list[float]:
         """One car's lap times; the last 64 if the rules set no number of laps."""
         return self._fleet.outcome().lap_times(whole_number("car", car, 0, self.cars - 1))
-
-
-class Reporting(Simulation):
-    """A simulation that says how all its cars stand as it goes, which is quicker than asking."""
-
-    def status(self, sensors: Sensors) -> Status:
-        return self._status(sensors)
-
-    def advance(self, controls: ArrayLike, sensors: Sensors) -> Status:
-        status = self._fleet.empty_status(sensors)
-        self._advance(controls, status)
-        return status
-
-    def restart(
-        self,
-        cars: NDArray[np.intp],
-        seeds: Sequence[int],
-        poses: Floats | None,
-        speeds_mps: Floats | None,
-        latest: Status,
-    ) -> None:
-        """Reset some cars, with one seed or one each, and amend the latest status to match."""
-        entries, size = [], len(cars) // len(seeds)
-        for number, seed in enumerate(seeds):
-            part = slice(number * size, (number + 1) * size)
-            given = (None if each is None else each[part] for each in (poses, speeds_mps))
-            entries.append(self._entries(cars[part], (seed,), *given))
-        self._enter(cars, entries[0] if len(entries) == 1 else np.concatenate(entries), latest)
 
 
 def finite(given: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:

@@ -15,7 +15,7 @@ from lapcraft.apps.studio.studio import Studio
 from lapcraft.apps.studio.world.frame import HEADER
 from lapcraft.io.errors import InputError
 from lapcraft.learn.logs.read import read_log
-from lapcraft.sim.racing.guest import Guest
+from lapcraft.learn.racing.service_entrant import ServiceEntrant
 from tests.apps.serve.served import KEY, foreign, running
 from tests.apps.studio.keeping import save_driver
 from tests.apps.studio.scripted_driving import alone, first, hold, tap_round, wait
@@ -216,7 +216,7 @@ def test_a_missing_extra_is_known_before_anything_is_recorded(studio, monkeypatc
 def test_a_typed_url_is_never_sent_the_key(room, monkeypatch):
     monkeypatch.setenv("LAPCRAFT_API_KEY", KEY)
     with running(lc.load_driver("generalist"), KEY) as client:
-        Guest(str(client.base_url))  # From the command line, the same key opens it.
+        ServiceEntrant(str(client.base_url))  # From the command line, the same key opens it.
         with pytest.raises(InputError, match="a typed URL gets none"):
             room.ask("add_service", url=str(client.base_url))
 

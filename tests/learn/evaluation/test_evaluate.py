@@ -15,11 +15,11 @@ from lapcraft.learn.evaluation import evaluate as evaluation
 from lapcraft.learn.evaluation.jobs import Attempt, DriveJob, seeded_entries
 from lapcraft.learn.evaluation.plan import EvaluationPlan
 from lapcraft.learn.evaluation.rows import summarise
+from lapcraft.learn.racing.entrants import listed, lone_entrant
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.racing.entrants import listed, lone_entrant
 from tests.learn.samples import DOCS
-from tests.sim.outside.policies import CAR, QUICK, TRACK, centre, linear, model, saved
+from tests.sim.controllers.policies import CAR, QUICK, TRACK, centre, linear, model, saved
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typer.main import get_command
 
 import lapcraft as lc
 from lapcraft.apps.cli.main import app
-from lapcraft.sim.racing.standings import TrackResult, tallies
+from lapcraft.learn.racing.standings import TrackResult, tallies
 
 
 def test_the_tally_keeps_held_out_tracks_apart_and_counts_failures():

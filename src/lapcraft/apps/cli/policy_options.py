@@ -23,7 +23,7 @@ ActionsFlag = Annotated[
 
 def with_policies(drivers: Sequence[str], **flags: Any) -> list[Any]:
     """The drivers, with each model as a Policy that has the flags that were given."""
-    from lapcraft.sim.outside.policy import Policy, is_outside
+    from lapcraft.sim.controllers.policy import Policy, is_outside
 
     given = {name: value for name, value in flags.items() if value is not None}
     policies = {name: Policy(name, **given) for name in dict.fromkeys(drivers) if is_outside(name)}

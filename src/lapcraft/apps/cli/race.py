@@ -57,9 +57,9 @@ def race(
 ) -> None:
     """Race drivers, and print their places and times. --set 2.pace=0.8 slows only the second."""
     from lapcraft.io.settings import parse_settings
+    from lapcraft.learn.racing import race as races
+    from lapcraft.learn.racing.standings import beside_ideal
     from lapcraft.model.tracks.load import load_track
-    from lapcraft.sim.racing import race as races
-    from lapcraft.sim.racing.standings import beside_ideal
 
     course = (
         races.home_track(drivers, recipe, **track_options)

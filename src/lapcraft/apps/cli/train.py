@@ -127,7 +127,7 @@ def _what_is_kept(folder: "RunFolder", go_on: str) -> str:
 
 
 def _summary(run: "Run", trials: "Trials") -> list[str]:
-    from lapcraft.sim.racing.standings import beside_ideal, describe, tallies
+    from lapcraft.learn.racing.standings import beside_ideal, describe, tallies
 
     if run.best_lap_s is None and run.score is not None:
         verdict = f"The driver that scored most is kept. It did not finish on {run.track.name}."

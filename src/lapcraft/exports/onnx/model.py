@@ -19,7 +19,7 @@ from lapcraft.io.extras import missing_extra
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.trees import Trees
-from lapcraft.sim.outside.exported import METADATA_KEY, Exported
+from lapcraft.sim.controllers.exported import METADATA_KEY, Exported
 
 OPSET, IR_VERSION = 15, 8
 _ALL_BUT = 1 - 1e-6

@@ -15,6 +15,8 @@ from lapcraft.learn.backends.workers import Workers
 from lapcraft.learn.evaluation.jobs import DriveJob, Ideal
 from lapcraft.learn.evaluation.plan import EvaluationPlan, check_size
 from lapcraft.learn.evaluation.rows import Evaluation
+from lapcraft.learn.racing.entrants import Contender, listed
+from lapcraft.learn.racing.race import home_track, output_path
 from lapcraft.learn.recipes.load import TrackSources, announce, track_sources
 from lapcraft.learn.recipes.recipe import MAX_TRACKS
 from lapcraft.learn.training.plan import cores
@@ -22,8 +24,6 @@ from lapcraft.model.cars.load import CarSource
 from lapcraft.model.rules import MAX_LAPS
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.entrants import Contender, listed
-from lapcraft.sim.racing.race import home_track, output_path
 from lapcraft.sim.remote.address import is_url
 from lapcraft.studies.lab import ENOUGH_SEEDS, MAX_SEEDS
 

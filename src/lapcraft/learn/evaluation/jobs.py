@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from lapcraft.learn.racing.standings import ideal_lap_s
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.heat import roll_out
+from lapcraft.sim.controllers.policy import Policy
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import StartingPlaces, Starts, are_clear, make_entries
-from lapcraft.sim.outside.heat import roll_out
-from lapcraft.sim.outside.policy import Policy
-from lapcraft.sim.racing.standings import ideal_lap_s
 
 ASTRAY_DEG = 3.0
 """The most that a car starts turned from the road's direction."""

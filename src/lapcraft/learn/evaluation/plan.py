@@ -8,16 +8,16 @@ from lapcraft.io.errors import InputError, naming
 from lapcraft.io.settings import combined
 from lapcraft.learn.evaluation.jobs import DriveJob, Ideal
 from lapcraft.learn.evaluation.rows import Evaluation, summarise
-from lapcraft.learn.runs.load import load_driver, with_car
-from lapcraft.model.cars.load import CarSource
-from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.entrants import (
+from lapcraft.learn.racing.entrants import (
     labels_of,
     lone_entrant,
     policies_among,
     split_settings,
     told_apart,
 )
+from lapcraft.learn.runs.load import load_driver, with_car
+from lapcraft.model.cars.load import CarSource
+from lapcraft.model.tracks.track import Track
 from lapcraft.sim.racing.stand_in import check_left_alone
 
 MAX_RUNS = 1_000_000

@@ -15,6 +15,7 @@ import numpy as np
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.io.files import Source, keeping_inputs
 from lapcraft.learn.logs.notes import notes_path
+from lapcraft.learn.racing.race import home_track
 from lapcraft.learn.recipes.load import TrackSource, announce, load_job
 from lapcraft.learn.recording import teacher
 from lapcraft.learn.recording.nudges import MAX_NUDGES, Nudges
@@ -32,8 +33,7 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.network import Network
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.race import home_track
-from lapcraft.sim.simulation import Simulation
+from lapcraft.sim.simulation import BaseSimulation
 
 TEACHERS_RECIPE = "imitation"
 """The teacher has no car of its own."""
@@ -143,8 +143,9 @@ def drive(
     )
     pushes = Nudges(nudges, game.car, row_s, track, cars, luck)
     car, steps = pilot.game.car, game.decision_steps
-    idle = Driver(car=car, decision_steps=steps, rules=game.rules, driver=Network(hidden=()))
-    world = Simulation(track, cars, seed=seed, driver=idle, start="standing", threads=1)
+    rules = game.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
+    idle = Driver(car=car, decision_steps=steps, rules=rules, driver=Network(hidden=()))
+    world = BaseSimulation(track, idle, cars, seed=seed, start="standing")
     logged = [car.sensor_names.index(name) for name in game.car.sensor_names]
 
     lengths = rows // cars + (np.arange(cars) < rows % cars)

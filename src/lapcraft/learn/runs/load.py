@@ -13,7 +13,7 @@ from lapcraft.model.cars.load import CarSource, build_car, car_table
 from lapcraft.model.drivers import builtin
 from lapcraft.model.drivers.driver import Driver, read_driver
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.outside.policy import is_outside
+from lapcraft.sim.controllers.policy import is_outside
 from lapcraft.sim.remote.address import is_url
 
 DriverSource: TypeAlias = Source | Driver

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from lapcraft.learn.evolution.lineage import QUANTILES, GeneHistory, Lineage
-from lapcraft.model.cars.body import Body
+from lapcraft.model.cars.body import Body, rays_in_use
 from lapcraft.view.reports.figures import Colours, Curve, Figure, Plot, Plots, Sensors
-from lapcraft.view.reports.replay import rays_in_use
 
 _COLOUR = "car.hue_deg"
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from lapcraft.io.errors import InputError
 from lapcraft.learn.evolution.opponent import LoadedOpponent, Opponent
 from lapcraft.learn.evolution.randomised import Randomiser
+from lapcraft.learn.racing.entrants import solid_entrant
 from lapcraft.learn.recipes.load import Job
 from lapcraft.learn.recipes.recipe import Recipe
 from lapcraft.learn.runs.load import load_driver, with_car, with_settings
 from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.racing.entrants import solid_entrant
 
 
 def load_opponents(job: Job) -> tuple[Driver, ...]:

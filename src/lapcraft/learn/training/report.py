@@ -8,6 +8,8 @@ import numpy as np
 
 from lapcraft.learn.evolution.evolution import Evolution
 from lapcraft.learn.evolution.trials import Trials
+from lapcraft.learn.racing.entrants import solid_entrant
+from lapcraft.learn.racing.standings import TrackResult, describe
 from lapcraft.learn.training.audit import Audit
 from lapcraft.learn.training.gene_figures import what_evolved
 from lapcraft.learn.training.history import History
@@ -16,9 +18,7 @@ from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.entrants import solid_entrant
 from lapcraft.sim.racing.heat import Heat, entered, trace_width
-from lapcraft.sim.racing.standings import TrackResult, describe
 from lapcraft.view.reports.replay import ReplayedDrive
 from lapcraft.view.reports.training import write_report
 

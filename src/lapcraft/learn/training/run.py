@@ -18,6 +18,7 @@ from lapcraft.io.settings import Document
 from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.evolution import Evolution
 from lapcraft.learn.evolution.schedule import Change
+from lapcraft.learn.racing.standings import TrackResult, track_result
 from lapcraft.learn.recipes.games import game_of, in_game
 from lapcraft.learn.recipes.load import Job
 from lapcraft.learn.recipes.recipe import GOAL_KEYS, TRACK_LISTS
@@ -30,7 +31,6 @@ from lapcraft.learn.training.report import write_run_report
 from lapcraft.model.drivers.driver import Driver, read_driver
 from lapcraft.model.tracks.native import to_document
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.sim.racing.standings import TrackResult, track_result
 
 SAVE_EVERY_S = 2.0
 _MOST_TIME_SAVING = 0.2

@@ -1,5 +1,6 @@
 """What every car has, whatever its dynamics model."""
 
+import math
 from collections.abc import Mapping
 from typing import ClassVar, Literal, NamedTuple, Self
 
@@ -238,3 +239,16 @@ class Body(Schema):
             np.array([*partners, *range(len(rays), len(self.input_names))]),
             np.array([1.0] * len(rays) + signs),
         )
+
+
+def rays_in_use(car: Body) -> tuple[list[int], NDArray[np.float64]]:
+    """Which readings they give, and (rays, 4) metres ahead and to the left, angle and range."""
+    readings: list[int] = []
+    rays, first = [], 0
+    for fan in car.rays:
+        ranges_m = np.broadcast_to(fan.range_m, len(fan.angles_deg))
+        for index, angle_deg in enumerate(fan.angles_in_use_deg):
+            readings.append(first + index)
+            rays.append((fan.x_m, fan.y_m, math.radians(angle_deg), ranges_m[index]))
+        first += len(fan.angles_deg)
+    return readings, np.reshape(rays, (-1, 4))

@@ -10,15 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import RACE_SEED, Ending
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.batches import CarBatch, form_batches, on_one_clock
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.grid import starting_grid
 from lapcraft.sim.engine.group import Outcome
 from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import make_entries, starts_at
 from lapcraft.sim.engine.state import OWN_LINE
-from lapcraft.sim.racing.car_batches import CarBatch, form_batches, on_one_clock
 from lapcraft.sim.racing.heat import CarRun, trace_width
-from lapcraft.sim.racing.stalls import StallMonitor, by_race
+from lapcraft.sim.stalls import StallMonitor, by_race
 
 _NUMBERS_AT_ONCE = 2**22
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats, Track
@@ -15,9 +16,9 @@ from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.engine.state import TRACE_COLUMNS
-from lapcraft.sim.racing.marks import marks_of, path_of
 from lapcraft.sim.remote.latency import Latency
-from lapcraft.view.reports.replay import ReplayedDrive, rays_in_use
+from lapcraft.view.reports.marks import marks_of, path_of
+from lapcraft.view.reports.replay import ReplayedDrive
 
 _NUMBERS_AT_ONCE = 2**16
 

@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.policy import Policy
+from lapcraft.sim.controllers.seat import ANSWERS, PolicySeat, without_answers
 from lapcraft.sim.engine.races import Races
-from lapcraft.sim.outside.policy import Policy
-from lapcraft.sim.outside.seat import ANSWERS, PolicySeat, without_answers
 from lapcraft.sim.racing.contest import Contest, RaceRecording
 from lapcraft.sim.racing.heat import CarRun
 from lapcraft.sim.racing.seat import NO_ANSWER, Seat
-from lapcraft.sim.racing.stalls import StallMonitor, by_race
+from lapcraft.sim.stalls import StallMonitor, by_race
 
 if TYPE_CHECKING:
     from lapcraft.sim.remote.mailbox import Mailbox

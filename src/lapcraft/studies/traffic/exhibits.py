@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lapcraft.learn.recipes.load import shared_track
+from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.studies.driving import driven
@@ -30,7 +31,7 @@ from lapcraft.studies.traffic.experiments import (
 )
 from lapcraft.studies.traffic.streets import drive_town
 from lapcraft.view.reports.figures import Figure, Lines, ReplayFigure
-from lapcraft.view.reports.replay import ReplayedDrive, rays_in_use
+from lapcraft.view.reports.replay import ReplayedDrive
 
 _REPLAY_INTERVAL_S = 0.04
 

@@ -14,10 +14,10 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.results import STATE_NAMES
 from lapcraft.studies.driving import driven
 from lapcraft.studies.traffic.manners import Manners, manners_of
 from lapcraft.studies.traffic.streets import Journeys, drive_town
-from lapcraft.view.reports.replay import STATE_NAMES
 
 RECIPE, TOWN, VEHICLES = "traffic", "town", 12
 CHARACTERS = ("cautious", "steady", "aggressive")

@@ -9,9 +9,9 @@ from typing import Literal, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lapcraft.model.cars.body import Body
+from lapcraft.model.cars.body import Body, rays_in_use
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.view.reports.replay import ReplayedDrive, rays_in_use, replay_data
+from lapcraft.view.reports.replay import ReplayedDrive, replay_data
 
 _MOST_POINTS = 400
 _MOST_COLOURS = 100

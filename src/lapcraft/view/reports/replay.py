@@ -9,13 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.io.files import write_text
-from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.view.web.packing import pack
 from lapcraft.view.web.page import render_page
 from lapcraft.view.web.scene import origin_of, pack_lines, scene_data
-
-STATE_NAMES = ("", "accelerating", "braking", "reversing", "idle")
 
 _FINEST_INTERVAL_S = 0.04
 _COARSEST_INTERVAL_S = 0.2
@@ -86,19 +83,6 @@ class ReplayedDrive:
         speed_mps = np.hypot(self.speed_mps, self.sideways_mps)
         slip_deg = np.degrees(np.arctan2(self.sideways_mps, np.abs(self.speed_mps)))
         return np.where(speed_mps > _CREEPING * speed_mps.max(), slip_deg, 0.0)
-
-
-def rays_in_use(car: Body) -> tuple[list[int], Floats]:
-    """Which readings they give, and for each its `ReplayedDrive.ray_mounts` and then its range."""
-    readings: list[int] = []
-    rays, first = [], 0
-    for fan in car.rays:
-        ranges_m = np.broadcast_to(fan.range_m, len(fan.angles_deg))
-        for index, angle_deg in enumerate(fan.angles_in_use_deg):
-            readings.append(first + index)
-            rays.append((fan.x_m, fan.y_m, math.radians(angle_deg), ranges_m[index]))
-        first += len(fan.angles_deg)
-    return readings, np.reshape(rays, (-1, 4))
 
 
 def write_replay(path: Path, track: Track, drives: Sequence[ReplayedDrive]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lapcraft.apps.studio.drive.kart import STEP_S
 from lapcraft.apps.studio.drive.rivals import Rival
 from lapcraft.apps.studio.places import check_fits
-from lapcraft.apps.studio.world.world import World
+from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
@@ -41,7 +41,7 @@ class Lineup:
         step_s = STEP_S / math.ceil(STEP_S / finest_s - 1e-6)
         return [_with_step(driver, step_s) for driver in drivers]
 
-    def world(self) -> World:
+    def world(self) -> EditableRace:
         if len(self.rivals) > MOST_RIVALS:
             raise InputError(f"There is room for {MOST_RIVALS} rivals. Remove one first.")
         labels = ["You"] * self.driving + [rival.label for rival in self.rivals]
@@ -49,7 +49,9 @@ class Lineup:
         for car, label in enumerate(labels):
             seen[label] += 1
             labels[car] += f" #{seen[label]}" * (seen[label] > 1)
-        return World.of_drivers(self.track, self.entrants(), labels, solid=self.solid, restart=True)
+        return EditableRace.of_drivers(
+            self.track, self.entrants(), labels, solid=self.solid, restart=True
+        )
 
     def _entered(self, rival: Rival) -> Driver:
         driver = rival.fitted_to(self.track)

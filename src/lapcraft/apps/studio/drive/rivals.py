@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from lapcraft.apps.studio.library import Library
 from lapcraft.apps.studio.places import fits
+from lapcraft.learn.racing.entrants import endless_entrant
 from lapcraft.model.drivers.builtin import builtin_name, sized_for
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.entrants import endless_entrant
 from lapcraft.sim.remote.mailbox import Mailbox
 
 _sized_for = lru_cache(16)(sized_for)
@@ -42,9 +42,9 @@ def from_library(library: Library, name: str) -> Rival:
 
 def from_service(url: str, track: Track) -> Rival:
     """Waits for its first answer. Any program here can name a URL, so it is sent no key."""
-    from lapcraft.sim.racing.guest import Guest  # With its HTTP client.
+    from lapcraft.learn.racing.service_entrant import ServiceEntrant  # With its HTTP client.
 
-    guest = Guest(url, track=track, trusted=False)
+    guest = ServiceEntrant(url, track=track, trusted=False)
     label = guest.address.label.partition("://")[2]
     return Rival(label, _persistent(guest.driver), mailbox=guest.connect(guest.driver))
 

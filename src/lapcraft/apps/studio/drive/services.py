@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from lapcraft.apps.studio.drive.topics import ServiceHealth
 from lapcraft.apps.studio.wording import in_page_words
-from lapcraft.apps.studio.world.world import World
+from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.sim.racing.seat import Seat
 from lapcraft.sim.remote.mailbox import Mailbox
 
 
 class Services:
-    def __init__(self, world: World, mailboxes: Mapping[int, Mailbox]) -> None:
+    def __init__(self, world: EditableRace, mailboxes: Mapping[int, Mailbox]) -> None:
         """`mailboxes` are by car."""
         self._world, self._lanes = world, world.lanes
         self._seats = {

@@ -6,9 +6,9 @@ from lapcraft.apps.studio.meddle.tuning import Tuning
 from lapcraft.apps.studio.network_shape import NetworkShape, network_shape
 from lapcraft.apps.studio.world.frame import IDLE_RAY_M
 from lapcraft.apps.studio.world.topics import Point, Shown
+from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.drivers.braitenberg import TOTALS, Braitenberg
 from lapcraft.model.tracks.track import Floats
-from lapcraft.view.reports.replay import rays_in_use
 
 
 class DriverSlider(Shown):

@@ -14,11 +14,11 @@ from lapcraft.apps.studio.meddle.tuning import Tuning
 from lapcraft.apps.studio.meddle.tuning_room import Cast, Name, TuningRoom
 from lapcraft.apps.studio.places import Place, check_fits, home_flags, home_of
 from lapcraft.apps.studio.room import command
+from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.topics import Shown
-from lapcraft.apps.studio.world.world import World
 from lapcraft.io.errors import InputError
+from lapcraft.learn.racing.entrants import endless_entrant
 from lapcraft.model.drivers.builtin import builtin_name, sized_for
-from lapcraft.sim.racing.entrants import endless_entrant
 
 FIRST_DRIVER, FIRST_TRACK = "vehicle", "boxes"
 
@@ -94,7 +94,9 @@ class MeddleRoom(TuningRoom):
             tuning = Tuning(label, original, track)
             if before:
                 tuning.take_changes_of(before)
-            world = World.of_drivers(track, [endless_entrant(tuning.driver)], [label], restart=True)
+            world = EditableRace.of_drivers(
+                track, [endless_entrant(tuning.driver)], labels=[label], restart=True
+            )
             return Cast(world, [tuning], place)
 
         def chosen() -> None:

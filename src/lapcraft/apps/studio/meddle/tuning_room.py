@@ -13,18 +13,18 @@ from lapcraft.apps.studio.meddle.panel import Panel, panel_of
 from lapcraft.apps.studio.meddle.tuning import Tuning
 from lapcraft.apps.studio.places import Place, save_at
 from lapcraft.apps.studio.room import UnsavedWork, command
+from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.live_room import LiveRoom, Metres, Number
-from lapcraft.apps.studio.world.world import World
 from lapcraft.io.errors import InputError
+from lapcraft.learn.racing.entrants import endless_entrant
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.sim.racing.entrants import endless_entrant
 
 Name = Annotated[str, Field(max_length=1000)]
 Value = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Cast(NamedTuple):
-    world: World
+    world: EditableRace
     tunings: list[Tuning]
     """For each of its cars."""
     place: Place | None = None

@@ -10,14 +10,14 @@ from pydantic import Field
 from lapcraft.apps.studio.meddle.tuning import Tuning
 from lapcraft.apps.studio.meddle.tuning_room import Cast, TuningRoom
 from lapcraft.apps.studio.room import command
+from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.live_room import Number
 from lapcraft.apps.studio.world.topics import Shown
-from lapcraft.apps.studio.world.world import World
 from lapcraft.io.errors import InputError, suggest
+from lapcraft.learn.racing.entrants import endless_entrant
 from lapcraft.learn.recipes.load import shared_track
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.entrants import endless_entrant
 from lapcraft.studies.traffic.experiments import CHARACTERS, TOWN, VEHICLES, characters
 from lapcraft.studies.traffic.streets import scattered
 
@@ -60,7 +60,7 @@ class TrafficRoom(TuningRoom):
             tunings = staying + [Tuning(*cast[n % len(cast)], paths[n % len(paths)]) for n in new]
             around = [each if boxes is None else replace(each, obstacles=boxes) for each in paths]
             (places,) = scattered(around, tunings[0].driver.car, vehicles, [seed])
-            world = World.of_drivers(
+            world = EditableRace.of_drivers(
                 paths[0],
                 [endless_entrant(tuning.driver) for tuning in tunings],
                 [_label(car, tuning) for car, tuning in enumerate(tunings)],

@@ -8,7 +8,7 @@ from lapcraft.apps.studio.network_shape import network_shape
 from lapcraft.apps.studio.train.sliders import MOST_CARS, TIME_LIMIT
 from lapcraft.apps.studio.train.topics import Focus, GeneValue
 from lapcraft.apps.studio.train.trainer import Snapshot
-from lapcraft.apps.studio.world.world import LIFTED, World
+from lapcraft.apps.studio.world.editable_race import LIFTED, EditableRace
 from lapcraft.learn.evolution.gene import COLOUR, WEIGHTS
 from lapcraft.learn.evolution.prepared_track import PreparedTrack
 from lapcraft.learn.evolution.traffic import Traffic
@@ -17,9 +17,9 @@ from lapcraft.model.cars.body import HUE
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.starts import make_entries
-from lapcraft.sim.racing.car_batches import CarBatch
 
 SAMPLE_CARS = 8
 _FIRST_SHOW_S, _SHOW_GROWTH_S = 8.0, 2.0
@@ -91,7 +91,7 @@ class GenerationPreview:
             return f"The best of {generation}, in traffic"
         return f"{'All' if count == population else 'The best'} {count} cars of {generation}"
 
-    def _world(self, track: PreviewTrack, limit_s: float) -> World:
+    def _world(self, track: PreviewTrack, limit_s: float) -> EditableRace:
         trials, prepared = self.snapshot.trials, track.prepared
         genomes = np.array([each.genome for each in self.entrants])
         values, count = self._genes.values(genomes).copy(), len(genomes)
@@ -108,7 +108,7 @@ class GenerationPreview:
         )
         if not track.traffic:
             entries = np.tile(make_entries(group.course, start, key), count)
-            return World(group.track, batches, [entries], labels)
+            return EditableRace(group.track, batches, [entries], labels)
         settings = trials.settings.model_copy(update={"obstacles": 0})
         line_up = track.traffic.line_up(start, 1, settings, key)
         for rival, own, rows in zip(
@@ -117,7 +117,7 @@ class GenerationPreview:
             members = list(range(len(labels), len(labels) + rival.cars))
             batches.append(CarBatch(own, members, rows[np.arange(rival.cars) % len(rows)]))
             labels += [f"Opponent {member}" for member in members]
-        return World(group.track, batches, line_up.entries, labels, solid=True)
+        return EditableRace(group.track, batches, line_up.entries, labels, solid=True)
 
     def prolong(self) -> None:
         """Someone has put a car down, and wants to see what it does."""

@@ -18,8 +18,8 @@ from lapcraft.apps.studio.train.generation_preview import (
 )
 from lapcraft.apps.studio.train.topics import Focus, Progress
 from lapcraft.apps.studio.train.trainer import Trainer, Wishes
+from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.live_room import LiveRoom
-from lapcraft.apps.studio.world.world import World
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.obstacles import Obstacle
 
@@ -201,5 +201,5 @@ class ShowRoom(LiveRoom):
         self.publish("progress", progress_of(trainer.training.history, trainer.latest, showing))
 
 
-def _boxes(world: World) -> tuple[Obstacle, ...]:
+def _boxes(world: EditableRace) -> tuple[Obstacle, ...]:
     return tuple(world.boxes.values())

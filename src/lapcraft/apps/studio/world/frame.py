@@ -15,7 +15,7 @@ from lapcraft.apps.studio.world.lane import Lane
 from lapcraft.model.drivers.network import Network
 
 if TYPE_CHECKING:
-    from lapcraft.apps.studio.world.world import World
+    from lapcraft.apps.studio.world.editable_race import EditableRace
 
 HEADER = (
     "edition",  # That of the `cars` topic which it goes with.
@@ -47,7 +47,7 @@ COLUMNS = {
     "answers": "answers",
     "placings": "placings",  # Goes up when the car is put somewhere, rather than driving there.
 }
-"""Each column's name on the page, and in `World.field`."""
+"""Each column's name on the page, and in `EditableRace.field`."""
 RAY_COLUMNS = ("aheadM", "leftM", "angle", "rangeM", "readingM", "sensor")
 OTHER_RAY_COLUMNS = (*RAY_COLUMNS, "car")
 IDLE_RAY_M = 1e-5
@@ -55,7 +55,12 @@ IDLE_RAY_M = 1e-5
 
 
 def frame_of(
-    world: "World", edition: int, selected: int | None, last_input: int, *, all_rays: bool = False
+    world: "EditableRace",
+    edition: int,
+    selected: int | None,
+    last_input: int,
+    *,
+    all_rays: bool = False,
 ) -> bytes:
     focus = world.leader() if selected is None else selected
     lane = world.lanes[focus]
@@ -75,7 +80,7 @@ def frame_of(
     return np.asarray(np.nan_to_num(np.concatenate(parts)), "<f4").tobytes()
 
 
-def _rays_of_cars(world: "World", cars: list[int]) -> NDArray[np.float64]:
+def _rays_of_cars(world: "EditableRace", cars: list[int]) -> NDArray[np.float64]:
     rows = [(*ray, car) for car in cars for ray in rays_of(world.lanes[car]).tolist()]
     return np.array(rows, float).reshape(-1, len(OTHER_RAY_COLUMNS))
 

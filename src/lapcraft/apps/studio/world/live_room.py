@@ -15,8 +15,8 @@ from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.places import Place
 from lapcraft.apps.studio.room import Room, UnsavedWork, command
 from lapcraft.apps.studio.world import topics as shown
+from lapcraft.apps.studio.world.editable_race import LIFTED, EditableRace
 from lapcraft.apps.studio.world.frame import frame_of
-from lapcraft.apps.studio.world.world import LIFTED, World
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.obstacles import Obstacle
 
@@ -48,7 +48,7 @@ class LiveRoom(Room):
 
     def __init__(self, context: RoomContext, name: str) -> None:
         super().__init__(context, name)
-        self.world: World | None = None
+        self.world: EditableRace | None = None
         self.playing, self.rate = True, 1.0
         """The rate is infinite when flat out."""
         self.selected: int | None = None
@@ -79,7 +79,7 @@ class LiveRoom(Room):
         self.live.advance(steps)
 
     @property
-    def live(self) -> World:
+    def live(self) -> EditableRace:
         """The world, for a command that needs one."""
         if self.world is None:
             raise InputError("No cars are driving yet. Wait a moment, and try again.")
@@ -105,7 +105,9 @@ class LiveRoom(Room):
         if self._track_name and renamed(self._track_name, old, "") != self._track_name:
             self._name_track(new and renamed(self._track_name, old, new))
 
-    def move_to(self, world: World, place: Place | None, *, selected: int | None = None) -> None:
+    def move_to(
+        self, world: EditableRace, place: Place | None, *, selected: int | None = None
+    ) -> None:
         """Set a world at another place; or with none, among the boxes of the world before."""
         before = self.world
         if before and (not place or place[1:] == self.place[1:]):
@@ -123,7 +125,7 @@ class LiveRoom(Room):
         self._track_name = name
         self.publish("place", shown.TrackName(track=name, label=self.live.track.name))
 
-    def set_world(self, world: World, *, selected: int | None = None) -> None:
+    def set_world(self, world: EditableRace, *, selected: int | None = None) -> None:
         before, scene = self.world, self.latest("scene")
         same_track = before is not None and before.track is world.track
         self.world, self.selected, self._over, self._owed_s = world, selected, False, 0.0

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from lapcraft.apps.studio.world.editable_race import ENDINGS, EditableRace
 from lapcraft.apps.studio.world.frame import COLUMNS, HEADER, OTHER_RAY_COLUMNS, RAY_COLUMNS
-from lapcraft.apps.studio.world.world import ENDINGS, World
-from lapcraft.sim.racing.marks import marks_of, path_of
+from lapcraft.view.reports.marks import marks_of, path_of
 from lapcraft.view.web.scene import obstacle_data, scene_data
 from lapcraft.view.web.scenery import scenery_data
 
@@ -98,7 +98,7 @@ class CarLaps(Shown):
     """The latest is last."""
 
 
-def scene_of(world: World, track: Any = None) -> TrackScene:
+def scene_of(world: EditableRace, track: Any = None) -> TrackScene:
     """`track` is that of an earlier scene of the same track, which is slow to make."""
     marks = marks_of(world.batches[0].group)
     return TrackScene(
@@ -110,7 +110,7 @@ def scene_of(world: World, track: Any = None) -> TrackScene:
     )
 
 
-def cars_of(world: World, edition: int, player: int | None) -> Cars:
+def cars_of(world: EditableRace, edition: int, player: int | None) -> Cars:
     paths: list[Any] = []
     followed: dict[int, int] = {}
     for group, members, _ in world.batches:
@@ -132,14 +132,14 @@ def cars_of(world: World, edition: int, player: int | None) -> Cars:
     return Cars(edition=edition, cars=cars, paths=paths, solid=world.solid, player=player)
 
 
-def boxes_of(world: World) -> list[BoxState]:
+def boxes_of(world: EditableRace) -> list[BoxState]:
     return [
         BoxState.model_validate({"id": number, **obstacle_data(box, world.origin)})
         for number, box in world.boxes.items()
     ]
 
 
-def laps_of(world: World) -> list[CarLaps]:
+def laps_of(world: EditableRace) -> list[CarLaps]:
     """Of the cars with the best laps, quickest first."""
     rows = [
         CarLaps(car=car, count=laps.count, best_s=laps.best_s, recent_s=list(laps.recent_s))

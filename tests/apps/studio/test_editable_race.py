@@ -5,22 +5,22 @@ import pytest
 import shapely
 
 import lapcraft as lc
+from lapcraft.apps.studio.world.editable_race import ENDINGS, EditableRace
 from lapcraft.apps.studio.world.frame import COLUMNS, HEADER, RAY_COLUMNS, frame_of, rays_of
-from lapcraft.apps.studio.world.world import ENDINGS, World
 from lapcraft.io.errors import InputError
+from lapcraft.learn.racing.entrants import endless_entrant
 from lapcraft.learn.runs.load import load_driver, with_settings
 from lapcraft.model.tracks.obstacles import Obstacle, box_corners
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import StartingPlaces, make_entries
-from lapcraft.sim.racing.entrants import endless_entrant
 
 CIRCUIT = lc.load_track("airfield")
 
 
 def world_of(*names, track=CIRCUIT, solid=False, **options):
     drivers = [endless_entrant(load_driver(name), solid=solid) for name in names]
-    return World.of_drivers(track, drivers, names, solid=solid, **options)
+    return EditableRace.of_drivers(track, drivers, names, solid=solid, **options)
 
 
 def drive(world, seconds):
@@ -71,7 +71,7 @@ def test_a_batch_drives_as_it_was_rolled_out():
     starts = StartingPlaces(CIRCUIT, group.course, driver.car).spread(20, random, moving=True)
     entries = make_entries(group.course, starts, (1,))
     entries["values"] = np.arange(20)[::-1]
-    world = World.of_batch(group, values, entries)
+    world = EditableRace.of_batch(group, values, entries)
     while not world.ended:
         world.advance(7)
     outcome = group.roll_out(entries, values, threads=1)

@@ -12,6 +12,16 @@ from typing import TYPE_CHECKING, Any
 from lapcraft.io.errors import InputError, naming, whole_number
 from lapcraft.io.files import Source, as_path, check_writable, keeping_inputs
 from lapcraft.io.settings import combined
+from lapcraft.learn.racing.entrants import (
+    Contender,
+    labels_of,
+    listed,
+    lone_entrant,
+    policies_among,
+    solid_entrant,
+    split_settings,
+)
+from lapcraft.learn.racing.standings import ideal_lap_s
 from lapcraft.learn.recipes.builtin import SERVICE_RECIPE
 from lapcraft.learn.recipes.load import TrackSource, announce, load_job
 from lapcraft.learn.runs.folder import RUN_FILES, RunFolder
@@ -23,30 +33,20 @@ from lapcraft.model.rules import MAX_LAPS, RACE_SEED
 from lapcraft.model.tracks.builtin import DEFAULT
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.heat import PolicyHeat
+from lapcraft.sim.controllers.policy import Policy, is_outside
 from lapcraft.sim.limits import MAX_TRACE_NUMBERS
-from lapcraft.sim.outside.heat import PolicyHeat
-from lapcraft.sim.outside.policy import Policy, is_outside
 from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.entrants import (
-    Contender,
-    labels_of,
-    listed,
-    lone_entrant,
-    policies_among,
-    solid_entrant,
-    split_settings,
-)
 from lapcraft.sim.racing.heat import CarRun, Heat, entered, finishing_places, trace_width
 from lapcraft.sim.racing.live import LiveContest
 from lapcraft.sim.racing.stand_in import check_left_alone
-from lapcraft.sim.racing.standings import ideal_lap_s
-from lapcraft.sim.racing.trace import write_trace
 from lapcraft.sim.remote.address import is_url
 from lapcraft.sim.remote.latency import PATIENCE_S, Latency, check_patience
+from lapcraft.sim.trace_csv import write_trace
 from lapcraft.view.reports.replay import write_replay
 
 if TYPE_CHECKING:
-    from lapcraft.sim.racing.guest import Guest
+    from lapcraft.learn.racing.service_entrant import ServiceEntrant
     from lapcraft.sim.remote.mailbox import Mailbox
 
 _SUFFIXES = {"trace": (".csv",), "csv": (".csv",), "replay": (".html", ".htm")}
@@ -166,12 +166,12 @@ def race(
     return _results(labels, runs, course)
 
 
-def _guest(url: str, recipe: Source | None, track: Track | None = None) -> "Guest":
-    from lapcraft.sim.racing.guest import (
-        Guest,  # With its HTTP client, which other races do not need.
+def _guest(url: str, recipe: Source | None, track: Track | None = None) -> "ServiceEntrant":
+    from lapcraft.learn.racing.service_entrant import (
+        ServiceEntrant,  # With its HTTP client, which other races do not need.
     )
 
-    return Guest(url, recipe, track)
+    return ServiceEntrant(url, recipe, track)
 
 
 def _results(labels: Sequence[str], runs: Sequence[CarRun], track: Track) -> list[RaceResult]:

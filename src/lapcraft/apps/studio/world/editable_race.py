@@ -18,15 +18,15 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import RACE_SEED, Ending
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.batches import CarBatch, form_batches, on_one_clock
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters, Values
 from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.engine.state import OWN_LINE
-from lapcraft.sim.racing.car_batches import CarBatch, form_batches, on_one_clock
 from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.stalls import StallMonitor
+from lapcraft.sim.stalls import StallMonitor
 from lapcraft.view.web.scene import origin_of
 
 LIFTED = len(Ending)
@@ -37,7 +37,7 @@ _RESTART_AFTER_S = 1.0
 _CLOCK_WRAPS = 2**30
 
 
-class World:
+class EditableRace:
     """Cars are numbered in the order given. Places are measured from `origin`, as on the page,
     except those of `boxes`, which are in the track's own frame."""
 

@@ -12,8 +12,8 @@ from lapcraft.learn.runs.load import DriverSource, check_takes_car, with_setting
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.policy import Policy, is_outside
 from lapcraft.sim.limits import MAX_DRIVERS
-from lapcraft.sim.outside.policy import Policy, is_outside
 from lapcraft.sim.racing.heat import entered
 from lapcraft.sim.remote.address import is_url, parse_address
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lapcraft.io.files import replacing
 from lapcraft.sim.racing.heat import CarRun
-from lapcraft.view.reports.replay import STATE_NAMES
+from lapcraft.sim.results import STATE_NAMES
 
 _STATE = ("x_m", "y_m", "heading_rad", "speed_mps", "steering", "pedal")
 _ROWS_AT_ONCE = 10_000

@@ -10,13 +10,12 @@ from pydantic import Field
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import Schema, check_format, parse, without_format
-from lapcraft.model.cars.body import Body
+from lapcraft.model.cars.body import Body, rays_in_use
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.models import Car
 from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
 from lapcraft.model.rules import Rules
-from lapcraft.sim.outside.cockpit import Cockpit
-from lapcraft.view.reports.replay import rays_in_use
+from lapcraft.sim.controllers.cockpit import Cockpit
 
 METADATA_KEY = "lapcraft"
 FORMAT, VERSION = "lapcraft-onnx", 1

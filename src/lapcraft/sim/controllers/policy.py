@@ -17,11 +17,11 @@ from lapcraft.io.schema import parse
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.outside.ackermann import AckermannControl
-from lapcraft.sim.outside.actions import controls_of
-from lapcraft.sim.outside.cockpit import Cockpit
-from lapcraft.sim.outside.exported import METADATA_KEY, Exported
-from lapcraft.sim.outside.onnx_file import OnnxFile
+from lapcraft.sim.controllers.ackermann import AckermannControl
+from lapcraft.sim.controllers.actions import controls_of
+from lapcraft.sim.controllers.cockpit import Cockpit
+from lapcraft.sim.controllers.exported import METADATA_KEY, Exported
+from lapcraft.sim.controllers.onnx_file import OnnxFile
 from lapcraft.sim.racing.stand_in import AWAITING
 from lapcraft.sim.remote.address import is_url
 

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 import lapcraft as lc
 from lapcraft.exports.onnx.model import onnx_model
 from lapcraft.model.cars.game import Game
-from tests.sim.outside.policies import (
+from tests.sim.controllers.policies import (
     BIAS,
     CAR,
     GEMM,

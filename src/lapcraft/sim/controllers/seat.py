@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.sim.controllers.cockpit import Cockpit
+from lapcraft.sim.controllers.policy import Policy
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.state import TRACE_COLUMNS
-from lapcraft.sim.outside.cockpit import Cockpit
-from lapcraft.sim.outside.policy import Policy
 
 ANSWERS = TRACE_COLUMNS.index("answers")
 

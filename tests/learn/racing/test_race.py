@@ -98,7 +98,7 @@ def test_a_bad_output_is_refused_before_the_race(outputs, message, monkeypatch):
     Path("line.csv").write_text("0,0\n50,0\n100,0\n")
     Path("folder.csv").mkdir()
     before = contents(".")
-    monkeypatch.setattr("lapcraft.sim.racing.race.Heat", None)
+    monkeypatch.setattr("lapcraft.learn.racing.race.Heat", None)
     with pytest.raises(lc.InputError, match=message):
         lc.race("run", **outputs)
     assert contents(".") == before
@@ -107,10 +107,10 @@ def test_a_bad_output_is_refused_before_the_race(outputs, message, monkeypatch):
 def test_a_recording_that_is_too_large_is_refused_and_never_cut_short(monkeypatch):
     whole = race(laps=1, trace="whole.csv")
     rows = len(Path("whole.csv").read_text().splitlines()) - 1
-    monkeypatch.setattr("lapcraft.sim.racing.race.trace_width", lambda _: 1)
-    monkeypatch.setattr("lapcraft.sim.racing.race.MAX_TRACE_NUMBERS", rows)
+    monkeypatch.setattr("lapcraft.learn.racing.race.trace_width", lambda _: 1)
+    monkeypatch.setattr("lapcraft.learn.racing.race.MAX_TRACE_NUMBERS", rows)
     assert race(laps=1, trace="fits.csv") == whole
-    monkeypatch.setattr("lapcraft.sim.racing.race.MAX_TRACE_NUMBERS", rows - 1)
+    monkeypatch.setattr("lapcraft.learn.racing.race.MAX_TRACE_NUMBERS", rows - 1)
     for laps in (1, 1000):
         with pytest.raises(lc.InputError, match="fewer laps"):
             race(laps=laps, replay="over.html")

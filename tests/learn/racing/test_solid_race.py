@@ -12,11 +12,11 @@ import pytest
 import shapely
 
 import lapcraft as lc
+from lapcraft.learn.racing.entrants import solid_entrant
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Pose
 from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.entrants import solid_entrant
 from lapcraft.sim.racing.heat import finishing_places
 from tests.oracle import walls as oracle
 from tests.view.scripted import ring, straight
@@ -233,7 +233,7 @@ def test_the_back_of_a_long_grid_drives_to_the_line_and_then_a_whole_lap():
 
 
 def test_a_solid_recording_that_is_too_large_is_refused(monkeypatch):
-    monkeypatch.setattr("lapcraft.sim.racing.race.MAX_TRACE_NUMBERS", 100_000)
+    monkeypatch.setattr("lapcraft.learn.racing.race.MAX_TRACE_NUMBERS", 100_000)
     with pytest.raises(lc.InputError, match="fewer laps"):
         lc.race(["steady"] * 2, track=RING, laps=1000, replay="r.html")
 

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.policy import Policy
+from lapcraft.sim.controllers.seat import PolicySeat, without_answers
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import make_entries, standing_start
-from lapcraft.sim.outside.policy import Policy
-from lapcraft.sim.outside.seat import PolicySeat, without_answers
 from lapcraft.sim.racing.heat import CarRun
 
 

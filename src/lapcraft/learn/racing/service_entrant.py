@@ -28,7 +28,7 @@ _STEERING, _PEDAL = Column(name="steering", means="steering"), Column(name="peda
 _log = logging.getLogger("lapcraft")
 
 
-class Guest:
+class ServiceEntrant:
     """`driver` stands in for the service wherever a Driver is needed, and takes settings."""
 
     def __init__(

@@ -1,0 +1,1 @@
+"""Racing the drivers that a user names: loading them, their rules, and the results."""

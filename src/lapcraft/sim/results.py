@@ -1,0 +1,3 @@
+"""What came of each car's run in a race."""
+
+STATE_NAMES = ("", "accelerating", "braking", "reversing", "idle")
