@@ -12,6 +12,7 @@ from lapcraft.compiler.translate import arithmetic
 from lapcraft.compiler.translate.primitives import Dialect, loaded
 from lapcraft.compiler.translate.program import Expression, If, Known, Local, Statement, Type
 from lapcraft.compiler.translate.values import (
+    Indexed,
     NotKnown,
     Record,
     RecordField,
@@ -187,10 +188,15 @@ def _attribute(owner: Value, key: str) -> Value:
 
 
 def _item(owner: Value, index: Value) -> Value:
-    """A second index is the lane, of which there is one."""
-    if isinstance(owner, Strided) and isinstance(index, tuple):
-        return loaded(owner, *index)
-    index = index[0] if isinstance(index, tuple) else index
+    """An index beyond an array's axes is the lane, of which there is one."""
+    index, *others = index if isinstance(index, tuple) else (index,)
+    if isinstance(owner, Indexed):
+        return _item(owner.item(index), tuple(others)) if others else owner.item(index)
+    if isinstance(owner, Strided):
+        given = 1 + len(others)
+        found = arithmetic.within(owner, index, *others)
+        rest = owner.shape[given:], owner.strides[given:]
+        return Strided(owner.flat, *rest, found.index) if rest[0] else found
     if isinstance(owner, tuple):
         if not isinstance(index, Known):
             raise NotKnown("a tuple's index is not known")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.compiler import lanes, maths
+from lapcraft.compiler import lanes, maths, shuffles
 from lapcraft.compiler.translate.arithmetic import (
     choice,
     compared,
@@ -85,6 +85,13 @@ def length_of(value: Value) -> Expression:
     return Length(value) if getattr(value, "size", None) is None else Known(value.size)
 
 
+def _unsigned(value: Expression) -> Expression:
+    """An integer's lowest 32 bits, as a number that is never negative."""
+    if isinstance(value, Known):
+        return Known(int(value.value) % 2**32, value.name * (value.value >= 0))
+    return Operation("unsigned", (value,), "int")
+
+
 def _of_many(name: str, *values: Expression) -> Expression:
     return reduce(partial(worked, name), values)
 
@@ -105,18 +112,24 @@ PRIMITIVES: dict[Any, Callable[..., Value]] = {
     lanes.to_int: lambda x: converted(x, "int"),
     lanes.to_float: lambda x: converted(x, "float"),
     lanes.bits: lambda mask: mask,
+    lanes.least: lambda x: x,
+    lanes.below: lambda a, b: compared("<", _unsigned(a), _unsigned(b)),
+    shuffles.counting: lambda: Known(0),
+    shuffles.transpose: lambda _: (),
     lanes.lowest: lambda _: Known(0),
     maths.sin_cos: lambda x: (on_floats("sin", x), on_floats("cos", x)),
     maths.tanh: partial(on_floats, "tanh"),
     maths.angle_of: lambda x, y: on_floats("atan2", y, x),
     maths.scramble: lambda x: Operation("scramble", (x,), "int"),
     math.sqrt: partial(on_floats, "sqrt"),
+    math.floor: partial(on_floats, "floor"),
     math.sin: partial(on_floats, "sin"),
     math.cos: partial(on_floats, "cos"),
     math.atan2: partial(on_floats, "atan2"),
     math.hypot: lambda x, y: on_floats("sqrt", worked("+", worked("*", x, x), worked("*", y, y))),
     math.copysign: lambda x, sign: choice(compared("<", sign, Known(0.0)), worked("neg", x), x),
     np.float32: lambda x: x,
+    np.uint32: lambda x: x,
     np.uint64: lambda x: x,
     abs: partial(worked, "abs"),
     min: partial(_of_many, "min"),

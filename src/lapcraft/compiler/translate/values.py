@@ -1,7 +1,7 @@
 """What a name in the engine's source can stand for while it is translated."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +12,10 @@ from lapcraft.compiler.translate.program import (
     Expression,
     Given,
     Known,
+    Local,
     Member,
     Storage,
+    parts_of,
 )
 
 Value: TypeAlias = Any
@@ -55,6 +57,13 @@ class Strided:
     shape: tuple[Expression, ...]
     strides: tuple[Expression, ...]
     first: Expression
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """An array whose items are worked out from their indices."""
+
+    item: Callable[..., Value]
 
 
 class Records:
@@ -104,6 +113,8 @@ def with_numbers(value: Value, name: str, change: Callable[[Any, str], Value]) -
         return change(value, name)
     if isinstance(value, Record):
         return Record(value.records, change(value.index, name))
+    if isinstance(value, Strided) and any(isinstance(p, Local) for p in parts_of(value.first)):
+        return replace(value, first=change(value.first, f"{name}_first"))
     if isinstance(value, tuple):
         return like(value, [with_numbers(v, key, change) for key, v in named_parts(value, name)])
     return value

@@ -9,8 +9,7 @@ import pytest
 import lapcraft as lc
 from lapcraft.learn.backends.gpu import device
 from lapcraft.learn.backends.gpu.device import Device, defined, find_cuda
-from lapcraft.learn.backends.gpu.program import program_for
-from lapcraft.learn.backends.gpu.source import source_of
+from lapcraft.learn.backends.gpu.kernel import kernel_source
 from lapcraft.learn.evolution.prepared_track import Batch
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending, Rules
@@ -127,7 +126,7 @@ def test_the_kernel_compiles_to_single_precision_ptx_for_an_h100(monkeypatch):
         unavailable("needs the cuda extra, which is for Linux and Windows")
     # It asks the driver for the card's capability even when it is told which to compile for.
     monkeypatch.setattr(tools, "get_gpu_compute_capability", lambda _=tuple: (9, 0))
-    source = source_of(program_for(generalist(load_track("parkland"), 2).group))
+    source = kernel_source(generalist(load_track("parkland"), 2).group)
     kinds = {"float": types.float32, "int": types.int32}
     signature = types.void(*(kinds[array.type][::1] for array in source.arguments))
     ptx, _ = cuda.compile_ptx(defined(source, cuda), signature, cc=(9, 0))

@@ -10,7 +10,8 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.apps.cli.main import run
-from lapcraft.learn.backends.gpu import device, layout, self_check
+from lapcraft.learn.backends.gpu import device, self_check
+from lapcraft.sim.program import layout
 
 TINY = {
     "optimiser.population": 4,

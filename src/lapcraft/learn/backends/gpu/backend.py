@@ -7,7 +7,7 @@ import numpy as np
 
 from lapcraft.io.errors import InputError
 from lapcraft.learn.backends.gpu.device import Device, find_cuda
-from lapcraft.learn.backends.gpu.program import built_in
+from lapcraft.learn.backends.gpu.kernel import kernel_key
 from lapcraft.learn.backends.gpu.self_check import check_against_cpu
 from lapcraft.learn.evolution.backend import Backend, Trial, TrialResult
 from lapcraft.learn.evolution.prepared_track import Batch
@@ -54,7 +54,7 @@ class CudaBackend(Backend):
     def expect(self, trials: Trials) -> None:
         """A kernel is compiled when it is first launched, so one car is driven for a step."""
         for group in trials.first_groups:
-            if (key := built_in(group)) in self._compiled:
+            if (key := kernel_key(group)) in self._compiled:
                 continue
             _log.warning("Compiling the simulator for this GPU. This happens in every run.")
             rules = group.rules.model_copy(update={"time_limit_s": group.setup.step_s})
@@ -76,7 +76,7 @@ class CudaBackend(Backend):
         group = batch.group
         self.admit(group.parameters.driver, opponents=False, obstacles=bool(group.track.obstacles))
         group.make_runs(batch.entries[:0], batch.values)  # The values may call for another stage.
-        if (key := built_in(group)) not in self._trusted:
+        if (key := kernel_key(group)) not in self._trusted:
             check_against_cpu(self._device, batch)
             self._trusted.add(key)
         return batch

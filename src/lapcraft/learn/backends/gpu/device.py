@@ -11,17 +11,18 @@ from weakref import WeakKeyDictionary
 import numba
 import numpy as np
 
+from lapcraft.compiler.printers.cuda import KERNEL, KernelSource
+from lapcraft.compiler.translate.flat import Arrays
 from lapcraft.io.errors import InputError
 from lapcraft.io.extras import missing_extra
-from lapcraft.learn.backends.gpu import layout
-from lapcraft.learn.backends.gpu.program import built_in, program_for
-from lapcraft.learn.backends.gpu.source import KERNEL, Source, source_of
+from lapcraft.learn.backends.gpu.kernel import WARP, kernel_key, kernel_source, parameters_size
 from lapcraft.learn.evolution.prepared_track import Batch
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.state import Runs
+from lapcraft.sim.program import layout
 
-THREADS_PER_BLOCK = 2 * layout.WARP
+THREADS_PER_BLOCK = 2 * WARP
 """Few, so that a small batch is still spread over many multiprocessors."""
 MOST_PARAMETERS = 2**28
 """Of all the cars in one launch: a gigabyte, and well within an int32."""
@@ -53,7 +54,7 @@ def find_cuda() -> Any:
     return cuda
 
 
-def defined(source: Source, cuda: Any) -> Callable[..., None]:
+def defined(source: KernelSource, cuda: Any) -> Callable[..., None]:
     """The kernel's function. Its source holds only the engine's names, and numbers."""
     name = f"<lapcraft kernel {hash(source.text):x}>"
     linecache.cache[name] = len(source.text), None, source.text.splitlines(True), name
@@ -96,13 +97,13 @@ class Device:
         return [group.outcome(runs) for group, runs in jobs]
 
     def _kernel(self, group: Group) -> _Kernel:
-        if (key := built_in(group)) not in self._kernels:
-            source = source_of(program_for(group))
+        if (key := kernel_key(group)) not in self._kernels:
+            source = kernel_source(group)
             compiled = self._cuda.jit(defined(source, self._cuda))
             self._kernels[key] = _Kernel(compiled, [array.name for array in source.arguments])
         return self._kernels[key]
 
-    def _sent(self, arrays: layout.Arrays) -> dict[str, Any]:
+    def _sent(self, arrays: Arrays) -> dict[str, Any]:
         return {name: self._cuda.to_device(array) for name, array in arrays.items()}
 
     def _course(self, group: Group) -> dict[str, Any]:
@@ -115,7 +116,7 @@ class Device:
 
     def _prepare(self, group: Group, runs: Runs) -> _Launch:
         arrays = self._course(group) | self._sent(layout.packed_runs(runs, group.setup.limits))
-        arrays["parameters"] = self._cuda.device_array(layout.parameters_size(runs), np.float32)
+        arrays["parameters"] = self._cuda.device_array(parameters_size(runs), np.float32)
         return _Launch(self._kernel(group), arrays, runs)
 
     def _run(self, launches: list[_Launch]) -> None:
@@ -130,7 +131,8 @@ class Device:
                 kernel.compiled[blocks, threads, stream](*arguments)
         self._cuda.synchronize()
         for launch in launches:
-            layout.unpack_results(launch.arrays, launch.runs)
+            results = {name: launch.arrays[name].copy_to_host() for name in layout.RESULT_ARRAYS}
+            layout.unpack_results(results, launch.runs)
         launches.clear()
 
 

@@ -1,63 +1,17 @@
-"""What one thread does. These functions are only ever translated, and so is all that they call.
+"""The engine lays a fan's rays across its lanes. With one lane, they need loops of their own."""
 
-Everything else is the engine's: with one lane, its loop over chunks of sixteen near walls is a
-loop over single walls. Only a fan of rays, which it lays across the lanes, needs a loop here.
-"""
-
-from typing import Any
-
-from lapcraft.compiler.lanes import Array, Record, fma, minimum, store
+from lapcraft.compiler.lanes import Array, Record, below, fma, minimum
 from lapcraft.compiler.maths import bearing
-from lapcraft.learn.backends.gpu.layout import COLUMN, WARP
-from lapcraft.sim.engine.collide import collide
-from lapcraft.sim.engine.controls import controls_in_effect
-from lapcraft.sim.engine.course import Course
-from lapcraft.sim.engine.decide import decide, hold_speed
-from lapcraft.sim.engine.entries import file_results, place
-from lapcraft.sim.engine.move import move
-from lapcraft.sim.engine.progress import DRIVING, score
+from lapcraft.sim.engine.bodies import Surroundings
 from lapcraft.sim.engine.rays import BEHIND_SPAN, NOTHING_M, distance_to_wall
-from lapcraft.sim.engine.sense import sense
-from lapcraft.sim.engine.setup import Setup
-from lapcraft.sim.engine.state import WAITING, Block, Runs
+from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.wall_index import WallIndex, region_at
 
-_YES: Any = True
-"""The mask of a thread's one lane."""
-_TURN = 2**32 - 1
-"""Bearings wrap round within these bits."""
+_see_bodies = see_bodies.compiled
+"""A name for the stage that a translation does not replace."""
 
 
-def drive_run(
-    course: Course,
-    setup: Setup,
-    block: Block,
-    placing: tuple[Setup, Block],
-    runs: Runs,
-    scratch: Record,
-    run: int,
-) -> None:
-    """One run from its start to its end, by the stages of `engine.step.drive`.
-
-    `placing` has a fan for each ray, since `place` aims as many rays of a fan as there are lanes.
-    """
-    cars, lane = block.cars, run & (WARP - 1)
-    store((run - lane) * len(block.parameters) + lane, COLUMN)
-    cars.run[0], cars.ended[0] = run, WAITING
-    place(course, placing[0], placing[1], runs)
-    while cars.ended[0] == DRIVING:
-        if cars.hold_steps[0] <= 0:
-            sense(course.walls, setup, block, scratch, _YES)
-            decide(course, setup, block, scratch, _YES)
-        hold_speed(setup, block, _YES)
-        controls = controls_in_effect(setup, block, scratch)
-        move(setup, cars, block.parameters, controls, _YES)
-        collide(course.walls, setup, cars, block.parameters, scratch, _YES)
-        score(course, setup, cars, block.parameters, runs, scratch)
-    file_results(cars, runs, _YES)
-
-
-def cast_fan_in_thread(
+def cast_fan_by_corners(
     index: WallIndex, cars: Record, aims: Array, scratch: Record, rays: int, left: int
 ) -> None:
     """Put each ray's distance in `scratch.square`, reading each corner of the region once.
@@ -73,9 +27,11 @@ def cast_fan_in_thread(
         aim_x = fma(ahead, cars.seen_cosine[0], -aside * cars.seen_sine[0])
         aim_y = fma(ahead, cars.seen_sine[0], aside * cars.seen_cosine[0])
         scratch.aim_x[ray], scratch.aim_y[ray], scratch.square[ray] = aim_x, aim_y, NOTHING_M
-        if (bearing(aim_x, aim_y) - region.behind) & _TURN < BEHIND_SPAN:
+        if below(bearing(aim_x, aim_y) - region.behind, BEHIND_SPAN):
             strips = region.count
     for strip in range(region.first_strip, region.first_strip + strips):
+        if misses_strip(index, strip, cars, scratch, rays):
+            continue
         joins, corner = index.joins[strip], 0
         last_x, last_y, last_sides = 0.0, 0.0, 0
         while joins >> corner:
@@ -89,6 +45,11 @@ def cast_fan_in_thread(
             corner += 1
 
 
+def misses_strip(index: WallIndex, strip: int, cars: Record, scratch: Record, rays: int) -> bool:
+    """Never, since the engine's regions list few strips. A page has a test in its place."""
+    return False
+
+
 def _shorten(
     scratch: Record, rays: int, crossed: int, end: tuple[float, float], start: tuple[float, float]
 ) -> None:
@@ -100,3 +61,16 @@ def _shorten(
             distance = distance_to_wall(aim_x, aim_y, start[0], start[1], back_x, back_y)  # type: ignore[arg-type]
             if distance >= 0.0:
                 scratch.square[ray] = minimum(distance, scratch.square[ray])
+
+
+def see_bodies_by_rays(
+    around: Surroundings, cars: Record, scratch: Record, step_s: float, rays: int, left: int
+) -> int:
+    """Shorten each ray in `scratch.square` to the nearest obstacle or car."""
+    one = scratch.one_ray
+    for ray in range(rays):
+        one.aim_x[0], one.aim_y[0] = scratch.aim_x[ray], scratch.aim_y[ray]
+        one.square[0] = scratch.square[ray]
+        _see_bodies(around, cars, one, step_s, 1, left)
+        scratch.square[ray] = one.square[0]
+    return 0

@@ -12,6 +12,7 @@ from lapcraft.compiler.translate.program import (
     Assign,
     Call,
     Element,
+    Expression,
     For,
     Function,
     If,
@@ -30,7 +31,6 @@ from lapcraft.compiler.translate.program import (
     parts_of,
 )
 from lapcraft.compiler.translate.values import Untranslatable
-from lapcraft.learn.backends.gpu.layout import JOB
 
 KERNEL = "roll_out"
 _TYPES = {"float": "float32", "int": "int32"}
@@ -48,6 +48,7 @@ _OPERATIONS = {
     "floor": "float32(math.floor({}))",
     "rounded": "float32(round({}))",
     "scramble": "scramble({})",
+    "unsigned": "({} & 4294967295)",
 }
 _INFIX = {"and", "or", "<", "<=", ">", ">=", "==", "!=", ">>", "<<", *"+-*/%&|^"}
 # Numba's own inlining is far slower than NVVM's, which comes after it. A hash is never negative.
@@ -66,14 +67,15 @@ def scramble(key):
 """
 
 
-class Source(NamedTuple):
+class KernelSource(NamedTuple):
     text: str
     """It needs the global `cuda`, and defines `KERNEL`, which has yet to be compiled."""
     arguments: list[Storage]
 
 
-def source_of(program: Program) -> Source:
-    return _Printer(program).source()
+def source_of(program: Program, threads: Expression) -> KernelSource:
+    """Each of so many threads runs the program's first function, which is given its number."""
+    return _Printer(program).source(threads)
 
 
 class _Printer:
@@ -94,11 +96,11 @@ class _Printer:
         self._scope = 0
         """Tells a spliced function's variables from its caller's."""
 
-    def source(self) -> Source:
+    def source(self, threads: Expression) -> KernelSource:
         first, *others = self._program.functions
         arrays, run = self._arrays(first), self._listed(first.parameters)
         arguments = [array for array in arrays if array.size is None]
-        lines = [f"{run} = cuda.grid(1)", f"if {run} >= {self._text(JOB.run_count)}:", "    return"]
+        lines = [f"{run} = cuda.grid(1)", f"if {run} >= {self._text(threads)}:", "    return"]
         for array in arrays:
             if array.size is not None:
                 name, kind = self._text(array), _TYPES[array.type]
@@ -113,7 +115,7 @@ class _Printer:
         functions = ["\n".join(self._function(f)) for f in others if f not in self._spliced]
         floats = "\n".join(f"{name} = float32('{text}')" for text, name in self._floats.items())
         parts = _PREAMBLE, floats, *functions, "\n".join(kernel)
-        return Source("\n\n".join(parts) + "\n", arguments)
+        return KernelSource("\n\n".join(parts) + "\n", arguments)
 
     def _arrays(self, function: Function) -> list[Storage]:
         """Those that it, or anything that it calls, uses. They are its first arguments."""
