@@ -104,7 +104,7 @@ def _try_bodies(
         if not left:
             continue
         left &= bits(on_level(bodies, level))
-        left &= ~((own >> 4 == chunk) << (own & (LANES - 1)))
+        left &= ~((own // LANES == chunk) << (own & (LANES - 1)))
         store(dx, slabs, 1, TO_X)
         store(dy, slabs, 1, TO_Y)
         while left:

@@ -52,14 +52,14 @@ def _level_near(team: Team, gate: int, steps: int) -> int:
 
 
 @inlined
-def _show(team: Team, block: int, left: int) -> None:
+def show_cars(team: Team, block: int, left: int) -> None:
     """Copy the cars whose bits are in `left` into the traffic. One that has ended leaves it."""
     around, cars = team.setup.around, team.blocks.cars[block]
     parameters = team.blocks.parameters[block]
     while left:
         lane = lowest(left)
         left &= left - 1
-        bodies = around.traffic[cars.race[lane], cars.place[lane] >> 4]
+        bodies = around.traffic[cars.race[lane], cars.place[lane] // LANES]
         at = cars.place[lane] & (LANES - 1)
         if cars.ended[lane] != DRIVING:
             bodies.x_m[at] = ABSENT_M
@@ -97,7 +97,10 @@ def _feel(traffic: Array, cars: Record) -> None:
     while left:
         lane = lowest(left)
         left &= left - 1
-        bodies, at = traffic[cars.race[lane], cars.place[lane] >> 4], cars.place[lane] & (LANES - 1)
+        bodies, at = (
+            traffic[cars.race[lane], cars.place[lane] // LANES],
+            cars.place[lane] & (LANES - 1),
+        )
         if bodies.touched[at] == PUSHED:
             cars.speed_mps[lane], cars.sideways_mps[lane] = into_frame(
                 (cars.cosine[lane], cars.sine[lane]),
@@ -110,6 +113,18 @@ def _feel(traffic: Array, cars: Record) -> None:
         elif bodies.touched[at]:
             wedge(cars, lane)
         cars.touched[lane], bodies.touched[at] = bodies.touched[at], 0
+
+
+@inlined
+def apply_meetings(team: Team, block: int, scratch: Record) -> None:
+    """After a round of meetings, hold each pushed car against the walls, and show it again."""
+    cars, parameters = team.blocks.cars[block], team.blocks.parameters[block]
+    _feel(team.setup.around.traffic, cars)
+    touched, pushed = bits(load(cars.touched) > 0), load(cars.touched) == PUSHED
+    count_contacts(cars, team.setup.limits, touched)
+    if bits(pushed):
+        collide(team.course.walls, team.setup, cars, parameters, scratch, pushed)
+    show_cars(team, block, touched)
 
 
 @inlined
@@ -147,7 +162,7 @@ def _drive_pack(
             cars = team.blocks.cars[block]
             if team.bound and not stages & MOVE:
                 _leave_with_the_first(team.setup.around.traffic, cars)
-            _show(team, block, bits(load(cars.ended) > VACANT))
+            show_cars(team, block, bits(load(cars.ended) > VACANT))
     return busy > 0
 
 
@@ -165,13 +180,7 @@ def _part(like: Team, teams: Array, scratch: Record, pack: int, races: int) -> N
         for number in range(len(teams)):
             team = pinned(teams[number], like)
             for block in range(*_blocks_of(team, pack)):
-                cars, parameters = team.blocks.cars[block], team.blocks.parameters[block]
-                _feel(traffic, cars)
-                touched, pushed = bits(load(cars.touched) > 0), load(cars.touched) == PUSHED
-                count_contacts(cars, team.setup.limits, touched)
-                if bits(pushed):
-                    collide(team.course.walls, team.setup, cars, parameters, scratch, pushed)
-                _show(team, block, touched)
+                apply_meetings(team, block, scratch)
 
 
 @routine
@@ -187,7 +196,7 @@ def _score_pack(like: Team, teams: Array, scratch: Record, pack: int) -> None:
                 if team.bound:
                     _leave_with_the_first(team.setup.around.traffic, cars)
                 same = (load(cars.level) == level) & (load(cars.x_m) == x) & (load(cars.y_m) == y)
-                _show(team, block, driving & ~(_driving(cars) & bits(same)))
+                show_cars(team, block, driving & ~(_driving(cars) & bits(same)))
 
 
 @kernel("solid cars")
