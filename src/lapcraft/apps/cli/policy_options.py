@@ -9,15 +9,22 @@ from lapcraft.io.errors import InputError
 
 CarFlag = Annotated[
     str | None,
-    Option("--car", metavar="CAR", help="For built-in drivers, and a model that names none."),
+    Option(
+        "--car",
+        metavar="CAR",
+        help="The car of the built-in drivers, and of an ONNX model that names none.",
+    ),
 ]
 ObservationsFlag = Annotated[
     str | None,
-    Option(metavar="inputs|readings", help="What such a model takes: scaled, or in SI. [inputs]"),
+    Option(
+        metavar="inputs|readings",
+        help="Whether an ONNX model takes scaled inputs, the default, or SI readings.",
+    ),
 ]
 ActionsFlag = Annotated[
     str | None,
-    Option(metavar="KIND", help="ackermann, if it gives a wheel angle and a speed. [by shape]"),
+    Option(metavar="KIND", help="Say ackermann if an ONNX model gives a wheel angle and a speed."),
 ]
 
 

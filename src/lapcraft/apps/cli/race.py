@@ -9,7 +9,7 @@ from typer import Argument, Option
 from lapcraft.apps.cli.flags import SetFlag
 from lapcraft.apps.cli.output import JsonFlag, emit, note, table
 from lapcraft.apps.cli.policy_options import ActionsFlag, CarFlag, ObservationsFlag, with_policies
-from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
+from lapcraft.apps.cli.track_options import with_track_options
 from lapcraft.io.files import keeping_inputs
 
 _BETWEEN_CARS = ("place", "time (s)", "gap (s)")
@@ -26,20 +26,36 @@ def race(
     track_options: dict[str, Any],
     drivers: Annotated[
         list[str],
-        Argument(metavar="DRIVER", help="Files, runs, built-in drivers, ONNX models or URLs."),
+        Argument(
+            metavar="DRIVER",
+            help="Driver files, run folders, built-in drivers, ONNX models or web services' URLs.",
+        ),
     ],
     track: Annotated[
-        str | None, Option("--track", metavar="TRACK", help=f"{TRACK_HELP} [the run's own]")
+        str | None,
+        Option(
+            "--track",
+            metavar="TRACK",
+            help="The track. The default is the first run's, or parkland for built-in drivers.",
+        ),
     ] = None,
-    laps: Annotated[int, Option(metavar="N", help="The first is from a standing start.")] = 3,
-    ghosts: Annotated[bool, Option("--ghosts", help="A time trial: no car meets another.")] = False,
-    seed: Annotated[int, Option(metavar="N", help="For sensor noise.")] = 1,
+    laps: Annotated[
+        int,
+        Option(
+            metavar="N", help="The number of laps, of which the first is from a standing start."
+        ),
+    ] = 3,
+    ghosts: Annotated[
+        bool,
+        Option("--ghosts", help="Hold a time trial, in which each car drives as it would alone."),
+    ] = False,
+    seed: Annotated[int, Option(metavar="N", help="The seed of the sensors' noise.")] = 1,
     settings: SetFlag = None,
     trace: Annotated[
         Path | None, Option(metavar="F.csv", help="Write every car's state at every step.")
     ] = None,
     replay: Annotated[
-        Path | None, Option(metavar="F.html", help="Write a page that replays the race.")
+        Path | None, Option(metavar="F.html", help="Write an offline page that plays the race.")
     ] = None,
     car: CarFlag = None,
     observations: ObservationsFlag = None,
@@ -47,11 +63,14 @@ def race(
     recipe: Annotated[
         str | None,
         Option(
-            "--recipe", metavar="RECIPE", help="For a service that describes no car. [imitation]"
+            "--recipe",
+            metavar="RECIPE",
+            help="The car and columns of a web service that describes none. The default is "
+            "imitation.",
         ),
     ] = None,
     patience_s: Annotated[
-        float, Option(metavar="S", help="Drop a service's answer that is this late, and brake.")
+        float, Option(metavar="S", help="Drop a web service's answer that is this late, and brake.")
     ] = 1.0,
     as_json: JsonFlag = False,
 ) -> None:

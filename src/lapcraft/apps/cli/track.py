@@ -20,7 +20,7 @@ app = typer.Typer(help="Look at, convert, generate and list tracks.", no_args_is
 
 TrackArgument = Annotated[str, typer.Argument(metavar="TRACK", help=TRACK_HELP)]
 
-OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace a track of that name.")]
+OverwriteFlag = Annotated[bool, Option("--overwrite", help="Replace existing track files.")]
 
 _MAX_SEED, _MAX_COUNT, _MAX_DRAWN = 10**17, 10_000, 200
 _GENERATED = r'"format": "lapcraft-track",\s+"version": \d+,\s+"name": "random:{seed}"'
@@ -37,16 +37,30 @@ class Coordinates(StrEnum):
 @keeping_inputs()
 def show(
     source: TrackArgument,
-    png: Annotated[Path | None, Option(metavar="F", help="Draw it to this file.")] = None,
+    png: Annotated[
+        Path | None,
+        Option(
+            metavar="F",
+            help="Draw the walls, the route, the start and the ideal line to this file.",
+        ),
+    ] = None,
     car: Annotated[
-        str | None, Option("--car", metavar="CAR", help="A preset or a TOML file [one that fits].")
+        str | None,
+        Option(
+            "--car",
+            metavar="CAR",
+            help="The car of the ideal lap. The default is the preset that suits the road.",
+        ),
     ] = None,
     raceline: Annotated[
         Path | None, Option(metavar="F.csv", help="Write the ideal lap in F1TENTH's format.")
     ] = None,
     frame: Annotated[
         Coordinates | None,
-        Option(help="The raceline's coordinates [file for a game's walls, otherwise metres]."),
+        Option(
+            help="The raceline's coordinates. The default is file for a game's walls, and "
+            "otherwise metres."
+        ),
     ] = None,
     as_json: JsonFlag = False,
     *,
@@ -105,21 +119,36 @@ def show(
 
 @app.command()
 def generate(
-    seed: Annotated[int, Option(metavar="N", help="The first track's; the rest count up.")] = 1,
-    count: Annotated[int, Option(metavar="N", help="How many tracks.")] = 1,
+    seed: Annotated[
+        int, Option(metavar="N", help="The first track's seed. The rest count up.")
+    ] = 1,
+    count: Annotated[int, Option(metavar="N", help="The number of tracks.")] = 1,
     length_m: Annotated[
-        float | None, Option(metavar="METRES", help="Of a lap [2 to 7 km, by the seed].")
+        float | None,
+        Option(
+            metavar="METRES", help="The length of a lap. By default the seed chooses 2 to 7 km."
+        ),
     ] = None,
     difficulty: Annotated[
-        float | None, Option(metavar="0..1", help="From flowing to tight [by the seed].")
+        float | None,
+        Option(
+            metavar="0..1",
+            help="From wide and flowing to narrow and tight. By default the seed chooses.",
+        ),
     ] = None,
     width_m: Annotated[
-        float | None, Option(metavar="METRES", help="One width for the whole road [it varies].")
+        float | None,
+        Option(
+            metavar="METRES",
+            help="One width for the whole road. Under 6 m, the circuit is a scale model.",
+        ),
     ] = None,
     out: Annotated[
         Path | None, Option(metavar="PATH", help="A folder, or for one track a .json or .csv file.")
     ] = None,
-    png: Annotated[Path | None, Option(metavar="F", help="Draw them all on one sheet.")] = None,
+    png: Annotated[
+        Path | None, Option(metavar="F", help="Draw up to 200 tracks on one sheet.")
+    ] = None,
     overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -166,7 +195,10 @@ def generate(
 def convert(
     source: TrackArgument,
     out: Annotated[
-        Path, typer.Argument(metavar="OUT", help="A .json track or a .csv centre line.")
+        Path,
+        typer.Argument(
+            metavar="OUT", help="The file to write: a .json track or a .csv centre line."
+        ),
     ],
     overwrite: OverwriteFlag = False,
     as_json: JsonFlag = False,

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from lapcraft.apps.cli.flags import RUNS, ClusterFlag, SetFlag
 from lapcraft.apps.cli.output import Interrupted, JsonFlag, emit, table
 from lapcraft.apps.cli.progress import training_progress
-from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
+from lapcraft.apps.cli.track_options import with_track_options
 from lapcraft.io.files import FileHeldError
 from lapcraft.io.shell import command_line
 
@@ -26,35 +26,60 @@ def train(
     track_options: dict[str, Any],
     recipe: Annotated[
         str | None,
-        Argument(metavar="RECIPE", help="A built-in name, a file or a run folder [racer]."),
+        Argument(
+            metavar="RECIPE",
+            help="A built-in recipe, a TOML file or a run folder. The default is racer.",
+        ),
     ] = None,
     track: Annotated[
         list[str] | None,
-        Option("--track", metavar="TRACK", help=f"{TRACK_HELP} Or a folder. Repeat for more."),
+        Option(
+            "--track",
+            metavar="TRACK",
+            help="Train on this track, or folder of tracks, in place of the recipe's. Repeat it "
+            "for more.",
+        ),
     ] = None,
     held_out: Annotated[
         list[str] | None,
-        Option("--held-out", metavar="TRACK", help="Never train on this, but race it at the end."),
+        Option(
+            "--held-out",
+            metavar="TRACK",
+            help="Never train on this track or folder, but race it at the end.",
+        ),
     ] = None,
     start_from: Annotated[
         str | None,
-        Option("--from", metavar="DRIVER", help="Improve this driver, or a run's population."),
+        Option("--from", metavar="DRIVER", help="Improve this driver or run, in its own car."),
     ] = None,
     car: Annotated[
-        str | None, Option("--car", metavar="CAR", help="A preset or a TOML file [one that fits].")
+        str | None,
+        Option(
+            "--car", metavar="CAR", help="A preset or a car file, in place of the recipe's car."
+        ),
     ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The same seed, the same driver.")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="The seed of every random choice.")
+    ] = None,
     generations: Annotated[
         int | None, Option(metavar="N", help="Stop at this many generations in all.")
     ] = None,
-    seconds: Annotated[float | None, Option(metavar="S", help="Learn for this long.")] = None,
-    threads: Annotated[int | None, Option(metavar="N", help="Cores to use [all].")] = None,
+    seconds: Annotated[
+        float | None,
+        Option(metavar="S", help="Stop after this much more learning. Start-up is not counted."),
+    ] = None,
+    threads: Annotated[
+        int | None, Option(metavar="N", help="The cores to use. The default is all.")
+    ] = None,
     settings: SetFlag = None,
     out: Annotated[
-        str | None, Option(metavar="DIR", help="The run's folder [a new one under runs].")
+        str | None,
+        Option(metavar="DIR", help="The run folder. The default is a new one under runs/."),
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run in that folder.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run there.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the run in that folder.")
+    ] = False,
     cluster: ClusterFlag = None,
     device: Annotated[
         str, Option("--device", metavar="NAME", help="cpu, or cuda for an NVIDIA GPU.")

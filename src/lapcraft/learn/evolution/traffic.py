@@ -34,11 +34,11 @@ _CLEAR_AHEAD_S = 1.0
 
 class TrafficSettings(StartSettings):
     gap_lengths: float = Field(6.0, ge=0, le=10_000)
-    """Off the grid, the mean distance from each car to the opponent ahead, in car lengths."""
+    """The mean distance from each car to the opponent ahead, in car lengths."""
     bunched: float = Field(0.0, ge=0, le=1)
-    """The share of those races that start from rest, with the cars as close as on a grid."""
+    """The share of races with opponents that start from rest, as close as on a grid."""
     obstacles: int = Field(0, ge=0, le=1000)
-    """Random ones on each track, afresh each generation, besides the track's own."""
+    """The number of random obstacles to add to each track, afresh each generation."""
 
 
 class LineUp(NamedTuple):

@@ -19,20 +19,21 @@ _FIRST_FRESH_SEED = 2**31
 
 class Variety(Schema):
     mirrored: bool = False
-    """Also train on each named track in a mirror."""
+    """Also train on each named track's mirror image."""
     reversed: bool = False
-    """Also train on each named track the other way."""
+    """Also train on each named track in the other direction."""
     generated: int = Field(0, ge=0, le=1000)
-    """Generated circuits to train on besides, at any one time."""
+    """The number of generated circuits to train on besides. Their seeds are 2³¹ or more."""
     fresh_every: int = Field(4, ge=1, le=10**9)
-    """The oldest of those gives way to a new one after this many generations."""
+    """The oldest generated circuit is replaced after this many generations."""
     size_spread: float = Field(0.0, ge=0, le=0.9)
-    """Each is shrunk or grown by up to this share, for bends that are tighter and roads wider."""
+    """Each generated circuit is shrunk or grown by up to this share."""
     widening: float = Field(0.0, ge=0, le=0.75)
-    """Its road is widened by up to this share, and tight bends up to a pointed inner wall."""
+    """Each one's road is widened by up to this share, and tight bends by more."""
     least_difficulty: float = Field(0.0, ge=0, le=1)
+    """Each one's difficulty is drawn between this and 1."""
     per_generation: int = Field(0, ge=0, le=10_000)
-    """Score each generation on this many of the tracks, drawn at random; 0 is all."""
+    """Each generation is scored on this many of the tracks, drawn at random. 0 is all."""
 
 
 class TrackKey(NamedTuple):

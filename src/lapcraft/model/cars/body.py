@@ -110,8 +110,9 @@ class Spread(Schema):
     """How unsure one of a car's figures is."""
 
     name: str
+    """A figure of the car that is uncertain."""
     share: float = Field(ge=0, le=0.9)
-    """Each run of training multiplies the figure by a draw from 1 − this to 1 + this."""
+    """Each training run multiplies the figure by a draw from 1 − `share` to 1 + `share`."""
 
 
 class Body(Schema):
@@ -121,28 +122,39 @@ class Body(Schema):
     """From parameters, motion, steering, pedal and the step's length to the motion after it."""
 
     name: str = Field("custom", max_length=200)
+    """The name shown in reports. A car file's default is its own name."""
     length_m: float = Field(ge=0.01, le=50)
+    """The length of the body, which is a rectangle round the centre of mass."""
     width_m: float = Field(ge=0.01, le=10)
+    """The body's width."""
     mass_kg: float = Field(ge=0.001, le=1e6)
+    """The mass."""
     inertia_kgm2: float = Field(ge=1e-7, le=1e8)
+    """The moment of inertia in yaw."""
     drive_mps2: float = Field(ge=0, le=1000)
+    """The acceleration at full pedal, if grip allows."""
     brake_mps2: float = Field(ge=0, le=1000)
+    """The deceleration when the pedal opposes the motion."""
     top_speed_mps: float = Field(ge=0.01, le=200)
+    """The top speed forwards."""
     reverse_speed_mps: float = Field(ge=0, le=200)
+    """The top speed backwards."""
     traction: float = Field(1.0, ge=0.01, le=10)
-    """The surface: it multiplies the car's grip."""
+    """The surface, as a multiple of the car's grip."""
     step_s: float = Field(0.02, ge=0.001, le=0.1)
     """The physics step."""
     delay_s: float = Field(0.0, ge=0, le=1)
-    """From a decision to its effect, to the nearest step."""
+    """The time from a decision to its effect."""
     controls: Literal["continuous", "three_way"] = "continuous"
+    """With `"three_way"`, each control is −1, 0 or 1, as on a keyboard."""
     control_threshold: float = Field(0.3, ge=0, le=1)
-    """A three-way control is full beyond this either way, and otherwise off."""
+    """A three-way control is full beyond this, and otherwise off."""
     position_noise_m: float = Field(0.0, ge=0, le=100)
-    """The standard deviation, along each axis, of the place that readings are taken from."""
+    """The standard deviation of the position from which sensors read."""
     heading_noise_deg: float = Field(0.0, ge=0, le=90)
+    """The standard deviation of the heading from which sensors read."""
     hue_deg: float | None = Field(None, ge=0, le=360)
-    """Its colour in pictures."""
+    """The car's colour in pictures."""
     rays: tuple[Rays, ...] = Field((), max_length=64)
     gauges: tuple[Gauge, ...] = Field((), max_length=16)
     spread: tuple[Spread, ...] = Field((), max_length=64)

@@ -36,15 +36,23 @@ _Level = Annotated[int, Field(strict=True, ge=0, lt=limits.MAX_LEVELS)]
 
 class _Wall(Schema):
     points: list[_Point] = Field(min_length=2, max_length=limits.MAX_WALL_POINTS)
+    """A polyline that is solid from both sides. A loop repeats its first point."""
     level: _Level | None = None
+    """If given, the wall exists only for cars on this level."""
 
 
 class _Route(Schema):
     points: list[_Point] = Field(min_length=2, max_length=limits.MAX_ROUTE_POINTS)
+    """The line along which progress is measured, in driving order."""
     closed: bool = Field(strict=True)
+    """Whether it is a circuit."""
     left_m: list[_Side] | None = None
+    """For each point, the distance to the left edge. By default it is measured to the walls."""
     right_m: list[_Side] | None = None
+    """The same for the right edge."""
     levels: list[_Level] | None = None
+    """For each point, a car's level from there to the next. A bridge has a higher level than the
+    road below."""
 
     @model_validator(mode="after")
     def _one_value_a_point(self) -> Self:
@@ -62,15 +70,22 @@ class _Route(Schema):
 
 class _Start(Schema):
     x_m: _Number
+    """The x of a starting car's centre."""
     y_m: _Number
+    """Its y."""
     heading_deg: _Number
+    """Its direction, anticlockwise from +x."""
 
 
 class _Frame(Schema):
     scale: _Point = Field(default_factory=lambda: [1.0, 1.0])
+    """For each axis, metres = the original file's coordinate × `scale` + `offset_m`."""
     offset_m: _Point = Field(default_factory=lambda: [0.0, 0.0])
+    """Where the original file's origin lies."""
     axes: tuple[_AxisName, _AxisName] = ("x", "y")
+    """The names of the original file's two axes."""
     game: bool = Field(default=False, strict=True)
+    """Whether the coordinates are a game's."""
 
     def frame(self) -> Frame:
         (across, up), (x_m, y_m) = self.scale, self.offset_m
@@ -87,15 +102,23 @@ class _Frame(Schema):
 
 class _Document(Schema):
     format: str
+    """`"lapcraft-track"`."""
     version: int
+    """The format's version."""
     name: str | None = Field(default=None, max_length=255)
+    """The name shown with the track. By default it is the file's."""
     route: _Route
     walls: list[_Wall] = Field(min_length=1)
     starts: list[_Start] = Field(default_factory=list, max_length=limits.MAX_STARTS)
+    """Races use the first start. By default it is the route's first point."""
     waypoints: list[_Point] = Field(default_factory=list, max_length=limits.MAX_WAYPOINTS)
+    """Places to pass in order. By default they lie about two widths apart along the route."""
     obstacles: list[Obstacle] = Field(default_factory=list, max_length=MAX_OBSTACLES)
+    """Boxes and circles on the road."""
     paths: list[_Route] = Field(default_factory=list, max_length=limits.MAX_PATHS)
+    """Further routes between the same walls, each with the keys of `route`."""
     warnings: list[str] = Field(default_factory=list)
+    """Texts that are shown with the track."""
     frame: _Frame | None = None
 
 
