@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from lapcraft.io.schema import Schema
-from lapcraft.learn.evolution.backend import Trial
 from lapcraft.learn.evolution.drills import Drill
+from lapcraft.learn.evolution.trial import Trial
 from lapcraft.learn.evolution.variety import TrackKey
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.driver import LEAST_PACE

@@ -14,7 +14,7 @@ from lapcraft.learn.evolution.gene import Gene
 from lapcraft.learn.evolution.opponent import MAX_OPPONENTS, Opponent
 from lapcraft.learn.evolution.randomised import Randomised
 from lapcraft.learn.evolution.schedule import Schedule
-from lapcraft.learn.evolution.trials import MAX_RUNS, TrialSettings
+from lapcraft.learn.evolution.trial_runner import MAX_RUNS, TrialSettings
 from lapcraft.learn.evolution.variety import Variety
 from lapcraft.learn.optimisers.cma import CmaSettings
 from lapcraft.learn.optimisers.kinds import OptimiserTable

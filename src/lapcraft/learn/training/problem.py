@@ -10,7 +10,7 @@ from lapcraft.io.errors import InputError, whole_number
 from lapcraft.io.files import Source
 from lapcraft.io.settings import with_given
 from lapcraft.learn.evolution.schedule import Position
-from lapcraft.learn.evolution.trials import MAX_RUNS
+from lapcraft.learn.evolution.trial_runner import MAX_RUNS
 from lapcraft.learn.recipes.builtin import DEFAULT
 from lapcraft.learn.recipes.load import TrackSources, load_job
 from lapcraft.learn.training.plan import RecipePlan

@@ -138,7 +138,7 @@ def test_a_worker_with_another_version_is_refused_by_name(machines, tmp_path, ca
 def test_so_is_one_with_other_sources_that_joins_later(machines, tmp_path):
     copy = tmp_path / "other" / "lapcraft"
     shutil.copytree(Path(lc.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    with (copy / "engine" / "step.py").open("a") as source:
+    with (copy / "sim/engine" / "step.py").open("a") as source:
         source.write("FASTER = True\n")
     with connect(machines.address) as cluster:
         before = set(cluster.threads())

@@ -20,8 +20,9 @@ from lapcraft.learn.backends.cluster.worker import (
     forget,
     settings_parcel,
 )
-from lapcraft.learn.evolution.backend import HERE, Backend, Trial, TrialResult
-from lapcraft.learn.evolution.trials import Trials
+from lapcraft.learn.evolution.backend import HERE, Backend
+from lapcraft.learn.evolution.trial import Trial, TrialResult
+from lapcraft.learn.evolution.trial_runner import TrialRunner
 from lapcraft.learn.evolution.variety import TrackKey
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.group import Outcome
@@ -48,26 +49,26 @@ class ClusterBackend(Backend):
         self.cluster, self.run = cluster, uuid.uuid4().hex
         self._numbers = itertools.count()
         self._track_numbers: WeakKeyDictionary[Track, int] = WeakKeyDictionary()
-        self._trials: Trials | None = None
+        self._runner: TrialRunner | None = None
         self._settings = 0
         self._parcels: dict[int, bytes] = {}
         """All that a worker needs for those trials."""
         self._delivered: defaultdict[str, set[int]] = defaultdict(set)
         self._holders: defaultdict[TrackKey, set[str]] = defaultdict(set)
 
-    def expect(self, trials: Trials) -> None:
+    def expect(self, runner: TrialRunner) -> None:
         """With nothing to drive, each worker takes its parcels and loads or compiles the engine."""
         idle = [Share(worker, [], slice(0)) for worker in dict.fromkeys(self.cluster.threads())]
-        self._pack(trials)
-        self._answers(idle, [], np.zeros((0, trials.genes.size)))
+        self._pack(runner)
+        self._answers(idle, [], np.zeros((0, runner.genes.size)))
 
-    def hold(self, trials: Trials, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
+    def hold(self, runner: TrialRunner, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
         scoring = due[0].kind == "score"
         if len(due) == 1 and not scoring:  # A few cars on one track do not pay for the trip.
-            return super().hold(trials, due, genomes)
-        self._pack(trials)
+            return super().hold(runner, due, genomes)
+        self._pack(runner)
         holders = [self._holders[trial.track] for trial in due]
-        starts = trials.settings.starts if scoring else 1
+        starts = runner.settings.starts if scoring else 1
         shares = share_out(holders, len(genomes), starts, self.cluster.threads())
         answers = self._answers(shares, due, genomes)
         parts: list[list[TrialResult]] = [[] for _ in due]
@@ -96,14 +97,14 @@ class ClusterBackend(Backend):
             self._delivered[worker].update(self._parcels)
         return [answers[at] for at in range(len(shares))]
 
-    def _pack(self, trials: Trials) -> None:
+    def _pack(self, runner: TrialRunner) -> None:
         """Each stage of a schedule has its own trials. A track that it shares keeps its number."""
-        if trials is self._trials:
+        if runner is self._runner:
             return
-        numbers = [self._track_numbers.setdefault(t, next(self._numbers)) for t in trials.tracks]
-        self._trials, self._settings = trials, next(self._numbers)
-        self._parcels = dict(zip(numbers, map(pickle.dumps, trials.tracks), strict=True))
-        self._parcels[self._settings] = settings_parcel(trials, numbers)
+        numbers = [self._track_numbers.setdefault(t, next(self._numbers)) for t in runner.tracks]
+        self._runner, self._settings = runner, next(self._numbers)
+        self._parcels = dict(zip(numbers, map(pickle.dumps, runner.tracks), strict=True))
+        self._parcels[self._settings] = settings_parcel(runner, numbers)
         self._holders.clear()
 
 

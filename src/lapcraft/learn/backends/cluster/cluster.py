@@ -61,7 +61,7 @@ class Cluster:
         """Refuse unlike workers now. One that joins later is refused when it is first used."""
         self.threads()
         versions = self._ask(self._client.get_versions)
-        # An remote_call is bytecode, which another Python cannot even load.
+        # `remote_call` is sent as bytecode, which another Python cannot even load.
         for address, found in ((None, versions["scheduler"]), *versions["workers"].items()):
             who = self._name(address) if address else f"The scheduler at {self.address}"
             check_alike(who, _python(found["host"]["python"]), _python(platform.python_version()))

@@ -30,11 +30,8 @@ def remote_call() -> Callable[..., Reply]:
             found = {"Lapcraft": installed.version} if installed else {}
         if found != expected or not call:
             return address, found, b""
-        return (
-            address,
-            found,
-            import_module("lapcraft.learn.backends.cluster.remote_call").perform(call),
-        )
+        own = import_module("lapcraft.learn.backends.cluster.remote_call")
+        return address, found, own.perform(call)
 
     return lapcraft
 

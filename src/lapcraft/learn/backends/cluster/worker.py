@@ -1,4 +1,4 @@
-"""A worker's part in training. It keeps a copy of the run's `Trials`, and drives what it is told.
+"""A worker's part in training. It keeps a `TrialRunner` for the run, and drives what it is told.
 
 Tracks and settings come in numbered *parcels*, once. Generated tracks are made here from the seed.
 """
@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.evolution.backend import Trial, TrialResult
-from lapcraft.learn.evolution.trials import Trials
+from lapcraft.learn.evolution.trial import Trial, TrialResult
+from lapcraft.learn.evolution.trial_runner import TrialRunner
 from lapcraft.model.tracks.track import Floats, Track
 
 _RUNS_KEPT = 8
@@ -23,7 +23,7 @@ _RUNS_KEPT = 8
 @dataclass
 class _Kept:
     tracks: dict[int, Track] = field(default_factory=dict)
-    trials: dict[int, Trials] = field(default_factory=dict)
+    runners: dict[int, TrialRunner] = field(default_factory=dict)
     """The latest only."""
 
 
@@ -65,16 +65,16 @@ class TrialRequest:
     def __call__(self) -> list[PackedResult] | None:
         """None if it lacks a parcel."""
         with _lock:
-            trials = self._trials()
-        if trials is None:
+            runner = self._runner()
+        if runner is None:
             return None
-        return list(map(PackedResult.of, trials.drive(self.due, self.genomes))) if self.due else []
+        return list(map(PackedResult.of, runner.drive(self.due, self.genomes))) if self.due else []
 
-    def _trials(self) -> Trials | None:
+    def _runner(self) -> TrialRunner | None:
         kept = _kept[self.run] = _kept.pop(self.run, _Kept())
         if len(_kept) > _RUNS_KEPT:
             _kept.popitem(last=False)
-        if self.settings not in kept.trials:
+        if self.settings not in kept.runners:
             if self.settings not in self.parcels:
                 return None
             numbers, settings = pickle.loads(self.parcels[self.settings])
@@ -83,13 +83,13 @@ class TrialRequest:
                     return None
                 kept.tracks[number] = pickle.loads(self.parcels[number])
             tracks = [kept.tracks[number] for number in numbers]
-            kept.trials = {self.settings: Trials(tracks, threads=1, **settings)}
-        return kept.trials[self.settings]
+            kept.runners = {self.settings: TrialRunner(tracks, threads=1, **settings)}
+        return kept.runners[self.settings]
 
 
-def settings_parcel(trials: Trials, track_numbers: Sequence[int]) -> bytes:
+def settings_parcel(runner: TrialRunner, track_numbers: Sequence[int]) -> bytes:
     names = "genes", "rules", "settings", "seed", "variety", "randomised", "rivals"
-    return pickle.dumps((track_numbers, {name: getattr(trials, name) for name in names}))
+    return pickle.dumps((track_numbers, {name: getattr(runner, name) for name in names}))
 
 
 def forget(run: str) -> None:

@@ -9,9 +9,10 @@ from lapcraft.io.errors import InputError
 from lapcraft.learn.backends.gpu.device import Device, find_cuda
 from lapcraft.learn.backends.gpu.kernel import kernel_key
 from lapcraft.learn.backends.gpu.self_check import check_against_cpu
-from lapcraft.learn.evolution.backend import Backend, Trial, TrialResult
+from lapcraft.learn.evolution.backend import Backend
 from lapcraft.learn.evolution.prepared_track import Batch
-from lapcraft.learn.evolution.trials import Trials
+from lapcraft.learn.evolution.trial import Trial, TrialResult
+from lapcraft.learn.evolution.trial_runner import TrialRunner
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.group import Outcome
@@ -33,7 +34,6 @@ class CudaBackend(Backend):
         self._device = Device(find_cuda())
         self._compiled: set[Hashable] = set()
         self._trusted: set[Hashable] = set()
-        self._scoring = False
 
     def admit(self, driver: Driver, *, opponents: bool, obstacles: bool) -> None:
         kind, car = driver.driver, driver.car
@@ -51,9 +51,9 @@ class CudaBackend(Backend):
                 "Leave --device out to train on the CPU."
             )
 
-    def expect(self, trials: Trials) -> None:
+    def expect(self, runner: TrialRunner) -> None:
         """A kernel is compiled when it is first launched, so one car is driven for a step."""
-        for group in trials.first_groups:
+        for group in runner.first_groups:
             if (key := kernel_key(group)) in self._compiled:
                 continue
             _log.warning("Compiling the simulator for this GPU. This happens in every run.")
@@ -63,13 +63,10 @@ class CudaBackend(Backend):
             self._device.roll_out([Batch(group.with_rules(rules), entries, values)])
             self._compiled.add(key)
 
-    def hold(self, trials: Trials, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
-        self._scoring = due[0].kind == "score"
-        return super().hold(trials, due, genomes)
+    def hold(self, runner: TrialRunner, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
+        return runner.drive(due, genomes, self._roll_out if due[0].kind == "score" else None)
 
-    def roll_out(self, batches: Iterable[Batch], threads: int) -> list[Outcome]:
-        if not self._scoring:
-            return super().roll_out(batches, threads)
+    def _roll_out(self, batches: Iterable[Batch]) -> list[Outcome]:
         return self._device.roll_out(map(self._checked, batches))
 
     def _checked(self, batch: Batch) -> Batch:
