@@ -58,8 +58,9 @@ def show(
     frame: Annotated[
         Coordinates | None,
         Option(
+            metavar="metres|file",
             help="The raceline's coordinates. The default is file for a game's walls, and "
-            "otherwise metres."
+            "otherwise metres.",
         ),
     ] = None,
     as_json: JsonFlag = False,
