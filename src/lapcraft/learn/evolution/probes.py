@@ -33,21 +33,24 @@ _DRILL_SPARE_S = 3.0
 
 class Round(Schema):
     count: int = Field(ge=1, le=10_000)
-    """On each track."""
+    """The probes on each track."""
     seconds: float = Field(gt=0, le=3600)
+    """The length of each."""
     always: bool = False
-    """It is driven for its drills, even by a driver that can no longer beat the saved one."""
+    """Whether to drive the round even once the driver cannot beat the saved one."""
 
 
 class Probes(Schema):
     rounds: tuple[Round, ...] = Field((), max_length=16)
+    """The rounds of probes. `[]` turns probes off."""
     least_pace: float = Field(1.0, ge=LEAST_PACE, le=1)
     """A third of the probes are driven at a pace from this to 1."""
     noise_m: float = Field(0.0, ge=0, le=100)
-    """Three in four have this position noise, or a tenth of the car's width if that is less."""
+    """Three probes in four have this position noise, or a tenth of the car's width if that is
+    less."""
     drills: float = Field(0.0, ge=0, le=1)
-    """The share of generations that start from a probe that was lately failed. If it is above
-    0, the others have a random share of the noise, and some a lower pace."""
+    """The share of generations that repeat a lately failed probe. If it is above 0, the others
+    train with noise, and some at a lower pace."""
 
     def noise_for(self, car: Body) -> float:
         return min(self.noise_m, _MOST_NOISE_WIDTHS * car.width_m)

@@ -42,15 +42,14 @@ class TrialSettings(TrafficSettings):
     starts: int = Field(4, ge=1, le=10_000)
     """A genome's score is its mean over this many runs on each track."""
     margin: float = Field(0.0, ge=0, le=1)
-    """The gap to keep from walls, as a share of the car's width."""
+    """The gap to keep from walls, obstacles and cars, as a share of the car's width."""
     check_laps: int = Field(3, ge=1, le=MAX_LAPS)
-    """A driver's lap is reported only after a race of this many laps from a standing start."""
+    """The laps of the race in which a driver is checked."""
     check_starts: int = Field(4, ge=1, le=10_000)
-    """Keeping by score compares drivers over this many fresh runs on each track. In traffic, a
-    check has this many races on each."""
+    """The runs on each track in a check that is by score, or among opponents or obstacles."""
     keep: Literal["fastest", "latest", "score"] = "fastest"
-    """The fastest or the latest of the drivers that finish those races, or else the best by the
-    rules' score. The fastest is also the most daring, so on unseen tracks the latest is safer."""
+    """Which checked driver is saved: the `"fastest"`, the `"latest"` (safer on unseen tracks) or
+    the best by `"score"`."""
     probes: Probes = Field(default_factory=Probes)
 
 
