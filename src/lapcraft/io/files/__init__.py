@@ -1,5 +1,6 @@
 """Reading users' files within limits, and writing ours atomically, with nothing lost."""
 
+from lapcraft.io.files.decoding import decode
 from lapcraft.io.files.inputs import allow_rewriting, keeping_inputs, note_input, unnoted
 from lapcraft.io.files.paths import Source, as_path, check_inside, fenced
 from lapcraft.io.files.reading import MAX_FILE_BYTES, read_bytes, read_json, read_text
@@ -25,6 +26,7 @@ __all__ = [
     "check_inside",
     "check_new",
     "check_writable",
+    "decode",
     "fenced",
     "keeping_inputs",
     "make_folder",

@@ -1,23 +1,18 @@
 """Reading users' files within limits."""
 
-import codecs
 import json
 import os
 from pathlib import Path
 from typing import Any
 
 from lapcraft.io.errors import InputError
+from lapcraft.io.files.decoding import decode
 from lapcraft.io.files.inputs import note_input
 from lapcraft.io.files.paths import check_inside
 
 MAX_FILE_BYTES = 64 * 2**20
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SIZES = {"GB": 2**30, "MB": 2**20, "kB": 2**10, "bytes": 1}
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -33,7 +28,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     if too_large or len(data) > limit:
-        size = f"{limit / 2**20:g} MB" if limit >= 2**20 else f"{limit / 2**10:g} kB"
+        size = next(f"{limit / each:g} {unit}" for unit, each in _SIZES.items() if limit >= each)
         raise InputError(f"{path}: larger than the limit of {size}. Thin it out.")
     if not data:
         raise InputError(f"{path}: the file is empty. Save or download it again.")
@@ -41,18 +36,8 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    """A text file in any encoding that editors and spreadsheets save, with `\\n` line ends."""
-    data = read_bytes(path, limit)
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    try:
-        text = data.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise InputError(f"{path}: not a text file. Save it as UTF-8 text.")
-    if not text or text.isspace():
-        raise InputError(f"{path}: the file is empty. Save or download it again.")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    """The whole of a text file, with `\\n` line ends."""
+    return decode(read_bytes(path, limit), path)
 
 
 def read_json(path: Path) -> Any:

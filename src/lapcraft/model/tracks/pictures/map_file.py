@@ -90,7 +90,7 @@ def map_file_of(picture: Path) -> Path | None:
 
 def _names_a_scale(path: Path) -> bool:
     check_inside(path)
-    return "resolution" in path.read_text(errors="replace")
+    return b"resolution" in path.read_bytes()
 
 
 def _keys(path: Path) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import Element
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from lapcraft.io.files import MAX_FILE_BYTES
 from lapcraft.model.tracks import gps, limits
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.readers.choice import CandidateLine, choose
-from lapcraft.model.tracks.readers.safe_xml import read_xml
+from lapcraft.model.tracks.readers.safe_xml import Element, read_xml
 from lapcraft.model.tracks.track import Floats, Track
 
 

@@ -1,40 +1,41 @@
 """XML without entities, which can expand without limit or name other files."""
 
-import re
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from lxml import etree
 
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import read_text
+from lapcraft.io.files import read_bytes
 
-_DECLARATION = re.compile(r"\A\s*<\?xml\b[^>]*>")
+Element = etree._Element
 
 
 def read_xml(path: Path, root_tag: str, limit: int) -> Element:
-    """The root, with namespaces taken off every tag."""
-    # The text is decoded already, whatever encoding it declares.
-    text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, limit))
+    """The root, with namespaces taken off every tag. The parser works out the encoding."""
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    data = read_bytes(path, limit)
+    document = data.lstrip()  # XML allows no blank line above its declaration.
     try:
-        root: Element = fromstring(text)
-    except DefusedXmlException:
+        root = etree.fromstring(document, parser)
+    except etree.XMLSyntaxError as error:
+        line = (error.lineno or 1) + data.count(b"\n", 0, len(data) - len(document))
+        reason = " ".join(error.msg.partition(", line ")[0].split())
         raise InputError(
-            f"{path}: declares XML entities, which are not read. Save it again without them, "
+            f"{path}, line {line}: not valid XML ({reason:.100}). Fix it there, or save the file "
+            "again in the encoding that it declares."
+        ) from None
+    declarations = root.getroottree().docinfo.internalDTD
+    if (declarations is not None and declarations.entities()) or [*root.iter(etree.Entity)]:
+        raise InputError(
+            f"{path}: has XML entities, which are not read. Save it again without them, "
             f"as plain {root_tag.upper()}."
-        ) from None
-    except ParseError as error:
-        reason = str(error).partition(":")[0]
-        raise InputError(
-            f"{path}, line {error.position[0]}: not valid XML ({reason}). "
-            "Fix it there, or save the file again."
-        ) from None
+        )
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    if root.tag.lower() != root_tag:
+        element.tag = etree.QName(element).localname
+    etree.cleanup_namespaces(root)
+    if str(root.tag).lower() != root_tag:
         raise InputError(
-            f"{path}: holds <{root.tag[:40]}>; expected <{root_tag}>. "
+            f"{path}: holds <{root.tag!s:.40}>; expected <{root_tag}>. "
             "Check that it is the right file."
         )
     return root

@@ -5,15 +5,15 @@ import re
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, tostring
 
 import numpy as np
 import shapely
 import svgelements as svg
+from lxml.etree import tostring
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.geometry import length_of, norm, path_of
-from lapcraft.model.tracks.readers.safe_xml import read_xml
+from lapcraft.model.tracks.readers.safe_xml import Element, read_xml
 from lapcraft.model.tracks.smoothing import distinct
 from lapcraft.model.tracks.track import Floats
 
@@ -94,7 +94,7 @@ def _drawn(root: Element, path: Path) -> list[Line]:
     # With no viewport to fit, the coordinates stay as the file has them.
     box = [float(number) for number in _NUMBER.findall(root.attrib.pop("viewBox", ""))]
     if len(box) == 4:
-        root.attrib.update(width=str(box[2]), height=str(box[3]))
+        root.attrib.update({"width": str(box[2]), "height": str(box[3])})
     document = svg.SVG.parse(io.BytesIO(tostring(root)), reify=False, on_error="raise")
     lines = []
     for shape in document.elements():
