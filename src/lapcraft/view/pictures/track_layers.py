@@ -13,7 +13,7 @@ from lapcraft.model.tracks.track import Floats
 from lapcraft.view.track_shapes import TrackShapes
 
 
-class Palette(NamedTuple):
+class TrackColours(NamedTuple):
     road: str
     wall: str
     start_line: str
@@ -23,61 +23,61 @@ class Palette(NamedTuple):
     """If given, a wall that exists on one level takes that level's colour."""
 
 
-PAPER = Palette(
+PAPER = TrackColours(
     "#ebebeb", "#222222", "#1a9850", "#7a5c3e", "#e67e22", ("#8e44ad", "#e67e22", "#16a085")
 )
-REPLAY = Palette("#555c68", "#1e232b", "#f2f4f7", "#c9b79c", "#d98cff")
+REPLAY = TrackColours("#555c68", "#1e232b", "#f2f4f7", "#c9b79c", "#d98cff")
 """The colours of the replay pages."""
 
 _WINDSCREEN = np.array([[0.26, 0.3], [0.08, 0.38], [0.08, -0.38], [0.26, -0.3]])
 """In lengths and widths of the car."""
 
 
-def track_layers(shapes: TrackShapes, palette: Palette, wall_pt: float) -> list[PathPatch]:
+def track_layers(shapes: TrackShapes, colours: TrackColours, wall_pt: float) -> list[PathPatch]:
     """The road, its start line, its walls and its bridges. Walls are `wall_pt` points wide."""
     walls, bridges = shapes.walls, shapes.bridges
 
     def walls_on(level: int | None) -> PathPatch:
-        if level is None or not palette.levels:
-            return stroked(walls.get(level, []), palette.wall, wall_pt, label="wall")
-        colour = palette.levels[level % len(palette.levels)]
+        if level is None or not colours.levels:
+            return stroked(walls.get(level, []), colours.wall, wall_pt, label="wall")
+        colour = colours.levels[level % len(colours.levels)]
         return stroked(walls[level], colour, 2 * wall_pt, label=f"wall on level {level}")
 
     layers = [
-        filled(shapes.surface, palette.road),
-        stroked(shapes.gates, palette.start_line, 2 * wall_pt),
+        filled(shapes.surface, colours.road),
+        stroked(shapes.gates, colours.start_line, 2 * wall_pt),
     ]
     for level in sorted({on for on in (*dict(bridges), *walls) if on is not None}):
         decks = [deck.outline() for on, deck in bridges if on == level]
-        layers += [filled(decks, palette.road)] if decks else []
+        layers += [filled(decks, colours.road)] if decks else []
         layers += [walls_on(level)] if level in walls else []
     return [*layers, walls_on(None)]
 
 
 def obstacle_layers(
-    obstacles: Sequence[Obstacle], time_s: float, palette: Palette
+    obstacles: Sequence[Obstacle], time_s: float, colours: TrackColours
 ) -> list[PathPatch]:
     """The fixed obstacles, and the moving ones where they are at that time."""
     kinds = (
-        (False, palette.fixed_obstacle, "obstacle"),
-        (True, palette.moving_obstacle, "moving obstacle"),
+        (False, colours.fixed_obstacle, "obstacle"),
+        (True, colours.moving_obstacle, "moving obstacle"),
     )
     return [
-        filled(outlines, colour, palette.wall, label=label)
+        filled(outlines, colour, colours.wall, label=label)
         for moves, colour, label in kinds
         if (outlines := [_outline(each, time_s) for each in obstacles if each.moves == moves])
     ]
 
 
 def car_layers(
-    car: Body, pose: Sequence[float], colour: str, palette: Palette, growth: float = 1.0
+    car: Body, pose: Sequence[float], colour: str, colours: TrackColours, growth: float = 1.0
 ) -> list[PathPatch]:
     """A car's body and windscreen, `growth` times their size."""
     x_m, y_m, heading_rad = pose
     corners = box_corners(car.length_m, car.width_m), _WINDSCREEN @ [car.length_m, 1j * car.width_m]
     placed = complex(x_m, y_m) + growth * np.exp(1j * heading_rad) * np.array(corners)
     body, windscreen = np.stack([placed.real, placed.imag], axis=-1)
-    return [filled([body], colour, palette.wall), filled([windscreen], palette.wall)]
+    return [filled([body], colour, colours.wall), filled([windscreen], colours.wall)]
 
 
 def filled(outlines: Iterable[Floats], colour: str, edge: str = "none", **style: Any) -> PathPatch:
