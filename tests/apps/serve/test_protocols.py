@@ -9,7 +9,7 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.apps.serve import limits
-from lapcraft.apps.serve.memories import Memories, Visit
+from lapcraft.apps.serve.memories import CarKey, CarMemories
 from lapcraft.apps.serve.refusals import Refusal
 from lapcraft.sim.engine.answers import MOTION, POSE
 from tests.apps.serve.served import AZURE, READINGS, client_of, foreign, logged, refusal
@@ -99,12 +99,12 @@ def test_memory_is_by_car_and_survives_a_refusal():
 def test_only_a_silent_car_is_forgotten(monkeypatch):
     monkeypatch.setattr(limits, "CARS", 2)
     now = [0.0]
-    memories = Memories(1, lambda: now[0])
+    memories = CarMemories(1, lambda: now[0])
 
     def visits(car, at_s):
         now[0] = at_s
-        memory = memories.recall([Visit(car)]) + 1
-        memories.keep([Visit(car)], memory)
+        memory = memories.recall([CarKey(car)]) + 1
+        memories.keep([CarKey(car)], memory)
         return memory[0, 0]
 
     assert [visits("a", 0), visits("b", 1), visits("a", 50)] == [1, 1, 2]

@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 
 import lapcraft as lc
 from lapcraft.apps.studio.archives import unzip_run
+from lapcraft.apps.studio.library import renamed
+from lapcraft.apps.studio.places import Place, home_of, save_at
 from lapcraft.io.errors import InputError
 from lapcraft.learn.runs.lock import FolderLock
 from tests.apps.studio.keeping import card, fetch, own, save_driver
@@ -124,3 +126,21 @@ def test_the_run_in_train_is_named_renamed_and_deleted_as_it_goes_on(studio):
     skip(room)
     studio.close()
     assert list((studio.folder / "runs").iterdir()) == []
+
+
+def test_a_run_that_is_given_a_built_ins_name_is_still_the_run(studio, folder):
+    folder.rename(studio.folder / "mine")
+    name = studio.rooms["keep"].ask("rename", name="mine", to="racer")
+    assert [entry.name for entry in studio.library.refresh().runs] == [name]
+    assert studio.library.source("recipes", name) == str(studio.folder / "racer")
+    assert renamed("mine/driver.json", "mine", name) == "./racer/driver.json"
+
+
+def test_saving_a_driver_replaces_no_track_that_has_its_name(studio):
+    mine = studio.folder / "drivers/tracks/quick.json"
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    place = Place.named(studio.library, "oval")
+    name = save_at(studio.library, lc.load_driver("steady"), place, "quick")
+    assert mine.read_text() == "mine"
+    assert home_of(studio.library, name).name == "oval"

@@ -13,6 +13,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.settings import parse_settings
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.runs.load import load_driver, with_settings
+from lapcraft.model.tracks.native import save_track
 from tests.apps.studio.keeping import save_driver
 
 READING = RAY_COLUMNS.index("readingM")
@@ -91,6 +92,15 @@ def test_the_command_races_the_driver_as_it_has_been_changed(meddle):
     assert raced == meddle.tunings[0].driver != load_driver("vehicle")
     meddle.ask("delete_box", id=0)
     assert meddle.latest("command") is None  # No track has those boxes.
+
+
+def test_a_name_in_a_command_is_not_taken_for_a_flag_or_a_home_folder(studio, meddle):
+    load_driver("vehicle").save(studio.folder / "-a.json")
+    save_track(lc.load_track("oval"), studio.folder / "~b.json")
+    meddle.ask("use", driver="-a.json", track="~b.json")
+    assert shlex.split(meddle.latest("command"))[2:] == ["./-a.json", "--track", "./~b.json"]
+    card = studio.rooms["keep"].ask("card", kind="tracks", name="~b.json")
+    assert shlex.split(card.commands["Train on it"])[2:] == ["--track", "./~b.json"]
 
 
 def test_one_ray_of_a_thinned_fan_moves_alone(studio, meddle):

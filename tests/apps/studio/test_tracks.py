@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 import lapcraft
 from lapcraft import load_track
 from lapcraft.apps.studio.studio import Studio
-from lapcraft.apps.studio.tracks.wording import with_controls
+from lapcraft.apps.studio.wording import with_controls
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.options import TrackOptions
 

@@ -10,16 +10,16 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lapcraft.apps.serve import azure, limits, plain
-from lapcraft.apps.serve.bodies import parse_json, read_body, refuse, reply
+from lapcraft.apps.serve import azure, limits, predict
 from lapcraft.apps.serve.guard import ServiceGuard
+from lapcraft.apps.serve.json_bodies import parse_json, read_body, refuse, reply
 from lapcraft.apps.serve.openapi import openapi
 from lapcraft.apps.serve.refusals import Refusal, shown
 from lapcraft.apps.serve.service import Service
 from lapcraft.view.web.page import render_page
 
 
-class _Asking:
+class _JsonRoute:
     """A route that reads its own body: FastAPI's reading has no limit, and takes a key twice."""
 
     def __init__(self, protocol: Callable[[Any, bytes], Any]) -> None:
@@ -42,11 +42,11 @@ def make_app(service: Service, key: str | None = None) -> ASGIApp:
     data = {"api": api, "facts": _facts(service)}
     page = render_page(api["info"]["title"], "service-page.js", data, served=True)
 
-    predict = _Asking(lambda body, _: plain.predict(service, body))
-    execute = _Asking(lambda body, query: azure.execute(service, body, QueryParams(query)))
+    predict_route = _JsonRoute(lambda body, _: predict.predict(service, body))
+    execute_route = _JsonRoute(lambda body, query: azure.execute(service, body, QueryParams(query)))
     app.router.routes += [
-        Route("/predict", predict, methods=["POST"]),
-        Route(azure.PATH, execute, methods=["POST"]),
+        Route("/predict", predict_route, methods=["POST"]),
+        Route(azure.PATH, execute_route, methods=["POST"]),
     ]
 
     @app.get("/driver")
@@ -81,7 +81,7 @@ def make_app(service: Service, key: str | None = None) -> ASGIApp:
     def route(scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
         """FastAPI's layers take longer than a decision, so the busiest route goes round them."""
         busiest = scope.get("path") == "/predict" and scope.get("method") == "POST"
-        return (predict if busiest else app)(scope, receive, send)
+        return (predict_route if busiest else app)(scope, receive, send)
 
     return ServiceGuard(route, key)
 

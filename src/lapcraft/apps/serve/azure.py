@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lapcraft.apps.serve.fields import CONTROL_FIELDS, ServedField
-from lapcraft.apps.serve.memories import Visit, read_car_id
+from lapcraft.apps.serve.memories import CarKey, read_car_id
 from lapcraft.apps.serve.refusals import Refusal, shown, wrong_shape
 from lapcraft.apps.serve.service import Service, check_batch, in_units
 from lapcraft.sim.remote.protocols import LABEL
@@ -28,17 +28,15 @@ def execute(service: Service, body: Any, query: Mapping[str, str]) -> dict[str, 
     swagger, label_only = "format" in query, "outputs" not in query
     records = (_records if swagger else _table)(inputs.get("input1"))
 
-    rows, visits = [], []
+    rows, cars = [], []
     for number, record in enumerate(records):
         place = f"input1, row {number}: "
         rows.append(service.row(record, place, label_only))
-        visits.append(
-            Visit(read_car_id(record.get("car_id"), place) if service.remembers else None)
-        )
+        cars.append(CarKey(read_car_id(record.get("car_id"), place) if service.remembers else None))
     outputs = {LABEL: service.label} if label_only else all_outputs(service)
     values = [
         [repr(in_units(field, *controls)) for field in outputs.values()]
-        for controls in service.answer(rows, visits)
+        for controls in service.answer(rows, cars)
     ]
     if swagger:
         return {"Results": {"output1": [dict(zip(outputs, row, strict=True)) for row in values]}}

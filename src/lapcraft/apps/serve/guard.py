@@ -2,11 +2,12 @@
 
 import hmac
 import re
+from collections.abc import Mapping
 
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from lapcraft.apps.serve.bodies import refuse
+from lapcraft.apps.serve.json_bodies import refuse
 from lapcraft.apps.serve.refusals import Refusal, shown
 from lapcraft.sim.remote.access import KEY_VARIABLE, is_loopback
 
@@ -41,7 +42,9 @@ class ServiceGuard:
             if not self._key:
                 self._check_is_local(headers.get(b"host", b""), origin)
             if origin:
-                send = _readable_from(origin, send)
+                send = with_headers(
+                    send, {b"access-control-allow-origin": origin, b"vary": b"origin"}
+                )
             if origin and scope["method"] == "OPTIONS":
                 app = Response(status_code=204, headers=_PREFLIGHT)
             elif self._key and scope["path"] not in OPEN_PATHS:
@@ -79,11 +82,12 @@ def _check_key(authorization: bytes, key: bytes) -> None:
         raise Refusal("InvalidKey", problem, 401)
 
 
-def _readable_from(origin: bytes, send: Send) -> Send:
-    async def with_permission(message: Message) -> None:
+def with_headers(send: Send, headers: Mapping[bytes, bytes]) -> Send:
+    """A `send` that adds these headers to a response, unless it has them already."""
+
+    async def adding(message: Message) -> None:
         if message["type"] == "http.response.start":
-            permission = [(b"access-control-allow-origin", origin), (b"vary", b"origin")]
-            message = {**message, "headers": [*message["headers"], *permission]}
+            message = {**message, "headers": list({**headers, **dict(message["headers"])}.items())}
         await send(message)
 
-    return with_permission
+    return adding

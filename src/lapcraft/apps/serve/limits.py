@@ -1,10 +1,10 @@
-"""What the service refuses beyond. docs/serving.md states these."""
+"""The service's limits, which the manual states too."""
 
 BODY_BYTES = 4 * 2**20
 REQUEST_WAIT_S = 10
-"""For a request's head, and again for its body."""
+"""The wait for a request's head, and again for its body."""
 IDLE_S = 75
-"""For the next request after an answer, or for a client to read any of an answer."""
+"""The wait for the next request after an answer, or for a client to read any of an answer."""
 CONNECTIONS = 4096
 BATCH_ROWS = 1000
 NESTING = 16

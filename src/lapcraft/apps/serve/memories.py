@@ -13,7 +13,9 @@ from lapcraft.apps.serve import limits
 from lapcraft.apps.serve.refusals import Refusal, shown, wrong_shape
 
 
-class Visit(NamedTuple):
+class CarKey(NamedTuple):
+    """Whose memory a row of a request uses, and whether that is cleared first."""
+
     car_id: str | None = None
     reset: bool = False
 
@@ -30,7 +32,7 @@ def read_car_id(value: Any, place: str) -> str | None:
     raise wrong_shape(f"{place}car_id", value, expected)
 
 
-class Memories:
+class CarMemories:
     """A car in use is never forgotten to make room: the newcomer is refused instead."""
 
     def __init__(self, size: int, clock: Callable[[], float] = time.monotonic) -> None:
@@ -38,9 +40,9 @@ class Memories:
         self._cars: OrderedDict[str, tuple[float, NDArray[np.float64]]] = OrderedDict()
         """When each was last seen, and its memory; the longest unseen is first."""
 
-    def recall(self, visits: Sequence[Visit]) -> NDArray[np.float64]:
-        memory, seen = np.zeros((len(visits), self._size)), set()
-        for row, (car_id, reset) in enumerate(visits):
+    def recall(self, cars: Sequence[CarKey]) -> NDArray[np.float64]:
+        memory, seen = np.zeros((len(cars), self._size)), set()
+        for row, (car_id, reset) in enumerate(cars):
             if car_id is None:
                 continue
             if car_id in seen:
@@ -52,9 +54,9 @@ class Memories:
         self._make_room(seen)
         return memory
 
-    def keep(self, visits: Sequence[Visit], memory: NDArray[np.float64]) -> None:
+    def keep(self, cars: Sequence[CarKey], memory: NDArray[np.float64]) -> None:
         now = self._clock()
-        for (car_id, _), row in zip(visits, memory, strict=True):
+        for (car_id, _), row in zip(cars, memory, strict=True):
             if car_id is not None:
                 self._cars[car_id] = now, row.copy()
                 self._cars.move_to_end(car_id)

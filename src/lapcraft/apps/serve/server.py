@@ -14,8 +14,8 @@ from lapcraft.apps.serve.connection import TimedConnection
 from lapcraft.apps.serve.refusals import Refusal
 from lapcraft.io.interrupts import diverted_interrupts
 
-_NEWCOMERS = 32
-"""So many connections that have yet to ask anything are no sign of trouble."""
+_USUAL_SILENT = 32
+"""It is normal for this many connections to have sent no request yet."""
 _BUSY = Refusal("TooManyRequests", "Too many requests are still arriving. Try again.", 503)
 _SINCE = attrgetter("waiting_since")
 
@@ -93,10 +93,10 @@ class _Server(uvicorn.Server):
                 await asyncio.sleep(0.01)
 
     def _make_room(self) -> None:
-        """Drops the longest waiting, but a crowd that has asked nothing goes before any regular."""
+        """Close the longest waiting connection; a silent one, if there are unusually many."""
         timed = self._timed()
         silent = [each for each in timed if each.cycle is None]
-        if candidates := silent if len(silent) > _NEWCOMERS else timed:
+        if candidates := silent if len(silent) > _USUAL_SILENT else timed:
             min(candidates, key=_SINCE).hang_up(_BUSY)
 
     def _timed(self) -> list[TimedConnection]:

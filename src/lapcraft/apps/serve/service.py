@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lapcraft.apps.serve import limits
 from lapcraft.apps.serve.fields import CONTROL_FIELDS, ServedField, input_fields, output_fields
-from lapcraft.apps.serve.memories import Memories, Visit
+from lapcraft.apps.serve.memories import CarKey, CarMemories
 from lapcraft.apps.serve.odd_readings import usual_span
 from lapcraft.apps.serve.refusals import Refusal, shown
 from lapcraft.io.errors import suggest
@@ -22,7 +22,7 @@ _MOST_NAMED = 20
 
 
 class Service:
-    """One thread at a time."""
+    """Only one thread may use it at a time."""
 
     def __init__(self, driver: Driver, track: Track | None = None) -> None:
         self.driver, self._answerer = driver, Answerer(driver, track)
@@ -33,7 +33,7 @@ class Service:
         """The one output that the Azure protocol gives."""
         self.period_s = driver.decision_steps * driver.car.step_s if driver.has_car else None
         self.remembers = bool(self._answerer.memory_size)
-        self._memories = Memories(self._answerer.memory_size)
+        self._memories = CarMemories(self._answerer.memory_size)
         self._checks = [(f.name, f.offset, f.scale, *usual_span(f)) for f in self.inputs]
         self._pose = [at for at, field in enumerate(self.inputs) if field.means in POSE]
         self._steering_needs = len(self.inputs)
@@ -58,21 +58,21 @@ class Service:
             row.append(meant if least <= meant < most else otherwise(meant))
         return row + [0.0] * (len(self._checks) - len(row))
 
-    def answer(self, rows: list[list[float]], visits: Sequence[Visit]) -> list[list[float]]:
+    def answer(self, rows: list[list[float]], cars: Sequence[CarKey]) -> list[list[float]]:
         """Steering and pedal for each row. A refused batch changes no car's memory.
 
         A car that does not know where it is gets zeros, as from an export, and keeps its memory.
         """
         if not rows:
             return []
-        memory = self._memories.recall(visits) if self.remembers else None
+        memory = self._memories.recall(cars) if self.remembers else None
         controls: list[list[float]] = self._decide(np.array(rows), memory).tolist()
         for number, (steering, pedal) in enumerate(controls):
             if not math.isfinite(steering + pedal):
                 problem = f"The readings of row {number} overflow the driver. Check their units."
                 raise Refusal("InvalidValue", problem)
         if memory is not None:
-            self._memories.keep(visits, memory)
+            self._memories.keep(cars, memory)
         return controls
 
     def _decide(

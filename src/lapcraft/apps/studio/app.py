@@ -11,9 +11,9 @@ from uvicorn import Server
 from lapcraft.apps.serve.server import make_server
 from lapcraft.apps.studio import limits
 from lapcraft.apps.studio.connection import Connection
+from lapcraft.apps.studio.file_routes import file_routes
 from lapcraft.apps.studio.guard import StudioGuard
 from lapcraft.apps.studio.studio import Studio
-from lapcraft.apps.studio.transfers import file_routes
 from lapcraft.io.errors import InputError
 
 _PACKAGE = Path(__file__).parents[2]

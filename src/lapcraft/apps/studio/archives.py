@@ -17,7 +17,7 @@ from lapcraft.learn.runs.folder import RunFolder
 
 
 def zipped(folder: Path) -> bytes:
-    """Its plain files, and none that is hidden or behind a link."""
+    """A zip of a run's plain files, with none that is hidden or behind a link."""
     if not (RunFolder(folder).holds_run() or RunFolder(folder).holds_imitation()):
         raise InputError(f"{folder} is a folder, and holds no run. Name a file.", code="not_found")
     packed, size = io.BytesIO(), 0
@@ -34,7 +34,7 @@ def zipped(folder: Path) -> bytes:
 
 
 def unzip_run(library: Library, given: PureWindowsPath, data: BinaryIO) -> Path:
-    """Into a new folder under `runs/`, which appears whole or not at all."""
+    """Unzip into a new folder under `runs/`, which appears whole or not at all."""
     with tempfile.TemporaryDirectory(prefix=".", dir=library.folder) as scratch:
         top = Path(scratch, "run")
         try:

@@ -64,7 +64,7 @@ class Connection:
         try:
             message = FROM_PAGE.validate_json(text)
         except ValidationError:
-            return self._complain(None, "The page sent something unexpected. Reload it.")
+            return self._send_error(None, "The page sent something unexpected. Reload it.")
         if isinstance(message, Ack):
             return self._outbox.acknowledge()
         try:
@@ -77,7 +77,7 @@ class Connection:
                 outcome = (await self._room(message.room)).submit(message.command, message.args)
                 outcome.add_done_callback(partial(self._answer, message))
         except Exception as error:
-            self._complain(getattr(message, "id", None), self._studio.context.explain(error))
+            self._send_error(getattr(message, "id", None), self._studio.context.explain(error))
 
     async def _room(self, name: str) -> Room:
         rooms = self._studio.rooms
@@ -89,9 +89,9 @@ class Connection:
             if ask.id is not None:
                 self._outbox.put(encode(Reply(id=ask.id, value=value)))
         except Exception as error:
-            self._complain(ask.id, self._studio.context.explain(error))
+            self._send_error(ask.id, self._studio.context.explain(error))
 
-    def _complain(self, number: int | None, text: str) -> None:
+    def _send_error(self, number: int | None, text: str) -> None:
         if number is None:
             self._outbox.put(encode(Notice(room=STUDIO, level="error", text=text)))
         else:

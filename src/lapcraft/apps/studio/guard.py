@@ -9,9 +9,9 @@ from collections.abc import Container
 from urllib.parse import parse_qs
 
 from starlette.responses import PlainTextResponse, RedirectResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lapcraft.apps.serve.guard import is_local
+from lapcraft.apps.serve.guard import is_local, with_headers
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -29,7 +29,7 @@ _NO_TOKEN = (
     "Open the whole address that “lapcraft studio” printed."
 )
 _UNTRUSTED_PAGE = "/report"
-"""It may hold anyone's script, which can read its own address and referrer."""
+"""A run's report may hold anyone's script, which can read its own address and referrer."""
 
 
 class StudioGuard:
@@ -40,21 +40,16 @@ class StudioGuard:
         self._app, self._token, self._public = app, token, public
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = {**_HEADERS, **dict(message["headers"])}
-                message = {**message, "headers": list(headers.items())}
-            await send(message)
-
+        send = with_headers(send, _HEADERS)
         headers = {key: value.decode("latin-1") for key, value in scope["headers"]}
         problem = _foreign(headers)
         app = None if problem else self._admit(scope, headers.get(b"referer", ""))
         if app is not None:
-            await app(scope, receive, with_headers)
+            await app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
-            await PlainTextResponse(problem or _NO_TOKEN, 403)(scope, receive, with_headers)
+            await PlainTextResponse(problem or _NO_TOKEN, 403)(scope, receive, send)
 
     def _admit(self, scope: Scope, referer: str) -> ASGIApp | None:
         path, query = scope["path"], scope["query_string"].decode("latin-1")

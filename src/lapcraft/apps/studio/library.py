@@ -7,8 +7,9 @@ from concurrent.futures import Future
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from lapcraft.apps.studio.catalogue import UPLOADS, Catalogue, Kind, builtins, scan
-from lapcraft.apps.studio.uploads import Unread
+from lapcraft.apps.studio.catalogue import UPLOADS, Catalogue, builtins, name_in, scan
+from lapcraft.apps.studio.file_kinds import Kind
+from lapcraft.apps.studio.unread_uploads import UnreadUploads
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.files import check_inside, fenced
 
@@ -25,7 +26,7 @@ T = TypeVar("T")
 
 
 class LiveRun(Protocol):
-    """A training of this studio, whose folder is behind it and cannot be moved under it."""
+    """A run that is training. Its folder may be out of date, and is locked against moves."""
 
     def holds(self, path: Path) -> bool: ...
 
@@ -35,7 +36,7 @@ class LiveRun(Protocol):
 
 
 class Library:
-    """Any thread may use it."""
+    """The built-ins and the working folder. Any thread may use it."""
 
     def __init__(
         self,
@@ -44,7 +45,7 @@ class Library:
         renamed: Callable[[str, str | None], None],
     ) -> None:
         self.folder, self._publish, self.renamed = folder, publish, renamed
-        self.unread = Unread(folder / UPLOADS)
+        self.unread = UnreadUploads(folder / UPLOADS)
         self.live_runs: set[LiveRun] = set()
         self._scanning, self._naming = threading.Lock(), threading.Lock()
         self._promised: set[Path] = set()
@@ -76,7 +77,7 @@ class Library:
         raise InputError(f'The working folder has no "{name}". Choose another.', code="not_found")
 
     def name_of(self, path: Path) -> str:
-        return path.relative_to(self.folder).as_posix()
+        return name_in(self.folder, path)
 
     def live_run(self, path: Path) -> LiveRun | None:
         """The training whose folder is this path, or holds this file."""
@@ -91,7 +92,7 @@ class Library:
         return run.reading(work).result() if run else work()
 
     def moving(self, path: Path, work: Callable[[], None]) -> None:
-        """Do `work`, which moves a path. A training that has it lets go meanwhile."""
+        """Do `work`, which moves a path. A run that is training there unlocks it meanwhile."""
         run = self.live_run(path)
         return run.moving(work).result() if run else work()
 
@@ -109,7 +110,7 @@ class Library:
             raise InputError(problem, code="not_found") from None
 
     def track(self, name: str, **options: Any) -> "Track":
-        """With `load_track`'s options."""
+        """The options are those of `load_track`."""
         from lapcraft.learn.recipes.load import shared_track
         from lapcraft.model.tracks.folders import pictures_of
 
@@ -126,35 +127,40 @@ class Library:
         with fenced(self.folder):
             return load_driver(self.source("drivers", name))
 
-    def new_path(self, shelf: str, wish: str, suffix: str = "") -> Path:
-        """An unused path in a subfolder such as "logs", named as near to `wish` as is safe."""
-        stem = safe_stem(wish)
+    def new_path(self, subfolder: str, wanted: str, suffix: str = "") -> Path:
+        """An unused path in a subfolder such as "logs", named as near to `wanted` as is safe."""
+        stem = safe_stem(wanted)
         with self._naming, fenced(self.folder):
-            check_inside(self.folder / shelf, writing=True)
-            path, number = self.folder / shelf / f"{stem}{suffix}", 1
+            check_inside(self.folder / subfolder, writing=True)
+            path, number = self.folder / subfolder / f"{stem}{suffix}", 1
             while path in self._promised or path.is_symlink() or path.exists():
                 number += 1
                 path = path.with_name(f"{stem}-{number}{suffix}")
             self._promised.add(path)
         return path
 
-    def save_track(self, track: "Track", wish: str | None = None) -> str:
+    def save_track(self, track: "Track", wanted: str | None = None) -> str:
         """Returns its name. Nothing is replaced."""
         from lapcraft.model.tracks.native import save_track
 
-        path = self.new_path("tracks", wish or track.name, ".json")
+        path = self.new_path("tracks", wanted or track.name, ".json")
         save_track(track, path)
         self.refresh()
         return self.name_of(path)
 
 
-def safe_stem(wish: str) -> str:
+def safe_stem(wanted: str) -> str:
     """A file's name, without its ending, that every system takes."""
-    stem = re.sub(r"[^\w-]+", "-", wish).strip("-")[:_LONGEST_STEM] or "untitled"
+    stem = re.sub(r"[^\w-]+", "-", wanted).strip("-")[:_LONGEST_STEM] or "untitled"
     return f"{stem}_" if _DEVICES.fullmatch(stem) else stem
+
+
+def as_argument(name: str) -> str:
+    """A name as a printed command gives it, so that it is not taken for a flag or a home folder."""
+    return f"./{name}" if name[0] in "-~" else name
 
 
 def renamed(name: str, old: str, new: str) -> str:
     """What a name becomes when `old`, which may be its folder, is renamed."""
     path = PurePosixPath(name)
-    return str(new / path.relative_to(old)) if path.is_relative_to(old) else name
+    return "/".join([new, *path.relative_to(old).parts]) if path.is_relative_to(old) else name

@@ -23,29 +23,29 @@ class Outbox:
         with self._lock:
             self._topics.pop(key, None)
             self._topics[key] = text
-            self._rouse()
+            self._wake_if_due()
 
     def put(self, text: str) -> None:
         with self._lock:
             self._texts.append(text)
-            self._rouse()
+            self._wake_if_due()
 
     def put_frame(self, room: str, frame: bytes) -> None:
         with self._lock:
             if room == self.room:
                 self._frame = frame
-                self._rouse()
+                self._wake_if_due()
 
     def look(self, room: str | None) -> None:
         with self._lock:
             self.room, self._frame, self._in_flight = room, None, False
             self._texts.append(encode(Looking(room=room)))
-            self._rouse()
+            self._wake_if_due()
 
     def acknowledge(self) -> None:
         with self._lock:
             self._in_flight = False
-            self._rouse()
+            self._wake_if_due()
 
     def take(self) -> list[str | bytes]:
         """Topics first, since a reply or a frame may rest on them."""
@@ -59,7 +59,7 @@ class Outbox:
             self._woken = False
             return taken
 
-    def _rouse(self) -> None:
+    def _wake_if_due(self) -> None:
         due = self._topics or self._texts or (self._frame is not None and not self._in_flight)
         if due and not self._woken:
             self._woken = True

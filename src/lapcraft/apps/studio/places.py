@@ -5,6 +5,7 @@ that the studio saves as `drivers/NAME.json` has its place in `drivers/tracks/NA
 """
 
 import contextlib
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -23,10 +24,10 @@ from lapcraft.model.tracks.track import Track
 
 class Place(NamedTuple):
     name: str | None
-    """Of the track in the library, if it is listed there."""
+    """The track's name in the library, if it is listed there."""
     track: Track
     boxes: tuple[Obstacle, ...]
-    """All that stand on it, in place of the track's own."""
+    """Every obstacle on the track. These replace the track's own."""
 
     @classmethod
     def named(cls, library: Library, name: str) -> Self:
@@ -53,7 +54,7 @@ def same_road(one: Track, other: Track) -> bool:
 
 
 def home_of(library: Library, driver: str) -> Place | None:
-    """None for a built-in driver, or a file from elsewhere."""
+    """The place that was saved with a driver. A built-in or a file from elsewhere has none."""
     path = Path(library.source("drivers", driver))
     if not path.is_absolute():
         return None
@@ -79,12 +80,14 @@ def _folder_of(driver: Path) -> RunFolder | None:
     return folder if folder.remembers_track_of(driver) else None
 
 
-def save_at(library: Library, driver: Driver, place: Place, wish: str) -> str:
+def save_at(library: Library, driver: Driver, place: Place, wanted: str) -> str:
     """Save a driver together with its place. Returns its name. Nothing is replaced."""
-    path = library.new_path("drivers", wish, ".json")
+    path = library.new_path("drivers", wanted, ".json")
+    while os.path.lexists(home := path.parent / "tracks" / path.name):
+        path = library.new_path("drivers", wanted, ".json")
     with fenced(library.folder), together(path):
         in_game(driver, [game_of(place.track)]).save(path)
-        save_track(place.with_boxes(), path.parent / "tracks" / path.name)
+        save_track(place.with_boxes(), home)
     library.refresh()
     return library.name_of(path)
 

@@ -38,7 +38,7 @@ class UnsavedWork(NamedTuple):
     what: str
     """Such as "your recording"."""
     save: Callable[[], str]
-    """Gives its name in the library."""
+    """Saves it, and returns its name in the library."""
 
 
 class Room:
@@ -54,7 +54,9 @@ class Room:
     def __init__(self, context: RoomContext, name: str) -> None:
         self.context, self.library, self.name = context, context.library, name
         self._work: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._live, name=THREAD_PREFIX + name, daemon=True)
+        self._thread = threading.Thread(
+            target=self._run_thread, name=THREAD_PREFIX + name, daemon=True
+        )
         self._job_labels: dict[Future[Any], str] = {}
         self._awaited_jobs: set[Future[Any]] = set()
         self._tick_failed = self._ending = False
@@ -93,18 +95,11 @@ class Room:
                 self.say_saved(work.what, work.save())
             except (InputError, OSError) as error:
                 self._unrescued.append(work)
-                self.say(f"Could not save {work.what}. {self.context.explain(error)}", "error")
+                self.notify(f"Could not save {work.what}. {self.context.explain(error)}", "error")
 
     def say_saved(self, what: str, name: str) -> None:
         """From any thread."""
-        self.say(f"Saved {what} as {name}.", "info")
-
-    def say(self, text: str, level: Level) -> None:
-        """As `notify`; but while the server stops there is no page, only the terminal."""
-        if self._ending:
-            _log.warning("%s", text)
-        else:
-            self.notify(text, level)
+        self.notify(f"Saved {what} as {name}.")
 
     @property
     def watched(self) -> bool:
@@ -124,7 +119,11 @@ class Room:
         self.context.board.show(self.name, frame)
 
     def notify(self, text: str, level: Level = "info") -> None:
-        self.context.board.notify(self.name, text, level)
+        """Tell the pages; or the terminal, while the server stops and has none."""
+        if self._ending:
+            _log.warning("%s", text)
+        else:
+            self.context.board.notify(self.name, text, level)
 
     def soon(self, work: Callable[[], object]) -> None:
         """From any thread: run `work` on the room's."""
@@ -186,7 +185,7 @@ class Room:
         self._thread.start()
 
     def wake(self) -> None:
-        """Who is looking has changed."""
+        """Make the thread notice that a page has begun or ceased to look."""
         self.soon(lambda: None)
 
     def end(self) -> threading.Thread:
@@ -210,11 +209,11 @@ class Room:
         try:
             work()
         except Exception as error:
-            self.say(self.context.explain(error), "error")
+            self.notify(self.context.explain(error), "error")
             return False
         return True
 
-    def _live(self) -> None:
+    def _run_thread(self) -> None:
         with fenced(self.library.folder):
             self._attempt(self.opened)
             self._serve()

@@ -12,11 +12,11 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from lapcraft.apps.studio.commands import arguments_of, commands_of
+from lapcraft.apps.studio.file_routes import Uploaded
 from lapcraft.apps.studio.messages import STUDIO, FromPage, ToPage
 from lapcraft.apps.studio.room import topics_of
 from lapcraft.apps.studio.rooms import ROOMS, room_class
 from lapcraft.apps.studio.studio import TOPICS
-from lapcraft.apps.studio.transfers import Uploaded
 from lapcraft.io.files import write_text
 
 _PAGE = Path(__file__).with_name("page")

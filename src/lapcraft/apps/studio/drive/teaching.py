@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 
 from lapcraft.apps.studio.drive.topics import TaughtModel, TeachingResult
+from lapcraft.apps.studio.file_routes import report_url
 from lapcraft.apps.studio.library import Library
-from lapcraft.apps.studio.transfers import report_url
 from lapcraft.io.extras import install_line
 from lapcraft.io.shell import command_line
 from lapcraft.learn.imitation.imitate import imitate

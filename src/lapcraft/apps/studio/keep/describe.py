@@ -6,12 +6,13 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from lapcraft.apps.studio.catalogue import Kind
+from lapcraft.apps.studio.file_kinds import Kind
+from lapcraft.apps.studio.file_routes import export_url, file_url, report_url, target_url
 from lapcraft.apps.studio.keep.card import Card, Thumbnail
 from lapcraft.apps.studio.keep.pictures import car_picture, curve_of, run_picture, walls_of
-from lapcraft.apps.studio.library import Library
+from lapcraft.apps.studio.library import Library, as_argument
 from lapcraft.apps.studio.places import Place, home_flags, home_of
-from lapcraft.apps.studio.transfers import export_url, file_url, report_url, target_url
+from lapcraft.exports.targets import TARGETS
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_text
 from lapcraft.io.shell import command_line
@@ -28,6 +29,14 @@ from lapcraft.model.tracks.folders import track_files
 
 _LARGEST_LOG_BYTES = 16 * 2**20
 """A larger one is not read just for its card."""
+_TARGET_LABELS = {
+    "gdscript": "GDScript",
+    "csharp": "C#",
+    "js": "JavaScript",
+    "onnx": "ONNX",
+    "html": "Web page",
+}
+"""A target that is not listed here is offered under its own name."""
 
 
 def describe(library: Library, kind: Kind, name: str) -> Card:
@@ -49,8 +58,8 @@ def _run(library: Library, name: str) -> Card:
     generations, lap = len(history["best_score"]), f"{laps[0]:.2f} s" if laps else None
     drives = (folder / DRIVER_FILE).is_file()
     parts = {"Driver": DRIVER_FILE, "History": HISTORY_FILE}
-    commands = {"Go on with it": _line("train", name, "--resume", "--seconds", "60")}
-    commands |= {"Repeat it": _line("train", name)}
+    commands = {"Go on with it": _line("train", as_argument(name), "--resume", "--seconds", "60")}
+    commands |= {"Repeat it": _line("train", as_argument(name))}
     return Card(
         caption=f"{_count(generations, 'generation')} · {lap or 'no lap yet'}",
         picture=run_picture(job.tracks[0], history["best_score"]),
@@ -65,7 +74,7 @@ def _run(library: Library, name: str) -> Card:
         | {key: file_url(f"{name}/{n}") for key, n in parts.items() if (folder / n).is_file()},
         exports=_exports(name, job.recipe) if drives else {},
         report=_report(library, name),
-        commands=commands | ({"Race it": _line("race", name)} if drives else {}),
+        commands=commands | ({"Race it": _line("race", as_argument(name))} if drives else {}),
         drives=drives,
     )
 
@@ -87,21 +96,21 @@ def _driver(library: Library, name: str) -> Card:
     home, where = home_of(library, name), home_flags(library, name) or []
     if not where and not home and not builtin_name(name):
         where = ["--track", DEFAULT_TRACK]
-    commands = {"Race it": _line("race", name, *where)} if driver.has_car else {}
+    commands = {"Race it": _line("race", as_argument(name), *where)} if driver.has_car else {}
     rays = _count(sum(len(fan.angles_in_use_deg) for fan in driver.car.rays), "ray")
     return Card(
         caption=f"{driver.driver.kind.capitalize()} · {rays if driver.has_car else 'no car'}",
         picture=car_picture(driver.car) if driver.has_car else Thumbnail(),
-        facts=_driver_facts(driver) | ({"Track": _describe(home)} if home else {}),
+        facts=_driver_facts(driver) | ({"Track": _place_text(home)} if home else {}),
         downloads={"Driver": export_url("driver.json", name)},
         exports=_exports(name, driver),
         report=_report(library, name) or _report(library, beside),
-        commands=commands | {"Serve it": _line("serve", name)},
+        commands=commands | {"Serve it": _line("serve", as_argument(name))},
         drives=driver.has_car,
     )
 
 
-def _describe(place: Place) -> str:
+def _place_text(place: Place) -> str:
     count = len(place.boxes)
     return place.track.name + f", with {count} box{'es' * (count > 1)}" * bool(count)
 
@@ -116,9 +125,12 @@ def _report(library: Library, name: str) -> str | None:
 
 
 def _exports(name: str, driver: Driver) -> dict[str, str]:
-    labels = {"gdscript": "GDScript", "csharp": "C#", "js": "JavaScript", "onnx": "ONNX"}
-    labels |= {"html": "Web page"} if driver.has_car else {}
-    return {label: target_url(to, name) for to, label in labels.items()}
+    """A target that takes a track drives there, and so needs a car."""
+    return {
+        _TARGET_LABELS.get(to, to): target_url(to, name)
+        for to, target in TARGETS.items()
+        if driver.has_car or "track" not in target.takes
+    }
 
 
 def _driver_facts(driver: Driver) -> dict[str, str]:
@@ -139,7 +151,7 @@ def _track(library: Library, name: str) -> Card:
         picture=Thumbnail(walls=walls_of(track)),
         facts={"Name": track.name, "Length": length, "Narrowest": f"{track.width_min_m:.3g} m"},
         downloads=forms | original,
-        commands={"Train on it": _line("train", "--track", name)},
+        commands={"Train on it": _line("train", "--track", as_argument(name))},
     )
 
 
@@ -156,7 +168,7 @@ def _recipe(library: Library, name: str) -> Card:
         picture=Thumbnail(walls=walls_of(track)),
         facts={"Track": _among(track.name, len(entries))},
         downloads={"TOML": export_url("recipe.toml", name)} | own_file(library, name, "TOML"),
-        commands={"Train with it": _line("train", name)},
+        commands={"Train with it": _line("train", as_argument(name))},
     )
 
 
@@ -168,7 +180,7 @@ def _log(library: Library, name: str) -> Card:
         caption=size,
         facts={"Size": size},
         downloads=own_file(library, name, "Log") | notes,
-        commands={"Learn from it": _line("imitate", name)},
+        commands={"Learn from it": _line("imitate", as_argument(name))},
     )
     if path.stat().st_size <= _LARGEST_LOG_BYTES:
         log = read_log(path)
@@ -190,10 +202,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _line(command: str, *words: str) -> str:
-    """A name that begins with a dash must not pass for a flag."""
-    flags = ("--resume", "--seconds", "--track")
-    safe = (f"./{each}" if each[0] in "-~" and each not in flags else each for each in words)
-    return command_line("lapcraft", command, *safe)
+    return command_line("lapcraft", command, *words)
 
 
 _DESCRIBERS: dict[Kind, Callable[[Library, str], Card]] = {

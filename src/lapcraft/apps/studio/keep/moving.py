@@ -21,18 +21,18 @@ class Move(NamedTuple):
     new: Path
 
 
-def rename(library: Library, name: str, wish: str) -> str:
+def rename(library: Library, name: str, wanted: str) -> str:
     """Returns its new name. It stays in its folder, and keeps its ending."""
     old = _movable(library, name)
     suffix = "" if old.is_dir() else old.suffix
-    new = old.with_name(safe_stem(wish.strip().removesuffix(suffix)) + suffix)
+    new = old.with_name(safe_stem(wanted.strip().removesuffix(suffix)) + suffix)
     if new != old:
         moves = [Move(old, new)]
         if notes := _notes_of(old):
             moves.append(Move(notes, notes_path(new)))
         if home := home_file(library.folder, old):
             moves.append(Move(home, home.with_name(new.name)))
-        make(library, moves)
+        move_all(library, moves)
         library.renamed(name, library.name_of(new))
     return library.name_of(new)
 
@@ -41,14 +41,15 @@ def delete(library: Library, name: str) -> list[Move]:
     """Into a folder of its own in the trash. Returns the moves that would undo that."""
     old = _movable(library, name)
     parts = [old, _notes_of(old), home_file(library.folder, old), *pictures_of(old)]
-    bin_ = library.new_path(TRASH, old.stem)
-    moves = [Move(part, bin_ / library.name_of(part)) for part in parts if part]
-    make(library, moves)
+    trash = library.new_path(TRASH, old.stem)
+    moves = [Move(part, trash / library.name_of(part)) for part in parts if part]
+    move_all(library, moves)
     library.renamed(name, None)
     return [Move(move.new, move.old) for move in moves]
 
 
-def make(library: Library, moves: list[Move]) -> None:
+def move_all(library: Library, moves: list[Move]) -> None:
+    """The first is the thing itself, and the rest belong to it. All are checked before any."""
     for old, new in moves:
         check_inside(new, writing=True)
         # Where the disk ignores case, a name that differs only in that is the same file's.
@@ -69,7 +70,7 @@ def make(library: Library, moves: list[Move]) -> None:
 def _movable(library: Library, name: str) -> Path:
     path = library.path(name)
     if path.is_dir() and not RunFolder(path).holds_run():
-        raise InputError(f"{name} is a folder, and holds no run. Choose something on the shelves.")
+        raise InputError(f"{name} is a folder, and holds no run. Choose something from the list.")
     return path
 
 

@@ -6,14 +6,14 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from lapcraft.apps.studio.catalogue import Kind
 from lapcraft.apps.studio.context import Destination
+from lapcraft.apps.studio.file_kinds import Kind
+from lapcraft.apps.studio.file_routes import Uploaded
 from lapcraft.apps.studio.keep import moving
 from lapcraft.apps.studio.keep.card import Card
 from lapcraft.apps.studio.keep.describe import describe, own_file
 from lapcraft.apps.studio.places import home_of
 from lapcraft.apps.studio.room import Room, command
-from lapcraft.apps.studio.transfers import Uploaded
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.folders import pictures_of
 
@@ -32,7 +32,7 @@ class KeepRoom(Room):
         self._undoing: list[list[moving.Move]] = []
 
     def tick(self, elapsed_s: float) -> None:
-        """What the command line writes appears by itself."""
+        """The folder is scanned again, so that what the command line writes appears by itself."""
         self._unscanned_s += elapsed_s
         if self._unscanned_s >= _RESCAN_S:
             self._unscanned_s = 0.0
@@ -52,7 +52,7 @@ class KeepRoom(Room):
 
     @command
     def admit(self, uploads: Annotated[list[Uploaded], Field(max_length=1000)]) -> list[Uploaded]:
-        """Shelve those that can be read, and say why each other is refused."""
+        """Add those that can be read to the library, and say why each other is refused."""
         library, admitted = self.library, []
         pictures = {each for upload in uploads for each in pictures_of(library.path(upload.name))}
         for upload in uploads:
@@ -88,7 +88,7 @@ class KeepRoom(Room):
     def undelete(self) -> None:
         if self._undoing:
             try:
-                moving.make(self.library, self._undoing.pop())
+                moving.move_all(self.library, self._undoing.pop())
             finally:
                 self._publish_deleted()
 

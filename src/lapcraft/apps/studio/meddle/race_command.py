@@ -2,6 +2,7 @@
 
 import json
 
+from lapcraft.apps.studio.library import as_argument
 from lapcraft.apps.studio.meddle.tuning import Tuning
 from lapcraft.io.settings import Document, flattened
 from lapcraft.io.shell import command_line
@@ -18,7 +19,7 @@ def race_command(driver: str, where: list[str] | None, tuning: Tuning) -> str | 
     if where is None:
         return None
     before, after = _settings(tuning.original), _settings(tuning.driver)
-    words = ["lapcraft", "race", driver, *where]
+    words = ["lapcraft", "race", as_argument(driver), *where[:1], *map(as_argument, where[1:])]
     for key, value in after.items():
         if value != before.get(key):
             words += ["--set", f"{key}={json.dumps(value, separators=(',', ':'))}"]

@@ -12,13 +12,13 @@ from lapcraft.apps.studio.tracks.draft import (
     DrawingProblem,
     Grip,
     Handle,
-    check_room,
+    check_limit,
     pair,
     unbuilt,
 )
 from lapcraft.apps.studio.tracks.problems import road_problems, turns_back
-from lapcraft.apps.studio.tracks.routing import CELLS, Floor
-from lapcraft.apps.studio.tracks.wording import without_flags
+from lapcraft.apps.studio.tracks.routing import CELLS, FreeSpace
+from lapcraft.apps.studio.wording import without_flags
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.geometry import (
     along_route_m,
@@ -121,11 +121,11 @@ class ArenaDraft:
         if len(self.waypoints) < 1 + self.closed:
             return unbuilt("Add waypoints, in the order that cars are to pass them.")
         places = np.vstack([self.starts[0][:2], self.waypoints])
-        floor, problems = self._floor(walls)
+        space, problems = self._free_space(walls)
         if (route := self._kept_route(walls)) is None:
             if problems:
                 return Built(None, problems)
-            route = floor.route(places, self.closed)
+            route = space.route(places, self.closed)
         rest = self.frame, self.waypoints, self.obstacles, self.paths
         track = Track(name, walls, route, self.starts, (), (), *rest)
         try:
@@ -144,14 +144,14 @@ class ArenaDraft:
             return None
         return measured_route(old.points, old.closed, walls, old.levels)
 
-    def _floor(self, walls: tuple[Wall, ...]) -> tuple[Floor, tuple[DrawingProblem, ...]]:
-        """The floor, and the starts and waypoints that are cut off from the rest."""
+    def _free_space(self, walls: tuple[Wall, ...]) -> tuple[FreeSpace, tuple[DrawingProblem, ...]]:
+        """The free space, and the starts and waypoints that are cut off from the rest."""
         places = np.vstack([np.array(self.starts)[:, :2], self.waypoints])
         for cells in (CELLS, _FINE_CELLS):
-            floor = Floor(walls, places, cells)
-            regions = np.array([floor.region(place) for place in places])
+            space = FreeSpace(walls, places, cells)
+            regions = np.array([space.region(place) for place in places])
             if regions.all() and not np.ptp(regions):
-                return floor, ()
+                return space, ()
         main = np.bincount(regions, regions > 0).argmax()
         problems = []
         for index in np.flatnonzero((regions != main) | (regions == 0)).tolist():
@@ -168,7 +168,7 @@ class ArenaDraft:
                     fault="start" if is_start else "unreachable", text=text, at=at, fatal=True
                 )
             )
-        return floor, tuple(problems)
+        return space, tuple(problems)
 
     def moved(self, grip: Grip, to: Floats) -> Self:
         if grip.part == "corner":
@@ -189,7 +189,7 @@ class ArenaDraft:
 
     def with_wall_to(self, at: Floats, pixel_m: float, after: Grip | None) -> tuple[Self, Grip]:
         """Extends a wall whose last corner is `after`, or else begins one."""
-        check_room(sum(map(len, self.walls)) + 1, MAX_CORNERS, "corners")
+        check_limit(sum(map(len, self.walls)) + 1, MAX_CORNERS, "corners")
         if after and after.part == "corner" and after.within == len(self.walls[after.number]) - 1:
             wall = self.walls[after.number]
             shuts = len(wall) > 2 and norm(at - wall[0]) < _NEAR_PX * pixel_m
@@ -203,7 +203,7 @@ class ArenaDraft:
 
     def with_corner(self, at: Floats, pixel_m: float) -> tuple[Self, Grip]:
         """In the wall that passes there."""
-        check_room(sum(map(len, self.walls)) + 1, MAX_CORNERS, "corners")
+        check_limit(sum(map(len, self.walls)) + 1, MAX_CORNERS, "corners")
         for number, wall in enumerate(self.walls):
             gaps_m = shapely.distance(shapely.Point(at), lines(segments(wall)))
             if gaps_m.min(initial=np.inf) < _NEAR_PX * pixel_m:
@@ -214,7 +214,7 @@ class ArenaDraft:
 
     def with_waypoint(self, at: Floats, route: Route | None) -> tuple[Self, Grip]:
         """Between two others if it is on the `route` from one to the next, or else last."""
-        check_room(len(self.waypoints) + 1, MAX_WAYPOINTS, "waypoints")
+        check_limit(len(self.waypoints) + 1, MAX_WAYPOINTS, "waypoints")
         number = len(self.waypoints)
         if route is not None:
             along_m = along_route_m(route, np.vstack([self.waypoints, at]))
@@ -231,7 +231,7 @@ class ArenaDraft:
 
     def with_start(self, at: Floats, route: Route | None) -> tuple[Self, Grip]:
         """Facing along the route."""
-        check_room(len(self.starts) + 1, MAX_STARTS, "starts")
+        check_limit(len(self.starts) + 1, MAX_STARTS, "starts")
         heading = 0.0
         if route is not None:
             along_m = along_route_m(route, at) + np.array([-1, 1]) * route.length_m / 200
@@ -245,7 +245,7 @@ class ArenaDraft:
         wall = _straightened(stroke, _STRAIGHTENING_PX * pixel_m)
         if len(wall) > 3 and norm(wall[-1] - wall[0]) < 3 * _NEAR_PX * pixel_m:
             wall[-1] = wall[0]
-        check_room(sum(map(len, self.walls)) + len(wall), MAX_CORNERS, "corners")
+        check_limit(sum(map(len, self.walls)) + len(wall), MAX_CORNERS, "corners")
         return replace(self, walls=(*self.walls, wall))
 
     def without(self, grip: Grip) -> Self:

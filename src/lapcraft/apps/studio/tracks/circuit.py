@@ -9,9 +9,9 @@ import shapely
 from numpy.typing import NDArray
 
 from lapcraft.apps.studio.tracks import curve
-from lapcraft.apps.studio.tracks.draft import Built, Grip, Handle, check_room, pair, unbuilt
+from lapcraft.apps.studio.tracks.draft import Built, Grip, Handle, check_limit, pair, unbuilt
 from lapcraft.apps.studio.tracks.problems import road_problems
-from lapcraft.apps.studio.tracks.wording import without_flags
+from lapcraft.apps.studio.wording import without_flags
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.centre_line import track_from_line
 from lapcraft.model.tracks.geometry import (
@@ -121,7 +121,7 @@ class CircuitDraft:
 
     def with_point(self, at: Floats) -> tuple[Self, Grip]:
         """The point goes where the road is nearest, or on the end of an open road."""
-        check_room(len(self.rows) + 1, MAX_POINTS, "points")
+        check_limit(len(self.rows) + 1, MAX_POINTS, "points")
         number, width_m = len(self.rows), self.width_m
         if number >= 3:
             line, span = self._curve
@@ -188,7 +188,7 @@ class CircuitDraft:
             )
         onward = to_last_m < to_first_m
         rows = np.vstack([self.rows, stretch[1:]] if onward else [stretch[:0:-1], self.rows])
-        check_room(len(rows), MAX_POINTS, "points")
+        check_limit(len(rows), MAX_POINTS, "points")
         return replace(self, rows=rows)
 
     def _spliced(self, stretch: Floats, first: int, last: int) -> Self:
@@ -210,7 +210,7 @@ class CircuitDraft:
             rows = np.vstack([self.rows[before], stretch, self.rows[after]])
         else:
             rows = np.vstack([self.rows[clear & (numbers > last) & (numbers <= first)], stretch])
-        check_room(len(rows), MAX_POINTS, "points")
+        check_limit(len(rows), MAX_POINTS, "points")
         return replace(self, rows=rows)
 
 

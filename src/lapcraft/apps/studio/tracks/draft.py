@@ -51,13 +51,15 @@ class Built:
 
 
 def unbuilt(text: str) -> Built:
+    """No track, for this reason."""
     return Built(None, (DrawingProblem(fault="other", text=text, fatal=True),))
 
 
 def pair(point: Floats) -> tuple[float, float]:
+    """A point as the page is sent it."""
     return round(float(point[0]), 4), round(float(point[1]), 4)
 
 
-def check_room(count: int, most: int, things: str) -> None:
+def check_limit(count: int, most: int, things: str) -> None:
     if count > most:
         raise InputError(f"A drawing holds {most:,} {things} at most. Delete some first.")

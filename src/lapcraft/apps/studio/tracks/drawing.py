@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from lapcraft.apps.studio.tracks.arena import ArenaDraft
 from lapcraft.apps.studio.tracks.circuit import CircuitDraft
 from lapcraft.apps.studio.tracks.draft import Built, DrawingProblem, Handle, pair
-from lapcraft.apps.studio.tracks.dropped import FileDraft, Guess
+from lapcraft.apps.studio.tracks.file_draft import FileDraft, Guess
 from lapcraft.apps.studio.tracks.problems import car_for
 from lapcraft.view.web.scene import origin_of, scene_data
 
@@ -24,7 +24,7 @@ class EditorState:
     draft: Draft
     name: str
     number: int
-    """Changes when the page should aim its camera afresh."""
+    """The page is sent this as `Drawing.sheet`."""
     edited: bool = False
     saved_as: str | None = None
     resumes: str | None = None
@@ -42,7 +42,7 @@ class EditorState:
         return bool(self.built.track if isinstance(self.draft, FileDraft) else self.draft.handles())
 
     @property
-    def obstacle(self) -> str | None:
+    def fatal_problem(self) -> str | None:
         """Why it cannot be saved."""
         return next((problem.text for problem in self.built.problems if problem.fatal), None)
 
@@ -66,6 +66,7 @@ class Drawing(BaseModel):
     kind: Literal["circuit", "arena", "file"]
     name: str
     sheet: int
+    """This changes when another track is opened, and the page then aims its camera afresh."""
     bounds: tuple[tuple[float, float], tuple[float, float]]
     problems: list[DrawingProblem]
     can_undo: bool
@@ -84,8 +85,8 @@ class Drawing(BaseModel):
     file: FileRead | None = None
 
 
-def drawing_of(sheet: EditorState, *, can_undo: bool, can_redo: bool) -> Drawing:
-    draft, track = sheet.draft, sheet.built.track
+def drawing_of(state: EditorState, *, can_undo: bool, can_redo: bool) -> Drawing:
+    draft, track = state.draft, state.built.track
     parts: dict[str, Any] = {}
     if isinstance(draft, FileDraft):
         parts |= {"kind": "file", "file": FileRead.model_validate(draft, from_attributes=True)}
@@ -105,12 +106,12 @@ def drawing_of(sheet: EditorState, *, can_undo: bool, can_redo: bool) -> Drawing
     if not len(places) or np.ptp(places, axis=0).max() < 1:
         places = _BLANK_SHEET_M
     return Drawing(
-        name=sheet.name,
-        sheet=sheet.number,
+        name=state.name,
+        sheet=state.number,
         bounds=(pair(places.min(axis=0)), pair(places.max(axis=0))),
-        problems=sorted(sheet.built.problems, key=lambda problem: not problem.fatal),
+        problems=sorted(state.built.problems, key=lambda problem: not problem.fatal),
         can_undo=can_undo,
         can_redo=can_redo,
-        saved_as=sheet.saved_as,
+        saved_as=state.saved_as,
         **parts,
     )

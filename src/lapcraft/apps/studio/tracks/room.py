@@ -17,18 +17,19 @@ from lapcraft.apps.studio.room import Room, UnsavedWork, command
 from lapcraft.apps.studio.tracks import saved, unfinished
 from lapcraft.apps.studio.tracks.arena import ArenaDraft
 from lapcraft.apps.studio.tracks.circuit import CircuitDraft
+from lapcraft.apps.studio.tracks.corrections import typed_option
 from lapcraft.apps.studio.tracks.draft import Grip, Metres, Width
 from lapcraft.apps.studio.tracks.drawing import Draft, Drawing, EditorState, drawing_of
-from lapcraft.apps.studio.tracks.dropped import FileDraft, Upload, gather
+from lapcraft.apps.studio.tracks.file_draft import FileDraft, Upload, collect_uploads
 from lapcraft.apps.studio.tracks.history import UndoHistory
-from lapcraft.apps.studio.tracks.wording import typed_option, with_controls
+from lapcraft.apps.studio.wording import with_controls
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import remove
 from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.track import Track
 
-Place: TypeAlias = tuple[Metres, Metres]
+Point: TypeAlias = tuple[Metres, Metres]
 Pixel: TypeAlias = Annotated[float, Field(gt=0, le=1e5)]
 """The size of one of the screen's pixels, in metres."""
 Gesture: TypeAlias = Annotated[str, Field(max_length=64)] | None
@@ -46,25 +47,25 @@ class TracksRoom(Room):
     topics: ClassVar = {"drawing": Drawing, "unfinished": list[str]}
 
     def opened(self) -> None:
-        self._sheets = itertools.count()
+        self._numbers = itertools.count()
         self._latest_job: object = None
         first = CircuitDraft(np.array([(x, y, 16) for x, y in _FIRST_ROWS], np.float64))
-        self._history = UndoHistory(EditorState(first, _NEW_NAMES["circuit"], next(self._sheets)))
+        self._history = UndoHistory(EditorState(first, _NEW_NAMES["circuit"], next(self._numbers)))
         self.publish("unfinished", unfinished.names(self.library))
-        self._tell()
+        self._publish_drawing()
 
     def unsaved(self) -> Iterator[UnsavedWork]:
-        if (sheet := self._sheet).is_unsaved:
-            what = "corrected track" if isinstance(sheet.draft, FileDraft) else "drawing"
-            yield UnsavedWork(f"your {what}", partial(self._store, sheet))
+        if (state := self._state).is_unsaved:
+            what = "corrected track" if isinstance(state.draft, FileDraft) else "drawing"
+            yield UnsavedWork(f"your {what}", partial(self._store, state))
 
     def renamed(self, old: str, new: str | None) -> None:
-        for sheet in (*self._history.past, self._sheet, *self._history.future):
-            if sheet.saved_as == old:
-                sheet.saved_as, sheet.edited = new, False
-            if new and isinstance(sheet.draft, FileDraft) and sheet.draft.source == old:
-                sheet.draft = replace(sheet.draft, source=new)
-        self._tell()
+        for state in (*self._history.past, self._state, *self._history.future):
+            if state.saved_as == old:
+                state.saved_as, state.edited = new, False
+            if new and isinstance(state.draft, FileDraft) and state.draft.source == old:
+                state.draft = replace(state.draft, source=new)
+        self._publish_drawing()
 
     @command
     def new(self, kind: Literal["circuit", "arena"]) -> None:
@@ -108,7 +109,7 @@ class TracksRoom(Room):
     @command
     def resume(self, drawing: Name) -> None:
         """Open one of the unfinished drawings."""
-        if drawing != self._sheet.resumes:
+        if drawing != self._state.resumes:
             self._begin(*unfinished.read(self.library.path(drawing)), resumes=drawing)
 
     @command
@@ -116,20 +117,22 @@ class TracksRoom(Room):
         self, files: Annotated[list[Upload], Field(min_length=1, max_length=8)]
     ) -> Future[None]:
         """Open what was just uploaded: one file, or the two of a ROS map."""
-        draft = self._sheet.draft
+        draft = self._state.draft
         before = draft.source if isinstance(draft, FileDraft) else None
-        return self.edit(gather(self.library, files, before))
+        return self.edit(collect_uploads(self.library, files, before))
 
     @command
     def correct(
         self, option: Annotated[str, Field(max_length=20)], value: Name | None = None
     ) -> Future[None]:
         """Read the file again with one of `TrackOptions` as typed. With none, it is guessed."""
-        old, name = self._draft(FileDraft), self._sheet.name
+        old, name = self._draft(FileDraft), self._state.name
         if option not in TrackOptions.model_fields:
             raise InputError(f'No option is called "{option}".')
-        rival = {"scale": "length_m", "length_m": "scale"}.get(option) if value else None
-        options = {key: each for key, each in old.options.items() if key not in (option, rival)}
+        other_size = {"scale": "length_m", "length_m": "scale"}.get(option) if value else None
+        options = {
+            key: each for key, each in old.options.items() if key not in (option, other_size)
+        }
         if value and value.strip():
             options[option] = typed_option(option, value)
 
@@ -142,10 +145,10 @@ class TracksRoom(Room):
                 return FileDraft.unread(old.source, options, self._explain(error)), name
             return FileDraft.of(old.source, options, track), name
 
-        return self._begin_later("Reading the track", load, partial(self._go_on, edited=True))
+        return self._begin_later("Reading the track", load, partial(self._reopen, edited=True))
 
     @command
-    def point_out(self, option: Literal["start", "road"], at: Place) -> Future[None]:
+    def point_out(self, option: Literal["start", "road"], at: Point) -> Future[None]:
         """Correct an option to a place on the drawing."""
         frame = self._track().frame
         digits = max(round(2 + math.log10(abs(frame.scale[0]))), 0)  # To about a centimetre.
@@ -157,23 +160,23 @@ class TracksRoom(Room):
         """Edit the track by its points, or by its walls."""
         track = self._track()
         like = CircuitDraft.like if kind == "circuit" else ArenaDraft.like
-        then = partial(self._go_on, edited=self._sheet.is_unsaved)
+        then = partial(self._reopen, edited=self._state.is_unsaved)
         return self._begin_later("Tracing the track", lambda: (like(track), track.name), then)
 
     @command
-    def move(self, grip: Grip, to: Place, gesture: Gesture = None) -> None:
-        self._change(self._holding(grip).moved(grip, np.array(to)), gesture)
+    def move(self, grip: Grip, to: Point, gesture: Gesture = None) -> None:
+        self._change(self._draft_with(grip).moved(grip, np.array(to)), gesture)
 
     @command
     def add(
         self,
         part: Literal["point", "corner", "wall", "waypoint", "start"],
-        at: Place,
+        at: Point,
         pixel_m: Pixel = 1.0,
         after: Grip | None = None,
     ) -> Grip:
         """Returns what was added. A corner goes in a wall; a wall goes on from `after`."""
-        place, track = np.array(at), self._sheet.built.track
+        place, track = np.array(at), self._state.built.track
         draft: Draft
         if part == "point":
             draft, grip = self._draft(CircuitDraft).with_point(place)
@@ -181,7 +184,7 @@ class TracksRoom(Room):
             draft, grip = self._draft(ArenaDraft).with_corner(place, pixel_m)
         elif part == "wall":
             if after is not None:
-                self._holding(after)
+                self._draft_with(after)
             draft, grip = self._draft(ArenaDraft).with_wall_to(place, pixel_m, after)
         else:
             added = ArenaDraft.with_waypoint if part == "waypoint" else ArenaDraft.with_start
@@ -192,7 +195,7 @@ class TracksRoom(Room):
     @command
     def stroke(
         self,
-        points: Annotated[list[Place], Field(min_length=2, max_length=5000)],
+        points: Annotated[list[Point], Field(min_length=2, max_length=5000)],
         pixel_m: Pixel = 1.0,
     ) -> None:
         """A line drawn freehand: a circuit's road, or an arena's wall."""
@@ -203,13 +206,13 @@ class TracksRoom(Room):
         new = old.with_stroke(line, pixel_m)
         if isinstance(old, CircuitDraft) and len(old.rows) >= 3 and old.is_loop(line, pixel_m):
             self.rescue_work(self.unsaved())
-            self._push(EditorState(new, self._sheet.name, self._sheet.number, edited=True))
+            self._push(EditorState(new, self._state.name, self._state.number, edited=True))
         else:
             self._change(new)
 
     @command
     def remove(self, grip: Grip, whole_wall: bool = False) -> None:
-        draft = self._holding(grip)
+        draft = self._draft_with(grip)
         if whole_wall and grip.part == "corner":
             self._change(self._draft(ArenaDraft).without_wall(grip.number))
         else:
@@ -219,20 +222,20 @@ class TracksRoom(Room):
     def widen(self, width_m: Width, grip: Grip | None = None, gesture: Gesture = None) -> None:
         """At one point, or all along."""
         if grip is not None:
-            self._holding(grip)
+            self._draft_with(grip)
         self._change(
             self._draft(CircuitDraft).widened(width_m, grip.number if grip else None), gesture
         )
 
     @command
     def start_at(self, grip: Grip) -> None:
-        self._holding(grip)
+        self._draft_with(grip)
         self._change(self._draft(CircuitDraft).starting_at(grip))
 
     @command
     def reorder(self, grip: Grip, by: Literal[-1, 1]) -> Grip:
         """Have cars pass a waypoint earlier or later. Returns what it is called then."""
-        self._holding(grip)
+        self._draft_with(grip)
         arena, to = self._draft(ArenaDraft), grip.number + by
         if grip.part != "waypoint" or not 0 <= to < len(arena.waypoints):
             raise InputError(
@@ -257,68 +260,68 @@ class TracksRoom(Room):
     def rename(self, name: Annotated[str, Field(max_length=100)]) -> None:
         if not name.strip() or not name.isprintable():
             raise InputError("Give the track a name, on one line.")
-        if name.strip() != self._sheet.name:
-            self._push(replace(self._sheet, name=name.strip(), edited=True, saved_as=None))
+        if name.strip() != self._state.name:
+            self._push(replace(self._state, name=name.strip(), edited=True, saved_as=None))
 
     @command
     def undo(self) -> None:
         self._history.undo()
         self._latest_job = None
-        self._tell()
+        self._publish_drawing()
 
     @command
     def redo(self) -> None:
         self._history.redo()
         self._latest_job = None
-        self._tell()
+        self._publish_drawing()
 
     @command
     def save(self) -> str:
         """Returns its name in the library. An unchanged drawing is saved only once."""
-        sheet, library = self._sheet, self.library
-        if sheet.obstacle is not None:
-            raise InputError(f"The track is not ready. {sheet.obstacle}")
-        if sheet.saved_as and (library.folder / sheet.saved_as).is_file():
-            return sheet.saved_as
-        return self._store(sheet)
+        state, library = self._state, self.library
+        if state.fatal_problem is not None:
+            raise InputError(f"The track is not ready. {state.fatal_problem}")
+        if state.saved_as and (library.folder / state.saved_as).is_file():
+            return state.saved_as
+        return self._store(state)
 
-    def _store(self, sheet: EditorState) -> str:
-        library, draft, track = self.library, sheet.draft, sheet.built.track
-        if sheet.obstacle and not isinstance(draft, FileDraft):
-            sheet.saved_as = unfinished.save(library, draft, sheet.name)
+    def _store(self, state: EditorState) -> str:
+        library, draft, track = self.library, state.draft, state.built.track
+        if state.fatal_problem and not isinstance(draft, FileDraft):
+            state.saved_as = unfinished.save(library, draft, state.name)
         else:
             assert track
-            sheet.saved_as = saved.save(library, track, draft)
-        if sheet.resumes and sheet.resumes != sheet.saved_as:
-            remove(library.folder / sheet.resumes)
-        sheet.resumes = sheet.saved_as if sheet.saved_as.endswith(unfinished.SUFFIX) else None
+            state.saved_as = saved.save(library, track, draft)
+        if state.resumes and state.resumes != state.saved_as:
+            remove(library.folder / state.resumes)
+        state.resumes = state.saved_as if state.saved_as.endswith(unfinished.SUFFIX) else None
         self.publish("unfinished", unfinished.names(library))
-        self._tell()
-        return sheet.saved_as
+        self._publish_drawing()
+        return state.saved_as
 
     @property
-    def _sheet(self) -> EditorState:
+    def _state(self) -> EditorState:
         return self._history.now
 
     def _explain(self, error: InputError) -> str:
         return self.context.explain(InputError(with_controls(str(error))))
 
     def _track(self) -> Track:
-        if self._sheet.built.track is None:
-            raise InputError(f"The track is not ready. {self._sheet.obstacle}")
-        return self._sheet.built.track
+        if self._state.built.track is None:
+            raise InputError(f"The track is not ready. {self._state.fatal_problem}")
+        return self._state.built.track
 
     def _draft(self, kind: type[D]) -> D:
-        if not isinstance(draft := self._sheet.draft, kind):
+        if not isinstance(draft := self._state.draft, kind):
             raise InputError("That does not apply to this kind of drawing.")
         return draft
 
     def _editable(self) -> CircuitDraft | ArenaDraft:
-        if isinstance(draft := self._sheet.draft, FileDraft):
+        if isinstance(draft := self._state.draft, FileDraft):
             raise InputError("To change this track, choose Edit points or Edit walls.")
         return draft
 
-    def _holding(self, grip: Grip) -> CircuitDraft | ArenaDraft:
+    def _draft_with(self, grip: Grip) -> CircuitDraft | ArenaDraft:
         """The draft, if it has this grip; another page may have just deleted it."""
         draft = self._editable()
         named = grip.part, grip.number, grip.within
@@ -327,16 +330,16 @@ class TracksRoom(Room):
         return draft
 
     def _change(self, draft: Draft, gesture: str | None = None) -> None:
-        self._push(replace(self._sheet, draft=draft, edited=True, saved_as=None), gesture)
+        self._push(replace(self._state, draft=draft, edited=True, saved_as=None), gesture)
 
     def _begin(self, draft: Draft, name: str, resumes: str | None = None) -> None:
-        """Another track, for which the present one is put away."""
+        """Open another track, after saving any work on the present one."""
         self.rescue_work(self.unsaved())
-        self._push(EditorState(draft, name, next(self._sheets), resumes=resumes))
+        self._push(EditorState(draft, name, next(self._numbers), resumes=resumes))
 
-    def _go_on(self, draft: Draft, name: str, *, edited: bool) -> None:
-        """The same track, read or traced anew."""
-        self._push(EditorState(draft, name, next(self._sheets), edited))
+    def _reopen(self, draft: Draft, name: str, *, edited: bool) -> None:
+        """Show the same track, read or traced anew."""
+        self._push(EditorState(draft, name, next(self._numbers), edited))
 
     def _begin_later(
         self,
@@ -344,7 +347,7 @@ class TracksRoom(Room):
         make: Callable[[], tuple[Draft, str]],
         then: Callable[[Draft, str], None] | None = None,
     ) -> Future[None]:
-        """Whatever the user does meanwhile wins."""
+        """Make a draft on another thread. It is dropped if the user does anything meanwhile."""
         self._latest_job = mine = object()
 
         def begin(made: tuple[Draft, str]) -> None:
@@ -353,16 +356,16 @@ class TracksRoom(Room):
 
         return self.job(label, make, begin)
 
-    def _push(self, sheet: EditorState, gesture: str | None = None) -> None:
+    def _push(self, state: EditorState, gesture: str | None = None) -> None:
         # Drawn first, so that a state that cannot be drawn is never kept.
-        drawing = drawing_of(sheet, can_undo=True, can_redo=False)
-        self._history.push(sheet, gesture)
+        drawing = drawing_of(state, can_undo=True, can_redo=False)
+        self._history.push(state, gesture)
         self._latest_job = None
         self.publish("drawing", drawing)
 
-    def _tell(self) -> None:
+    def _publish_drawing(self) -> None:
         past, future = bool(self._history.past), bool(self._history.future)
-        self.publish("drawing", drawing_of(self._sheet, can_undo=past, can_redo=future))
+        self.publish("drawing", drawing_of(self._state, can_undo=past, can_redo=future))
 
 
 def _stem(name: str) -> str:

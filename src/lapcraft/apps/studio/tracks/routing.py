@@ -1,4 +1,7 @@
-"""A route through given places that keeps to the middle of the room between walls."""
+"""A route through an arena's waypoints, in their order, that keeps clear of its walls.
+
+`route_between_walls` in the tracks package finds a road where no waypoints say which way to go.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,15 +19,15 @@ from lapcraft.model.tracks.smoothing import blurred, resampled
 from lapcraft.model.tracks.track import Floats, Route, Wall
 
 CELLS = 240
-"""Along the longer side. A gap under about three cells wide counts as shut."""
+"""The grid's cells along its longer side. A gap under about three cells wide counts as shut."""
 
 _MOVES = np.array([(1, 0), (0, 1), (1, 1), (1, -1)])
 _RIM = 2
 _ROOMY_SHARE = 0.1
-"""Of the arena's size. Further from a wall than this, a route need not seek the middle."""
+"""Further from a wall than this share of the arena's size, a route need not seek the middle."""
 
 
-class Floor:
+class FreeSpace:
     """A grid over the walls and places, with each cell's distance from a wall."""
 
     def __init__(self, walls: Sequence[Wall], places: Floats, cells: int = CELLS) -> None:

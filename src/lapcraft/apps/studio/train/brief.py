@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from lapcraft.apps.studio.library import Library
+from lapcraft.apps.studio.library import Library, as_argument
 from lapcraft.apps.studio.train.sliders import TIME_LIMIT
 from lapcraft.io.settings import combined
 from lapcraft.io.shell import command_line
@@ -59,7 +59,10 @@ class Brief:
         return replace(self, settings=settings)
 
     def command(self) -> str:
-        words = [_name(self.recipe), *(["--track", _name(self.track)] if self.track else [])]
+        words = [
+            as_argument(self.recipe),
+            *(["--track", as_argument(self.track)] if self.track else []),
+        ]
         for key, value in self.settings.items():
             if key == "seed":
                 words += ["--seed", str(value)]
@@ -69,20 +72,15 @@ class Brief:
 
 
 def repeat_command(run: str) -> str:
-    return _train(f"{_name(run)}/recipe.toml")
+    return _train(f"{as_argument(run)}/recipe.toml")
 
 
 def resume_command(run: str) -> str:
-    return _train("--resume", "--out", _name(run), "--seconds", "20")
+    return _train("--resume", "--out", as_argument(run), "--seconds", "20")
 
 
 def _train(*words: str) -> str:
     return command_line("lapcraft", "train", *words)
-
-
-def _name(name: str) -> str:
-    """Not to be taken for a flag or a home folder."""
-    return f"./{name}" if name[0] in "-~" else name
 
 
 def _toml(value: Any) -> str:

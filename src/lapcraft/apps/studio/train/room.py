@@ -211,7 +211,7 @@ class TrainRoom(ShowRoom):
         self._trainer = None
 
     def _complain(self, error: Exception) -> None:
-        self.say(self.context.explain(error), "error")
+        self.notify(self.context.explain(error), "error")
 
     def _brief_now(self) -> Brief:
         at, wishes = self._running.state()

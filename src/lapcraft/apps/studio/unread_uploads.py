@@ -6,8 +6,8 @@ from pathlib import Path
 _Identity = tuple[int, int, int]
 
 
-class Unread:
-    """A file is known by what a rename leaves alone, since Tracks moves a map to its picture."""
+class UnreadUploads:
+    """Files are known by inode, size and time, since the Tracks room moves a ROS map's two."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -18,7 +18,7 @@ class Unread:
             self._files.add(identity)
 
     def accept(self, *paths: Path) -> bool:
-        """Whether any of them was unread."""
+        """Keep these files, which have now been read. Returns whether any had not been before."""
         found = self._files.intersection(map(_identity, paths))
         self._files -= found
         return bool(found)
@@ -27,7 +27,7 @@ class Unread:
         return bool(self._files) and isinstance(path, Path) and _identity(path) in self._files
 
     def remove_all(self) -> None:
-        """Each is only a copy of a file that the user has."""
+        """Delete them. Each is only a copy of a file that the user has."""
         for path in list(self._folder.rglob("*")) if self._files else ():
             if path in self:
                 with contextlib.suppress(OSError):

@@ -15,7 +15,7 @@ from lapcraft.apps.serve.refusals import Refusal, shown
 
 
 def reply(document: Any, status: int = 200) -> Response:
-    """Compact, and on one line."""
+    """A response of compact JSON, on one line."""
     return Response(to_json(document), status, media_type="application/json")
 
 

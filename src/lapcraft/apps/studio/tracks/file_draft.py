@@ -9,9 +9,10 @@ from pydantic import Field
 
 from lapcraft.apps.studio.catalogue import UPLOADS
 from lapcraft.apps.studio.library import Library
+from lapcraft.apps.studio.tracks.corrections import options_named
 from lapcraft.apps.studio.tracks.draft import Built, DrawingProblem, unbuilt
 from lapcraft.apps.studio.tracks.problems import road_problems
-from lapcraft.apps.studio.tracks.wording import options_named, with_controls, without_flags
+from lapcraft.apps.studio.wording import with_controls, without_flags
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import Schema
 from lapcraft.model.tracks.folders import MAP_SUFFIXES, PICTURE_SUFFIXES, picture_named_by
@@ -70,7 +71,7 @@ class FileDraft:
         return replace(self.built, track=track and replace(track, name=name))
 
 
-def gather(library: Library, uploads: Sequence[Upload], before: str | None) -> str:
+def collect_uploads(library: Library, uploads: Sequence[Upload], before: str | None) -> str:
     """The name of the track among files that were dropped together, or after the file `before`.
 
     A map names its picture, so the two get a folder to themselves, and their own names back.

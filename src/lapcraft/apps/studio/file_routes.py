@@ -1,13 +1,15 @@
-"""Files in and out of the working folder. A refusal is `{"error": {"code", "message"}}`."""
+"""The routes that take files in and out of the working folder, and their URLs.
+
+A refusal is `{"error": {"code", "message"}}`. Each route imports the engine only when it is used,
+so that the first page does not wait for it.
+"""
 
 import asyncio
 import io
-import json
-import tempfile
 import zipfile
 from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request
@@ -16,26 +18,22 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import FileResponse, HTMLResponse, Response
 
 from lapcraft.apps.studio import limits
-from lapcraft.apps.studio.catalogue import UPLOADS, Kind, kind_of, suffixes
+from lapcraft.apps.studio.catalogue import UPLOADS
+from lapcraft.apps.studio.file_kinds import Kind, kind_of, suffixes
 from lapcraft.apps.studio.library import Library
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import fenced, read_bytes, replacing
 
-if TYPE_CHECKING:
-    from lapcraft.model.drivers.driver import Driver
-    from lapcraft.model.tracks.track import Track
-
 Form = Literal["driver.json", "track.json", "track.csv", "recipe.toml"]
 
 _ZIP = ".zip"
-_OVALS_CAR_M = 4.7
 _OPAQUE = "application/octet-stream"
-"""So that a browser saves it, and never runs what is in it."""
+"""A browser saves a file of this type, and never runs what is in it."""
 _REPORT_POLICY = (
     "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline' data:; "
     "style-src 'unsafe-inline'; img-src data:; form-action 'none'; frame-ancestors 'none'"
 )
-"""A run may come from anyone, so its report is a stranger to the studio, with no network."""
+"""A run may come from anyone, so its report runs in a sandbox, with no network."""
 
 
 class Uploaded(BaseModel):
@@ -70,20 +68,24 @@ def file_routes(library: Library) -> APIRouter:
         path = library.path(name)
         if path.is_dir():
             return _attachment(library.reading(name, partial(zipped, path)), f"{path.name}.zip")
-        library.reading(name, lambda: None)
+        library.reading(name, lambda: None)  # A run that is training saves itself first.
         return FileResponse(path, filename=path.name, media_type=_OPAQUE)
 
     @router.get("/export/{form}")
     def export(form: Form, name: str) -> Response:
         """Anything in the library, built-ins included, in one of Lapcraft's formats."""
+        from lapcraft.apps.studio.downloads import in_own_format
+
         stem = Path(name).stem.replace(":", "-")
-        text = library.reading(name, partial(_exported, library, form, name))
+        text = library.reading(name, partial(in_own_format, library, form, name))
         return _attachment(text.encode(), stem + Path(form).suffix)
 
     @router.get("/driver-as/{to}")
     def driver_as(to: str, name: str) -> Response:
         """What `lapcraft export` writes by default. Several files come as a zip."""
-        files = library.reading(name, partial(_target_files, library, to, name))
+        from lapcraft.apps.studio.downloads import exported_files
+
+        files = library.reading(name, partial(exported_files, library, to, name))
         if len(files) == 1:
             ((file, data),) = files.items()
             return _attachment(data, file)
@@ -157,57 +159,6 @@ def _unknown(given: PureWindowsPath) -> InputError:
         f"{given.name} is not a track, driver, recipe, log or run. Those end in one of: {known}.",
         code="unknown_format",
     )
-
-
-def _exported(library: Library, form: Form, name: str) -> str:
-    from lapcraft.learn.recipes.builtin import FILES
-    from lapcraft.model.tracks.native import to_document
-    from lapcraft.model.tracks.readers import centre_line_csv
-
-    if form == "driver.json":
-        return json.dumps(library.driver(name).to_document(), indent=1) + "\n"
-    if form == "track.json":
-        return json.dumps(to_document(library.track(name))) + "\n"
-    if form == "track.csv":
-        return centre_line_csv.to_text(library.track(name))
-    if name not in FILES:
-        raise InputError(f'No built-in recipe is called "{name[:100]}".', code="not_found")
-    return FILES[name].read_text("utf-8")
-
-
-def _target_files(library: Library, to: str, name: str) -> dict[str, bytes]:
-    from lapcraft.apps.studio.places import home_of
-    from lapcraft.exports.targets import TARGETS, export
-    from lapcraft.learn.recipes.games import game_of, in_game
-
-    driver, track = library.driver(name), None
-    if to in TARGETS and "track" in TARGETS[to].takes and driver.has_car:
-        track = _track_of(library, name, driver)
-    elif not driver.car.game and (home := home_of(library, name)):
-        driver = in_game(driver, [game_of(home.track)])
-    with tempfile.TemporaryDirectory() as folder:
-        suffix = TARGETS[to].suffixes[0] if to in TARGETS else ""
-        title = _page_name(name) if to == "html" else None
-        out = Path(folder, (title or ("Driver" if to == "csharp" else "driver")) + suffix)
-        written = export(driver, to, out, name=title, track=track)
-        return {path.name: path.read_bytes() for path in written}
-
-
-def _page_name(name: str) -> str:
-    """So that a class's pages can be told apart. A run's driver goes by the run's name."""
-    path = Path(name)
-    return (path.stem == "driver" and path.parent.name) or path.stem
-
-
-def _track_of(library: Library, name: str, driver: "Driver") -> "Track":
-    """Its own, with its boxes; or else the oval, at the size of its car."""
-    from lapcraft.apps.studio.places import home_of
-
-    if home := home_of(library, name):
-        return home.with_boxes()
-    oval = library.track("oval")
-    share = driver.car.length_m / _OVALS_CAR_M
-    return oval if share > 0.5 else library.track("oval", length_m=share * oval.length_m)
 
 
 def _attachment(data: bytes, name: str) -> Response:

@@ -1,0 +1,58 @@
+"""Telling what a file holds from its name and a few of its bytes, without loading it."""
+
+import os
+import re
+from functools import cache, lru_cache
+from typing import BinaryIO, Literal
+
+Kind = Literal["tracks", "drivers", "recipes", "runs", "logs"]
+
+_SAMPLE_BYTES = 4096
+_TABLES = (".csv", ".tsv")
+_PERHAPS_TABLES = (".txt", ".dat")
+_NATIVE_KINDS: dict[str, Kind] = {"track": "tracks", "driver": "drivers"}
+_ONLY_TRACKS = (".gpx", ".geojson")
+_NATIVE = re.compile(r'"format"\s*:\s*"lapcraft-([\w-]+)"')
+_RECIPE = re.compile(
+    r"lapcraft-recipe|^\s*(?:(?:extends|tracks|generations|seconds)\s*="
+    r"|\[*(?:optimiser|genes|rules|driver|trials|tracks|car)[.\]])",
+    re.M,
+)
+_HEADING = re.compile(r"[A-Za-z][\w .()/-]{0,60}")
+
+
+def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
+    """None if it is nothing of ours. A picture, say, is a track only where one is `expected`."""
+    suffix = suffix.lower()
+    if suffix == ".toml":
+        return "recipes" if _RECIPE.search(_sample(file, 0)) else None
+    if suffix in _TABLES or (expected and suffix in _PERHAPS_TABLES):
+        return "logs" if _names_a_control(_sample(file, 0)) else "tracks"
+    if suffix == ".json":
+        end = max(file.seek(0, os.SEEK_END) - _SAMPLE_BYTES, 0)
+        if native := _NATIVE.search(_sample(file, 0) + _sample(file, end)):
+            return _NATIVE_KINDS.get(native[1])
+    readable = expected and suffix in suffixes() - {".toml"}
+    return "tracks" if suffix in _ONLY_TRACKS or readable else None
+
+
+@cache
+def suffixes() -> frozenset[str]:
+    """The endings of all the files that the studio can read."""
+    from lapcraft.model.tracks.readers import FORMATS
+
+    return frozenset({".toml", *(suffix for each in FORMATS for suffix in each.suffixes)})
+
+
+@lru_cache(maxsize=256)
+def _names_a_control(text: str) -> bool:
+    from lapcraft.learn.logs.vocabulary import NameHint, control_named
+
+    controls = map(control_named, set(_HEADING.findall(text)))
+    return any(control and control.claim >= NameHint.PLAIN for control in controls)
+
+
+def _sample(file: BinaryIO, at: int) -> str:
+    """The ASCII in some bytes, which is all that the patterns need. UTF-16 loses its zeros."""
+    file.seek(at)
+    return file.read(_SAMPLE_BYTES).replace(b"\0", b"").decode("ascii", errors="ignore")
