@@ -69,7 +69,8 @@ def test_the_score_chart_draws_the_trend_and_keeps_a_changes_step(visit):
     scores = np.where((generation > 20) & (generation % 7 == 0), -1, truth)
     curve = {"generation": generation.tolist(), "bestScore": scores.tolist()}
     drawn = visit("keep").evaluate(
-        "async (curve) => (await import('/studio/page/train/curves.js')).trend(curve, 'bestScore')",
+        """async (curve) =>
+            (await import("/apps/studio/page/train/curves.js")).trend(curve, "bestScore")""",
         curve | {"marks": [{"generation": 200}]},
     )
     assert drawn == pytest.approx(truth)

@@ -62,6 +62,7 @@ def test_what_cannot_go_along_is_saved_once_and_named(studio, meddle):
 
 
 def test_stopping_saves_each_views_work_and_says_so(studio, meddle, caplog):
+    caplog.set_level("WARNING", "lapcraft")  # As `lapcraft studio` does.
     meddle.ask("tune", key="car.traction", value=0.5)
     studio.rooms["drive"].ask("add_box", x=0, y=0)
     traffic = studio.rooms["traffic"]

@@ -88,7 +88,8 @@ export class App {
    * @returns {Promise<View>}
    */
   async #mount(name, panel) {
-    const sheet = element("link", { rel: "stylesheet", href: `/studio/page/${name}/${name}.css` });
+    const { href } = new URL(`./${name}/${name}.css`, import.meta.url);
+    const sheet = element("link", { rel: "stylesheet", href });
     const styled = new Promise((resolve) => (sheet.onload = sheet.onerror = resolve));
     document.head.append(sheet);
     try {
