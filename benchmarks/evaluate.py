@@ -1,4 +1,4 @@
-"""Every built-in driver on the 15 TUM circuits, as the tables of docs/evaluating.md."""
+"""Every built-in driver on the 15 TUM circuits."""
 
 import time
 from statistics import fmean, median

@@ -1,6 +1,9 @@
 """Stable-Baselines3's PPO beside evolution: the same track, car and CPU time, on one thread.
 
-It needs an environment of its own; see docs/examples.md.
+Lapcraft does not depend on PyTorch, so first: pip install torch stable-baselines3 ".[gym]"
+
+PPO's settings are not tuned, while `racer` is tuned for this simulator and builds in left-right
+symmetry. So this compares two ways to spend the time, not the best that each algorithm can do.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """One PPO policy learns to drive every car of a race: PettingZoo, SuperSuit, Stable-Baselines3.
 
-It needs an environment of its own; see docs/examples.md.
+It needs: pip install torch stable-baselines3 supersuit ".[gym]"
 """
 
 import argparse

@@ -9,16 +9,12 @@ NOT_RUN = {
     r" --device cuda": "needs a GPU",
     r"^python examples/": "tests/examples runs these scripts, but for PPO's, which needs PyTorch",
     r"^godot3 ": "opens a window; tests/examples plays the game without one",
-    r"https://HOST/": "stands for the reader's own service",
     r"^lapcraft race http:": "drives in real time; tests/sim/remote races served drivers",
 }
 # These take seconds each, so only the README, the tutorial and the guides run them.
 NOT_RUN_IN_REFERENCE = {
-    r"^lapcraft car fit ": "the game guide runs it",
     r"^lapcraft track show circuit\.csv .*--png ": "the tutorial runs it",
     r"^lapcraft export .* --to html ": "the tutorial runs it",
-    r"^lapcraft serve [^&]*$": "serving.md starts a service, and asks it",
-    r"^lapcraft serve steady ": "no line that is run asks it",
     r"^lapcraft train traffic": "tests/studies/test_traffic.py evolves its values",
 }
 

@@ -1,17 +1,14 @@
 """The files that the manual supposes its reader to have. Each is made once, when first named."""
 
-import json
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import shapely
 
 import lapcraft as lc
 from lapcraft.model.tracks.writers import write_track
 from tests.learn.fitting.games import tutorial_drive, written
 from tests.model.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
-from tests.sim.controllers import policies
 
 PIXEL_M = 0.0625
 
@@ -36,22 +33,9 @@ def ros_map(path):
     path.write_text(f"image: {path.stem}.pgm\nresolution: 0.05\norigin: [-12.8, -12.8, 0.0]\n")
 
 
-def godot_walls(path):
-    rings = shapely.get_rings(CIRCUIT.buffer(25).simplify(0.5))
-    walls = [(4 * shapely.get_coordinates(ring)).tolist() for ring in rings]
-    path.write_text(json.dumps({"engine": "Godot", "walls": walls}))
-
-
 def godot_log(path):
     rows = tutorial_drive(seconds=24) * [1, 1 / PIXEL_M, -1 / PIXEL_M, -1, -1, 1]
     written(path, rows, ("time", "x", "y", "rotation", "steering", "pedal"))
-
-
-def policy(path):
-    """It goes straight on, whatever the sensors of `gt` read."""
-    sensors = len(lc.Simulation("parkland", car="gt").sensor_names)
-    model = policies.model(shape=("cars", sensors), w=np.zeros((sensors, 2), "f4"))
-    policies.saved(model, path)
 
 
 def bare_log(path):
@@ -59,10 +43,6 @@ def bare_log(path):
     rows = np.random.default_rng(1).random((200, 46))
     rows[:, 3] = rows[:, 10] - rows[:, 11]
     np.savetxt(path, rows, "%.4f")
-
-
-def fitted_car(path):
-    path.write_text('preset = "arcade"\ngame = { scale = 0.0625, axes = "x,-y" }\n')
 
 
 def trained(path):
@@ -78,13 +58,11 @@ SAMPLES = {
     "painted.png": painted,
     "level.png": partial(painted, zoom=2),
     "corridor.yaml": ros_map,
-    "walls.json": godot_walls,
     "drive.csv": godot_log,
     "drive.txt": bare_log,
-    "policy.onnx": policy,
 }
 # A reference page may suppose these too. The tutorial and the guides make their own.
-REFERENCE_SAMPLES = SAMPLES | {"runs/mine": trained, "runs/sketch": trained, "car.toml": fitted_car}
+REFERENCE_SAMPLES = SAMPLES | {"runs/mine": trained, "runs/sketch": trained}
 
 
 def made(name, store: Path):

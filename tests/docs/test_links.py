@@ -8,7 +8,7 @@ from tests.docs.command_lines import find, flags_of, split
 from tests.docs.exceptions import NOT_RUN, NOT_RUN_IN_REFERENCE
 from tests.docs.pages import PAGES, ROOT, anchors, blocks, code_spans, links, name_of
 
-WITH_OTHER_PROGRAMS_FLAGS = {"docs/examples.md", "docs/godot.md", "docs/performance.md"}
+OTHER_PROGRAMS_FLAGS = {"--driver"}
 
 
 def local_links(page):
@@ -29,10 +29,10 @@ def test_every_link_and_anchor_is_there():
     assert not broken, "\n".join(broken)
 
 
-def test_the_index_lists_every_page():
-    index = ROOT / "docs" / "README.md"
-    listed = {target for _, target, _ in local_links(index)}
-    assert set(PAGES) - listed - {index, ROOT / "README.md"} == set()
+def test_the_readme_lists_every_page():
+    readme = ROOT / "README.md"
+    listed = {target for _, target, _ in local_links(readme)}
+    assert set(PAGES) - listed == {readme}
 
 
 def test_a_command_in_the_text_exists_and_has_those_flags():
@@ -52,8 +52,7 @@ def test_a_flag_in_the_text_is_some_commands():
         f"{name_of(page)}: {span}"
         for page in PAGES
         for span in code_spans(page)
-        if (flag := re.match(r"--[\w-]+", span)) and flag[0] not in known
-        if name_of(page) not in WITH_OTHER_PROGRAMS_FLAGS
+        if (flag := re.match(r"--[\w-]+", span)) and flag[0] not in known | OTHER_PROGRAMS_FLAGS
     ]
     assert not unknown, "\n".join(unknown)
 

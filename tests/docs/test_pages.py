@@ -6,7 +6,6 @@ the inputs that pages may name, and `exceptions.py` the lines that are not run.
 """
 
 import pytest
-from PIL import Image
 
 import lapcraft as lc
 from tests.docs.pages import PAGES, Block, blocks, name_of
@@ -15,14 +14,10 @@ from tests.docs.reader import Reader, cutting_short
 WITH_CODE = [page for page in PAGES if {"sh", "python"} & {each.language for each in blocks(page)}]
 
 
-def frames_in(path):
-    with Image.open(path) as animation:
-        return animation.n_frames
-
-
 OUTCOMES = {
-    "docs/outside.md": lambda printed: printed.count("ended='finished'") == 2,
-    "docs/rendering.md": lambda _: frames_in("drive.gif") > 5,
+    "docs/python.md": lambda printed: (
+        printed.count("ended='finished'") >= 2 and "(400, 400, 3)" in printed
+    ),
 }
 
 

@@ -173,6 +173,6 @@ def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
 
 
 def test_the_manual_has_every_option_and_key():
-    manual = (DOCS / "environments.md").read_text()
+    manual = (DOCS / "python.md").read_text()
     for name in (*OPTIONS, *make().reset()[1]):
         assert f"`{name}`" in manual

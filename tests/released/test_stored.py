@@ -199,6 +199,6 @@ def test_the_manual_has_the_version_of_each_stored_format():
             path.read_bytes(),
         )
     }
-    manual = (HERE.parents[1] / "docs/formats.md").read_text(encoding="utf-8")
+    manual = (HERE.parents[1] / "docs/compatibility.md").read_text(encoding="utf-8")
     assert len(found) >= 8
     assert found <= set(re.findall(r"`(lapcraft-[\w-]+)` \| (\d+) \|", manual))

@@ -1,12 +1,14 @@
 """A change that breaks a released command, key, name or route fails here. An addition does not."""
 
 import inspect
+import re
 
 import pytest
 
 import lapcraft as lc
 from lapcraft.apps.cli.track_options import FLAGS
 from lapcraft.model.tracks.options import TrackOptions
+from tests.docs.pages import PAGES, code_spans
 from tests.released import surface
 
 COMMANDS = dict(surface.command_table())
@@ -76,6 +78,20 @@ def test_the_manual_has_each_python_name_with_its_arguments(name):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_manual_has_every_flag(name):
-    pages = "".join(map(surface.manual, ("commands.md", "tracks.md", "evaluating.md")))
+    pages = "".join(map(surface.manual, ("commands.md", "tracks.md")))
     flags = [flag for each in COMMANDS[name].params for flag in each.opts + each.secondary_opts]
     assert [flag for flag in flags if flag[:2] == "--" and flag not in pages] == []
+
+
+def test_the_manual_names_every_promised_key_column_and_choice():
+    """A track's keys are there as flags, and `ray_0_m` stands for any ray."""
+    spans = " ".join(span for page in PAGES for span in code_spans(page))
+    words = set(re.findall(r"[\w,-]+", spans.replace(", ", " ")))
+    words |= {word[2:].replace("-", "_") for word in words if word.startswith("--")}
+    names = {
+        re.split(r"[ .]", re.split(r" = | #", line)[0])[-1]
+        for line in surface.promised()
+        if re.match(r"(json|column|key|environment) ", line) and not line.endswith(" numbers")
+    }
+    assert len(names) > 300
+    assert {re.sub(r"ray_\d_m", "ray_0_m", name) for name in names} - words == set()

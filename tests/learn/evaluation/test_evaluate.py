@@ -136,6 +136,6 @@ def test_the_command(tmp_path, monkeypatch, capsys, road):
         assert run(f"{line} {wrong}".split()) == 2
     capsys.readouterr()
     run(["evaluate", "--help"])
-    manual = "".join((DOCS / page).read_text() for page in ("evaluating.md", "tracks.md"))
+    manual = "".join((DOCS / page).read_text() for page in ("commands.md", "tracks.md"))
     flags = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
     assert [word for word in (*flags, *(f"`{key}`" for key in rows[0])) if word not in manual] == []

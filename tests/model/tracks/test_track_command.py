@@ -148,8 +148,7 @@ def test_generating_into_a_folder_replaces_only_its_own_tracks(track, line):
 
 def test_the_manuals_arena_loads_and_a_centre_line_cannot_hold_it(track):
     blocks = re.findall(r"```json\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
-    obstacles, paths, *_, example = blocks
-    Path("arena.json").write_text(example.replace("{", f"{{{obstacles},{paths},", 1))
+    Path("arena.json").write_text(blocks[-1])
     shown = track("show", "arena.json", "--png", "arena.png")
     assert (shown["warnings"], shown["obstacles"], shown["paths"]) == ([], 2, 1)
     assert "cannot hold" in track("convert", "arena.json", "arena.csv")["warnings"][0]
