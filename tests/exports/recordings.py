@@ -38,18 +38,24 @@ def record(driver, track, runs, decisions, settings=None):
     simulation = lc.Simulation(
         track, runs, driver=driver, start="standing", settings=own_path, threads=1
     )
+    return recorded(driver, simulation, decisions)._replace(path=path)
+
+
+def recorded(driver, simulation, decisions, before_each=lambda decision: None):
+    """From a simulation as it stands. The recording has no path."""
 
     def fields(*names):
         return np.column_stack([simulation._fleet.field(name) for name in names])
 
     rows = []
-    for _ in range(decisions):
+    for decision in range(decisions):
+        before_each(decision)
         seen = simulation.readings, simulation.velocities, fields("x_m", "y_m", "heading_rad")
         simulation.step()
         rows.append((*seen, fields("steering", "pedal")))
     assert (simulation.ended == "driving").all()
     columns = (np.stack(each, axis=1).astype(np.float32) for each in zip(*rows, strict=True))
-    return Recording(driver, path, *columns)
+    return Recording(driver, None, *columns)
 
 
 def path_call(points, game=SI):
@@ -78,7 +84,7 @@ def errors(recording, target, game=SI, source=None, timeout_s=120):
     for columns in zip(recording.readings, recording.velocities, recording.poses, strict=True):
         calls.append(("reset",))
         calls += [("decide", *arguments(driver, *row, game)) for row in zip(*columns, strict=True)]
-    source = source or source_of(driver, target, game, recovery=False)
+    source = source or source_of(driver, target, game, recovery=driver.recovery)
     results = run(target, source, calls, timeout_s)
     decided = [result for call, result in zip(calls, results, strict=True) if call[0] == "decide"]
     signs = [1 if game.steering == "left" else -1, 1 if game.pedal == "forward" else -1]

@@ -18,7 +18,6 @@ from lapcraft.compiler.translate.values import RecordField
 from lapcraft.exports import interface, log_interface
 from lapcraft.exports.game_terms import facts_of, has_bearing, side_sign, up_sign
 from lapcraft.exports.path import planner_for
-from lapcraft.exports.recovery import RECKONING
 from lapcraft.exports.stand_ins import stand_ins
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.sensors import Quantity
@@ -83,7 +82,6 @@ def _wiring(driver: Driver, game: Game, recovery: bool) -> interface.Wiring:
         pace=RecordField(Member("present_pace", "float", driver.pace)),
         finds_its_way=Known(driver.driver.FINDS_ITS_WAY),
         recovery=RecordField(Member("recovery", "bool", recovery, True, _RECOVERY)),
-        reckoning=RECKONING,
     )
 
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from lapcraft.compiler.translate.primitives import number_in, refuse, resize, single
 from lapcraft.exports.pace import eased_pace
 from lapcraft.exports.path import lay_path
-from lapcraft.exports.recovery import forget_trouble, recover
 from lapcraft.exports.scalars import clamp, load, store
 from lapcraft.model.drivers.driver import LEAST_PACE
 from lapcraft.sim.engine.controls import holding_pedal, three_way
 from lapcraft.sim.engine.decide import choose
+from lapcraft.sim.engine.recovery_rays import forget_trouble, recover_by_rays
 from lapcraft.sim.engine.sense import feeler_ratio
 from lapcraft.sim.engine.setup import FEELER_RATIO, SIDEWAYS_SPEED, SPEED, YAW_RATE
 
@@ -44,7 +44,6 @@ class Wiring(NamedTuple):
     finds_its_way: Any
     recovery: Any
     """The switch; a driver that finds its way has its own recovery, and none."""
-    reckoning: Any
 
 
 def decide(
@@ -83,7 +82,7 @@ def reset(block: Any, wiring: Wiring) -> None:
     store(clamp(load(wiring.wanted_pace), LEAST_PACE, 1.0), wiring.pace)
     for each in (cars.paced_steering, cars.owed_steering, cars.owed_pedal, cars.state, cars.steps):
         store(0, each)
-    forget_trouble(cars, wiring.reckoning)
+    forget_trouble(block, True)  # type: ignore[arg-type]
     forget(block)
 
 
@@ -181,8 +180,8 @@ def _drive(setup: Any, block: Any, wiring: Wiring) -> tuple[Any, Any]:
     cars = block.cars
     if not wiring.finds_its_way:
         if not load(wiring.recovery):
-            forget_trouble(cars, wiring.reckoning)
-        elif recover(setup, block, wiring.reckoning):
+            forget_trouble(block, True)  # type: ignore[arg-type]
+        elif not recover_by_rays(setup, block, True):  # type: ignore[arg-type]
             return load(cars.steering), load(cars.pedal)
     steering, pedal = choose(setup, block, True)  # type: ignore[arg-type]
     store(load(cars.steps) + setup.decision_steps, cars.steps)

@@ -28,6 +28,7 @@ from lapcraft.compiler.translate.program import (
 def tidied(public: list[Function]) -> Program:
     functions = _reached(public)
     for function in functions:
+        _join_branches(function.body)
         _name_results(function.body, _reads(function.body), function)
         _declare(function.body, {*function.parameters})
     parts = [part for function in functions for part in parts_of(function.body)]
@@ -101,6 +102,20 @@ def _drop_unused(block: list[Statement], reads: Counter[Any], kind: type = Local
             block[:] = [each for each in block if each is not statement]
             dropped = True
     return dropped
+
+
+def _join_branches(block: list[Statement]) -> None:
+    """Masked stores become a branch each. Those in a row that test one variable become one."""
+    for at in reversed(range(len(block))):
+        match block[at : at + 2]:
+            case [If(condition=Local() as test, otherwise=[]) as first, If(otherwise=[]) as then]:
+                places = [part.place for part in parts_of(first) if isinstance(part, Assign)]
+                if then.condition == test and test not in places:
+                    first.body += then.body
+                    del block[at + 1]
+    for statement in block:
+        for inner in blocks_in(statement):
+            _join_branches(inner)
 
 
 def _name_results(block: list[Statement], reads: Counter[Local], function: Function) -> None:

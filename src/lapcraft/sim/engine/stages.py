@@ -21,7 +21,7 @@ from lapcraft.sim.engine.body_collisions import collide_bodies
 from lapcraft.sim.engine.bounce import bounce
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.pace import decide_at_pace
-from lapcraft.sim.engine.recovery import recover
+from lapcraft.sim.engine.recovery_route import recover_by_route
 from lapcraft.sim.engine.setup import Rebound, Setup
 from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block
@@ -86,7 +86,7 @@ def with_stages(course: Course, setup: Setup, driver: Driver, rules: Rules) -> S
     setup = _with(with_driver(setup, driver), "move", driver.car.STEP, moving)
     setup = _with(setup, "bounce", bounce if rules.walls == "bounce" else None, _bouncing)
     setup = _with(setup, "sweep", sweep if sweeps else None, partial(_sweeping, course, setup))
-    recovery = recover if recovers else None
+    recovery = recover_by_route if recovers else None
     setup = _with(setup, "recover", recovery, partial(_recovering, course, setup))
     return with_surroundings(setup, setup.around)
 

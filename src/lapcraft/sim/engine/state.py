@@ -70,12 +70,14 @@ _FLOATS = (
     "leg",  # Of a recovery: 1 forwards, −1 backwards, and 0 while the driver is in charge.
     "leg_s",  # How long and how far that leg has gone on.
     "leg_m",
-    "turning",  # Its sign is the way round that the car is being turned.
+    "turning",  # The angle that the car has yet to be turned through.
     "try_s",  # Since the last recovery began.
     "still_s",  # How long the car has barely moved.
     "mark_m",  # The progress, over all laps, when the car last gained its length or recovered.
     "waited_s",  # Since then.
-    "trouble_m",  # The furthest progress when the first of `tries` began.
+    "trouble_m",  # The progress from which it must get away for `tries` to be counted afresh.
+    "way_x",  # With no route: the way that the car has lately been going, in its own frame.
+    "way_y",
 )
 _INTS = (
     "ended",
