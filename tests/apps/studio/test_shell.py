@@ -135,12 +135,13 @@ def test_gliding_is_even_and_not_late_though_frames_come_unevenly(visit):
     shown_s, latest_s = np.array(
         visit("keep").evaluate(
             """async () => {
-              const pace = new (await import("/apps/studio/page/live/pace.js")).Pace();
+              const clock =
+                new (await import("/apps/studio/page/live/frame-clock.js")).FrameClock();
               let latest = -1;
               return Array.from({ length: 300 }, (_, tick) => {
                 const [nowMs, due] = [(tick * 1000) / 60, Math.floor(tick / 1.2) * 0.02];
-                if (due > latest) pace.arrived((latest = due), nowMs);
-                return [latest + (pace.share(nowMs + 8, 1 / 60, true) - 1) * pace.stepS, latest];
+                if (due > latest) clock.arrived((latest = due), nowMs);
+                return [latest + (clock.share(nowMs + 8, 1 / 60, true) - 1) * clock.stepS, latest];
               });
             }"""
         )[60:]

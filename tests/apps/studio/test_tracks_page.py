@@ -144,3 +144,9 @@ def test_a_bad_file_gets_a_plain_message_and_a_good_one_is_corrected(page):
     guess.get_by_label("Width (m)").fill("20")
     page.keyboard.press("Enter")
     page.locator("#room-tracks .tiles").get_by_text("20 m", exact=True).wait_for()
+
+
+@pytest.mark.parametrize(("held", "chosen"), [("Control+Alt", 1), ("Alt", 1), ("Control", 0)])
+def test_a_bracket_that_needs_alt_to_type_still_chooses_a_handle(page, held, chosen):
+    page.locator("#room-tracks canvas").press(f"{held}+]")
+    assert page.locator("#room-tracks .board > .chosen:visible").count() == chosen

@@ -65,6 +65,19 @@ export function layered({ inputs, weights, hidden = [], outputs, directLinks, sh
   return { layers, links };
 }
 
+/**
+ * What each of a network's outputs carries. A driver may have one for each way that a control moves.
+ * @param {string[]} outputs their names
+ * @param {{steering: number, pedal: number}} controls
+ */
+export function outputSignals(outputs, { steering, pedal }) {
+  return outputs.map((name) => {
+    const half = { drive: pedal, brake: -pedal, left: steering, right: -steering }[name];
+    if (half !== undefined) return Math.max(half, 0);
+    return name === "pedal" ? pedal : steering;
+  });
+}
+
 /** Its `element` is a canvas, which needs a size: put it in a box with the class `plot`. */
 export class NetworkView {
   #canvas;

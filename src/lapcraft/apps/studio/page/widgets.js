@@ -178,11 +178,11 @@ function pairOf(choice) {
 export function select({ label, choices = [], value, change }) {
   const list = element("select", { "aria-label": label });
   /** @type {string | undefined} */
-  let stranger;
+  let unlistedLabel;
   const fill = () => {
     const pairs = choices.map(pairOf);
     if (value !== undefined && !pairs.some(([each]) => each === value)) {
-      pairs.unshift([value, value || (stranger ?? "")]);
+      pairs.unshift([value, value || (unlistedLabel ?? "")]);
     }
     list.replaceChildren(...pairs.map(([each, text]) => new Option(text, each)));
     if (value !== undefined) list.value = value;
@@ -195,8 +195,8 @@ export function select({ label, choices = [], value, change }) {
       return list.value;
     },
     set(to, unlisted) {
-      if (to === value && unlisted === stranger) return;
-      [value, stranger] = [to, unlisted];
+      if (to === value && unlisted === unlistedLabel) return;
+      [value, unlistedLabel] = [to, unlisted];
       fill();
     },
     offer(offered) {

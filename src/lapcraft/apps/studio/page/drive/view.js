@@ -2,7 +2,7 @@
 
 import { number } from "../../../../view/web/js/format.js";
 import { trackPicker } from "../handover.js";
-import { addHands } from "../hands/hands.js";
+import { addDragging } from "../dragging/tools.js";
 import { ICONS } from "../icons.js";
 import { LiveStage } from "../live/stage.js";
 import { action, folded, layout, row, section, segments, slider, toggle } from "../widgets.js";
@@ -30,7 +30,7 @@ export function mount(room, app) {
     active: () => app.current === room.name && stage.player !== null,
     rescue: () => room.tell("rescue"),
   };
-  listenToKeys(controls, player, addHands(stage));
+  listenToKeys(controls, player, addDragging(stage));
   listenToGamepads(controls, player);
   addEventListener("blur", () => controls.letGo());
   document.addEventListener("visibilitychange", () => controls.letGo());

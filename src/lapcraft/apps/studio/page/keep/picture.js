@@ -1,16 +1,8 @@
 /** A card's picture, from the lines that the server fitted to it. */
 
-/** @import { Thumbnail } from "./messages.js" */
+import { shape } from "../../../../view/web/js/dom.js";
 
-/**
- * @param {string} tag
- * @param {Record<string, string>} attributes
- */
-function shape(tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
-}
+/** @import { Thumbnail } from "./messages.js" */
 
 /** @param {[number, number][][]} lines */
 function outline(lines) {

@@ -3,11 +3,12 @@
 import { element, setText } from "../../../../view/web/js/dom.js";
 import { sentence } from "../../../../view/web/js/format.js";
 import { Refused } from "../connection.js";
+import { fileChooser, takeDrops } from "../file-input.js";
 import { ICONS } from "../icons.js";
 import { toast } from "../toast.js";
 import { action, layout, note, section } from "../widgets.js";
 import { details } from "./details.js";
-import { deleted, filing } from "./filing.js";
+import { deleted, fileActions } from "./file-actions.js";
 import { Tile } from "./tile.js";
 import { trainingNow } from "./training.js";
 
@@ -42,8 +43,8 @@ class Keep {
   #chosen = null;
   #shown = "";
   /** @type {Tile | null} whose name is in the field, which a new card must not wipe */
-  #filed = null;
-  #filing = element("div", { class: "keep-chosen" });
+  #named = null;
+  #fileActions = element("div", { class: "keep-chosen" });
   #head = element("div", { class: "keep-chosen" });
   #details = element("div", { class: "keep-chosen" });
   #folder = element("code");
@@ -61,11 +62,7 @@ class Keep {
   constructor(room, app) {
     this.#room = room;
     this.#app = app;
-    const chooser = element("input", { type: "file", multiple: "", hidden: "" });
-    chooser.addEventListener("change", () => {
-      this.#upload([...(chooser.files ?? [])]);
-      chooser.value = "";
-    });
+    const chooser = fileChooser((files) => this.#upload(files));
     const top = element(
       "header",
       {},
@@ -79,16 +76,16 @@ class Keep {
       shelves,
       deleted(room),
       this.#head,
-      this.#filing,
+      this.#fileActions,
       this.#details,
       training,
     );
-    this.#takeDrops(shelves);
-    app.library.on((catalogue) => this.#stock(catalogue));
+    takeDrops(shelves, (files) => this.#upload(files));
+    app.library.on((catalogue) => this.#showCatalogue(catalogue));
   }
 
   /** @param {Catalogue} catalogue */
-  #stock(catalogue) {
+  #showCatalogue(catalogue) {
     setText(this.#folder, catalogue.folder);
     const before = this.#tiles;
     this.#tiles = new Map();
@@ -109,8 +106,8 @@ class Keep {
       empty.hidden = entries.length > 0;
     }
     for (const [key, tile] of before) if (!this.#tiles.has(key)) tile.remove();
-    const stocked = [...this.#tiles.values()];
-    this.#choose(stocked.find((tile) => tile === this.#chosen) ?? stocked[0]);
+    const listed = [...this.#tiles.values()];
+    this.#choose(listed.find((tile) => tile === this.#chosen) ?? listed[0]);
   }
 
   /**
@@ -125,17 +122,17 @@ class Keep {
     if (reveal) tile.element.scrollIntoView({ block: "center" });
     tile.load();
     this.#showDetails();
-    if (tile !== this.#filed) this.#showFiling((this.#filed = tile));
+    if (tile !== this.#named) this.#showFileActions((this.#named = tile));
   }
 
   /** @param {Tile} tile */
-  #showFiling(tile) {
+  #showFileActions(tile) {
     const { kind, entry } = tile;
     const runsDriver = kind === "drivers" && this.#tiles.has(`runs/${entry.name}`);
     const renamed = (/** @type {string} */ name) =>
       this.#choose(this.#tiles.get(`${kind}/${name}`), true);
     const own = !entry.builtin && !runsDriver;
-    this.#filing.replaceChildren(...(own ? [filing(this.#room, tile, renamed)] : []));
+    this.#fileActions.replaceChildren(...(own ? [fileActions(this.#room, tile, renamed)] : []));
   }
 
   #showDetails() {
@@ -148,20 +145,6 @@ class Keep {
       : [section(tile?.entry.label ?? "", note("Reading it…"))];
     this.#head.replaceChildren(head);
     this.#details.replaceChildren(...rest);
-  }
-
-  /** @param {HTMLElement} target */
-  #takeDrops(target) {
-    target.addEventListener("dragover", (event) => {
-      event.preventDefault();
-      target.classList.add("keep-over");
-    });
-    target.addEventListener("dragleave", () => target.classList.remove("keep-over"));
-    target.addEventListener("drop", (event) => {
-      event.preventDefault();
-      target.classList.remove("keep-over");
-      this.#upload([...(event.dataTransfer?.files ?? [])]);
-    });
   }
 
   /** @param {File[]} files one that is refused does not stop the others */

@@ -9,14 +9,15 @@ import { loadScenery } from "../../../../view/web/js/scenery.js";
 import { palette } from "../../../../view/web/js/theme.js";
 import { loadScene } from "../../../../view/web/js/track.js";
 import { ICONS } from "../icons.js";
+import { plainKey } from "../input.js";
 import { LiveCar } from "../../../../view/web/js/live-car.js";
 import { shownLength } from "../../../../view/web/js/crowd.js";
 import { Director } from "../../../../view/web/js/director.js";
 import { readFrame } from "./frame.js";
-import { Pace } from "./pace.js";
+import { FrameClock } from "./frame-clock.js";
 import { Painter } from "../../../../view/web/js/painter.js";
 import { Tools } from "./tools.js";
-import { Transport } from "./transport.js";
+import { PlaybackBar } from "./playback-bar.js";
 
 /** @import { Point } from "../../../../view/web/js/camera.js" */
 /** @import { Context } from "../../../../view/web/js/canvas.js" */
@@ -33,7 +34,7 @@ const PICK_RADIUS_PX = 14;
 const AFTERGLOW_MS = 600;
 const LONGEST_PAINT_S = 0.1;
 /** Up to just above the playback bar, which would hide the start line of many tracks. */
-const TRANSPORT_PX = 74;
+const PLAYBACK_BAR_PX = 74;
 
 export class LiveStage {
   /** What is drawn. Call `repaint` after a change. */
@@ -65,10 +66,10 @@ export class LiveStage {
   #applied = null;
   #trackText = "";
   #tools = new Tools(this.canvas, this.camera);
-  #director = new Director(this.camera, TRANSPORT_PX);
+  #director = new Director(this.camera, PLAYBACK_BAR_PX);
   #painter = new Painter(this);
-  #pace = new Pace();
-  #transport;
+  #clock = new FrameClock();
+  #playback;
   #follow = button("Follow the car", icon(ICONS.follow), () => this.follow(!this.following));
   /** @type {((frame: Frame) => void)[]} */
   #listeners = [];
@@ -86,13 +87,13 @@ export class LiveStage {
     this.room = room;
     this.#director.wish = follow;
     Object.assign(this.show, show);
-    this.#transport = new Transport(room, fastest);
+    this.#playback = new PlaybackBar(room, fastest);
     const zoom = panAndZoom(this.canvas, this.camera, (at) => this.#tap(at), {
       wheel: true,
       arrows: () => !this.player,
     });
     zoom.prepend(this.#follow);
-    const overlays = [this.hud, this.toolbar, this.#transport.element, zoom];
+    const overlays = [this.hud, this.toolbar, this.#playback.element, zoom];
     this.element = element("div", { class: "live" }, this.canvas.element, ...overlays);
     this.canvas.element.ariaKeyShortcuts = "Space F [ ] Escape + - 0";
     this.addTool({ hover: (at) => this.carAt(at) && "pointer", key: (event) => this.#key(event) });
@@ -198,9 +199,9 @@ export class LiveStage {
       this.#applied = roster;
     }
     for (const car of this.cars) car.read(frame.rows, roster, nowMs);
-    this.#pace.arrived(frame.timeS, nowMs);
-    this.#painter.skids.lay(this.cars, this.#pace.stepS);
-    this.#painter.trails.lay(this.cars, this.#pace.stepS);
+    this.#clock.arrived(frame.timeS, nowMs);
+    this.#painter.skids.lay(this.cars, this.#clock.stepS);
+    this.#painter.trails.lay(this.cars, this.#clock.stepS);
     this.#painter.sparks.strike(this.cars, nowMs);
     [this.frame, this.#arrivedMs] = [frame, nowMs];
     for (const listener of this.#listeners) listener(frame);
@@ -217,15 +218,15 @@ export class LiveStage {
     const elapsedS = Math.min((nowMs - this.#paintedMs) / 1000, LONGEST_PAINT_S);
     this.#paintedMs = nowMs;
     // Flat out it paints only when a frame comes, which leaves the machine to the engine.
-    const { flatOut } = this.#transport;
+    const { flatOut } = this.#playback;
     const fresh = !flatOut && nowMs - this.#arrivedMs < AFTERGLOW_MS;
-    const share = this.#pace.share(nowMs, elapsedS, this.#transport.playing && fresh);
+    const share = this.#clock.share(nowMs, elapsedS, this.#playback.playing && fresh);
     for (const car of this.cars) car.glide(share);
 
     // The ground must not slide about under something that is being dragged.
     const still = this.#tools.held !== null;
     if (still) this.#director.hold();
-    const flying = !still && this.#director.aim(scene, focus, this.#transport.rate, elapsedS);
+    const flying = !still && this.#director.aim(scene, focus, this.#playback.rate, elapsedS);
     const pressed = `${this.following}`;
     if (this.#follow.ariaPressed !== pressed) this.#follow.ariaPressed = pressed;
 
@@ -244,7 +245,7 @@ export class LiveStage {
   }
 
   /** @param {KeyboardEvent} event */
-  #key({ key, ctrlKey, metaKey, altKey }) {
+  #key(event) {
     const { cars, focus } = this;
     const next = (/** @type {number} */ by) =>
       this.select(cars.at(((focus?.index ?? 0) + by) % cars.length) ?? null);
@@ -253,9 +254,9 @@ export class LiveStage {
       f: () => this.follow(!this.following),
       "]": () => next(1),
       "[": () => next(-1),
-      Escape: () => this.select(null),
+      escape: () => this.select(null),
     };
-    const act = (ctrlKey || metaKey) && !altKey ? undefined : keys[key];
+    const act = keys[plainKey(event)];
     act?.();
     return Boolean(act);
   }

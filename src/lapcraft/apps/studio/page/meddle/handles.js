@@ -3,14 +3,15 @@
 import { disc, fill, polyline, stroke } from "../../../../view/web/js/canvas.js";
 import { INK } from "../../../../view/web/js/colours.js";
 import { PATH } from "../../../../view/web/js/path.js";
-import { apart, nearest, plainKey, plus, REACH_PX } from "../hands/hand.js";
+import { apart, nearest, plainKey, plus } from "../input.js";
+import { REACH_PX } from "../dragging/dragger.js";
 
 /** @import { Point } from "../../../../view/web/js/camera.js" */
 /** @import { Context } from "../../../../view/web/js/canvas.js" */
-/** @import { Grip, Hand } from "../hands/hand.js" */
+/** @import { Grip, Dragger } from "../dragging/dragger.js" */
 /** @import { LiveStage } from "../live/stage.js" */
 /** @import { RaysSection } from "./rays.js" */
-/** @import { Tuned } from "./tuned.js" */
+/** @import { TuningRoom } from "./tuning.js" */
 
 const HANDLE_PX = 6;
 const CHOSEN = "#ffab1f";
@@ -18,10 +19,10 @@ const CHOSEN = "#ffab1f";
 /**
  * A tip stays under the pointer while the car drives on, so pausing makes it easier to aim.
  * @param {LiveStage} stage
- * @param {Hand} hand
+ * @param {Dragger} dragger
  * @param {RaysSection} rays
  */
-export function addRayTips(stage, hand, rays) {
+export function addRayTips(stage, dragger, rays) {
   const placed = () => {
     const car = stage.focus;
     if (!car || !stage.show.rays) return [];
@@ -33,7 +34,7 @@ export function addRayTips(stage, hand, rays) {
     });
   };
 
-  hand.finders.unshift((at) => {
+  dragger.finders.unshift((at) => {
     const taken = nearest(placed(), ({ tip }) => apart(tip, at), REACH_PX * stage.pixel);
     if (!taken) return null;
     const now = () => placed().find(({ sensor }) => sensor === taken.sensor);
@@ -63,10 +64,10 @@ export function addRayTips(stage, hand, rays) {
 
 /**
  * @param {LiveStage} stage
- * @param {Hand} hand
- * @param {Tuned} room
+ * @param {Dragger} dragger
+ * @param {TuningRoom} room
  */
-export function addPathNodes(stage, hand, room) {
+export function addPathNodes(stage, dragger, room) {
   /** @returns {Point[]} */
   const nodes = () => (stage.show.paths && room.latest("driver")?.nodes) || [];
   const nodeNear = (/** @type {Point} */ at, reachM = Infinity) =>
@@ -90,7 +91,7 @@ export function addPathNodes(stage, hand, room) {
     return made;
   }
 
-  hand.finders.push((at) => {
+  dragger.finders.push((at) => {
     const node = nodeNear(at, REACH_PX * stage.pixel);
     return node === undefined ? null : grip(node);
   });
@@ -98,8 +99,8 @@ export function addPathNodes(stage, hand, room) {
     key(event) {
       const [by, car, count] = [{ ",": -1, ".": 1 }[plainKey(event)], stage.focus, nodes().length];
       if (!by || !car || !count) return false;
-      const now = hand.grip ? held.get(hand.grip) : undefined;
-      hand.take(
+      const now = dragger.grip ? held.get(dragger.grip) : undefined;
+      dragger.take(
         grip(now === undefined ? (nodeNear([car.x, car.y]) ?? 0) : (now + by + count) % count),
       );
       return true;

@@ -3,10 +3,10 @@
 import { element, setText } from "../../../../view/web/js/dom.js";
 import { distance } from "../../../../view/web/js/format.js";
 import { note, row, section, select, slider } from "../widgets.js";
-import { RayBench } from "./ray-bench.js";
+import { RayDiagram } from "./ray-diagram.js";
 import { bearing, reading } from "./readings.js";
 
-/** @import { Focus, Tuned } from "./tuned.js" */
+/** @import { Focus, TuningRoom } from "./tuning.js" */
 
 /** A lidar has too many rays to draw a handle for each. */
 const MOST_SHOWN = 48;
@@ -18,7 +18,7 @@ export class RaysSection {
   /** @type {Focus["rays"]} */
   #rays = [];
   #longestM = 0;
-  #bench = new RayBench(
+  #diagram = new RayDiagram(
     (sensor) => this.choose(sensor),
     (sensor, angleDeg, rangeM) => this.aim(sensor, angleDeg, rangeM),
   );
@@ -34,12 +34,12 @@ export class RaysSection {
   });
   #length = this.#lengthSlider(0, 1);
 
-  /** @param {Tuned} room */
+  /** @param {TuningRoom} room */
   constructor(room) {
     this.#room = room;
     this.element = section(
       "Rays",
-      element("div", {}, this.#bench.element),
+      element("div", {}, this.#diagram.element),
       row(
         this.#which,
         element("div", { class: "field" }, element("span", {}, "Reads"), this.#reading),
@@ -98,7 +98,7 @@ export class RaysSection {
   }
 
   #draw() {
-    this.#bench.show(this.handled, this.chosen, this.#longestM || 1);
+    this.#diagram.show(this.handled, this.chosen, this.#longestM || 1);
     const ray = this.#rays.find(({ sensor }) => sensor === this.chosen);
     setText(this.#reading, ray ? reading(ray) : "");
   }

@@ -4,7 +4,7 @@ import { element, setText } from "../../../../view/web/js/dom.js";
 import { distance, number } from "../../../../view/web/js/format.js";
 import { folded } from "../widgets.js";
 
-/** @import { Ray } from "./ray-bench.js" */
+/** @import { Ray } from "./ray-diagram.js" */
 
 export class Readings {
   #list = element("dl", { class: "readings" });

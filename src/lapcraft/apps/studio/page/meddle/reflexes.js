@@ -5,7 +5,7 @@ import { number } from "../../../../view/web/js/format.js";
 import { action, folded, note, section, slider } from "../widgets.js";
 import { EYES, Wiring } from "./wiring.js";
 
-/** @import { Focus, Tuned } from "./tuned.js" */
+/** @import { Focus, TuningRoom } from "./tuning.js" */
 
 const CROSS =
   "M1 3.2h3l7 8h1.5V9L16 12l-3.5 3v-2.2h-2.2l-7-8H1zM1 11.2h2.3l1.9-2.2 1.1 1.2L4 12.8H1zM8 5.8l2.3-2.6h2.2V1L16 4l-3.5 3V4.8H11L9.1 7z";
@@ -13,7 +13,7 @@ const CROSS =
 const IN_LINE_DEG = 0.5;
 const STRONGEST = 3;
 
-/** @param {Tuned} room */
+/** @param {TuningRoom} room */
 export function reflexesSection(room) {
   const wiring = new Wiring((control, eye, value) => {
     room.ask("wire", { control, total: EYES[eye].total, value });

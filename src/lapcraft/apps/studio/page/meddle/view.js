@@ -3,16 +3,16 @@
 import { tiles } from "../../../../view/web/js/tiles.js";
 import { clock, number } from "../../../../view/web/js/format.js";
 import { sendButton, trackPicker } from "../handover.js";
-import { addHands } from "../hands/hands.js";
+import { addDragging } from "../dragging/tools.js";
 import { LiveStage } from "../live/stage.js";
 import { command } from "../readouts.js";
 import { action, layout, note, row, section } from "../widgets.js";
 import { addPathNodes, addRayTips } from "./handles.js";
-import { knobs } from "./knobs.js";
+import { driverSliders } from "./sliders.js";
 import { RaysSection } from "./rays.js";
 import { Readings } from "./readings.js";
 import { reflexesSection } from "./reflexes.js";
-import { addDashboard, onFocus, saveButton, undoButton } from "./tuned.js";
+import { addDashboard, onFocus, saveButton, undoButton } from "./tuning.js";
 import { weightsSection } from "./weights.js";
 
 /** @import { App } from "../app.js" */
@@ -29,9 +29,9 @@ export function mount(room, app) {
   const [rays, readings] = [new RaysSection(room), new Readings()];
   const [reflexes, weights] = [reflexesSection(room), weightsSection(room)];
   const figures = tiles({ last: "Last lap", best: "Best lap", contacts: "Bumps" });
-  const hand = addHands(stage);
-  addPathNodes(stage, hand, room);
-  addRayTips(stage, hand, rays);
+  const dragger = addDragging(stage);
+  addPathNodes(stage, dragger, room);
+  addRayTips(stage, dragger, rays);
   addDashboard(stage);
   stage.hud.append(figures.element);
 
@@ -54,7 +54,7 @@ export function mount(room, app) {
   });
 
   const pathHelp = note("Drag a large blue node to move its path.");
-  const tuning = section("Tuning", knobs(room), pathHelp);
+  const tuning = section("Tuning", driverSliders(room), pathHelp);
 
   const view = layout(
     stage,
@@ -75,7 +75,7 @@ export function mount(room, app) {
     section("Keep it", row(saveButton(room), challenge), race),
   );
   room.on("driver", ({ kind }) => {
-    // A waypoint driver's sliders are its whole mind, so they come before its rays.
+    // A waypoint driver's sliders are all that it decides by, so they come before its rays.
     pathHelp.hidden = kind !== "waypoint";
     const [first, second] = pathHelp.hidden ? [rays.element, tuning] : [tuning, rays.element];
     if (first.nextElementSibling !== second) first.after(second);

@@ -3,16 +3,16 @@
 import { element, setText } from "../../../../view/web/js/dom.js";
 import { precise } from "../../../../view/web/js/format.js";
 import { extent, roundStep } from "../../../../view/web/js/maths.js";
-import { NetworkView, layered } from "../network.js";
+import { NetworkView, layered, outputSignals } from "../network.js";
 import { action, note, row, section, slider } from "../widgets.js";
 
 /** @import { Link } from "../network.js" */
-/** @import { Focus, Tuned } from "./tuned.js" */
+/** @import { Focus, TuningRoom } from "./tuning.js" */
 
 /** The slider reaches at least this many times the largest weight into the same unit. */
 const HEADROOM = 2;
 
-/** @param {Tuned} room */
+/** @param {TuningRoom} room */
 export function weightsSection(room) {
   /** @type {Link | undefined} */
   let link;
@@ -80,12 +80,9 @@ export function weightsSection(room) {
   return {
     element: whole,
     /** @param {Focus} focus */
-    light({ activations, steering, pedal }) {
-      const split = room.latest("driver")?.network?.outputs.length === 4;
-      const outputs = split
-        ? [pedal, -pedal, steering, -steering].map((value) => Math.max(value, 0))
-        : [steering, pedal];
-      if (!whole.hidden) view.light([...activations, ...outputs]);
+    light(focus) {
+      const outputs = room.latest("driver")?.network?.outputs;
+      if (outputs) view.light([...focus.activations, ...outputSignals(outputs, focus)]);
     },
   };
 }

@@ -5,6 +5,7 @@
 
 import { shape } from "../../../../view/web/js/dom.js";
 import { precise } from "../../../../view/web/js/format.js";
+import { placeIn } from "../input.js";
 
 /** @typedef {"steering" | "pedal"} Control */
 /** @typedef {Record<Control, number[]>} Weights for each control, one for each of `EYES` */
@@ -55,10 +56,10 @@ export class Wiring {
     );
     this.element.addEventListener("pointermove", (event) => {
       if (this.#from === null) return;
-      this.#loose.setAttribute("d", curve(EYES[this.#from], this.#placeOf(event)));
+      this.#loose.setAttribute("d", curve(EYES[this.#from], placeIn(this.element, event)));
     });
     this.element.addEventListener("pointerup", (event) => {
-      const { x, y } = this.#placeOf(event);
+      const { x, y } = placeIn(this.element, event);
       const motor = MOTORS.find((each) => Math.hypot(each.x - x, each.y - y) < SNAP);
       if (motor) this.#connect(motor);
     });
@@ -156,11 +157,6 @@ export class Wiring {
     if (this.#from === null) return;
     this.#changed(control, this.#from, sign * (Math.abs(this.#weights[control][this.#from]) || 1));
     this.#start(null);
-  }
-
-  /** @param {PointerEvent} event */
-  #placeOf({ clientX, clientY }) {
-    return new DOMPoint(clientX, clientY).matrixTransform(this.element.getScreenCTM()?.inverse());
   }
 }
 

@@ -6,6 +6,7 @@ import { element } from "../../../../view/web/js/dom.js";
 import { panAndZoom } from "../../../../view/web/js/gestures.js";
 import { palette } from "../../../../view/web/js/theme.js";
 import { drawGround, drawTrack, loadScene } from "../../../../view/web/js/track.js";
+import { apart, ARROWS, nearest, plainKey } from "../input.js";
 import {
   drawArrow,
   drawHandles,
@@ -25,8 +26,6 @@ const MARGIN_PX = 84;
 const REACH_PX = { mouse: 11, touch: 22 };
 const SLOP_PX = 4;
 const MOST_STROKE_POINTS = 5000;
-/** @type {Record<string, Point>} */
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 /** @type {Partial<Record<Grip["part"], Grip["part"]>>} */
 const OWNERS = { width: "point", heading: "start" };
 
@@ -156,14 +155,8 @@ export class Board {
    * @param {Point} pixel
    * @param {number} [reach]
    */
-  #handleAt([x, y], reach = REACH_PX.mouse) {
-    let nearest;
-    for (const handle of this.#handles()) {
-      const [column, row] = this.camera.toScreen(...handle.at);
-      const gap = Math.hypot(column - x, row - y);
-      if (gap < reach) [nearest, reach] = [handle, gap];
-    }
-    return nearest;
+  #handleAt(pixel, reach = REACH_PX.mouse) {
+    return nearest(this.#handles(), ({ at }) => apart(this.camera.toScreen(...at), pixel), reach);
   }
 
   /** @param {PointerEvent} event */
@@ -311,10 +304,10 @@ export class Board {
 
   /** @param {KeyboardEvent} event */
   #key(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!plainKey(event)) return;
     const handles = this.#handles();
     const at = handles.findIndex((handle) => same(handle, this.#chosen));
-    const nudge = NUDGES[event.key];
+    const nudge = ARROWS[event.key];
     if (event.key === "]" || event.key === "[") {
       this.choose(handles.at(event.key === "]" ? (at + 1) % handles.length : Math.max(at, 0) - 1));
     } else if (nudge && at >= 0) {

@@ -1,7 +1,7 @@
 /** The ways to begin a track: a blank sheet, the generator, the library, or a file. */
 
-import { element } from "../../../../view/web/js/dom.js";
 import { distance } from "../../../../view/web/js/format.js";
+import { fileChooser } from "../file-input.js";
 import { ICONS } from "../icons.js";
 import { action, folded, row, select, slider, textField } from "../widgets.js";
 import { toast } from "../toast.js";
@@ -55,11 +55,7 @@ export function sources(room, app) {
     if (files.length) await room.ask("take", { files });
   }
 
-  const chooser = element("input", { type: "file", multiple: "", hidden: "" });
-  chooser.addEventListener("change", () => {
-    take([...(chooser.files ?? [])]);
-    chooser.value = "";
-  });
+  const chooser = fileChooser(take);
   const library = app.library.picker("tracks", {
     label: "Edit a track",
     choices: [["", "Choose…"]],
@@ -102,20 +98,6 @@ export function sources(room, app) {
       chooser,
     ],
     generator: folded("Generator", length, difficulty, seed),
-
-    /** @param {HTMLElement} view */
-    takeDrops(view) {
-      view.addEventListener("dragover", (event) => {
-        if (!event.dataTransfer?.types.includes("Files")) return;
-        event.preventDefault();
-        view.classList.add("dropping");
-      });
-      view.addEventListener("dragleave", () => view.classList.remove("dropping"));
-      view.addEventListener("drop", (event) => {
-        event.preventDefault();
-        view.classList.remove("dropping");
-        take([...(event.dataTransfer?.files ?? [])]);
-      });
-    },
+    take,
   };
 }

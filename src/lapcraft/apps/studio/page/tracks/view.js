@@ -2,6 +2,7 @@
 
 import { button, element, setText } from "../../../../view/web/js/dom.js";
 import { distance } from "../../../../view/web/js/format.js";
+import { takeDrops } from "../file-input.js";
 import { ICONS } from "../icons.js";
 import { tiles } from "../../../../view/web/js/tiles.js";
 import { toast } from "../toast.js";
@@ -79,7 +80,7 @@ export function mount(room, app) {
     opening.generator,
   );
   view.classList.add("tracks");
-  opening.takeDrops(view);
+  takeDrops(view, opening.take);
   let listed = "";
 
   function update() {

@@ -2,16 +2,16 @@
 
 import { setText } from "../../../../view/web/js/dom.js";
 import { number, sentence } from "../../../../view/web/js/format.js";
-import { addHands } from "../hands/hands.js";
+import { addDragging } from "../dragging/tools.js";
 import { ICONS } from "../icons.js";
 import { LiveStage } from "../live/stage.js";
 import { addPathNodes } from "../meddle/handles.js";
-import { knobs } from "../meddle/knobs.js";
+import { driverSliders } from "../meddle/sliders.js";
 import { Readings } from "../meddle/readings.js";
-import { onFocus, saveButton, undoButton } from "../meddle/tuned.js";
+import { onFocus, saveButton, undoButton } from "../meddle/tuning.js";
 import { tiles } from "../../../../view/web/js/tiles.js";
 import { action, layout, note, row, section, select, slider, toggle } from "../widgets.js";
-import { census } from "./census.js";
+import { legend } from "./legend.js";
 
 /** @import { Room } from "./messages.js" */
 
@@ -23,8 +23,8 @@ export function mount(room) {
   const show = { marks: false, names: false };
   const stage = new LiveStage(room, { follow: false, fastest: FASTEST, show });
   const readings = new Readings();
-  addPathNodes(stage, addHands(stage), room);
-  stage.hud.append(census(stage));
+  addPathNodes(stage, addDragging(stage), room);
+  stage.hud.append(legend(stage));
   onFocus(stage, ({ rays }) => readings.show(rays));
 
   const shows = (/** @type {string} */ label, /** @type {keyof typeof stage.show} */ part) =>
@@ -126,5 +126,5 @@ function characterSection(room, stage) {
     );
   });
   const buttons = row(undoButton(room), saveButton(room));
-  return section("Character", who, characters, knobs(room), help, buttons);
+  return section("Character", who, characters, driverSliders(room), help, buttons);
 }

@@ -16,7 +16,7 @@ import { genes } from "./genes.js";
  * @param {App} app
  */
 export function carCard(room, app) {
-  const [name, standing, strand] = [element("b"), note(""), genes()];
+  const [name, standing, geneView] = [element("b"), note(""), genes()];
   const release = button("Let go of this car", icon(ICONS.close), () =>
     room.ask("select", { car: null }),
   );
@@ -24,7 +24,7 @@ export function carCard(room, app) {
   const card = section(
     "Driver",
     element("div", { class: "who" }, element("div", {}, name, standing), release),
-    strand,
+    geneView,
     row(
       sendButton(app, room, "drive", { label: "Race", title: "Drive against it yourself" }),
       sendButton(app, room, "meddle", { label: "Meddle", title: "Change its rays and weights" }),
@@ -34,10 +34,10 @@ export function carCard(room, app) {
   room.on("focus", (focus) => {
     release.hidden = !focus.selected;
     // With no network to show, the dock has the genes already.
-    strand.element.hidden = !focus.selected || !focus.network;
+    geneView.element.hidden = !focus.selected || !focus.network;
     setText(name, focus.selected ? focus.label : "The best so far");
     setText(standing, focus.selected ? describe(focus) : "Click any car to see its genes.");
-    if (focus.selected) strand.show(focus);
+    if (focus.selected) geneView.show(focus);
   });
   return card;
 }

@@ -16,7 +16,7 @@ const OWN_TRACK = "";
  * @param {Room} room
  * @param {App} app
  */
-export function chooser(room, app) {
+export function recipeSection(room, app) {
   let starting = 0;
   const show = () => {
     const run = room.latest("run");
@@ -70,7 +70,7 @@ export function chooser(room, app) {
 }
 
 /** @param {Room} room */
-export function takeAway(room) {
+export function commandSection(room) {
   const [fresh, resume] = [command(), command()];
   const kept = element("div", { class: "kept" }, note("To go on with this run there:"));
   kept.append(resume.element);

@@ -1,13 +1,13 @@
 /** Train: a population learns on the track, above its curve and its leader's network. */
 
 import { element } from "../../../../view/web/js/dom.js";
-import { addHands } from "../hands/hands.js";
+import { addDragging } from "../dragging/tools.js";
 import { LiveStage } from "../live/stage.js";
 import { layout } from "../widgets.js";
-import { brain } from "./brain.js";
+import { networkPanel } from "./network-panel.js";
 import { carCard } from "./car-card.js";
 import { curves } from "./curves.js";
-import { chooser, takeAway } from "./run.js";
+import { recipeSection, commandSection } from "./run.js";
 import { scoreboard } from "./scoreboard.js";
 import { settings } from "./settings.js";
 
@@ -20,14 +20,14 @@ import { settings } from "./settings.js";
  */
 export function mount(room, app) {
   const stage = new LiveStage(room);
-  addHands(stage);
+  addDragging(stage);
   const track = element("div", { class: "roadside" }, stage.element);
-  const readouts = [scoreboard(room, stage), curves(room), brain(room, stage)];
+  const readouts = [scoreboard(room, stage), curves(room), networkPanel(room, stage)];
   return layout(
     element("div", { class: "train-stage" }, track, element("div", { class: "dock" }, ...readouts)),
-    chooser(room, app),
+    recipeSection(room, app),
     carCard(room, app),
     ...settings(room),
-    takeAway(room),
+    commandSection(room),
   );
 }

@@ -12,7 +12,7 @@ import { action, note, row, section, textField } from "../widgets.js";
  * @param {Tile} tile
  * @param {(name: string) => void} renamed
  */
-export function filing(room, { kind, entry: { name } }, renamed) {
+export function fileActions(room, { kind, entry: { name } }, renamed) {
   const file = name.split("/").at(-1) ?? "";
   const field = textField({
     label: "Name",

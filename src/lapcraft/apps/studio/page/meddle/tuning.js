@@ -9,7 +9,7 @@ import { action } from "../widgets.js";
 /** @import { LiveStage } from "../live/stage.js" */
 /** @import { RoomLink } from "../room-link.js" */
 /** @import { Commands, Topics } from "./messages.js" */
-/** @typedef {RoomLink<Omit<Topics, "choice" | "command">, Omit<Commands, "use" | "send">>} Tuned */
+/** @typedef {RoomLink<Omit<Topics, "choice" | "command">, Omit<Commands, "use" | "send">>} TuningRoom */
 /** @typedef {ReturnType<typeof focusOf>} Focus */
 
 /**
@@ -55,14 +55,14 @@ export function addDashboard(stage) {
   });
 }
 
-/** @param {Tuned} room */
+/** @param {TuningRoom} room */
 export function undoButton(room) {
   const undo = action("Undo changes", () => room.ask("revert"), { icon: ICONS.again });
   room.on("driver", ({ changed }) => (undo.disabled = !changed));
   return undo;
 }
 
-/** @param {Tuned} room */
+/** @param {TuningRoom} room */
 export function saveButton(room) {
   const save = action("Save driver", async () => toast(`Saved as ${await room.ask("save")}.`), {
     icon: ICONS.keep,

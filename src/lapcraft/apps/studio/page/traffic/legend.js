@@ -7,7 +7,7 @@ import { STATES, stateChip } from "../../../../view/web/js/states.js";
 /** @import { LiveStage } from "../live/stage.js" */
 
 /** @param {LiveStage} stage */
-export function census(stage) {
+export function legend(stage) {
   const rows = STATES.flatMap((doing, state) => {
     if (!doing) return [];
     const [chip, count] = [stateChip(doing), element("b")];

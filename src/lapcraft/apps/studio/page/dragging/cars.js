@@ -1,19 +1,19 @@
 /** Picking a car up, and dropping it elsewhere. */
 
 import { shownLength } from "../../../../view/web/js/crowd.js";
-import { plainKey, plus } from "./hand.js";
+import { plainKey, plus } from "../input.js";
 
 /** @import { Point } from "../../../../view/web/js/camera.js" */
 /** @import { LiveCar } from "../../../../view/web/js/live-car.js" */
 /** @import { LiveStage } from "../live/stage.js" */
-/** @import { Grip, Hand } from "./hand.js" */
+/** @import { Grip, Dragger } from "./dragger.js" */
 
 /**
  * @param {LiveStage} stage
- * @param {Hand} hand
+ * @param {Dragger} dragger
  */
-export function liftCars(stage, hand) {
-  hand.finders.push((at) => {
+export function liftCars(stage, dragger) {
+  dragger.finders.push((at) => {
     const car = stage.carAt(at);
     return car && grip(stage, car);
   });
@@ -22,9 +22,9 @@ export function liftCars(stage, hand) {
       if (plainKey(event) !== "p" || !stage.focus) return false;
       const carrying = stage.focus.ending === "lifted";
       const hint = "The arrow keys carry the car, T turns it, and Enter drops it.";
-      hand.take(carrying ? null : { ...grip(stage, stage.focus), hint });
-      hand.grip?.pressed?.();
-      hand.grip?.shift([0, 0]);
+      dragger.take(carrying ? null : { ...grip(stage, stage.focus), hint });
+      dragger.grip?.pressed?.();
+      dragger.grip?.shift([0, 0]);
       return true;
     },
   });

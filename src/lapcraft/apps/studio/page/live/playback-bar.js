@@ -11,7 +11,7 @@ import { slider } from "../widgets.js";
 const RATES = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, null];
 const SAMPLE_RATE = 4;
 
-export class Transport {
+export class PlaybackBar {
   playing = true;
   flatOut = false;
   /** What the picture moves at, near enough. */

@@ -3,11 +3,12 @@
 import { button, icon } from "../../../../view/web/js/dom.js";
 import { placeOf } from "../../../../view/web/js/bodies.js";
 import { ICONS } from "../icons.js";
-import { nearest, plainKey, plus, REACH_PX, TURN_RAD } from "./hand.js";
+import { nearest, plainKey, plus } from "../input.js";
+import { REACH_PX, TURN_RAD } from "./dragger.js";
 
 /** @import { Point } from "../../../../view/web/js/camera.js" */
 /** @import { LiveStage } from "../live/stage.js" */
-/** @import { Finder, Grip, Hand } from "./hand.js" */
+/** @import { Finder, Grip, Dragger } from "./dragger.js" */
 /** @typedef {LiveStage["boxes"][number]} Box */
 
 const NEW_BOX = "M1 5h7v3h3v7H1zM11.2 0h1.6v3.2H16v1.6h-3.2V8h-1.6V4.8H8V3.2h3.2z";
@@ -21,29 +22,29 @@ const SECONDS_AHEAD = 0.8;
 export class Boxes {
   /** @type {LiveStage} */
   #stage;
-  /** @type {Hand} */
-  #hand;
+  /** @type {Dragger} */
+  #dragger;
   #placing = false;
   /** @type {Finder} */
   #underPointer;
-  /** @type {number | null} the box that was last in the hand */
+  /** @type {number | null} the box that was last held */
   #lastId = null;
   #add = button("Add boxes", icon(NEW_BOX), () => this.#place(!this.#placing));
 
   /**
    * @param {LiveStage} stage
-   * @param {Hand} hand
+   * @param {Dragger} dragger
    */
-  constructor(stage, hand) {
-    [this.#stage, this.#hand] = [stage, hand];
-    const turn = button("Turn the box", icon(TURN), () => hand.grip?.turn?.(TURN_RAD));
-    const remove = button("Delete the box", icon(BIN), () => hand.remove());
+  constructor(stage, dragger) {
+    [this.#stage, this.#dragger] = [stage, dragger];
+    const turn = button("Turn the box", icon(TURN), () => dragger.grip?.turn?.(TURN_RAD));
+    const remove = button("Delete the box", icon(BIN), () => dragger.remove());
     const reset = button("Put the boxes back as they were", icon(ICONS.again), () => {
-      hand.take(null);
+      dragger.take(null);
       stage.room.ask("reset_boxes");
     });
-    const enable = () => (turn.disabled = remove.disabled = !hand.grip?.remove);
-    hand.addEventListener("change", enable);
+    const enable = () => (turn.disabled = remove.disabled = !dragger.grip?.remove);
+    dragger.addEventListener("change", enable);
     enable();
     this.#add.ariaPressed = "false";
     this.#add.addEventListener("click", () => this.#placing && stage.canvas.element.focus());
@@ -55,7 +56,7 @@ export class Boxes {
     };
     // A press on a box takes it even if a car is stuck against it; a near miss prefers the car.
     this.#underPointer = within(0);
-    hand.finders = [this.#underPointer, ...hand.finders, within(REACH_PX)];
+    dragger.finders = [this.#underPointer, ...dragger.finders, within(REACH_PX)];
     stage.addTool({
       hover: (at) => this.#placing && !this.#underPointer(at) && "copy",
       tap: (at) => this.#placing && this.#addAt(at),
@@ -66,17 +67,17 @@ export class Boxes {
   /** @param {boolean} placing */
   #place(placing) {
     this.#placing = placing;
-    this.#hand.onlyFinder = placing ? this.#underPointer : null;
+    this.#dragger.onlyFinder = placing ? this.#underPointer : null;
     this.#add.ariaPressed = `${placing}`;
-    this.#hand.take(null);
-    this.#hand.say(placing ? "Click the road to put a box there, or press B. Esc stops." : "");
+    this.#dragger.take(null);
+    this.#dragger.say(placing ? "Click the road to put a box there, or press B. Esc stops." : "");
   }
 
   /** @param {Point} at */
   async #addAt([x, y]) {
     const id = await this.#stage.room.ask("add_box", { x, y });
     const box = this.#stage.boxes.find((each) => each.id === id);
-    if (box) this.#hand.take(this.#grip(box));
+    if (box) this.#dragger.take(this.#grip(box));
   }
 
   /** @param {string} key */
@@ -88,7 +89,7 @@ export class Boxes {
       this.#addAt([x + aheadM * Math.cos(heading), y + aheadM * Math.sin(heading)]);
     } else if (key === "n" && boxes.length) {
       const next = boxes.findIndex(({ id }) => id === this.#lastId) + 1;
-      this.#hand.take(this.#grip(boxes[next % boxes.length]));
+      this.#dragger.take(this.#grip(boxes[next % boxes.length]));
     } else if (key === "escape" && this.#placing) this.#place(false);
     else return false;
     return true;

@@ -3,6 +3,7 @@
 import { disc, stroke } from "../../../../view/web/js/canvas.js";
 import { INK } from "../../../../view/web/js/colours.js";
 import { element, setText } from "../../../../view/web/js/dom.js";
+import { ARROWS, plainKey, plus } from "../input.js";
 
 /** @import { Point } from "../../../../view/web/js/camera.js" */
 /** @import { Context } from "../../../../view/web/js/canvas.js" */
@@ -13,7 +14,7 @@ import { element, setText } from "../../../../view/web/js/dom.js";
  * @typedef {object} Grip
  * @property {() => {at: Point, radiusM: number} | null} ring where it is now; null if it has gone
  * @property {(by: Point) => void} shift from where it was when it was taken
- * @property {string} [hint] with one, it stays in the hand after a drag, for keys and buttons
+ * @property {string} [hint] with one, it stays held after a drag, for keys and buttons
  * @property {(angle: number) => void} [turn] by a further angle
  * @property {() => void} [remove]
  * @property {() => void} [pressed]
@@ -25,10 +26,8 @@ import { element, setText } from "../../../../view/web/js/dom.js";
 export const REACH_PX = 12;
 export const TURN_RAD = Math.PI / 12;
 const NUDGE_PX = 12;
-/** @type {Record<string, Point | undefined>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
-export class Hand extends EventTarget {
+export class Dragger extends EventTarget {
   /** @type {Grip | null} a "change" event tells of a new one */
   grip = null;
   /** @type {Finder[]} the first to find something wins */
@@ -71,7 +70,7 @@ export class Hand extends EventTarget {
     this.#stage.repaint();
   }
 
-  /** @param {string} hint to show whenever the hand is empty */
+  /** @param {string} hint to show whenever nothing is held */
   say(hint) {
     this.#standingHint = hint;
     setText(this.#hint, this.grip?.hint ?? hint);
@@ -133,46 +132,4 @@ export class Hand extends EventTarget {
     context.setLineDash([5 * pixel, 4 * pixel]);
     stroke(context, outline, "#ffffff", 2 * pixel);
   }
-}
-
-/**
- * In lower case, or empty for one of the browser's shortcuts.
- * @param {KeyboardEvent} event
- */
-export function plainKey({ key, ctrlKey, metaKey, altKey }) {
-  return ctrlKey || metaKey || altKey ? "" : key.toLowerCase();
-}
-
-/**
- * @param {Point} point
- * @param {Point} shift
- * @returns {Point}
- */
-export function plus([x, y], [right, up]) {
-  return [x + right, y + up];
-}
-
-/**
- * @param {Point} a
- * @param {Point} b
- */
-export function apart(a, b) {
-  return Math.hypot(a[0] - b[0], a[1] - b[1]);
-}
-
-/**
- * The thing with the least gap, if that is within reach.
- * @template Thing
- * @param {Thing[]} things
- * @param {(thing: Thing) => number} gapOf
- * @param {number} [reach]
- */
-export function nearest(things, gapOf, reach = Infinity) {
-  /** @type {Thing | undefined} */
-  let best;
-  for (const thing of things) {
-    const gap = gapOf(thing);
-    if (gap <= reach) [best, reach] = [thing, gap];
-  }
-  return best;
 }

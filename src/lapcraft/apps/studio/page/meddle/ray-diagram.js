@@ -6,6 +6,7 @@
 import { setText, shape } from "../../../../view/web/js/dom.js";
 import { number, precise } from "../../../../view/web/js/format.js";
 import { clamp, extent } from "../../../../view/web/js/maths.js";
+import { placeIn } from "../input.js";
 
 /** @typedef {{sensor: number, angleDeg: number, rangeM: number, readingM: number}} Ray */
 
@@ -13,7 +14,7 @@ const RADIUS = 112;
 const REACH = 24;
 const CAR = "M-4-13Q0-15 4-13L6-7V13H-6V-7Z";
 
-export class RayBench {
+export class RayDiagram {
   /** @type {Ray[]} */
   #rays = [];
   /** @type {Record<"group" | "range" | "reading" | "hit" | "tip", SVGElement>[]} */
@@ -106,7 +107,7 @@ export class RayBench {
 
   /** @param {PointerEvent} event */
   #press(event) {
-    const { x, y } = this.#placeOf(event);
+    const { x, y } = placeIn(this.element, event);
     const gaps = this.#rays.map(({ angleDeg, rangeM }) => {
       const [angle, radius] = [(angleDeg * Math.PI) / 180, this.#radius(rangeM)];
       return Math.hypot(x + radius * Math.sin(angle), y + radius * Math.cos(angle));
@@ -121,14 +122,9 @@ export class RayBench {
   /** @param {PointerEvent} event */
   #drag(event) {
     if (this.#held === null) return;
-    const { x, y } = this.#placeOf(event);
+    const { x, y } = placeIn(this.element, event);
     const share = Math.min(Math.hypot(x, y) / RADIUS, 1) ** 2;
     this.#aimed(this.#held, Math.round((Math.atan2(-x, -y) * 180) / Math.PI), share * this.#outerM);
-  }
-
-  /** @param {PointerEvent} event */
-  #placeOf({ clientX, clientY }) {
-    return new DOMPoint(clientX, clientY).matrixTransform(this.element.getScreenCTM()?.inverse());
   }
 }
 

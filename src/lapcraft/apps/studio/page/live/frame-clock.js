@@ -1,5 +1,5 @@
 /**
- * Smooths the uneven beat of frames.
+ * Smooths the uneven timing of frames.
  *
  * Waiting for the next frame, to blend towards it, would make the player's car late. So the time
  * shown runs evenly and is kept level with the latest frame: as often a little past it as short.
@@ -13,7 +13,7 @@ const FURTHEST_SHARE = 1.75;
 const CATCH_UP_PER_S = 8;
 const AVERAGING = 0.15;
 
-export class Pace {
+export class FrameClock {
   /** The simulated time between the last two frames; 0 if they cannot be joined. */
   stepS = 0;
   #timeS = NaN;

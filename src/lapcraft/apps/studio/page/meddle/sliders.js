@@ -4,10 +4,10 @@ import { element } from "../../../../view/web/js/dom.js";
 import { precise } from "../../../../view/web/js/format.js";
 import { slider } from "../widgets.js";
 
-/** @import { Tuned } from "./tuned.js" */
+/** @import { TuningRoom } from "./tuning.js" */
 
-/** @param {Tuned} room */
-export function knobs(room) {
+/** @param {TuningRoom} room */
+export function driverSliders(room) {
   const list = element("div", { class: "knobs" });
   /** @type {ReturnType<typeof slider>[]} */
   let sliders = [];
