@@ -9,7 +9,7 @@ import shapely
 
 import lapcraft as lc
 from lapcraft.model.tracks.builtin.boxes import BOXES
-from lapcraft.studies.braitenberg import claims, experiments, wishes
+from lapcraft.studies.braitenberg import claims, experiments, extensions
 from lapcraft.studies.braitenberg.experiments import BreedingResult, DistanceGained
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
@@ -116,12 +116,12 @@ def test_the_authors_questions_are_answered_from_the_trials():
         experiments.RANDOM_STARTS: DistanceGained(100, np.array([90.0, 110.0]), 80),
         experiments.GENERATED: DistanceGained(100, np.array([90.0, 110.0]), 30),
     }
-    tried = {
+    gained = {
         f"{kind}, {regime}": [trial] * 6
         for kind in experiments.RECIPES
         for regime, trial in by_regime.items()
     }
-    answers = [row[1] for row in wishes.tables(tried)[1].rows]
+    answers = [row[1] for row in extensions.tables(gained)[1].rows]
     assert answers == ["yes", "yes", "no, the opposite"] * 2 + ["not shown"] * 2
 
 

@@ -12,7 +12,7 @@ from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.results import write_results
 from lapcraft.studies.traffic.experiments import characters, paths_with
-from lapcraft.studies.traffic.manners import manners_of
+from lapcraft.studies.traffic.measures import style_of
 from lapcraft.studies.traffic.streets import Journeys, drive_town, longest_wait_s
 from tests.oracle import walls as oracle
 
@@ -59,8 +59,8 @@ def test_manners_of_a_scripted_drive():
     script = {"x_m": 60 + 10 * time_s, "y_m": -0.5, "speed_mps": 10, "progress_m": 10 * time_s}
     for name, values in (script | {"steering": time_s / 10, "contacts": time_s > 3}).items():
         rows[..., TRACE_COLUMNS.index(name)] = values
-    manners = manners_of([path], [Journeys(rows, 0.1, car.length_m)], car)
-    assert manners == pytest.approx((10, 60 / path.length_m, 600, 3, 3, 2.3, 10), rel=0.02)
+    style = style_of([path], [Journeys(rows, 0.1, car.length_m)], car)
+    assert style == pytest.approx((10, 60 / path.length_m, 600, 3, 3, 2.3, 10), rel=0.02)
 
 
 def test_the_recipes_values_evolve_in_a_rear_driven_car():

@@ -12,9 +12,11 @@ A study is a module with `run(lab: Lab) -> Findings`, and a line in `catalogue.p
                       test=slower.test, reason="The corners are too gentle to need the grip.")
         return Findings("Rain", "Its source", [claim])
 
+A study's package has `experiments.py` (what is run), `claims.py` (the verdicts) and `exhibits.py`
+(the tables and figures).
+
 `lab.py` runs the jobs, `samples.py` sums them up, `findings.py` holds claims and tables, and
 `view/reports/figures.py` the pictures.
 
-`catalogue.reproduce(name, Lab(seeds=2, tiny=True))` runs a study
-in a test.
+`catalogue.reproduce(name, Lab(seeds=2, tiny=True))` runs a study in a test.
 """

@@ -10,7 +10,10 @@ from lapcraft.view.reports.figures import Figure
 Evidence: TypeAlias = Sample | Comparison | str
 Cell: TypeAlias = Sample | float | str
 
+BANDS_NOTE = "A line is the median seed, and its band the middle half of the seeds."
+
 _SIZES_ON_AN_AXIS = 20
+"""Samples with no unit share an axis if one is at most this many times the other."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ Progress: TypeAlias = Callable[[float, str], object]
 
 
 class Lab:
-    """What a study is given. With one worker, jobs run in this process."""
+    """The seeds and workers that a study is given. With one worker, jobs run in this process."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Lab:
         self.tiny = tiny
         self.progress: Progress = lambda share, words: None
         self.recipes: Sequence[str] = ()
-        """What they use is compiled before the workers start, so that each need not do it."""
+        """These are compiled before the workers start, so that each worker need not do it."""
         self.cluster: Cluster | None = None
         """If there is one, it runs the jobs instead."""
         self._worker_count = thread_count(workers)
@@ -96,6 +96,6 @@ class Lab:
 
 
 def _on_one_thread(condition: Callable[[int], T], seed: int) -> T:
-    """BLAS rounds otherwise on other numbers of threads."""
+    """BLAS's rounding depends on its number of threads, and results must not."""
     with threadpool_limits(1, "blas"):
         return condition(seed)

@@ -1,6 +1,6 @@
 """Braitenberg vehicles evolved in Godot: the write-up's six claims, and its author's wishes."""
 
-from lapcraft.studies.braitenberg import claims, figures, wishes
+from lapcraft.studies.braitenberg import claims, exhibits, extensions
 from lapcraft.studies.braitenberg.experiments import conditions
 from lapcraft.studies.findings import Findings
 from lapcraft.studies.lab import Lab
@@ -8,11 +8,11 @@ from lapcraft.studies.lab import Lab
 
 def run(lab: Lab) -> Findings:
     runs = lab.run(conditions(lab))
-    tried = wishes.trials(runs)
+    gained = extensions.gains(runs)
     return Findings(
         "Wired reflexes, and a car that evolves",
         "A hobbyist's write-up of Braitenberg vehicles evolved in Godot",
         claims.judge(runs),
-        wishes.tables(tried),
-        figures.draw(runs, tried),
+        extensions.tables(gained),
+        exhibits.draw(runs, gained),
     )

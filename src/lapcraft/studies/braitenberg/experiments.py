@@ -43,12 +43,12 @@ _ANYWHERE = StartSettings(start="standing")
 
 
 class BreedingResult(NamedTuple):
-    """The arrays have a row for each generation."""
+    """What one run of evolution left. The arrays have a row for each generation."""
 
     lapped: Floats
     """The share of the cars that finished."""
     furthest_m: Floats
-    """Along the route, by the median car."""
+    """How far along the route the median car got."""
     odometer_m: Floats
     genes: dict[str, Floats]
     """(generations, cars) for each gene that is one number."""
@@ -71,7 +71,7 @@ class DistanceGained(NamedTuple):
 
 
 def conditions(lab: Lab) -> dict[str, Callable[[int], BreedingResult]]:
-    def bred(
+    def job(
         settings: Mapping[str, Any],
         recipe: str = RECIPES["Reflex"],
         generations: int = 0,
@@ -95,26 +95,26 @@ def conditions(lab: Lab) -> dict[str, Callable[[int], BreedingResult]]:
     varied = _RANDOM_STARTS | {"variety.per_generation": 1}
     jobs = {}
     for kind, name in reversed(RECIPES.items()):
-        jobs[f"{kind}, {GENERATED}"] = bred(varied, name, tracks=(OWN, *BRED_ON))
-        jobs[f"{kind}, {RANDOM_STARTS}"] = bred(_RANDOM_STARTS, name)
-        jobs[f"{kind}, {LINE}"] = bred({}, name)
+        jobs[f"{kind}, {GENERATED}"] = job(varied, name, tracks=(OWN, *BRED_ON))
+        jobs[f"{kind}, {RANDOM_STARTS}"] = job(_RANDOM_STARTS, name)
+        jobs[f"{kind}, {LINE}"] = job({}, name)
     raw = {"rules.score": {"gates": 0, "finish": 0, "contacts": 0, "odometer": 1}}
     costly = {"rules.score.contacts": -COLLISION_COST}
-    briefly = partial(bred, generations=COSTLY_GENERATIONS)
+    briefly = partial(job, generations=COSTLY_GENERATIONS)
     return jobs | {
-        TOO_SHORT: bred(
+        TOO_SHORT: job(
             {"schedule.first_time_limit_s": TOO_SHORT_S},
             generations=recipe.generations + catching_up,
         ),
-        RAW_DISTANCE: bred(raw),
-        YARD_RAW: bred(raw, tracks=[YARD]),
-        YARD_GATES: bred({}, tracks=[YARD]),
+        RAW_DISTANCE: job(raw),
+        YARD_RAW: job(raw, tracks=[YARD]),
+        YARD_GATES: job({}, tracks=[YARD]),
         COSTLY: briefly(costly),
         BLOCKED_COSTLY: briefly(costly, tracks=[BLOCKED]),
         BLOCKED_USUAL: briefly({}, tracks=[BLOCKED]),
-        AVERAGING: bred(unselected),
-        PICKING: bred(unselected | {"optimiser.crossover": "pick"}),
-        UNBRED: bred({"schedule.first_time_limit_s": 0}, generations=1),
+        AVERAGING: job(unselected),
+        PICKING: job(unselected | {"optimiser.crossover": "pick"}),
+        UNBRED: job({"schedule.first_time_limit_s": 0}, generations=1),
     }
 
 
@@ -146,7 +146,7 @@ def evolve(
     )
 
 
-def trial(run: BreedingResult) -> DistanceGained:
+def distance_gained(run: BreedingResult) -> DistanceGained:
     driver = with_settings(run.best, {"rules.time_limit_s": TRIAL_S})
 
     def gained_m(track: Track, starts: StartSettings, count: int) -> Floats:

@@ -1,7 +1,7 @@
 """The study's tables and figures."""
 
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import ResultTable
+from lapcraft.studies.findings import BANDS_NOTE, ResultTable
 from lapcraft.studies.imitation.claims import Seeds
 from lapcraft.studies.imitation.experiments import (
     JITTER_SHARE,
@@ -81,7 +81,7 @@ def figures(seeds: Seeds) -> list[Figure]:
         ),
     ]
     return [
-        Plots("Latency and data", plots, note="The median seed, within the middle half."),
+        Plots("Latency and data", plots, note=BANDS_NOTE),
         Lines("Each model's line", [(track, drive) for drive in drives], note="The first seed's."),
         ReplayFigure("The pupils", track, drives),
     ]

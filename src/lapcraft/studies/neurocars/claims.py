@@ -39,7 +39,9 @@ Seeds = Sequence[NeurocarsExperiments]
 
 def judge(seeds: Seeds) -> dict[str, Claim]:
     """Every claim, under a short name."""
-    high, low, no_bonus = (afresh(seeds, game) for game in (HIGH_TRACTION, LOW_TRACTION, NO_BONUS))
+    high, low, no_bonus = (
+        afresh(seeds, condition) for condition in (HIGH_TRACTION, LOW_TRACTION, NO_BONUS)
+    )
     return {
         "first lap": _first_lap(high),
         "7,400": _good_score(high),
@@ -47,16 +49,16 @@ def judge(seeds: Seeds) -> dict[str, Claim]:
         "drifting": _drifting(high, low),
         "scores alike": _scores_alike(high, low),
         "time bonus": _time_bonus(high, no_bonus),
-        **{f"adapting to {game.name}": _adapting(seeds, game) for game in CHANGES},
+        **{f"adapting to {condition.name}": _adapting(seeds, condition) for condition in CHANGES},
     }
 
 
-def afresh(seeds: Seeds, game: Condition) -> list[Breeding]:
-    return [seed.afresh[game.name] for seed in seeds]
+def afresh(seeds: Seeds, condition: Condition) -> list[Breeding]:
+    return [seed.afresh[condition.name] for seed in seeds]
 
 
-def adapted(seeds: Seeds, game: Condition) -> list[Breeding]:
-    return [seed.adapted[game.name] for seed in seeds]
+def adapted(seeds: Seeds, condition: Condition) -> list[Breeding]:
+    return [seed.adapted[condition.name] for seed in seeds]
 
 
 def reaching(best: Floats, score: float) -> int | None:
@@ -76,9 +78,11 @@ def final_scores(runs: Sequence[Breeding], name: str) -> Sample:
     return Sample(name, [run.best[-1] for run in runs])
 
 
-def recovery_score(seeds: Seeds, game: Condition) -> float:
-    """Nearly what this game allows, as far as either way of breeding shows; at least a lap."""
-    ends = (final_scores(runs(seeds, game), game.name).median for runs in (afresh, adapted))
+def recovery_score(seeds: Seeds, condition: Condition) -> float:
+    """Nearly what this condition allows, as far as either way of breeding shows; at least a lap."""
+    ends = (
+        final_scores(runs(seeds, condition), condition.name).median for runs in (afresh, adapted)
+    )
     return max(_RECOVERED * max(ends), LAP_SCORE)
 
 
@@ -206,14 +210,15 @@ def _time_bonus(paid: Sequence[Breeding], unpaid: Sequence[Breeding]) -> Claim:
     )
 
 
-def _adapting(seeds: Seeds, game: Condition) -> Claim:
-    score, changed = recovery_score(seeds, game), adapted(seeds, game)
+def _adapting(seeds: Seeds, condition: Condition) -> Claim:
+    score, changed = recovery_score(seeds, condition), adapted(seeds, condition)
     recovering = Sample("generations to recover", [reaching(run.best, score) for run in changed])
     starting = Sample(
-        "generations starting afresh", [reaching(run.best, score) for run in afresh(seeds, game)]
+        "generations starting afresh",
+        [reaching(run.best, score) for run in afresh(seeds, condition)],
     )
     return Claim(
-        f"The network adapts quickly: to {game.name}",
+        f"The network adapts quickly: to {condition.name}",
         "it adapts quickly when the game changes",
         [
             Sample(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Claim, ResultTable
+from lapcraft.studies.findings import BANDS_NOTE, Claim, ResultTable
 from lapcraft.studies.neurocars.claims import (
     GOOD_SCORE,
     GOOD_WITHIN,
@@ -31,7 +31,6 @@ from lapcraft.studies.neurocars.experiments import (
 from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, ReplayFigure
 from lapcraft.view.reports.replay import ReplayedDrive
 
-_BANDS = "A line is the median seed, and its band the middle half of the seeds."
 _PUBLISHED = {"published first lap": LAP_SCORE, "published soon after": GOOD_SCORE}
 
 
@@ -71,7 +70,7 @@ def figures(results: Mapping[int, Seeds], cars: int) -> list[Figure]:
     drifting = _lap(LOW_TRACTION, afresh(seeds, LOW_TRACTION), lambda run: run.slip_deg)
     dawdling = _lap(NO_BONUS, afresh(seeds, NO_BONUS), lambda run: run.lap_s[-1] or np.inf)
     return [
-        Plots("Learning", _learning(results, cars), note=_BANDS),
+        Plots("Learning", _learning(results, cars), note=BANDS_NOTE),
         Lines(
             "The gripping line and the drifting one",
             [(oval, gripping), (oval, drifting)],
@@ -86,19 +85,22 @@ def figures(results: Mapping[int, Seeds], cars: int) -> list[Figure]:
         ),
         Plots(
             "After the game changes",
-            [_adapting(seeds, game) for game in CHANGES],
-            note=f"Generations are counted from the change, or from the start. {_BANDS}",
+            [_adapting(seeds, condition) for condition in CHANGES],
+            note=f"Generations are counted from the change, or from the start. {BANDS_NOTE}",
         ),
     ]
 
 
 def _learning(results: Mapping[int, Seeds], cars: int) -> list[Plot]:
     seeds = results[cars]
-    by_traction = [_best(game.name, afresh(seeds, game)) for game in (HIGH_TRACTION, LOW_TRACTION)]
+    by_traction = [
+        _best(condition.name, afresh(seeds, condition))
+        for condition in (HIGH_TRACTION, LOW_TRACTION)
+    ]
     by_size = [_best(f"{n} cars", afresh(results[n], HIGH_TRACTION)) for n in sorted(results)]
     by_bonus = [
-        Curve.over(name, [run.lap_s for run in afresh(seeds, game)])
-        for name, game in (("time bonus", HIGH_TRACTION), (NO_BONUS.name, NO_BONUS))
+        Curve.over(name, [run.lap_s for run in afresh(seeds, condition)])
+        for name, condition in (("time bonus", HIGH_TRACTION), (NO_BONUS.name, NO_BONUS))
     ]
     return [
         Plot("Best score, by traction", by_traction, levels=_PUBLISHED),
@@ -107,10 +109,13 @@ def _learning(results: Mapping[int, Seeds], cars: int) -> list[Plot]:
     ]
 
 
-def _adapting(seeds: Seeds, game: Condition) -> Plot:
-    curves = [_best("adapting", adapted(seeds, game)), _best("afresh", afresh(seeds, game))]
-    levels = {"recovered": recovery_score(seeds, game)}
-    return Plot(f"Best score on {game.name}", curves, levels=levels)
+def _adapting(seeds: Seeds, condition: Condition) -> Plot:
+    curves = [
+        _best("adapting", adapted(seeds, condition)),
+        _best("afresh", afresh(seeds, condition)),
+    ]
+    levels = {"recovered": recovery_score(seeds, condition)}
+    return Plot(f"Best score on {condition.name}", curves, levels=levels)
 
 
 def _best(name: str, runs: Sequence[Breeding]) -> Curve:
@@ -118,8 +123,10 @@ def _best(name: str, runs: Sequence[Breeding]) -> Curve:
 
 
 def _lap(
-    game: Condition, runs: Sequence[Breeding], key: Callable[[Breeding], float]
+    condition: Condition, runs: Sequence[Breeding], key: Callable[[Breeding], float]
 ) -> ReplayedDrive:
     """The run of the champion that is the median by `key`."""
     champion = sorted(runs, key=key)[len(runs) // 2].champion
-    return driven(game.name, champion, game.track, time_limit_s=champion.rules.time_limit_s)
+    return driven(
+        condition.name, champion, condition.track, time_limit_s=champion.rules.time_limit_s
+    )

@@ -59,7 +59,7 @@ class Breeding(NamedTuple):
 
 
 class NeurocarsExperiments(NamedTuple):
-    """All that is done with one seed and one size of population, by the game's name."""
+    """All that is done with one seed and one size of population, by the condition's name."""
 
     afresh: dict[str, Breeding]
     adapted: dict[str, Breeding]
@@ -69,29 +69,36 @@ class NeurocarsExperiments(NamedTuple):
 def run_experiments(
     seed: int, cars: int, generations: int, after_change: int
 ) -> NeurocarsExperiments:
-    games = (HIGH_TRACTION, NO_BONUS, *CHANGES)
+    conditions = (HIGH_TRACTION, NO_BONUS, *CHANGES)
     searches = {
-        game.name: InMemoryTraining(
+        condition.name: InMemoryTraining(
             RECIPE,
             seed=seed,
-            tracks=game.track,
-            settings={"optimiser.population": cars, **game.settings},
+            tracks=condition.track,
+            settings={"optimiser.population": cars, **condition.settings},
         )
-        for game in games
+        for condition in conditions
     }
-    afresh = {game.name: _breed(searches[game.name], game, generations) for game in games}
+    afresh = {
+        condition.name: _breed(searches[condition.name], condition, generations)
+        for condition in conditions
+    }
     trained = searches[HIGH_TRACTION.name]
     adapted = {
-        game.name: _breed(trained.carry_on(game.settings, tracks=game.track), game, after_change)
-        for game in CHANGES
+        condition.name: _breed(
+            trained.carry_on(condition.settings, tracks=condition.track), condition, after_change
+        )
+        for condition in CHANGES
     }
     return NeurocarsExperiments(afresh, adapted)
 
 
-def _breed(search: InMemoryTraining, game: Condition, generations: int) -> Breeding:
+def _breed(search: InMemoryTraining, condition: Condition, generations: int) -> Breeding:
     bred = search.run(generations)
     champion = search.driver(bred[-1].genomes[bred[-1].scores.argmax()])
-    drive = driven(game.name, champion, game.track, time_limit_s=champion.rules.time_limit_s)
+    drive = driven(
+        condition.name, champion, condition.track, time_limit_s=champion.rules.time_limit_s
+    )
     return Breeding(
         best=np.array([generation.scores.max() for generation in bred]),
         lapped=[generation.results.lapped for generation in bred],

@@ -7,7 +7,13 @@ from lapcraft.studies.findings import Findings
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.togelius.claims import judge
 from lapcraft.studies.togelius.exhibits import figures, tables
-from lapcraft.studies.togelius.experiments import Effort, General, Scratch, from_scratch, general
+from lapcraft.studies.togelius.experiments import (
+    Effort,
+    GeneralRuns,
+    ScratchRuns,
+    from_scratch,
+    general,
+)
 from lapcraft.studies.togelius.measures import Fitness
 
 _TINY = Effort(from_scratch=2, general=2, further=2, specialising=1, trials=2, gap_trials=1)
@@ -20,7 +26,9 @@ def run(lab: Lab) -> Findings:
     return findings(scratch, generals, effort)
 
 
-def findings(scratch: Sequence[Scratch], generals: Sequence[General], effort: Effort) -> Findings:
+def findings(
+    scratch: Sequence[ScratchRuns], generals: Sequence[GeneralRuns], effort: Effort
+) -> Findings:
     fitness = Fitness.of(scratch, generals)
     return Findings(
         "Togelius and Lucas: general and specialised drivers",

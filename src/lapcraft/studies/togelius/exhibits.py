@@ -8,26 +8,25 @@ from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Cell, ResultTable
+from lapcraft.studies.findings import BANDS_NOTE, Cell, ResultTable
 from lapcraft.studies.samples import Sample
 from lapcraft.studies.togelius import published
 from lapcraft.studies.togelius.experiments import (
     ARENAS,
     GAPS,
     TRAINED,
-    Bred,
     Effort,
-    General,
-    Scratch,
+    EvolvedDriver,
+    GeneralRuns,
+    ScratchRuns,
 )
 from lapcraft.studies.togelius.measures import Fitness
 from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, Sensors
 
 _NUMBERS = [str(number) for number in range(1, len(ARENAS) + 1)]
-_BANDS = "A line is the median seed, and its band the middle half of the seeds."
 
 
-def tables(fitness: Fitness, general: Sequence[General], effort: Effort) -> list[ResultTable]:
+def tables(fitness: Fitness, general: Sequence[GeneralRuns], effort: Effort) -> list[ResultTable]:
     method = f"Laps in a trial: the mean of {effort.trials} trials, ± the deviation between seeds."
     rows = [
         _ours("(a) From scratch, fixed sensors", fitness.scratch_fixed),
@@ -70,7 +69,7 @@ def _theirs(name: str, values: Sequence[float]) -> list[Cell]:
     return [name, *(Sample(name, [value], decimals=2) for value in values)]
 
 
-def _gap_table(general: Sequence[General], effort: Effort) -> ResultTable:
+def _gap_table(general: Sequence[GeneralRuns], effort: Effort) -> ResultTable:
     rows: list[list[Cell]] = []
     for at, gap in enumerate(GAPS):
         fitness = np.array([seed.gaps[at] for seed in general])
@@ -87,14 +86,14 @@ def _gap_table(general: Sequence[General], effort: Effort) -> ResultTable:
 
 
 def figures(
-    scratch: Sequence[Scratch], general: Sequence[General], fitness: Fitness
+    scratch: Sequence[ScratchRuns], general: Sequence[GeneralRuns], fitness: Fitness
 ) -> list[Figure]:
     by_fitness = np.argsort(fitness.further_free[:, :TRAINED].mean(axis=1))
     median = int(by_fitness[len(general) // 2])
     whose = "From the seed whose general driver is the median."
     return [
-        Plots("(a) From scratch: the best fitness", _from_scratch(scratch), note=_BANDS),
-        Plots("(c, e) The general driver", _general(general), note=_BANDS),
+        Plots("(a) From scratch: the best fitness", _from_scratch(scratch), note=BANDS_NOTE),
+        Plots("(c, e) The general driver", _general(general), note=BANDS_NOTE),
         Sensors(
             "The sensors that evolved",
             {
@@ -107,15 +106,15 @@ def figures(
         ),
         _lines("(d, e) The general driver on each arena", general[median].further_free, whose),
         _lines("(b) Arena 5's champion on each arena", scratch[median].fixed[4], "The same seed."),
-        Plots("The gap to real cars", _gaps(general), note=_BANDS),
+        Plots("The gap to real cars", _gaps(general), note=BANDS_NOTE),
     ]
 
 
-def _best(name: str, runs: Sequence[Bred]) -> Curve:
+def _best(name: str, runs: Sequence[EvolvedDriver]) -> Curve:
     return Curve.over(name, [run.best for run in runs])
 
 
-def _from_scratch(scratch: Sequence[Scratch]) -> list[Plot]:
+def _from_scratch(scratch: Sequence[ScratchRuns]) -> list[Plot]:
     return [
         Plot(
             f"{arena}, laps",
@@ -129,7 +128,7 @@ def _from_scratch(scratch: Sequence[Scratch]) -> list[Plot]:
     ]
 
 
-def _general(general: Sequence[General]) -> list[Plot]:
+def _general(general: Sequence[GeneralRuns]) -> list[Plot]:
     incremental = [seed.incremental for seed in general]
     at_once = _best("all six at once", [seed.at_once for seed in general])
     free = _best("free sensors", [seed.further_free for seed in general])
@@ -142,18 +141,18 @@ def _general(general: Sequence[General]) -> list[Plot]:
     ]
 
 
-def _cars(label: str, runs: Sequence[Bred], arenas: Sequence[int]) -> dict[str, Body]:
+def _cars(label: str, runs: Sequence[EvolvedDriver], arenas: Sequence[int]) -> dict[str, Body]:
     return {f"{label} {ARENAS[at]}": runs[at].champion.car for at in arenas}
 
 
-def _lines(title: str, run: Bred, note: str) -> Lines:
+def _lines(title: str, run: EvolvedDriver, note: str) -> Lines:
     driver, tracks = run.champion, [load_track(arena) for arena in ARENAS]
     limit_s = driver.rules.time_limit_s
     drives = [(each, driven(each.name, driver, each, time_limit_s=limit_s)) for each in tracks]
     return Lines(title, drives, note=f"A lap from the line, or as far as it gets. {note}")
 
 
-def _gaps(general: Sequence[General]) -> list[Plot]:
+def _gaps(general: Sequence[GeneralRuns]) -> list[Plot]:
     return [
         Plot(
             "Fitness, laps",

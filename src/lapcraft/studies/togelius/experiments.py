@@ -27,7 +27,7 @@ class Effort(NamedTuple):
     gap_trials: int = 16
 
 
-class Gap(NamedTuple):
+class RealityGap(NamedTuple):
     """Something that a real car has, and that the drivers were not bred with."""
 
     name: str
@@ -37,14 +37,14 @@ class Gap(NamedTuple):
 
 
 GAPS = (
-    Gap("Delay", "s", "car.delay_s", (0, 0.05, 0.1, 0.2, 0.3, 0.5)),
-    Gap("Position error", "m", "car.position_noise_m", (0, 0.01, 0.02, 0.05, 0.1, 0.2)),
+    RealityGap("Delay", "s", "car.delay_s", (0, 0.05, 0.1, 0.2, 0.3, 0.5)),
+    RealityGap("Position error", "m", "car.position_noise_m", (0, 0.01, 0.02, 0.05, 0.1, 0.2)),
     # The speed gauge's full scale is 1 m/s, so its noise is in m/s too.
-    Gap("Velocity error", "m/s", "car.gauges.0.noise", (0, 0.05, 0.1, 0.2, 0.5, 1)),
+    RealityGap("Velocity error", "m/s", "car.gauges.0.noise", (0, 0.05, 0.1, 0.2, 0.5, 1)),
 )
 
 
-class Bred(NamedTuple):
+class EvolvedDriver(NamedTuple):
     """What one run of evolution left."""
 
     champion: Driver
@@ -54,40 +54,39 @@ class Bred(NamedTuple):
     """(generations,) the best score."""
     tracks_in_use: Floats
     """(generations,)"""
-    car_steps: int
 
 
-class Scratch(NamedTuple):
+class ScratchRuns(NamedTuple):
     """Experiments (a) and (b). Each has a run for each arena."""
 
-    fixed: list[Bred]
-    free: list[Bred]
+    fixed: list[EvolvedDriver]
+    free: list[EvolvedDriver]
 
 
-class General(NamedTuple):
+class GeneralRuns(NamedTuple):
     """Experiments (c) to (f)."""
 
-    incremental: Bred
-    at_once: Bred
-    further_free: Bred
-    further_fixed: Bred
+    incremental: EvolvedDriver
+    at_once: EvolvedDriver
+    further_free: EvolvedDriver
+    further_fixed: EvolvedDriver
     """The control for `further_free`: as many more generations, with the same sensors."""
-    specialised: list[Bred]
+    specialised: list[EvolvedDriver]
     gaps: list[Floats]
     """For each of `GAPS`, the incremental driver's mean fitness with each amount."""
 
 
-def from_scratch(seed: int, effort: Effort) -> Scratch:
+def from_scratch(seed: int, effort: Effort) -> ScratchRuns:
     fixed, free = [], []
     for arena in ARENAS:
         search = InMemoryTraining(FIXED, seed=seed, tracks=arena)
         fixed.append(_breed(search, effort.from_scratch, effort.trials, ARENAS))
         search = InMemoryTraining(FREE, seed=seed, tracks=arena)
         free.append(_breed(search, effort.from_scratch, effort.trials, [arena]))
-    return Scratch(fixed, free)
+    return ScratchRuns(fixed, free)
 
 
-def general(seed: int, effort: Effort) -> General:
+def general(seed: int, effort: Effort) -> GeneralRuns:
     six, trials = ARENAS[:TRAINED], effort.trials
     growing = InMemoryTraining(INCREMENTAL, seed=seed)
     incremental = _breed(growing, effort.general, trials, ARENAS)
@@ -99,28 +98,27 @@ def general(seed: int, effort: Effort) -> General:
         for arena in ARENAS
     ]
     gaps = [_under(gap, growing, incremental.champion, effort.gap_trials) for gap in GAPS]
-    return General(incremental, at_once, further[0], further[1], specialised, gaps)
+    return GeneralRuns(incremental, at_once, further[0], further[1], specialised, gaps)
 
 
 def _breed(
     search: InMemoryTraining, generations: int, trials: int, tried_on: Sequence[str]
-) -> Bred:
+) -> EvolvedDriver:
     bred = search.run(generations)
     champion = search.driver()
     fitness = [
         _fitness(search, champion, arena, trials, {}) if arena in tried_on else np.nan
         for arena in ARENAS
     ]
-    return Bred(
+    return EvolvedDriver(
         champion,
         np.array(fitness),
         np.array([generation.scores.max() for generation in bred]),
         np.array([len(generation.position.tracks) for generation in bred], float),
-        search.car_steps,
     )
 
 
-def _under(gap: Gap, search: InMemoryTraining, driver: Driver, trials: int) -> Floats:
+def _under(gap: RealityGap, search: InMemoryTraining, driver: Driver, trials: int) -> Floats:
     fitness = [
         [_fitness(search, driver, arena, trials, {gap.setting: amount}) for amount in gap.amounts]
         for arena in ARENAS[:TRAINED]

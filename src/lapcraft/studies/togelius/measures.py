@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lapcraft.model.tracks.track import Floats
-from lapcraft.studies.togelius.experiments import Bred, General, Scratch
+from lapcraft.studies.togelius.experiments import EvolvedDriver, GeneralRuns, ScratchRuns
 
 
 class Fitness(NamedTuple):
@@ -22,7 +22,7 @@ class Fitness(NamedTuple):
     specialised: Floats
 
     @classmethod
-    def of(cls, scratch: Sequence[Scratch], general: Sequence[General]) -> Self:
+    def of(cls, scratch: Sequence[ScratchRuns], general: Sequence[GeneralRuns]) -> Self:
         return cls(
             champions=np.array([_table(seed.fixed) for seed in scratch]),
             scratch_free=np.array([_table(seed.free).diagonal() for seed in scratch]),
@@ -38,5 +38,5 @@ class Fitness(NamedTuple):
         return self.champions.diagonal(axis1=1, axis2=2)
 
 
-def _table(runs: Sequence[Bred]) -> Floats:
+def _table(runs: Sequence[EvolvedDriver]) -> Floats:
     return np.array([run.fitness for run in runs])

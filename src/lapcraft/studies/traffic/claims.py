@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.samples import Sample, exceeds
-from lapcraft.studies.traffic.experiments import VALUES, VEHICLES, Alone, TrafficExperiments
-from lapcraft.studies.traffic.manners import EARLY_M, USUALLY
+from lapcraft.studies.traffic.experiments import VALUES, VEHICLES, SoloRuns, TrafficExperiments
+from lapcraft.studies.traffic.measures import EARLY_M, PERCENTILE
 
 _OFF_PATH_M = 1.0
 """Half a vehicle's width, so that the path is under it."""
@@ -17,7 +17,7 @@ MEASURES = {
     "speed_mps": ("mean speed", "m/s"),
     "braking_m": ("distance from a barrier on braking", "m"),
     "early_swerve_m": ("swerve {:g} to {:g} m before an obstacle".format(*EARLY_M), "m"),
-    "berth_m": ("gap when passing", "m"),
+    "passing_gap_m": ("gap when passing", "m"),
     "steering_per_km": ("steering travel", "per km"),
 }
 """The name and unit of each measure of a character."""
@@ -35,10 +35,10 @@ def judge(seeds: Sequence[TrafficExperiments]) -> list[Claim]:
     ]
 
 
-def _follow(empty: Sequence[Alone]) -> Claim:
+def _follow(empty: Sequence[SoloRuns]) -> Claim:
     runs = [each.seeing for each in empty]
     off = Sample(
-        f"distance from the path, {USUALLY}th percentile", (r.off_path_m for r in runs), "m"
+        f"distance from the path, {PERCENTILE}th percentile", (r.off_path_m for r in runs), "m"
     )
     laps = Sample("fewest laps", (run.fewest_laps for run in runs))
     contacts = Sample("contacts", (run.contacts_per_hour for run in runs), "an hour")
@@ -48,12 +48,12 @@ def _follow(empty: Sequence[Alone]) -> Claim:
         [off, laps, contacts],
         off.largest <= _OFF_PATH_M and laps.share_within(1) == 1 and not contacts.largest,
         test=f"in the empty town, with every seed: within {_OFF_PATH_M:g} m of the path for "
-        f"{USUALLY}% of the time, a lap each, and no contact",
+        f"{PERCENTILE}% of the time, a lap each, and no contact",
         reason="They aim at a place ahead, which cuts corners, and shy from the kerbs.",
     )
 
 
-def _avoid(what: str, runs: Sequence[Alone], empty: Sequence[Alone]) -> Claim:
+def _avoid(what: str, runs: Sequence[SoloRuns], empty: Sequence[SoloRuns]) -> Claim:
     on = Sample("contacts with avoidance", (r.seeing.contacts_per_hour for r in runs), "an hour")
     off = Sample("contacts without", (r.blind.contacts_per_hour for r in runs), "an hour")
     pairs = zip(runs, empty, strict=True)

@@ -22,7 +22,7 @@ from lapcraft.studies.traffic.experiments import (
     TOWN,
     VALUES,
     VEHICLES,
-    Together,
+    TownRun,
     TrafficExperiments,
     characters,
     paths_with,
@@ -70,7 +70,7 @@ def tables(seeds: Sequence[TrafficExperiments]) -> list[ResultTable]:
     return [town, ResultTable("Steady alone, with one value changed", header, rows)]
 
 
-def _in_town(towns: Sequence[Together], own: slice = slice(None)) -> list[Cell]:
+def _in_town(towns: Sequence[TownRun], own: slice = slice(None)) -> list[Cell]:
     contacts = np.array([town.contacts[own] for town in towns]).sum(axis=1)
     progress_m = np.array([town.progress_m[own] for town in towns])
     states = 100 * np.array([town.states[own] for town in towns]).mean(axis=1)

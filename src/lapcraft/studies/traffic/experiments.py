@@ -16,7 +16,7 @@ from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.results import STATE_NAMES
 from lapcraft.studies.driving import driven
-from lapcraft.studies.traffic.manners import Manners, manners_of
+from lapcraft.studies.traffic.measures import DrivingStyle, style_of
 from lapcraft.studies.traffic.streets import Journeys, drive_town
 
 RECIPE, TOWN, VEHICLES = "traffic", "town", 12
@@ -28,7 +28,7 @@ _BARRIER_M = (70.0, 105.0)
 _STOPPED_SHARE, _CRUISING_SHARE = 0.1, 0.95
 
 
-class Value(NamedTuple):
+class VariedSetting(NamedTuple):
     """One of the plain values that make a character, and what raising it should do."""
 
     key: str
@@ -40,23 +40,23 @@ class Value(NamedTuple):
 
 
 VALUES = {
-    "speed": Value("driver.speed", 0.4, 1.0, "speed_mps", True),
-    "braking distance": Value("driver.braking_distance", 1.0, 6.0, "braking_m", True),
-    "ray length": Value("car.rays.0.range_m", 12.0, 50.0, "early_swerve_m", True),
-    "avoidance strength": Value("driver.avoidance", 0.2, 3.0, "berth_m", True),
-    "smoothing": Value("driver.smoothing", 0.0, 1.5, "steering_per_km", False),
+    "speed": VariedSetting("driver.speed", 0.4, 1.0, "speed_mps", True),
+    "braking distance": VariedSetting("driver.braking_distance", 1.0, 6.0, "braking_m", True),
+    "ray length": VariedSetting("car.rays.0.range_m", 12.0, 50.0, "early_swerve_m", True),
+    "avoidance strength": VariedSetting("driver.avoidance", 0.2, 3.0, "passing_gap_m", True),
+    "smoothing": VariedSetting("driver.smoothing", 0.0, 1.5, "steering_per_km", False),
 }
 
 
-class Alone(NamedTuple):
+class SoloRuns(NamedTuple):
     """The characters, each alone on each path."""
 
-    seeing: Manners
-    blind: Manners
+    seeing: DrivingStyle
+    blind: DrivingStyle
     """With avoidance off."""
 
 
-class Together(NamedTuple):
+class TownRun(NamedTuple):
     """One town. The arrays have an entry for each vehicle."""
 
     seconds: float
@@ -67,7 +67,7 @@ class Together(NamedTuple):
     """(vehicles, states) shares of the time."""
 
     @classmethod
-    def of(cls, journeys: Journeys, town: int) -> "Together":
+    def of(cls, journeys: Journeys, town: int) -> "TownRun":
         states = journeys.column("state")[town, ..., None] == 1 + np.arange(len(STATES))
         arrays = journeys.contacts, journeys.progress_m, journeys.stuck_s
         contacts, progress_m, stuck_s = (array[town] for array in arrays)
@@ -75,13 +75,13 @@ class Together(NamedTuple):
 
 
 class TrafficExperiments(NamedTuple):
-    empty: Alone
-    fixed: Alone
-    moving: Alone
+    empty: SoloRuns
+    fixed: SoloRuns
+    moving: SoloRuns
     varied: dict[str, list[dict[str, float]]]
-    """With each of `VALUES` low and high: `Manners` among the fixed obstacles, and `braking_m`."""
-    seeing: Together
-    blind: Together
+    """For each of `VALUES`, low and high: the style among fixed obstacles, and `braking_m`."""
+    seeing: TownRun
+    blind: TownRun
 
 
 @cache
@@ -91,7 +91,7 @@ def characters() -> tuple[Driver, ...]:
     return tuple(base.model_copy(update={"driver": load_driver(n).driver}) for n in CHARACTERS)
 
 
-def varied(value: Value) -> list[Driver]:
+def varied(value: VariedSetting) -> list[Driver]:
     """`steady` with the value low, and with it high."""
     steady = characters()[CHARACTERS.index("steady")]
     return [with_settings(steady, {value.key: number}) for number in (value.low, value.high)]
@@ -112,19 +112,19 @@ def run_experiments(seed: int, town_s: float, alone_s: float) -> TrafficExperime
     fixed = _alone(paths_with(False), [seeing, blind, *singles], seed, alone_s)
     shut = shut_street(seed)
     measures = [
-        manners._asdict() | {"braking_m": _braking_m(driver, shut)}
-        for manners, (driver,) in zip(fixed[2:], singles, strict=True)
+        style._asdict() | {"braking_m": _braking_m(driver, shut)}
+        for style, (driver,) in zip(fixed[2:], singles, strict=True)
     ]
     each = VEHICLES // len(seeing)
     drivers = seeing * each + blind * each
     towns = drive_town(shared_track(TOWN), drivers, [seed] * 2, vehicles=VEHICLES, seconds=town_s)
     return TrafficExperiments(
-        Alone(*_alone(paths_with(), [seeing, blind], seed, alone_s)),
-        Alone(*fixed[:2]),
-        Alone(*_alone(paths_with(True), [seeing, blind], seed, alone_s)),
+        SoloRuns(*_alone(paths_with(), [seeing, blind], seed, alone_s)),
+        SoloRuns(*fixed[:2]),
+        SoloRuns(*_alone(paths_with(True), [seeing, blind], seed, alone_s)),
         {name: measures[2 * number : 2 * number + 2] for number, name in enumerate(VALUES)},
-        Together.of(towns, 0),
-        Together.of(towns, 1),
+        TownRun.of(towns, 0),
+        TownRun.of(towns, 1),
     )
 
 
@@ -149,13 +149,13 @@ def _braking_m(driver: Driver, shut: Track) -> float:
 
 def _alone(
     paths: Sequence[Track], kinds: Sequence[list[Driver]], seed: int, seconds: float
-) -> list[Manners]:
-    """The manners of each list of drivers. On a path, all start from the same place."""
+) -> list[DrivingStyle]:
+    """The style of each list of drivers. On a path, all start from the same place."""
     drivers = [driver for kind in kinds for driver in kind]
     seeds = [seed] * len(drivers)
     runs = [drive_town(path, drivers, seeds, vehicles=1, seconds=seconds) for path in paths]
     cuts = np.cumsum([len(kind) for kind in kinds])[:-1]
     return [
-        manners_of(paths, [run._replace(rows=run.rows[own]) for run in runs], drivers[0].car)
+        style_of(paths, [run._replace(rows=run.rows[own]) for run in runs], drivers[0].car)
         for own in np.split(np.arange(len(drivers)), cuts)
     ]

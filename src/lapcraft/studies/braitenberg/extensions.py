@@ -6,12 +6,12 @@ These were never published as results, so they get answers rather than verdicts.
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from lapcraft.studies.braitenberg import experiments as bred
+from lapcraft.studies.braitenberg import experiments
 from lapcraft.studies.braitenberg.experiments import DistanceGained, Runs
 from lapcraft.studies.findings import ResultTable
 from lapcraft.studies.samples import Sample, exceeds
 
-Trials: TypeAlias = Mapping[str, Sequence[DistanceGained]]
+Gains: TypeAlias = Mapping[str, Sequence[DistanceGained]]
 
 _FROM_LINE, _ELSEWHERE, _GAP, _UNSEEN = _MEASURES = (
     "From the line",
@@ -21,16 +21,16 @@ _FROM_LINE, _ELSEWHERE, _GAP, _UNSEEN = _MEASURES = (
 )
 
 
-def trials(runs: Runs) -> Trials:
-    names = [f"{kind}, {regime}" for kind in bred.RECIPES for regime in bred.REGIMES]
-    return {name: [bred.trial(run) for run in runs[name]] for name in names}
+def gains(runs: Runs) -> Gains:
+    names = [f"{kind}, {regime}" for kind in experiments.RECIPES for regime in experiments.REGIMES]
+    return {name: [experiments.distance_gained(run) for run in runs[name]] for name in names}
 
 
-def tables(tried: Trials) -> list[ResultTable]:
-    measured = {name: _measures(name, each) for name, each in tried.items()}
+def tables(gained: Gains) -> list[ResultTable]:
+    measured = {name: _measures(name, each) for name, each in gained.items()}
     return [
         ResultTable(
-            f"Metres gained in {bred.TRIAL_S:g} s from a standstill",
+            f"Metres gained in {experiments.TRIAL_S:g} s from a standstill",
             ["Driver, and how it was bred", *_MEASURES],
             [[name, *samples.values()] for name, samples in measured.items()],
             note="Each seed's best car. Generated tracks are bred on besides the recipe's own, "
@@ -46,10 +46,10 @@ def tables(tried: Trials) -> list[ResultTable]:
     ]
 
 
-def _measures(name: str, tried: Sequence[DistanceGained]) -> dict[str, Sample]:
+def _measures(name: str, gained: Sequence[DistanceGained]) -> dict[str, Sample]:
     rows = [
         (line_m, elsewhere_m.mean(), line_m - elsewhere_m.mean(), unseen_m)
-        for line_m, elsewhere_m, unseen_m in tried
+        for line_m, elsewhere_m, unseen_m in gained
     ]
     columns = zip(_MEASURES, zip(*rows, strict=True), strict=True)
     return {measure: Sample(name, values, "m", decimals=0) for measure, values in columns}
@@ -58,8 +58,8 @@ def _measures(name: str, tried: Sequence[DistanceGained]) -> dict[str, Sample]:
 def _questions(measured: Mapping[str, Mapping[str, Sample]]) -> dict[str, tuple[Sample, Sample]]:
     """Each is answered yes if its first sample is the larger."""
     questions: dict[str, tuple[Sample, Sample]] = {}
-    for kind in bred.RECIPES:
-        line, starts, generated = (measured[f"{kind}, {regime}"] for regime in bred.REGIMES)
+    for kind in experiments.RECIPES:
+        line, starts, generated = (measured[f"{kind}, {regime}"] for regime in experiments.REGIMES)
         questions |= {
             f"{kind}: does it overfit the first section?": (line[_GAP], starts[_GAP]),
             f"{kind}: do random starts help from anywhere?": (starts[_ELSEWHERE], line[_ELSEWHERE]),
@@ -68,7 +68,7 @@ def _questions(measured: Mapping[str, Mapping[str, Sample]]) -> dict[str, tuple[
                 line[_UNSEEN],
             ),
         }
-    reflex, linear = (measured[f"{kind}, {bred.LINE}"] for kind in bred.RECIPES)
+    reflex, linear = (measured[f"{kind}, {experiments.LINE}"] for kind in experiments.RECIPES)
     return questions | {
         "Is linear the better from the line?": (linear[_FROM_LINE], reflex[_FROM_LINE]),
         "Is linear the better from anywhere?": (linear[_ELSEWHERE], reflex[_ELSEWHERE]),

@@ -13,31 +13,31 @@ from lapcraft.studies.traffic.streets import Journeys
 
 EARLY_M, _BESIDE_M = (10.0, 25.0), (-2.0, 2.0)
 """How far ahead of a vehicle the next fixed obstacle on its path is."""
-USUALLY = 95
-"""A percentage of the time."""
+PERCENTILE = 95
+"""The percentile of the distance from the path that is reported."""
 
 
-class Manners(NamedTuple):
-    """Over some vehicles. What needs an obstacle that none of them reached is 0."""
+class DrivingStyle(NamedTuple):
+    """Means over some vehicles. A measure at an obstacle that none of them reached is 0."""
 
     speed_mps: float
     """Progress along the path, over the time."""
     fewest_laps: float
     contacts_per_hour: float
     off_path_m: float
-    """They are `USUALLY` within this of their paths."""
+    """The distance from their paths, at `PERCENTILE`."""
     early_swerve_m: float
-    """From the path, when an obstacle is still `EARLY_M` ahead."""
-    berth_m: float
-    """From a vehicle's side to the obstacle that it is passing."""
+    """The distance from the path, when an obstacle is still `EARLY_M` ahead."""
+    passing_gap_m: float
+    """The distance from a vehicle's side to the obstacle that it is passing."""
     steering_per_km: float
     """Lock to lock is 2."""
 
 
-def manners_of(paths: Sequence[Track], runs: Sequence[Journeys], car: Body) -> Manners:
+def style_of(paths: Sequence[Track], runs: Sequence[Journeys], car: Body) -> DrivingStyle:
     """Each path has its `Journeys`, all equally long."""
     pairs = list(zip(paths, runs, strict=True))
-    off_m, ahead_m, gap_m = np.hstack([_bearings(path, run, car) for path, run in pairs])
+    off_m, ahead_m, gap_m = np.hstack([_offsets(path, run, car) for path, run in pairs])
     together = runs[0]._replace(rows=np.concatenate([run.rows for run in runs]))
     driven_km = np.abs(together.column("speed_mps")).sum() * together.interval_s / 1000
 
@@ -45,18 +45,18 @@ def manners_of(paths: Sequence[Track], runs: Sequence[Journeys], car: Body) -> M
         chosen = values[(ahead_m >= span_m[0]) & (ahead_m <= span_m[1])]
         return float(chosen.mean()) if len(chosen) else 0.0
 
-    return Manners(
+    return DrivingStyle(
         speed_mps=float(together.progress_m.mean()) / together.seconds,
         fewest_laps=min(float(run.progress_m.min()) / path.length_m for path, run in pairs),
         contacts_per_hour=float(together.contacts.mean()) * 3600 / together.seconds,
-        off_path_m=float(np.percentile(off_m, USUALLY)),
+        off_path_m=float(np.percentile(off_m, PERCENTILE)),
         early_swerve_m=mean_when(off_m, EARLY_M),
-        berth_m=mean_when(gap_m, _BESIDE_M),
+        passing_gap_m=mean_when(gap_m, _BESIDE_M),
         steering_per_km=float(np.abs(np.diff(together.column("steering"))).sum() / driven_km),
     )
 
 
-def _bearings(path: Track, run: Journeys, car: Body) -> Floats:
+def _offsets(path: Track, run: Journeys, car: Body) -> Floats:
     """(3, samples) the distance from the path; and along it, and aside, to what is in the way."""
     places = np.column_stack([run.column("x_m").ravel(), run.column("y_m").ravel()])
     along_m = along_route_m(path.route, places)
