@@ -9,7 +9,7 @@ from lapcraft.apps.cli.output import JsonFlag, emit, note, table
 from lapcraft.io.files import as_path, keeping_inputs
 from lapcraft.io.shell import command_line
 
-app = typer.Typer(help="Fit a car to your game's, and look at cars.", rich_markup_mode=None)
+app = typer.Typer(help="Fit a car to your game's, and look at cars.", no_args_is_help=True)
 
 
 @app.command()
@@ -83,25 +83,25 @@ def fit(
     given |= {"origin_m": origin_m, "like": like, "model": model, "columns": columns}
     options = parse(FitOptions, given | {"rate_hz": rate_hz, "pick": pick}, "car fit")
     car_path, picture_path = output_paths(out, overwrite=overwrite)
-    made = fit_car([as_path(log) for log in logs], options, car_path.stem)
-    save(made, car_path, picture_path)
-    for text in made.notes:
+    fitted = fit_car([as_path(log) for log in logs], options, car_path.stem)
+    save(fitted, car_path, picture_path)
+    for text in fitted.notes:
         note(text)
 
-    car, drive, game = made.best.car, made.drive, made.drive.game
-    drifts = {each.car.model: each.drift for each in made.candidates}
+    car, drive, game = fitted.best.car, fitted.drive, fitted.drive.game
+    drifts = {each.car.model: each.drift for each in fitted.candidates}
     payload = {
         "car_path": str(car_path),
         "png_path": str(picture_path),
         "model": car.model,
-        "drift_m": made.best.drift.median_m,
+        "drift_m": fitted.best.drift.median_m,
         "drift": {name: drift._asdict() for name, drift in drifts.items()},
-        "never_exercised": made.never_exercised,
+        "never_exercised": fitted.never_exercised,
         "columns": drive.columns,
-        "stretches": made.fitted_count,
-        "held_out_stretches": len(made.held_out.places),
+        "stretches": fitted.fitted_count,
+        "held_out_stretches": len(fitted.held_out.places),
         "breaks": drive.breaks,
-        "warnings": made.notes,
+        "warnings": fitted.notes,
         "car": car_settings(car),
     }
     rows = [
@@ -116,13 +116,13 @@ def fit(
     flags = "--car", car_path, "--track", "TRACK", "--scale", f"{game.scale:g}", "--axes", game.axes
     lines = [
         f"Read {', '.join(drive.columns.values())}. Positive steering turns {game.steering}.",
-        f"Fitted to {made.fitted_count} stretches of a second, clear of {drive.breaks} pauses, "
-        f"respawns and wall hits. Drift over {len(made.held_out.places)} that were held out:",
+        f"Fitted to {fitted.fitted_count} stretches of a second, clear of {drive.breaks} pauses, "
+        f"respawns and wall hits. Drift over {len(fitted.held_out.places)} that were held out:",
         "",
         table(("model", "median", "9 in 10 within", "heading"), rows),
         "",
-        *["The log never exercised:"] * bool(made.never_exercised),
-        *(f"  {name}: {text}" for name, text in made.never_exercised.items()),
+        *["The log never exercised:"] * bool(fitted.never_exercised),
+        *(f"  {name}: {text}" for name, text in fitted.never_exercised.items()),
         f"Car: {car_path}",
         f"Picture: {picture_path}",
         "No fit is exact, so train with the recipe that keeps clear of the walls:",
@@ -142,11 +142,15 @@ def show(
     from lapcraft.model.cars.load import build_car, car_table
 
     car = build_car(car_table(name), None, "car show")
-    can = performance_of(car)
-    stops = "never stops" if can.stopping_m is None else f"stops in {can.stopping_m:.3g} m"
-    remark = (
-        f"It reaches {can.top_speed_mps:.3g} m/s, and half of that in {can.to_half_speed_s:.2g} s. "
-        f"From that speed it {stops}."
+    performance = performance_of(car)
+    stops = (
+        "never stops"
+        if performance.stopping_m is None
+        else f"stops in {performance.stopping_m:.3g} m"
     )
-    payload = {"car": car_settings(car), "performance": can._asdict()}
+    remark = (
+        f"It reaches {performance.top_speed_mps:.3g} m/s, and half of that in "
+        f"{performance.to_half_speed_s:.2g} s. From that speed it {stops}."
+    )
+    payload = {"car": car_settings(car), "performance": performance._asdict()}
     emit(payload, car_toml(car, [remark]).rstrip(), as_json)

@@ -59,7 +59,7 @@ def evaluate(
     cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Compare drivers over tracks and seeds: completion, lap over the ideal, contacts, spread."""
+    """Compare drivers over many tracks and starts."""
     from lapcraft.io.settings import parse_settings
     from lapcraft.learn.evaluation import evaluate as evaluation
 

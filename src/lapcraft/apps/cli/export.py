@@ -44,10 +44,10 @@ def export(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Write a driver as one file for your game, or as a page to share.
+    """Write a driver for your game, or as a page to share.
 
-    --scale and --axes are the game's; by default, those that the car was fitted with, or else
-    those of the game's track that it was trained on. For a page they are its track's.
+    --scale and --axes are the game's. By default they are those that the car was fitted with, or
+    else those of the game's track that it was trained on. For a page they are its track's.
     """
     from lapcraft.exports import targets
     from lapcraft.io.settings import parse_settings

@@ -71,7 +71,7 @@ app.add_typer(car.app, name="car")
 app.add_typer(recipe.app, name="recipe")
 
 
-class _Notes(logging.Handler):
+class _LogToStandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
 
@@ -94,15 +94,15 @@ _ctrl_c = threading.Event()
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
-    log, notes = logging.getLogger("lapcraft"), _Notes()
+    log, handler = logging.getLogger("lapcraft"), _LogToStandardError()
     log.setLevel(logging.INFO)
-    log.addHandler(notes)
+    log.addHandler(handler)
     try:
         status = app(list(arguments) or ["--help"], prog_name="lapcraft", standalone_mode=False)
     except (Exception, KeyboardInterrupt) as error:
         return _explain(error).report(arguments)
     finally:
-        log.removeHandler(notes)
+        log.removeHandler(handler)
     # Typer turns Ctrl-C into this status, and says nothing.
     return _INTERRUPTION.report(arguments) if status == INTERRUPTED else int(status or 0)
 
@@ -159,7 +159,7 @@ def main(early_interrupts: Sequence[int] = ()) -> None:
         status = INTERRUPTED
     if output.fault and not status:
         status = FAILED
-        if not isinstance(output.fault, BrokenPipeError):  # As after `| head`, which is no news.
+        if not isinstance(output.fault, BrokenPipeError):  # A closed pipe needs no message.
             problem = f"Standard output cannot be written ({output.fault.strerror})."
             note(f"{problem} The work is done; to see its result, send the output elsewhere.")
     sys.exit(status)

@@ -6,7 +6,7 @@ import typer
 
 from lapcraft.apps.cli.output import JsonFlag, emit, table
 
-app = typer.Typer(help="Look at recipes.", rich_markup_mode=None)
+app = typer.Typer(help="Look at recipes.", no_args_is_help=True)
 
 
 @app.command("list")

@@ -55,7 +55,7 @@ def record(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Log what a driver senses and does to a CSV file, for imitate to learn from."""
+    """Log what a driver senses and does. imitate can learn from the log."""
     from lapcraft.io.settings import parse_settings
     from lapcraft.learn.recording import record as records
 

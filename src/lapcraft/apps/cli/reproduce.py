@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from lapcraft.studies.findings import Claim, Findings
 
 FOLDER = Path("studies")
+"""Where the results go when there is no --out."""
 _WIDEST = 110
+"""The most characters in a printed line."""
 
 
 def reproduce(

@@ -1,4 +1,4 @@
-"""Standard output and error that may be closed or full, and still cost no work."""
+"""Standard output and error that do not stop a command when they are closed or full."""
 
 import io
 import os
@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 
-class Stream:
+class GuardedStream:
     """What cannot be written is dropped, and the first `fault` is kept for the end."""
 
     def __init__(self, stream: TextIO | None) -> None:
@@ -30,7 +30,7 @@ class Stream:
         return getattr(self._stream, name)
 
 
-def guard_streams() -> Stream:
-    """Returns standard output."""
-    sys.stdout, sys.stderr = output, _ = Stream(sys.stdout), Stream(sys.stderr)
+def guard_streams() -> GuardedStream:
+    """Guard standard output and error, and return the first."""
+    sys.stdout, sys.stderr = output, _ = GuardedStream(sys.stdout), GuardedStream(sys.stderr)
     return output

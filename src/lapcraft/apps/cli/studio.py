@@ -27,7 +27,7 @@ def studio(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Watch cars learn in a browser, meddle with them and drive, until Ctrl-C."""
+    """Watch cars learn in a browser, and drive against them. Ctrl-C saves and stops."""
     from lapcraft.apps.serve.address import listen, url_of
     from lapcraft.apps.studio.browser import browser_at
     from lapcraft.apps.studio.opening import find_opening

@@ -67,7 +67,7 @@ def show(
     *,
     track_options: dict[str, Any],
 ) -> None:
-    """Describe a track: its size, its ideal lap, what was guessed and what looks wrong."""
+    """Describe or draw a track. It gives the size, the ideal lap, and any guesses and warnings."""
     from lapcraft.model.cars.load import AUTOMATIC, build_car, car_table
     from lapcraft.model.tracks.ideal import ideal_lap
     from lapcraft.model.tracks.load import load_track
@@ -89,7 +89,7 @@ def show(
     own = 0 if track.waypoints is None else len(track.waypoints)
     places = {"starts": len(track.starts), "waypoints": own}
     places |= {"obstacles": len(track.obstacles), "paths": len(track.paths)}
-    payload = _figures(track) | places | ideal | _remarks(track)
+    payload = _dimensions(track) | places | ideal | _warnings_and_guesses(track)
     lines = [track.summary, *track.notes]
     if own or len(track.starts) > 1:
         lines.append(f"Starts: {len(track.starts)}; waypoints: {own or 'along the route'}")
@@ -174,7 +174,7 @@ def generate(
         if path:
             write_track(track, path)
         drawn += [track] if png else []
-        entries.append({**_figures(track), "seed": each, "track_path": path and str(path)})
+        entries.append({**_dimensions(track), "seed": each, "track_path": path and str(path)})
         rows.append([each, f"{track.length_m:,.0f} m", track.width_text, path or "-"])
     payload: dict[str, Any] = {"tracks": entries}
     lines = [table(["Seed", "Length", "Width", "File"], rows)]
@@ -206,14 +206,14 @@ def convert(
     *,
     track_options: dict[str, Any],
 ) -> None:
-    """Write a track as Lapcraft's own JSON, or as a centre line with widths."""
+    """Write a track as Lapcraft's JSON, or as a centre line."""
     from lapcraft.model.tracks.load import load_track
     from lapcraft.model.tracks.writers import write_track
 
     track = load_track(source, **track_options)
     check_new(out, overwrite=overwrite)
     track = write_track(track, out)
-    payload = {"track_path": str(out), **_figures(track), **_remarks(track)}
+    payload = {"track_path": str(out), **_dimensions(track), **_warnings_and_guesses(track)}
     emit(payload, "\n".join([track.summary, *track.notes, f"Wrote {out}"]), as_json)
 
 
@@ -228,11 +228,13 @@ def list_tracks(as_json: JsonFlag = False) -> None:
         [track.name, f"{track.length_m:,.0f} m", track.width_text, summary]
         for track, summary in tracks
     ]
-    payload = {"tracks": [_figures(track) | {"description": summary} for track, summary in tracks]}
+    payload = {
+        "tracks": [_dimensions(track) | {"description": summary} for track, summary in tracks]
+    }
     emit(payload, table(["Name", "Length", "Width", "Character"], rows), as_json)
 
 
-def _figures(track: "Track") -> dict[str, Any]:
+def _dimensions(track: "Track") -> dict[str, Any]:
     return {
         "name": track.name,
         "length_m": track.length_m,
@@ -242,7 +244,7 @@ def _figures(track: "Track") -> dict[str, Any]:
     }
 
 
-def _remarks(track: "Track") -> dict[str, Any]:
+def _warnings_and_guesses(track: "Track") -> dict[str, Any]:
     return {"warnings": list(track.warnings), "guesses": list(track.guesses)}
 
 

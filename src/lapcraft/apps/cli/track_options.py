@@ -9,13 +9,9 @@ import typer
 
 TRACK_HELP = "A built-in track's name, a file, or random:SEED."
 
-_PANEL = "Track options"
-
 
 def _flag(kind: Any, names: str, help: str, metavar: str | None = None) -> Any:
-    option = typer.Option(
-        names, help=help, metavar=metavar, rich_help_panel=_PANEL, show_default=False
-    )
+    option = typer.Option(names, help=help, metavar=metavar, show_default=False)
     return Annotated[kind | None, option]
 
 

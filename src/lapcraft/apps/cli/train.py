@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from lapcraft.learn.runs.folder import RunFolder
     from lapcraft.learn.training.run import Run
 
-_STURDY = 0.99
+_LEAST_CLEAN_SHARE = 0.99
 """A driver that is clean in a smaller share of its probes needs more training."""
 
 
@@ -105,18 +105,22 @@ def train(
         folder = training.folder.path
         driver_path, report_path = folder / DRIVER_FILE, folder / REPORT_FILE
         command = command_line("lapcraft", "train", "--resume", "--out", folder)
-        go_on = f"To go on: {command}"
+        how_to_resume = f"To go on: {command}"
         try:
             with training_progress() as progress:
                 run = finish(training, progress)
         except KeyboardInterrupt:
-            raise Interrupted(f"Interrupted. {_what_is_kept(training.folder, go_on)}") from None
+            raise Interrupted(
+                f"Interrupted. {_what_is_kept(training.folder, how_to_resume)}"
+            ) from None
         except ClusterLost as error:
             raise ClusterLost(f"{error}.\n`{command}` goes on, with or without --cluster") from None
         except FileHeldError as error:
-            raise FileHeldError(f"{error}\n{_what_is_kept(training.folder, go_on)}") from None
+            raise FileHeldError(
+                f"{error}\n{_what_is_kept(training.folder, how_to_resume)}"
+            ) from None
         except OSError as error:
-            error.add_note(_what_is_kept(training.folder, go_on))
+            error.add_note(_what_is_kept(training.folder, how_to_resume))
             raise
 
     lines = [
@@ -124,8 +128,10 @@ def train(
         f"Driver: {driver_path}",
         f"Report: {report_path}",
     ]
-    if run.best_lap_s is None or (run.audit and run.audit.clean < _STURDY * run.audit.runs):
-        lines.append(f"{go_on} --seconds 20")
+    if run.best_lap_s is None or (
+        run.audit and run.audit.clean < _LEAST_CLEAN_SHARE * run.audit.runs
+    ):
+        lines.append(f"{how_to_resume} --seconds 20")
     payload = {
         "driver_path": str(driver_path),
         "report_path": str(report_path),
@@ -142,13 +148,13 @@ def train(
     emit(payload, "\n".join(lines), as_json)
 
 
-def _what_is_kept(folder: "RunFolder", go_on: str) -> str:
+def _what_is_kept(folder: "RunFolder", how_to_resume: str) -> str:
     from lapcraft.learn.runs.folder import DRIVER_FILE
 
     if folder.keeps_earlier_run:
         return f"What was in {folder.path} is unchanged."
     driver_path = folder.path / DRIVER_FILE
-    return f"The best driver so far is {driver_path}.\n" * driver_path.exists() + go_on
+    return f"The best driver so far is {driver_path}.\n" * driver_path.exists() + how_to_resume
 
 
 def _summary(run: "Run", trials: "Trials") -> list[str]:
