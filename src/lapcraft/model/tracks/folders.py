@@ -14,15 +14,19 @@ MAP_SUFFIXES, PICTURE_SUFFIXES = (
     for reader in (".ros_map", ".picture")
 )
 _NOTES = ("readme", "license", "licence", "source", "notes")
-_IMAGE_LINE = re.compile(r"""^\s*image\s*:\s*["']?([^"'#\r\n]{1,1000})""", re.MULTILINE)
+_IMAGE_LINE = re.compile(r"^[ \t]*image[ \t]*:.{1,1000}", re.MULTILINE)
 _LONGEST_MAP_BYTES = 2**16
 
 
 def picture_named_by(map_file: Path) -> str | None:
     """The file name on a ROS map's `image` line, even if the rest of the map is not valid."""
-    with suppress(InputError):
+    import yaml
+
+    with suppress(InputError, yaml.YAMLError, RecursionError):
         if line := _IMAGE_LINE.search(read_text(map_file, _LONGEST_MAP_BYTES)):
-            return PureWindowsPath(line[1].strip()).name
+            keys = yaml.load(line[0].replace("\t", " "), yaml.BaseLoader)
+            if isinstance(keys, dict) and isinstance(named := keys.get("image"), str):
+                return PureWindowsPath(named).name
     return None
 
 
