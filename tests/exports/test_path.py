@@ -9,7 +9,8 @@ from lapcraft.compiler.translate.primitives import resize
 from lapcraft.compiler.translate.program import Given, Local, Storage
 from lapcraft.exports.path import lay_path, planner_for
 from lapcraft.exports.source import LANGUAGES
-from lapcraft.model.drivers.waypoint_path import NODE_SIZE, NODES, SPEED_SQUARED, path_table
+from lapcraft.model.drivers.path_planning import path_table
+from lapcraft.model.drivers.waypoint_path import NODE_SIZE, NODES, SPEED_SQUARED
 from tests.exports.runners import run
 
 NOWHERE = [[], [1, 2], [1, 2, 1, 2, 1, 2], [0, 0, 9, 9, 5], [0, 0, np.nan, 9], [0, 0, np.inf, 9]]
@@ -40,7 +41,7 @@ def show(planner, shown):
 def test_the_table_is_the_engines_and_a_path_to_nowhere_leaves_none(target, driver):
     car = lc.load_driver(driver).car
     planner = planner_for(car)
-    assert planner.by_rate.value == (driver == "vehicle")
+    assert planner.car.by_rate.value == (driver == "vehicle")
     program = translate(
         {
             lay_path: (planner, Given("points"), Local("closed", "bool")),
@@ -57,6 +58,7 @@ def test_the_table_is_the_engines_and_a_path_to_nowhere_leaves_none(target, driv
     assert not any(len(table) for table in tables[len(paths()) :])
     for (points, closed), table in zip(paths(), tables, strict=False):
         expected = path_table(points, closed, True, car)
+        table = table[: len(expected)]  # An export leaves spare room after the last node.
         # On a straight the limit is rounding noise, far above any car's top speed.
         for each in (table, expected):
             speeds = each[NODES + SPEED_SQUARED :: NODE_SIZE]

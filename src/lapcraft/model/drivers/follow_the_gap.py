@@ -26,9 +26,9 @@ from lapcraft.compiler.lanes import (
 from lapcraft.compiler.maths import angle_of, sin_cos
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import BRAKE, LENGTH, RADIANS, TOP_SPEED, WIDTH, Body
+from lapcraft.model.drivers.car_table import beat, table_head
 from lapcraft.model.drivers.handling import PEDAL_BEATS, full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import DecisionInputs, DriverKind
-from lapcraft.model.drivers.waypoint_path import beat, table_head
 from lapcraft.model.tracks.track import Floats, Track
 
 SPEED, CORNERING, BRAKING_DISTANCE, LOOK_AHEAD, MARGIN, SMOOTHING = range(6)

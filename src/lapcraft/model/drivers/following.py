@@ -8,17 +8,10 @@ from pydantic import Field, model_validator
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, bits, load, maximum, rounded, sqrt, update, where
 from lapcraft.model.cars.body import Body
+from lapcraft.model.drivers.car_table import CLOSED, COUNT, SPACING
 from lapcraft.model.drivers.kind import DecisionInputs, DriverKind
-from lapcraft.model.drivers.waypoint_path import (
-    CLOSED,
-    COUNT,
-    SPACING,
-    PathPosition,
-    join,
-    locate,
-    path_table,
-    point_at,
-)
+from lapcraft.model.drivers.path_planning import path_table
+from lapcraft.model.drivers.waypoint_path import PathPosition, join, locate, point_at
 from lapcraft.model.tracks.track import Floats, Track
 
 MAX_PATH_NODES = 100_000

@@ -1,10 +1,10 @@
-"""Working a car's controls, for a driver whose table begins with `waypoint_path.table_head`."""
+"""Working a car's controls, for a driver whose table begins with `car_table.table_head`."""
 
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, clamp, gather, load, maximum, sqrt, to_int, where
 from lapcraft.model.cars.body import BRAKE, DRIVE, TOP_SPEED, TRACTION
+from lapcraft.model.drivers.car_table import GRIP, TURN_SPEEDS, TURNS, beat
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.waypoint_path import GRIP, TURN_SPEEDS, TURNS, beat
 
 PEDAL_BEATS = 0.1
 """The pedal is pressed so as to reach the speed that is wanted in this long."""

@@ -19,10 +19,11 @@ from lapcraft.compiler.stages import Stage
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.bicycle import Bicycle
 from lapcraft.model.cars.body import LENGTH, TOP_SPEED, TRACTION, Body
+from lapcraft.model.drivers.car_table import beat
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import PEDAL_BEATS, full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.waypoint_path import beat, bend_speed_squared
+from lapcraft.model.drivers.waypoint_path import bend_speed_squared
 from lapcraft.model.tracks.track import Floats, Track
 
 SPEED, CORNERING, LOOK_AHEAD, DAMPING, SLIP = range(5)

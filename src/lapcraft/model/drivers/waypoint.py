@@ -1,7 +1,7 @@
 """The `waypoint` driver: follow a path, avoid what is in the way, and back out when stuck.
 
 After Cudney, "Autonomous AI vehicles in Unity 3D". Its values are shares and multiples of what the
-car can do, and its times are in beats (`waypoint_path`), so the same values drive any car.
+car can do, and its times are in beats (`car_table`), so the same values drive any car.
 """
 
 from collections.abc import Mapping
@@ -25,15 +25,11 @@ from lapcraft.compiler.lanes import (
 from lapcraft.compiler.maths import scramble
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import BRAKE, LENGTH, TOP_SPEED, TRACTION, Body
+from lapcraft.model.drivers.car_table import ASTERN, beat
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, DecisionInputs
-from lapcraft.model.drivers.waypoint_path import (
-    ASTERN,
-    PathPosition,
-    beat,
-    bend_speed_squared,
-)
+from lapcraft.model.drivers.waypoint_path import PathPosition, bend_speed_squared
 from lapcraft.model.drivers.waypoint_sight import (
     SIGHT_MEMORY,
     STRIPS,

@@ -21,8 +21,9 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.model.cars.body import LENGTH, RADIANS, WIDTH
+from lapcraft.model.drivers.car_table import beat
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.waypoint_path import beat, locate
+from lapcraft.model.drivers.waypoint_path import locate
 
 STRIPS_PER_WIDTH = 4
 MIDDLE = 22
