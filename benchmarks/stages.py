@@ -49,7 +49,7 @@ def timed_steps(course, setup, blocks, runs, scratches, spent, steps):
         for _ in range(steps):
             driving = load(cars.ended) == DRIVING
             began = cycles()
-            sense(course.walls, setup, block, scratch, driving)
+            sense(course, setup, block, scratch, driving)
             sensed = cycles()
             decide(course, setup, block, scratch, driving)
             decided = cycles()

@@ -84,15 +84,16 @@ def key_rows(schema, prefix=""):
     """A row for each field, and then the rows of any table that it holds."""
     described = set()
     for key, field in schema.model_fields.items():
-        owner = next(each for each in schema.__mro__ if key in inspect.get_annotations(each))
+        declaring = [each for each in schema.__mro__ if key in inspect.get_annotations(each)]
+        owner = next((each for each in declaring if key in _docstrings(each)), declaring[0])
         bases = schema.__mro__[1 : schema.__mro__.index(owner) + 1]
         meaning, held = _docstrings(owner).get(key), _held(field)
         if any(map(has_table, bases)) or _names_a_kind(field):
             continue
         if meaning:
-            default = _default(field)
-            if any(f'"{each}"' not in default + meaning for each in _choices(field)):
-                meaning += " One of " + ", ".join(f'`"{each}"`' for each in _choices(field)) + "."
+            default, choices = _default(field), _choices(field) or _choices_of_kinds(schema, key)
+            if any(f'"{each}"' not in default + meaning for each in choices):
+                meaning += " One of " + ", ".join(f'`"{each}"`' for each in choices) + "."
             yield f"`{prefix}{key}`", default, meaning
         elif not held and key != "kind":
             raise ValueError(f"{owner.__name__}.{key} has no docstring for the manual. Add one.")
@@ -114,6 +115,12 @@ def _names_a_kind(field):
 def _choices(field):
     parts = _parts(field.annotation)
     return [each for part in parts if get_origin(part) is Literal for each in get_args(part)]
+
+
+def _choices_of_kinds(base, key):
+    """Each kind of gauge narrows `reads` to its own."""
+    kinds = (each for each in schemas().values() if issubclass(each, base))
+    return [choice for each in kinds for choice in _choices(each.model_fields[key])]
 
 
 def _held(field):

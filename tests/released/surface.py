@@ -271,7 +271,8 @@ def _keys(prefix, schema, but=()):
             + name
             + (_default(field.get_default(call_default_factory=True)) if plain else "")
         )
-        yield from (f"{prefix}{name} may be {choice}" for choice in choices if choices[1:])
+        chosen = choices[1:] or field.is_required()
+        yield from (f"{prefix}{name} may be {choice}" for choice in choices if chosen)
         for table in tables:
             kind = (
                 f"[{table.model_fields['kind'].default}]" if name in ("driver", "optimiser") else ""

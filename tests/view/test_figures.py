@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from lapcraft import load_driver
 from lapcraft.learn.evolution.lineage import LineageRecorder, Trait
 from lapcraft.learn.training.gene_figures import what_evolved
-from lapcraft.model.cars.sensors import Rays
+from lapcraft.model.sensors.rays import Rays
 from lapcraft.studies.findings import Claim, Findings, ResultTable
 from lapcraft.studies.results import PAGE_FILE, write_results
 from lapcraft.studies.samples import Sample

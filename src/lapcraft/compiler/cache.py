@@ -27,6 +27,7 @@ _COMPILED_SOURCES = (
     "compiler/*.py",
     "model/cars/*.py",
     "model/drivers/*.py",
+    "model/sensors/*.py",
     "sim/engine/*.py",
     "model/rules.py",
     "learn/logs/plain.py",

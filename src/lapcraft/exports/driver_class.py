@@ -1,6 +1,6 @@
 """A driver as the program of a class that a game can call."""
 
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +16,11 @@ from lapcraft.compiler.translate.program import (
 )
 from lapcraft.compiler.translate.values import RecordField
 from lapcraft.exports import interface, log_interface
-from lapcraft.exports.game_terms import facts_of, has_bearing, side_sign, up_sign
+from lapcraft.exports.game_terms import facts_of, side_sign, up_sign
+from lapcraft.exports.gauges import gauge_rows, measured_parameters
 from lapcraft.exports.path import planner_for
 from lapcraft.exports.stand_ins import stand_ins
 from lapcraft.model.cars.game import Game
-from lapcraft.model.cars.sensors import Quantity
 from lapcraft.model.drivers.columns import CONTROLS
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 
@@ -54,9 +54,10 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
         setup = setup._replace(driver_table=planner.table)
         path = Storage("path_points"), Given("points"), Local("closed", "bool")
         others[interface.set_path] = block, wiring, planner, *path
-    passed = [True] * 3 + [has_bearing(driver)] + [finds_its_way] * 4
-    numbers = [Local("", "float") if each else Known(0.0) for each in passed]
-    arguments = setup, block, wiring, Given("distances"), *numbers
+    speeds = [Local("", "float")] * 3
+    pose = [Local("", "float") if finds_its_way else Known(0.0)] * 4
+    measured = measured_parameters(driver.car)
+    arguments = setup, block, wiring, Given("distances"), *speeds, measured, *pose
     program = translate({interface.decide: arguments} | others, sealed=True)
     program.functions[0].results = CONTROLS[:2]
     program.facts = facts_of(driver, game)
@@ -77,7 +78,7 @@ def _wiring(driver: Driver, game: Game, recovery: bool) -> interface.Wiring:
         rays=Known(len(cast)),
         cast=Known(sum(cast)),
         places=ConstantTable("ray_places", np.where(cast, np.cumsum(cast, dtype=int) - 1, -1)),
-        gauges=tuple(Known(get_args(Quantity).index(gauge.reads)) for gauge in car.gauges),
+        gauges=gauge_rows(car, game),
         wanted_pace=RecordField(Member("pace", "float", driver.pace, True, _PACE)),
         pace=RecordField(Member("present_pace", "float", driver.pace)),
         finds_its_way=Known(driver.driver.FINDS_ITS_WAY),

@@ -1,14 +1,16 @@
-"""A driver's rays, in the units and signs of a game."""
+"""A driver's sensors, in the units and signs of a game."""
 
 import math
+import re
 from typing import get_args
 
 import numpy as np
 
 from lapcraft.compiler.translate.program import Fact
 from lapcraft.model.cars.game import Game
-from lapcraft.model.cars.sensors import Sees
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.sensors.gauge import Reading
+from lapcraft.model.sensors.rays import Sees
 
 
 def positive_side(game: Game) -> str:
@@ -24,8 +26,12 @@ def up_sign(game: Game) -> float:
     return -1.0 if "-" in game.axes else 1.0
 
 
-def has_bearing(driver: Driver) -> bool:
-    return "waypoint_bearing_rad" in driver.car.sensor_names
+def describe(reading: Reading, game: Game) -> str:
+    """What a game is to pass for a gauge's reading."""
+    unit = reading.unit
+    in_game = re.sub(r"\bm\b", "units", unit.symbol) if unit.metres else unit.symbol
+    sign = f"; {positive_side(game)} is positive" * reading.sideways
+    return f"{reading.about}{f', in {in_game}' * bool(in_game)}{sign}."
 
 
 def period_s(driver: Driver) -> float:
@@ -38,13 +44,13 @@ def facts_of(driver: Driver, game: Game) -> list[Fact]:
     rays = [
         (
             sign * math.radians(angle),
-            (fan.range_m[at] if isinstance(fan.range_m, tuple) else fan.range_m) / game.scale,
+            range_m / game.scale,
             (fan.x_m - game.origin_x_m) / game.scale,
             sign * (fan.y_m - game.origin_y_m) / game.scale,
             get_args(Sees).index(fan.sees),
         )
         for fan in driver.car.rays
-        for at, angle in enumerate(fan.angles_in_use_deg)
+        for angle, range_m in zip(fan.angles_in_use_deg, fan.full_scales, strict=False)
     ]
     angles, ranges, ahead, aside, sees = np.reshape(rays, (-1, 5)).T + 0.0
     return [

@@ -5,7 +5,7 @@ import textwrap
 
 from lapcraft.compiler.printers.language import WIDTH, Language, paragraphs
 from lapcraft.compiler.printers.wrapping import wrapped
-from lapcraft.exports.game_terms import has_bearing, period_s, positive_side
+from lapcraft.exports.game_terms import describe, period_s, positive_side
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 from lapcraft.model.drivers.following import Follower
@@ -40,8 +40,8 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
         "sideways_speed": f"Towards its {side}, in units a second.",
         "turn_rate": f"In radians a second; positive when turning {side}.",
     }
-    if has_bearing(driver):
-        terms["bearing"] = f"Radians from its nose to its next waypoint; {side} is positive."
+    measured = driver.car.measured_readings.values()
+    terms |= {each.exported_name: describe(each, game) for each in measured}
     notes = [f"Call {names['reset']}() when a race starts, or the car is put somewhere else."]
     if isinstance(driver.driver, Follower):
         terms |= {"x": "The x of its position,", "y": f"and the {up}."}
@@ -95,8 +95,9 @@ def _text(text: str) -> list[str]:
 
 
 def _terms(terms: dict[str, str]) -> list[str]:
+    column = max(_TERM, 2 + max(map(len, terms)))
     return [
-        f"  {term * (at == 0):{_TERM}}{line}"
+        f"  {term * (at == 0):{column}}{line}"
         for term, text in terms.items()
-        for at, line in enumerate(textwrap.wrap(text, WIDTH - 6 - _TERM, break_on_hyphens=False))
+        for at, line in enumerate(textwrap.wrap(text, WIDTH - 6 - column, break_on_hyphens=False))
     ]

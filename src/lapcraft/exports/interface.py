@@ -7,6 +7,7 @@ import math
 from typing import Any, NamedTuple
 
 from lapcraft.compiler.translate.primitives import number_in, refuse, resize, single
+from lapcraft.exports.gauges import GaugeRows, or_zero, take_gauges
 from lapcraft.exports.pace import eased_pace
 from lapcraft.exports.path import lay_path
 from lapcraft.exports.scalars import clamp, load, store
@@ -14,10 +15,6 @@ from lapcraft.model.drivers.driver import LEAST_PACE
 from lapcraft.sim.engine.controls import holding_pedal, three_way
 from lapcraft.sim.engine.decide import choose
 from lapcraft.sim.engine.recovery_rays import forget_trouble, recover_by_rays
-from lapcraft.sim.engine.sense import feeler_ratio
-from lapcraft.sim.engine.setup import FEELER_RATIO, SIDEWAYS_SPEED, SPEED, YAW_RATE
-
-LARGEST_READING = 1e30
 
 
 class Wiring(NamedTuple):
@@ -37,8 +34,7 @@ class Wiring(NamedTuple):
     cast: Any
     places: Any
     """For each ray, its place among those that are cast, or -1."""
-    gauges: Any
-    """What each reads."""
+    gauges: GaugeRows
     wanted_pace: Any
     pace: Any
     finds_its_way: Any
@@ -54,7 +50,7 @@ def decide(
     speed: float,
     sideways_speed: float,
     turn_rate: float,
-    bearing: float,
+    measured: Any,
     x: float,
     y: float,
     forward_x: float,
@@ -64,8 +60,8 @@ def decide(
     if len(distances) != wiring.cast:
         refuse("Pass one distance for each of RAY_ANGLES.")
     _take_distances(setup, block, wiring, distances)
-    _take_speeds(block.cars, wiring, _or_zero(speed), _or_zero(sideways_speed), _or_zero(turn_rate))
-    _take_gauges(setup, block, wiring, bearing)
+    _take_speeds(block.cars, wiring, or_zero(speed), or_zero(sideways_speed), or_zero(turn_rate))
+    take_gauges(setup, block, wiring.gauges, measured)
     if wiring.finds_its_way:  # noqa: SIM102 (a translated `and` works out both sides)
         if not _take_place(setup, block.cars, wiring, x, y, forward_x, forward_y):
             return 0.0, 0.0
@@ -104,12 +100,6 @@ def set_path(
     return lay_path(planner, in_metres, closed)
 
 
-def _or_zero(value: float) -> float:
-    """What is not a finite number counts as 0."""
-    number: float = number_in(value)
-    return number if abs(number) < LARGEST_READING else 0.0
-
-
 def _take_distances(setup: Any, block: Any, wiring: Wiring, distances: Any) -> None:
     """In metres. A ray that met nothing reads its range."""
     for ray in range(wiring.rays):
@@ -134,24 +124,6 @@ def _take_speeds(cars: Any, wiring: Wiring, ahead: float, aside: float, turning:
     store(single(speed), cars.speed_mps)
     store(single(sideways), cars.sideways_mps)
     store(single(yaw_rate), cars.yaw_rate_radps)
-
-
-def _take_gauges(setup: Any, block: Any, wiring: Wiring, bearing: float) -> None:
-    """The readings that follow the rays."""
-    cars = block.cars
-    for number in range(len(wiring.gauges)):
-        reads, row = wiring.gauges[number], wiring.rays + number
-        if reads == SPEED:
-            store(load(cars.speed_mps), block.readings, row)
-        elif reads == SIDEWAYS_SPEED:
-            store(load(cars.sideways_mps), block.readings, row)
-        elif reads == YAW_RATE:
-            store(load(cars.yaw_rate_radps), block.readings, row)
-        elif reads == FEELER_RATIO:
-            store(feeler_ratio(setup.sensors, block.readings), block.readings, row)
-        else:
-            angle = wiring.side_sign * _or_zero(bearing)
-            store(math.atan2(math.sin(angle), math.cos(angle)), block.readings, row)
 
 
 def _take_place(

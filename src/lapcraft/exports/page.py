@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.exports.game_terms import has_bearing
 from lapcraft.exports.page_car import car_module
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.body import rays_in_use
@@ -127,7 +126,7 @@ def _pilot(group: Group) -> dict[str, Any]:
     return {
         "decisionSteps": driver.decision_steps,
         "leastPace": LEAST_PACE,
-        "takesBearing": has_bearing(driver),
+        "takesBearing": bool(driver.car.measured_readings),
         "path": None if path is None else _path(path - group.course.origin),
         "rays": [
             dict(zip(keys, mount, strict=True)) | {"sees": sees[ray]}

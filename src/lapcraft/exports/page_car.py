@@ -15,6 +15,7 @@ from lapcraft.compiler.translate.values import Fields, RecordField, Records, lif
 from lapcraft.exports.stand_ins import stand_ins
 from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.sensors.waypoint_bearing import waypoint_bearing
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.bounce import bounce, strike
 from lapcraft.sim.engine.controls import three_way
@@ -26,7 +27,7 @@ from lapcraft.sim.engine.progress import between_gates, find_gates
 from lapcraft.sim.engine.sense import locate
 from lapcraft.sim.engine.setup import Rebound, Setup
 from lapcraft.sim.engine.state import CARS
-from lapcraft.sim.engine.waypoints import aim_at, pass_waypoints, waypoint_bearing
+from lapcraft.sim.engine.waypoints import aim_at, pass_waypoints
 
 _WALL = np.dtype([(end, "f4") for end in ("x0", "y0", "x1", "y1")])
 _YES, _ZERO = Known(True), Known(0)

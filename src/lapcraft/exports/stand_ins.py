@@ -10,8 +10,9 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.setup import Stages, make_setup
+from lapcraft.sim.engine.setup import Stages, gauge_kernels, make_setup
 from lapcraft.sim.engine.state import CARS, Block, make_blocks
+from lapcraft.sim.program.stand_ins import gauge_tables
 
 
 class StandIns(NamedTuple):
@@ -32,6 +33,7 @@ def stand_ins(
         values[first : first + len(fan.angles_in_use_deg)] = fan.angles_in_use_deg
     stages: dict[str, Any] = dict.fromkeys(Stages._fields, Known(NO_STAGE))
     stages |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
+    stages["gauges"] = gauge_kernels(driver.car)
     if driver.pace < 1 or "pace" in variables:
         stages["pace"] = decide_at_pace
     numbers = ConstantTable(
@@ -44,7 +46,8 @@ def stand_ins(
     readings = Storage("readings", sizes.readings.shape[1], single=True)
     signals = Storage("signals", sizes.signals.shape[1])
     memory = Storage("memory", sizes.memory.shape[1])
+    known = lifted(setup._replace(around=None, beams=None))  # type: ignore[arg-type]
     return StandIns(
-        lifted(setup._replace(around=None, beams=None))._replace(stages=Stages(**stages)),  # type: ignore[arg-type]
+        known._replace(stages=Stages(**stages), gauge_tables=gauge_tables(setup)),
         Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory),
     )

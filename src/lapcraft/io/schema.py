@@ -104,7 +104,7 @@ def plain_key(key: str) -> str:
 
 def one_of(key: str, *schemas: type[Schema]) -> BeforeValidator:
     """For `Annotated[A | B, one_of("kind", A, B)]`: `key` chooses, and the first is the default."""
-    named = {schema.model_fields[key].default: schema for schema in schemas}
+    named = {name: each for each in schemas for name in get_args(each.model_fields[key].annotation)}
 
     def validate(data: Any) -> Schema:
         if not isinstance(data, dict):

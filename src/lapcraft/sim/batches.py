@@ -9,6 +9,7 @@ import numpy as np
 
 from lapcraft.io.settings import flattened
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.sensors.rays import sides_of
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters, Values
@@ -78,4 +79,4 @@ def _likeness(parameters: Parameters, track: Track) -> Hashable:
     kind, car = driver.driver, driver.car
     shared = np.asarray(kind.table(car, track, (0.0, 0.0)), float).tobytes()
     shape = tuple(kind.shape(car, parameters.rows))
-    return json.dumps(flattened(document) | sizes), shape, shared, *car.ray_sides
+    return json.dumps(flattened(document) | sizes), shape, shared, *sides_of(car.rays)

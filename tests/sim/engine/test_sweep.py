@@ -7,7 +7,7 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.model.cars.load import build_car
-from lapcraft.model.cars.sensors import Rays
+from lapcraft.model.sensors.rays import Rays
 from lapcraft.sim.engine.beams import is_even
 from tests.oracle import walls as oracle
 from tests.sim.engine import rigs

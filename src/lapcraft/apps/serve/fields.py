@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 from lapcraft.model.drivers.columns import Column
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.sensors.gauge import Reading
+from lapcraft.model.sensors.motion import MOTION_READINGS
+from lapcraft.model.units import unit_of
 
-_UNITS = {"m": "m", "mps": "m/s", "rad": "rad", "radps": "rad/s"}
 _ABOUT = {
-    "speed_mps": "Forward speed",
-    "sideways_speed_mps": "Speed to the left",
-    "yaw_rate_radps": "Rate of turn, anticlockwise",
-    "waypoint_bearing_rad": "Bearing of the next waypoint, to the left",
     "x_m": "The body's centre along x, in the track's frame",
     "y_m": "The body's centre along y, in the track's frame",
     "heading_rad": "Heading, anticlockwise from x",
@@ -34,6 +32,8 @@ class ServedField(NamedTuple):
     about: str
     range_m: float | None = None
     """Of a ray."""
+    wraps: bool = False
+    """It is an angle within ±π."""
 
     def holding(self, meant: float) -> float:
         return meant * self.scale + self.offset
@@ -43,6 +43,7 @@ def input_fields(driver: Driver, readings: Sequence[str]) -> tuple[ServedField, 
     """For each reading, the log's column if it has one, and otherwise the reading's own name."""
     columns = {each.means: each for each in driver.columns.inputs} if driver.columns else {}
     taken, rays, fields = {each.name for each in columns.values()}, _rays(driver), []
+    gauges = MOTION_READINGS | {each.name: each for each in driver.car.gauge_readings}
     for reading in readings:
         own_name = reading
         while own_name in taken:
@@ -51,8 +52,13 @@ def input_fields(driver: Driver, readings: Sequence[str]) -> tuple[ServedField, 
         if reading in columns and not driver.has_car:
             about = "As in the log."
             fields.append(ServedField(column.name, None, None, column.scale, column.offset, about))
+        elif reading in rays:
+            about, range_m = rays[reading]
+            fields.append(_field(column, about)._replace(range_m=range_m))
+        elif reading in gauges:
+            fields.append(_gauge_field(column, gauges[reading]))
         else:
-            fields.append(_field(column, *rays.get(reading, (_ABOUT.get(reading, reading), None))))
+            fields.append(_field(column, _ABOUT[reading]))
     return tuple(fields)
 
 
@@ -62,13 +68,16 @@ def output_fields(driver: Driver) -> tuple[ServedField, ...]:
     return tuple(_field(column, _ABOUT[column.means]) for column in columns)
 
 
-def _field(column: Column, about: str, range_m: float | None = None) -> ServedField:
-    unit = _UNITS.get(column.means.rpartition("_")[2])
+def _field(column: Column, about: str) -> ServedField:
+    unit = unit_of(column.means).symbol or None
     about += f", in {unit}" * bool(unit) + f", times {column.scale:g}" * (column.scale != 1)
     about += f", plus {column.offset:g}" * bool(column.offset)
-    return ServedField(
-        column.name, column.means, unit, column.scale, column.offset, f"{about}.", range_m
-    )
+    return ServedField(column.name, column.means, unit, column.scale, column.offset, f"{about}.")
+
+
+def _gauge_field(column: Column, reading: Reading) -> ServedField:
+    about = reading.about + " (left is positive)" * reading.sideways
+    return _field(column, about)._replace(wraps=reading.wraps)
 
 
 def _rays(driver: Driver) -> dict[str, tuple[str, float]]:
@@ -76,8 +85,7 @@ def _rays(driver: Driver) -> dict[str, tuple[str, float]]:
     rays = []
     for fan in driver.car.rays:
         angles = fan.angles_in_use_deg
-        for number in range(len(fan.angles_deg)):
-            range_m = fan.range_m[number] if isinstance(fan.range_m, tuple) else fan.range_m
+        for number, range_m in enumerate(fan.full_scales):
             if number < len(angles):
                 angle = angles[number]
                 way = f"{abs(angle):.4g}° {'left' if angle > 0 else 'right'}" if angle else "ahead"

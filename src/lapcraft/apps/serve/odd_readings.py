@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from lapcraft.apps.serve.fields import ServedField
-from lapcraft.exports.interface import LARGEST_READING
+from lapcraft.exports.gauges import LARGEST_READING
 
 _FURTHEST_M = 1e12
 
@@ -17,7 +17,7 @@ def usual_span(field: ServedField) -> tuple[float, float, Callable[[float], floa
         return -_FURTHEST_M, _FURTHEST_M, lambda _: math.nan
     if field.means == "heading_rad":
         return -LARGEST_READING, LARGEST_READING, lambda _: math.nan
-    if field.means == "waypoint_bearing_rad":
+    if field.wraps:
         return -math.pi, math.pi, _within_a_turn
     return math.nextafter(-LARGEST_READING, 0), LARGEST_READING, lambda _: 0.0
 

@@ -18,6 +18,7 @@ from lapcraft.compiler.translate.program import (
     Function,
     Given,
     Known,
+    Local,
     Perform,
     Program,
     Return,
@@ -48,8 +49,9 @@ def translate(
 ) -> Program:
     """The program that has these functions, each with its arguments.
 
-    Those that are a `Local` or `Given` are the ones that its caller will pass. If it is `sealed`,
-    nothing outside reads its private members, so those that it never reads itself are left out.
+    Those that are a `Local` or `Given` are the ones that its caller will pass, and a `Local` that
+    has a name keeps it. If it is `sealed`, nothing outside reads its private members, so those that
+    it never reads itself are left out.
     """
     constant: set[_Parameter] = set()
     dialect = dialect or Dialect()
@@ -147,6 +149,8 @@ class _Translator:
             built_in |= self.dialect.specialised
             if value_of(number) is not None and (built_in or number.type == "bool"):
                 return number
+            if public and isinstance(number, Local):
+                name = number.name or name
             own = Given(name) if isinstance(number, Given) else body.local(name, number.type)
             passed.append(number)
             translated.parameters.append(own)

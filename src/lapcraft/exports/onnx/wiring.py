@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lapcraft.compiler.translate.program import Program
-from lapcraft.exports.game_terms import period_s, positive_side
+from lapcraft.exports.game_terms import describe, period_s, positive_side
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import Driver
 
@@ -47,6 +47,10 @@ def _notes(driver: Driver, game: Game, memory: int) -> list[str]:
         "A ray that met nothing is its range, infinity, NaN or negative.": True,
         f"Angles are in radians. They, the turn rate and anything sideways are positive to the "
         f"{positive_side(game)}.": True,
+        **{
+            f"{each.exported_name}: {describe(each, game)}": True
+            for each in car.measured_readings.values()
+        },
         f"Controls lie in -1..1. Positive steers {game.steering} and drives {game.pedal}.": True,
         "Give memory zeros when a car starts, and afterwards the last next_memory.": memory,
         f"Its pace is fixed at {driver.pace:g}. The source exports can change pace in play.": True,

@@ -16,7 +16,8 @@ from lapcraft.learn.logs.selection import Wanted
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.columns import Column, Columns
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.drivers.kind import Mirror
+from lapcraft.model.sensors.rays import is_ray
+from lapcraft.model.sensors.sensor import Mirror
 
 STEERING, PEDAL = range(2)
 _PRESSED, _OFTEN = 0.1, 0.02
@@ -119,7 +120,7 @@ def make_lesson(
     ):
         if (column.scale, column.offset) != (1, 0):
             cells[:] = _meant(column, cells)
-        if pupil.has_car and column.means.startswith("ray_"):
+        if pupil.has_car and is_ray(column.means):
             cells[(cells < 0) | (cells > scale)] = scale  # A miss, as it is when the pupil drives.
 
     recorded, image = log.values.take(roles.targets, axis=1), None

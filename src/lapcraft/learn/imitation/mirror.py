@@ -9,7 +9,7 @@ from lapcraft.learn.logs.log import Log
 from lapcraft.learn.logs.roles import Roles
 from lapcraft.learn.logs.selection import Wanted, items, select
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.drivers.kind import Mirror
+from lapcraft.model.sensors.sensor import Mirror
 
 FLAG = "--mirror-columns"
 _HOW = (

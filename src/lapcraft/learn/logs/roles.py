@@ -10,8 +10,8 @@ from lapcraft.learn.logs.selection import Wanted, items, listed, select
 from lapcraft.learn.logs.survey import Survey
 from lapcraft.learn.logs.targets import Targets, control_in, found_targets, named_targets
 from lapcraft.learn.logs.vocabulary import no_sensor
-from lapcraft.model.cars.sensors import MAX_RAYS
 from lapcraft.model.drivers.columns import Column, Columns
+from lapcraft.model.sensors.rays import MAX_RAYS
 
 MIN_ROWS = 50
 _DEAD, _GAPS = "never changes", "text or gaps"

@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
+from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.resize import resized
-from lapcraft.model.cars.sensors import MAX_RAYS
 from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
+from lapcraft.model.sensors.gauge import Gauge
+from lapcraft.model.sensors.rays import MAX_RAYS, ray_name
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.answers import MOTION, POSE, Answerer
 
@@ -42,14 +44,13 @@ class DriverPilot:
                 f"The driver's {own.ray_count} rays and the recipe's {car.ray_count} are over the "
                 f"limit of {MAX_RAYS}. Use fewer, or leave out --recipe."
             )
-        gauges = [gauge for gauge in own.gauges if gauge.reads not in car.sensor_names]
-        gauges = [gauge for gauge in gauges if gauge.reads != "feeler_ratio"]  # It works that out.
-        if fans and "feeler_ratio" in car.sensor_names:
+        gauges = _with_those_of(own, car)
+        if fans and (counting := [gauge.reads for gauge in car.gauges if gauge.FROM_RAYS]):
             raise InputError(
-                "The recipe's feeler_ratio would count the driver's own rays too. Record a driver "
-                "that has the recipe's rays, or leave out --recipe."
+                f"The recipe's {counting[0]} would count the driver's own rays too. Record a "
+                "driver that has the recipe's rays, or leave out --recipe."
             )
-        both = car.model_copy(update={"rays": car.rays + fans, "gauges": (*car.gauges, *gauges)})
+        both = car.model_copy(update={"rays": car.rays + fans, "gauges": gauges})
         self.game = game.model_copy(update={"car": both})
 
         row_s = game.decision_steps * car.step_s
@@ -62,8 +63,9 @@ class DriverPilot:
         }
         self._answerer = Answerer(driver.model_copy(update=seated), track)
         places = {name: at for at, name in enumerate((*both.sensor_names, *POSE, *MOTION))}
-        places |= {name: at for at, name in enumerate(both.sensor_names)}  # With their noise.
-        places |= {f"ray_{ray}_m": first_ray + ray for ray in range(own.ray_count)}
+        # A gauge, with its noise, wins over the truth; and the driver's own over the logged car's.
+        places |= {name: at for at, name in enumerate(both.sensor_names)}
+        places |= {ray_name(ray): first_ray + ray for ray in range(own.ray_count)}
         self._sources = [places[name] for name in self._answerer.names]
         self._memory = self._answerer.new_memory(cars)
         self._chosen, self._ages = np.zeros((cars, 2)), np.zeros(cars, int)
@@ -79,3 +81,12 @@ class DriverPilot:
             self._chosen[due] = self._answerer.answer(known[:, self._sources], memory)
             self._memory[due] = memory
         return self._chosen.copy()
+
+
+def _with_those_of(own: Body, car: Body) -> tuple[Gauge, ...]:
+    """The logged car's gauges, and then any that the driver needs besides.
+
+    One of those may have other settings under the same names, such as how far ahead it looks.
+    """
+    needed = (gauge for gauge in own.gauges if not gauge.FROM_RAYS)  # It works those out itself.
+    return *car.gauges, *(gauge for gauge in needed if not any(map(gauge.measures_as, car.gauges)))

@@ -27,8 +27,8 @@ def seated(driver: Driver, car: Body, room: float) -> Driver:
     sensors = {key: document["car"][key] for key in ("rays", "gauges")}
     for fan in sensors["rays"]:
         fan |= {key: size * fan[key] for key in ("range_m", "x_m", "y_m")}
-    for gauge in sensors["gauges"]:
-        gauge["full_scale"] *= speed / size if gauge["reads"] == "yaw_rate_radps" else speed
+    for gauge, table in zip(own.gauges, sensors["gauges"], strict=True):
+        table |= gauge.in_proportion(size, speed)
     steps = round(driver.decision_steps * own.step_s * math.sqrt(size / room) / car.step_s)
     document["decision_steps"] = min(max(steps, 1), MAX_DECISION_STEPS)
     document["car"] = car.model_dump() | sensors

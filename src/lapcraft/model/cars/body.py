@@ -14,7 +14,10 @@ from lapcraft.compiler.stages import Stage
 from lapcraft.io.errors import suggest
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.game import Game
-from lapcraft.model.cars.sensors import MAX_RAYS, Gauge, Rays
+from lapcraft.model.sensors.gauge import Reading
+from lapcraft.model.sensors.kinds import OneGauge
+from lapcraft.model.sensors.rays import MAX_RAYS, Rays, ray_name
+from lapcraft.model.sensors.sensor import Mirror, mirror_of
 
 BODY_PARAMETERS = (
     "length_m",
@@ -156,7 +159,7 @@ class Body(Schema):
     hue_deg: float | None = Field(None, ge=0, le=360)
     """The car's colour in pictures."""
     rays: tuple[Rays, ...] = Field((), max_length=64)
-    gauges: tuple[Gauge, ...] = Field((), max_length=16)
+    gauges: tuple[OneGauge, ...] = Field((), max_length=16)
     spread: tuple[Spread, ...] = Field((), max_length=64)
     game: Game | None = None
 
@@ -173,8 +176,8 @@ class Body(Schema):
             raise ValueError(f"{self.ray_count} rays; the limit is {MAX_RAYS}. Remove some.")
         if not self.sensor_names:
             raise ValueError("the car has no sensors. Give it rays or gauges.")
-        if "feeler_ratio" in self.sensor_names and not {-1, 1} <= set(self.ray_sides):
-            raise ValueError("feeler_ratio compares rays to the left and right. Add one to each.")
+        for gauge in self.gauges:
+            gauge.check_rays(self.rays)
         if len(set(self.sensor_names)) < len(self.sensor_names):
             raise ValueError("two gauges read the same thing. Remove one.")
         return self
@@ -196,12 +199,6 @@ class Body(Schema):
         """About how tightly full steering turns it at a speed above 0, if it does not slide."""
         raise NotImplementedError
 
-    @property
-    def ray_sides(self) -> list[int]:
-        """For each ray, 1 if it points left, −1 if right, and otherwise 0."""
-        angles = (angle % 360 for fan in self.rays for angle in fan.angles_deg)
-        return [(0 < angle < 180) - (angle > 180) for angle in angles]
-
     def ray_rows(self, rows: Mapping[str, slice]) -> list[tuple[int, int]]:
         """For each ray, the parameters that are its angle and its range."""
         return [
@@ -218,39 +215,31 @@ class Body(Schema):
         return sum(len(fan.angles_deg) for fan in self.rays)
 
     @property
+    def gauge_readings(self) -> tuple[Reading, ...]:
+        return tuple(reading for gauge in self.gauges for reading in gauge.readings)
+
+    @property
+    def measured_readings(self) -> dict[int, Reading]:
+        """Those that a game must pass on besides rays and speeds, by their places among all."""
+        measured = [gauge.is_measured for gauge in self.gauges for _ in gauge.readings]
+        pairs = zip(self.gauge_readings, measured, strict=True)
+        return {at: each for at, (each, kept) in enumerate(pairs, self.ray_count) if kept}
+
+    @property
     def sensor_names(self) -> tuple[str, ...]:
         """A name for each reading, in order: the rays, fan by fan, then the gauges."""
-        rays = (f"ray_{index}_m" for index in range(self.ray_count))
-        return (*rays, *(gauge.reads for gauge in self.gauges))
+        return (*map(ray_name, range(self.ray_count)), *(each.name for each in self.gauge_readings))
 
     @property
     def input_names(self) -> tuple[str, ...]:
         """Those of the readings that a driver is fed."""
         fed = [fan.response != "none" for fan in self.rays for _ in fan.angles_deg]
-        fed += [True] * len(self.gauges)
+        fed += [True] * len(self.gauge_readings)
         return tuple(name for name, used in zip(self.sensor_names, fed, strict=True) if used)
 
-    def mirrored_sensors(self) -> tuple[NDArray[np.int64], NDArray[np.float64]] | None:
+    def mirrored_sensors(self) -> Mirror | None:
         """For each input, which one it becomes in a mirror and its sign; None if one has none."""
-        rays = [
-            (fan.y_m, angle, fan.x_m, fan.response, fan.sees, float(range_m))
-            for fan in self.rays
-            if fan.response != "none"
-            for angle, range_m in zip(
-                fan.angles_deg, np.broadcast_to(fan.range_m, len(fan.angles_deg)), strict=True
-            )
-        ]
-        places = {(y, angle % 360, *rest): at for at, (y, angle, *rest) in enumerate(rays)}
-        partners = [places.get((-y, -angle % 360, *rest), -1) for y, angle, *rest in rays]
-        thinned = any(fan.angles_in_use_deg != fan.angles_deg for fan in self.rays)
-        lopsided = any(g.response == "centred" and g.reads != "speed_mps" for g in self.gauges)
-        if -1 in partners or len(places) < len(rays) or thinned or lopsided:
-            return None
-        signs = [1.0 if gauge.reads == "speed_mps" else -1.0 for gauge in self.gauges]
-        return (
-            np.array([*partners, *range(len(rays), len(self.input_names))]),
-            np.array([1.0] * len(rays) + signs),
-        )
+        return mirror_of((*self.rays, *self.gauges))
 
 
 def rays_in_use(car: Body) -> tuple[list[int], NDArray[np.float64]]:
@@ -258,7 +247,7 @@ def rays_in_use(car: Body) -> tuple[list[int], NDArray[np.float64]]:
     readings: list[int] = []
     rays, first = [], 0
     for fan in car.rays:
-        ranges_m = np.broadcast_to(fan.range_m, len(fan.angles_deg))
+        ranges_m = fan.full_scales
         for index, angle_deg in enumerate(fan.angles_in_use_deg):
             readings.append(first + index)
             rays.append((fan.x_m, fan.y_m, math.radians(angle_deg), ranges_m[index]))

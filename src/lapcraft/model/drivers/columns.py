@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.presets import PRESETS
-from lapcraft.model.cars.sensors import MAX_RAYS
+from lapcraft.model.sensors.rays import MAX_RAYS
 
 CONTROLS = ("steering", "pedal", "throttle", "brake")
 """Throttle and brake are the pedal's two halves, each 0..1."""

@@ -11,14 +11,13 @@ from lapcraft.compiler.lanes import Array, Lanes, Record
 from lapcraft.compiler.stages import Stage
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
+from lapcraft.model.sensors.sensor import Mirror
 from lapcraft.model.tracks.track import Track
 
 ACCELERATING, BRAKING, REVERSING, IDLE = range(1, 5)
 """What a car's `state` can be, besides 0 for a driver that does not say."""
 MAX_WEIGHTS = 200_000
 Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
-Mirror = tuple[NDArray[np.int64], NDArray[np.float64]]
-"""For each of some numbers, which one it becomes in a mirror, and its sign there."""
 
 
 class DecisionInputs(NamedTuple):

@@ -15,10 +15,10 @@ from lapcraft.model.drivers.kind import (
     MAX_WEIGHTS,
     DecisionInputs,
     DriverKind,
-    Mirror,
     Weight,
     filled,
 )
+from lapcraft.model.sensors.sensor import Mirror
 
 INPUTS, SPLIT = range(2)
 """The entries of its shape."""

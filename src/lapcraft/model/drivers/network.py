@@ -17,10 +17,10 @@ from lapcraft.model.drivers.kind import (
     MAX_WEIGHTS,
     DecisionInputs,
     DriverKind,
-    Mirror,
     Weight,
     filled,
 )
+from lapcraft.model.sensors.sensor import Mirror
 
 OUTPUTS = 2
 

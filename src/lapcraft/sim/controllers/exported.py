@@ -19,7 +19,6 @@ from lapcraft.sim.controllers.cockpit import Cockpit
 
 METADATA_KEY = "lapcraft"
 FORMAT, VERSION = "lapcraft-onnx", 1
-_BEARING = "waypoint_bearing_rad"
 _MOTION = {
     "speed_mps": "speed_mps",
     "sideways_speed_mps": "sideways_mps",
@@ -75,7 +74,11 @@ class Exported(Schema):
         game, side, cast = self.game, self.side_sign, rays_in_use(car)[0]
         gauges = {name: at for at, name in enumerate(car.sensor_names) if at >= car.ray_count}
         rays, others = self.readings[: len(cast)], self.readings[len(cast) :]
-        known = {"speed", "sideways_speed", "turn_rate", *["bearing"] * (_BEARING in gauges)}
+        measured = {
+            each.exported_name: (at, each.game_factor(game.scale, side))
+            for at, each in car.measured_readings.items()
+        }
+        known = {"speed", "sideways_speed", "turn_rate", *measured}
         if rays != tuple(f"ray_{n}" for n in range(len(cast))) or not known.issuperset(others):
             raise InputError(
                 f"{label}: this car's sensors are not those that it was exported with. Leave "
@@ -92,7 +95,7 @@ class Exported(Schema):
                 "speed": (speed - game.origin_y_m * yaw) / game.scale,
                 "sideways_speed": side * (sideways + game.origin_x_m * yaw) / game.scale,
                 "turn_rate": side * yaw,
-                "bearing": side * readings[:, gauges.get(_BEARING, 0)],
+                **{name: readings[:, at] / factor for name, (at, factor) in measured.items()},
             }
             return np.column_stack([readings[:, cast] / game.scale, *(columns[n] for n in others)])
 

@@ -10,17 +10,18 @@ from lapcraft.compiler.lanes import LANES, Array, load, store
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.sensors.motion import MOTION_READINGS
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.controls import holding_pedal, three_way
 from lapcraft.sim.engine.decide import choose
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.sense import feeler_ratio, respond
-from lapcraft.sim.engine.setup import FEELER_RATIO, NOT_FED, Setup, make_setup
+from lapcraft.sim.engine.sense import derive_readings, scale_inputs
+from lapcraft.sim.engine.setup import Setup, make_setup
 from lapcraft.sim.engine.stages import with_driver, with_pace
 from lapcraft.sim.engine.state import CARS, Block, Blocks, make_blocks
 
 POSE = ("x_m", "y_m", "heading_rad")
-MOTION = ("speed_mps", "sideways_speed_mps", "yaw_rate_radps")
+MOTION = tuple(MOTION_READINGS)
 _CAR_ROWS = CARS.itemsize // (4 * LANES)
 
 
@@ -61,15 +62,8 @@ def _answer(
         sine, cosine = sin_cos(load(cars.heading_rad))
         store(sine, cars.seen_sine)
         store(cosine, cars.seen_cosine)
-        inputs = 0
-        for number in range(pose):
-            sensor = setup.sensors[number]
-            if sensor.reads == FEELER_RATIO:
-                store(feeler_ratio(setup.sensors, readings), readings, number)
-            if sensor.response != NOT_FED:
-                share = load(readings, number) / load(parameters, sensor.scale_row)
-                store(respond(sensor, share), signals, inputs)
-                inputs += 1
+        derive_readings(setup, block)
+        scale_inputs(setup, parameters, readings, signals)
         for lane in range(LANES):
             cars.hold_steps[lane] = lane >= count
         steering, pedal = choose(setup, block, load(cars.hold_steps) == 0)
@@ -118,8 +112,9 @@ class Answerer:
             self._blocks.parameters[0, first : first + len(used)] = np.reshape(used, (-1, 1))
 
         sensors = [c.means for c in driver.columns.inputs] if driver.columns else car.sensor_names
-        if "feeler_ratio" in sensors or driver.pace < 1:
-            sensors = [name for name in car.sensor_names if name != "feeler_ratio"]
+        derived = {each.name for gauge in car.gauges if gauge.FROM_RAYS for each in gauge.readings}
+        if derived.intersection(sensors) or driver.pace < 1:
+            sensors = [name for name in car.sensor_names if name not in derived]
         needs = POSE * kind.FINDS_ITS_WAY + MOTION * (kind.FINDS_ITS_WAY or driver.pace < 1)
         self.names = tuple(
             dict.fromkeys((*sensors, *needs, *MOTION[: bool(driver.held_speed_mps)]))

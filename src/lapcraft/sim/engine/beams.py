@@ -6,7 +6,7 @@ import numpy as np
 
 from lapcraft.compiler.lanes import LANES, Array
 from lapcraft.compiler.memory import aligned_zeros
-from lapcraft.model.cars.sensors import Rays
+from lapcraft.model.sensors.rays import Rays
 
 FEWEST_BEAMS = 64
 """With fewer, most walls lie between two beams, and casting is quicker."""

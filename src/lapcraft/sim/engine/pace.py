@@ -35,8 +35,8 @@ from lapcraft.model.cars.body import (
 )
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.sim.engine.controls import three_way
-from lapcraft.sim.engine.sense import respond
-from lapcraft.sim.engine.setup import NOT_FED, SIDEWAYS_SPEED, SPEED, YAW_RATE, Setup
+from lapcraft.sim.engine.sense import at_full_pace, scale_inputs
+from lapcraft.sim.engine.setup import Setup
 
 YAW_GAIN = 0.5
 """Steering is added for this share of the yaw rate that the car lacks."""
@@ -60,17 +60,12 @@ GOVERNOR_PEDAL = -0.3
 def _slowed_decision(setup: Setup, given: DecisionInputs, pace: Lanes) -> tuple[Lanes, Lanes]:
     """What the driver does in slowed time. The true readings wait in the last rows of signals."""
     cars, sensors = given.cars, setup.sensors
-    kept, inputs = len(given.signals) - len(sensors), 0
+    kept = len(given.signals) - len(sensors)
     for number in range(len(sensors)):
-        sensor, reading = sensors[number], load(given.readings, number)
+        reading = load(given.readings, number)
         store(reading, given.signals, kept + number)
-        if sensor.reads in (SPEED, SIDEWAYS_SPEED, YAW_RATE):
-            reading = reading / pace
-            store(reading, given.readings, number)
-        if sensor.response != NOT_FED:
-            share = reading / load(given.parameters, sensor.scale_row)
-            store(respond(sensor, share), given.signals, inputs)
-            inputs += 1
+        store(at_full_pace(sensors[number], reading, pace), given.readings, number)
+    scale_inputs(setup, given.parameters, given.readings, given.signals)
     speed, sideways, yaw = load(cars.speed_mps), load(cars.sideways_mps), load(cars.yaw_rate_radps)
     store(speed / pace, cars.speed_mps)
     store(sideways / pace, cars.sideways_mps)

@@ -24,13 +24,10 @@ def _named_numbers(driver: Driver) -> Iterator[tuple[str, Any]]:
     car = driver.car
     for key in (*BODY_PARAMETERS, *car.PARAMETERS):
         yield f"car.{key}", _UNSET if getattr(car, key) is None else getattr(car, key)
-    for number, fan in enumerate(car.rays):
-        for key in ("x_m", "y_m", "angles_deg", "range_m", "noise"):
-            yield f"car.rays.{number}.{key}", getattr(fan, key)
-        yield f"car.rays.{number}.count", len(fan.angles_in_use_deg)
-    for number, gauge in enumerate(car.gauges):
-        for key in ("full_scale", "noise"):
-            yield f"car.gauges.{number}.{key}", getattr(gauge, key)
+    for table, sensors in (("rays", car.rays), ("gauges", car.gauges)):
+        for number, sensor in enumerate(sensors):
+            for key, value in sensor.parameters.items():
+                yield f"car.{table}.{number}.{key}", value
     for key in driver.driver.PARAMETERS:
         yield f"driver.{key}", getattr(driver.driver, key)
     for key in ("pace", "latency_s", "jitter_s"):

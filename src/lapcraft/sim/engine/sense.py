@@ -13,26 +13,20 @@ from lapcraft.compiler.lanes import (
     load,
     sqrt,
     store,
+    to_float,
     to_int,
     where,
 )
 from lapcraft.compiler.maths import bell_noise, scramble, sin_cos
-from lapcraft.model.cars.body import HEADING_NOISE, POSITION_NOISE, RADIANS
+from lapcraft.compiler.stages import call
+from lapcraft.model.cars.body import HEADING_NOISE, LENGTH, POSITION_NOISE, RADIANS, WIDTH
+from lapcraft.model.sensors.gauge import GaugeInputs
+from lapcraft.model.sensors.motion import read_motion
+from lapcraft.sim.engine.course import Course
+from lapcraft.sim.engine.progress import between_gates
 from lapcraft.sim.engine.rays import cast_rays
-from lapcraft.sim.engine.setup import (
-    CENTRED,
-    FEELER_RATIO,
-    NOT_FED,
-    PROXIMITY,
-    SIDEWAYS_SPEED,
-    SPEED,
-    SQRT,
-    YAW_RATE,
-    Setup,
-)
+from lapcraft.sim.engine.setup import CENTRED, NOT_FED, NOT_MOTION, PROXIMITY, SQRT, Setup
 from lapcraft.sim.engine.state import Block
-from lapcraft.sim.engine.wall_index import WallIndex
-from lapcraft.sim.engine.waypoints import waypoint_bearing
 
 STREAM = 0x9E3779B9
 """Each source of noise is a multiple of this from the moment's key."""
@@ -51,16 +45,6 @@ def locate(cars: Record, parameters: Array, noisy: bool, moment: Lanes) -> None:
     store(y, cars.seen_y_m)
     store(cosine, cars.seen_cosine)
     store(sine, cars.seen_sine)
-
-
-@inlined
-def feeler_ratio(sensors: Array, readings: Array) -> Lanes:
-    difference, total = every(0.0), every(1e-20)
-    for number in range(len(sensors)):
-        if sensors[number].side:
-            difference -= sensors[number].side * load(readings, number)
-            total += load(readings, number)
-    return difference / total
 
 
 @inlined
@@ -97,28 +81,53 @@ def _feed_rays(
 
 
 @inlined
-def sense(index: WallIndex, setup: Setup, block: Block, scratch: Record, wanted: Lanes) -> None:
+def _read_gauge(
+    setup: Setup, block: Block, gauge: Record, kernel: int, table: Array, along_m: Lanes
+) -> None:
+    parameters = block.parameters
+    given = GaugeInputs(
+        block.readings,
+        gauge.first,
+        gauge.count,
+        parameters,
+        gauge.row,
+        table,
+        block.cars,
+        load(parameters, LENGTH),
+        load(parameters, WIDTH),
+        along_m,
+        setup.around,
+        setup.step_s,
+    )
+    call(kernel, None, given)
+
+
+@inlined
+def _along_route(course: Course, cars: Record) -> Lanes:
+    gates = to_float(load(cars.gate) - course.start_gate) + between_gates(cars)[0]
+    return gates * course.gate_spacing_m
+
+
+@inlined
+def sense(course: Course, setup: Setup, block: Block, scratch: Record, wanted: Lanes) -> None:
     """Set the readings and inputs of the `wanted` cars. Those of the others become meaningless."""
     cars, parameters = block.cars, block.parameters
     moment = scramble(load(cars.noise_key) ^ scramble(load(cars.steps)))
     locate(cars, parameters, setup.noisy_pose, moment)
     inputs = rays = 0
     for number in range(len(setup.fans)):
-        cast_rays(index, setup, block, scratch, number, bits(wanted))
+        cast_rays(course.walls, setup, block, scratch, number, bits(wanted))
         inputs = _feed_rays(setup, block, setup.fans[number], scratch.square, moment, inputs)
         rays += setup.fans[number].count
+    for number in range(len(setup.gauges)):
+        kernel, table = setup.stages.gauges[number], setup.gauge_tables[number]
+        _read_gauge(setup, block, setup.gauges[number], kernel, table, _along_route(course, cars))
     for number in range(rays, len(setup.sensors)):
         sensor = setup.sensors[np.uint32(number)]
-        if sensor.reads == SPEED:
-            reading = load(cars.speed_mps)
-        elif sensor.reads == SIDEWAYS_SPEED:
-            reading = load(cars.sideways_mps)
-        elif sensor.reads == YAW_RATE:
-            reading = load(cars.yaw_rate_radps)
-        elif sensor.reads == FEELER_RATIO:
-            reading = feeler_ratio(setup.sensors, block.readings)
+        if sensor.motion == NOT_MOTION:
+            reading = load(block.readings, number)
         else:
-            reading = waypoint_bearing(cars)
+            reading = read_motion(cars, sensor.motion)
         scale = load(parameters, sensor.scale_row)
         if setup.noisy:
             noise = bell_noise(moment + number * STREAM)
@@ -126,3 +135,34 @@ def sense(index: WallIndex, setup: Setup, block: Block, scratch: Record, wanted:
         store(reading, block.readings, number)
         store(respond(sensor, reading / scale), block.signals, inputs)
         inputs += 1
+
+
+@inlined
+def derive_readings(setup: Setup, block: Block) -> None:
+    """Work out the readings that follow from the rays'."""
+    for number in range(len(setup.gauges)):
+        if setup.gauges[number].from_rays:
+            kernel, table = setup.stages.gauges[number], setup.gauge_tables[number]
+            _read_gauge(setup, block, setup.gauges[number], kernel, table, every(0.0))
+
+
+@inlined
+def scale_inputs(setup: Setup, parameters: Array, readings: Array, signals: Array) -> None:
+    """Turn the readings into the inputs that the driver was trained on."""
+    inputs = 0
+    for number in range(len(setup.sensors)):
+        sensor = setup.sensors[number]
+        if sensor.response != NOT_FED:
+            share = load(readings, number) / load(parameters, sensor.scale_row)
+            store(respond(sensor, share), signals, inputs)
+            inputs += 1
+
+
+@inlined
+def at_full_pace(sensor: Record, reading: Lanes, pace: Lanes) -> Lanes:
+    """What a car would read that covered the same ground at full pace."""
+    for _ in range(-sensor.seconds):
+        reading = reading / pace
+    for _ in range(sensor.seconds):
+        reading = reading * pace
+    return reading

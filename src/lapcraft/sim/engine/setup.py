@@ -6,11 +6,12 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from lapcraft.compiler.lanes import LANES, Array
-from lapcraft.compiler.stages import NO_STAGE, slots
+from lapcraft.compiler.stages import NO_STAGE, Stage, slots
 from lapcraft.model.cars.body import DELAY, HEADING_NOISE, POSITION_NOISE, Body, Handling
-from lapcraft.model.cars.sensors import Quantity, Response, Sees
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import CONTACT_GAP_S, Rules
+from lapcraft.model.sensors.motion import MOTION_READINGS
+from lapcraft.model.sensors.rays import Response, Sees
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.beams import is_even, make_beams
 from lapcraft.sim.engine.bodies import Surroundings, make_surroundings
@@ -37,16 +38,26 @@ SEES_ALL, SEES_WALLS, SEES_BODIES = range(len(get_args(Sees)))
 
 SENSOR = np.dtype(
     [
-        ("reads", "i8"),
+        ("motion", "i8"),  # Which of `MOTION_READINGS` it is, or NOT_MOTION.
         ("response", "i8"),
         ("scale_row", "i8"),
         ("noise_row", "i8"),
-        ("side", "i8"),  # Of a ray: 1 is left and −1 right.
+        ("seconds", "i8"),  # The power of time in its unit: −1 for a speed.
     ]
 )
+"""One reading of a ray or a gauge."""
+NOT_MOTION = -1
 
-RAY = -1
-SPEED, SIDEWAYS_SPEED, YAW_RATE, FEELER_RATIO, WAYPOINT_BEARING = range(len(get_args(Quantity)))
+GAUGE = np.dtype(
+    [
+        ("first", "i8"),  # Its readings.
+        ("count", "i8"),
+        ("row", "i8"),  # The first of its kernel's own parameters.
+        ("from_rays", "i8"),
+    ]
+)
+"""A gauge that has a kernel."""
+
 _RESPONSES = (*get_args(Response), "centred")
 LINEAR, SQRT, PROXIMITY, NOT_FED, CENTRED = range(len(_RESPONSES))
 
@@ -63,6 +74,8 @@ class Stages(NamedTuple):
     collide_bodies: int
     pace: int
     recover: int
+    gauges: Array
+    """(gauges,) int64: the kernel of each of `Setup.gauges`."""
 
 
 class Rebound(NamedTuple):
@@ -102,7 +115,11 @@ class Setup(NamedTuple):
     beams: Array
     """(fans,) BEAMS."""
     sensors: Array
-    """(sensors,) SENSOR, in the order of the readings."""
+    """(readings,) SENSOR."""
+    gauges: Array
+    """(gauges,) GAUGE."""
+    gauge_tables: Array
+    """(gauges, any) float32."""
     noisy: bool
     noisy_pose: bool
     three_way: bool
@@ -134,12 +151,16 @@ def make_setup(
     """With no stages linked. `highest` is the greatest value of each parameter in any car."""
     driver, rows = parameters.driver, parameters.rows
     car = driver.car
-    fans, sensors = _wire_sensors(parameters)
+    fans, rays = _wire_rays(parameters)
+    gauges, readings = _wire_gauges(parameters)
+    sensors = np.concatenate([rays, readings])
     delay_steps = int(float(highest[DELAY]) / car.step_s + 0.5)
     return Setup(
         fans=fans,
         beams=make_beams(car.rays),
         sensors=sensors,
+        gauges=gauges,
+        gauge_tables=_gauge_tables(car, track, origin),
         noisy=bool(highest[sensors["noise_row"]].any()),
         noisy_pose=bool(highest[POSITION_NOISE] or highest[HEADING_NOISE]),
         three_way=car.controls == "three_way",
@@ -155,7 +176,9 @@ def make_setup(
         step_s=float(car.step_s),
         limits=make_limits(rules, car),
         around=make_surroundings(track, origin, track.obstacles if track else ()),
-        stages=Stages(*[NO_STAGE] * len(Stages._fields)),
+        stages=Stages._make([NO_STAGE] * len(Stages._fields))._replace(
+            gauges=np.full(len(gauges), NO_STAGE, np.int64)
+        ),
     )
 
 
@@ -169,9 +192,10 @@ def _holding(driver: Driver) -> Hold:
     return Hold(speed_mps, per_s / thrust, car.handling.drag_per_s / thrust)
 
 
-def _wire_sensors(parameters: Parameters) -> tuple[Array, Array]:
+def _wire_rays(parameters: Parameters) -> tuple[Array, Array]:
+    """(fans,) FAN and (rays,) SENSOR."""
     car, rows = parameters.driver.car, parameters.rows
-    ray_rows, sides = car.ray_rows(rows), car.ray_sides
+    ray_rows = car.ray_rows(rows)
     fans: list[tuple[int, ...]] = []
     sensors: list[tuple[int, ...]] = []
     for number, fan in enumerate(car.rays):
@@ -183,12 +207,44 @@ def _wire_sensors(parameters: Parameters) -> tuple[Array, Array]:
             angle_row, range_row = ray_rows[at]
             if ray % LANES == 0:
                 fans.append((x, angle_row, at, min(LANES, total - ray), used, ray, total, *kind))
-            sensors.append((RAY, response, range_row, noise, sides[at]))
-    for number, gauge in enumerate(car.gauges):
-        scale, noise = (rows[f"car.gauges.{number}.{key}"].start for key in ("full_scale", "noise"))
-        reads = get_args(Quantity).index(gauge.reads)
-        sensors.append((reads, _RESPONSES.index(gauge.response), scale, noise, 0))
+            sensors.append((NOT_MOTION, response, range_row, noise, 0))
     return np.array(fans, FAN), np.array(sensors, SENSOR)
+
+
+def _wire_gauges(parameters: Parameters) -> tuple[Array, Array]:
+    """(gauges with kernels,) GAUGE and (readings of all gauges,) SENSOR."""
+    car = parameters.driver.car
+    gauges: list[tuple[int, ...]] = []
+    sensors: list[tuple[int, ...]] = []
+    for number, gauge in enumerate(car.gauges):
+        row = {key: parameters.rows[f"car.gauges.{number}.{key}"].start for key in gauge.parameters}
+        if gauge.KERNEL:
+            own_row = row[gauge.PARAMETERS[0]] if gauge.PARAMETERS else 0
+            first = car.ray_count + len(sensors)
+            gauges.append((first, len(gauge.readings), own_row, gauge.FROM_RAYS))
+        response = _RESPONSES.index(gauge.response)
+        for each in gauge.readings:
+            motion = NOT_MOTION if gauge.KERNEL else list(MOTION_READINGS).index(each.name)
+            sensors.append((motion, response, row[each.scale_key], row["noise"], each.unit.seconds))
+    return np.array(gauges, GAUGE), np.array(sensors, SENSOR)
+
+
+def gauge_kernels(car: Body) -> tuple[Stage, ...]:
+    """In the order of `Setup.gauges`."""
+    return tuple(gauge.KERNEL for gauge in car.gauges if gauge.KERNEL)
+
+
+def _gauge_tables(car: Body, track: Track | None, origin: tuple[float, float]) -> Array:
+    """With no track nothing is driven, and only the gauges that work from the rays are read."""
+    own = [
+        np.ravel(gauge.table(car.rays, track, origin) if track or gauge.FROM_RAYS else ())
+        for gauge in car.gauges
+        if gauge.KERNEL
+    ]
+    tables = np.zeros((len(own), max(map(len, own), default=0)), np.float32)
+    for row, table in zip(tables, own, strict=True):
+        row[: len(table)] = table
+    return tables
 
 
 def make_limits(rules: Rules, car: Body) -> Limits:
@@ -203,7 +259,7 @@ def make_limits(rules: Rules, car: Body) -> Limits:
         contact_gap_steps=steps(CONTACT_GAP_S),
         ending_gates=rules.gates * rules.lower_gate_ends,
         one_way_line=rules.one_way_line,
-        waypoints=bool(rules.score.waypoints) or "waypoint_bearing_rad" in car.sensor_names,
+        waypoints=bool(rules.score.waypoints) or any(each.USES_WAYPOINTS for each in car.gauges),
         waypoint_radius_m=float(rules.waypoint_radius_m),
         rebound=Rebound(*(float(getattr(rules.bounce, key)) for key in Rebound._fields)),
     )

@@ -16,13 +16,14 @@ from lapcraft.model.cars.body import Motion
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.rules import Rules
+from lapcraft.model.sensors.gauge import GaugeInputs
 from lapcraft.sim.engine.bodies import Surroundings
 from lapcraft.sim.engine.body_collisions import collide_bodies
 from lapcraft.sim.engine.bounce import bounce
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.recovery_route import recover_by_route
-from lapcraft.sim.engine.setup import Rebound, Setup
+from lapcraft.sim.engine.setup import Rebound, Setup, gauge_kernels
 from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block
 from lapcraft.sim.engine.sweep import sweep
@@ -41,6 +42,13 @@ def _deciding() -> list[Any]:
     rows, table, shape = (numba.typeof(each) for each in (_ROWS, _ROWS[0], np.zeros(1, np.int64)))
     fields = shape, table, rows, numba.int64, rows, rows, rows, _record(CARS), MASK, numba.float64
     return [numba.types.UniTuple(FLOATS, 2), numba.types.NamedTuple(fields, DecisionInputs)]
+
+
+def _reading(setup: Setup) -> list[Any]:
+    rows, table, around = (numba.typeof(each) for each in (_ROWS, _ROWS[0], setup.around))
+    whole, cars = numba.int64, _record(CARS)
+    fields = rows, whole, whole, rows, whole, table, cars, *[FLOATS] * 3, around, numba.float64
+    return [None, numba.types.NamedTuple(fields, GaugeInputs)]
 
 
 def moving() -> list[Any]:
@@ -75,7 +83,10 @@ def with_pace(setup: Setup) -> Setup:
 
 
 def with_driver(setup: Setup, driver: Driver) -> Setup:
-    """With only the stages that a decision needs."""
+    """With only the stages that a decision needs: the gauges', and the driver's own."""
+    examples = partial(_reading, setup)
+    gauges = [kernel.address("gauges", examples) for kernel in gauge_kernels(driver.car)]
+    setup = setup._replace(stages=setup.stages._replace(gauges=np.array(gauges, np.int64)))
     return _with(setup, "decide", driver.driver.DECIDE, _deciding)
 
 

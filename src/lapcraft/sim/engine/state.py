@@ -6,7 +6,7 @@ import numpy as np
 
 from lapcraft.compiler.lanes import LANES, Array
 from lapcraft.compiler.memory import aligned_zeros
-from lapcraft.model.cars.sensors import MAX_RAYS
+from lapcraft.model.sensors.rays import MAX_RAYS
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Setup
 

@@ -88,7 +88,7 @@ def drive(
             deciding = stages & DECIDE != 0 and bits(due) != 0
             if deciding or stages & OBSERVE:
                 wanted = load(cars.ended) >= DRIVING if stages & OBSERVE else due
-                sense(course.walls, setup, block, scratch, wanted)
+                sense(course, setup, block, scratch, wanted)
             if deciding:
                 decide(course, setup, block, scratch, due)
             if stages & DECIDE:

@@ -4,7 +4,6 @@ import math
 
 from lapcraft.compiler.jit import inlined, routine
 from lapcraft.compiler.lanes import Array, Lanes, Record, bits, load, lowest
-from lapcraft.compiler.maths import angle_of
 
 
 @routine
@@ -42,12 +41,3 @@ def pass_waypoints(
             aim_at(waypoints, following * (following < len(waypoints)), radius_m, cars, lane)
         else:
             cars.waypoint_radius_m[lane] = 0.0
-
-
-@inlined
-def waypoint_bearing(cars: Record) -> Lanes:
-    """From the pose that the car believes it has; left is positive."""
-    dx = load(cars.waypoint_x_m) - load(cars.seen_x_m)
-    dy = load(cars.waypoint_y_m) - load(cars.seen_y_m)
-    cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
-    return angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine)

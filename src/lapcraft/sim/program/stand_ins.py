@@ -16,7 +16,7 @@ from lapcraft.compiler.translate.program import ConstantTable, Known, Member, St
 from lapcraft.compiler.translate.values import Fields, Indexed, RecordField, lifted
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.rays import cast_fan
-from lapcraft.sim.engine.setup import Setup, Stages
+from lapcraft.sim.engine.setup import Setup, Stages, gauge_kernels
 from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block, make_blocks
 from lapcraft.sim.program.layout import JOB, VARYING_LIMITS, flat_course, flat_runs
@@ -78,8 +78,10 @@ def one_car(
     table = _as_tuples if unrolled else lifted
     known = lifted(setup._replace(around=None))  # type: ignore[arg-type]
     present: dict[str, Any] = {"decide": kind.driver.DECIDE, "move": kind.car.STEP, **stages}
+    present["gauges"] = gauge_kernels(kind.car)
     shared = known._asdict() | {
         "sensors": table(setup.sensors, "sensors"),
+        "gauge_tables": gauge_tables(setup),
         "driver_shape": table(setup.driver_shape, "driver_shape"),
         "limits": Bundle(**known.limits._asdict() | {k: getattr(JOB, k) for k in VARYING_LIMITS}),
         "stages": Stages(*(present.get(key, Known(NO_STAGE)) for key in Stages._fields)),
@@ -93,6 +95,11 @@ def one_car(
         placing_setup=Bundle(**shared | own | {"fans": table(_ray_by_ray(fans), "rays")}),
         placing_block=block._replace(aims=aims),
     )
+
+
+def gauge_tables(setup: Setup) -> tuple[ConstantTable, ...]:
+    tables = enumerate(setup.gauge_tables)
+    return tuple(ConstantTable(f"gauge_table_{number}", table) for number, table in tables)
 
 
 def _as_tuples(array: NDArray[Any], name: str) -> tuple[Any, ...]:

@@ -24,7 +24,7 @@ def start_run(car: OneCar, run: int) -> None:
 def choose_controls(car: OneCar) -> None:
     """Sense and decide, if a decision is due."""
     if car.block.cars.hold_steps[0] <= 0:
-        sense(car.course.walls, car.setup, car.block, car.scratch, THE_CAR)
+        sense(car.course, car.setup, car.block, car.scratch, THE_CAR)
         decide(car.course, car.setup, car.block, car.scratch, THE_CAR)
     hold_speed(car.setup, car.block, THE_CAR)
 

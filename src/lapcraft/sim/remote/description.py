@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import check_format, parse
-from lapcraft.model.cars.sensors import MAX_RAYS
 from lapcraft.model.drivers.columns import CONTROLS, Column
+from lapcraft.model.sensors.rays import MAX_RAYS
 
 FORMAT, VERSION = "lapcraft-service", 1
 

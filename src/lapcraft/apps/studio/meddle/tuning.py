@@ -12,12 +12,12 @@ from lapcraft.apps.studio.world.frame import IDLE_RAY_M
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.schema import parse
 from lapcraft.model.cars.resize import resized
-from lapcraft.model.cars.sensors import UNLIMITED_M, Rays
 from lapcraft.model.drivers.braitenberg import TOTALS, Braitenberg
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.linear import Linear
 from lapcraft.model.drivers.network import Network
 from lapcraft.model.drivers.waypoint import Waypoint
+from lapcraft.model.sensors.rays import UNLIMITED_M, Rays
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.course import prepare_course
 from lapcraft.sim.engine.parameters import Parameters

@@ -15,7 +15,13 @@ from lapcraft.compiler.printers.cuda import KERNEL, KernelSource
 from lapcraft.compiler.translate.flat import Arrays
 from lapcraft.io.errors import InputError
 from lapcraft.io.extras import missing_extra
-from lapcraft.learn.backends.gpu.kernel import WARP, kernel_key, kernel_source, parameters_size
+from lapcraft.learn.backends.gpu.kernel import (
+    WARP,
+    kernel_key,
+    kernel_source,
+    packed_gauge_tables,
+    parameters_size,
+)
 from lapcraft.learn.evolution.prepared_track import Batch
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.group import Group, Outcome
@@ -116,6 +122,7 @@ class Device:
 
     def _prepare(self, group: Group, runs: Runs) -> _Launch:
         arrays = self._course(group) | self._sent(layout.packed_runs(runs, group.setup.limits))
+        arrays |= self._sent(packed_gauge_tables(group))
         arrays["parameters"] = self._cuda.device_array(parameters_size(runs), np.float32)
         return _Launch(self._kernel(group), arrays, runs)
 

@@ -1,22 +1,21 @@
-"""Sensors. Each gives raw *readings* in SI units, which its response turns into *inputs*."""
+"""Fans of rays. The engine casts them itself, since they need its index of the walls."""
 
+import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from lapcraft.io.schema import Schema
+from lapcraft.model.sensors.sensor import Noise, Reflection, Sensor
 
 MAX_RAYS = 2048
 UNLIMITED_M = 1e6
 """The longest range, which is longer than any track is wide."""
 
 Range = Annotated[float, Field(gt=0, le=UNLIMITED_M)]
-Noise = Annotated[float, Field(ge=0, le=1)]
 Response = Literal["linear", "sqrt", "proximity", "none"]
 Sees = Literal["all", "walls", "bodies"]
-Quantity = Literal[
-    "speed_mps", "sideways_speed_mps", "yaw_rate_radps", "feeler_ratio", "waypoint_bearing_rad"
-]
 
 
 class EvenAngles(Schema):
@@ -38,7 +37,7 @@ class EvenAngles(Schema):
         return self.first, *between, self.last
 
 
-class Rays(Schema):
+class Rays(Sensor):
     """A fan of rays from one point on the car. Each reads the metres to a wall, up to its range."""
 
     angles_deg: tuple[Annotated[float, Field(ge=-360, le=360)], ...] = Field(
@@ -90,15 +89,44 @@ class Rays(Schema):
         shares = [0.5] if self.count == 1 else [n / (self.count - 1) for n in range(self.count)]
         return tuple(first + share * (last - first) for share in shares)
 
+    @property
+    def full_scales(self) -> tuple[float, ...]:
+        """Each ray's range."""
+        ranges = self.range_m
+        return ranges if isinstance(ranges, tuple) else (ranges,) * len(self.angles_deg)
 
-class Gauge(Schema):
-    """One number about the car's motion or place. Forwards, left and anticlockwise are positive."""
+    @property
+    def parameters(self) -> dict[str, Any]:
+        keys = "x_m", "y_m", "angles_deg", "range_m", "noise"
+        return {key: getattr(self, key) for key in keys} | {"count": len(self.angles_in_use_deg)}
 
-    reads: Quantity
-    """The quantity that it measures."""
-    full_scale: float = Field(1.0, ge=1e-6, le=1e6)
-    """The reading that gives an input of 1."""
-    response: Literal["linear", "centred"] = "linear"
-    """`"centred"` maps readings from 0 to the full scale onto −1..1."""
-    noise: Noise = 0.0
-    """The standard deviation of a reading, as a share of the full scale."""
+    @property
+    def reflections(self) -> list[Reflection] | None:
+        """A ray's twin may be in another fan."""
+        if self.angles_in_use_deg != self.angles_deg:
+            return None
+        alike = self.x_m, self.response, self.sees
+        return [
+            Reflection(
+                (self.y_m, angle % 360, range_m, *alike),
+                (-self.y_m, -angle % 360, range_m, *alike),
+                1.0,
+            )
+            for angle, range_m in zip(self.angles_deg, self.full_scales, strict=True)
+            if self.response != "none"
+        ]
+
+
+def ray_name(number: int) -> str:
+    """Of a reading. Rays are numbered through all of a car's fans."""
+    return f"ray_{number}_m"
+
+
+def is_ray(name: str) -> bool:
+    return re.fullmatch(r"ray_\d+_m", name) is not None
+
+
+def sides_of(fans: Sequence[Rays]) -> list[int]:
+    """For each ray, 1 if it points left, −1 if right, and otherwise 0."""
+    angles = (angle % 360 for fan in fans for angle in fan.angles_deg)
+    return [(0 < angle < 180) - (angle > 180) for angle in angles]
