@@ -45,7 +45,7 @@ def test_it_completes_a_lap_in_the_engines_time(page):
 
 
 def test_boxes_are_dropped_seen_and_taken_away(page):
-    ahead = "() => { race.pilot.look(); return race.pilot.rays.find((r) => !r.angle).readingM; }"
+    ahead = "() => race.driver.rays.find(({ angle }) => !angle).readingM"
     clear_m = page.evaluate(ahead)
     press_beside_the_driver(page, 3)
     assert page.evaluate(ahead) < 15 < clear_m
@@ -61,7 +61,7 @@ def test_boxes_are_dropped_seen_and_taken_away(page):
 
 def test_keys_and_pads_race_it(page):
     page.get_by_label("Pace").fill("50")
-    assert page.evaluate("race.pilot.pace") == 0.5
+    assert page.evaluate("race.driver.car.wantedPace") == 0.5
     page.get_by_text("Race it").click()
     page.keyboard.down("ArrowUp")
     page.keyboard.down("KeyA")

@@ -1,155 +1,180 @@
-"""The page's car: the engine's own motion, rebounds, gates and waypoints, as a JavaScript class.
+"""The page's car: the engine's whole step for one car, as a JavaScript class.
 
-`view/web/js/racer.js` describes the class, and calls its methods in the order of the engine's step.
+The public functions here are its methods, and run only once translated. `view/web/js/racer.js`
+describes the class.
 """
 
-from typing import Any, NamedTuple
+import math
+from typing import Any
 
 import numpy as np
 
-from lapcraft.compiler.lanes import Array, Record, load, store
-from lapcraft.compiler.printers.javascript import JavaScript
+from lapcraft.compiler.lanes import load, store
+from lapcraft.compiler.translate.flat import Bundle, FlatRecords, supplied
 from lapcraft.compiler.translate.functions import translate
-from lapcraft.compiler.translate.program import Known, Local, Member, Storage
-from lapcraft.compiler.translate.values import Fields, RecordField, Records, lifted
-from lapcraft.exports.stand_ins import stand_ins
-from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
-from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.sensors.waypoint_bearing import waypoint_bearing
-from lapcraft.model.tracks.track import Track
-from lapcraft.sim.engine.bounce import bounce, strike
-from lapcraft.sim.engine.controls import three_way
-from lapcraft.sim.engine.course import Course
-from lapcraft.sim.engine.impact import SKIN, Side, Vector, rebound
-from lapcraft.sim.engine.move import move
-from lapcraft.sim.engine.overlap import Shape, first_touch, into_frame, out_of_frame
-from lapcraft.sim.engine.progress import between_gates, find_gates
-from lapcraft.sim.engine.sense import locate
-from lapcraft.sim.engine.setup import Rebound, Setup
+from lapcraft.compiler.translate.primitives import Dialect
+from lapcraft.compiler.translate.program import (
+    ConstantTable,
+    Known,
+    Local,
+    Member,
+    Program,
+    Storage,
+)
+from lapcraft.compiler.translate.values import Fields, Indexed, RecordField
+from lapcraft.exports import page_walls
+from lapcraft.exports.pace import eased_pace
+from lapcraft.sim.engine.bodies import BODIES
+from lapcraft.sim.engine.body_collisions import collide_bodies
+from lapcraft.sim.engine.bounce import bounce
+from lapcraft.sim.engine.collide import touching_walls
+from lapcraft.sim.engine.meeting import meet
+from lapcraft.sim.engine.pace import decide_at_pace
+from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.progress import gate_after, score
+from lapcraft.sim.engine.recovery_route import recover_by_route
+from lapcraft.sim.engine.sense import sense
+from lapcraft.sim.engine.setup import NEVER, Setup
+from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.state import CARS
-from lapcraft.sim.engine.waypoints import aim_at, pass_waypoints
+from lapcraft.sim.engine.traffic import apply_meetings, show_cars
+from lapcraft.sim.program.layout import JOB
+from lapcraft.sim.program.rays import FOR_ONE_LANE
+from lapcraft.sim.program.stand_ins import OneCar, one_car
+from lapcraft.sim.program.step import THE_CAR, choose_controls, move_and_collide, start_run
 
-_WALL = np.dtype([(end, "f4") for end in ("x0", "y0", "x1", "y1")])
-_YES, _ZERO = Known(True), Known(0)
-
-
-class _PublicFields(Fields):
-    def __getattr__(self, name: str) -> RecordField:
-        return RecordField(Member(name, super().__getattr__(name).member.type, public=True))
-
-
-class _Region(NamedTuple):
-    """The page finds the near walls itself, so there is one region, with room for any push."""
-
-    first: Any
-    near_count: Any
+_DIALECT = Dialect(replaced=FOR_ONE_LANE | page_walls.REPLACED, specialised=True)
+_WANTED_PACE = RecordField(Member("wanted_pace", "float", 1.0, public=True))
+_SHORT_OF_A_GATE = 0.01
+"""Of the way between two gates: far enough from one to be clearly on one side of it."""
 
 
-class _Scratch(NamedTuple):
-    region: Any = (_ZERO,)
-    number: Any = (Known(1e30),)
-    square: Any = Storage("ways_out", 5)
+def start(car: OneCar, run: int, laps: int) -> None:
+    """Begin one of the runs, which ends after so many laps, or with 0 never."""
+    JOB.laps = laps if laps > 0 else NEVER
+    _begin(car, run)
 
 
-def drive(setup: Setup, cars: Record, parameters: Array, steering: Any, pedal: Any) -> None:
-    """One physics step."""
-    if setup.three_way:
-        steering, pedal = three_way(parameters, steering), three_way(parameters, pedal)
-    move(setup, cars, parameters, (steering, pedal), True)  # type: ignore[arg-type]
+def _begin(car: OneCar, run: int) -> None:
+    start_run(car, run)
+    store(load(_WANTED_PACE), car.block.parameters, car.setup.pace_row)
 
 
-def _body(cars: Record, parameters: Array) -> Shape:
-    half_m = 0.5 * parameters[LENGTH], 0.5 * parameters[WIDTH]
-    return Shape((cars.x_m[0], cars.y_m[0]), (cars.cosine[0], cars.sine[0]), half_m, False)
+def observe(car: OneCar) -> None:
+    """Bring the readings up to date."""
+    sense(car.course, car.setup, car.block, car.scratch, THE_CAR)
 
 
-def meet_obstacle(
-    setup: Setup, cars: Record, parameters: Array, other: Shape, moved_m: Vector
-) -> bool:
-    """Rebound from an obstacle that has moved this far in the step, if the car touched it."""
-    body = _body(cars, parameters)
-    dx, dy = cars.x_m[0] - cars.old_x_m[0], cars.y_m[0] - cars.old_y_m[0]
-    touch = first_touch(body, other, (dx - moved_m[0], dy - moved_m[1]))
-    if touch.depth_m < 0:
-        return False
-    normal, point = into_frame(body.heading, touch.normal), into_frame(body.heading, touch.arm_m)
-    surface = into_frame(body.heading, (moved_m[0] / setup.step_s, moved_m[1] / setup.step_s))
-    strike(cars, parameters, 0, normal, point, surface, setup.limits.rebound)
-    apart_m = touch.depth_m + 2 * SKIN * body.half_m[1]
-    cars.x_m[0] += apart_m * touch.normal[0]
-    cars.y_m[0] += apart_m * touch.normal[1]
-    return True
+def consult_driver(car: OneCar) -> None:
+    """Let the driver set the steering and pedal."""
+    if car.block.cars.hold_steps[0] <= 0:
+        pace = eased_pace(car.setup, car.block, load(_WANTED_PACE))
+        store(pace, car.block.parameters, car.setup.pace_row)
+    choose_controls(car)
 
 
-def _side(parameters: Array, how: Rebound, heading: Vector, motion: Any, arm_m: Vector) -> Side:
-    velocity_mps = out_of_frame(heading, (motion[0], motion[1]))
-    lever_m = how.spin * arm_m[0], how.spin * arm_m[1]
-    return Side(velocity_mps, motion[2], lever_m, 1 / parameters[MASS], 1 / parameters[INERTIA])
+def show(team: Any) -> None:
+    """Put the car in the traffic, where others see and meet it, or take it out if it has ended."""
+    show_cars(team, 0, THE_CAR)
 
 
-def meet_car(
-    cars: Record, parameters: Array, how: Rebound, pose: Any, motion: Any, closed_m: Vector
-) -> Any:
-    """Rebound from a car like this one. Returns the push that this one is owed, which is zero if
-    they did not touch, and the other's new motion.
-    """
-    body = _body(cars, parameters)
-    other = Shape((pose[0], pose[1]), (pose[2], pose[3]), body.half_m, False)
-    touch = first_touch(body, other, closed_m)
-    if touch.depth_m < 0:
-        return 0.0, 0.0, motion[0], motion[1], motion[2]
-    own_motion = cars.speed_mps[0], cars.sideways_mps[0], cars.yaw_rate_radps[0]
-    own, theirs = rebound(
-        _side(parameters, how, body.heading, own_motion, touch.arm_m),
-        _side(parameters, how, other.heading, motion, touch.other_arm_m),
-        touch.normal,
-        how.restitution,
-        how.friction,
+def meet_all(car: OneCar, round_: int) -> bool:
+    """One round of meetings among all the cars in the traffic. Returns whether any met."""
+    return meet(car.setup.around.traffic[0], car.setup.limits.rebound, round_)
+
+
+def rebound(team: Any, car: OneCar) -> None:
+    """Take what the last round of meetings did to this car."""
+    apply_meetings(team, 0, car.scratch)
+
+
+def score_step(car: OneCar) -> None:
+    """Measure progress, and time a lap that has ended."""
+    score(car.course, car.setup, car.block.cars, car.block.parameters, car.runs, car.scratch)
+
+
+def lift_back(car: OneCar) -> bool:
+    """Lift the car over the gate behind it, to the middle of the road. Returns if it fits there."""
+    cars, short_m = car.block.cars, _SHORT_OF_A_GATE * car.course.gate_spacing_m
+    cars.cosine[0] = cars.old_cosine[0] = cars.gate_along_x[0]
+    cars.sine[0] = cars.old_sine[0] = cars.gate_along_y[0]
+    cars.heading_rad[0] = math.atan2(cars.sine[0], cars.cosine[0])
+    cars.x_m[0] = cars.old_x_m[0] = cars.gate_x_m[0] - short_m * cars.cosine[0]
+    cars.y_m[0] = cars.old_y_m[0] = cars.gate_y_m[0] - short_m * cars.sine[0]
+    cars.furthest_m[0], cars.clearance_m[0] = cars.lap_m[0], 0.0
+    score_step(car)
+    return not touching_walls(car.course.walls, cars, car.block.parameters, car.scratch, THE_CAR)
+
+
+def restart_here(car: OneCar) -> None:
+    """Begin a run from rest where the car is, keeping its laps, its progress and the clock."""
+    cars, run, steps = car.block.cars, car.block.cars.run[0], car.block.cars.steps[0]
+    entry, result = car.runs.entries[run], car.runs.results[run]
+    entry.x_m, entry.y_m, entry.heading_rad = cars.x_m[0], cars.y_m[0], cars.heading_rad[0]
+    entry.gate, entry.clock_steps = cars.gate[0], entry.clock_steps + steps
+    began_s = result.lap_began_s - steps * car.setup.step_s
+    counts = cars.laps[0], cars.gates_passed[0], cars.contacts[0], cars.touch_step[0] - steps
+    share, goal_m, lap_m = cars.start_share[0], cars.goal_m[0], cars.lap_m[0]
+    _begin(car, run)
+    cars.laps[0], cars.gates_passed[0], cars.contacts[0], cars.touch_step[0] = counts
+    cars.start_share[0], cars.goal_m[0], result.lap_began_s = share, goal_m, began_s
+    cars.lap_m[0] = cars.furthest_m[0] = cars.milestone_m[0] = lap_m
+
+
+def road_ahead(car: OneCar, distance_m: float) -> tuple[float, float, float, int]:
+    """The x, y, heading and level of the road's middle so far ahead, or half a lap if less."""
+    course, count = car.course, len(car.course.gates) - 1
+    gates = 1 + int(min(distance_m / course.gate_spacing_m, 0.5 * count))
+    gate = course.gates[gate_after(car.block.cars.gate[0], gates, count, course.closed)]
+    level = car.setup.around.levels[gate.level]
+    return gate.x_m, gate.y_m, math.atan2(gate.along_y, gate.along_x), level
+
+
+def move_obstacle(car: OneCar, number: int, x: float, y: float, heading: float, level: int) -> None:
+    """Put one of the obstacles somewhere else."""
+    body = car.setup.around.obstacles[number]
+    body.x_m, body.y_m, body.level = x, y, level
+    body.cosine, body.sine = math.cos(heading), math.sin(heading)
+
+
+def car_program(parameters: Parameters, setup: Setup, *, recovery: bool) -> Program:
+    """Walls bounce, and the car meets obstacles and other cars, whatever the setup has."""
+    stages = {"bounce": bounce, "see": see_bodies, "collide_bodies": collide_bodies}
+    stages |= {"pace": decide_at_pace} | ({"recover": recover_by_route} if recovery else {})
+    obstacles, traffic = (
+        FlatRecords(name, BODIES, Member(f"{name}_count", "int", public=True))
+        for name in ("obstacles", "traffic")
     )
-    cars.speed_mps[0], cars.sideways_mps[0] = into_frame(body.heading, own.velocity_mps)
-    store(own.yaw_rate_radps, cars.yaw_rate_radps)
-    push_m = 0.5 * touch.depth_m + SKIN * body.half_m[1]
-    ahead, aside = into_frame(other.heading, theirs.velocity_mps)
-    return push_m * touch.normal[0], push_m * touch.normal[1], ahead, aside, theirs.yaw_rate_radps
-
-
-def follow_route(gates: Array, closed: bool, cars: Record, placed: Any) -> Any:
-    """Find the gates on either side of the car, and return how far it is from one to the next."""
-    losing = load(cars.lap_m) < load(cars.furthest_m)
-    find_gates(gates, closed, cars, between_gates(cars)[1] | losing | placed)
-    return between_gates(cars)[0]
-
-
-def follow_waypoints(waypoints: Array, closed: bool, radius_m: float, cars: Record) -> Any:
-    """Go on to the next waypoint if the car has reached one, and return its bearing."""
-    pass_waypoints(waypoints, closed, radius_m, cars, True)  # type: ignore[arg-type]
-    locate(cars, None, False, 0)  # type: ignore[arg-type]
-    return waypoint_bearing(cars)
-
-
-def car_module(driver: Driver, track: Track, course: Course) -> str:
-    """Places are measured from the course's origin."""
-    setup, block = stand_ins(driver, track)
-    cars, numbers, limits = _PublicFields(CARS), block.parameters, setup.limits
-    how, radius_m, closed = limits.rebound, limits.waypoint_radius_m, Known(course.closed)
-    gates, waypoints = Records("gates", course.gates), lifted(course.waypoints, "waypoints")
-    walls = Records("walls", np.zeros(0, _WALL))
-    walls.columns = {end: Storage(f"near_{end}", public=True) for end in walls.columns}
-    regions = (_Region(_ZERO, Local("near_count", "int")),)
-    shape = Shape(_given(2), _given(2), _given(2), Local("round", "bool"))  # type: ignore[arg-type]
-    program = translate(
-        {
-            drive: (setup, cars, numbers, *_given(2)),
-            bounce: (walls, regions, cars, numbers, _Scratch(), how, _YES),  # type: ignore[dict-item]
-            meet_obstacle: (setup, cars, numbers, shape, _given(2)),
-            meet_car: (cars, numbers, how, _given(4), _given(3), _given(2)),
-            follow_route: (gates, closed, cars, Local("placed", "bool")),
-            aim_at: (waypoints, Local("number", "int"), radius_m, cars, _ZERO),
-            follow_waypoints: (waypoints, closed, radius_m, cars),
-        }
+    around = Bundle(
+        obstacles=obstacles,
+        traffic=Indexed(lambda _: traffic),
+        shift_m=(Known(0.0), Known(0.0)),
+        levels=ConstantTable("levels", np.array(setup.around.levels)),
     )
-    return JavaScript(program).file("Car", ["A car, translated from Lapcraft's engine."])
-
-
-def _given(count: int) -> Any:
-    return (Local("given", "float"),) * count
+    own = {
+        "cars": Fields(CARS, public=True),
+        "readings": Storage("readings", len(parameters.driver.car.sensor_names), public=True),
+        "driver_table": supplied("driver_table"),
+        "around": around,
+    }
+    car = one_car(parameters, setup, stages, unrolled=False, **own)
+    blocks = Bundle(
+        cars=Indexed(lambda _: car.block.cars), parameters=Indexed(lambda _: car.block.parameters)
+    )
+    team = Bundle(course=car.course, setup=car.setup, blocks=blocks)
+    whole, number = Local("", "int"), Local("", "float")
+    methods: dict[Any, Any] = {
+        start: (car, whole, whole),
+        observe: (car,),
+        consult_driver: (car,),
+        move_and_collide: (car,),
+        show: (team,),
+        meet_all: (car, whole),
+        rebound: (team, car),
+        score_step: (car,),
+        lift_back: (car,),
+        restart_here: (car,),
+        road_ahead: (car, number),
+        move_obstacle: (car, whole, number, number, number, whole),
+    }
+    return translate(methods, dialect=_DIALECT)

@@ -84,8 +84,8 @@ def _page(order: ExportRequest) -> tuple[bytes]:
             code="not_exportable",
         )
     assert order.track
-    module = source_of(order.driver, "js", Game(), recovery=order.recovery)
-    return (race_page(order.driver, order.track, order.name, module).encode(errors="replace"),)
+    page = race_page(order.driver, order.track, order.name, recovery=order.recovery)
+    return (page.encode(errors="replace"),)
 
 
 TARGETS = {

@@ -14,9 +14,9 @@ function urlOf(name) {
   return `data:text/javascript;base64,${Buffer.from(linked).toString("base64")}`;
 }
 
-const names = ["lapcraft/race.js", ...data.modules];
-const [{ loadRace }, Car, Driver] = await Promise.all(names.map((name) => import(urlOf(name))));
-const race = await loadRace(data.race, Car.default, Driver.default);
+const names = ["lapcraft/race.js", data.carModule];
+const [{ loadRace }, Car] = await Promise.all(names.map((name) => import(urlOf(name))));
+const race = await loadRace(data.race, Car.default);
 const run = (seconds, done = () => false) => {
   for (const endS = race.timeS + seconds; race.timeS < endS && !done(); ) race.step();
 };

@@ -13,6 +13,7 @@ from lapcraft.compiler.translate.program import (
     Known,
     Local,
     Member,
+    Number,
     Storage,
     Type,
 )
@@ -21,7 +22,9 @@ _RESERVED = """arguments await break case catch class const constructor continue
 delete do else enum eval export extends false finally for function if implements import in
 instanceof interface let new null package private protected public return static super switch this
 throw true try typeof undefined var void while with yield clamp rounded scramble
-Array Float32Array Float64Array Int32Array Math NaN RangeError"""
+Array Float32Array Float64Array Infinity Int32Array Math NaN RangeError"""
+_CHANGING = {"float": "Float64Array", "int": "Int32Array"}
+"""The class of a `Storage`."""
 
 
 class JavaScript(Language):
@@ -29,10 +32,11 @@ class JavaScript(Language):
     RESERVED = frozenset(_RESERVED.split())
     WORDS: ClassVar[Mapping[str, str]] = {**Language.WORDS, "==": "===", "!=": "!==", ">>": ">>>"}
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
-        **{name: f"Math.{name}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh")},
+        **{name: f"Math.{name}({{}})" for name in ("abs", "floor", "sqrt", "sin", "cos", "tanh")},
         **{name: f"Math.{name}({{}}, {{}})" for name in ("min", "max", "atan2")},
         "int": "Math.trunc({})",
         "float": "{}",
+        "unsigned": "(({}) >>> 0)",
         "number": "({} ?? NaN)",
         "single": "Math.fround({})",
         "clamp": "clamp({}, {}, {})",
@@ -72,7 +76,7 @@ class JavaScript(Language):
 
     def _member(self, member: Member | Storage) -> list[str]:
         if isinstance(member, Storage):
-            value = f"new Float64Array({member.size or 0})"
+            value = f"new {_CHANGING[member.type]}({member.size or 0})"
         else:
             value = self.text(converted(Known(member.initial), member.type))
         return [*self.comment(member.about), f"{self.name(member)} = {value};"]
@@ -88,6 +92,9 @@ class JavaScript(Language):
 
     def making(self, name: str, file: str) -> list[str]:
         return [f"import {name} from {json.dumps(f'./{file}')};", f"const driver = new {name}();"]
+
+    def number(self, value: Number, *, single: bool = False) -> str:
+        return super().number(value, single=single).replace("inf", "Infinity")
 
     def refusal(self, quoted: str) -> list[str]:
         return [f"throw new RangeError({quoted})"]
@@ -117,4 +124,4 @@ class JavaScript(Language):
         return f"{self.reference(array)}.length"
 
     def resize(self, array: Storage, size: str) -> str:
-        return f"{self.reference(array)} = new Float64Array({size})"
+        return f"{self.reference(array)} = new {_CHANGING[array.type]}({size})"

@@ -10,7 +10,16 @@ from typing import Any, Protocol
 from lapcraft.compiler.stages import call
 from lapcraft.compiler.translate import arithmetic
 from lapcraft.compiler.translate.primitives import Dialect, loaded
-from lapcraft.compiler.translate.program import Expression, If, Known, Local, Statement, Type
+from lapcraft.compiler.translate.program import (
+    Assign,
+    Expression,
+    If,
+    Known,
+    Local,
+    Statement,
+    Type,
+    changes_state,
+)
 from lapcraft.compiler.translate.values import (
     Indexed,
     NotKnown,
@@ -91,6 +100,9 @@ class Scope:
                 return _attribute(self.value(owner), key)
             case ast.Subscript(value=owner, slice=index):
                 return _item(self.value(owner), self.value(index))
+            case ast.BinOp(left=left, op=ast.BitAnd() | ast.BitOr() as sign, right=right):
+                operands = (self._never_skipped(self.value(each)) for each in (left, right))
+                return arithmetic.worked(SIGNS[type(sign)], *operands)
             case ast.BinOp(left=left, op=sign, right=right):
                 return arithmetic.worked(SIGNS[type(sign)], self.value(left), self.value(right))
             case ast.UnaryOp(op=ast.USub(), operand=operand):
@@ -110,6 +122,13 @@ class Scope:
             case ast.Call(func=function, args=arguments, keywords=[]):
                 return self._call(self.value(function), self._spread(arguments), name)
         raise Untranslatable(f"cannot translate {ast.unparse(node)}")
+
+    def _never_skipped(self, operand: Expression) -> Expression:
+        """Between truth values `|` becomes "or", which would skip a call that changes state."""
+        if operand.type != "bool" or not changes_state(operand):
+            return operand
+        self.add(Assign(result := self.local("outcome", "bool", object()), operand))
+        return result
 
     def _each(self, node: ast.GeneratorExp) -> Iterator[Value]:
         match node.generators:

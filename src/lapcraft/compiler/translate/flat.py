@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lapcraft.compiler.translate.arithmetic import worked
 from lapcraft.compiler.translate.program import Element, Expression, Known, Storage, Type
-from lapcraft.compiler.translate.values import Records, Strided
+from lapcraft.compiler.translate.values import Records, Strided, field_type
 
 Arrays = dict[str, NDArray[Any]]
 """What the caller supplies, by the names that the program gives them."""
@@ -56,7 +56,7 @@ class FlatRecords(Records):
         fields = dtype.names or ()
         self.count, self.columns = count, {}
         for place, key in enumerate(fields):
-            kind: Type = "float" if dtype[key].base.kind == "f" else "int"
+            kind = field_type(dtype, key)
             flat = Storage(f"{name}_{kind}s", size, public=size is None, type=kind)
             self.columns[key] = Strided(flat, (count,), (Known(len(fields)),), Known(place))
 
@@ -64,15 +64,15 @@ class FlatRecords(Records):
 def flat_records(name: str, records: NDArray[Any]) -> Arrays:
     """The arrays of a `FlatRecords`. Each lane of a record becomes a record of its own."""
     keys = records.dtype.names or ()
-    floats, ints = (np.zeros((records[keys[0]].size, len(keys)), kind) for kind in ("f4", "i4"))
+    shape = records[keys[0]].size, len(keys)
+    arrays: Arrays = {"float": np.zeros(shape, np.float32), "int": np.zeros(shape, np.int32)}
     for place, key in enumerate(keys):
-        (floats if records.dtype[key].base.kind == "f" else ints)[:, place] = records[key].ravel()
-    return {f"{name}_floats": floats.ravel(), f"{name}_ints": ints.ravel()}
+        arrays[field_type(records.dtype, key)][:, place] = records[key].ravel()
+    return {f"{name}_{kind}s": array.ravel() for kind, array in arrays.items()}
 
 
 def read_records(name: str, arrays: Arrays, records: NDArray[Any]) -> None:
     """Fill in `records` from the arrays of a `FlatRecords`."""
     keys = records.dtype.names or ()
     for place, key in enumerate(keys):
-        flat = arrays[f"{name}_floats" if records.dtype[key].kind == "f" else f"{name}_ints"]
-        records[key] = flat[place :: len(keys)]
+        records[key] = arrays[f"{name}_{field_type(records.dtype, key)}s"][place :: len(keys)]

@@ -170,6 +170,7 @@ class _Translator:
                 raise Untranslatable(f"in {function.__name__}, {error}") from error
             translated.body = body.block
             translated.returns = tuple(number.type for number in numbers_in(body.returned))
-            translated.name = unused(translated.name, {f.name for f, _ in self._done.values()})
+            taken = set() if public else {f.name for f, _ in self._done.values()}
+            translated.name = unused(translated.name, taken)
             self._done[key] = translated, body.returned
         return *self._done[key], passed

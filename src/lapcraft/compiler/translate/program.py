@@ -244,3 +244,12 @@ def parts_of(node: Any) -> Iterator[Any]:
             waiting += node[::-1]
             continue
         yield node
+
+
+def changes_state(node: Any) -> bool:
+    return any(
+        (isinstance(part, Call) and changes_state(part.function.body))
+        or isinstance(part, Resize | Refuse)
+        or (isinstance(part, Assign) and not isinstance(part.place, Local))
+        for part in parts_of(node)
+    )

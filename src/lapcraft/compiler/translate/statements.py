@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from lapcraft.compiler.translate import arithmetic
-from lapcraft.compiler.translate.expressions import SIGNS, Caller, Scope
+from lapcraft.compiler.translate.expressions import Caller, Scope
 from lapcraft.compiler.translate.primitives import stored
 from lapcraft.compiler.translate.program import (
     Assign,
+    Call,
     ConstantTable,
     Expression,
     For,
@@ -24,6 +25,7 @@ from lapcraft.compiler.translate.program import (
     Jump,
     Known,
     Local,
+    Perform,
     Return,
     Statement,
     While,
@@ -58,7 +60,8 @@ class FunctionBody(Scope):
     def _statement(self, node: ast.stmt) -> None:
         match node:
             case ast.Expr(value=value):
-                self.value(value)
+                if isinstance(result := self.value(value), Call):
+                    self.add(Perform(result))
             case ast.Assign(
                 targets=[ast.Tuple(elts=targets)], value=ast.Subscript(slice=ast.Slice())
             ):
@@ -69,9 +72,10 @@ class FunctionBody(Scope):
                     self._assign(target, self.value(first))
             case ast.AnnAssign(target=target, value=ast.expr() as value):
                 self._assign(target, self.value(value))
+            case ast.AugAssign(target=target) if _clears_lowest_bit(node):
+                self._assign(target, arithmetic.converted(Known(0), self.value(target).type))
             case ast.AugAssign(target=target, op=sign, value=value):
-                operands = self.value(target), self.value(value)
-                self._assign(target, arithmetic.worked(SIGNS[type(sign)], *operands))
+                self._assign(target, self.value(ast.BinOp(target, sign, value)))
             case ast.Return(value=value):
                 self.returned = self.value(value) if value else ()
                 self.add(Return(tuple(numbers_in(self.returned))))
@@ -169,9 +173,8 @@ class FunctionBody(Scope):
             return self.add(If(condition, self._nested(body), self._nested(otherwise)))
 
     def _while(self, node: ast.While) -> None:
-        lanes = ast.unparse(node.test)
-        rest = [each for each in node.body if ast.unparse(each) != f"{lanes} &= {lanes} - 1"]
-        if len(rest) < len(node.body):  # It visits the lanes of a mask, of which there is one.
+        rest = [each for each in node.body if not _clears_lowest_bit(each)]
+        if len(rest) < len(node.body) and _needs_no_loop(ast.unparse(node.test), rest):
             return self._branch(node.test, rest, [])
         with self._pinning(_set_in(node.body) & self.names.keys()):
             return self.add(While(self.condition(node.test), self._nested(node.body)))
@@ -228,6 +231,30 @@ class FunctionBody(Scope):
             self.names[name] = item
             self.run(body)
         self.names.pop(name, None)
+
+
+def _clears_lowest_bit(node: ast.stmt) -> bool:
+    """That is how a loop visits the lanes of a mask, of which there is one."""
+    match node:
+        case ast.AugAssign(target=ast.Name(id=mask), op=ast.BitAnd(), value=value):
+            return ast.unparse(value) == f"{mask} - 1"
+    return False
+
+
+def _needs_no_loop(mask: str, body: list[ast.stmt]) -> bool:
+    """Whether a loop over a mask's lanes can be a branch, and leave the mask as it was."""
+    nodes = [each for node in body for each in ast.walk(node)]
+    reads = sum(isinstance(each, ast.Name) and each.id == mask for each in nodes)
+    return reads <= 1 and not _jumps_in(body)
+
+
+def _jumps_in(nodes: list[ast.stmt]) -> bool:
+    """Leaving out the jumps of inner loops."""
+    return any(
+        isinstance(node, ast.Break | ast.Continue)
+        or (isinstance(node, ast.If) and _jumps_in(node.body + node.orelse))
+        for node in nodes
+    )
 
 
 def _set_in(nodes: list[ast.stmt]) -> set[str]:

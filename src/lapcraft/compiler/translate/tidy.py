@@ -16,11 +16,10 @@ from lapcraft.compiler.translate.program import (
     Member,
     Perform,
     Program,
-    Refuse,
-    Resize,
     Statement,
     Storage,
     blocks_in,
+    changes_state,
     parts_of,
 )
 
@@ -75,15 +74,6 @@ def _reads(block: list[Statement], kind: type = Local) -> Counter[Any]:
     return reads
 
 
-def _changes_state(node: Any) -> bool:
-    return any(
-        (isinstance(part, Call) and _changes_state(part.function.body))
-        or isinstance(part, Resize | Refuse)
-        or (isinstance(part, Assign) and not isinstance(part.place, Local))
-        for part in parts_of(node)
-    )
-
-
 def _drop_unused(block: list[Statement], reads: Counter[Any], kind: type = Local) -> bool:
     dropped = False
     for statement in list(block):
@@ -91,11 +81,11 @@ def _drop_unused(block: list[Statement], reads: Counter[Any], kind: type = Local
         dropped |= any([_drop_unused(each, reads, kind) for each in inner])  # noqa: C419 (all run)
         match statement:
             case Assign(place=place, value=value) if isinstance(place, kind):
-                needed = reads[place] or getattr(place, "public", False) or _changes_state(value)
+                needed = reads[place] or getattr(place, "public", False) or changes_state(value)
             case If() | For():
-                needed = any(inner) or _changes_state(statement)
+                needed = any(inner) or changes_state(statement)
             case Perform(call=call, results=()):
-                needed = bool(call.function.body) or _changes_state(call)
+                needed = bool(call.function.body) or changes_state(call)
             case _:
                 needed = True
         if not needed:

@@ -15,6 +15,7 @@ from lapcraft.compiler.translate.program import (
     Local,
     Member,
     Storage,
+    Type,
     parts_of,
 )
 
@@ -42,11 +43,12 @@ class Fields:
     """That record."""
 
     dtype: np.dtype[Any]
+    public: bool = False
 
     def __getattr__(self, name: str) -> RecordField:
         if name not in (self.dtype.names or ()):
             raise AttributeError(name)
-        return RecordField(Member(name, "float" if self.dtype[name].base.kind == "f" else "int"))
+        return RecordField(Member(name, field_type(self.dtype, name), public=self.public))
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,10 @@ class Records:
 class Record:
     records: Records
     index: Expression
+
+
+def field_type(dtype: np.dtype[Any], name: str) -> Type:
+    return "float" if dtype[name].base.kind == "f" else "int"
 
 
 def lifted(value: Any, name: str = "") -> Value:

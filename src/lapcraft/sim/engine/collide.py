@@ -115,7 +115,7 @@ def collide(
     struck = call(
         setup.stages.collide_bodies, 0, around, cars, parameters, rows, how, step_s, bits(driving)
     )
-    touched = _touching(index, cars, parameters, scratch, driving)
+    touched = touching_walls(index, cars, parameters, scratch, driving)
     if not touched | struck:
         return
     left = touched | struck
@@ -129,7 +129,7 @@ def collide(
 
 
 @inlined
-def _touching(
+def touching_walls(
     index: WallIndex, cars: Record, parameters: Array, scratch: Record, driving: Lanes
 ) -> int:
     """The bits of the cars that touched a wall."""

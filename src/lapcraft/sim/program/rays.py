@@ -1,9 +1,11 @@
 """The engine lays a fan's rays across its lanes. With one lane, they need loops of their own."""
 
+from typing import Any
+
 from lapcraft.compiler.lanes import Array, Record, below, fma, minimum
 from lapcraft.compiler.maths import bearing
 from lapcraft.sim.engine.bodies import Surroundings
-from lapcraft.sim.engine.rays import BEHIND_SPAN, NOTHING_M, distance_to_wall
+from lapcraft.sim.engine.rays import BEHIND_SPAN, NOTHING_M, cast_fan, distance_to_wall
 from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.wall_index import WallIndex, region_at
 
@@ -74,3 +76,7 @@ def see_bodies_by_rays(
         _see_bodies(around, cars, one, step_s, 1, left)
         scratch.square[ray] = one.square[0]
     return 0
+
+
+FOR_ONE_LANE: dict[Any, Any] = {cast_fan: cast_fan_by_corners, see_bodies: see_bodies_by_rays}
+"""The functions that one car's program has in place of the engine's."""

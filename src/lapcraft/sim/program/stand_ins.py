@@ -1,4 +1,4 @@
-"""What stands for the engine's arguments, and for its functions on lanes, in one car's program."""
+"""What stands for the engine's arguments in one car's program."""
 
 from collections import namedtuple
 from collections.abc import Mapping
@@ -7,28 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lapcraft.compiler import maths
 from lapcraft.compiler.stages import NO_STAGE, Stage
 from lapcraft.compiler.translate.arithmetic import element
 from lapcraft.compiler.translate.flat import Bundle, FlatRecords, strided
-from lapcraft.compiler.translate.primitives import PRIMITIVES, Dialect
 from lapcraft.compiler.translate.program import ConstantTable, Known, Member, Storage
-from lapcraft.compiler.translate.values import Fields, Indexed, RecordField, lifted
+from lapcraft.compiler.translate.values import Fields, Indexed, RecordField, field_type, lifted
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.rays import cast_fan
 from lapcraft.sim.engine.setup import Setup, Stages, gauge_kernels
-from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block, make_blocks
 from lapcraft.sim.program.layout import JOB, VARYING_LIMITS, flat_course, flat_runs
-from lapcraft.sim.program.rays import cast_fan_by_corners, see_bodies_by_rays
-
-_POLYNOMIALS = (maths.sin_cos, maths.tanh, maths.angle_of)
-"""Games call their own library for these. This program has the engine's, to stay nearer to it."""
-DIALECT = Dialect(
-    primitives={key: meaning for key, meaning in PRIMITIVES.items() if key not in _POLYNOMIALS},
-    replaced={cast_fan: cast_fan_by_corners, see_bodies: see_bodies_by_rays},
-    specialised=True,
-)
 
 
 class OneCar(NamedTuple):
@@ -124,7 +111,7 @@ def _scratch() -> Bundle:
     """Each part loses its last axis, which is the lanes."""
     parts: dict[str, Any] = {}
     for key in SCRATCH.names or ():
-        name, kind = f"scratch_{key}", getattr(Fields(SCRATCH), key).member.type
+        name, kind = f"scratch_{key}", field_type(SCRATCH, key)
         shape = SCRATCH[key].shape[:-1]
         flat = Storage(name, int(np.prod(shape)), type=kind)
         parts[key] = strided(flat, *shape) if shape else RecordField(Member(name, kind))

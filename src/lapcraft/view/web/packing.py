@@ -1,11 +1,11 @@
-"""Packs long, smooth series of numbers into short text. `js/packed.js` unpacks them."""
+"""Packs long series of numbers into short text. `js/packed.js` unpacks them."""
 
 import base64
 import zlib
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 _MAX_STEPS = 2**30 - 1
 """Keeps the difference of any two values within 32 bits."""
@@ -13,6 +13,12 @@ _MAX_STEPS = 2**30 - 1
 
 class PackedSeries(TypedDict):
     step: float
+    data: str
+
+
+class PackedArray(TypedDict):
+    whole: bool
+    """Whether they are int32s, and not float32s."""
     data: str
 
 
@@ -27,6 +33,18 @@ def pack(values: ArrayLike, step: float) -> PackedSeries:
     whole = np.clip(steps, -_MAX_STEPS, _MAX_STEPS).astype(np.int32)
     changes = np.diff(whole, prepend=np.int32(0))
     unsigned = ((changes << 1) ^ (changes >> 31)).astype("<i4")
-    deflater = zlib.compressobj(strategy=zlib.Z_RLE)
-    data = deflater.compress(unsigned.view(np.uint8).reshape(-1, 4).T.tobytes()) + deflater.flush()
-    return {"step": step, "data": base64.b64encode(data).decode()}
+    return {"step": step, "data": _deflated(unsigned, zlib.Z_RLE)}
+
+
+def pack_exactly(values: NDArray[np.float32 | np.int32]) -> PackedArray:
+    """The values in row order, to the bit."""
+    whole = values.dtype.kind == "i"
+    words = np.ascontiguousarray(values, "<i4" if whole else "<f4").ravel()
+    return {"whole": whole, "data": _deflated(words, zlib.Z_DEFAULT_STRATEGY)}
+
+
+def _deflated(words: NDArray[Any], strategy: int) -> str:
+    """The lowest bytes of all these four-byte words, then their next, and so on."""
+    deflater = zlib.compressobj(strategy=strategy)
+    data = deflater.compress(words.view(np.uint8).reshape(-1, 4).T.tobytes()) + deflater.flush()
+    return base64.b64encode(data).decode()

@@ -4,10 +4,12 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from lapcraft.compiler import maths
 from lapcraft.compiler.lanes import store
 from lapcraft.compiler.printers.cuda import KernelSource, source_of
 from lapcraft.compiler.translate.flat import Arrays, supplied
 from lapcraft.compiler.translate.functions import translate
+from lapcraft.compiler.translate.primitives import PRIMITIVES, Dialect
 from lapcraft.compiler.translate.program import Known, Local, Member
 from lapcraft.compiler.translate.values import RecordField, Strided
 from lapcraft.sim.engine.bounce import bounce
@@ -17,13 +19,21 @@ from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.progress import DRIVING, score
 from lapcraft.sim.engine.state import Runs
 from lapcraft.sim.program.layout import JOB, VARYING_LIMITS
-from lapcraft.sim.program.stand_ins import DIALECT, OneCar, one_car
+from lapcraft.sim.program.rays import FOR_ONE_LANE
+from lapcraft.sim.program.stand_ins import OneCar, one_car
 from lapcraft.sim.program.step import THE_CAR, choose_controls, move_and_collide, start_run
 
 WARP = 32
 """Each parameter of this many cars lies together, so that a warp reads it in one go."""
 _COLUMN = RecordField(Member("column", "int"))
 """Where a thread's first parameter is, in an array of (warps, parameters, WARP)."""
+_POLYNOMIALS = (maths.sin_cos, maths.tanh, maths.angle_of)
+"""Games call their own library for these. A thread has the engine's, and so stays nearer to it."""
+_DIALECT = Dialect(
+    primitives={key: meaning for key, meaning in PRIMITIVES.items() if key not in _POLYNOMIALS},
+    replaced=FOR_ONE_LANE,
+    specialised=True,
+)
 
 
 def drive_run(car: OneCar, run: int) -> None:
@@ -45,7 +55,7 @@ def kernel_source(group: Group) -> KernelSource:
     stages = {name: stage for name, stage in optional.items() if getattr(group.setup.stages, name)}
     own = {"parameters": column, "gauge_tables": tuple(map(supplied, packed_gauge_tables(group)))}
     car = one_car(group.parameters, group.setup, stages, unrolled=True, **own)
-    program = translate({drive_run: (car, Local("run", "int"))}, sealed=True, dialect=DIALECT)
+    program = translate({drive_run: (car, Local("run", "int"))}, sealed=True, dialect=_DIALECT)
     return source_of(program, threads=JOB.run_count)
 
 

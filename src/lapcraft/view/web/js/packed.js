@@ -1,20 +1,24 @@
 /** Unpacks what `view/web/packing.py` packed. */
 
 /** @typedef {{step: number, data: string}} Packed */
+/** @typedef {{whole: boolean, data: string}} PackedArray */
 
 /** @param {Packed} packed */
 export async function unpack({ step, data }) {
-  const bytes = await inflate(data);
-  const count = bytes.length / 4;
-  const values = new Float64Array(count);
+  const words = await wordsOf(data);
+  const values = new Float64Array(words.length);
   let steps = 0;
-  for (let i = 0; i < count; i++) {
-    let unsigned = 0;
-    for (let byte = 0; byte < 4; byte++) unsigned |= bytes[byte * count + i] << (8 * byte);
-    steps += (unsigned >>> 1) ^ -(unsigned & 1);
+  for (let i = 0; i < words.length; i++) {
+    steps += (words[i] >>> 1) ^ -(words[i] & 1);
     values[i] = steps * step;
   }
   return values;
+}
+
+/** @param {PackedArray} packed */
+export async function unpackExactly({ whole, data }) {
+  const words = await wordsOf(data);
+  return whole ? words : new Float64Array(new Float32Array(words.buffer));
 }
 
 /**
@@ -24,6 +28,17 @@ export async function unpack({ step, data }) {
 export async function unpackAll(packs) {
   const entries = Object.entries(packs).map(async ([name, pack]) => [name, await unpack(pack)]);
   return /** @type {Record<Name, Float64Array>} */ (Object.fromEntries(await Promise.all(entries)));
+}
+
+/** @param {string} base64 */
+async function wordsOf(base64) {
+  const bytes = await inflate(base64);
+  const count = bytes.length / 4;
+  const words = new Int32Array(count);
+  for (let i = 0; i < count; i++) {
+    for (let byte = 0; byte < 4; byte++) words[i] |= bytes[byte * count + i] << (8 * byte);
+  }
+  return words;
 }
 
 /** @param {string} base64 */

@@ -43,7 +43,7 @@ export function raceBar(race, stage, { name, about }, { start, drop, rescue }) {
       setText(/** @type {Node} */ (role.lastChild), race.player ? "Watch" : "Race it");
       clear.disabled = !race.boxes.length;
       unstick.hidden = !race.player;
-      solid.hidden = !race.player || !race.data.grid.length;
+      solid.hidden = !race.player || !race.data.hasGrid;
       const face = faces[Number(stage.playing)];
       if (play.firstChild !== face) play.replaceChildren(face);
     },
@@ -63,14 +63,14 @@ function worded(words, action, outline) {
 }
 
 /** @param {Race} race */
-function paceSlider({ pilot, data }) {
-  const least = `${100 * data.pilot.leastPace}`;
+function paceSlider(race) {
+  const least = `${100 * race.data.leastPace}`;
   const input = element("input", { type: "range", min: least, max: "100", "aria-label": "Pace" });
   const value = element("span", { class: "value" });
   const show = () => setText(value, `${input.value}%`);
-  input.valueAsNumber = Math.round(100 * pilot.pace);
+  input.valueAsNumber = Math.round(100 * race.pace);
   input.addEventListener("input", () => {
-    pilot.pace = input.valueAsNumber / 100;
+    race.pace = input.valueAsNumber / 100;
     show();
   });
   show();

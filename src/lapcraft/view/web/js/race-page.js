@@ -11,7 +11,7 @@ import { pads } from "./pads.js";
 import { raceBar } from "./race-bar.js";
 import { raceBoard } from "./race-board.js";
 import { RaceStage } from "./race-stage.js";
-import { loadRace, MOST_BOXES } from "./race.js";
+import { loadRace } from "./race.js";
 import { loadScenery } from "./scenery.js";
 import { pageData } from "./shell.js";
 import { startPrompt } from "./start-prompt.js";
@@ -28,7 +28,7 @@ import { loadScene } from "./track.js";
  * @property {RaceData} race
  * @property {SceneData & SceneryData} track
  * @property {{name: string, about: string, marks: Marks, path: Point[] | null}} driver
- * @property {string[]} modules the names of the car's and the driver's
+ * @property {string} carModule the name of the module that `exports/page_car.py` made
  */
 
 const PICK_RADIUS_PX = 14;
@@ -36,8 +36,7 @@ const PICK_RADIUS_PX = 14;
 const REST_S = 2;
 
 const data = /** @type {PageData} */ (pageData());
-const [Car, Driver] = await Promise.all(data.modules.map((name) => import(name)));
-export const race = await loadRace(data.race, Car.default, Driver.default);
+export const race = await loadRace(data.race, (await import(data.carModule)).default);
 const scene = { ...(await loadScene(data.track)), scenery: await loadScenery(data.track) };
 export const stage = new RaceStage(race, scene, data.driver, show);
 
@@ -111,8 +110,9 @@ function tap(pixels) {
 }
 
 function refuseBox() {
-  const full = race.boxes.length >= MOST_BOXES;
-  board.say(full ? `There is room for ${MOST_BOXES} boxes.` : "A car is in the way of that box.");
+  const { mostBoxes } = race.data;
+  const full = race.boxes.length >= mostBoxes;
+  board.say(full ? `There is room for ${mostBoxes} boxes.` : "A car is in the way of that box.");
 }
 
 /** @param {KeyboardEvent} event */

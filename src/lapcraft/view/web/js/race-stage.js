@@ -65,8 +65,8 @@ export class RaceStage {
   }
 
   get frame() {
-    const { timeS, data, pilot } = this.#race;
-    return { boxTimeS: timeS + this.#owedS - data.car.stepS, rays: this.player ? [] : pilot.rays };
+    const { timeS, data, driver } = this.#race;
+    return { boxTimeS: timeS + this.#owedS - data.car.stepS, rays: this.player ? [] : driver.rays };
   }
 
   get following() {
@@ -103,8 +103,8 @@ export class RaceStage {
   look() {
     const [nowMs, { stepS }] = [performance.now(), this.#race.data.car];
     for (const [at, racer] of this.#race.racers.entries()) {
-      const { car, controls, level, contacts, placings, finished } = racer;
-      const { xM: x, yM: y, headingRad: heading, speedMps, sidewaysMps } = car;
+      const { car, controls, level, placings, finished } = racer;
+      const { xM: x, yM: y, headingRad: heading, speedMps, sidewaysMps, contacts } = car;
       const motion = { x, y, heading, speedMps, sidewaysMps, ...controls };
       const ending = finished ? "finished" : "driving";
       this.cars[at].take({ ...motion, level, contacts, placings, ending }, nowMs);

@@ -1,38 +1,36 @@
 /** An exported page's world: the driver, perhaps a visitor's car, and boxes. It needs no browser. */
 
-import { bodyOf, gapTo } from "./bodies.js";
+import { fixedBox, gapTo } from "./bodies.js";
 import { clamp } from "./maths.js";
-import { unpackAll } from "./packed.js";
-import { Pilot } from "./pilot.js";
+import { unpackExactly } from "./packed.js";
 import { Racer } from "./racer.js";
-import { Walls } from "./walls.js";
 
 /** @import { Hold } from "./controls.js" */
 /** @import { Obstacle } from "./obstacles.js" */
-/** @import { Packed } from "./packed.js" */
-/** @import { Driver, PilotData } from "./pilot.js" */
+/** @import { PackedArray } from "./packed.js" */
 /** @import { Car } from "./racer.js" */
-/** @import { Segments } from "./walls.js" */
 
-/**
- * Laps are measured from the gate `line`, or with none from the start itself.
- * @typedef {{x: number, y: number, heading: number, gate: number, line: number | null}} Start
- */
+/** @typedef {Record<string, Float64Array | Int32Array>} Arrays */
 
 /**
  * @typedef {object} RaceData made by `exports/page.py`
- * @property {Record<"lengthM" | "widthM" | "stepS" | "delaySteps" | "contactGapSteps", number>} car
- * @property {Record<"lengthM" | "gates" | "gateSpacingM" | "startGate" | "boxM", number>
- *   & {closed: boolean, levels: number[], nextWaypoints: number[]}} course
- * @property {Record<keyof Segments, Packed>} walls
+ * @property {Record<string, PackedArray>} arrays what a car is given: its course, starts and numbers
+ * @property {Record<"lengthM" | "widthM" | "stepS", number>} car
+ * @property {Record<"aheadM" | "leftM" | "angle" | "reading", number>[]} rays
+ * @property {boolean} closed
+ * @property {number[]} levels
  * @property {Obstacle[]} obstacles
- * @property {Start} start the driver's, when it is alone
- * @property {Start[]} grid for two, pole first; none if there is no room
+ * @property {number} boxM
+ * @property {number} mostBoxes
+ * @property {boolean} hasGrid with no room for one, the two cars start together, as ghosts
  * @property {number} laps of a race
- * @property {PilotData} pilot
+ * @property {number} pace
+ * @property {number} leastPace
  */
 
-export const MOST_BOXES = 100;
+/** The runs that a car can start. */
+const [ALONE, POLE, SECOND] = [0, 1, 2];
+const EVERY_LEVEL = -1;
 /** At full pace. A driver that gets nowhere for this long is put back. */
 const PATIENCE_S = 12;
 /** A box is dropped this far ahead of the driver: so many seconds, and so many car lengths more. */
@@ -43,10 +41,12 @@ const KEY_RATES = { steering: [4, 7], pedal: [5, 8] };
 /**
  * @param {RaceData} data
  * @param {new () => Car} Car
- * @param {new () => Driver} Driver
  */
-export async function loadRace(data, Car, Driver) {
-  return new Race(data, new Walls(await unpackAll(data.walls)), Car, Driver);
+export async function loadRace(data, Car) {
+  /** @type {Arrays} */
+  const arrays = {};
+  for (const name in data.arrays) arrays[name] = await unpackExactly(data.arrays[name]);
+  return new Race(data, arrays, Car);
 }
 
 export class Race {
@@ -57,26 +57,26 @@ export class Race {
   player = null;
   /** @type {Hold} what the visitor is holding */
   keys = { steering: 0, pedal: 0 };
-  /** Whether the two cars collide, and the driver sees the other. */
-  solid;
-  /** The track's own, and then the boxes. */
-  obstacles;
+  /** @type {Obstacle[]} */
+  boxes = [];
   driver;
+  #arrays;
+  #Car;
+  #solid;
+  #pace;
 
   /**
    * @param {RaceData} data
-   * @param {Walls} walls
+   * @param {Arrays} arrays
    * @param {new () => Car} Car
-   * @param {new () => Driver} Driver
    */
-  constructor(data, walls, Car, Driver) {
+  constructor(data, arrays, Car) {
     this.data = data;
-    this.walls = walls;
-    this.Car = Car;
-    this.obstacles = data.obstacles;
-    this.solid = data.grid.length > 0;
-    this.driver = new Racer(this, data.start);
-    this.pilot = new Pilot(this, Driver);
+    this.#arrays = arrays;
+    this.#Car = Car;
+    this.#solid = data.hasGrid;
+    this.#pace = data.pace;
+    this.driver = this.#enter(ALONE);
     this.start(false);
   }
 
@@ -95,44 +95,69 @@ export class Race {
     return this.racers.sort((a, b) => ended(a) - ended(b) || b.progressM - a.progressM);
   }
 
-  get boxes() {
-    return this.obstacles.slice(this.data.obstacles.length);
+  /** The track's own, and then the boxes. */
+  get obstacles() {
+    return [...this.data.obstacles, ...this.boxes];
+  }
+
+  /** The driver's. */
+  get pace() {
+    return this.#pace;
+  }
+
+  set pace(pace) {
+    this.#pace = this.driver.car.wantedPace = pace;
+  }
+
+  /** Whether the cars collide, and the driver sees the other. */
+  get solid() {
+    return this.#solid;
+  }
+
+  /** Solid cars share their arrays of traffic. A ghost has its own, and is alone in them. */
+  set solid(solid) {
+    this.#solid = solid;
+    const [shared, { racers }] = [this.#copies("traffic"), this];
+    for (const [place, { car }] of racers.entries()) {
+      const traffic = solid ? shared : this.#copies("traffic");
+      Object.assign(car, traffic, { place, trafficCount: racers.length }).show();
+    }
   }
 
   /** @param {boolean} racing whether the visitor has a car, which gets pole */
   start(racing) {
-    const { start, grid, course, laps } = this.data;
-    const [pole = start, second = start] = racing ? grid : [];
+    const { hasGrid, closed, laps } = this.data;
     this.steps = 0;
-    this.laps = racing || !course.closed ? laps : Infinity;
-    this.driver = new Racer(this, second);
-    this.player = racing ? new Racer(this, pole) : null;
-    for (const box of this.boxes) if (this.#liesOnACar(box)) this.#remove(box);
-    this.pilot.reset();
+    this.laps = racing || !closed ? laps : Infinity;
+    this.driver = this.#enter(racing && hasGrid ? SECOND : ALONE);
+    this.player = racing ? this.#enter(hasGrid ? POLE : ALONE) : null;
+    this.solid = this.#solid;
+    this.#setBoxes(this.boxes.filter((box) => !this.#liesOnACar(box)));
   }
 
+  /** In the order of `drive_races` in `sim/engine/traffic.py`. */
   step() {
-    const { driver, player, pilot } = this;
-    if (!driver.finished) pilot.drive();
-    if (player) player.controls = smoothed(player.controls, this.keys, this.data.car.stepS);
+    const { driver, player, keys, data } = this;
+    const driving = this.racers.filter(({ finished }) => !finished);
+    if (!driver.finished) driver.car.consultDriver();
+    if (player) Object.assign(player.car, smoothed(player.controls, keys, data.car.stepS));
     this.steps++;
-    for (const racer of this.racers) if (!racer.finished) racer.step();
-    if (player && this.#othersRound(player).length && !player.finished) player.meet(driver);
-    if (driver.waitedS * pilot.pace > PATIENCE_S) {
-      if (driver.putBack()) pilot.reset();
-      driver.waitedS = 0;
+    for (const { car } of driving) car.moveAndCollide();
+    for (const { car } of driving) car.show();
+    for (let round = 0; driver.car.meetAll(round); round++) {
+      for (const { car } of driving) car.rebound();
     }
+    for (const racer of driving) racer.score();
+    if (!driver.finished && driver.waitedS * this.pace > PATIENCE_S) driver.putBack();
   }
 
   /**
-   * All that a car could see or hit, besides walls.
+   * All that a car could hit on any level, besides walls.
    * @param {Racer} racer
    */
   bodiesRound(racer) {
-    return [
-      ...racer.obstacles.map((obstacle) => bodyOf(obstacle, this.timeS)),
-      ...this.#othersRound(racer).map(({ body }) => body),
-    ];
+    const others = this.racers.filter((other) => this.solid && other !== racer && !other.finished);
+    return [...this.obstacles, ...others.map(({ outline }) => outline)];
   }
 
   /**
@@ -143,27 +168,20 @@ export class Race {
    * @returns {boolean} false if it would land on a car, or there are too many
    */
   dropBox(x, y, heading = 0, level = null) {
-    const { boxM } = this.data.course;
-    /** @type {Obstacle} */
-    const box = {
-      ...{ round: false, at: [x, y], sizeM: [boxM, boxM], heading, level },
-      ...{ travelM: [0, 0], tripsPerS: 0, phase: 0 },
-    };
-    if (this.boxes.length >= MOST_BOXES || this.#liesOnACar(box)) return false;
-    this.obstacles = [...this.obstacles, box];
+    const { boxM, mostBoxes } = this.data;
+    const box = fixedBox([x, y], [boxM, boxM], heading, level);
+    if (this.boxes.length >= mostBoxes || this.#liesOnACar(box)) return false;
+    this.#setBoxes([...this.boxes, box]);
     return true;
   }
 
   /** @param {number} aside from the middle of the road, in boxes; left is positive */
   dropBoxAhead(aside) {
-    const [{ car }, { course, car: size }] = [this.driver, this.data];
-    const start = { x: car.xM, y: car.yM, heading: car.headingRad, gate: car.gate, line: null };
-    const scout = new Racer(this, start);
+    const [{ car }, { boxM, car: size }] = [this.driver, this.data];
     const aheadM = AHEAD_S * Math.abs(car.speedMps) + AHEAD_LENGTHS * size.lengthM;
-    const gates = Math.min(aheadM / course.gateSpacingM, course.gates / 2);
-    for (let gate = 0; gate < gates; gate++) scout.stride(1);
-    const [{ xM, yM, cosine, sine, headingRad }, leftM] = [scout.car, aside * course.boxM];
-    return this.dropBox(xM - leftM * sine, yM + leftM * cosine, headingRad, scout.level);
+    const [[x, y, heading, level], leftM] = [car.roadAhead(aheadM), aside * boxM];
+    const [cosine, sine] = [Math.cos(heading), Math.sin(heading)];
+    return this.dropBox(x - leftM * sine, y + leftM * cosine, heading, level);
   }
 
   /**
@@ -173,30 +191,48 @@ export class Race {
    * @returns {boolean} whether there was one within reach
    */
   liftBox(x, y, reachM) {
-    const box = this.boxes.findLast((each) => gapTo(bodyOf(each, 0), x, y) <= reachM);
-    if (box) this.#remove(box);
+    const box = this.boxes.findLast((each) => gapTo(each, 0, [x, y]) <= reachM);
+    this.#setBoxes(this.boxes.filter((each) => each !== box));
     return Boolean(box);
   }
 
   clearBoxes() {
-    this.obstacles = this.data.obstacles;
+    this.#setBoxes([]);
   }
 
-  /** @param {Obstacle} box */
-  #remove(box) {
-    this.obstacles = this.obstacles.filter((each) => each !== box);
+  /** @param {number} run */
+  #enter(run) {
+    const car = Object.assign(new this.#Car(), this.#copies(""), { wantedPace: this.#pace });
+    car.start(run, this.laps < Infinity ? this.laps : 0);
+    return new Racer(this, car);
+  }
+
+  /** @param {string} prefix of the arrays' names */
+  #copies(prefix) {
+    const named = Object.entries(this.#arrays).filter(([name]) => name.startsWith(prefix));
+    return Object.fromEntries(named.map(([name, array]) => [name, array.slice()]));
+  }
+
+  /**
+   * A car's obstacles are the track's own, and then as many boxes as there may ever be.
+   * @param {Obstacle[]} boxes
+   */
+  #setBoxes(boxes) {
+    const first = this.data.obstacles.length;
+    this.boxes = boxes;
+    for (const { car } of this.racers) {
+      car.obstaclesCount = first + boxes.length;
+      for (const [number, { at, heading, level }] of boxes.entries()) {
+        car.moveObstacle(first + number, ...at, heading, level ?? EVERY_LEVEL);
+      }
+    }
+    this.driver.car.observe();
   }
 
   /** @param {Obstacle} box */
   #liesOnACar(box) {
     const radiusM = Math.hypot(...box.sizeM) / 2;
-    return this.racers.some(({ body }) => gapTo(body, ...box.at) < radiusM);
-  }
-
-  /** @param {Racer} racer */
-  #othersRound(racer) {
-    const others = this.solid ? this.racers.filter((other) => other !== racer) : [];
-    return others.filter(({ finished, level }) => !finished && level === racer.level);
+    return this.racers.some(({ outline }) => gapTo(outline, 0, box.at) < radiusM);
   }
 }
 
