@@ -11,12 +11,12 @@ from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.scatter import scatter
-from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.grid import starting_grid
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import Starts, are_clear, make_entries, standing_start
+from lapcraft.sim.race import Race
 
 CHARACTERS = ("cautious", "steady", "aggressive")
 UNSEEN_SEEDS = range(1000, 1100)
@@ -120,9 +120,9 @@ def racing(seeds: range = UNSEEN_SEEDS[:30]) -> None:
         group, order = over(in_turn(seed), 3), np.random.default_rng(seed).permutation(6) % 3
         car = group.parameters.driver.car
         starts, line = starting_grid(group.track, group.course, 6, car.length_m, car.width_m)
-        races = Races([Fleet(group, values_of(CHARACTERS)[order], 6)])
-        races.start([make_entries(group.course, starts, (seed,), line)])
-        (run,) = races.finish()
+        entries = make_entries(group.course, starts, (seed,), line)
+        batch = CarBatch(group, range(6), values_of(CHARACTERS)[order], entries)
+        (run,) = Race([batch], solid=True, clear_queues=False).finish()
         done = run.ended == Ending.FINISHED
         place = np.argsort(np.argsort(np.where(done, run.steps, np.inf))) + 1
         finished += done.sum()

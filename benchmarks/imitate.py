@@ -19,10 +19,9 @@ from lapcraft.learn.logs.read import read_log
 from lapcraft.learn.logs.roles import choose
 from lapcraft.learn.recording.record import record
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.answers import Answerer
-from lapcraft.sim.racing.heat import Heat, entered
+from lapcraft.sim.time_trial import time_trial
 
 MINUTES = 90
 """Of the scripted teacher, at 50 rows a second."""
@@ -64,9 +63,8 @@ def microseconds(call, number: int) -> float:
 
 def step_microseconds(driver: Driver, track: Track) -> float:
     """A whole step of one car alone: sensing, deciding, moving, colliding and scoring."""
-    entrant = entered(driver, track, 10)
-    steps = Heat(entrant, track, RACE_SEED).rows
-    return microseconds(lambda: Heat(entrant, track, RACE_SEED), 1) / steps
+    steps = time_trial(driver, track, 10).rows
+    return microseconds(lambda: time_trial(driver, track, 10), 1) / steps
 
 
 def one_decision(path: Path) -> None:

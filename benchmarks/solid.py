@@ -7,11 +7,11 @@ import numpy as np
 
 from benchmarks.speed import in_turn, ratio
 from benchmarks.standard_job import Job, rate
-from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import make_entries
+from lapcraft.sim.race import Race
 
 ROUND_THE_TRACK = 200
 """Every race is as dense as this many cars all round Spielberg, which is one each 22 m."""
@@ -25,10 +25,10 @@ def solid_rate(job: Job, size: int, count: int) -> float:
     values = np.tile(parameters.defaults, (size * count, 1))
     values[:, parameters.rows["driver.weights"]] = job.weights(size * count)
     entries = make_entries(group.course, job.starts(ROUND_THE_TRACK), (1,))
-    races = Races([Fleet(group, values, size * count)], count)
+    batch = CarBatch(group, range(size), values, np.resize(entries, size * count))
+    race = Race([batch], solid=True, clear_queues=False)
     began = time.perf_counter()
-    races.start([np.resize(entries, size * count)])
-    return float(races.finish()[0].steps.sum()) / (time.perf_counter() - began)
+    return float(race.finish()[0].steps.sum()) / (time.perf_counter() - began)
 
 
 def main() -> None:

@@ -4,7 +4,8 @@ import time
 
 import lapcraft as lc
 from lapcraft.learn.imitation.models import fit
-from lapcraft.sim.racing.heat import Heat, entered
+from lapcraft.sim.results import CarRun
+from lapcraft.sim.time_trial import time_trial
 from lapcraft.studies.imitation.experiments import NUDGES, game, lesson_of, taught
 
 LAPS = 10
@@ -19,8 +20,8 @@ UNSEEN = {
 GENERATED = range(1, 11)
 
 
-def laps(driver: lc.Driver, track: lc.Track) -> Heat:
-    return Heat(entered(driver, track, LAPS), track, seed=1)
+def laps(driver: lc.Driver, track: lc.Track) -> CarRun:
+    return time_trial(driver, track, LAPS)
 
 
 def main() -> None:
@@ -34,15 +35,15 @@ def main() -> None:
         seconds = time.perf_counter() - began
         print(f"{nudges} nudges a minute: {len(log.values):,} rows driven in {seconds:.1f} s")
         driver = fit("trees", lesson_of(log, 1)).driver
-        heat = laps(driver, track)
-        mean_s = sum(heat.laps_s) / len(heat.laps_s) if heat.laps_s else float("inf")
+        run = laps(driver, track)
+        mean_s = sum(run.laps_s) / len(run.laps_s) if run.laps_s else float("inf")
         print(
-            f"  recorded track: {heat.ended}, {len(heat.laps_s)} laps, {heat.contacts} contacts, "
+            f"  recorded track: {run.ended}, {len(run.laps_s)} laps, {run.contacts} contacts, "
             f"{mean_s:.1f} s a lap; teacher {teacher_s:.1f} s ({mean_s / teacher_s - 1:+.1%})"
         )
         for name, other in unseen.items():
-            heat = laps(driver, other)
-            print(f"  {name}: {heat.ended}, {len(heat.laps_s)} laps, {heat.distance_m:,.0f} m")
+            run = laps(driver, other)
+            print(f"  {name}: {run.ended}, {len(run.laps_s)} laps, {run.distance_m:,.0f} m")
         clean = sum(laps(driver, other).ended == "finished" for other in generated)
         print(
             f"  generated, 7 m wide: {LAPS} clean laps of {clean} of {len(generated)}", flush=True

@@ -20,7 +20,7 @@ LONG_WORK = (
     "lapcraft.learn.evaluation.evaluate.Plan",
     "lapcraft.learn.recording.record.drive",
     "lapcraft.learn.imitation.imitate.fit",
-    "lapcraft.learn.racing.race._ghost_runs",
+    "lapcraft.learn.racing.race._runs",
     "lapcraft.learn.training.run.Training.learn",
 )
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -16,18 +15,19 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.obstacles import MAX_OBSTACLES, Obstacle
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.batches import CarBatch
+from lapcraft.sim.car_view import CarView
 from lapcraft.sim.engine.exchange import NO_STATUS, Status
-from lapcraft.sim.engine.fleet import Fleet, Sensors
+from lapcraft.sim.engine.fleet import Sensors
 from lapcraft.sim.engine.grid import starting_grid
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.outcome import placed
 from lapcraft.sim.engine.parameters import Parameters, Values
-from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import StartingPlaces, Starts, make_entries, starts_at
 from lapcraft.sim.engine.state import OWN_LINE, Blocks, Runs
 from lapcraft.sim.limits import MAX_CARS, MAX_RACE_SIZE, check_simulation
+from lapcraft.sim.race import Race
 
-_CLOCK_WRAPS = 2**30
 _START_KINDS = ("line", "standing", "moving")
 ENDINGS = np.array([ending.name.lower() for ending in Ending])
 
@@ -59,36 +59,41 @@ class BaseSimulation:
         self._driver, self._has_driver, self._start = driver, drives, start
         layout = Parameters(self._driver)
         check_simulation(cars, layout)
-        self._threads, self._obstacles, self._clock_steps = threads, self.track.obstacles, 0
-        self._assemble(layout, values := _values(layout, parameters or {}, cars))
-        self._places = StartingPlaces(self.track, self._fleet.group.course, self._driver.car)
+        self._threads, self._obstacles = threads, track.obstacles
+        values = _values(layout, parameters or {}, cars)
+        self._group = Group(track, layout, driver.rules, values.max(axis=0))
+        self._places = StartingPlaces(track, self._group.course, driver.car)
         self._largest_m = float(values[:, LENGTH].max()), float(values[:, WIDTH].max())
-        self.reset(seed=whole_number("seed", seed, 0))
+        self._seed, self._resets = whole_number("seed", seed, 0), 1
+        self._begin(values, self._entries(np.arange(cars), (self._seed,), None, None))
 
-    def _assemble(self, layout: Parameters, values: Values) -> None:
-        """The engine's parts. They hold addresses, which no copy or other process can use."""
-        group = Group(self.track, layout, self._driver.rules, values.max(axis=0))
-        if self._obstacles != self.track.obstacles:
-            group = group.with_obstacles(self._obstacles)
-        self._fleet = Fleet(group, values, self.cars, self._threads)
-        self._races: Races | None = None
-        if self._race_size > 1:
-            self._races = Races([self._fleet], self.cars // self._race_size, self._threads)
+    def _begin(self, values: Values, entries: NDArray[Any]) -> None:
+        """Each ghost is a race of its own. No car is retired for holding up a queue."""
+        batch = CarBatch(self._group, range(self._race_size), values, entries)
+        solid = self._race_size > 1
+        self._race = Race([batch], solid=solid, clear_queues=False, threads=self._threads).start()
+        (self._fleet,) = self._race.fleets
 
-    def __getstate__(self) -> tuple[dict[str, Any], Parameters, Blocks, Runs]:
-        own = {key: value for key, value in vars(self).items() if key not in ("_fleet", "_races")}
-        return own, self._fleet.group.parameters, *self._fleet.job[2:]
+    def __getstate__(self) -> tuple[dict[str, Any], Parameters, int, Blocks, Runs]:
+        """The engine's parts hold addresses, which no copy or other process can use."""
+        engine = "_group", "_race", "_fleet"
+        own = {key: value for key, value in vars(self).items() if key not in engine}
+        return own, self._group.parameters, self._race.steps, self._fleet.blocks, self._fleet.runs
 
-    def __setstate__(self, state: tuple[dict[str, Any], Parameters, Blocks, Runs]) -> None:
-        own, layout, blocks, runs = state
+    def __setstate__(self, state: tuple[dict[str, Any], Parameters, int, Blocks, Runs]) -> None:
+        own, layout, steps, blocks, runs = state
         vars(self).update(own)
-        self._assemble(layout, runs.values)
-        for new, kept in zip(chain(*self._fleet.job[2:]), (*blocks, *runs), strict=True):
+        self._group = Group(self.track, layout, self._driver.rules, runs.values.max(axis=0))
+        if self._obstacles != self.track.obstacles:
+            self._group = self._group.with_obstacles(self._obstacles)
+        self._begin(runs.values, runs.entries)
+        self._race.steps, fleet = steps, self._fleet
+        for new, kept in zip((*fleet.blocks, *fleet.runs), (*blocks, *runs), strict=True):
             new[...] = kept
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """It shares what never changes, so the track is not indexed again."""
-        for shared in (self.track, self._driver, self._places, self._fleet.group.parameters):
+        for shared in (self.track, self._driver, self._places, self._group.parameters):
             memo[id(shared)] = shared
         twin = memo[id(self)] = object.__new__(type(self))
         twin.__setstate__(deepcopy(self.__getstate__(), memo))
@@ -129,14 +134,14 @@ class BaseSimulation:
         speed_mps: ArrayLike | None,
     ) -> NDArray[Any]:
         """New runs for these cars. `key` settles their places and their noise."""
-        course, line = self._fleet.group.course, OWN_LINE
+        course, line = self._group.course, OWN_LINE
         random, moving = np.random.default_rng(key), self._start == "moving"
         if poses is not None:
             starts = starts_at(course, finite(poses, (len(which), 3), "poses"))
-        elif self._races and self._start == "line":
+        elif self._race_size > 1 and self._start == "line":
             starts, line = starting_grid(self.track, course, self._race_size, *self._largest_m)
             starts = Starts(*(field[which % self._race_size] for field in starts))
-        elif self._races:
+        elif self._race_size > 1:
             races, among = np.unique(which // self._race_size, return_inverse=True)
             each = [self._places.spread(self._race_size, random, moving=moving) for _ in races]
             picks = among * self._race_size + which % self._race_size
@@ -152,14 +157,9 @@ class BaseSimulation:
 
     def _enter(self, which: NDArray[np.intp], entries: NDArray[Any], into: Status) -> None:
         """It brings a status up to date, if that held until now."""
-        self._clock_steps *= len(which) < self.cars
-        entries["clock_steps"] = self._clock_steps % _CLOCK_WRAPS
-        self._fleet.enter(which, entries)
-        if self._races:
-            self._races.observe()
-            self._fleet.report(into)
-        else:
-            self._fleet.observe_entered(into)
+        if len(which) == self.cars:
+            self._race.steps = 0
+        self._race.enter(CarView(self._fleet, which), entries, into)
 
     def step(self, controls: ArrayLike | None = None) -> NDArray[np.float32]:
         """Hold steering and pedal, (cars, 2) or (2,), for one decision; return the readings."""
@@ -170,15 +170,7 @@ class BaseSimulation:
     def _advance(self, controls: ArrayLike | None, into: Status) -> None:
         if controls is None and not self._has_driver:
             raise InputError("There is no driver. Pass controls, or make the Simulation with one.")
-        steps = self._driver.decision_steps
-        if self._races is None:
-            self._fleet.step(controls, steps, into)
-        else:
-            if controls is not None:
-                self._fleet.hold(controls)
-            self._races.step(steps, [controls is not None])
-            self._fleet.report(into)
-        self._clock_steps += steps
+        self._race.step(self._driver.decision_steps, controls, into)
 
     def _status(self, sensors: Sensors = "none") -> Status:
         return self._fleet.report(self._fleet.empty_status(sensors))
@@ -193,12 +185,8 @@ class BaseSimulation:
         listed = list(given)
         whole_number("the number of obstacles", len(listed), 0, MAX_OBSTACLES)
         obstacles = tuple(parse(Obstacle, each, f"obstacles[{n}]") for n, each in enumerate(listed))
-        if self._races:
-            self._races.set_obstacles(obstacles)
-        else:
-            self._fleet.group = self._fleet.group.with_obstacles(obstacles)
+        self._race.set_obstacles(obstacles)
         self._obstacles = obstacles
-        (self._races or self._fleet).observe()
 
     @property
     def car(self) -> AnyModel:
@@ -213,7 +201,7 @@ class BaseSimulation:
     @property
     def clock_s(self) -> float:
         """Since all the cars were last reset together. Moving obstacles keep this time."""
-        return self._clock_steps * self._driver.car.step_s
+        return self._race.steps * self._driver.car.step_s
 
     @property
     def sensor_names(self) -> tuple[str, ...]:
@@ -266,7 +254,7 @@ class BaseSimulation:
     def scores(self) -> Floats:
         """In a race, `passed` and `win` are as the cars stand now."""
         rules = self._driver.rules
-        if self._races is None or not (rules.score.passed or rules.score.win):
+        if self._race_size == 1 or not (rules.score.passed or rules.score.win):
             return self._fleet.scores()
         outcome, size = self._fleet.outcome(), self._race_size
         progress_m = outcome.progress_m.reshape(-1, size)
@@ -291,7 +279,7 @@ class BaseSimulation:
 
     def parameter(self, name: str) -> Floats:
         """Each car's value of a number such as `car.mass_kg`: (cars,), or a row each of a list."""
-        layout, runs = self._fleet.group.parameters, self._fleet.job[3]
+        layout, runs = self._group.parameters, self._fleet.runs
         values: Floats = runs.values[runs.entries["values"], layout.find(name)].astype(float)
         return values[:, 0] if values.shape[1] == 1 else values
 

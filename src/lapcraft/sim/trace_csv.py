@@ -6,26 +6,25 @@ from pathlib import Path
 import numpy as np
 
 from lapcraft.io.files import replacing
-from lapcraft.sim.racing.heat import CarRun
-from lapcraft.sim.results import STATE_NAMES
+from lapcraft.sim.results import STATE_NAMES, CarRun
 
 _STATE = ("x_m", "y_m", "heading_rad", "speed_mps", "steering", "pedal")
 _ROWS_AT_ONCE = 10_000
 
 
-def write_trace(path: Path, heats: Sequence[CarRun]) -> None:
+def write_trace(path: Path, runs: Sequence[CarRun]) -> None:
     """`car` is the driver's place in the list, from 0. A sensor that a car lacks is left empty."""
-    sensors = list(dict.fromkeys(name for heat in heats for name in heat.driver.car.sensor_names))
+    sensors = list(dict.fromkeys(name for run in runs for name in run.driver.car.sensor_names))
     sensors.sort(key=lambda name: not name.startswith("ray_"))
-    late = any(heat.columns()["answers"][-1] for heat in heats)
+    traces = [run.columns() for run in runs]
+    late = any(columns["answers"][-1] for columns in traces)
     tables, states = [], []
-    for number, heat in enumerate(heats):
-        columns = heat.columns()
-        table = np.full((heat.rows, 2 + len(_STATE) + len(sensors) + late), np.nan)
+    for number, (run, columns) in enumerate(zip(runs, traces, strict=True)):
+        table = np.full((run.rows, 2 + len(_STATE) + len(sensors) + late), np.nan)
         table[:, 0], table[:, 1] = columns["time_s"], number
         table[:, 2 : 2 + len(_STATE)] = np.column_stack([columns[name] for name in _STATE])
-        places = [2 + len(_STATE) + sensors.index(name) for name in heat.driver.car.sensor_names]
-        table[:, places] = heat.readings
+        places = [2 + len(_STATE) + sensors.index(name) for name in run.driver.car.sensor_names]
+        table[:, places] = columns["readings"]
         if late:
             table[:, -1] = columns["answers"]
         tables.append(table)

@@ -3,7 +3,7 @@
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.heat import Heat, entered
+from lapcraft.sim.time_trial import time_trial
 from lapcraft.view.reports.replay import ReplayedDrive
 
 
@@ -17,4 +17,5 @@ def driven(
     seed: int = RACE_SEED,
 ) -> ReplayedDrive:
     """A race from the line, step by step. With no limit given, even a very slow car has time."""
-    return Heat(entered(driver, track, laps, time_limit_s), track, seed).as_drive(label)
+    run = time_trial(driver, track, laps, time_limit_s, seed=seed, record=True)
+    return ReplayedDrive.of(run, label)

@@ -81,7 +81,7 @@ class View:
 
     def ray(self, sensor, column):
         """As the engine has it, for the first car."""
-        return rays_of(self.room.live.lanes[0])[sensor, RAY_COLUMNS.index(column)]
+        return rays_of(self.room.live.car(0))[sensor, RAY_COLUMNS.index(column)]
 
 
 def middle(locator):

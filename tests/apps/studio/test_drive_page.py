@@ -3,7 +3,7 @@
 import pytest
 
 import lapcraft as lc
-from lapcraft.apps.studio.drive import wheel
+from lapcraft.apps.studio.drive import keyboard
 from tests.apps.serve.served import running
 from tests.apps.studio.scripted_driving import alone, first, tap_round
 from tests.apps.studio.serving import until
@@ -18,7 +18,7 @@ GAMEPAD = """() => {
 @pytest.fixture
 def room(studio, monkeypatch):
     """With no time limit on a press, only a release that is really made lets go."""
-    monkeypatch.setattr(wheel, "SILENCE_S", 1e9)
+    monkeypatch.setattr(keyboard, "SILENCE_S", 1e9)
     return studio.rooms["drive"]
 
 

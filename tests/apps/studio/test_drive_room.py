@@ -10,7 +10,7 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.apps.cli.main import run
-from lapcraft.apps.studio.drive import wheel
+from lapcraft.apps.studio.drive import keyboard
 from lapcraft.apps.studio.studio import Studio
 from lapcraft.apps.studio.world.frame import HEADER
 from lapcraft.io.errors import InputError
@@ -23,7 +23,7 @@ from tests.apps.studio.scripted_driving import alone, first, hold, tap_round, wa
 
 @pytest.fixture
 def room(studio, monkeypatch):
-    monkeypatch.setattr(wheel, "SILENCE_S", 1e9)
+    monkeypatch.setattr(keyboard, "SILENCE_S", 1e9)
     room = studio.rooms["drive"]
     room.ask("restart")
     return room
@@ -66,7 +66,7 @@ def test_steering_builds_up_follows_a_stick_and_centres_itself(room):
 
 def test_a_page_that_falls_silent_lets_go(room, monkeypatch):
     hold(room, 1, 1, 0.5)
-    monkeypatch.setattr(wheel, "SILENCE_S", -1)
+    monkeypatch.setattr(keyboard, "SILENCE_S", -1)
     wait(room, 0.2)
     assert first(room, "steering") == first(room, "pedal") == 0
 
@@ -152,7 +152,7 @@ def test_a_recording_grows_across_tracks_and_speeds_and_is_saved_when_the_studio
             tap_round(room, 2.5)
             room.ask("record", on="track" in change)
         assert room.latest("recording").seconds == 6
-        kart, last = room.world.driver_of(0).car, room.world.lanes[0].rows("readings").copy()
+        kart, last = room.world.driver_of(0).car, room.world.car(0).rows("readings").copy()
     (log,) = map(read_log, tmp_path.glob("logs/*.csv"))
     assert (log.notes.car, len(log.notes.stretches)) == (kart, 3)
     assert log.values[-1, : len(last)] == pytest.approx(last, rel=0.2)

@@ -11,6 +11,8 @@ from lapcraft.io.errors import InputError
 from lapcraft.learn.racing.entrants import endless_entrant
 from lapcraft.learn.runs.load import load_driver, with_settings
 from lapcraft.model.tracks.obstacles import Obstacle, box_corners
+from lapcraft.sim.batches import CarBatch
+from lapcraft.sim.controllers.controller import Controller
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import StartingPlaces, make_entries
@@ -20,7 +22,22 @@ CIRCUIT = lc.load_track("airfield")
 
 def world_of(*names, track=CIRCUIT, solid=False, **options):
     drivers = [endless_entrant(load_driver(name), solid=solid) for name in names]
-    return EditableRace.of_drivers(track, drivers, names, solid=solid, **options)
+    return EditableRace.of_drivers(drivers, track, labels=names, solid=solid, **options)
+
+
+class Holding(Controller):
+    """Holds some controls until they are None."""
+
+    def __init__(self, *controls):
+        self.controls = controls
+
+    def begin(self, driver, cars):
+        def control(cars):
+            if self.controls:
+                cars.set(steering=self.controls[0], pedal=self.controls[1], hold_steps=1)
+            return 1
+
+        return control
 
 
 def drive(world, seconds):
@@ -71,7 +88,7 @@ def test_a_batch_drives_as_it_was_rolled_out():
     starts = StartingPlaces(CIRCUIT, group.course, driver.car).spread(20, random, moving=True)
     entries = make_entries(group.course, starts, (1,))
     entries["values"] = np.arange(20)[::-1]
-    world = EditableRace.of_batch(group, values, entries)
+    world = EditableRace([CarBatch(group, range(20), values[entries["values"]], entries)])
     while not world.ended:
         world.advance(7)
     outcome = group.roll_out(entries, values, threads=1)
@@ -108,7 +125,7 @@ def test_a_box_shortens_a_ray_even_after_a_change_of_driver(solid):
     world = world_of("steady", solid=solid)
     world.set_boxes({7: box_ahead(world, 10)})
     world.set_drivers({0: with_settings(world.driver_of(0), {"car.traction": 0.5})})
-    (ahead,) = (ray for ray in rays_of(world.lanes[0]) if ray[2] == 0)
+    (ahead,) = (ray for ray in rays_of(world.car(0)) if ray[2] == 0)
     assert ahead[RAY_COLUMNS.index("readingM")] == pytest.approx(9, abs=1e-3)
 
 
@@ -123,7 +140,7 @@ def test_a_dropped_car_is_credited_only_with_whole_laps(share, raced_s):
     drive(world, 3 * raced_s[0])
     assert world.laps[0].count >= 1
     assert world.laps[0].best_s == pytest.approx(raced_s[1], rel=0.01)
-    assert world.laps[0].count <= world.lanes[0].get("odometer_m") / (0.95 * CIRCUIT.length_m)
+    assert world.laps[0].count <= world.car(0).get("odometer_m") / (0.95 * CIRCUIT.length_m)
 
 
 def test_a_car_carried_to_the_end_of_an_open_road_sets_no_time():
@@ -173,19 +190,17 @@ def test_a_restart_that_finds_no_room_credits_no_lap_twice(raced_s):
 
 
 def test_held_controls_replace_the_driver_until_let_go():
-    world = world_of("steady", "steady")
-    world.hold(0, 0.0, -1.0)
+    world = world_of("steady", "steady", controllers={0: (player := Holding(0.0, -1.0))})
     drive(world, 1)
     assert world.field("speed_mps")[0] < -1 < 1 < world.field("speed_mps")[1]
-    world.let_go(0)
+    player.controls = None
     drive(world, 3)
     assert world.field("speed_mps")[0] > 1
 
 
 def test_a_crashed_car_starts_again():
-    world = world_of("generalist", restart=True)
+    world = world_of("generalist", restart=True, controllers={0: Holding(0.3, 1.0)})
     start = place(world)
-    world.hold(0, 0.3, 1.0)
     while ENDINGS[world.field("ended")[0]] != "crashed":
         world.advance(1)
     while ENDINGS[world.field("ended")[0]] == "crashed":
@@ -199,7 +214,7 @@ def test_a_frame_holds_what_the_network_computes():
     driver = world.driver_of(1)
     world.set_drivers({1: driver.model_copy(update={"decision_steps": 1})})
     drive(world, 1)
-    inputs = world.lanes[1].rows("signals")[: len(driver.car.input_names)].copy()
+    inputs = world.car(1).rows("signals")[: len(driver.car.input_names)].copy()
     world.advance(1)
 
     numbers = np.frombuffer(frame_of(world, 3, 1, 9), "<f4")

@@ -26,7 +26,7 @@ def train(studio):
 def seen(room):
     """The road, the boxes and the traction of the last car."""
     world = room.world
-    traction = world.driver_of(world.count - 1).car.traction
+    traction = world.driver_of(world.size - 1).car.traction
     return world.track.route.points.tolist(), list(world.boxes.values()), traction
 
 
@@ -86,7 +86,7 @@ def test_race_against_it_gives_a_kart_on_meddles_track_even_after_watching(studi
     for _ in range(2):
         meddle.ask("send", to="drive")
         assert seen(drive) == seen(meddle)
-        assert (drive.player, drive.world.count) == (0, 4)
+        assert (drive.player, drive.world.size) == (0, 4)
     drive.ask("set_race", driving=False)
     drive.ask("set_track", track="oval")  # As Drive on it does.
     assert drive.world.labels[0] == "You"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from lapcraft.apps.studio.drive import wheel
+from lapcraft.apps.studio.drive import keyboard
 from tests.apps.studio.pointing import View
 from tests.apps.studio.scripted_driving import tap_round, wait
 from tests.apps.studio.serving import PATIENCE_S, until
@@ -117,7 +117,7 @@ def test_lesson_2_a_mind_of_two_wires(visit, studio):
 
 
 def test_lesson_3_learning_from_you_and_sharing_a_page(visit, studio, monkeypatch):
-    monkeypatch.setattr(wheel, "SILENCE_S", 1e9)
+    monkeypatch.setattr(keyboard, "SILENCE_S", 1e9)
     room, page = studio.rooms["drive"], visit("drive")
 
     def race(track):

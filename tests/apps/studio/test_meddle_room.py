@@ -43,7 +43,7 @@ def drive(room, seconds):
 
 
 def readings(room):
-    return rays_of(room.live.lanes[0])[:, READING]
+    return rays_of(room.live.car(0))[:, READING]
 
 
 def test_loose_boxes_look_and_lie_as_their_walls_did():
@@ -106,10 +106,10 @@ def test_a_name_in_a_command_is_not_taken_for_a_flag_or_a_home_folder(studio, me
 def test_one_ray_of_a_thinned_fan_moves_alone(studio, meddle):
     name = save_driver(studio.library, load_job("braitenberg").recipe.first_driver(), "bred")
     meddle.ask("use", driver=name)
-    before = rays_of(meddle.live.lanes[0])
+    before = rays_of(meddle.live.car(0))
     meddle.ask("aim_ray", sensor=1, angle_deg=30)
     before[1, RAY_COLUMNS.index("angle")] = np.radians(30)
-    assert rays_of(meddle.live.lanes[0])[:, :READING] == pytest.approx(before[:, :READING])
+    assert rays_of(meddle.live.car(0))[:, :READING] == pytest.approx(before[:, :READING])
     assert len(meddle.latest("driver").rays) == len(before)
 
 

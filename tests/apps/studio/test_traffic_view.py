@@ -52,9 +52,9 @@ def test_the_town_is_drawn_with_state_colours_white_rays_and_a_blue_path(view):
             until(lambda car=car, colour=colour: painted(view, colour, world.place_of(car)) > 5)
 
     seen = view.page.evaluate("stage.frame.otherRays.map(({ car, readingM }) => [car, readingM])")
-    others = sorted({*range(world.count)} - {view.page.evaluate("stage.frame.focus")})
+    others = sorted({*range(world.size)} - {view.page.evaluate("stage.frame.focus")})
     for car in others:
-        readings_m = world.lanes[car].rows("readings")[: world.driver_of(car).car.ray_count]
+        readings_m = world.car(car).rows("readings")[: world.driver_of(car).car.ray_count]
         assert [m for owner, m in seen if owner == car] == pytest.approx(readings_m.tolist())
     picture = "() => (stage.canvas.paintNow(), stage.canvas.element.toDataURL())"
     with_all = view.page.evaluate(picture)
@@ -86,4 +86,4 @@ def test_a_clicked_vehicle_alone_is_slowed_and_then_all_change_character(view):
 
     view.page.get_by_role("slider", name="Vehicles").fill("5")
     view.wait("stage.cars.length === 5")
-    assert room.live.count == 5
+    assert room.live.size == 5

@@ -46,7 +46,7 @@ def scores(folder):
 def test_it_starts_by_itself_and_if_untouched_leaves_nothing():
     with studio_on() as studio:
         room = ready(studio)
-        assert room.world.count == room.latest("progress").population == 32
+        assert room.world.size == room.latest("progress").population == 32
         for _ in range(150):  # Fifteen simulated seconds, where a trial has sixty.
             room.ask("step")
         until(lambda: generation(room) > 1)
@@ -81,9 +81,9 @@ def test_a_meddled_run_repeats_and_resumes_from_the_command_line():
         skip(room, 2)
         room.ask("adjust", key="optimiser.population", value=20)
         room.ask("adjust", key="car.traction", value=0.7)
-        assert (slider(room, "car.traction").pending, room.world.count) == (True, 32)
+        assert (slider(room, "car.traction").pending, room.world.size) == (True, 32)
         skip(room)
-        assert (slider(room, "car.traction").pending, room.world.count) == (False, 20)
+        assert (slider(room, "car.traction").pending, room.world.size) == (False, 20)
         assert room.world.driver_of(0).car.traction == 0.7
         box = room.ask("add_box", **on_the_route(room, 0.3))
         room.ask("adjust", key="optimiser.least_sigma", value=0.8)
@@ -222,7 +222,7 @@ def test_a_recipe_with_opponents_shows_its_best_car_among_them():
     with studio_on(recipe="few.toml") as studio:
         room = ready(studio)
         room.ask("step")
-        assert (room.world.count, room.world.solid) == (9, True)
+        assert (room.world.size, room.world.solid) == (9, True)
         assert (room.world.field("speed_mps") > 0).any()
         room.ask("select", car=0)
         assert room.latest("focus").rank == 1
@@ -293,7 +293,7 @@ def test_another_track_keeps_the_sliders_and_another_recipe_does_not():
         skip(room)
         room.ask("adjust", key="car.traction", value=0.6)
         room.ask("start", track="oval")
-        assert (room.world.track.name, room.world.count) == ("oval", 10)
+        assert (room.world.track.name, room.world.size) == ("oval", 10)
         assert room.world.driver_of(0).car.traction == 0.6
         room.ask("start", recipe="my recipe.toml")
         assert room.world.driver_of(0).car.traction == 1

@@ -98,7 +98,7 @@ def test_a_bad_output_is_refused_before_the_race(outputs, message, monkeypatch):
     Path("line.csv").write_text("0,0\n50,0\n100,0\n")
     Path("folder.csv").mkdir()
     before = contents(".")
-    monkeypatch.setattr("lapcraft.learn.racing.race.Heat", None)
+    monkeypatch.setattr("lapcraft.learn.racing.race.Race", None)
     with pytest.raises(lc.InputError, match=message):
         lc.race("run", **outputs)
     assert contents(".") == before

@@ -16,8 +16,8 @@ from lapcraft.learn.racing.entrants import solid_entrant
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Pose
-from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.heat import finishing_places
+from lapcraft.sim.race import Race
+from lapcraft.sim.results import finishing_places
 from tests.oracle import walls as oracle
 from tests.view.scripted import ring, straight
 
@@ -50,6 +50,10 @@ def turns(car):
 
 def entrants(*settings, name="steady", track=RING, laps=1):
     return [solid_entrant(lc.load_driver(name), track, laps, each) for each in settings]
+
+
+def solid_race(drivers, track=RING, **options):
+    return Race.of_drivers(drivers, track, solid=True, **options)
 
 
 def test_places_gaps_and_laps_are_those_of_the_trace():
@@ -106,21 +110,22 @@ def test_a_race_repeats_whatever_is_recorded_and_the_seed_chooses_its_noise():
 def test_a_race_is_the_same_alone_as_in_a_batch():
     noisy = {"car.rays.0.noise": 0.02}
     drivers = entrants(noisy, noisy | {"pace": 0.7}) + entrants(noisy, name="generalist")
-    batch = Contest(drivers, RING, range(20), threads=2).run()
-    (alone,) = Contest(drivers, RING, [17]).run()
-    assert [run.laps_s for run in batch[17]] == [run.laps_s for run in alone]
-    assert [run.laps_s for run in batch[16]] != [run.laps_s for run in alone]
-    np.testing.assert_array_equal(batch[17][2].columns()["x_m"], alone[2].columns()["x_m"])
+    batch = solid_race(drivers, seeds=range(20), threads=2).run(record=True)
+    before, same = batch[3 * 16 : 3 * 17], batch[3 * 17 : 3 * 18]
+    alone = solid_race(drivers, seeds=[17]).run(record=True)
+    assert [run.laps_s for run in same] == [run.laps_s for run in alone]
+    assert [run.laps_s for run in before] != [run.laps_s for run in alone]
+    np.testing.assert_array_equal(same[2].columns()["x_m"], alone[2].columns()["x_m"])
 
 
 def test_like_drivers_share_a_group_and_drive_as_they_would_in_their_own():
     changes = [{}, {"driver.cornering": 0.4, "car.mass_kg": 900}, {"pace": 0.8}]
-    shared = Contest(entrants(*changes), RING)
-    apart = Contest(entrants(*changes), RING, tracks=[RING, replace(RING), replace(RING)])
+    shared = solid_race(entrants(*changes), RING)
+    apart = solid_race(entrants(*changes), RING, tracks=[RING, replace(RING), replace(RING)])
     assert (len(shared.batches), len(apart.batches)) == (1, 3)
     poses = [[0, 60, np.pi], [-60, 0, -np.pi / 2], [0, -60, 0]]
     times_s = [
-        [run.time_s for run in Contest(shared.drivers, RING, starts=poses, **options).run()[0]]
+        [run.time_s for run in solid_race(entrants(*changes), starts=poses, **options).run()]
         for options in ({}, {"tracks": [RING, replace(RING), replace(RING)]})
     ]
     assert times_s[0] == times_s[1]
@@ -134,8 +139,8 @@ def test_a_driver_may_have_a_route_of_its_own():
         starts=(Pose(60, 0, -np.pi / 2),),
     )
     poses = [[0, 64, np.pi], [0, -56, np.pi]]
-    contest = Contest(entrants({}, {}), RING, starts=poses, tracks=[RING, backwards])
-    for run, way in zip(contest.run()[0], (1, -1), strict=True):
+    race = solid_race(entrants({}, {}), RING, starts=poses, tracks=[RING, backwards])
+    for run, way in zip(race.run(record=True), (1, -1), strict=True):
         assert np.ptp(turns(run.columns())[[0, -1]]) == pytest.approx(1, abs=0.01)
         assert np.sign(np.diff(turns(run.columns())[[0, -1]])) == way
 
@@ -179,7 +184,7 @@ def test_a_car_that_waits_behind_a_dead_one_is_not_retired_with_it(recovery, cle
     lane = ring(60, width_m=3.8)
     heavy, both = {"car.mass_kg": 1e6, "car.inertia_kgm2": 1e8}, {"recovery": recovery}
     drivers = entrants(DEAD | heavy | both, both, both, track=lane)
-    dead, *held = Contest(drivers, lane).run()[0]
+    dead, *held = solid_race(drivers, lane).run(record=True)
     assert (dead.ended, (dead.rows - 1) * 0.02) == ("stalled", pytest.approx(cleared_s))
     assert [run.ended for run in held] == ["finished", "finished"]
     assert min(run.time_s for run in held) > cleared_s
@@ -203,7 +208,7 @@ def test_a_car_that_was_spun_round_turns_and_drives_every_metre_of_its_lap():
     strict = {"rules.gates": 50, "rules.lower_gate_ends": True, "rules.one_way_line": True}
     driver = with_settings(lc.load_driver("generalist"), strict | {"rules.stall_s": 1})
     poses = [[60, 0, -np.pi / 2], [-60, 0, -np.pi / 2]]
-    runs = Contest([solid_entrant(driver, RING, 1)] * 2, RING, starts=poses).run()[0]
+    runs = solid_race([solid_entrant(driver, RING, 1)] * 2, RING, starts=poses).run(record=True)
     assert finishing_places(runs) == [2, 1]
     for run in runs:
         assert np.diff(turns(run.columns())[[0, -1]]) == pytest.approx(1, abs=0.005)
@@ -225,7 +230,7 @@ def test_on_an_open_road_all_finish_at_its_end():
 
 
 def test_the_back_of_a_long_grid_drives_to_the_line_and_then_a_whole_lap():
-    runs = Contest(entrants(*[{}] * 40), RING).run()[0]
+    runs = solid_race(entrants(*[{}] * 40), RING).run(record=True)
     assert {run.ended for run in runs} == {"finished"}
     driven = [np.diff(turns(run.columns())[[0, -1]])[0] for run in runs]
     assert (np.diff([1, *driven]) > 0).all()

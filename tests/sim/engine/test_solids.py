@@ -8,12 +8,12 @@ import shapely
 
 import lapcraft as lc
 from lapcraft.model.tracks.obstacles import Obstacle
-from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.grid import starting_grid
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import make_entries
+from lapcraft.sim.race import Race
 from tests.oracle import walls as oracle
 from tests.sim.engine import rigs
 from tests.sim.engine.test_bounce import PUCK, bouncing
@@ -260,19 +260,17 @@ def mixed_races(count, threads):
     rules = fast.race_rules(track, 1).model_copy(update={"walls": "bounce", "time_limit_s": 30})
     slow_car = fast.car.model_copy(update={"top_speed_mps": 15.0})
     slow = fast.model_copy(update={"car": slow_car, "decision_steps": 4})
-    fleets, entries = [], []
+    batches = []
     for driver, places in ((slow, [0, 1, 2]), (fast, [3, 4])):
         group = Group(track, Parameters(driver), rules)
         starts, line = starting_grid(track, group.course, 5, 4.7, 2)
-        entries.append(np.tile(make_entries(group.course, starts, (1,), line)[places], count))
-        fleets.append(Fleet(group, group.parameters.defaults[None], count * len(places)))
-    races = Races(fleets, count, threads)
-    races.start(entries)
-    return races
+        entries = np.tile(make_entries(group.course, starts, (1,), line)[places], count)
+        batches.append(CarBatch(group, places, group.parameters.defaults[None], entries))
+    return Race(batches, solid=True, clear_queues=False, threads=threads)
 
 
 def test_a_race_is_the_same_alone_in_a_batch_on_threads_and_step_by_step():
-    alone, stepped = mixed_races(1, 1).finish(), mixed_races(1, 1)
+    alone, stepped = mixed_races(1, 1).finish(), mixed_races(1, 1).start()
     traces = [stepped.trace(500) for _ in range(4)]
     for number, many in enumerate(mixed_races(35, 2).finish()):
         expected = alone[number].progress_m

@@ -14,12 +14,12 @@ from lapcraft.model.drivers.waypoint import ACCELERATING, BRAKING, IDLE, REVERSI
 from lapcraft.model.rules import Ending, Rules
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.scatter import scatter
-from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import make_entries, standing_start, starts_at
 from lapcraft.sim.engine.state import TRACE_COLUMNS
+from lapcraft.sim.race import Race
 from tests.sim.engine import rigs
 
 CHARACTERS = ("cautious", "steady", "aggressive")
@@ -41,14 +41,13 @@ def street(width_m=12.0, *obstacles):
 def drive(track, seconds, *entrants):
     """Each entrant is a driver and a pose. Returns for each its trace, as columns by name."""
     groups = [Group(track, Parameters(driver), ENDLESS) for driver, _ in entrants]
-    races = Races([Fleet(group, group.parameters.defaults[None], 1) for group in groups])
-    races.start(
-        [
-            make_entries(group.course, starts_at(group.course, np.array([pose], float)), (number,))
-            for number, (group, (_, pose)) in enumerate(zip(groups, entrants, strict=True))
-        ]
-    )
-    traces = [trace[0] for trace in races.trace(round(seconds / entrants[0][0].car.step_s))]
+    batches = []
+    for number, (group, (_, pose)) in enumerate(zip(groups, entrants, strict=True)):
+        start = starts_at(group.course, np.array([pose], float))
+        entry = make_entries(group.course, start, (number,))
+        batches.append(CarBatch(group, [number], group.parameters.defaults[None], entry))
+    race = Race(batches, solid=True, clear_queues=False).start()
+    traces = [trace[0] for trace in race.trace(round(seconds / entrants[0][0].car.step_s))]
     for group, trace in zip(groups, traces, strict=True):
         trace[:, :2] += group.course.origin
     return [dict(zip(TRACE_COLUMNS, trace.T, strict=False)) for trace in traces]

@@ -14,7 +14,7 @@ from lapcraft.apps.serve.address import listen, url_of
 from lapcraft.apps.serve.app import make_app
 from lapcraft.apps.serve.server import make_server
 from lapcraft.apps.serve.service import Service
-from lapcraft.sim.racing.live import Metronome
+from lapcraft.sim.real_time import RealTimeClock
 from lapcraft.sim.remote.mailbox import Mailbox
 
 
@@ -91,7 +91,7 @@ def mock():
 
 @pytest.fixture
 def no_clock(monkeypatch):
-    monkeypatch.setattr(Metronome, "wait", lambda _: None)
+    monkeypatch.setattr(RealTimeClock, "wait", lambda *_: None)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import pytest
 import lapcraft as lc
 from lapcraft.apps.serve.service import Service
 from lapcraft.model.drivers.columns import Column
-from lapcraft.sim.racing import live
+from lapcraft.sim import real_time
 from lapcraft.sim.remote.address import parse_address
 from lapcraft.sim.remote.client import Client, ServiceFormat
 from lapcraft.sim.remote.mailbox import Mailbox
@@ -153,11 +153,11 @@ def test_the_clock_keeps_time_and_does_not_make_up_what_it_loses(monkeypatch):
         def sleep(self, seconds):
             self.now += seconds + 0.001
 
-    monkeypatch.setattr(live, "time", fake := Time())
-    clock, ticks = live.Metronome(0.1), []
+    monkeypatch.setattr(real_time, "time", fake := Time())
+    clock, ticks = real_time.RealTimeClock(), []
     for work_s in (0.01, 0.08, 0.5, 0.01):
         fake.now += work_s
-        clock.wait()
+        clock.wait(0.1)
         ticks.append(fake.now)
     assert ticks == pytest.approx([0.1, 0.2, 0.7, 0.8], abs=0.004)
     assert clock.slip == pytest.approx(0.5, abs=0.01)

@@ -15,12 +15,13 @@ from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.controllers.heat import roll_out
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.controllers.policy import Policy
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import StartingPlaces, Starts, are_clear, make_entries
+from lapcraft.sim.race import Race
 
 ASTRAY_DEG = 3.0
 """The most that a car starts turned from the road's direction."""
@@ -46,7 +47,7 @@ class DriveJob:
     track: Track
     seeds: range
     policy: Policy | None = None
-    """If `driver` is a stand-in."""
+    """If `driver` is its placeholder."""
 
     @property
     def portable(self) -> bool:
@@ -56,10 +57,8 @@ class DriveJob:
         with threadpool_limits(1, "blas"):  # It rounds otherwise on other numbers of threads.
             group = Group(self.track, Parameters(self.driver), self.driver.rules)
             entries = seeded_entries(self.track, group.course, self.driver.car, self.seeds)
-            if self.policy:
-                came = roll_out(self.policy, group, entries)
-            else:
-                came = group.roll_out(entries, group.parameters.defaults[None], threads=1)
+            batch = CarBatch(group, [0], group.parameters.defaults[None], entries, [self.driver])
+            (came,) = Race([batch], controllers={0: self.policy} if self.policy else {}).finish()
         return [
             Attempt(Ending(ended).name.lower(), tuple(came.lap_times(run)), int(came.contacts[run]))
             for run, ended in enumerate(came.ended)

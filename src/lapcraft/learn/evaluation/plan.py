@@ -18,7 +18,7 @@ from lapcraft.learn.racing.entrants import (
 from lapcraft.learn.runs.load import load_driver, with_car
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.stand_in import check_left_alone
+from lapcraft.sim.controllers.placeholder import check_left_alone
 
 MAX_RUNS = 1_000_000
 MAX_ROWS = 20_000
@@ -59,7 +59,7 @@ class EvaluationPlan:
         for place, (label, source) in enumerate(zip(labels, sources, strict=True)):
             for name, track in zip(names, tracks, strict=True):
                 policy = policies.get(place)
-                driver = policy.stand_in(track, car) if policy else loaded[place]
+                driver = policy.placeholder(track, car) if policy else loaded[place]
                 driver = with_car(driver, source, car, track)
                 with naming(label):
                     if not driver.has_car:

@@ -17,13 +17,13 @@ from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.scatter import scatter
 from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.grid import starting_grid
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.outcome import placed
 from lapcraft.sim.engine.parameters import Values
-from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import Starts, make_entries
+from lapcraft.sim.race import Race
 
 _GAP_SPREAD = 0.5
 _APART_SIZES = 1.2
@@ -87,11 +87,6 @@ class Traffic:
         """Each opponent's rival."""
         self._racing = np.array([not rival.path for rival in rivals], bool)[self._owners]
         """Whether each opponent follows the track's route, and so has a place in the race."""
-
-    @property
-    def groups(self) -> list[Group]:
-        """Each rival's."""
-        return [prepared.group for prepared in self._opponent_tracks]
 
     @cached_property
     def _grid(self) -> tuple[Starts, int]:
@@ -183,6 +178,22 @@ class Traffic:
         gaps_m = shapely.distance([each.ground() for each in drawn], ways)
         return tuple(drawn[at] for at in np.flatnonzero(gaps_m > self._apart_m / 2))
 
+    def batches(
+        self, group: Group, values: Values, line_up: LineUp, drivers: int
+    ) -> list[CarBatch]:
+        """The line-up's races, for each of some drivers in turn. The driver is car 0 of each."""
+        batches = [CarBatch(group, [0], values, np.tile(line_up.entries[0], drivers))]
+        for number, prepared in enumerate(self._opponent_tracks):
+            own, entries = (
+                prepared.group.with_obstacles(line_up.obstacles),
+                line_up.entries[1 + number],
+            )
+            members = (1 + np.flatnonzero(self._owners == number)).tolist()
+            batches.append(
+                CarBatch(own, members, line_up.values[number], np.tile(entries, drivers))
+            )
+        return batches
+
     def drive(
         self, group: Group, line_up: LineUp, drivers: int, values: Values, threads: int
     ) -> tuple[Outcome, int]:
@@ -190,21 +201,16 @@ class Traffic:
 
         `group` is the drivers', and `values` has a row for each of them or for each run.
         """
-        entries = [np.tile(own, drivers) for own in line_up.entries]
-        count, group = len(entries[0]), group.with_obstacles(line_up.obstacles)
+        count, group = drivers * len(line_up.entries[0]), group.with_obstacles(line_up.obstacles)
         rows = np.arange(count) * len(values) // max(count, 1)
         if not (self._rivals and count):
-            entries[0]["values"] = rows
-            outcome = group.roll_out(entries[0], values, threads)
+            entries = np.tile(line_up.entries[0], drivers)
+            entries["values"] = rows
+            outcome = group.roll_out(entries, values, threads)
             return outcome, int(outcome.steps.sum())
-        fleets = [Fleet(group, values[rows], count)]
-        for prepared, own, cars in zip(
-            self._opponent_tracks, line_up.values, entries[1:], strict=True
-        ):
-            fleets.append(Fleet(prepared.group.with_obstacles(line_up.obstacles), own, len(cars)))
-        races = Races(fleets, count, threads, until_first_ends=True)
-        races.start(entries)
-        outcome, *others = races.finish()
+        batches = self.batches(group, values[rows], line_up, drivers)
+        race = Race(batches, solid=True, clear_queues=False, until_first_ends=True, threads=threads)
+        outcome, *others = race.finish()
 
         def of_opponents(field: str) -> NDArray[Any]:
             return np.hstack([getattr(other, field).reshape(count, -1) for other in others])

@@ -24,6 +24,7 @@ from lapcraft.learn.recipes.load import TrackSource, announce
 from lapcraft.learn.training.plan import cores
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
+from lapcraft.view.reports.replay import ReplayedDrive
 
 MAX_LAPS = 100
 MAX_LEAD_ROWS = 100
@@ -155,11 +156,13 @@ def _judged(
     fitted = fit(name, lesson, threads)
     driver = fitted.driver
     marks, shares = mark(driver, lesson), importances(driver, lesson)
-    heat = trial_drive(driver, course, laps) if course else None
-    race, usual = RoadTest.of(heat) if heat else None, baseline_rmse(lesson)
+    run = trial_drive(driver, course, laps) if course else None
+    race, usual = RoadTest.of(run) if run else None, baseline_rmse(lesson)
     return (
         Model(name, driver, None, marks.rmse, usual, shares, fitted.seconds, race),
-        Exhibit(name, driver, marks.predicted, shares, heat.as_drive(name) if heat else None),
+        Exhibit(
+            name, driver, marks.predicted, shares, ReplayedDrive.of(run, name) if run else None
+        ),
     )
 
 

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.heat import Heat, entered, trace_width
+from lapcraft.sim.results import CarRun, trace_width
+from lapcraft.sim.time_trial import time_trial
 
 _SLACK = 3
 """A car that holds a speed has this many times as long as the route takes at that speed."""
@@ -26,10 +26,10 @@ class RoadTest:
     """Steering travel a second. Lock to lock is 2."""
 
     @classmethod
-    def of(cls, heat: Heat) -> Self:
-        travel = float(np.abs(np.diff(heat.columns()["steering"])).sum())
-        seconds = max(heat.rows - 1, 1) * heat.driver.car.step_s
-        return cls(heat.laps_s, heat.ended, heat.distance_m, heat.contacts, travel / seconds)
+    def of(cls, run: CarRun) -> Self:
+        travel = float(np.abs(np.diff(run.columns()["steering"])).sum())
+        seconds = max(run.rows - 1, 1) * run.driver.car.step_s
+        return cls(run.laps_s, run.ended, run.distance_m, run.contacts, travel / seconds)
 
     @property
     def standing(self) -> tuple[float, ...]:
@@ -41,10 +41,10 @@ class RoadTest:
         )
 
 
-def trial_drive(driver: Driver, track: Track, laps: int) -> Heat:
+def trial_drive(driver: Driver, track: Track, laps: int) -> CarRun:
     """The drive that `race` gives, but with less time for a car that is stuck."""
     limit_s = driver.race_rules(track, laps).time_limit_s
     limit_s = min(limit_s, _MOST_NUMBERS / trace_width(driver) * driver.car.step_s)
     if driver.held_speed_mps:
         limit_s = min(limit_s, 60 + _SLACK * laps * track.length_m / driver.held_speed_mps)
-    return Heat(entered(driver, track, laps, limit_s), track, RACE_SEED)
+    return time_trial(driver, track, laps, limit_s, record=True)

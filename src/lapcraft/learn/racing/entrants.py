@@ -14,8 +14,8 @@ from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.controllers.policy import Policy, is_outside
 from lapcraft.sim.limits import MAX_DRIVERS
-from lapcraft.sim.racing.heat import entered
 from lapcraft.sim.remote.address import is_url, parse_address
+from lapcraft.sim.time_trial import entered
 
 Contender: TypeAlias = DriverSource | Policy | Callable[[Any], Any]
 

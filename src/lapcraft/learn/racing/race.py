@@ -33,22 +33,23 @@ from lapcraft.model.rules import MAX_LAPS, RACE_SEED
 from lapcraft.model.tracks.builtin import DEFAULT
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.controllers.heat import PolicyHeat
-from lapcraft.sim.controllers.policy import Policy, is_outside
+from lapcraft.sim.controllers.controller import Controller
+from lapcraft.sim.controllers.placeholder import check_left_alone
+from lapcraft.sim.controllers.policy import is_outside
+from lapcraft.sim.controllers.service import ServiceController
 from lapcraft.sim.limits import MAX_TRACE_NUMBERS
-from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.heat import CarRun, Heat, entered, finishing_places, trace_width
-from lapcraft.sim.racing.live import LiveContest
-from lapcraft.sim.racing.stand_in import check_left_alone
+from lapcraft.sim.race import Race
 from lapcraft.sim.remote.address import is_url
 from lapcraft.sim.remote.latency import PATIENCE_S, Latency, check_patience
+from lapcraft.sim.results import CarRun, finishing_places, trace_width
 from lapcraft.sim.trace_csv import write_trace
-from lapcraft.view.reports.replay import write_replay
+from lapcraft.view.reports.replay import ReplayedDrive, write_replay
 
 if TYPE_CHECKING:
     from lapcraft.learn.racing.service_entrant import ServiceEntrant
-    from lapcraft.sim.remote.mailbox import Mailbox
 
+NO_ANSWER = "no_answer"
+"""The ending of a run whose service was lost."""
 _SUFFIXES = {"trace": (".csv",), "csv": (".csv",), "replay": (".html", ".htm")}
 
 _log = logging.getLogger("lapcraft")
@@ -121,10 +122,10 @@ def race(
         home_track(sources, recipe, **options) if track is None else load_track(track, **options)
     )
     announce(course)
-    guests = {place: _guest(url, recipe, course) for place, url in urls.items()}
-    loaded |= {place: guest.driver for place, guest in guests.items()}
-    stand_in = cache(lambda policy: policy.stand_in(course, car))
-    loaded |= {place: stand_in(policy) for place, policy in policies.items()}
+    services = {place: _service(url, recipe, course) for place, url in urls.items()}
+    loaded |= {place: service.driver for place, service in services.items()}
+    placeholder = cache(lambda policy: policy.placeholder(course, car))
+    loaded |= {place: placeholder(policy) for place, policy in policies.items()}
 
     solid = len(sources) > 1 and not ghosts
     entrant = solid_entrant if solid else lone_entrant
@@ -145,36 +146,76 @@ def race(
         if driver.car.width_m >= course.width_min_m:
             _log.warning("%s: its car is too wide for %s.", label, course.summary)
     recorded = trace_path or replay_path
-    most_rows = MAX_TRACE_NUMBERS // max(map(trace_width, starters)) if recorded else None
+    most_rows = MAX_TRACE_NUMBERS // max(map(trace_width, starters)) if recorded else math.inf
     with ExitStack() as stack:
-        mailboxes = {
-            place: stack.enter_context(closing(guest.connect(starters[place], patience_s)))
-            for place, guest in guests.items()
-        }
-        drive = _solid_runs if solid else _ghost_runs
-        runs = drive(starters, course, seed, most_rows, mailboxes, policies)
-    if most_rows is not None and sum(run.rows for run in runs) > most_rows:
+        remote: dict[int, ServiceController] = {}
+        for place, service in services.items():
+            mailbox = stack.enter_context(closing(service.connect(starters[place], patience_s)))
+            remote[place] = ServiceController(mailbox, log_laps=True)
+        runs = _runs(starters, policies | remote, course, seed, most_rows, solid=solid)
+    if sum(run.rows for run in runs) > most_rows:
         raise InputError(
             f"Recording this race takes over {MAX_TRACE_NUMBERS:,} numbers, which is the "
             "limit. Use fewer laps or drivers, or leave out --trace and --replay.",
             code="too_large",
         )
+    for place, controller in remote.items():
+        if controller.lost and runs[place].time_s is None:  # Even if it met a wall as it braked.
+            runs[place] = runs[place]._replace(ended=NO_ANSWER)
+            _log.warning("%s: gave up, since %s", controller.label, controller.why_lost)
     if trace_path:
         write_trace(trace_path, runs)
     if replay_path:
-        write_replay(replay_path, course, list(map(CarRun.as_drive, runs, labels)))
-    return _results(labels, runs, course)
+        write_replay(replay_path, course, list(map(ReplayedDrive.of, runs, labels)))
+    latencies = {place: controller.mailbox.latency() for place, controller in remote.items()}
+    return _results(labels, runs, latencies, course)
 
 
-def _guest(url: str, recipe: Source | None, track: Track | None = None) -> "ServiceEntrant":
-    from lapcraft.learn.racing.service_entrant import (
-        ServiceEntrant,  # With its HTTP client, which other races do not need.
-    )
+def _runs(
+    drivers: Sequence[Driver],
+    controllers: Mapping[int, Controller],
+    track: Track,
+    seed: int,
+    most_rows: float,
+    *,
+    solid: bool,
+) -> list[CarRun]:
+    """They are recorded if `most_rows` is finite, and abandoned once they have more rows.
+
+    Each ghost has a race of its own, in which it keeps its own physics step.
+    """
+    record = math.isfinite(most_rows)
+    if solid:
+        together = Race.of_drivers(
+            drivers, track, solid=True, seeds=[seed], controllers=controllers
+        )
+        return together.run(record=record, most_rows=most_rows)
+    runs: list[CarRun] = []
+    repeatable: dict[Driver, CarRun] = {}
+    for place, driver in enumerate(drivers):
+        own = {0: controllers[place]} if place in controllers else {}
+        if own or driver not in repeatable:
+            alone = Race.of_drivers([driver], track, seeds=[seed], controllers=own)
+            runs += alone.run(record=record, most_rows=most_rows)
+        else:
+            runs.append(repeatable[driver])
+        if not own:
+            repeatable[driver] = runs[-1]
+        if (most_rows := most_rows - runs[-1].rows) < 0:
+            break
+    return runs
+
+
+def _service(url: str, recipe: Source | None, track: Track | None = None) -> "ServiceEntrant":
+    """Its module is imported only now, since other races need no HTTP client."""
+    from lapcraft.learn.racing.service_entrant import ServiceEntrant
 
     return ServiceEntrant(url, recipe, track)
 
 
-def _results(labels: Sequence[str], runs: Sequence[CarRun], track: Track) -> list[RaceResult]:
+def _results(
+    labels: Sequence[str], runs: Sequence[CarRun], latencies: Mapping[int, Latency], track: Track
+) -> list[RaceResult]:
     places, ideal_of = finishing_places(runs), cache(ideal_lap_s)
     winning_s = runs[places.index(1)].time_s or 0.0
     return [
@@ -188,9 +229,9 @@ def _results(labels: Sequence[str], runs: Sequence[CarRun], track: Track) -> lis
             place=place,
             time_s=run.time_s,
             gap_s=None if run.time_s is None else run.time_s - winning_s,
-            latency=run.latency,
+            latency=latencies.get(number),
         )
-        for label, run, place in zip(labels, runs, places, strict=True)
+        for number, (label, run, place) in enumerate(zip(labels, runs, places, strict=True))
     ]
 
 
@@ -202,7 +243,7 @@ def home_track(sources: Sequence[Any], recipe: Source | None = None, **options: 
     urls = [source for source in sources if is_url(source)]
     sources = [source for source in sources if not is_url(source)]
     if not sources:
-        cars, recipe = {_guest(url, recipe).driver.car for url in urls}, recipe or SERVICE_RECIPE
+        cars, recipe = {_service(url, recipe).driver.car for url in urls}, recipe or SERVICE_RECIPE
         job = load_job(recipe, track_options=options)
         if cars == {job.recipe.car}:
             _log.info(
@@ -238,47 +279,3 @@ def output_path(kind: str, name: Source | None) -> Path | None:
         raise InputError(f"{path} is part of that run. Choose another --{kind}.")
     check_writable(path)
     return path
-
-
-def _solid_runs(
-    drivers: Sequence[Driver],
-    track: Track,
-    seed: int,
-    most_rows: int | None,
-    mailboxes: "Mapping[int, Mailbox]",
-    policies: Mapping[int, Policy],
-) -> list[CarRun]:
-    if mailboxes or policies:
-        return LiveContest(drivers, track, seed, mailboxes, policies).run(most_rows)[0]
-    return Contest(drivers, track, (seed,)).run(most_rows)[0]
-
-
-def _ghost_runs(
-    drivers: Sequence[Driver],
-    track: Track,
-    seed: int,
-    most_rows: int | None,
-    mailboxes: "Mapping[int, Mailbox]",
-    policies: Mapping[int, Policy],
-) -> list[CarRun]:
-    """No car drives further than it takes to learn that there would be over `most_rows`."""
-    heats: dict[Driver, CarRun] = {}
-    runs: list[CarRun] = []
-    rows_left = math.inf if most_rows is None else most_rows
-    for place, driver in enumerate(drivers):
-        limit_s = min(driver.rules.time_limit_s, (rows_left + 1) * driver.car.step_s)
-        limited = entered(driver, track, driver.rules.laps, limit_s)
-        if place in mailboxes:
-            alone = LiveContest([driver], track, seed, {0: mailboxes[place]}, {}, track.starts[:1])
-            runs += alone.run(most_rows)[0]
-        elif place in policies:
-            recorded = most_rows is not None
-            runs.append(PolicyHeat(policies[place], limited, track, seed, recorded=recorded))
-        else:
-            if driver not in heats:
-                heats[driver] = Heat(limited, track, seed)
-            runs.append(heats[driver])
-        rows_left -= runs[-1].rows
-        if rows_left < 0:
-            break
-    return runs

@@ -1,4 +1,4 @@
-"""A web service as an entrant: the car that it drives, and the terms in which it is asked."""
+"""A web service as an entrant: the car that it drives, and the columns that it is sent."""
 
 import logging
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from lapcraft.learn.recording.recorder import columns_of, in_log_order
 from lapcraft.model.drivers.columns import CONTROLS, Column
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.placeholder import PLACEHOLDER_KEYS, check_left_alone
 from lapcraft.sim.engine.answers import MOTION, POSE
-from lapcraft.sim.racing.stand_in import AWAITING, check_left_alone
 from lapcraft.sim.remote.address import parse_address
 from lapcraft.sim.remote.client import FIRST_WAIT_S, Client, ServiceFormat, describe
 from lapcraft.sim.remote.description import Described
@@ -29,7 +29,7 @@ _log = logging.getLogger("lapcraft")
 
 
 class ServiceEntrant:
-    """`driver` stands in for the service wherever a Driver is needed, and takes settings."""
+    """`driver` is its placeholder, which has its car and rules, and takes settings."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class ServiceEntrant:
                     or game.held_speed_mps
                     or MODEST_SPEED * game.car.top_speed_mps
                 )
-        self.driver = parse(Driver, keys | AWAITING, f"{self.address.root}/driver")
+        self.driver = parse(Driver, keys | PLACEHOLDER_KEYS, f"{self.address.root}/driver")
 
     def connect(self, entrant: Driver, patience_s: float = PATIENCE_S) -> Mailbox:
         """For `driver` as it was entered. The service has answered a trial question."""

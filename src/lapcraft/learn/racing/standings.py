@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.heat import Heat, entered
+from lapcraft.sim.time_trial import time_trial
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,9 @@ def ideal_lap_s(track: Track, car: Body) -> float | None:
 
 
 def track_result(driver: Driver, track: Track, laps: int, *, held_out: bool) -> TrackResult:
-    heat = Heat(entered(driver, track, laps), track, RACE_SEED)
-    best = min(heat.laps_s[1:] or heat.laps_s) if heat.ended == "finished" else None
-    return TrackResult(track.name, held_out, heat.ended, best, ideal_lap_s(track, driver.car))
+    run = time_trial(driver, track, laps)
+    best = min(run.laps_s[1:] or run.laps_s) if run.ended == "finished" else None
+    return TrackResult(track.name, held_out, run.ended, best, ideal_lap_s(track, driver.car))
 
 
 def beside_ideal(lap_s: float, ideal_s: float | None) -> str:

@@ -21,11 +21,11 @@ from lapcraft.learn.evolution.trials import Trials
 from lapcraft.learn.optimisers.kinds import OptimiserSettings
 from lapcraft.learn.recipes.load import Job
 from lapcraft.learn.recipes.recipe import Recipe
+from lapcraft.learn.training.limits import check_generation
 from lapcraft.learn.training.opponents import load_opponents, rivals_of
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.threads import thread_count
-from lapcraft.sim.limits import check_generation
 
 _TIGHT_ROAD_IN_CAR_WIDTHS = 1.5
 

@@ -13,11 +13,11 @@ from lapcraft.learn.evolution.schedule import Position
 from lapcraft.learn.evolution.trial_runner import MAX_RUNS
 from lapcraft.learn.recipes.builtin import DEFAULT
 from lapcraft.learn.recipes.load import TrackSources, load_job
+from lapcraft.learn.training.limits import check_generation
 from lapcraft.learn.training.plan import RecipePlan
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.limits import check_generation
 
 
 class Problem:

@@ -14,11 +14,11 @@ from lapcraft.learn.training.audit import Audit
 from lapcraft.learn.training.gene_figures import what_evolved
 from lapcraft.learn.training.history import History
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.racing.contest import Contest
-from lapcraft.sim.racing.heat import Heat, entered, trace_width
+from lapcraft.sim.race import Race
+from lapcraft.sim.results import CarRun, trace_width
+from lapcraft.sim.time_trial import entered, time_trial
 from lapcraft.view.reports.replay import ReplayedDrive
 from lapcraft.view.reports.training import write_report
 
@@ -49,7 +49,10 @@ def write_run_report(
     if trials.rivals:
         drives = _race(trials, drivers["saved driver"], track, laps)
     else:
-        drives = [_heat(driver, track, laps).as_drive(label) for label, driver in drivers.items()]
+        drives = [
+            ReplayedDrive.of(_alone(driver, track, laps), label)
+            for label, driver in drivers.items()
+        ]
     first_and_last = next(iter(drivers)), "saved driver"
     cars = {label: drivers[label].car for label in first_and_last}
     figures = what_evolved(evolution.recorder.lineage(), cars)
@@ -72,20 +75,22 @@ def _race(trials: Trials, driver: Driver, track: Track, laps: int) -> list[Repla
     drivers = [entered(each, own, laps, limit_s) for each, own in zip(drivers, tracks, strict=True)]
     one_grid = all(own is track for own in tracks)
     starts = None if one_grid else np.roll(line_up.poses[0], -1, axis=0)
-    (runs,) = Contest(drivers, track, starts=starts, tracks=tracks).run()
+    runs = Race.of_drivers(drivers, track, solid=True, starts=starts, tracks=tracks).run(
+        record=True
+    )
     labels = [*(f"opponent {number}" for number in range(1, len(runs))), "saved driver"]
-    return [run.as_drive(label) for run, label in zip(runs, labels, strict=True)]
+    return list(map(ReplayedDrive.of, runs, labels))
 
 
-def _heat(driver: Driver, track: Track, laps: int) -> Heat:
+def _alone(driver: Driver, track: Track, laps: int) -> CarRun:
     longest_s = _NUMBERS_SHOWN / trace_width(driver) * driver.car.step_s
     limit_s = min(longest_s, driver.race_rules(track, laps).time_limit_s)
-    heat = Heat(entered(driver, track, laps, limit_s), track, RACE_SEED)
-    if heat.ended == "timeout" and not driver.rules.stall_s:
+    run = time_trial(driver, track, laps, limit_s, record=True)
+    if run.ended == "timeout" and not driver.rules.stall_s:
         # These rules leave a car that is stuck where it is, and a trial's worth of that is enough.
-        limit_s = min(limit_s, sum(heat.laps_s) + driver.rules.time_limit_s)
-        heat = Heat(entered(driver, track, laps, limit_s), track, RACE_SEED)
-    return heat
+        limit_s = min(limit_s, sum(run.laps_s) + driver.rules.time_limit_s)
+        run = time_trial(driver, track, laps, limit_s, record=True)
+    return run
 
 
 def _facts(

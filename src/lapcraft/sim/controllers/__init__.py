@@ -1,1 +1,1 @@
-"""Drivers from outside that run in this process: Python functions and ONNX models."""
+"""What can drive a car in place of the engine: a function, an ONNX model or a web service."""

@@ -15,7 +15,7 @@ from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.models import Car
 from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
 from lapcraft.model.rules import Rules
-from lapcraft.sim.controllers.cockpit import Cockpit
+from lapcraft.sim.car_view import CarView
 
 METADATA_KEY = "lapcraft"
 FORMAT, VERSION = "lapcraft-onnx", 1
@@ -69,7 +69,7 @@ class Exported(Schema):
             )
         return exported
 
-    def observer(self, car: Body, cockpit: Cockpit, label: str) -> Callable[[], NDArray[Any]]:
+    def observer(self, car: Body, label: str) -> Callable[[CarView], NDArray[Any]]:
         """What gives its readings. A gauge, with its noise, wins over the truth."""
         game, side, cast = self.game, self.side_sign, rays_in_use(car)[0]
         gauges = {name: at for at, name in enumerate(car.sensor_names) if at >= car.ray_count}
@@ -85,10 +85,10 @@ class Exported(Schema):
                 "them as they were."
             )
 
-        def observe() -> NDArray[Any]:
-            readings = cockpit.readings
+        def observe(cars: CarView) -> NDArray[Any]:
+            readings = cars.readings
             speed, sideways, yaw = (
-                readings[:, gauges[gauge]] if gauge in gauges else cockpit.field(truth)
+                readings[:, gauges[gauge]] if gauge in gauges else cars.field(truth)
                 for gauge, truth in _MOTION.items()
             )
             columns = {

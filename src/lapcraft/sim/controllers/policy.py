@@ -1,15 +1,15 @@
-"""A function or an ONNX model as an entrant: the car that it drives, and how it is asked."""
+"""A function or an ONNX model as a controller. The race waits for each answer, so it repeats."""
 
 import logging
 import os
 import traceback
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError, suggest, whole_number
 from lapcraft.io.files import Source, as_path
@@ -17,12 +17,13 @@ from lapcraft.io.schema import parse
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.car_view import CarView
 from lapcraft.sim.controllers.ackermann import AckermannControl
 from lapcraft.sim.controllers.actions import controls_of
-from lapcraft.sim.controllers.cockpit import Cockpit
+from lapcraft.sim.controllers.controller import Control, Controller
 from lapcraft.sim.controllers.exported import METADATA_KEY, Exported
 from lapcraft.sim.controllers.onnx_file import OnnxFile
-from lapcraft.sim.racing.stand_in import AWAITING
+from lapcraft.sim.controllers.placeholder import PLACEHOLDER_KEYS
 from lapcraft.sim.remote.address import is_url
 
 _CHOICES = {
@@ -40,7 +41,7 @@ def is_outside(source: object) -> bool:
     return isinstance(source, Policy) or callable(source)
 
 
-class Policy:
+class Policy(Controller):
     """A function, or an ONNX file, from (cars, sensors) observations to an action for each car.
 
     `race` and `evaluate` make one of any function or model. Make your own to name it, or to say
@@ -85,7 +86,7 @@ class Policy:
         """Whether another process is sure to be able to run it."""
         return isinstance(self._source, OnnxFile)
 
-    def stand_in(self, track: Track, car: "CarSource | None" = None) -> Driver:
+    def placeholder(self, track: Track, car: "CarSource | None" = None) -> Driver:
         """What is entered for it. With no car of its own or given, it gets one for the track."""
         if exported := self._exported:
             body = exported.car
@@ -98,70 +99,66 @@ class Policy:
             table = self._car or car_table(car or AUTOMATIC)
             body = build_car(table, track.width_min_m, "car")
             keys = {"car": body, "decision_steps": self._decision_steps}
-        return parse(Driver, keys | AWAITING, self.name)
+        return parse(Driver, keys | PLACEHOLDER_KEYS, self.name)
 
-    def begin(self, driver: Driver, cockpit: Cockpit) -> Callable[[], NDArray[Any]]:
-        """Some cars are at their starts. Gives what asks for their (cars, 2) controls."""
+    def begin(self, driver: Driver, cars: CarView) -> Control:
         source, exported = self._source, self._exported
         signs = np.array(exported.signs if exported else (1, 1), np.float32)
         observe = (
-            exported.observer(driver.car, cockpit, self.name)
-            if exported
-            else lambda: getattr(cockpit, self._observations)
+            exported.observer(driver.car, self.name) if exported else attrgetter(self._observations)
         )
+        act: Callable[[Any], Any]
         if isinstance(source, OnnxFile):
-            act = self._remembering(source, cockpit, observe().shape[1], driver.car.name)
+            count, width = observe(cars).shape
+            self._check_width(source, width, driver.car.name)
+            memory = np.zeros((count, source.memory_width), np.float32)
+            act = partial(source.run, memory=memory)
         else:
-            act = source
-            if callable(reset := getattr(source, "reset", None)):
-                try:
-                    reset()
-                except Exception as error:
-                    raise InputError(f"{self.name}.reset(): {_raised(error)}") from error
-
+            self._reset(source)
+            act, memory = source, np.zeros((0, 0), np.float32)
         ackermann = None
         if self._actions == "ackermann" and not exported:
             period_s = driver.decision_steps * driver.car.step_s
             ackermann = AckermannControl(driver.car, period_s, partial(getattr, driver.car))
 
-        def fault(words: object) -> InputError:
-            at_s = cockpit.field("steps").max() * driver.car.step_s
+        def fault(cars: CarView, words: object) -> InputError:
+            at_s = cars.field("steps").max() * driver.car.step_s
             return InputError(f"{self.name}, at {at_s:.2f} s: {words}", code="bad_policy")
 
-        def ask() -> NDArray[Any]:
-            observations = observe()
+        def control(cars: CarView) -> int:
+            observations = observe(cars)
             try:
                 answer = act(observations)
             except Exception as error:
                 given = f"It was given {observations.shape}: a row of sensors for each car."
-                raise fault(f"{_raised(error)} {given}") from error
+                raise fault(cars, f"{_raised(error)} {given}") from error
             try:
-                controls = controls_of(answer, cockpit.driving, may_choose=not ackermann)
+                controls = controls_of(answer, cars.driving, may_choose=not ackermann)
             except ValueError as error:
-                raise fault(error) from None
+                raise fault(cars, error) from None
             if ackermann:
-                controls = ackermann.controls(controls, cockpit.field("speed_mps").astype(float))
-            return np.asarray(signs * np.minimum(np.maximum(controls, -1.0), 1.0))
+                controls = ackermann.controls(controls, cars.field("speed_mps").astype(float))
+            if memory.size:
+                memory[cars.field("leg") != 0] = 0  # As for any driver that is being recovered.
+            steering, pedal = (signs * np.minimum(np.maximum(controls, -1.0), 1.0)).T
+            cars.set(sent_steering=steering, sent_pedal=pedal, hold_steps=0)
+            return driver.decision_steps
 
-        return ask
+        return control
 
-    def _remembering(
-        self, model: OnnxFile, cockpit: Cockpit, width: int, car: str
-    ) -> Callable[[Any], Any]:
+    def _check_width(self, model: OnnxFile, width: int, car: str) -> None:
         if model.width not in (None, width):
             raise InputError(
                 f"{self.name}: takes {model.width} numbers for each car, but the {car} car gives "
                 f"{width} {self._observations}. Name the car that it was trained with, with --car."
             )
-        memory = np.zeros((cockpit.count, model.memory_width), np.float32)
 
-        def act(observations: NDArray[Any]) -> Any:
-            actions = model.run(observations, memory)
-            if memory.size:
-                memory[cockpit.field("leg") != 0] = 0  # As for any driver that is being recovered.
-            return actions
-
-        return act
+    def _reset(self, function: Callable[[Any], Any]) -> None:
+        if callable(reset := getattr(function, "reset", None)):
+            try:
+                reset()
+            except Exception as error:
+                raise InputError(f"{self.name}.reset(): {_raised(error)}") from error
 
 
 def _raised(error: Exception) -> str:

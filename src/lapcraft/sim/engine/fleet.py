@@ -42,24 +42,25 @@ class Fleet:
         self.group, self.count = group, count
         entries = np.zeros(count, ENTRY)
         entries["values"] = np.arange(count) % len(values)
-        self._runs = group.make_runs(entries, values)
-        self._blocks = make_blocks(-(-count // LANES), group.parameters, group.setup)
-        self._threads = max(1, min(threads, len(self._blocks.cars) // _BLOCKS_PER_THREAD))
+        self.runs = group.make_runs(entries, values)
+        self.blocks = make_blocks(-(-count // LANES), group.parameters, group.setup)
+        self._threads = max(1, min(threads, len(self.blocks.cars) // _BLOCKS_PER_THREAD))
         self._scratches = [make_scratch() for _ in range(self._threads)]
         self._controls = np.zeros((count, 2))
         self._code: dict[Any, Callable[..., Any]] = {}
 
     @property
-    def job(self) -> tuple[Course, Setup, Blocks, Runs]:
-        return self.group.course, self.group.setup, self._blocks, self._runs
+    def _job(self) -> tuple[Course, Setup, Blocks, Runs]:
+        """The first arguments of `drive`."""
+        return self.group.course, self.group.setup, self.blocks, self.runs
 
     def enter(self, cars: NDArray[np.intp], entries: NDArray[Any]) -> None:
         """Give some cars new runs, which begin when they are next driven or observed."""
-        entries["values"] = self._runs.entries["values"][cars]
-        self._runs.entries[cars] = entries
+        entries["values"] = self.runs.entries["values"][cars]
+        self.runs.entries[cars] = entries
         places = np.divmod(cars, LANES)
-        self._blocks.cars["run"][places] = cars
-        self._blocks.cars["ended"][places] = WAITING
+        self.blocks.cars["run"][places] = cars
+        self.blocks.cars["ended"][places] = WAITING
 
     def start(self, cars: NDArray[np.intp], entries: NDArray[Any]) -> None:
         self.enter(cars, entries)
@@ -81,7 +82,7 @@ class Fleet:
             given = None
         if given is None or given.ndim > 2 or given.shape[-1:] != (2,):
             raise InputError(f"controls: expected numbers of shape {self._controls.shape} or (2,).")
-        if not self._run(exchange.hold, self._blocks.cars, self._controls):
+        if not self._run(exchange.hold, self.blocks.cars, self._controls):
             raise InputError("controls: holds NaN or infinity. Expected finite numbers.")
 
     def step(self, controls: ArrayLike | None, steps: int, into: Status = NO_STATUS) -> None:
@@ -91,11 +92,7 @@ class Fleet:
         """
         if controls is not None:
             self.hold(controls)
-        if steps:
-            self._advance(MOVE | (DECIDE if controls is None else 0), steps, into)
-        else:
-            self.observe()
-            self.report(into)
+        self._advance(MOVE | (DECIDE if controls is None else 0), steps, into)
 
     def trace(self, steps: int) -> NDArray[np.float32]:
         """Let the driver drive, and return (cars, steps, columns): the state before each step.
@@ -108,17 +105,17 @@ class Fleet:
 
     def empty_trace(self, steps: int) -> NDArray[np.float32]:
         columns = len(TRACE_COLUMNS) + len(self.group.setup.sensors)
-        return np.zeros((len(self._blocks.cars), steps, columns, LANES), np.float32)
+        return np.zeros((len(self.blocks.cars), steps, columns, LANES), np.float32)
 
     def set_field(self, name: str, values: NDArray[Any]) -> None:
         whole, rest = divmod(self.count, LANES)
-        field = self._blocks.cars[name]
+        field = self.blocks.cars[name]
         field[:whole] = values[: whole * LANES].reshape(whole, LANES)
         field[whole:, :rest] = values[whole * LANES :]
 
     def field(self, name: str) -> NDArray[Any]:
         """A field of `CARS`, for each car."""
-        return self.by_car(self._blocks.cars[name])
+        return np.asarray(self.blocks.cars[name].flatten()[: self.count])
 
     def readings(self) -> NDArray[np.float32]:
         return np.asarray(self.report(self.empty_status("readings")).sensors)
@@ -127,25 +124,27 @@ class Fleet:
         return np.asarray(self.report(self.empty_status("inputs")).sensors)
 
     def empty_status(self, sensors: Sensors) -> Status:
-        return exchange.empty_status(self.count, self._columns[sensors], scaled=sensors == "inputs")
+        return exchange.empty_status(
+            self.count, self.sensor_counts[sensors], scaled=sensors == "inputs"
+        )
 
     def report(self, into: Status) -> Status:
-        self._run(exchange.report, self._frame, self._blocks, self._runs, self._scratches[0], into)
+        self._run(exchange.report, self._frame, self.blocks, self.runs, self._scratches[0], into)
         return into
 
     def scores(self) -> Floats:
         """Those of `outcome`, with less work."""
-        return self.group.scoring.scores(self._runs)
+        return self.group.scoring.scores(self.runs)
 
     def outcome(self) -> Outcome:
-        return self.group.outcome(self._runs)
+        return self.group.outcome(self.runs)
 
     def by_car(self, by_lane: NDArray[Any]) -> NDArray[Any]:
         used = np.array(np.moveaxis(by_lane[..., : self.count], -1, 1), order="C")
         return used.reshape(-1, *used.shape[2:])[: self.count]
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
+    def sensor_counts(self) -> dict[str, int]:
         car = self.group.parameters.driver.car
         return {"inputs": len(car.input_names), "readings": len(car.sensor_names), "none": 0}
 
@@ -155,7 +154,7 @@ class Fleet:
 
     @cached_property
     def _drive_address(self) -> int:
-        return address_of(drive, "drive", [0, *self.job, self._scratches[0], NO_TRACE, *[0] * 5])
+        return address_of(drive, "drive", [0, *self._job, self._scratches[0], NO_TRACE, *[0] * 5])
 
     def _run(self, kernel: Any, *arguments: Any) -> Any:
         """Numba takes far longer to work out these types than to step a car. They never change."""
@@ -164,11 +163,11 @@ class Fleet:
         return self._code[kernel](*arguments)
 
     def _advance(self, stages: int, steps: int, into: Status) -> None:
-        job = self._drive_address, *self.job, NO_TRACE, self._frame, into
+        job = self._drive_address, *self._job, NO_TRACE, self._frame, into
         self._shared_out(lambda *part: self._run(exchange.advance, *job, *part, stages, steps))
 
     def _drive(self, stages: int, steps: int, trace: NDArray[np.float32] = NO_TRACE) -> None:
-        job = self.job
+        job = self._job
 
         def work(scratch: Any, first: int, stop: int) -> None:
             drive(*job, scratch, trace, first, stop, stages | FILE, steps, 0)
@@ -177,7 +176,7 @@ class Fleet:
 
     def _shared_out(self, work: Callable[..., object]) -> None:
         """Call `work` with each thread's scratch, its first block, and the block after its last."""
-        blocks, threads = len(self._blocks.cars), self._threads
+        blocks, threads = len(self.blocks.cars), self._threads
         if threads == 1:
             work(self._scratches[0], 0, blocks)
         else:

@@ -3,14 +3,12 @@
 import math
 import threading
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.compiler.lanes import LANES
 from lapcraft.compiler.stages import PIN_BYTES, address_of
-from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.sim.engine.bodies import no_bodies
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import NO_TRACE, Outcome
@@ -29,7 +27,7 @@ class Races:
     """A fleet's cars are dealt out in order: its first few to the first race, and so on.
 
     The fleets may differ in everything but their physics step; their tracks should share their
-    walls. Read the cars from the fleets, but start and step them here. A car whose run has ended
+    walls. Read the cars from the fleets, but observe and step them here. A car whose run has ended
     leaves the road.
     """
 
@@ -59,37 +57,39 @@ class Races:
         self._scratches = [make_scratch() for _ in range(min(threads, self._packs))]
         self._pins = np.zeros((len(fleets), PIN_BYTES), np.uint8)
         self._teams: list[Team] = []
+        """They keep alive the arrays that are pinned."""
         fleets[0].group.warm_up()
-        job = *fleets[0].job, self._scratches[0], NO_TRACE
+        first = fleets[0]
+        job = (
+            first.group.course,
+            first.group.setup,
+            first.blocks,
+            first.runs,
+            self._scratches[0],
+            NO_TRACE,
+        )
         self._address = address_of(drive, "drive", [0, *job, *[0] * 5])
-        self._pin()
-
-    def start(self, entries: Sequence[NDArray[Any]]) -> None:
-        """Begin a run for every car. Each fleet has an entry for each of its cars."""
-        for fleet, own in zip(self.fleets, entries, strict=True):
-            fleet.enter(np.arange(fleet.count), own)
-        self.observe()
+        self.pin()
 
     def observe(self) -> None:
         """Place the cars that have been entered, and bring all readings up to date."""
         self._drive(OBSERVE, 1)
 
-    def step(self, steps: int, held: Sequence[bool] = ()) -> None:
-        """Drive on. The fleets that are `held` keep the controls that they were given."""
-        for fleet, holds in zip(self.fleets, held, strict=False):
-            if holds:
-                fleet.set_field("hold_steps", np.full(fleet.count, steps))
+    def step(self, steps: int, *, first_held: bool = False) -> None:
+        """Drive on. With `first_held`, the first fleet keeps the controls that it was given."""
+        if first_held:
+            self.fleets[0].blocks.cars["hold_steps"] = steps
         self._drive(DECIDE | MOVE, steps)
         self.observe()
 
     def trace(self, steps: int) -> list[NDArray[np.float32]]:
         """For each fleet, what `Fleet.trace` gives."""
         traces = [fleet.empty_trace(steps) for fleet in self.fleets]
-        self._pin(traces)
+        self.pin(traces)
         try:
             self._drive(DECIDE | MOVE | OBSERVE, steps)
         finally:
-            self._pin()
+            self.pin()
         return [fleet.by_car(trace) for fleet, trace in zip(self.fleets, traces, strict=True)]
 
     def finish(self) -> list[Outcome]:
@@ -106,22 +106,17 @@ class Races:
         on_threads(work, len(self._scratches), abandoned.set)
         return [fleet.outcome() for fleet in self.fleets]
 
-    def set_obstacles(self, obstacles: Sequence[Obstacle]) -> None:
-        for fleet in self.fleets:
-            fleet.group = fleet.group.with_obstacles(obstacles)
-        self._pin()
-
-    def _pin(self, traces: Sequence[NDArray[np.float32]] | None = None) -> None:
-        """Compiled code holds the teams' arrays by address, so they are kept alive here."""
+    def pin(self, traces: Sequence[NDArray[np.float32]] | None = None) -> None:
+        """Give compiled code the addresses of the fleets' arrays. Call it if a group changes."""
         self._teams, (x, y) = [], self.fleets[0].group.course.origin
         for number, (fleet, size) in enumerate(zip(self.fleets, self._sizes, strict=True)):
-            course, setup, blocks, runs = fleet.job
+            course, setup = fleet.group.course, fleet.group.setup
             shift_m = course.origin[0] - x, course.origin[1] - y
             around = setup.around._replace(traffic=self._traffic, shift_m=shift_m)
             trace = traces[number] if traces else NO_TRACE
             per_pack = size * self._per_pack // LANES
             setup, bound = with_surroundings(setup, around), self._until_first_ends and number > 0
-            team = Team(course, setup, blocks, runs, trace, per_pack, bound)
+            team = Team(course, setup, fleet.blocks, fleet.runs, trace, per_pack, bound)
             self._teams.append(team)
             pins = self._pins[number:]
             drive_races(self._address, team, pins, self._scratches[0], (0, 0, 0), 0, 0)

@@ -9,16 +9,15 @@ from lapcraft.compiler.lanes import LANES
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import StartingPlaces, make_entries
-from lapcraft.sim.engine.state import TRACE_COLUMNS
+from lapcraft.sim.race import Race
 
 STARTS = LANES
 SLOWEST_SHARE = 0.2
 """A lap that averages less than this share of the top speed does not count."""
-_STEPS_AT_ONCE = 500
 _EVERY = 5
 _ROUTE_STEP_M = 0.1
 
@@ -43,23 +42,17 @@ def drive_laps(driver: Driver, track: Track, seed: int) -> LapMeasures:
     group = Group(track, Parameters(driver), rules)
     places = StartingPlaces(track, group.course, car)
     starts = places.spread(STARTS, np.random.default_rng((seed, 1)), moving=False)
-    fleet = Fleet(group, group.parameters.defaults[None], STARTS)
-    fleet.start(np.arange(STARTS), make_entries(group.course, starts, (seed, 1)))
-    parts = []
-    while (fleet.field("ended") == Ending.DRIVING).any():
-        parts.append(fleet.trace(_STEPS_AT_ONCE)[..., : len(TRACE_COLUMNS)])
-    outcome, trace = fleet.outcome(), np.concatenate(parts, axis=1)
-    runs = [
-        dict(zip(TRACE_COLUMNS, rows[: steps + 1].T.astype(float), strict=True))
-        for rows, steps in zip(trace, outcome.steps, strict=True)
-    ]
+    entries = make_entries(group.course, starts, (seed, 1))
+    race = Race([CarBatch(group, [0], group.parameters.defaults[None], entries, [driver])])
+    runs = [run.columns() for run in race.run(record=True)]
+    outcome = race.fleets[0].outcome()
     finished = outcome.ended == Ending.FINISHED
     points = np.vstack([np.column_stack([run["x_m"], run["y_m"]])[::_EVERY] for run in runs])
     turned_rad = sum(_travel(np.unwrap(run["heading_rad"])) for run in runs)
     return LapMeasures(
         clean=100 * float(finished.mean()),
         lap_s=float(outcome.laps_s[finished, 0].mean()) if finished.any() else None,
-        off_line_m=off_line_m(points + group.course.origin, track),
+        off_line_m=off_line_m(points, track),
         turning_degpm=float(np.degrees(turned_rad) / max(outcome.odometer_m.sum(), car.length_m)),
         steering_per_s=sum(_travel(run["steering"]) for run in runs)
         / float(outcome.steps.sum() * car.step_s),

@@ -13,13 +13,13 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.geometry import norm
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.sim.engine.fleet import Fleet
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.races import Races
 from lapcraft.sim.engine.starts import Starts, are_clear, make_entries
 from lapcraft.sim.engine.state import TRACE_COLUMNS
+from lapcraft.sim.race import Race
 
 _NUMBERS_AT_ONCE = 2**23
 _APART_LENGTHS = 3.0
@@ -87,15 +87,15 @@ def drive_town(
     values = np.array([Parameters(driver).defaults for driver in drivers])
     dealt = np.arange(len(seeds) * vehicles).reshape(-1, vehicles) % len(drivers)
     places = scattered(paths, first.car, vehicles, seeds)
-    fleets, entries = [], []
+    batches = []
     for number, path in enumerate(paths):
         group = Group(path, Parameters(first), rules, values.max(axis=0))
         own = places[:, number :: len(paths)].reshape(-1, 4)
-        fleets.append(Fleet(group, values[dealt[:, number :: len(paths)].ravel()], len(own)))
         starts = Starts(own[:, :3], np.zeros(len(own)), own[:, 3])
-        entries.append(make_entries(group.course, starts, (*seeds, number)))
-    races = Races(fleets, len(seeds))
-    races.start(entries)
+        entries = make_entries(group.course, starts, (*seeds, number))
+        members = range(number, vehicles, len(paths))
+        batches.append(CarBatch(group, members, values[dealt[:, members].ravel()], entries))
+    race = Race(batches, solid=True, clear_queues=False).start()
 
     stride = max(1, round(interval_s / first.car.step_s))
     samples = round(seconds / (stride * first.car.step_s)) + 1
@@ -104,9 +104,9 @@ def drive_town(
     most = max(1, _NUMBERS_AT_ONCE // (stride * columns * max(dealt.size, LANES * len(paths))))
     for start in range(0, samples, most):
         count = min(most, samples - start)
-        for number, trace in enumerate(races.trace(count * stride)):
+        for number, trace in enumerate(race.trace(count * stride)):
             kept = trace[:, ::stride].reshape(len(seeds), -1, count, columns)
-            kept[..., :2] += fleets[number].group.course.origin
+            kept[..., :2] += batches[number].group.course.origin
             rows[:, number :: len(paths), start : start + count] = kept
     return Journeys(rows, stride * first.car.step_s, first.car.length_m)
 

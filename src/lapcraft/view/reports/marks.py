@@ -1,5 +1,7 @@
 """Where a group's numbered gates, waypoints and path lie, for a replay to draw."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
 from lapcraft.model.drivers.following import Follower
@@ -8,10 +10,19 @@ from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.course import distance_along
 from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
-from lapcraft.view.reports.replay import TrackMarks
 
 _MOST_GATES = 1000
 """More than this would only tint the road."""
+
+
+@dataclass(frozen=True)
+class TrackMarks:
+    """What the rules put on the track."""
+
+    gates: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
+    """(gates, 2, 2) the left and right ends of each, from gate 0."""
+    waypoints: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    """(waypoints, 3) x, y, and how near counts as passing."""
 
 
 def marks_of(group: Group) -> TrackMarks:

@@ -4,12 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.io.files import write_text
+from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.results import CarRun
+from lapcraft.view.reports.marks import TrackMarks, marks_of, path_of
 from lapcraft.view.web.packing import pack
 from lapcraft.view.web.page import render_page
 from lapcraft.view.web.scene import origin_of, pack_lines, scene_data
@@ -22,16 +26,6 @@ _RAY_BUDGET = 800_000
 """Readings in a page. Longer races keep the rays of their first part only."""
 _CREEPING = 0.1
 """Below this share of its best speed, the way that a car is going says nothing about its grip."""
-
-
-@dataclass(frozen=True)
-class TrackMarks:
-    """What the rules put on the track."""
-
-    gates: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
-    """(gates, 2, 2) the left and right ends of each, from gate 0."""
-    waypoints: Floats = field(default_factory=lambda: np.empty((0, 3)))
-    """(waypoints, 3) x, y, and how near counts as passing."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +70,28 @@ class ReplayedDrive:
     """(nodes, 2) what its driver followed. A loop repeats its first node last."""
     solid: bool = False
     """Whether it met the other cars, and so left the road when its run ended."""
+
+    @classmethod
+    def of(cls, run: CarRun, label: str) -> Self:
+        """From a race that was recorded."""
+        car, columns = run.driver.car, run.columns()
+        in_use, rays = rays_in_use(car)
+        levels = np.unique(run.group.track.route.levels)
+        return cls(
+            label=label,
+            length_m=car.length_m,
+            width_m=car.width_m,
+            level=levels[columns.pop("level").astype(int)],
+            rays_m=columns.pop("readings")[:, in_use],
+            ray_mounts=rays[:, :3],
+            laps_s=run.laps_s,
+            ended=run.ended,
+            hue_deg=car.hue_deg,
+            marks=marks_of(run.group),
+            path=path_of(run.group),
+            solid=run.solid,
+            **columns,
+        )
 
     @property
     def slip_deg(self) -> Floats:

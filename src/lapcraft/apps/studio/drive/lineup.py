@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lapcraft.apps.studio.drive.kart import STEP_S
@@ -11,6 +12,7 @@ from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.controller import Controller
 
 PLAYER = 0
 MOST_RIVALS = 7
@@ -41,7 +43,7 @@ class Lineup:
         step_s = STEP_S / math.ceil(STEP_S / finest_s - 1e-6)
         return [_with_step(driver, step_s) for driver in drivers]
 
-    def world(self) -> EditableRace:
+    def world(self, controllers: Mapping[int, Controller]) -> EditableRace:
         if len(self.rivals) > MOST_RIVALS:
             raise InputError(f"There is room for {MOST_RIVALS} rivals. Remove one first.")
         labels = ["You"] * self.driving + [rival.label for rival in self.rivals]
@@ -50,7 +52,12 @@ class Lineup:
             seen[label] += 1
             labels[car] += f" #{seen[label]}" * (seen[label] > 1)
         return EditableRace.of_drivers(
-            self.track, self.entrants(), labels, solid=self.solid, restart=True
+            self.entrants(),
+            self.track,
+            labels=labels,
+            controllers=controllers,
+            solid=self.solid,
+            restart=True,
         )
 
     def _entered(self, rival: Rival) -> Driver:

@@ -10,14 +10,15 @@ from pydantic import Field
 
 from lapcraft.apps.studio.drive import topics as shown
 from lapcraft.apps.studio.drive.kart import STEP_S, kart_for
+from lapcraft.apps.studio.drive.keyboard import Keyboard
 from lapcraft.apps.studio.drive.lineup import PLAYER, Lineup
 from lapcraft.apps.studio.drive.rivals import Rival, from_library, from_service
-from lapcraft.apps.studio.drive.services import Services
-from lapcraft.apps.studio.drive.wheel import Wheel
+from lapcraft.apps.studio.drive.services import ServiceMonitor
 from lapcraft.apps.studio.places import Place, same_road
 from lapcraft.apps.studio.room import command
 from lapcraft.apps.studio.world.live_room import LiveRoom, Metres, Number, Radians
 from lapcraft.io.errors import InputError
+from lapcraft.sim.controllers.service import ServiceController
 
 FIRST_TRACK, FIRST_RIVALS = "sketch", ("cautious", "steady")
 
@@ -32,14 +33,14 @@ class RaceRoom(LiveRoom):
     }
 
     _lineup: Lineup
-    _services: Services
+    _services: ServiceMonitor
+    _keyboard: Keyboard
 
-    def kart_steered(self, controls: tuple[float, float], *, put_down: bool) -> None:
+    def kart_steered(self, controls: tuple[float, float], put_down: bool) -> None:
         """Hook: before each of its steps. `put_down` is true of the first from a new place."""
 
     def opened(self) -> None:
-        self._wheel, self._newest_input, self._ahead_s = Wheel(), 0, 0.0
-        self._placings = 0
+        self._newest_input, self._ahead_s = 0, 0.0
         library = self.library
         place = Place.named(library, FIRST_TRACK)
         rivals = tuple(from_library(library, name) for name in FIRST_RIVALS)
@@ -48,7 +49,7 @@ class RaceRoom(LiveRoom):
 
     def left(self) -> None:
         super().left()
-        self._wheel.hold(0, 0)
+        self._keyboard.hold(0, 0)
 
     def closed(self) -> None:
         for rival in self._lineup.rivals:
@@ -71,17 +72,11 @@ class RaceRoom(LiveRoom):
         super().tick(elapsed_s - repaid_s)
 
     def advance(self, steps: int) -> None:
-        world, lineup = self.live, self._lineup
-        if not (lineup.driving or lineup.has_service):
-            return world.advance(steps)
-        for _ in range(steps):
-            if lineup.driving and world.steps % round(STEP_S / world.step_s) == 0:
-                self._work_the_kart()
-            self._services.attend(lineup.latency_s)
-            world.advance(1)
-        if self._services.report_due:
-            self.publish("services", self._services.report())
-        return None
+        super().advance(steps)
+        if self._lineup.driving:
+            self.last_input = self._newest_input
+        if rows := self._services.report(self.live.time_s):
+            self.publish("services", rows)
 
     @command
     def steer(
@@ -92,7 +87,7 @@ class RaceRoom(LiveRoom):
         So that it is seen at once, a change is driven ahead of the clock, which then catches up.
         """
         self._newest_input = number
-        before, now = self._wheel.hold(steering, pedal), (steering, pedal)
+        before, now = self._keyboard.hold(steering, pedal), (steering, pedal)
         if before == now or not self._lineup.driving:
             return
         if not self.playing and any(new and not old for old, new in zip(before, now, strict=True)):
@@ -163,6 +158,7 @@ class RaceRoom(LiveRoom):
             entrants = lineup.entrants()
             self.live.set_drivers({car: entrants[car] for car in lineup.rival_cars})
         self._lineup = lineup
+        self._services.add_latency(seconds)
         self._publish_race()
 
     @command
@@ -184,11 +180,16 @@ class RaceRoom(LiveRoom):
         self._start(rivals=tuple(cars.values()))
 
     def _go_to(
-        self, place: Place, rivals: Sequence[Rival], guests: Sequence[Rival] = (), *, driving: bool
+        self,
+        place: Place,
+        rivals: Sequence[Rival],
+        newcomers: Sequence[Rival] = (),
+        *,
+        driving: bool,
     ) -> None:
-        """Rivals whose cars are too wide for it are left behind. A guest's is an error."""
+        """Rivals whose cars are too wide for it are left behind. A newcomer's is an error."""
         track = place.track
-        fitting = (*(rival for rival in rivals if rival.fits(track)), *guests)
+        fitting = (*(rival for rival in rivals if rival.fits(track)), *newcomers)
         kart = kart_for(track, self._lineup.power)
         self._start(place=place, track=track, kart=kart, rivals=fitting, driving=driving)
         if gone := [rival.label for rival in rivals if not rival.fits(track)]:
@@ -207,28 +208,25 @@ class RaceRoom(LiveRoom):
         """With the player in it, the race waits on the grid for a press."""
         lineup = replace(lineup or self._lineup, **changes)
         lineup = lineup if lineup.rivals else replace(lineup, driving=True)
-        world, before, self._lineup = lineup.world(), self._lineup, lineup
+        keyboard = Keyboard(self.kart_steered)
+        services = {
+            car: ServiceController(each.mailbox)
+            for car, each in lineup.rival_cars.items()
+            if each.mailbox
+        }
+        world = lineup.world(services | ({PLAYER: keyboard} if lineup.driving else {}))
+        before, self._lineup = self._lineup, lineup
         for rival in before.rivals:
             if not any(rival is kept for kept in lineup.rivals):
                 rival.close()
-        mailboxes = {car: each.mailbox for car, each in lineup.rival_cars.items() if each.mailbox}
-        self._services, self._wheel, self._placings = Services(world, mailboxes), Wheel(), -1
+        self._keyboard, self._services = keyboard, ServiceMonitor(services)
+        self._services.add_latency(lineup.latency_s)
         self.player, self.playing = PLAYER if lineup.driving else None, not lineup.driving
-        if lineup.driving or mailboxes:
+        if lineup.driving or services:
             self.rate = min(self.rate, 1.0)
         self.move_to(world, place, selected=self.player)
         self.publish("services", [])
         self._publish_race()
-
-    def _work_the_kart(self) -> None:
-        placings = self.live.field("placings")[PLAYER]
-        if put_down := placings != self._placings:
-            self._placings = placings
-            self._wheel.centre()
-        controls = self._wheel.step()
-        self.live.hold(PLAYER, *controls)
-        self.last_input = self._newest_input
-        self.kart_steered(controls, put_down=put_down)
 
     def _publish_race(self) -> None:
         lineup = self._lineup

@@ -18,7 +18,7 @@ _sized_for = lru_cache(16)(sized_for)
 class Rival:
     label: str
     driver: Driver
-    """For a service, its stand-in."""
+    """For a service, its placeholder."""
     builtin: bool = False
     mailbox: Mailbox | None = None
 
@@ -44,9 +44,9 @@ def from_service(url: str, track: Track) -> Rival:
     """Waits for its first answer. Any program here can name a URL, so it is sent no key."""
     from lapcraft.learn.racing.service_entrant import ServiceEntrant  # With its HTTP client.
 
-    guest = ServiceEntrant(url, track=track, trusted=False)
-    label = guest.address.label.partition("://")[2]
-    return Rival(label, _persistent(guest.driver), mailbox=guest.connect(guest.driver))
+    service = ServiceEntrant(url, track=track, trusted=False)
+    label = service.address.label.partition("://")[2]
+    return Rival(label, _persistent(service.driver), mailbox=service.connect(service.driver))
 
 
 def _persistent(driver: Driver) -> Driver:

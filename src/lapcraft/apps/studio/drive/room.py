@@ -17,7 +17,6 @@ from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.places import Place
 from lapcraft.apps.studio.room import UnsavedWork, command
 from lapcraft.io.errors import InputError
-from lapcraft.model.rules import Ending
 
 _TEACHING = "Teaching three models to drive as you do"
 
@@ -46,14 +45,13 @@ class DriveRoom(RaceRoom):
         if self._recording and self.player is None:
             self.record(on=False)
 
-    def kart_steered(self, controls: tuple[float, float], *, put_down: bool) -> None:
+    def kart_steered(self, controls: tuple[float, float], put_down: bool) -> None:
         if not (self._recording and (take := self._take)):
             return
         if put_down:
             take.cut()
-        lane, seconds, kart = self.live.lanes[PLAYER], int(take.seconds), self._lineup.kart
-        if lane.get("ended") == Ending.DRIVING:
-            take.add(self.place, kart, lane.rows("readings"), controls, lane.get("speed_mps"))
+        view, seconds, kart = self.live.car(PLAYER), int(take.seconds), self._lineup.kart
+        take.add(self.place, kart, view.rows("readings"), controls, view.get("speed_mps"))
         if take.full:
             self.record(on=False)
             self.notify(f"The recording is full, at {MOST_S // 60} minutes, and is saved.")

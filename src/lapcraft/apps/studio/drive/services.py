@@ -1,56 +1,39 @@
-"""Keeping each service in its seat, while its car is restarted, carried about or re-entered."""
+"""How the web services in a race are answering, for the page."""
 
 from collections.abc import Mapping
 
 from lapcraft.apps.studio.drive.topics import ServiceHealth
 from lapcraft.apps.studio.wording import in_page_words
-from lapcraft.apps.studio.world.editable_race import EditableRace
-from lapcraft.sim.racing.seat import Seat
-from lapcraft.sim.remote.mailbox import Mailbox
+from lapcraft.sim.controllers.service import ServiceController
+
+_REPORT_EVERY_S = 1.0
 
 
-class Services:
-    def __init__(self, world: EditableRace, mailboxes: Mapping[int, Mailbox]) -> None:
-        """`mailboxes` are by car."""
-        self._world, self._lanes = world, world.lanes
-        self._seats = {
-            car: Seat(mailbox, world.driver_of(car), *world.lanes[car])
-            for car, mailbox in mailboxes.items()
-        }
-        self._placings = world.field("placings").copy()
-        self._faults = dict.fromkeys(mailboxes, "")
-        self._answers = {car: mailbox.answers for car, mailbox in mailboxes.items()}
-        self._since_s = world.time_s
+class ServiceMonitor:
+    def __init__(self, services: Mapping[int, ServiceController]) -> None:
+        """`services` are by car, in a race that has just started."""
+        self._services, self._since_s = services, 0.0
+        self._faults = dict.fromkeys(services, "")
+        self._answers = {car: service.mailbox.answers for car, service in services.items()}
 
-    def attend(self, added_latency_s: float) -> None:
-        """Before each step."""
-        world = self._world
-        for car, seat in self._seats.items():
-            if world.lanes is not self._lanes:
-                seat.move_to(*world.lanes[car])
-            if (placings := world.field("placings")[car]) != self._placings[car]:
-                self._placings[car] = placings
-                seat.begin()
-            if seat.driving:
-                seat.added_latency_s = added_latency_s
-                seat.attend()
-            if seat.lost:
-                self._faults[car] = in_page_words(seat.why_lost)
-        self._lanes = world.lanes
+    def add_latency(self, seconds: float) -> None:
+        for service in self._services.values():
+            service.added_latency_s = seconds
 
-    @property
-    def report_due(self) -> bool:
-        return bool(self._seats) and self._world.time_s >= self._since_s + 1
-
-    def report(self) -> list[ServiceHealth]:
-        """Of the time since the last one."""
-        seconds, rows = self._world.time_s - self._since_s, []
-        for car, seat in self._seats.items():
-            answers = seat.mailbox.answers - self._answers[car]
-            if answers and not seat.lost:
+    def report(self, time_s: float) -> list[ServiceHealth]:
+        """Call it as the race goes on. It has rows once a second, of the time since the last."""
+        for car, service in self._services.items():
+            if service.lost:  # It is kept while the car restarts, until an answer comes.
+                self._faults[car] = in_page_words(service.why_lost)
+        seconds, rows = time_s - self._since_s, []
+        if seconds < _REPORT_EVERY_S:
+            return []
+        for car, service in self._services.items():
+            answers = service.mailbox.answers - self._answers[car]
+            if answers and not service.lost:
                 self._faults[car] = ""
             rate = round(answers / seconds)
             rows.append(ServiceHealth(car=car, answers_per_s=rate, fault=self._faults[car]))
             self._answers[car] += answers
-        self._since_s = self._world.time_s
+        self._since_s = time_s
         return rows

@@ -95,7 +95,7 @@ class MeddleRoom(TuningRoom):
             if before:
                 tuning.take_changes_of(before)
             world = EditableRace.of_drivers(
-                track, [endless_entrant(tuning.driver)], labels=[label], restart=True
+                [endless_entrant(tuning.driver)], track, labels=[label], restart=True
             )
             return Cast(world, [tuning], place)
 

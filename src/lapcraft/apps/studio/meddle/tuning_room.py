@@ -158,7 +158,7 @@ class TuningRoom(LiveRoom):
         return name
 
     def _chosen(self) -> list[int]:
-        return list(range(self.live.count)) if self.selected is None else [self.selected]
+        return list(range(self.live.size)) if self.selected is None else [self.selected]
 
     def _the_one(self, purpose: str) -> Tuning:
         if len(cars := self._chosen()) > 1:

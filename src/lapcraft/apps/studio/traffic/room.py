@@ -61,9 +61,9 @@ class TrafficRoom(TuningRoom):
             around = [each if boxes is None else replace(each, obstacles=boxes) for each in paths]
             (places,) = scattered(around, tunings[0].driver.car, vehicles, [seed])
             world = EditableRace.of_drivers(
-                paths[0],
                 [endless_entrant(tuning.driver) for tuning in tunings],
-                [_label(car, tuning) for car, tuning in enumerate(tunings)],
+                paths[0],
+                labels=[_label(car, tuning) for car, tuning in enumerate(tunings)],
                 solid=True,
                 starts=places[:, :3],
                 tracks=[tuning.track for tuning in tunings],

@@ -98,26 +98,15 @@ class GenerationPreview:
         hues = self._genes.named(genomes).get(COLOUR)
         values[:, HUE] = -1 if hues is None else hues[:, 0]
         group = prepared.group.with_rules(trials.rules.model_copy(update={"time_limit_s": limit_s}))
-        batches, start = (
-            [CarBatch(group, list(range(count)), values)],
-            prepared.places.on_the_line(1),
-        )
-        labels, key = (
-            [each.label for each in self.entrants],
-            (trials.seed, self.snapshot.generation),
-        )
+        start, key = prepared.places.on_the_line(1), (trials.seed, self.snapshot.generation)
+        labels = [each.label for each in self.entrants]
         if not track.traffic:
             entries = np.tile(make_entries(group.course, start, key), count)
-            return EditableRace(group.track, batches, [entries], labels)
+            return EditableRace([CarBatch(group, range(count), values, entries)], labels)
         settings = trials.settings.model_copy(update={"obstacles": 0})
         line_up = track.traffic.line_up(start, 1, settings, key)
-        for rival, own, rows in zip(
-            trials.rivals, track.traffic.groups, line_up.values, strict=True
-        ):
-            members = list(range(len(labels), len(labels) + rival.cars))
-            batches.append(CarBatch(own, members, rows[np.arange(rival.cars) % len(rows)]))
-            labels += [f"Opponent {member}" for member in members]
-        return EditableRace(group.track, batches, line_up.entries, labels, solid=True)
+        labels += [f"Opponent {number}" for number in range(1, line_up.poses.shape[1])]
+        return EditableRace(track.traffic.batches(group, values, line_up, 1), labels, solid=True)
 
     def prolong(self) -> None:
         """Someone has put a car down, and wants to see what it does."""
@@ -147,7 +136,7 @@ class GenerationPreview:
         return self._genes.driver(entrant.genome) if entrant else self.world.driver_of(car)
 
     def focus(self, car: int, *, selected: bool) -> Focus:
-        entrant, genes, lane = self.entrant(car), self._genes, self.world.lanes[car]
+        entrant, genes, lane = self.entrant(car), self._genes, self.world.car(car)
         layout = lane.fleet.group.parameters
         weights = lane.rows("parameters")[layout.rows.get(WEIGHTS, slice(0))]
         values = genes.trait_values(entrant.genome[None])[0].tolist() if entrant else []

@@ -6,16 +6,13 @@ ray in use, its gauges' readings, and its activations; then, in a room that show
 """
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lapcraft.apps.studio.world.lane import Lane
+from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.model.drivers.network import Network
-
-if TYPE_CHECKING:
-    from lapcraft.apps.studio.world.editable_race import EditableRace
+from lapcraft.sim.car_view import CarView
 
 HEADER = (
     "edition",  # That of the `cars` topic which it goes with.
@@ -55,7 +52,7 @@ IDLE_RAY_M = 1e-5
 
 
 def frame_of(
-    world: "EditableRace",
+    world: EditableRace,
     edition: int,
     selected: int | None,
     last_input: int,
@@ -63,15 +60,15 @@ def frame_of(
     all_rays: bool = False,
 ) -> bytes:
     focus = world.leader() if selected is None else selected
-    lane = world.lanes[focus]
-    driver = lane.fleet.group.parameters.driver
+    view = world.car(focus)
+    driver = view.fleet.group.parameters.driver
     cars = np.column_stack([world.field(name) for name in COLUMNS.values()])
-    rays, gauges = rays_of(lane), lane.rows("readings")[driver.car.ray_count :]
-    others = _rays_of_cars(world, [car for car in range(world.count * all_rays) if car != focus])
+    rays, gauges = rays_of(view), view.rows("readings")[driver.car.ray_count :]
+    others = _rays_of_cars(world, [car for car in range(world.size * all_rays) if car != focus])
     for table in (rays, others):
         table[:, 3:5] = np.minimum(table[:, 3:5], world.reach_m)
     hidden = sum(driver.driver.hidden) if isinstance(driver.driver, Network) else 0
-    activations = lane.rows("signals")[: len(driver.car.input_names) + hidden]
+    activations = view.rows("signals")[: len(driver.car.input_names) + hidden]
     lap_s = world.lap_time_s(focus)
     header = [edition, world.time_s, world.box_time_s, focus, selected is not None, last_input]
     header += [len(cars), len(rays), len(gauges), len(activations), -1 if lap_s is None else lap_s]
@@ -80,15 +77,15 @@ def frame_of(
     return np.asarray(np.nan_to_num(np.concatenate(parts)), "<f4").tobytes()
 
 
-def _rays_of_cars(world: "EditableRace", cars: list[int]) -> NDArray[np.float64]:
-    rows = [(*ray, car) for car in cars for ray in rays_of(world.lanes[car]).tolist()]
+def _rays_of_cars(world: EditableRace, cars: list[int]) -> NDArray[np.float64]:
+    rows = [(*ray, car) for car in cars for ray in rays_of(world.car(car)).tolist()]
     return np.array(rows, float).reshape(-1, len(OTHER_RAY_COLUMNS))
 
 
-def rays_of(lane: Lane) -> NDArray[np.float64]:
+def rays_of(view: CarView) -> NDArray[np.float64]:
     """(rays in use, `RAY_COLUMNS`), from the numbers that the engine is driving the car with."""
-    layout, values = lane.fleet.group.parameters, lane.rows("parameters")
-    car, readings = layout.driver.car, lane.rows("readings")
+    layout, values = view.fleet.group.parameters, view.rows("parameters")
+    car, readings = layout.driver.car, view.rows("readings")
     rows, rays, first = car.ray_rows(layout.rows), [], 0
     for number, fan in enumerate(car.rays):
         ahead_m, left_m, used = (

@@ -263,7 +263,7 @@ class LiveRoom(Room):
         self.redraw()
 
     def checked(self, car: int) -> int:
-        if car >= self.live.count:
+        if car >= self.live.size:
             raise InputError("That car has gone. Choose another.")
         return car
 

@@ -113,7 +113,7 @@ def scene_of(world: EditableRace, track: Any = None) -> TrackScene:
 def cars_of(world: EditableRace, edition: int, player: int | None) -> Cars:
     paths: list[Any] = []
     followed: dict[int, int] = {}
-    for group, members, _ in world.batches:
+    for group, members, *_ in world.batches:
         if (path := path_of(group)) is not None:
             kept = np.append(np.arange(0, len(path) - 1, 1 + len(path) // _MOST_PATH_NODES), -1)
             nodes = (path[kept] - world.origin).round(3).tolist()

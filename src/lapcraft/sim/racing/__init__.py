@@ -1,1 +1,0 @@
-"""Races: who is entered, driving them from a start, and the results."""
