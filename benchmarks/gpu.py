@@ -12,12 +12,12 @@ from lapcraft.learn.backends.gpu import device
 from lapcraft.learn.backends.gpu.backend import CudaBackend
 from lapcraft.learn.backends.gpu.self_check import check_against_cpu
 from lapcraft.learn.evolution.backend import HERE, Backend
-from lapcraft.learn.evolution.prepared_track import Batch, make_batch
+from lapcraft.learn.evolution.prepared_track import RunQueue, make_batch
 from lapcraft.learn.training.history import Row
-from lapcraft.learn.training.plan import cores
 from lapcraft.learn.training.train import Destination, Request, finish, prepare
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
+from lapcraft.sim.engine.threads import thread_count
 
 STARTS = 4
 RUNS = (1_024, 16_384, 131_072, 524_288)
@@ -31,7 +31,7 @@ class _Reached(Exception):
     pass
 
 
-def _batch(job: Job, runs: int) -> Batch:
+def _batch(job: Job, runs: int) -> RunQueue:
     """The standard job, with more genomes."""
     parameters = Parameters(job.driver)
     values = np.tile(parameters.defaults, (runs // STARTS, 1))
@@ -40,12 +40,14 @@ def _batch(job: Job, runs: int) -> Batch:
     return make_batch(group, job.starts(STARTS), len(values), values, (0,))
 
 
-def _millions(gpu: device.Device | None, batch: Batch, repeats: int) -> float:
+def _millions(gpu: device.Device | None, batch: RunQueue, repeats: int) -> float:
     """Of car-steps a second, at best. Copying to and from the GPU is included."""
     rates, (group, entries, values) = [], batch
     for _ in range(repeats):
         began = time.perf_counter()
-        outcome = gpu.roll_out([batch])[0] if gpu else group.roll_out(entries, values, cores(None))
+        outcome = (
+            gpu.roll_out([batch])[0] if gpu else group.roll_out(entries, values, thread_count(None))
+        )
         rates.append(outcome.steps.sum() / (time.perf_counter() - began) / 1e6)
     return max(rates)
 
@@ -54,7 +56,7 @@ def rates(gpu: device.Device) -> None:
     job, began = Job(), time.perf_counter()
     check_against_cpu(gpu, _batch(job, RUNS[0]))
     print(f"Compiled and checked in {time.perf_counter() - began:.0f} s")
-    print(f"CPU, {cores(None)} threads: {_millions(None, _batch(job, RUNS[1]), 1):,.0f} M/s")
+    print(f"CPU, {thread_count(None)} threads: {_millions(None, _batch(job, RUNS[1]), 1):,.0f} M/s")
     print("M car-steps/s by threads a block", *(f"{size:>7}" for size in BLOCKS))
     usual = device.THREADS_PER_BLOCK
     for runs in RUNS:

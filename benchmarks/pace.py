@@ -13,7 +13,7 @@ import numpy as np
 import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
-from lapcraft.learn.racing.race import home_track
+from lapcraft.learn.racing.home_track import home_track
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats

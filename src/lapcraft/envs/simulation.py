@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from lapcraft.io.errors import InputError
 from lapcraft.learn.recipes.load import TrackSource
 from lapcraft.learn.runs.load import DriverSource, load_driver, with_car, with_settings
-from lapcraft.learn.training.plan import cores
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import Driver
@@ -18,6 +17,7 @@ from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.exchange import Status
 from lapcraft.sim.engine.fleet import Sensors
+from lapcraft.sim.engine.threads import thread_count
 from lapcraft.sim.simulation import BaseSimulation
 
 
@@ -66,7 +66,7 @@ class Simulation(BaseSimulation):
             start=start,
             parameters=parameters,
             race_size=race_size,
-            threads=cores(threads),
+            threads=thread_count(threads),
             drives=driver is not None,
         )
 

@@ -143,15 +143,14 @@ def on_one_clock(drivers: Sequence[Driver]) -> list[Driver]:
         return step_s >= _SHORTEST_STEP_S and bool(error.max() <= _PERIOD_TOLERANCE)
 
     step_s = next(filter(fits, (finest_s / n for n in range(1, _MOST_DIVISIONS + 1))), finest_s)
-    return [
-        driver.model_copy(
-            update={
-                "car": driver.car.model_copy(update={"step_s": step_s}),
-                "decision_steps": round(float(period_s) / step_s),
-            }
-        )
-        for driver, period_s in zip(drivers, periods_s, strict=True)
-    ]
+    return [with_step(driver, step_s) for driver in drivers]
+
+
+def with_step(driver: Driver, step_s: float) -> Driver:
+    """On another physics step, and deciding about as often as before."""
+    steps = max(1, round(driver.decision_steps * driver.car.step_s / step_s))
+    car = driver.car.model_copy(update={"step_s": step_s})
+    return driver.model_copy(update={"car": car, "decision_steps": steps})
 
 
 def _form_batches(drivers: Sequence[Driver], tracks: Sequence[Track]) -> list[CarBatch]:

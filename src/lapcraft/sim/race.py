@@ -29,7 +29,7 @@ from lapcraft.sim.controllers.controller import Control, Controller
 from lapcraft.sim.engine.exchange import NO_STATUS, Status
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.outcome import Outcome
-from lapcraft.sim.engine.races import Races
+from lapcraft.sim.engine.solid_fleets import SolidFleets
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.sim.real_time import RealTimeClock
 from lapcraft.sim.results import CarRun, Trace, TraceRecorder
@@ -271,7 +271,7 @@ class Race:
         self._order = np.argsort(np.concatenate([batch.members for batch in self.batches]))
         self._solid_fleets = self._stall_monitor = None
         if self.solid:
-            self._solid_fleets = Races(
+            self._solid_fleets = SolidFleets(
                 self.fleets, self.copies, self._threads, until_first_ends=self._until_first_ends
             )
         if self._clears_queues:

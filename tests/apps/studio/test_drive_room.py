@@ -196,7 +196,7 @@ def test_a_rival_that_cannot_race_leaves_the_race_as_it_was(room):
 
 def in_lockstep(room, seconds):
     """However slow this machine is, each answer has come before the next tenth of a second."""
-    (rival,) = room._lineup.rivals
+    (rival,) = room._setup.rivals
     for _ in range(round(10 * seconds)):
         room.ask("step")
         while rival.mailbox.busy and rival.mailbox._replies.empty():

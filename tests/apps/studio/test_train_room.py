@@ -13,7 +13,7 @@ import lapcraft as lc
 from lapcraft.apps.cli.main import run as run_lapcraft
 from lapcraft.apps.studio.opening import Opening
 from lapcraft.apps.studio.studio import Studio
-from lapcraft.apps.studio.train.brief import Brief
+from lapcraft.apps.studio.train.choice import TrainingChoice
 from lapcraft.apps.studio.train.curve import MOST_POINTS, curve_of
 from lapcraft.apps.studio.train.room import KEPT_FROM_GENERATION
 from lapcraft.apps.studio.train.sliders import settings_for, sliders_of
@@ -63,8 +63,8 @@ def test_a_new_run_plays_unless_it_was_paused_while_loading(
     before, meanwhile, playing, monkeypatch
 ):
     with studio_on(recipe="my recipe.toml") as studio:
-        room, load, loadable = ready(studio), Brief.load, threading.Event()
-        monkeypatch.setattr(Brief, "load", lambda *given: loadable.wait() and load(*given))
+        room, load, loadable = ready(studio), TrainingChoice.load, threading.Event()
+        monkeypatch.setattr(TrainingChoice, "load", lambda *given: loadable.wait() and load(*given))
         for command in before:
             room.ask(command)
         started = room.submit("start", {})

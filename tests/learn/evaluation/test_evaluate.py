@@ -15,7 +15,7 @@ from lapcraft.learn.evaluation import evaluate as evaluation
 from lapcraft.learn.evaluation.jobs import Attempt, DriveJob, seeded_entries
 from lapcraft.learn.evaluation.plan import EvaluationPlan
 from lapcraft.learn.evaluation.rows import summarise
-from lapcraft.learn.racing.entrants import listed, lone_entrant
+from lapcraft.learn.racing.entrants import Entrants, listed, lone_entrant
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from tests.learn.samples import DOCS
@@ -77,7 +77,9 @@ def test_every_form_of_a_driver_gets_the_lap_that_it_races(tmp_path):
 
 def test_jobs_survive_pickling_and_any_order(tmp_path, road):
     path = saved(model(), tmp_path / "policy.onnx")
-    plan = EvaluationPlan(listed([linear(), centre, path]), [road, TRACK], range(2), 1, CAR, QUICK)
+    plan = EvaluationPlan(
+        Entrants(listed([linear(), centre, path]), CAR, QUICK), [road, TRACK], range(2), 1
+    )
     parcels = [pickle.dumps(job) for job in plan.jobs]
     path.unlink()
     assert len(parcels) == 3 * 2 + 2  # The cars are alike, and share their ideal laps.

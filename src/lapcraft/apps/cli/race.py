@@ -77,11 +77,12 @@ def race(
     """Race drivers, and print their places and times. --set 2.pace=0.8 slows only the second."""
     from lapcraft.io.settings import parse_settings
     from lapcraft.learn.racing import race as races
+    from lapcraft.learn.racing.home_track import home_track
     from lapcraft.learn.racing.standings import beside_ideal
     from lapcraft.model.tracks.load import load_track
 
     course = (
-        races.home_track(drivers, recipe, **track_options)
+        home_track(drivers, recipe, **track_options)
         if track is None
         else load_track(track, **track_options)
     )

@@ -15,28 +15,29 @@ from lapcraft.learn.backends.workers import Workers
 from lapcraft.learn.evaluation.jobs import DriveJob, Ideal
 from lapcraft.learn.evaluation.plan import EvaluationPlan, check_size
 from lapcraft.learn.evaluation.rows import Evaluation
-from lapcraft.learn.racing.entrants import Contender, listed
-from lapcraft.learn.racing.race import home_track, output_path
+from lapcraft.learn.racing.entrants import Entrants, EntrantSource, listed
+from lapcraft.learn.racing.home_track import home_track
 from lapcraft.learn.recipes.load import TrackSources, announce, track_sources
 from lapcraft.learn.recipes.recipe import MAX_TRACKS
-from lapcraft.learn.training.plan import cores
+from lapcraft.learn.runs.outputs import output_path
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.rules import MAX_LAPS
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.engine.threads import thread_count
 from lapcraft.sim.remote.address import is_url
-from lapcraft.studies.lab import ENOUGH_SEEDS, MAX_SEEDS
 
+MAX_SEEDS = 1000
 _JOBS_PER_WORKER = 12
 """With fewer, a process takes longer to start than it saves."""
 
 
 @keeping_inputs()
 def evaluate(
-    drivers: Contender | Sequence[Contender],
+    drivers: EntrantSource | Sequence[EntrantSource],
     *,
     track: TrackSources | None = None,
-    seeds: int = ENOUGH_SEEDS,
+    seeds: int = 10,
     first_seed: int = 1,
     laps: int = 3,
     car: "CarSource | None" = None,
@@ -60,7 +61,7 @@ def evaluate(
         whole_number("seeds", seeds, 1, MAX_SEEDS),
         whole_number("laps", laps, 1, MAX_LAPS),
     )
-    workers = cores(threads)
+    workers = thread_count(threads)
     for source in sources:
         if is_url(source):
             raise InputError("A service drives in real time, so only race takes one. Use race.")
@@ -73,7 +74,9 @@ def evaluate(
     for each in tracks:
         announce(each)
     with _each_remark_once():
-        plan = EvaluationPlan(sources, tracks, range(first, first + count), laps, car, settings)
+        plan = EvaluationPlan(
+            Entrants(sources, car, settings), tracks, range(first, first + count), laps
+        )
     results: dict[int, Any] = {}
     with (
         connect(cluster, workers) as far,

@@ -66,7 +66,7 @@ class PreparedTrack:
         return starts
 
 
-class Batch(NamedTuple):
+class RunQueue(NamedTuple):
     """What `Group.roll_out` needs."""
 
     group: Group
@@ -74,11 +74,11 @@ class Batch(NamedTuple):
     values: Values
 
 
-def make_batch(group: Group, starts: Starts, drivers: int, values: Values, noise: Key) -> Batch:
+def make_batch(group: Group, starts: Starts, drivers: int, values: Values, noise: Key) -> RunQueue:
     """Every driver from every start. `values` has a row for each driver, or for each run."""
     entries = np.tile(make_entries(group.course, starts, noise), drivers)
     entries["values"] = np.arange(len(entries)) * len(values) // max(len(entries), 1)
-    return Batch(group, entries, values)
+    return RunQueue(group, entries, values)
 
 
 def drive(

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from lapcraft.io.schema import Schema
 from lapcraft.learn.evolution.drills import Drill
+from lapcraft.learn.evolution.results import Results
 from lapcraft.learn.evolution.trial import Trial
 from lapcraft.learn.evolution.variety import TrackKey
 from lapcraft.model.cars.body import Body
@@ -114,5 +115,6 @@ class Conditions(NamedTuple):
         return [Drill(track, *row) for row in table[runs[::stride]].tolist()]
 
 
-def failed(outcome: Outcome) -> NDArray[np.bool_]:
+def failed(outcome: Outcome | Results) -> NDArray[np.bool_]:
+    """Whether each run ended by a fault of its driver."""
     return np.asarray((outcome.ended != Ending.TIMEOUT) & (outcome.ended != Ending.FINISHED))

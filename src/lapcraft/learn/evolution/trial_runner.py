@@ -10,7 +10,7 @@ from pydantic import Field
 
 from lapcraft.learn.evolution.genes import Genes
 from lapcraft.learn.evolution.opponent import LoadedOpponent
-from lapcraft.learn.evolution.prepared_track import Batch, Key, PreparedTrack, make_batch
+from lapcraft.learn.evolution.prepared_track import Key, PreparedTrack, RunQueue, make_batch
 from lapcraft.learn.evolution.probes import Conditions, Probes
 from lapcraft.learn.evolution.randomised import Randomised, Randomiser
 from lapcraft.learn.evolution.traffic import LineUp, Traffic, TrafficSettings
@@ -34,7 +34,7 @@ _STARTS, _NOISE, _SAMPLES, _CARS, _CHECKS, _RACES, DRILLS = 1, 2, 3, 6, 7, 9, 10
 _PROBES = {"probe": 11, "audit": 12}
 """Streams of random numbers."""
 
-RollOut = Callable[[Iterable[Batch]], list[Outcome]]
+RollOut = Callable[[Iterable[RunQueue]], list[Outcome]]
 """Drives a batch of runs for each track. Each batch is made as it is taken."""
 
 
@@ -188,7 +188,7 @@ class TrialRunner:
         outcomes = (roll_out or self._roll_out)(batches)
         return [TrialResult(outcome, int(outcome.steps.sum())) for outcome in outcomes]
 
-    def _roll_out(self, batches: Iterable[Batch]) -> list[Outcome]:
+    def _roll_out(self, batches: Iterable[RunQueue]) -> list[Outcome]:
         return [group.roll_out(entries, values, self.threads) for group, entries, values in batches]
 
     def _track_of(self, trial: Trial) -> PreparedTrack:

@@ -21,9 +21,9 @@ from lapcraft.learn.logs.read import read_log
 from lapcraft.learn.logs.roles import Roles, choose
 from lapcraft.learn.logs.selection import Wanted
 from lapcraft.learn.recipes.load import TrackSource, announce
-from lapcraft.learn.training.plan import cores
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.engine.threads import thread_count
 from lapcraft.view.reports.replay import ReplayedDrive
 
 MAX_LAPS = 100
@@ -58,7 +58,7 @@ def imitate(
     default, and steers at a held speed unless `pedals` is true. Otherwise they are ranked by error.
     Files are written only if `out` names a folder.
     """
-    names, threads = model_names(model), cores(threads)
+    names, threads = model_names(model), thread_count(threads)
     laps, seed = whole_number("laps", laps, 1, MAX_LAPS), whole_number("seed", seed, 0)
     lead_rows = whole_number("lead_rows", lead_rows, 0, MAX_LEAD_ROWS)
     folder = None if out is None else as_path(out)

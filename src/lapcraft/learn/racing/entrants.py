@@ -1,23 +1,34 @@
 """Who is in a race: their labels, their own settings, and the rules that they race under."""
 
+import logging
 import os
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
-from lapcraft.io.errors import InputError, whole_number
+from lapcraft.io.errors import InputError, naming, whole_number
 from lapcraft.io.settings import Document, combined
-from lapcraft.learn.runs.load import DriverSource, check_takes_car, with_settings
+from lapcraft.learn.runs.load import (
+    DriverSource,
+    check_takes_car,
+    load_driver,
+    with_car,
+    with_settings,
+)
 from lapcraft.model.cars.load import CarSource
+from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.controllers.placeholder import check_left_alone
 from lapcraft.sim.controllers.policy import Policy, is_outside
+from lapcraft.sim.engine.group import check_has_car
 from lapcraft.sim.limits import MAX_DRIVERS
 from lapcraft.sim.remote.address import is_url, parse_address
 from lapcraft.sim.time_trial import entered
 
-Contender: TypeAlias = DriverSource | Policy | Callable[[Any], Any]
+EntrantSource: TypeAlias = DriverSource | Policy | Callable[[Any], Any]
 
 _UNLIMITED = {"rules.laps": 0, "rules.time_limit_s": 0}
 _AMONG_OTHERS = {
@@ -30,6 +41,57 @@ _AMONG_OTHERS = {
 }
 """A solid car may be held up, knocked back or spun round, and its grid is behind the line."""
 _NUMBERED = re.compile(r"\s*([0-9]{1,9})\.(.+)", re.DOTALL)
+
+_log = logging.getLogger("lapcraft")
+
+
+class Entrants:
+    """The drivers that a user named. Files are read at once, so that a fault is found early."""
+
+    def __init__(
+        self, sources: Sequence[Any], car: "CarSource | None", settings: Mapping[str, Any] | None
+    ) -> None:
+        """`sources` are as `listed` gives them. `car` is for policies and built-in drivers."""
+        check_takes_car(sources, car)
+        self._sources, self._car = sources, car
+        self.policies = {at: each for at, each in enumerate(sources) if isinstance(each, Policy)}
+        self._loaded = {
+            at: load_driver(each)
+            for at, each in enumerate(sources)
+            if at not in self.policies and not is_url(each)
+        }
+        self._shared, self._own = _split_settings(settings or {}, len(sources))
+        self.labels = _labels_of(sources)
+
+    def on(
+        self,
+        track: Track,
+        laps: int,
+        *,
+        solid: bool = False,
+        services: Mapping[int, Driver] | None = None,
+    ) -> list[Driver]:
+        """Each in its car and under a race's rules. `services` has the placeholder of each URL."""
+        entrant = solid_entrant if solid else lone_entrant
+        # A large field names a few drivers many times, and each is prepared once.
+        placeholder = cache(lambda policy: policy.placeholder(track, self._car))
+        in_its_car = cache(lambda driver, name: with_car(driver, name, self._car, track))
+        plain_entrant = cache(lambda driver: entrant(driver, track, laps, self._shared))
+        loaded = self._loaded | {at: placeholder(each) for at, each in self.policies.items()}
+        loaded |= services or {}
+        drivers = []
+        for at, (label, own) in enumerate(zip(self.labels, self._own, strict=True)):
+            with naming(label if len(self.labels) > 1 else None):
+                check_has_car(loaded[at])
+                driver = in_its_car(loaded[at], builtin_name(self._sources[at]))
+                settings = combined(self._shared, own)
+                driver = entrant(driver, track, laps, settings) if own else plain_entrant(driver)
+            if at in self.policies:
+                check_left_alone(driver, loaded[at], label, "policy")
+            if driver.car.width_m >= track.width_min_m:
+                _log.warning("%s: its car is too wide for %s.", label, track.summary)
+            drivers.append(driver)
+        return drivers
 
 
 def lone_entrant(
@@ -59,7 +121,7 @@ def endless_entrant(driver: Driver, *, solid: bool = False) -> Driver:
     return with_settings(driver.model_copy(update={"rules": rules}), _AMONG_OTHERS if solid else {})
 
 
-def split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, list[Document]]:
+def _split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, list[Document]]:
     """Those for all, and each driver's own: a key such as `2.pace` is for the second alone."""
     shared: Document = {}
     own: list[Document] = [{} for _ in range(count)]
@@ -79,7 +141,7 @@ def split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, l
     return shared, own
 
 
-def listed(contenders: Contender | Sequence[Contender]) -> list[Contender]:
+def listed(contenders: EntrantSource | Sequence[EntrantSource]) -> list[EntrantSource]:
     """One or several, as a list. A function or a model that is named twice is one Policy."""
     several = isinstance(contenders, Sequence) and not isinstance(contenders, str)
     given: Sequence[Any] = contenders if several else [contenders]  # type: ignore[assignment]
@@ -93,19 +155,13 @@ def listed(contenders: Contender | Sequence[Contender]) -> list[Contender]:
     return [policies.get(key, each) for key, each in zip(keys, given, strict=True)]
 
 
-def policies_among(sources: Sequence[Contender], car: "CarSource | None") -> dict[int, Policy]:
-    """By their places. The `car` must be for one of them, or for a built-in driver."""
-    check_takes_car(sources, car)
-    return {place: each for place, each in enumerate(sources) if isinstance(each, Policy)}
-
-
 def _name_of(source: Any) -> str:
     if isinstance(source, Policy):
         return source.name
     return parse_address(source).label if is_url(source) else os.fspath(source)
 
 
-def labels_of(sources: Sequence[Contender]) -> list[str]:
+def _labels_of(sources: Sequence[EntrantSource]) -> list[str]:
     """Each driver as it was named. A name that is given twice gets the driver's number."""
     return told_apart(
         [

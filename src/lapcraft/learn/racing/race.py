@@ -6,36 +6,25 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lapcraft.io.errors import InputError, naming, whole_number
-from lapcraft.io.files import Source, as_path, check_writable, keeping_inputs
-from lapcraft.io.settings import combined
+from lapcraft.io.errors import InputError, whole_number
+from lapcraft.io.files import Source, keeping_inputs
 from lapcraft.learn.racing.entrants import (
-    Contender,
-    labels_of,
+    Entrants,
+    EntrantSource,
     listed,
-    lone_entrant,
-    policies_among,
-    solid_entrant,
-    split_settings,
 )
+from lapcraft.learn.racing.home_track import home_track
 from lapcraft.learn.racing.standings import ideal_lap_s
-from lapcraft.learn.recipes.builtin import SERVICE_RECIPE
-from lapcraft.learn.recipes.load import TrackSource, announce, load_job
-from lapcraft.learn.runs.folder import RUN_FILES, RunFolder
-from lapcraft.learn.runs.load import load_driver, with_car
+from lapcraft.learn.recipes.load import TrackSource, announce
+from lapcraft.learn.runs.outputs import output_path
 from lapcraft.model.cars.load import CarSource
-from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import MAX_LAPS, RACE_SEED
-from lapcraft.model.tracks.builtin import DEFAULT
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.controllers.controller import Controller
-from lapcraft.sim.controllers.placeholder import check_left_alone
-from lapcraft.sim.controllers.policy import is_outside
 from lapcraft.sim.controllers.service import ServiceController
 from lapcraft.sim.limits import MAX_TRACE_NUMBERS
 from lapcraft.sim.race import Race
@@ -45,12 +34,8 @@ from lapcraft.sim.results import CarRun, finishing_places, trace_width
 from lapcraft.sim.trace_csv import write_trace
 from lapcraft.view.reports.replay import ReplayedDrive, write_replay
 
-if TYPE_CHECKING:
-    from lapcraft.learn.racing.service_entrant import ServiceEntrant
-
 NO_ANSWER = "no_answer"
 """The ending of a run whose service was lost."""
-_SUFFIXES = {"trace": (".csv",), "csv": (".csv",), "replay": (".html", ".htm")}
 
 _log = logging.getLogger("lapcraft")
 
@@ -79,7 +64,7 @@ class RaceResult:
 
 @keeping_inputs()
 def race(
-    drivers: Contender | Sequence[Contender],
+    drivers: EntrantSource | Sequence[EntrantSource],
     *,
     track: TrackSource | None = None,
     track_options: Mapping[str, Any] | None = None,
@@ -107,44 +92,26 @@ def race(
     describes no car, it gets the `recipe`'s. An answer that takes over `patience_s` is dropped.
     """
     sources: Sequence[Any] = listed(drivers)
-    policies = policies_among(sources, car)
     laps, seed = whole_number("laps", laps, 1, MAX_LAPS), whole_number("seed", seed, 0)
     urls = {place: source for place, source in enumerate(sources) if is_url(source)}
     if not urls and (recipe is not None or patience_s != PATIENCE_S):
         raise InputError("--recipe and --patience-s are for a service's URL. Leave them out.")
     patience_s = check_patience(patience_s)
-    outside = urls.keys() | policies.keys()
-    loaded = {at: load_driver(each) for at, each in enumerate(sources) if at not in outside}
-    shared, own_settings = split_settings(settings or {}, len(sources))
+    entrants = Entrants(sources, car, settings)
     trace_path, replay_path = output_path("trace", trace), output_path("replay", replay)
     options = track_options or {}
     course = (
         home_track(sources, recipe, **options) if track is None else load_track(track, **options)
     )
     announce(course)
-    services = {place: _service(url, recipe, course) for place, url in urls.items()}
-    loaded |= {place: service.driver for place, service in services.items()}
-    placeholder = cache(lambda policy: policy.placeholder(course, car))
-    loaded |= {place: placeholder(policy) for place, policy in policies.items()}
+    services = {}
+    for place, url in urls.items():
+        from lapcraft.learn.racing.service_entrant import ServiceEntrant  # With its HTTP client.
 
-    solid = len(sources) > 1 and not ghosts
-    entrant = solid_entrant if solid else lone_entrant
-    in_its_car = cache(lambda driver, name: with_car(driver, name, car, course))
-    labels, starters = labels_of(sources), []
-    plain_entrant = cache(lambda driver: entrant(driver, course, laps, shared))
-    for place, (label, source, own) in enumerate(zip(labels, sources, own_settings, strict=True)):
-        with naming(label if len(sources) > 1 else None):
-            fitted = in_its_car(loaded[place], builtin_name(source))
-            starters.append(
-                entrant(fitted, course, laps, combined(shared, own))
-                if own
-                else plain_entrant(fitted)
-            )
-    for place in policies:
-        check_left_alone(starters[place], loaded[place], labels[place], "policy")
-    for label, driver in zip(labels, starters, strict=True):
-        if driver.car.width_m >= course.width_min_m:
-            _log.warning("%s: its car is too wide for %s.", label, course.summary)
+        services[place] = ServiceEntrant(url, recipe, course)
+    solid, labels = len(sources) > 1 and not ghosts, entrants.labels
+    placeholders = {place: service.driver for place, service in services.items()}
+    starters = entrants.on(course, laps, solid=solid, services=placeholders)
     recorded = trace_path or replay_path
     most_rows = MAX_TRACE_NUMBERS // max(map(trace_width, starters)) if recorded else math.inf
     with ExitStack() as stack:
@@ -152,7 +119,7 @@ def race(
         for place, service in services.items():
             mailbox = stack.enter_context(closing(service.connect(starters[place], patience_s)))
             remote[place] = ServiceController(mailbox, log_laps=True)
-        runs = _runs(starters, policies | remote, course, seed, most_rows, solid=solid)
+        runs = _runs(starters, entrants.policies | remote, course, seed, most_rows, solid=solid)
     if sum(run.rows for run in runs) > most_rows:
         raise InputError(
             f"Recording this race takes over {MAX_TRACE_NUMBERS:,} numbers, which is the "
@@ -206,13 +173,6 @@ def _runs(
     return runs
 
 
-def _service(url: str, recipe: Source | None, track: Track | None = None) -> "ServiceEntrant":
-    """Its module is imported only now, since other races need no HTTP client."""
-    from lapcraft.learn.racing.service_entrant import ServiceEntrant
-
-    return ServiceEntrant(url, recipe, track)
-
-
 def _results(
     labels: Sequence[str], runs: Sequence[CarRun], latencies: Mapping[int, Latency], track: Track
 ) -> list[RaceResult]:
@@ -233,49 +193,3 @@ def _results(
         )
         for number, (label, run, place) in enumerate(zip(labels, runs, places, strict=True))
     ]
-
-
-def home_track(sources: Sequence[Any], recipe: Source | None = None, **options: Any) -> Track:
-    """The track of the first driver that is in a run folder. Built-in drivers have a default.
-
-    So do policies and services; but services that all have the `recipe`'s car get its track.
-    """
-    urls = [source for source in sources if is_url(source)]
-    sources = [source for source in sources if not is_url(source)]
-    if not sources:
-        cars, recipe = {_service(url, recipe).driver.car for url in urls}, recipe or SERVICE_RECIPE
-        job = load_job(recipe, track_options=options)
-        if cars == {job.recipe.car}:
-            _log.info(
-                "Track: %s, from the %s recipe (--track chooses).", job.tracks[0].name, recipe
-            )
-            return job.tracks[0]
-    sources = [source for source in sources if not is_outside(source)]
-    if all(map(builtin_name, sources)):
-        _log.info("Track: the built-in %s (--track chooses).", DEFAULT)
-        return load_track(DEFAULT, **options)
-    for source in sources:
-        if not isinstance(source, Driver) and not builtin_name(source):
-            path = as_path(source)
-            folder = RunFolder(path if path.is_dir() else path.parent)
-            if folder.remembers_track_of(path):
-                track = folder.first_track(**options)
-                _log.info("Track: %s, from %s (--track chooses).", track.name, folder.path)
-                return track
-    for source in sources:
-        if not load_driver(source).has_car:  # A wrong path is the likelier fault.
-            return load_track(DEFAULT)  # The engine says why it cannot race on any track.
-    raise InputError("Only a run folder remembers its track. Name one with --track.")
-
-
-def output_path(kind: str, name: Source | None) -> Path | None:
-    """Where to write a trace, replay or table, if that can be done and would destroy nothing."""
-    if name is None:
-        return None
-    path, suffixes = as_path(name), _SUFFIXES[kind]
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f'--{kind}: got "{path}"; expected a name that ends in {suffixes[0]}.')
-    if path.name.lower() in RUN_FILES and RunFolder(path.parent).holds_run():
-        raise InputError(f"{path} is part of that run. Choose another --{kind}.")
-    check_writable(path)
-    return path

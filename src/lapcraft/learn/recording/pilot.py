@@ -1,4 +1,4 @@
-"""A driver at the wheel of a car that need not be its own."""
+"""What chooses the controls in a recording: a driver, in a car that need not be its own."""
 
 from typing import Protocol
 
@@ -56,12 +56,12 @@ class DriverPilot:
         row_s = game.decision_steps * car.step_s
         rows = round(driver.decision_steps * own.step_s / row_s)
         self._every = max(1, min(rows, MAX_DECISION_STEPS // game.decision_steps))
-        seated = {
+        changes = {
             "car": car.model_copy(update={"rays": own.rays, "gauges": own.gauges}),
             "decision_steps": self._every * game.decision_steps,
             "held_speed_mps": held_mps,
         }
-        self._answerer = Answerer(driver.model_copy(update=seated), track)
+        self._answerer = Answerer(driver.model_copy(update=changes), track)
         places = {name: at for at, name in enumerate((*both.sensor_names, *POSE, *MOTION))}
         # A gauge, with its noise, wins over the truth; and the driver's own over the logged car's.
         places |= {name: at for at, name in enumerate(both.sensor_names)}

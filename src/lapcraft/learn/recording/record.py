@@ -15,7 +15,7 @@ import numpy as np
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.io.files import Source, keeping_inputs
 from lapcraft.learn.logs.notes import notes_path
-from lapcraft.learn.racing.race import home_track
+from lapcraft.learn.racing.home_track import home_track
 from lapcraft.learn.recipes.load import TrackSource, announce, load_job
 from lapcraft.learn.recording import teacher
 from lapcraft.learn.recording.nudges import MAX_NUDGES, Nudges
@@ -56,7 +56,7 @@ class Recording:
     """How many stretches were cut short, by how they ended."""
 
 
-class Session(NamedTuple):
+class LoggedDriving(NamedTuple):
     recorder: Recorder
     mishaps: Counter[str]
     progress_m: float
@@ -127,7 +127,7 @@ def drive(
     nudges: float = 0.0,
     seed: int = 1,
     label: str = "a driver",
-) -> Session:
+) -> LoggedDriving:
     """Log a driver, or with None the teacher, in the car of `game`. Nothing is saved."""
     recorder = Recorder(game, track, label if driver else "the scripted teacher")
     row_s = game.decision_steps * game.car.step_s
@@ -135,32 +135,32 @@ def drive(
     if not isinstance(nudges, Real) or not 0 <= nudges <= MAX_NUDGES:
         raise InputError(f"nudges: got {nudges!r}; expected 0 to {MAX_NUDGES} a minute.")
     cars = math.ceil(rows / math.ceil(STRETCH_S / row_s))
-    moods, luck = np.random.default_rng(whole_number("seed", seed, 0)).spawn(2)
+    speeds, nudging = np.random.default_rng(whole_number("seed", seed, 0)).spawn(2)
     pilot: Pilot = (
         DriverPilot(driver, game, track, cars)
         if driver
-        else teacher.Teacher(game, track, cars, moods)
+        else teacher.Teacher(game, track, cars, speeds)
     )
-    pushes = Nudges(nudges, game.car, row_s, track, cars, luck)
+    pushes = Nudges(nudges, game.car, row_s, track, cars, nudging)
     car, steps = pilot.game.car, game.decision_steps
     rules = game.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
     idle = Driver(car=car, decision_steps=steps, rules=rules, driver=Network(hidden=()))
-    world = BaseSimulation(track, idle, cars, seed=seed, start="standing")
+    simulation = BaseSimulation(track, idle, cars, seed=seed, start="standing")
     logged = [car.sensor_names.index(name) for name in game.car.sensor_names]
 
     lengths = rows // cars + (np.arange(cars) < rows % cars)
     moments = np.empty((cars, lengths[0], len(logged) + 3), np.float32)
     cuts: list[list[int]] = [[] for _ in range(cars)]
-    readings, mishaps, progress_m = world.readings, Counter[str](), 0.0
+    readings, mishaps, progress_m = simulation.readings, Counter[str](), 0.0
     for row in range(lengths[0]):
-        motion = world.velocities
-        controls = pilot.controls(readings, world.poses, motion)
+        motion = simulation.velocities
+        controls = pilot.controls(readings, simulation.poses, motion)
         moments[:, row] = np.hstack([readings[:, logged], controls, motion[:, :1]])
-        readings = world.step(controls + pushes.next(motion[:, 0]))
-        if len(over := np.flatnonzero(world.terminated)):
-            mishaps.update(str(ending) for ending in world.ended[over] if ending != "finished")
-            progress_m += world.progress_m[over].sum()
-            readings = world.reset(over)
+        readings = simulation.step(controls + pushes.next(motion[:, 0]))
+        if len(over := np.flatnonzero(simulation.terminated)):
+            mishaps.update(str(ending) for ending in simulation.ended[over] if ending != "finished")
+            progress_m += simulation.progress_m[over].sum()
+            readings = simulation.reset(over)
             pilot.restart(over)
             for each in over:
                 cuts[each].append(row + 1)
@@ -168,7 +168,7 @@ def drive(
         for stretch in np.split(own[:length], at):
             recorder.add(stretch[:, :-3], stretch[:, -3:-1], stretch[:, -1])
             recorder.cut()
-    return Session(recorder, mishaps, float(progress_m + world.progress_m.sum()))
+    return LoggedDriving(recorder, mishaps, float(progress_m + simulation.progress_m.sum()))
 
 
 def _driver_or_teacher(source: DriverSource) -> Driver | None:
@@ -193,7 +193,7 @@ def _rows_in(minutes: float, row_s: float, width: int) -> int:
     return round(minutes * 60 / row_s)
 
 
-def _check_driving(session: Session, label: str, *, borrowed: bool) -> None:
+def _check_driving(session: LoggedDriving, label: str, *, borrowed: bool) -> None:
     """Any driver may be logged in its own car, however badly it drives."""
     count, car = session.mishaps.total(), session.recorder.game.car
     endings = ", ".join(f"{times:,} {ending}" for ending, times in session.mishaps.most_common())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.io.errors import InputError, naming, whole_number
+from lapcraft.io.errors import InputError, naming
 from lapcraft.io.settings import Document, combined
 from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.evolution import CHECKED_GENOMES
@@ -45,7 +45,7 @@ class RecipePlan:
 
     def __init__(self, job: Job, threads: int | None, backend: Backend = HERE) -> None:
         self.schedule, self.track_count = job.recipe.schedule, len(job.tracks)
-        self._tracks, self._threads, self._backend = job.tracks, cores(threads), backend
+        self._tracks, self._threads, self._backend = job.tracks, thread_count(threads), backend
         self._file = job.file
         with naming(self._file):
             self._lay_out(job)
@@ -173,10 +173,6 @@ class RecipePlan:
 
     def optimiser(self, position: Position) -> OptimiserSettings:
         return self.setting(position).recipe.optimiser
-
-
-def cores(threads: int | None) -> int:
-    return thread_count(None if threads is None else whole_number("threads", threads, 1))
 
 
 def _check_room(track: Track, car_width_m: float) -> None:

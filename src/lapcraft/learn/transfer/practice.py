@@ -10,19 +10,21 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lapcraft.learn.evolution.evolution import Evolution
 from lapcraft.learn.evolution.prepared_track import StartSettings
+from lapcraft.learn.evolution.probes import failed
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.learn.training.plan import RecipePlan
 from lapcraft.learn.training.search import evaluate
-from lapcraft.learn.transfer.seating import proportions, seated
+from lapcraft.learn.transfer.scaling import proportions, scaled_to
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.presets import PRESETS
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.rules import Ending, Rules
+from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.track import Track
 from lapcraft.model.tracks.transform import rescale, widened
@@ -34,7 +36,7 @@ _SMALLEST, _USUAL_CAR_WIDTHS = 0.01, 6.5
 _TRIAL_S, _TRIAL_STEPS = 25.0, 2500
 """A trial's length in the driver's own car, and its limit in a slow one."""
 _ROUNDS, _GENERATIONS, _SIGMA, _STARTS = 5, 15, 0.15, 32
-_CHECK_STEPS, _CLEAN = 15_000, (Ending.FINISHED, Ending.TIMEOUT)
+_CHECK_STEPS = 15_000
 """A slow car need not drive the whole lap."""
 _SPARE_WIDTH, _SPARE_GRIP = 1.2, 0.95
 """A lap is clean if it would be in a car that is so much wider, with that share of the grip."""
@@ -52,7 +54,7 @@ def in_car(driver: Driver, car: Body, name: str, track: Track | None) -> Driver:
     """The built-in driver of that name, ready to drive `car` with its own sensors and rules."""
     own, other = (each.model_dump(exclude=_NO_PART_IN_DRIVING) for each in (driver.car, car))
     if own == other:
-        return seated(driver, car, 1)
+        return scaled_to(driver, car, 1)
     room = 1
     if track and driver.driver.kind == "network":  # The others suit a road of any width.
         room = 2 ** int(math.log2(max(track.width_min_m / car.width_m / _USUAL_CAR_WIDTHS, 1)))
@@ -62,7 +64,7 @@ def in_car(driver: Driver, car: Body, name: str, track: Track | None) -> Driver:
 @lru_cache(maxsize=64)
 def _practised(driver: Driver, car: Body, name: str, room: int) -> Driver:
     """On roads that are `room` times as wide as is usual for the car."""
-    best = seated(driver, car, room)
+    best = scaled_to(driver, car, room)
     tracks = _circuits(max(room * car.width_m / PRESETS["gt"]["width_m"], _SMALLEST))
     share = _clean_share(best, tracks)
     if share < 1 and best.driver.kind == "network":
@@ -133,8 +135,7 @@ def _clean_share(driver: Driver, tracks: Sequence[Track]) -> float:
     for track in tracks:
         with _quietly():
             came = evaluate(driver, track, _STARTS, StartSettings(start="standing"), seed=1)
-        driven = zip(came.ended[0], came.progress_m[0] / track.length_m, strict=True)
-        shares += [1.0 if ended in _CLEAN else share for ended, share in driven]
+        shares += np.where(failed(came), came.progress_m / track.length_m, 1.0)[0].tolist()
     return float(sum(shares) / len(shares))
 
 

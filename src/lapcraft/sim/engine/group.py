@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lapcraft.compiler.lanes import LANES
 from lapcraft.io.errors import InputError
+from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Track
@@ -29,16 +30,20 @@ _STEPS_BETWEEN_INTERRUPTS = 20_000
 LAPS_KEPT = 64
 
 
+def check_has_car(driver: Driver) -> None:
+    if not driver.has_car:
+        raise InputError(
+            "This driver was fitted to a log from elsewhere, so it has no car to drive here. "
+            "Serve it to the game that wrote the log."
+        )
+
+
 class Group:
     def __init__(
         self, track: Track, parameters: Parameters, rules: Rules, highest: Values | None = None
     ) -> None:
         """`highest` is the greatest value of each parameter in any car, if they differ."""
-        if not parameters.driver.has_car:
-            raise InputError(
-                "This driver was fitted to a log from elsewhere, so it has no car to drive here. "
-                "Serve it to the game that wrote the log."
-            )
+        check_has_car(parameters.driver)
         highest = parameters.defaults if highest is None else highest
         self.track, self.parameters, self.rules = track, parameters, rules
         self.course = prepare_course(track, *reach_of(parameters, highest))

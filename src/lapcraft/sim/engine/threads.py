@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
-from lapcraft.io.errors import InputError
+from lapcraft.io.errors import whole_number
 
 MAX_THREADS = 256
 
@@ -15,9 +15,7 @@ def thread_count(wanted: int | None) -> int:
     if wanted is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return min(cores or 1, MAX_THREADS)
-    if not 1 <= wanted <= MAX_THREADS:
-        raise InputError(f"threads: got {wanted}; expected 1 to {MAX_THREADS}.")
-    return wanted
+    return whole_number("threads", wanted, 1, MAX_THREADS)
 
 
 @cache

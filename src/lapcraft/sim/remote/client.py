@@ -10,9 +10,9 @@ from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.columns import Column
 from lapcraft.sim.remote import protocols
 from lapcraft.sim.remote.address import Address
+from lapcraft.sim.remote.connection import JsonConnection
 from lapcraft.sim.remote.description import Description, read_description
 from lapcraft.sim.remote.no_answer import NoAnswer
-from lapcraft.sim.remote.wire import Wire
 
 FIRST_WAIT_S = 10.0
 """For the requests before a race, to a service that may have to wake up."""
@@ -36,11 +36,11 @@ class Client:
     def __init__(self, address: Address, terms: ServiceFormat) -> None:
         self.address, self.terms = address, terms
         with _as_bad_input(address):
-            self._wire = Wire(address, address.key)
+            self._connection = JsonConnection(address, address.key)
         self._url = _with_query(address.url, address.query, terms.query)
 
     def close(self) -> None:
-        self._wire.close()
+        self._connection.close()
 
     def check(self, timeout_s: float = FIRST_WAIT_S) -> None:
         """Ask a trial question, and raise an InputError unless the answer would drive a car."""
@@ -58,7 +58,9 @@ class Client:
         """Steering and pedal in −1..1, or NoAnswer. `moment` has what each input means."""
         readings = {c.name: moment[c.means] * c.scale + c.offset for c in self.terms.inputs}
         body = protocols.request(self.address, readings, car_id)
-        record = protocols.record_in(self.address, self._wire.exchange(self._url, body, timeout_s))
+        record = protocols.record_in(
+            self.address, self._connection.exchange(self._url, body, timeout_s)
+        )
         said = {
             c.means: (self._number(record, c.name) - c.offset) / c.scale for c in self.terms.outputs
         }
@@ -66,9 +68,9 @@ class Client:
         return _within(said.get("steering", 0.0), -1.0), _within(said.get("pedal", halves), -1.0)
 
     def _number(self, record: dict[str, Any], name: str) -> float:
-        shown = self._wire.quoted(name)
+        shown = self._connection.quoted(name)
         if name not in record:
-            others = self._wire.quoted(", ".join(record)) or "nothing"
+            others = self._connection.quoted(", ".join(record)) or "nothing"
             raise NoAnswer(f'its reply has no "{shown}"; it has {others}. Check the URL.')
         value = record[name]
         try:
@@ -77,7 +79,7 @@ class Client:
             number = math.nan
         if not math.isfinite(number):
             given = "a list or table" if isinstance(value, list | dict) else str(value)
-            given = self._wire.quoted(given) if value not in (None, "") else "empty"
+            given = self._connection.quoted(given) if value not in (None, "") else "empty"
             raise NoAnswer(f'its "{shown}" is {given}; expected a finite number. Check its model.')
         return number
 
@@ -85,19 +87,21 @@ class Client:
 def describe(address: Address) -> Description | None:
     """None if the service is there, but says nothing of itself."""
     with _as_bad_input(address):
-        wire = Wire(address, address.key)
+        connection = JsonConnection(address, address.key)
         try:
             url = _with_query(f"{address.root}/driver", "" if address.azure else address.query)
-            return read_description(wire.exchange(url, None, FIRST_WAIT_S), url.partition("?")[0])
+            return read_description(
+                connection.exchange(url, None, FIRST_WAIT_S), url.partition("?")[0]
+            )
         except InputError as error:
-            raise InputError(wire.without_key(str(error))) from None
+            raise InputError(connection.without_key(str(error))) from None
         except NoAnswer as error:
             # Azure's key is for one route, so a refusal of this one says nothing about the key.
             if error.status is None or (error.status == 401 and not address.azure):
                 raise
             return None
         finally:
-            wire.close()
+            connection.close()
 
 
 @contextmanager

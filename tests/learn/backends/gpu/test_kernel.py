@@ -10,7 +10,7 @@ import lapcraft as lc
 from lapcraft.learn.backends.gpu import device
 from lapcraft.learn.backends.gpu.device import Device, defined, find_cuda
 from lapcraft.learn.backends.gpu.kernel import kernel_source
-from lapcraft.learn.evolution.prepared_track import Batch
+from lapcraft.learn.evolution.prepared_track import RunQueue
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending, Rules
 from lapcraft.sim.engine.group import Group
@@ -42,7 +42,7 @@ def batch_of(driver, track, rules, starts, **each):
         starts = starts_at(group.course, np.array(starts[0], float), starts[1])
     entries = make_entries(group.course, starts, (7,))
     entries["values"] = np.arange(count)[::-1]
-    return Batch(group, entries, values)
+    return RunQueue(group, entries, values)
 
 
 def driven_alike(*batches):

@@ -1,4 +1,4 @@
-"""From a take to three drivers, just as `lapcraft imitate` makes them."""
+"""From the player's log to three drivers, just as `lapcraft imitate` makes them."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Putting a generation on show. Its scores are from its trials; the show changes none of them."""
+"""A preview of a generation's cars. Their scores are from trials, and a preview changes none."""
 
 from typing import NamedTuple
 
@@ -22,11 +22,11 @@ from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.starts import make_entries
 
 SAMPLE_CARS = 8
-_FIRST_SHOW_S, _SHOW_GROWTH_S = 8.0, 2.0
+_FIRST_PREVIEW_S, _PREVIEW_GROWTH_S = 8.0, 2.0
 """Early generations are cut short, since they have little to show and much to learn."""
 _STRAGGLERS = 0.1
 _STRAGGLING_S = 3.0
-"""A show ends this long after all but that share of its cars have ended or stopped."""
+"""A preview ends this long after all but that share of its cars have ended or stopped."""
 _AT_REST = 0.02
 """As a share of the top speed."""
 
@@ -62,9 +62,9 @@ class GenerationPreview:
     """
 
     def __init__(
-        self, track: PreviewTrack, at: Snapshot, guest: PreviewCar | None, *, sample: bool
+        self, track: PreviewTrack, at: Snapshot, earlier: PreviewCar | None, *, sample: bool
     ) -> None:
-        """A `guest` from an earlier generation drives too, after the others."""
+        """A selected car of an `earlier` generation drives too, after the others."""
         self.snapshot, self.sample, self._genes = at, sample, at.trials.genes
         genomes, scores, _, limit_s = at.scored
         order = np.argsort(-scores, kind="stable")
@@ -76,12 +76,12 @@ class GenerationPreview:
             for car in sorted(order[: 1 if track.traffic else most].tolist())
         ]
         self.showing = self._describe(len(scores), track)
-        if guest:
-            self.entrants = [*self.entrants * (not track.traffic), guest]
-            self.showing = f"{guest.label}, in traffic" if track.traffic else self.showing
+        if earlier:
+            self.entrants = [*self.entrants * (not track.traffic), earlier]
+            self.showing = f"{earlier.label}, in traffic" if track.traffic else self.showing
         self.world = self._world(track, limit_s)
         chosen = any(TIME_LIMIT in c.settings for c in at.schedule.until(at.generation).changes)
-        brief_s = _FIRST_SHOW_S + _SHOW_GROWTH_S * at.generation
+        brief_s = _FIRST_PREVIEW_S + _PREVIEW_GROWTH_S * at.generation
         self._length_s = limit_s if chosen or track.traffic else min(limit_s, brief_s)
         self._ends_s, self._lively_s = self._length_s, 0.0
 

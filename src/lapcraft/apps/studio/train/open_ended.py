@@ -10,7 +10,7 @@ from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.learn.training.run import Training
 
 
-class OpenEnded(Training):
+class OpenEndedTraining(Training):
     """Its recipe always says how far it has got, and repeats it to there."""
 
     _identity: os.stat_result
@@ -30,15 +30,14 @@ class OpenEnded(Training):
         self._identity = folder.path.stat()
         super().restore(folder)
 
-    def move_in(self) -> None:
-        """Take a new folder."""
+    def take_folder(self) -> None:
         folder = RunFolder.claim(self.library.folder / "runs", self.job.tracks[0].name)
         folder.begin(self.job, self.opponents, overwrite=False)
         self._identity, self.folder = folder.path.stat(), folder
         self._write(folder)
         self.library.refresh()
 
-    def move_out(self) -> None:
+    def release_folder(self) -> None:
         if self.folder:
             self.folder.unlock()
         self.folder = None
@@ -66,8 +65,8 @@ class OpenEnded(Training):
         if self.folder and self.find_folder():
             self._write(self.folder)
         elif self.folder:
-            self.move_out()
-            self.move_in()
+            self.release_folder()
+            self.take_folder()
 
     def _write(self, folder: RunFolder) -> None:
         self.aim_for(self.evolution.generation, 0.0)

@@ -14,13 +14,13 @@ from lapcraft.apps.studio.context import RoomContext
 from lapcraft.apps.studio.keep.moving import rename
 from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.room import command
-from lapcraft.apps.studio.train.brief import Brief, repeat_command, resume_command
+from lapcraft.apps.studio.train.choice import TrainingChoice, repeat_command, resume_command
 from lapcraft.apps.studio.train.curve import curve_of
-from lapcraft.apps.studio.train.open_ended import OpenEnded
-from lapcraft.apps.studio.train.show_room import ShowRoom
+from lapcraft.apps.studio.train.open_ended import OpenEndedTraining
+from lapcraft.apps.studio.train.preview_room import PreviewRoom
 from lapcraft.apps.studio.train.sliders import settings_for, sliders_of
 from lapcraft.apps.studio.train.topics import LearningCurve, RecipeSlider, RunInfo
-from lapcraft.apps.studio.train.trainer import Trainer, Wishes
+from lapcraft.apps.studio.train.trainer import PendingChanges, Trainer
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.learn.recipes.builtin import DEFAULT
 from lapcraft.learn.recipes.load import load_job
@@ -34,7 +34,7 @@ KEPT_FROM_GENERATION = 10
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
-class TrainRoom(ShowRoom):
+class TrainRoom(PreviewRoom):
     topics: ClassVar[Mapping[str, Any]] = {
         "run": RunInfo,
         "curve": LearningCurve,
@@ -44,7 +44,7 @@ class TrainRoom(ShowRoom):
 
     def __init__(self, context: RoomContext, name: str) -> None:
         super().__init__(context, name)
-        self._brief, self._chosen = Brief(DEFAULT), False
+        self._choice, self._chosen = TrainingChoice(DEFAULT), False
         self._usual: Recipe | None = None
         """The recipe before any slider was moved, even in an earlier run. It sets their ranges."""
         self._leaving: list[threading.Thread] = []
@@ -60,7 +60,7 @@ class TrainRoom(ShowRoom):
         elif opening.recipe:
             self.start(opening.recipe)
         else:
-            self._begin(Brief(DEFAULT, FIRST_TRACK), chosen=False)
+            self._begin(TrainingChoice(DEFAULT, FIRST_TRACK), chosen=False)
 
     def closed(self) -> None:
         self._leave()
@@ -69,35 +69,37 @@ class TrainRoom(ShowRoom):
         self._limits.restore_original_limits()
 
     def renamed(self, old: str, new: str | None) -> None:
-        recipe, track = self._brief.recipe, self._brief.track
+        recipe, track = self._choice.recipe, self._choice.track
         if new:
             recipe, track = renamed(recipe, old, new), track and renamed(track, old, new)
-        self._brief = replace(self._brief, recipe=recipe, track=track)
+        self._choice = replace(self._choice, recipe=recipe, track=track)
         self.catch_up()
 
     @command
     def start(self, recipe: Name | None = None, track: Name | None = None) -> Future[None]:
         """A new run. With no track it has the recipe's own, and with no recipe the sliders stay."""
         if recipe or not self._trainer:
-            return self._begin(Brief.of(self.library, recipe or self._brief.recipe, track))
+            return self._begin(
+                TrainingChoice.of(self.library, recipe or self._choice.recipe, track)
+            )
         self._find_run()
-        return self._begin(self._brief_now().on(track, self._trainer.training.plan.schedule))
+        return self._begin(self._choice_now().on(track, self._trainer.training.plan.schedule))
 
     @command
     def reset(self) -> Future[None]:
         """From the beginning, with the recipe's own settings, boxes and seed."""
         self._find_run()
-        brief = Brief.of(self.library, self._brief.recipe, self._brief.track)
-        return self._begin(brief, wishes=False)
+        choice = TrainingChoice.of(self.library, self._choice.recipe, self._choice.track)
+        return self._begin(choice, pending=False)
 
     @command
     def again(self) -> Future[None]:
         """From the beginning, with the sliders and boxes as they are; if unmoved, another seed."""
         self._find_run()
-        brief, seed = self._brief_now(), self._running.training.job.recipe.seed
-        if brief == self._brief:
-            brief = replace(brief, settings={**brief.settings, "seed": (seed + 1) % 2**63})
-        return self._begin(brief, wishes=False)
+        choice, seed = self._choice_now(), self._running.training.job.recipe.seed
+        if choice == self._choice:
+            choice = replace(choice, settings={**choice.settings, "seed": (seed + 1) % 2**63})
+        return self._begin(choice, pending=False)
 
     @command
     def open(self, run: Name) -> Future[None] | None:
@@ -110,16 +112,16 @@ class TrainRoom(ShowRoom):
             return None
         leaving = list(self._leaving)
 
-        def restore() -> OpenEnded:
+        def restore() -> OpenEndedTraining:
             for thread in leaving:  # One of them may still have this folder.
                 thread.join()
             folder.lock()
-            training = OpenEnded(load_job(folder.path), self.library)
+            training = OpenEndedTraining(load_job(folder.path), self.library)
             training.restore(folder)
             folder.sweep()
             return training
 
-        return self._switch(f"Opening {run}", restore, Brief(run), undo=folder.unlock)
+        return self._switch(f"Opening {run}", restore, TrainingChoice(run), undo=folder.unlock)
 
     @command
     def adjust(self, key: Name, value: float) -> None:
@@ -132,7 +134,7 @@ class TrainRoom(ShowRoom):
             span = f"{slider.low:g} to {slider.high:g}"
             raise InputError(f"{slider.label}: got {value:g}; expected {span}.")
         if value != slider.value:
-            trainer.wish(Wishes(settings_for(key, value, trainer.latest.recipe), {}))
+            trainer.request(PendingChanges(settings_for(key, value, trainer.latest.recipe), {}))
             self._publish_settings()
 
     def pause(self) -> None:
@@ -159,22 +161,24 @@ class TrainRoom(ShowRoom):
         if (before := training.name) and training.find_folder():
             self.renamed(before, training.name)
 
-    def _begin(self, brief: Brief, *, chosen: bool = True, wishes: bool = True) -> Future[None]:
-        """Without `wishes`, what waits for the present run's next generation is not for it."""
+    def _begin(
+        self, choice: TrainingChoice, *, chosen: bool = True, pending: bool = True
+    ) -> Future[None]:
+        """Without `pending`, what waits for the present run's next generation is not for it."""
 
-        def load() -> OpenEnded:
-            return OpenEnded(brief.load(self.library), self.library)
+        def load() -> OpenEndedTraining:
+            return OpenEndedTraining(choice.load(self.library), self.library)
 
-        return self._switch("Getting the cars ready", load, brief, chosen=chosen, wishes=wishes)
+        return self._switch("Getting the cars ready", load, choice, chosen=chosen, pending=pending)
 
     def _switch(
         self,
         label: str,
-        load: Callable[[], OpenEnded],
-        brief: Brief,
+        load: Callable[[], OpenEndedTraining],
+        choice: TrainingChoice,
         *,
         chosen: bool = True,
-        wishes: bool = True,
+        pending: bool = True,
         undo: Callable[[], object] = lambda: None,
     ) -> Future[None]:
         """The present run goes on until the new one is ready, and for good if that is refused."""
@@ -194,33 +198,33 @@ class TrainRoom(ShowRoom):
             if number < self._started:
                 self._leaving.append(trainer.close())
                 return
-            self._leave(wishes=wishes)
+            self._leave(pending=pending)
             self.publish("last_curve", _to_compare(self.latest("curve"), self.latest("last_curve")))
-            if not brief.settings or brief.recipe != self._brief.recipe:
+            if not choice.settings or choice.recipe != self._choice.recipe:
                 self._usual = trainer.training.job.recipe
-            self._brief, self._chosen = brief, chosen
+            self._choice, self._chosen = choice, chosen
             self._started, self.playing = number, self.playing or not self._paused_since_asked
             self.show_training(trainer)
 
         return self.job(label, prepare, take_over)
 
-    def _leave(self, *, wishes: bool = True) -> None:
+    def _leave(self, *, pending: bool = True) -> None:
         self._leaving = [thread for thread in self._leaving if thread.is_alive()]
         if self._trainer:
-            self._leaving.append(self._trainer.close(wishes=wishes))
+            self._leaving.append(self._trainer.close(pending=pending))
         self._trainer = None
 
     def _complain(self, error: Exception) -> None:
         self.notify(self.context.explain(error), "error")
 
-    def _brief_now(self) -> Brief:
-        at, wishes = self._running.state()
-        changes = (*at.schedule.until(at.generation).changes, *wishes.as_changes(at.generation))
-        return self._brief.with_changes_made(at.schedule.model_copy(update={"changes": changes}))
+    def _choice_now(self) -> TrainingChoice:
+        at, pending = self._running.state()
+        changes = (*at.schedule.until(at.generation).changes, *pending.as_changes(at.generation))
+        return self._choice.with_changes_made(at.schedule.model_copy(update={"changes": changes}))
 
     def publish_run(self) -> None:
         trainer = self._running
-        at, label = trainer.latest, f"{self._brief.recipe} on {self.live.track.name}"
+        at, label = trainer.latest, f"{self._choice.recipe} on {self.live.track.name}"
         if self._chosen and at.generation >= KEPT_FROM_GENERATION - 1:
             self._chosen = False
             trainer.keep_soon()
@@ -229,21 +233,21 @@ class TrainRoom(ShowRoom):
 
     def _publish_settings(self) -> None:
         trainer = self._running
-        (at, wishes), job, run = trainer.state(), trainer.training.job, trainer.training.name
+        (at, pending), job, run = trainer.state(), trainer.training.job, trainer.training.name
         usual, population = self._usual or job.recipe, len(at.scored.scores)
         sliders = sliders_of(at.recipe, usual, at.generation, population, at.scored.time_limit_s)
         for slider in sliders:
-            if slider.key in wishes.settings:
-                slider.value, slider.pending = wishes.settings[slider.key], True
+            if slider.key in pending.settings:
+                slider.value, slider.pending = pending.settings[slider.key], True
         self.publish("sliders", sliders)
         info = RunInfo(
-            recipe=self._brief.recipe,
-            track=self._brief.track,
+            recipe=self._choice.recipe,
+            track=self._choice.track,
             track_name=self.live.track.name,
             description=job.recipe.description,
             seed=job.recipe.seed,
             folder=run,
-            command=self._brief_now().command(),
+            command=self._choice_now().command(),
             repeat_command=run and repeat_command(run),
             resume_command=run and resume_command(run),
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from lapcraft.apps.studio.room import THREAD_PREFIX
-from lapcraft.apps.studio.train.open_ended import OpenEnded
+from lapcraft.apps.studio.train.open_ended import OpenEndedTraining
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import fenced
 from lapcraft.io.settings import Document
@@ -43,15 +43,15 @@ class Snapshot(NamedTuple):
     best_lap_s: float | None
 
 
-class Wishes(NamedTuple):
+class PendingChanges(NamedTuple):
     """What is to change at the next generation."""
 
     settings: Document
     obstacles: dict[int, tuple[Obstacle, ...]]
     """By the index of their track."""
 
-    def then(self, later: "Wishes") -> "Wishes":
-        return Wishes(self.settings | later.settings, self.obstacles | later.obstacles)
+    def then(self, later: "PendingChanges") -> "PendingChanges":
+        return PendingChanges(self.settings | later.settings, self.obstacles | later.obstacles)
 
     def as_changes(self, generation: int) -> list[Change]:
         changes = [Change(generation=generation, settings=self.settings)] * bool(self.settings)
@@ -66,7 +66,7 @@ class Trainer:
 
     def __init__(
         self,
-        training: OpenEnded,
+        training: OpenEndedTraining,
         news: Callable[[], object],
         trouble: Callable[[Exception], object],
         saved: Callable[[str], object],
@@ -74,11 +74,11 @@ class Trainer:
         """Trains a first generation here and now."""
         self.training, self._news, self._trouble, self._saved = training, news, trouble, saved
         self._turn = threading.Condition()
-        self._wishes = self._granting = Wishes({}, {})
+        self._pending = self._applying = PendingChanges({}, {})
         self._tasks: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
         self._flat_out = self._keeping = self._closing = self._ended = False
         self._until: float = 0
-        self._wished_at = 0.0
+        self._requested_at = 0.0
         self._reported: object = None
         self.failed = False
         """A generation went wrong half way, so nothing more is trained or saved."""
@@ -92,15 +92,15 @@ class Trainer:
         self.training.library.live_runs.add(self)
         self._thread.start()
 
-    def state(self) -> tuple[Snapshot, Wishes]:
-        """The latest generation, and all that has been wished and has not affected it."""
+    def state(self) -> tuple[Snapshot, PendingChanges]:
+        """The latest generation, and the changes that have yet to affect it."""
         with self._turn:
-            return self.latest, self._granting.then(self._wishes)
+            return self.latest, self._applying.then(self._pending)
 
-    def wish(self, wishes: Wishes) -> None:
+    def request(self, pending: PendingChanges) -> None:
         with self._turn:
-            self._wishes = self._wishes.then(wishes)
-            self._wished_at = time.monotonic()
+            self._pending = self._pending.then(pending)
+            self._requested_at = time.monotonic()
 
     def go_on(self, until: float, *, flat_out: bool = False) -> None:
         """Train up to a generation. If it has got there, it stops after the one under way."""
@@ -143,18 +143,21 @@ class Trainer:
                 if folder and self.training.find_folder():
                     folder.lock()
                 else:
-                    self.training.move_out()
+                    self.training.release_folder()
                     self._keeping = False
 
         return self._perform(task)
 
-    def close(self, *, wishes: bool = True) -> threading.Thread:
+    def close(self, *, pending: bool = True) -> threading.Thread:
         """Complete the run's folder, and free it. Returns the thread to wait for.
 
-        It gets one if it has `wishes`, unless they are no longer wanted.
+        It gets one if it has `pending` changes, unless they are no longer wanted.
         """
         with self._turn:
-            self._closing, self._wishes = True, self._wishes if wishes else Wishes({}, {})
+            self._closing, self._pending = (
+                True,
+                self._pending if pending else PendingChanges({}, {}),
+            )
             self._turn.notify()
         return self._thread
 
@@ -198,7 +201,7 @@ class Trainer:
                 told_at = time.monotonic()
                 while self._has_work():
                     now = time.monotonic()
-                    if self._flat_out and now - self._wished_at < _SETTLE_S:
+                    if self._flat_out and now - self._requested_at < _SETTLE_S:
                         break
                     self._advance()
                     if now - told_at > _NEWS_EVERY_S:
@@ -215,8 +218,8 @@ class Trainer:
     def _advance(self) -> None:
         training, evolution = self.training, self.training.evolution
         with self._turn:
-            self._granting, self._wishes = self._wishes, Wishes({}, {})
-        for change in self._granting.as_changes(evolution.generation + 1):
+            self._applying, self._pending = self._pending, PendingChanges({}, {})
+        for change in self._applying.as_changes(evolution.generation + 1):
             try:
                 training.amend(change)
                 self._keeping = True
@@ -237,18 +240,18 @@ class Trainer:
         if self._keeping and not training.folder:
             self._keeping = False
             try:
-                training.move_in()
+                training.take_folder()
             except (InputError, OSError) as error:  # It can still be watched.
                 self._trouble(error)
         with self._turn:
-            self.latest, self._granting = snapshot, Wishes({}, {})
+            self.latest, self._applying = snapshot, PendingChanges({}, {})
 
     def _complete(self) -> str:
-        """What has been wished takes a generation to come true, so that one is trained first."""
+        """Pending changes take effect in the next generation, so that one is trained first."""
         if self.failed:
             raise InputError("This run has stopped, and cannot be saved again. Start another.")
         training = self.training
-        if any(self._wishes):
+        if any(self._pending):
             try:
                 with training.learning():
                     self._advance()
@@ -256,7 +259,7 @@ class Trainer:
                 self.failed = True
                 raise
         if not training.folder:
-            training.move_in()
+            training.take_folder()
         training.save()
         assert training.folder
         now = self.latest.generation, training.folder
@@ -267,12 +270,12 @@ class Trainer:
 
     def _finish(self) -> None:
         try:
-            if (self.training.folder or self._keeping or any(self._wishes)) and not self.failed:
+            if (self.training.folder or self._keeping or any(self._pending)) and not self.failed:
                 self._saved(self._complete())
         except Exception as error:
             self._trouble(error)
         finally:
-            self.training.move_out()
+            self.training.release_folder()
             self.training.library.live_runs.discard(self)
             with self._turn:
                 self._ended = True

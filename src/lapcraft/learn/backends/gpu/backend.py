@@ -10,7 +10,7 @@ from lapcraft.learn.backends.gpu.device import Device, find_cuda
 from lapcraft.learn.backends.gpu.kernel import kernel_key
 from lapcraft.learn.backends.gpu.self_check import check_against_cpu
 from lapcraft.learn.evolution.backend import Backend
-from lapcraft.learn.evolution.prepared_track import Batch
+from lapcraft.learn.evolution.prepared_track import RunQueue
 from lapcraft.learn.evolution.trial import Trial, TrialResult
 from lapcraft.learn.evolution.trial_runner import TrialRunner
 from lapcraft.model.drivers.driver import Driver
@@ -60,16 +60,16 @@ class CudaBackend(Backend):
             rules = group.rules.model_copy(update={"time_limit_s": group.setup.step_s})
             entries = make_entries(group.course, standing_start(group.track, group.course), (0,))
             values = np.array([group.parameters.defaults])
-            self._device.roll_out([Batch(group.with_rules(rules), entries, values)])
+            self._device.roll_out([RunQueue(group.with_rules(rules), entries, values)])
             self._compiled.add(key)
 
     def hold(self, runner: TrialRunner, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
         return runner.drive(due, genomes, self._roll_out if due[0].kind == "score" else None)
 
-    def _roll_out(self, batches: Iterable[Batch]) -> list[Outcome]:
+    def _roll_out(self, batches: Iterable[RunQueue]) -> list[Outcome]:
         return self._device.roll_out(map(self._checked, batches))
 
-    def _checked(self, batch: Batch) -> Batch:
+    def _checked(self, batch: RunQueue) -> RunQueue:
         group = batch.group
         self.admit(group.parameters.driver, opponents=False, obstacles=bool(group.track.obstacles))
         group.make_runs(batch.entries[:0], batch.values)  # The values may call for another stage.

@@ -22,7 +22,7 @@ from lapcraft.learn.backends.gpu.kernel import (
     packed_gauge_tables,
     parameters_size,
 )
-from lapcraft.learn.evolution.prepared_track import Batch
+from lapcraft.learn.evolution.prepared_track import RunQueue
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.state import Runs
@@ -89,7 +89,7 @@ class Device:
         self._courses: WeakKeyDictionary[Track, tuple[object, dict[str, Any]]] = WeakKeyDictionary()
         self._streams = [cuda.stream() for _ in range(_MOST_LAUNCHES)]
 
-    def roll_out(self, batches: Iterable[Batch]) -> list[Outcome]:
+    def roll_out(self, batches: Iterable[RunQueue]) -> list[Outcome]:
         """What `Group.roll_out` gives for each batch, but for rounding."""
         jobs: list[tuple[Group, Runs]] = []
         waiting: list[_Launch] = []

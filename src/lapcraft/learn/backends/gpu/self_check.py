@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
 from lapcraft.learn.backends.gpu.device import Device
-from lapcraft.learn.evolution.prepared_track import Batch
+from lapcraft.learn.evolution.prepared_track import RunQueue
 from lapcraft.sim.engine.group import Outcome
 
 RUNS, SECONDS = 64, 1.0
@@ -27,12 +27,12 @@ def astray(ours: Outcome, theirs: Outcome, length_m: float) -> NDArray[np.bool_]
     return np.asarray(~same)
 
 
-def check_against_cpu(device: Device, batch: Batch) -> None:
+def check_against_cpu(device: Device, batch: RunQueue) -> None:
     group, entries, values = batch
     limit_s = min(group.rules.time_limit_s or SECONDS, SECONDS)
     group = group.with_rules(group.rules.model_copy(update={"time_limit_s": limit_s}))
     entries = entries[np.linspace(0, len(entries) - 1, min(RUNS, len(entries))).astype(int)]
-    (ours,) = device.roll_out([Batch(group, entries, values)])
+    (ours,) = device.roll_out([RunQueue(group, entries, values)])
     theirs = group.roll_out(entries, values, threads=1)
     count = int(astray(ours, theirs, group.parameters.driver.car.length_m).sum())
     if count > MOST_ASTRAY * len(entries):

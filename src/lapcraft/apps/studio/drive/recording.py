@@ -1,6 +1,6 @@
-"""A recording of the player, which grows over several spells and is saved as an ordinary log.
+"""A recording of the player, which may be made in several parts, and is saved as an ordinary log.
 
-Every kart is the same one at another scale, so a spell on any track can be added. Its readings are
+Every kart is the same one at another scale, so a part from any track can be added. Its readings are
 kept in the kart's own unit of length, and written in the metres of the latest kart.
 """
 
@@ -20,7 +20,7 @@ _MOVING = 0.15
 _LEAST_STEERING_S = 0.5
 
 
-class Take:
+class PlayerRecording:
     place: Place
     kart: Driver
     """Those of its latest row."""
@@ -73,7 +73,7 @@ class Take:
             self._stretches.append([])
 
     def save(self) -> str:
-        """A take has one file, which it replaces as it grows. Returns its name."""
+        """It has one file, which it replaces as it grows. Returns its name."""
         library, track = self._library, self.place.with_boxes()
         recorder = Recorder(self.kart, track, "the player, in the studio")
         for rows in map(np.array, filter(None, self._stretches)):

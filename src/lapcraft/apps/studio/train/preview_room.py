@@ -17,7 +17,7 @@ from lapcraft.apps.studio.train.generation_preview import (
     PreviewTrack,
 )
 from lapcraft.apps.studio.train.topics import Focus, Progress
-from lapcraft.apps.studio.train.trainer import Trainer, Wishes
+from lapcraft.apps.studio.train.trainer import PendingChanges, Trainer
 from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.live_room import LiveRoom
 from lapcraft.io.errors import InputError
@@ -29,7 +29,7 @@ _SAMPLE_S = 20.0
 """Simulated seconds."""
 
 
-class ShowRoom(LiveRoom):
+class PreviewRoom(LiveRoom):
     topics: ClassVar[Mapping[str, Any]] = {"progress": Progress, "focus": Focus, "stop": int | None}
 
     def __init__(self, context: RoomContext, name: str) -> None:
@@ -38,14 +38,14 @@ class ShowRoom(LiveRoom):
         self._trainer: Trainer | None = None
         self._preview: GenerationPreview | None = None
         self._track: PreviewTrack | None = None
-        self._guest: PreviewCar | None = None
+        self._earlier: PreviewCar | None = None
         self._waiting, self._unshown_s, self._focus = False, 0.0, -1
         self._saved: tuple[object, str] = None, ""
         self._stop: float = math.inf
         """The generation at which training waits."""
 
     def show_training(self, trainer: Trainer) -> None:
-        self._trainer, self._preview, self._track, self._guest = trainer, None, None, None
+        self._trainer, self._preview, self._track, self._earlier = trainer, None, None, None
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -54,7 +54,7 @@ class ShowRoom(LiveRoom):
             return
         due = self._waiting or self._stopped or not self._flat_out
         if not self._preview or (trainer.latest is not self._preview.snapshot and due):
-            self._put_on_show()
+            self._show_latest()
         self.publish_run()
         self._publish_progress()
 
@@ -112,14 +112,14 @@ class ShowRoom(LiveRoom):
     def _stopped(self) -> bool:
         return self._running.latest.generation >= self._stop
 
-    def _put_on_show(self) -> None:
-        at, wishes = self._running.state()
+    def _show_latest(self) -> None:
+        at, pending = self._running.state()
         first = at.position.tracks[0]
         if not self._track or self._track.trials is not at.trials:
             self._track = PreviewTrack(at.trials, self._running.training.job.tracks[first])
-        guest = self._guest
-        preview = GenerationPreview(self._track, at, guest, sample=self._flat_out)
-        boxes = wishes.obstacles.get(first, at.trials.tracks[0].obstacles)
+        earlier = self._earlier
+        preview = GenerationPreview(self._track, at, earlier, sample=self._flat_out)
+        boxes = pending.obstacles.get(first, at.trials.tracks[0].obstacles)
         if self.world and self.world.track is preview.world.track and _boxes(self.world) == boxes:
             numbered = self.world.boxes  # So that one can be dragged from show to show.
         else:
@@ -127,7 +127,7 @@ class ShowRoom(LiveRoom):
         if numbered != preview.world.boxes:
             preview.world.set_boxes(numbered)
         self._preview, self._waiting, self._focus = preview, False, -1
-        self.set_world(preview.world, selected=len(preview.entrants) - 1 if guest else None)
+        self.set_world(preview.world, selected=len(preview.entrants) - 1 if earlier else None)
         self._publish_focus()
 
     def _call_next(self, *, past_the_stop: bool = False) -> None:
@@ -136,7 +136,7 @@ class ShowRoom(LiveRoom):
         if preview and trainer.latest is not preview.snapshot:
             self.catch_up()
         elif self._stopped and not past_the_stop:
-            self._put_on_show()
+            self._show_latest()
         elif self._stopped or not (self._flat_out and self.playing):
             trainer.go_on(trainer.latest.generation + 1)
 
@@ -151,7 +151,7 @@ class ShowRoom(LiveRoom):
         awaited = preview.snapshot.generation + self._waiting
         trainer.go_on(max(awaited, self._stop) if racing else awaited, flat_out=racing)
         if preview.sample != self._flat_out:
-            self._put_on_show()
+            self._show_latest()
             self._publish_progress()
 
     def tick(self, elapsed_s: float) -> None:
@@ -177,7 +177,7 @@ class ShowRoom(LiveRoom):
     def boxes_changed(self) -> None:
         if self._preview:
             first = self._preview.snapshot.position.tracks[0]
-            self._running.wish(Wishes({}, {first: _boxes(self.live)}))
+            self._running.request(PendingChanges({}, {first: _boxes(self.live)}))
             self.publish_run()
 
     def car_moved(self, car: int) -> None:
@@ -186,7 +186,7 @@ class ShowRoom(LiveRoom):
 
     def car_selected(self) -> None:
         if self._preview:
-            self._guest = None if self.selected is None else self._preview.entrant(self.selected)
+            self._earlier = None if self.selected is None else self._preview.entrant(self.selected)
             self._focus = -1
             self._publish_focus()
 

@@ -1,4 +1,4 @@
-"""Who races, and on what. A line-up never changes, so one that cannot start leaves the last be."""
+"""Who races, and on what. A set-up never changes, so one that cannot start leaves the last be."""
 
 import math
 from collections import Counter
@@ -12,6 +12,7 @@ from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.sim.batches import with_step
 from lapcraft.sim.controllers.controller import Controller
 
 PLAYER = 0
@@ -19,7 +20,7 @@ MOST_RIVALS = 7
 
 
 @dataclass(frozen=True)
-class Lineup:
+class DriveSetup:
     track: Track
     kart: Driver
     rivals: tuple[Rival, ...]
@@ -41,7 +42,7 @@ class Lineup:
         drivers = [self.kart] * self.driving + [self._entered(rival) for rival in self.rivals]
         finest_s = min(driver.car.step_s for driver in drivers)
         step_s = STEP_S / math.ceil(STEP_S / finest_s - 1e-6)
-        return [_with_step(driver, step_s) for driver in drivers]
+        return [with_step(driver, step_s) for driver in drivers]
 
     def world(self, controllers: Mapping[int, Controller]) -> EditableRace:
         if len(self.rivals) > MOST_RIVALS:
@@ -66,9 +67,3 @@ class Lineup:
         if self.latency_s and not rival.mailbox:
             driver = driver.model_copy(update={"latency_s": self.latency_s})
         return driver
-
-
-def _with_step(driver: Driver, step_s: float) -> Driver:
-    steps = max(1, round(driver.decision_steps * driver.car.step_s / step_s))
-    car = driver.car.model_copy(update={"step_s": step_s})
-    return driver.model_copy(update={"car": car, "decision_steps": steps})

@@ -15,7 +15,7 @@ _MOST_QUOTED = 200
 _HEADERS = {"accept": "application/json", "accept-encoding": "identity", "user-agent": "lapcraft"}
 
 
-class Wire:
+class JsonConnection:
     """One connection, which is kept open. No redirect is followed, so the key goes nowhere else."""
 
     def __init__(self, address: Address, key: str | None) -> None:

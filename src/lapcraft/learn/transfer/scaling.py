@@ -19,7 +19,7 @@ def proportions(own: Body, car: Body, room: float = 1) -> tuple[float, float]:
     return size, min(by_grip, car.top_speed_mps / (_USUAL_SPEED * own.top_speed_mps))
 
 
-def seated(driver: Driver, car: Body, room: float) -> Driver:
+def scaled_to(driver: Driver, car: Body, room: float) -> Driver:
     """It senses much what it would in its own car."""
     own, kind = driver.car, driver.driver
     size, speed = proportions(own, car, room)

@@ -18,7 +18,7 @@ _CHANGES = "schedule.changes"
 
 
 @dataclass(frozen=True)
-class Brief:
+class TrainingChoice:
     recipe: str
     """By its name in the library. A run's name stands for its recipe."""
     track: str | None = None

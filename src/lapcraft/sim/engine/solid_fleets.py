@@ -23,7 +23,7 @@ _CAR_STEPS_PER_THREAD = 512
 """With fewer, waking another thread costs more than it saves."""
 
 
-class Races:
+class SolidFleets:
     """A fleet's cars are dealt out in order: its first few to the first race, and so on.
 
     The fleets may differ in everything but their physics step; their tracks should share their
