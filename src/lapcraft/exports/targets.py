@@ -19,7 +19,7 @@ from lapcraft.io.files import (
     together,
 )
 from lapcraft.io.schema import parse
-from lapcraft.learn.racing.race import home_track
+from lapcraft.learn.racing.home_track import home_track
 from lapcraft.learn.recipes.games import game_of, in_game
 from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.learn.runs.load import (
