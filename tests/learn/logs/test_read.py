@@ -10,9 +10,7 @@ import numpy as np
 import pytest
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.logs import file, text
-from lapcraft.learn.logs.layout import find_layout
-from lapcraft.learn.logs.plain import read_plainly
+from lapcraft.io.tables import matrix
 from lapcraft.learn.logs.read import read_log
 from tests.learn.logs.samples import (
     TORCS,
@@ -75,6 +73,9 @@ SAVED_AS = {
     "sep line": f"sep=;\n{EUROPEAN}",
     "titles": f'"My" drive\nRate,50\n,,,,\n{CLEAN}',
     "commented header": f"# by a script\n# {CLEAN}# the end\n",
+    "a remark that names controls": f"# steering and throttle log\n{CLEAN}",
+    "a title with numbers": f"Exported,12,2024,7\n{CLEAN}",
+    "units and sources": joined(HEADER, "-,-,-,-,-", "lidar,lidar,lidar,gps,wheel", *ROWS),
     "a row commented out": joined(*LINES[:9], "#9,9,9,9,9", *LINES[9:]),
     "units": joined(HEADER, "m,m,m,km/h,-", *ROWS),
     "units in cells": joined(HEADER, *(row.replace(",", " m,", 3) for row in ROWS)),
@@ -123,6 +124,7 @@ REFUSED = [
     ("steering;ray\n" + "1;2\n1,234;3\n" * 9, 'line 3: "1,234" could be 1.234 or 1234'),
     (with_cell(12, 2, '"3'), "line 12: .*quotes"),
     (joined(*LINES[:40], ",".join(NAMES[::-1]), *LINES[40:]), "line 41: looks like another header"),
+    (joined(*ROWS[:9], *LINES), "line 10: looks like another header"),
     ("1," * 5000 + "1\n", "limit of 4,096 columns"),
     ("x" * 300 + CLEAN, "line 1: a name is longer"),
 ]
@@ -135,7 +137,7 @@ def test_what_could_be_misread_is_refused(tmp_path, content, cause):
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "MAX_BYTES", 100)
+    monkeypatch.setattr(matrix, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="larger than the limit"):
         read_log(saved(tmp_path, CLEAN))
 
@@ -290,15 +292,13 @@ def outcome(path):
     return log.names, log.values.tobytes(), log.warnings, log.gaps
 
 
-def test_the_quick_way_gives_what_the_careful_way_gives_however_a_file_is_damaged(
-    tmp_path, monkeypatch
-):
+def test_numpy_splits_rows_as_the_csv_module_does_however_a_file_is_damaged(tmp_path, monkeypatch):
     """And no damage gives anything but an InputError."""
     chance = random.Random(1)
     forms = [form for form in SAVED_AS.values() if isinstance(form, str)]
     forms += [unity_text(DRIVE, spell) for spell in LISTS.values()]
     scraps = [*'",;.\n\t -#%[]e0', "", "nan", '""', "\n\n", " # a", "\xa0", "\x0c", "٣", "1e999"]
-    monkeypatch.setattr(file, "_BLOCK_CHARACTERS", (900, 200))
+    monkeypatch.setattr(matrix, "_BLOCK_CHARACTERS", (900, 200))
     for form in forms * 2 + [CLEAN, EUROPEAN] * 15:
         damaged = form
         for _ in range(chance.randrange(3)):
@@ -307,10 +307,7 @@ def test_the_quick_way_gives_what_the_careful_way_gives_however_a_file_is_damage
         path = saved(tmp_path, damaged)
         quick = outcome(path)
         with monkeypatch.context() as patch:
-            patch.setattr(file, "_WORTH_COMPILING_CHARACTERS", 0)
-            assert outcome(path) == quick
-        with monkeypatch.context() as patch:
-            patch.setattr(file, "read_quickly", lambda *_: None)
+            patch.setattr(matrix, "_split_regular", lambda *_: None)
             assert outcome(path) == quick
 
 
@@ -320,28 +317,8 @@ def test_the_quick_way_gives_what_the_careful_way_gives_however_a_file_is_damage
     ids=["plain", "decimal commas", "lists", "dates", "blank lines"],
 )
 def test_regular_files_never_go_the_slow_way(tmp_path, monkeypatch, content):
-    monkeypatch.setattr(file, "read_carefully", None)
+    monkeypatch.setattr(matrix, "_split_by_rows", None)
     assert len(read_log(saved(tmp_path, content)).values) == 80
-
-
-@pytest.mark.parametrize(("separator", "mark"), [",.", ";,"])
-def test_the_compiled_parser_gives_the_bits_that_python_does(tmp_path, separator, mark):
-    def spelt(source):
-        return source.translate(str.maketrans(",.", separator + mark))
-
-    layout, chance = find_layout(spelt(CLEAN), tmp_path), random.Random(2)
-    cells = ["-0", "+.5", "7.", " 1e22", "9007199254740991", "1.6E-5", "00.0", "1e+005"]
-    while len(cells) < 5000:
-        number = chance.uniform(-1, 1) * 10 ** chance.randint(-5, 9)
-        cells.append(f"{number:.{chance.randint(0, 6)}{chance.choice('feEg')}}")
-    rows = [",".join(cells[first : first + 5]) for first in range(0, 5000, 5)]
-    found = read_plainly(spelt("\n\n".join(rows)), 3, layout)
-    assert found.values.tobytes() == np.array([float(cell) for cell in cells]).tobytes()
-    assert found.lines.tolist() == list(range(3, 2003, 2))
-    doubtful = ["", "-", ".", "1e", "1e+", "e5", "1.2.3", "1 2", "--1", "1e23", "1e-23", "1e1000"]
-    for cell in [*doubtful, "9007199254740993", "1" * 40, "nan", "1,1"]:
-        for row in (f"{cell},1,1,1,1", f"1,1,1,1,{cell}"):
-            assert read_plainly(spelt(row), 1, layout) is None
 
 
 def test_a_gap_deep_in_a_long_file_has_the_right_line(tmp_path):

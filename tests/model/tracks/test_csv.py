@@ -77,6 +77,15 @@ SAME = {
     "bracketed negatives": text(cell=lambda v: f"({-v})" if v < 0 else v),
     "whole lines quoted": text(f'"{HEADER}"', '"{0},{1},{2},{3}"'),
     "trailing comments": text(row="{0},{1},{2},{3}  # point {i}"),
+    "a row of sources": text(f"{HEADER}\nm,m,-,-\n1: gps,1: gps,,"),
+    "a summary above": "date,session\n2024-01-01,practice\nlaps\n60,61,62,63\n\n" + text(),
+    "a title with numbers": "Exported,12,2024,7\n" + text(),
+    "a long preamble": "# a line of a licence\n" * 150 + text("# " + HEADER),
+    "old separator in a plain header": text(HEADER, "{0};{1};{2};{3}"),
+    "no header but a remark on x and y": "# x and y in metres\n"
+    + text(None, "{i},{0},{1},{2},{3}"),
+    "no header but a count": "40\n" + text(None),
+    "no header but a title with spaces": "My best track\n" + text(None, "{0} {1} {2} {3}"),
     "repeated header": text().replace(f"\n{ROWS[9][0]},", f"\n{HEADER}\n{ROWS[9][0]},"),
 }
 
@@ -109,8 +118,8 @@ REFUSED = {
     "negative width": (with_line(4, "1,2,-5,5"), 'line 4: the right width is "-5"'),
     "short row": (with_line(4, "1,5,5"), "line 4: has 3 cells"),
     "long row": (with_line(4, "1,2,3,5,5"), "line 4: has 5 cells"),
-    "header too short": (text("x,y,width"), "line 2: has 4 cells, but the header names 3"),
-    "header too long": (text("s,x,y,right,left"), "the header names 5"),
+    "header too short": (text("x,y,width"), "has 3 names, but line 2 has 4 cells"),
+    "header too long": (text("s,x,y,right,left"), "the header has 5 names"),
     "commas twice over": (text().replace(".", ","), "semicolons"),
     "commas twice over, no header": (text(None, "{0},{1}").replace(".", ","), "semicolons"),
     "thousands or decimals": ("x;y\n0;0\n950;0\n1.200;500\n0;500", "line 4: .* 1.2 or 1200"),
@@ -124,6 +133,11 @@ REFUSED = {
     "one side": (text("x,y,right", "{0},{1},{2}"), "no left width"),
     "y is up": (text("x,y,z", "{0},{2},{1}"), "height"),
     "cones": ("tag,x,y\nblue,0,0\nyellow,0,3\nblue,5,0", "cones"),
+    "two decimal marks": (with_line(4, "1;2;5,5;5", text().replace(",", ";")), "line 4: .*mark"),
+    "thousands or decimals in quotes": ('x,y\n"1,250",0\n"2,500",7\n"1,125",9', "1.25 or 1250"),
+    "true": (with_line(4, "true,2,5,5"), 'line 4: x is "true"'),
+    "a remark among the rows": (with_line(9, "Sector 2 follows"), "line 9: has 1 cell"),
+    "a spreadsheet": (b"PK\x03\x04\0\0", "Save it as CSV"),
     "header sorted down": (text(None) + text(), "before the header"),
 }
 

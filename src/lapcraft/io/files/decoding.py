@@ -8,7 +8,9 @@ from lapcraft.io.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 """Our files are mostly numbers, with too few words to tell one code page from another."""
-_NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{3}|[\xc2-\xc5\xce-\xd1][\x80-\xbf]|\x83")
+_NOT_WESTERN = re.compile(
+    rb"[\x80-\x9f\xa1-\xff](?:[\x80-\x9f\xa1-\xff]{2}|(?<=[\xc2-\xc5\xce-\xd1])[\x80-\xbf]|(?<=\x83))"
+)
 """Windows-1252 decodes nearly any bytes, but a Western word has neither three accented letters or
 signs in a row, as other scripts do, nor the two bytes of a letter in UTF-8, nor the byte with which
 Shift-JIS begins its katakana."""

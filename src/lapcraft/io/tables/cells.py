@@ -3,29 +3,29 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from lapcraft.io.errors import InputError
-from lapcraft.io.tables.numerals import is_number
+from lapcraft.io.tables.numerals import holds_numbers
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
-
-HEADER_WITHIN_LINES = 100
-_SAMPLE_LINES = 24
-_SAMPLE_CHARACTERS = 20_000
-INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]")
 # A spreadsheet's error values start with # too, and must not pass for comments.
 COMMENT = re.compile(r"""\s*"?(?:\#(?!N/?[AV]\b|[A-Z/0]+[!?]|\#\#+(?:[,;\t]|$))|//|%)""", re.X)
-COMMENT_MARK = re.compile(r'^(\s*"?)(?:#+|//|%+)\s*')
-_TRAILING_COMMENT = re.compile(r'[ \t]+(?:#|//) [^"\n]*$', re.MULTILINE)
-_QUOTED_LINE = re.compile(r'"((?:[^"]|"")*)"[,;\t]*')
-_RULE = re.compile(r"[-=:+_ ]*")
+TRAILING_COMMENT = re.compile(r'[ \t]+(?:#|//) [^"\n]*$', re.MULTILINE)
+BRACKETED = r"\[[^\[\]\"\n]*\]|\([-+\d.][^()\"\n]*,[^()\"\n]*\)"
+
+_BARE_LIST = re.compile(rf'("[^"]*")|(?<![^\s,;|])({BRACKETED})')
+_RULED_LINE = re.compile(r"[-=:+_ ]*")
 _FORCED_TEXT = re.compile(r"""="(.*)"|'([^']*)'?""")
+_BEFORE_UNIT = re.compile(r" (?<=\w )(?=[(\[][a-zA-Z°%])")
+_LONGEST_LINE = 100_000
 
 
 class Row(NamedTuple):
     line: int
+    """Where it is in the file, from 1."""
     cells: list[str]
 
     @property
@@ -37,62 +37,41 @@ class Row(NamedTuple):
         return count
 
     @property
-    def numbers(self) -> int:
-        return sum(map(is_number, self.cells))
+    def has_numbers(self) -> bool:
+        return any(map(holds_numbers, self.cells))
+
+    @property
+    def folded(self) -> list[str]:
+        """The cells in lower case, by which a repeated header is known."""
+        return [cell.casefold() for cell in self.cells[: self.filled]]
 
 
-def is_wrapped(lines: list[str]) -> bool:
-    """Whether a spreadsheet put each whole line into one quoted cell."""
-    sample = [line for line in lines[:HEADER_WITHIN_LINES] if line]
-    return 2 * sum(bool(_QUOTED_LINE.fullmatch(line)) for line in sample) > len(sample)
+def quote_lists(text: str) -> str:
+    """With quotes round each list in brackets, so that it stays in one cell."""
+    return _BARE_LIST.sub(lambda match: match[1] or f'"{match[2]}"', text)
 
 
-def unwrapped(lines: list[str]) -> list[str]:
-    matches = ((line, _QUOTED_LINE.fullmatch(line)) for line in lines)
-    return [match[1].replace('""', '"') if match else line for line, match in matches]
-
-
-def split(line: str, separator: str) -> list[str]:
-    text = _spaced(line[:_SAMPLE_CHARACTERS], separator)
-    return tidy(next(csv.reader([text], delimiter=separator, skipinitialspace=True), []))
-
-
-def _spaced(line: str, separator: str) -> str:
-    return " ".join(line.split()) if separator == " " else line
-
-
-def tidy(cells: list[str]) -> list[str]:
+def tidy(raw: Iterable[str]) -> list[str]:
     """Without padding, or the marks by which a spreadsheet keeps a number as text."""
-    cells = [cell.strip() for cell in cells]
+    cells = [cell.strip() for cell in raw]
     for index, cell in enumerate(cells):
         if cell[:1] in ("=", "'") and (forced := _FORCED_TEXT.fullmatch(cell)):
             cells[index] = forced[1] or forced[2] or ""
     return cells
 
 
-def find_separator(body: list[str]) -> str:
-    """The one that makes the most cells into numbers."""
-    lines = [line for line in body if any(map(str.isdigit, line))]
-    sample = lines[:: len(lines) // _SAMPLE_LINES + 1]
-
-    def score(separator: str) -> float:
-        total = 0.0
-        for line in sample:
-            cells = [cell for cell in split(_TRAILING_COMMENT.sub("", line), separator) if cell]
-            if len(cells) > 1:
-                total += sum(map(is_number, cells)) / len(cells)
-        return total
-
-    return max(SEPARATORS, key=score) if sample else ","
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line, however its quotes stand."""
+    text = _spaced(line[:_LONGEST_LINE], separator)
+    return tidy(next(csv.reader([text], delimiter=separator, skipinitialspace=True), []))
 
 
-def split_rows(
-    body: list[str], separator: str, path: Path, first: int = 1, strict: bool = True
-) -> list[Row]:
-    """The rows that hold anything. `first` is the number of the first line."""
-    text = "\n".join(_spaced(line, separator) for line in body)
+def split_rows(text: str, separator: str, path: Path, first: int, strict: bool = True) -> list[Row]:
+    """The rows that hold anything but a comment. `first` is the number of the first line."""
+    lines = ("" if COMMENT.match(line) else _spaced(line, separator) for line in text.split("\n"))
+    text = "\n".join(lines)
     if "#" in text or "//" in text:
-        text = _TRAILING_COMMENT.sub("", text)
+        text = TRAILING_COMMENT.sub("", text)
     if '" ' in text and separator != " ":
         text = re.sub(rf'" +(?=[{separator}\n]|\Z)', '"', text)
     reader = csv.reader(
@@ -101,11 +80,16 @@ def split_rows(
     rows, line = [], first
     try:
         for cells in reader:
-            if not all(map(_RULE.fullmatch, cells)) or "-" in cells:
+            if not all(map(_RULED_LINE.fullmatch, cells)) or "-" in cells:
                 rows.append(Row(line, tidy(cells)))
             line = reader.line_num + first
     except csv.Error as error:
         raise InputError(
             f"{path}, line {line}: cannot be split into cells ({error}). Check its quotes."
         ) from None
-    return [row for row in rows if row.filled]
+    return [row for row in rows if any(row.cells)]
+
+
+def _spaced(line: str, separator: str) -> str:
+    """If spaces are the separator: with one between cells, and none in a name like `x (m)`."""
+    return _BEFORE_UNIT.sub("", " ".join(line.split())) if separator == " " else line

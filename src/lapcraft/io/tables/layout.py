@@ -1,163 +1,173 @@
-"""Finding the separator, the header and the rows in a delimited file."""
+"""A table's separator, header and width: found from its first lines, and used to split the rest."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count, filterfalse, islice
 from pathlib import Path
 
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import read_text
 from lapcraft.io.tables.cells import (
+    BRACKETED,
     COMMENT,
-    COMMENT_MARK,
-    HEADER_WITHIN_LINES,
-    INVISIBLE,
     SEPARATORS,
+    TRAILING_COMMENT,
     Row,
-    find_separator,
-    is_wrapped,
-    split,
+    quote_lists,
+    split_line,
     split_rows,
-    unwrapped,
 )
-from lapcraft.io.tables.headings import UNITS, Heading
-from lapcraft.io.tables.table import Table
+from lapcraft.io.tables.header import (
+    HEAD_ROWS,
+    Vocabulary,
+    count_known,
+    data_rows,
+    find_header,
+    usual,
+)
+from lapcraft.io.tables.numerals import is_number
+from lapcraft.io.tables.text import blocks, line_end
 
-Recogniser = Callable[[Heading], bool]
+MAX_COLUMNS = 4096
 
-
-def read_table(path: Path, recognises: Recogniser, max_rows: int) -> Table:
-    """Read a table of mostly numbers.
-
-    `recognises` says whether the caller knows a column's name, which tells the header from the
-    titles and comments around it.
-    """
-    lines = INVISIBLE.sub("", read_text(path)).split("\n")
-    if is_wrapped(lines):
-        lines = unwrapped(lines)
-    if sum(map(bool, lines)) > max_rows + HEADER_WITHIN_LINES:
-        raise InputError(f"{path}: more than the limit of {max_rows:,} rows. Thin it out.")
-    body = ["" if COMMENT.match(line) else line for line in lines]
-    separator = find_separator(body)
-    header = _named_header(lines, separator, recognises)
-    if header:
-        _check_nothing_above(body[: header.line - 1], header, separator, path)
-        above = _tagged_rows_start(body[: header.line - 1], header, separator)
-        body[:above], body[header.line - 1] = [""] * above, ""
-    rows = split_rows(body, separator, path)
-    if not header:
-        header, rows = _skip_titles(rows)
-    headings = (
-        tuple(Heading.parse(cell) for cell in header.cells[: header.filled]) if header else None
-    )
-    if header and headings:
-        headings, rows = _below_header(header, headings, rows)
-    rows = _without_footer(rows)
-    if not rows:
-        raise InputError(f"{path}: found no rows of numbers. Check that it is the right file.")
-    cells = _aligned(rows, len(headings) if headings else None, separator, path)
-    return Table(path, separator, headings, cells, [row.line for row in rows])
+_HEAD_CHARACTERS = 100_000
+_SEPARATOR_LINES = 24
+_DECLARED = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
+_ENCLOSED = re.compile(rf'"\[[^"]*"|"[^"\n]*"|{BRACKETED}')
+_DECIMAL_COMMAS = " If the numbers have decimal commas, separate the cells with semicolons."
 
 
-def _named_header(lines: list[str], separator: str, recognises: Recogniser) -> Row | None:
-    """The line, commented out or not, that has the most known names, and at least two."""
-    best, most = None, (1, True)
-    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
-        if not re.search(r"[^\W\d_eE]", line):
-            continue
-        bare = COMMENT_MARK.sub(r"\1", line)
-        # A commented header often keeps its old separator when the rows get a new one.
-        for candidate in dict.fromkeys([separator, *SEPARATORS]):
-            text = re.sub(r"\s+(?=[(\[])", "", bare) if candidate == " " else bare
-            row = Row(number, split(text, candidate))
-            known = sum(recognises(Heading.parse(cell)) for cell in row.cells)
-            if known > 1:
-                merit = (known, candidate == separator or candidate != " ")
-                if merit > most:
-                    best, most = row, merit
-                break
-    return best
+@dataclass(frozen=True)
+class Layout:
+    path: Path
+    separator: str
+    bare_lists: bool
+    """Whether lists stand in their brackets without quotes."""
+    headers: tuple[Row, ...]
+    """The row of names, if there is one, and any rows of units or sources below it."""
+    first_line: int
+    """Where the rows of numbers begin, from 1."""
+    sample: list[Row]
+    """The first rows of numbers."""
+    width: int
+    """The cells in a usual row."""
+    filled: int
+    """The cells in a usual row, up to its last that is not empty."""
+
+    @property
+    def names(self) -> list[str]:
+        return self.headers[0].cells[: self.headers[0].filled] if self.headers else []
+
+    @property
+    def columns(self) -> int:
+        return max(len(self.names), self.filled)
+
+    def start(self, text: str) -> int:
+        """Where `first_line` begins."""
+        place = 0
+        for _ in range(self.first_line - 1):
+            place = line_end(text, place)
+        return place
+
+    def quoted(self, block: str) -> str:
+        return quote_lists(block) if self.bare_lists else block
+
+    def rows(self, block: str, line: int, strict: bool = True) -> list[Row]:
+        """The rows of a block that begins at `line`, without any repeats of the header."""
+        repeats = [header.folded for header in self.headers]
+        firsts = {cells[0] for cells in repeats}
+        return [
+            row
+            for row in split_rows(self.quoted(block), self.separator, self.path, line, strict)
+            if row.cells[0].casefold() not in firsts or row.folded not in repeats
+        ]
+
+    def align(self, rows: list[Row]) -> None:
+        """Pads or trims the rows' empty ends. A row of another length may have shifted."""
+        columns = self.columns
+        for row in rows:
+            if len(row.cells) != columns and (row.filled > columns or len(row.cells) < self.filled):
+                commas = _DECIMAL_COMMAS * (self.separator == "," and row.filled > columns)
+                raise InputError(
+                    f"{self.path}, line {row.line}: has {_cells(row.filled)}, but most rows have "
+                    f"{self.filled}.\nFix or delete that row.{commas}"
+                )
+            row.cells[columns:] = [""] * (columns - len(row.cells))
+
+    def margin(self, rows: list[Row]) -> int:
+        """How many columns at the left have neither a name nor anything in `rows`."""
+        rows = [*self.headers[:1], *rows]
+        return next(at for at in count() if any(row.cells[at] for row in rows))
+
+    def check_names(self, longest: int, spare: int = 0) -> None:
+        """Refuse more names than the `longest` row has cells, or more than `spare` too few."""
+        if not (named := len(self.names)):
+            return
+        if named > longest or self.filled > max(named + spare, len(self.headers[0].cells)):
+            row = next((row for row in self.sample if row.filled == self.filled), self.sample[0])
+            commas = _DECIMAL_COMMAS * (self.separator == "," and self.filled > named)
+            raise InputError(
+                f"{self.path}, line {self.headers[0].line}: the header has {named} names, but line "
+                f"{row.line} has {_cells(row.filled)}.\n"
+                f"Give each column a name, or remove the header.{commas}"
+            )
 
 
-def _check_nothing_above(lines: list[str], header: Row, separator: str, path: Path) -> None:
-    rows = [Row(number, split(line, separator)) for number, line in enumerate(lines, start=1)]
-    data = [row for row in rows if row.numbers == row.filled == header.filled]
-    if data:
+def find_layout(text: str, path: Path, knows: Vocabulary) -> Layout:
+    head = next(blocks(text, _HEAD_CHARACTERS), "")
+    lines = head.split("\n")
+    body = [*islice(filter(str.strip, filterfalse(COMMENT.match, lines)), 2 * HEAD_ROWS)]
+    check_width(max((line.count(each) for line in body for each in ",;\t|"), default=0), path)
+    separator = _separator(lines[0], body, knows)
+    quoted = quote_lists(head)
+    bare_lists = quoted.count('"') > head.count('"') + 4
+    rows = split_rows(quoted if bare_lists else head, separator, path, 1, strict=False)[:HEAD_ROWS]
+    check_width(max((len(row.cells) for row in rows), default=0), path)
+    data = data_rows(rows, knows)
+    if not data:
+        raise _no_rows(path)
+    headers, start = find_header(lines, rows, data, separator, knows, path)
+    if not (sample := [row for row in data if row.line >= start]):
+        raise _no_rows(path)
+    filled = usual(row.filled for row in sample)
+    width = usual(len(row.cells) for row in sample if row.filled == filled)
+    return Layout(path, separator, bare_lists, headers, start, sample, width, filled)
+
+
+def _no_rows(path: Path) -> InputError:
+    return InputError(f"{path}: found no rows of numbers. Check that it is the right file.")
+
+
+def check_width(count: int, path: Path) -> None:
+    if count > MAX_COLUMNS:
         raise InputError(
-            f"{path}, line {data[0].line}: a row of numbers comes before the header on line "
-            f"{header.line}. Move the header to the top."
+            f"{path}: a row has more than the limit of {MAX_COLUMNS:,} columns. "
+            "Save it with fewer, and one row for each point or moment."
         )
 
 
-def _tagged_rows_start(lines: list[str], header: Row, separator: str) -> int:
-    """How many lines above the header are titles. Files of cones get joined with it midway."""
-    for index, line in enumerate(lines):
-        row = Row(index, split(line, separator))
-        if row.filled == header.filled and row.numbers >= max(2, row.filled - 1):
-            return index
-    return len(lines)
+def _separator(top: str, body: list[str], knows: Vocabulary) -> str:
+    """The one that makes the most cells into numbers.
+
+    That may be a list's own separator, so one at which a known header fits the rows comes first.
+    """
+    if (declared := _DECLARED.match(top)) and declared[1] in SEPARATORS:
+        return declared[1]
+    bare = TRAILING_COMMENT.sub("", _ENCLOSED.sub("0", "\n".join(body))).split("\n")
+    numeric = [line for line in bare if any(map(str.isdigit, line))]
+    numeric = numeric[:: len(numeric) // _SEPARATOR_LINES + 1]
+
+    def share_of_numbers(separator: str) -> float:
+        rows = ([*filter(None, split_line(line, separator))] for line in numeric)
+        return sum(sum(map(is_number, cells)) / len(cells) for cells in rows if len(cells) > 1)
+
+    likeliest = max(SEPARATORS, key=share_of_numbers) if numeric else ","
+    for separator in dict.fromkeys([likeliest, *SEPARATORS]):
+        widths = {len(split_line(line, separator)) for line in bare[-3:]} - {1}
+        for cells in (split_line(line, separator) for line in body[:10]):
+            if len(cells) in widths and count_known(cells, knows):
+                return separator
+    return likeliest
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
-    counts = Counter(row.filled for row in rows)
-    return max(counts, key=lambda width: (counts[width], width), default=0)
-
-
-def _skip_titles(rows: list[Row]) -> tuple[Row | None, list[Row]]:
-    """The rows from the first of data, and the header above them, whose names nobody knows."""
-    width = _usual_width(rows)
-    for index, row in enumerate(rows):
-        numbers = row.numbers
-        if numbers and (row.filled == width or numbers == sum(map(bool, row.cells)) > 1):
-            above = rows[index - 1] if index else None
-            return (above if above and above.filled == width else None), rows[index:]
-    return None, []
-
-
-def _below_header(
-    header: Row, headings: tuple[Heading, ...], rows: list[Row]
-) -> tuple[tuple[Heading, ...], list[Row]]:
-    """Take in a row of units, and drop repeats of the header."""
-    names = [cell.lower() for cell in header.cells[: header.filled]]
-    rows = [
-        row
-        for row in rows
-        if row.cells[0].lower() != names[0] or [c.lower() for c in row.cells[: row.filled]] != names
-    ]
-    if rows and not rows[0].numbers:
-        units = [cell.strip("()[] ").lower() for cell in rows[0].cells] + [""] * len(headings)
-        if UNITS.intersection(units):
-            pairs = zip(headings, units, strict=False)
-            return tuple(h._replace(unit=u.strip("-") or h.unit) for h, u in pairs), rows[1:]
-    return headings, rows
-
-
-def _without_footer(rows: list[Row]) -> list[Row]:
-    """Drop closing remarks: a lone cell of text, where a row would have numbers."""
-    count = len(rows)
-    while count and sum(map(bool, rows[count - 1].cells)) == 1 and not rows[count - 1].numbers:
-        count -= 1
-    return rows[:count]
-
-
-def _aligned(rows: list[Row], named: int | None, separator: str, path: Path) -> list[list[str]]:
-    """Rows of one length. One that is longer or shorter may have shifted, so it is an error."""
-    usual = _usual_width(rows)
-    width = named or usual
-    least = usual if max(len(row.cells) for row in rows) >= width else width
-    for row in rows:
-        if len(row.cells) != width and (row.filled > width or len(row.cells) < least):
-            count = row.filled
-            other = f"the header names {named}" if named else f"most rows have {usual}"
-            fix = "Fix that row, or the header." if named else "Fix that row."
-            if separator == "," and count > width:
-                fix += " If the numbers have decimal commas, separate the cells with semicolons."
-            raise InputError(
-                f"{path}, line {row.line}: has {count} cell{'' if count == 1 else 's'}, "
-                f"but {other}.\n{fix}"
-            )
-    cells = [(row.cells + [""] * width)[:width] for row in rows]
-    margin = 0
-    while not named and not any(row[margin] for row in cells):
-        margin += 1
-    return [row[margin:] for row in cells] if margin else cells
+def _cells(count: int) -> str:
+    return f"{count} cell{'s' * (count != 1)}"

@@ -1,24 +1,22 @@
-"""The cells of a delimited file, and their columns as numbers."""
+"""A table with its cells kept as text, whose columns are read as numbers on request."""
 
-import math
-import re
 import reprlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
-from lapcraft.io.tables.headings import METRES_PER, Heading, Name
-from lapcraft.io.tables.numerals import proven_marks, readings, split_unit
+from lapcraft.io.files import MAX_FILE_BYTES
+from lapcraft.io.tables.cells import Row
+from lapcraft.io.tables.formats import DecimalMark, Floats, decimal_mark, number_format
+from lapcraft.io.tables.header import HEAD_ROWS, Vocabulary, usual
+from lapcraft.io.tables.headings import METRES_PER, UNITS, Heading, Name
+from lapcraft.io.tables.layout import find_layout
+from lapcraft.io.tables.text import table_text
 
-Floats = NDArray[np.float64]
-
-_PLAIN = re.compile(r"[-+.\deE\n]*", re.ASCII)
-_NO_THOUSANDS = re.compile(r"\.(?!\d{3}$)|^[-+]?(?:0|\d{4,})?\.", re.MULTILINE)
 _FIX = "Fix that cell, or delete the row."
 
 
@@ -83,54 +81,50 @@ class Table:
         scales: Mapping[str, float] | None = None,
     ) -> Floats:
         """A column of finite numbers. `scales` converts the units that it may be given in."""
-        scales = scales or {}
-        scale = scales.get(self.unit(column) or "", 1.0)
-        cells = self.cells(column)
-        if (plain := _plain_numbers(cells, self._has_commas)) is not None:
-            return plain * scale
-        marks = proven_marks(cells) or self._marks or self._likely_marks(cells)
-        values = np.empty(len(cells))
-        for row, cell in enumerate(cells):
-            numeral, unit = split_unit(cell)
-            found = readings(numeral)
-            if len(marks) == 1 and len(found) > 1:
-                found = {mark: found[mark] for mark in marks}
-            if len(set(found.values())) > 1:
-                raise InputError(
-                    f'{self.path}, line {self.lines[row]}: {what} is "{cell}", which could be '
-                    f"{' or '.join(f'{value:g}' for value in sorted(found.values()))}.\n"
-                    "Save the file with one decimal mark and no thousands separators."
-                )
-            value = next(iter(found.values()), math.nan)
-            value *= scale if unit is None else scales.get(unit, math.nan)
-            if not math.isfinite(value):
-                raise self.refuse(row, column, what, expected, fix)
-            values[row] = value
+        scales, cells = scales or {}, self.cells(column)
+        units = {"": scales.get(self.unit(column) or "", 1.0), **scales}
+        spelling = replace(number_format(cells, self._mark), units=units, words={})
+        with np.errstate(over="ignore"):
+            values = spelling.read(cells, self.lines, column, self.path)[:, 0]
+        for row in np.flatnonzero(~np.isfinite(values))[:1]:
+            raise self.refuse(int(row), column, what, expected, fix)
         return values
 
     @cached_property
-    def _has_commas(self) -> bool:
-        return any("," in "".join(row) for row in self.rows)
-
-    @cached_property
-    def _marks(self) -> set[str]:
-        return proven_marks(cell for row in self.rows for cell in row)
-
-    def _likely_marks(self, cells: list[str]) -> set[str]:
-        """With no proof, a mark that every cell has is a decimal mark, at three fixed places."""
-        possible = "." if self.separator == "," else ".,"
-        return {mark for mark in possible if all(mark in cell for cell in cells)}
+    def _mark(self) -> DecimalMark:
+        return decimal_mark(self.rows, self.lines, self.separator, self.path)
 
 
-def _plain_numbers(cells: list[str], among_commas: bool) -> Floats | None:
-    """The quick way for a column that only a program's notation can explain."""
-    text = "\n".join(cells)
-    points = text.count(".")
-    fixed_places = points == len(cells) and not among_commas
-    if not _PLAIN.fullmatch(text) or (points and not (fixed_places or _NO_THOUSANDS.search(text))):
-        return None
-    try:
-        values = np.array([float(cell) for cell in cells])
-    except ValueError:
-        return None
-    return values if np.isfinite(values).all() else None
+def read_table(path: Path, knows: Vocabulary, max_rows: int) -> Table:
+    """Read a table of mostly numbers, in which every row counts."""
+    text = table_text(path, MAX_FILE_BYTES)
+    if sum(map(bool, text.split("\n"))) > max_rows + HEAD_ROWS:
+        raise InputError(f"{path}: more than the limit of {max_rows:,} rows. Thin it out.")
+    layout = find_layout(text, path, knows)
+    rows = layout.rows(text[layout.start(text) :], layout.first_line)
+    while sum(map(bool, rows[-1].cells)) == 1 and not rows[-1].has_numbers:
+        rows.pop()  # A closing remark.
+    layout = replace(layout, filled=usual(row.filled for row in rows))
+    if len(layout.names) != layout.filled and sum(map(knows, layout.names)) < 2:
+        layout = replace(layout, headers=())  # It was a title.
+    layout.check_names(max(len(row.cells) for row in rows))
+    layout.align(rows)
+    margin = layout.margin(rows)
+    return Table(
+        path,
+        layout.separator,
+        _headings(layout.names, layout.headers[1:])[margin:] or None,
+        [row.cells[margin:] if margin else row.cells for row in rows],
+        [row.line for row in rows],
+    )
+
+
+def _headings(names: list[str], below: tuple[Row, ...]) -> tuple[Heading, ...]:
+    """With the units from any row of them below the names."""
+    headings = [*map(Heading.parse, names)]
+    for row in below:
+        units = [cell.strip("()[] ").lower().strip("-") for cell in row.cells[: len(names)]]
+        if UNITS.intersection(units):
+            for at, unit in enumerate(units):
+                headings[at] = headings[at]._replace(unit=unit or headings[at].unit)
+    return tuple(headings)

@@ -1,26 +1,19 @@
-"""One log file as a table of numbers."""
+"""One log file: its numbers, and a name for each column of them."""
 
-import reprlib
-from collections.abc import Iterator
+import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.logs.careful import Rows, read_carefully, split_block
-from lapcraft.learn.logs.ending import cut_off_at, summary_at
-from lapcraft.learn.logs.fields import CellKind
-from lapcraft.learn.logs.layout import Layout, find_layout
+from lapcraft.io.tables import Matrix, read_matrix
 from lapcraft.learn.logs.log import Values, unnamed
-from lapcraft.learn.logs.names import column_names
-from lapcraft.learn.logs.plain import read_plainly
-from lapcraft.learn.logs.quick import read_quickly
-from lapcraft.learn.logs.text import blocks, log_text
+from lapcraft.learn.logs.vocabulary import control_named, no_sensor
 
-_BLOCK_CHARACTERS = (2**18, 2**12)
-"""A block with an irregular row is tried again in small pieces, so that few rows go slowly."""
-_WORTH_COMPILING_CHARACTERS = 2**23
+MAX_NAME_CHARACTERS = 180
+_NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
 
 
 @dataclass(frozen=True)
@@ -37,68 +30,69 @@ class LogFile:
 
 def read_file(path: Path, precision: type = np.float32) -> LogFile:
     """Drivers read float32, but a clock that counts from 1970 needs float64."""
-    text = log_text(path)
-    layout = find_layout(text, path)
-    names, warnings = column_names(layout)
-    for find, what in ((summary_at, "sums up the rows"), (cut_off_at, "the last row is cut off")):
-        if (end := find(text, layout)) is not None:
-            text = text[:end]
-            line = text.count("\n") + 1
-            warnings.append(f"{path}, line {line}: {what}, so it was skipped.")
-    start = 0
-    for _ in range(layout.first_line - 1):
-        start = text.find("\n", start) + 1 or len(text)
-    margin = 0
-    while not names[margin] and not any(row.cells[margin] for row in layout.sample):
-        margin += 1
-    parts: list[Values] = []
-    remarks: list[int] = []
-    gaps: dict[int, str] = {}
-    compiled = len(text) >= _WORTH_COMPILING_CHARACTERS
-    for block, line, rows in _read_blocks(text, start, layout.first_line, layout, compiled):
-        with np.errstate(over="ignore"):
-            values: Values = rows.values[:, margin:].astype(precision)
-        if (missing := ~np.isfinite(values)).any():
-            values[missing] = np.nan
-            for column in sorted({*np.flatnonzero(missing.any(axis=0)).tolist()} - gaps.keys()):
-                at = int(rows.lines[missing[:, column].argmax()])
-                cell = _cell(block, line, at, column + margin, layout)
-                name = names[column + margin] or unnamed(column)
-                gaps[column] = f"{path}, line {at}: {name} {cell}."
-        parts.append(values)
-        remarks += rows.remarks
-    del text
-    if not any(map(len, parts)):
-        raise InputError(f"{path}: found no whole row of numbers. Record it again.")
-    if remarks:
-        more = f" So were {len(remarks) - 1:,} more." * (len(remarks) > 1)
-        warnings.append(f"{path}, line {remarks[0]}: holds no number, so it was skipped.{more}")
-    return LogFile(path, names[margin:], np.concatenate(parts), gaps, warnings)
+    matrix = read_matrix(path, _is_a_control, precision)
+    names, warnings = _column_names(matrix, path)
+    gaps = {
+        column: f"{path}, line {line}: {names[column] or unnamed(column)} {instead}."
+        for column, (line, instead) in matrix.gaps.items()
+    }
+    return LogFile(path, names, matrix.values, gaps, warnings + matrix.warnings)
 
 
-def _read_blocks(
-    text: str, start: int, line: int, layout: Layout, compiled: bool, level: int = 0
-) -> Iterator[tuple[str, int, Rows]]:
-    """Each block, the number of its first line, and its rows."""
-    for block in blocks(text, _BLOCK_CHARACTERS[level], start):
-        rows = read_plainly(block, line, layout) if compiled else None
-        if rows := rows or read_quickly(block, line, layout):
-            yield block, line, rows
-        elif level + 1 < len(_BLOCK_CHARACTERS):
-            yield from _read_blocks(block, 0, line, layout, compiled, level + 1)
+def _is_a_control(name: str) -> bool:
+    return bool((control := control_named(name)) and control.claim)
+
+
+def _column_names(matrix: Matrix, path: Path) -> tuple[list[str], list[str]]:
+    """The names, empty where there is none, and warnings. A list `rays` is `rays_0`, `rays_1`…"""
+    header, count = matrix.header, len(matrix.formats)
+    if header is None:
+        return [""] * matrix.values.shape[1], []
+    place, warnings = f"{path}, line {header.line}", []
+    cells = [_printable(cell) for cell in header.cells]
+    if max(map(len, cells)) > MAX_NAME_CHARACTERS:
+        raise InputError(
+            f"{place}: a name is longer than the limit of {MAX_NAME_CHARACTERS} characters. "
+            "Shorten it, or check the header's separators."
+        )
+    if count == len(cells) + 1:
+        counted = f"{place}: the header has {len(cells)} names over {count} columns."
+        if cells[0] and matrix.counts_rows and not no_sensor(cells[0]):
+            cells.insert(0, "")
+            warnings.append(f"{counted} The first counts the rows, so the names begin after it.")
         else:
-            yield block, line, read_carefully(block, line, layout)
-        line += block.count("\n")
+            cells.append(_next_in_series(cells))
+            last = f"taken as {cells[-1]}" if cells[-1] else "unnamed"
+            warnings.append(
+                f"{counted} The names were given out from the left, and the last column is {last}. "
+                "If another name is the missing one, add it."
+            )
+    cells += [""] * (count - len(cells))
+    if not cells[0] and matrix.counts_rows:
+        cells[0] = "index"
+    names: list[str] = []
+    for cell, each in zip(cells, matrix.formats, strict=True):
+        is_list = cell and each.between
+        names += [f"{cell}_{n}" for n in range(each.size)] if is_list else [cell] * each.size
+    tally = Counter(name.casefold() for name in names if name)
+    for twice in (name for name, times in tally.items() if times > 1):
+        columns = [column for column, name in enumerate(names) if name.casefold() == twice]
+        for number, column in enumerate(columns):
+            names[column] += f"_{number}"
+        warnings.append(
+            f'{place}: {len(columns)} columns are called "{twice}", so they are numbered from '
+            f"{names[columns[0]]}."
+        )
+    return names, warnings
 
 
-def _cell(block: str, first_line: int, line: int, column: int, layout: Layout) -> str:
-    """What stands in place of a number, as the end of a sentence."""
-    onwards = block.split("\n", line - first_line)[-1]
-    cells = split_block(next(blocks(onwards, 0)), line, layout)[0].cells
-    at = int(np.searchsorted(np.cumsum([f.size for f in layout.fields]), column, side="right"))
-    if at >= len(cells) or not cells[at]:
-        return "is empty"
-    shown = reprlib.repr(cells[at])[1:-1]
-    if layout.fields[at].kind == CellKind.LIST:
-        return f'is no finite number, in "{shown}"'
-    return f'is "{shown}", which is no finite number'
+def _printable(cell: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in cell).split())
+
+
+def _next_in_series(names: list[str]) -> str:
+    """`ray_18` after `ray_16` and `ray_17`; otherwise nothing."""
+    one, other = (_NUMBERED.fullmatch(name) for name in ["", *names][-2:])
+    if one and other and one[1] == other[1] and int(other[2]) == int(one[2]) + 1:
+        return f"{other[1]}{int(other[2]) + 1:0{len(other[2])}}{other[3]}"
+    return ""

@@ -25,7 +25,8 @@ def read_xml(path: Path, root_tag: str, limit: int) -> Element:
             "again in the encoding that it declares."
         ) from None
     declarations = root.getroottree().docinfo.internalDTD
-    if (declarations is not None and declarations.entities()) or [*root.iter(etree.Entity)]:
+    declares = declarations is not None and bool(declarations.entities())
+    if declares or list(root.iter(etree.Entity)):
         raise InputError(
             f"{path}: has XML entities, which are not read. Save it again without them, "
             f"as plain {root_tag.upper()}."

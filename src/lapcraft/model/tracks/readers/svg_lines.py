@@ -57,7 +57,7 @@ def read_lines(path: Path) -> list[Line]:
             f"{path}: a path or shape in it cannot be read{reason}. Save it again as plain SVG."
         ) from None
     if not lines:
-        found = ", ".join(f"{count} <{tag}>" for tag, count in tags.most_common(4))
+        found = ", ".join(f"{count} <{tag!s}>" for tag, count in tags.most_common(4))
         raise InputError(
             f"{path}: draws no line to drive along; it holds {found}. Draw the centre line as a "
             "path, or save a picture as PNG."

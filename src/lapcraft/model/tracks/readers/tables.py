@@ -19,5 +19,6 @@ def read(path: Path, options: TrackOptions) -> Track:
     return track
 
 
-def _is_known(heading: Heading) -> bool:
+def _is_known(text: str) -> bool:
+    heading = Heading.parse(text)
     return any(heading.means(name) for kind in (centre_line_csv, *KINDS) for name in kind.NAMES)
