@@ -1,11 +1,15 @@
 """A translated function gives what Python gives, in every language."""
 
+import math
+from itertools import product
+
 import numpy as np
 import pytest
 
+from lapcraft.compiler.lanes import below, bits, load, store
 from lapcraft.compiler.translate.functions import translate
-from lapcraft.compiler.translate.program import Given, Local
-from lapcraft.compiler.translate.values import Untranslatable
+from lapcraft.compiler.translate.program import Given, Local, Member
+from lapcraft.compiler.translate.values import RecordField, Untranslatable
 from lapcraft.exports.source import LANGUAGES
 from tests.exports.runners import run
 
@@ -43,6 +47,46 @@ def test_it_gives_what_python_gives(target):
     calls = [("awkward", row[: at % 10].tolist(), 0.5 + at) for at, row in enumerate(rows)]
     results = run(target, LANGUAGES[target](program).file("Driver", []), calls)
     np.testing.assert_allclose(results, [awkward(*given) for _, *given in calls], atol=1e-9)
+
+
+TALLY = RecordField(Member("tally", "int"))
+
+
+def _tally(amount):
+    store(load(TALLY) + amount, TALLY)
+    return amount > 1
+
+
+def on_one_lane(x, y):
+    """It leans on calls that change state, on a loop over lanes, and on unsigned numbers."""
+    store(0, TALLY)
+    _tally(1)
+    met = x > 0.0
+    met |= _tally(2)
+    met &= _tally(4) | _tally(8)
+    for _ in range(3):
+        left = bits(x > y)
+        while left:
+            left &= left - 1
+            if left or y < 0.0:
+                continue
+            _tally(16)
+        _tally(64)
+    lower = below(int(x) * 2**26, int(y) * 2**26), below(int(x), 3 * 2**30)
+    return float(load(TALLY)), float(met), math.floor(x), float(lower[0] + 2 * lower[1])
+
+
+@pytest.mark.parametrize("target", LANGUAGES)
+def test_one_lane_gives_what_sixteen_would(target):
+    program = translate({on_one_lane: (Local("x", "float"), Local("y", "float"))})
+    pairs = list(product((-20.5, -1.5, 0.5, 3.0, 25.5), repeat=2))
+    calls = [("on_one_lane", *pair) for pair in pairs]
+    results = run(target, LANGUAGES[target](program).file("Driver", []), calls)
+    expected = [
+        [15 + 3 * (64 + 16 * (x > y >= 0)), 1, x // 1, (int(x) % 64 < int(y) % 64) + 2 * (x > 0)]
+        for x, y in pairs
+    ]
+    np.testing.assert_array_equal(results, expected)
 
 
 def remainder(x):

@@ -23,7 +23,7 @@ from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Setup, make_limits
 from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.engine.state import RESULT, Runs
-from lapcraft.sim.program.layout import packed_runs
+from lapcraft.sim.program.layout import packed_runs, packed_tables
 from lapcraft.view.reports.marks import marks_of, path_of
 from lapcraft.view.web.packing import pack_exactly
 from lapcraft.view.web.page import render_page
@@ -82,7 +82,7 @@ def _race_data(group: Group, setup: Setup, program: Program) -> dict[str, Any]:
         **packed_runs(runs, setup.limits),
         **flat_records("obstacles", around.obstacles),
         **flat_records("traffic", no_bodies(1)),
-        "driver_table": setup.driver_table,
+        **packed_tables(setup),
     }
     used = {member.name for member in program.members}
     readings, mounts = rays_in_use(car)

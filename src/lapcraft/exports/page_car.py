@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lapcraft.compiler.lanes import load, store
-from lapcraft.compiler.translate.flat import Bundle, FlatRecords, supplied
+from lapcraft.compiler.translate.flat import Bundle, FlatRecords
 from lapcraft.compiler.translate.functions import translate
 from lapcraft.compiler.translate.primitives import Dialect
 from lapcraft.compiler.translate.program import (
@@ -154,7 +154,6 @@ def car_program(parameters: Parameters, setup: Setup, *, recovery: bool) -> Prog
     own = {
         "cars": Fields(CARS, public=True),
         "readings": Storage("readings", len(parameters.driver.car.sensor_names), public=True),
-        "driver_table": supplied("driver_table"),
         "around": around,
     }
     car = one_car(parameters, setup, stages, unrolled=False, **own)

@@ -12,7 +12,7 @@ from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Stages, gauge_kernels, make_setup
 from lapcraft.sim.engine.state import CARS, Block, make_blocks
-from lapcraft.sim.program.stand_ins import gauge_tables
+from lapcraft.sim.program.layout import packed_tables
 
 
 class StandIns(NamedTuple):
@@ -47,7 +47,8 @@ def stand_ins(
     signals = Storage("signals", sizes.signals.shape[1])
     memory = Storage("memory", sizes.memory.shape[1])
     known = lifted(setup._replace(around=None, beams=None))  # type: ignore[arg-type]
+    _, *gauge_tables = (ConstantTable(*each) for each in packed_tables(setup).items())
     return StandIns(
-        known._replace(stages=Stages(**stages), gauge_tables=gauge_tables(setup)),
+        known._replace(stages=Stages(**stages), gauge_tables=tuple(gauge_tables)),
         Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory),
     )

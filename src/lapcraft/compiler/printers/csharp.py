@@ -34,9 +34,11 @@ class CSharp(Language):
     RESERVED = frozenset(_RESERVED.split())
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
         **{name: f"Math.{pascal(name)}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh")},
+        "floor": "Math.Floor((double)({}))",
         **{name: f"Math.{pascal(name)}({{}}, {{}})" for name in ("min", "max", "atan2")},
         "int": "(int)({})",
         "float": "(double)({})",
+        "unsigned": "unchecked((uint)({}))",
         "number": "{}",
         "single": "(float)({})",
         ">>": "(int)((uint)({}) >> {})",

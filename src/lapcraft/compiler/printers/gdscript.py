@@ -46,6 +46,8 @@ class GDScript(Language):
         **{
             name: f"_{name}({{}})" for name in ("single", "singles", "zeros", "rounded", "scramble")
         },
+        "floor": "floor({})",
+        "unsigned": "(({}) & 0xFFFFFFFF)",
         "number": "_number({})",
         "clamp": "_clamp({}, {}, {})",
         "over": "_over({}, {})",

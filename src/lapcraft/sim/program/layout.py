@@ -20,7 +20,7 @@ from lapcraft.compiler.translate.flat import (
 )
 from lapcraft.sim.engine.course import WAYPOINT, Course
 from lapcraft.sim.engine.gates import GATE
-from lapcraft.sim.engine.setup import Limits
+from lapcraft.sim.engine.setup import Limits, Setup
 from lapcraft.sim.engine.state import ENTRY, RESULT, Runs
 from lapcraft.sim.engine.visibility import REGION
 from lapcraft.sim.engine.wall_index import TILE
@@ -80,6 +80,12 @@ def packed_course(course: Course) -> Arrays:
         **flat_records("gates", course.gates),
         **flat_records("waypoints", course.waypoints),
     }
+
+
+def packed_tables(setup: Setup) -> Arrays:
+    """The driver's table, and then each gauge's. Any of them may describe the track."""
+    gauges = {f"gauge_table_{number}": table for number, table in enumerate(setup.gauge_tables)}
+    return {"driver_table": setup.driver_table, **gauges}
 
 
 def flat_runs(parameter_count: int) -> Bundle:

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from lapcraft.compiler.stages import NO_STAGE, Stage
 from lapcraft.compiler.translate.arithmetic import element
-from lapcraft.compiler.translate.flat import Bundle, FlatRecords, strided
+from lapcraft.compiler.translate.flat import Bundle, FlatRecords, strided, supplied
 from lapcraft.compiler.translate.program import ConstantTable, Known, Member, Storage
 from lapcraft.compiler.translate.values import Fields, Indexed, RecordField, field_type, lifted
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Setup, Stages, gauge_kernels
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block, make_blocks
-from lapcraft.sim.program.layout import JOB, VARYING_LIMITS, flat_course, flat_runs
+from lapcraft.sim.program.layout import JOB, VARYING_LIMITS, flat_course, flat_runs, packed_tables
 
 
 class OneCar(NamedTuple):
@@ -46,7 +46,7 @@ def one_car(
     If it is `unrolled`, every loop over its fans, sensors or driver's shape is written out. That
     lets a GPU keep them in registers, but makes a long program of a car with many rays.
     """
-    kind, count = parameters.driver, len(parameters.defaults)
+    driver, count = parameters.driver, len(parameters.defaults)
     fans, rays = setup.fans.copy(), int(setup.fans["count"].sum())
     fans["even"] = False  # A sweep is only a quicker way to the same distances, on a CPU.
     aims = FlatRecords("aims", AIM, size=2 * rays)
@@ -64,11 +64,13 @@ def one_car(
 
     table = _as_tuples if unrolled else lifted
     known = lifted(setup._replace(around=None))  # type: ignore[arg-type]
-    present: dict[str, Any] = {"decide": kind.driver.DECIDE, "move": kind.car.STEP, **stages}
-    present["gauges"] = gauge_kernels(kind.car)
+    present: dict[str, Any] = {"decide": driver.driver.DECIDE, "move": driver.car.STEP, **stages}
+    present["gauges"] = gauge_kernels(driver.car)
+    driver_table, *gauge_tables = map(supplied, packed_tables(setup))
     shared = known._asdict() | {
         "sensors": table(setup.sensors, "sensors"),
-        "gauge_tables": gauge_tables(setup),
+        "driver_table": driver_table,
+        "gauge_tables": tuple(gauge_tables),
         "driver_shape": table(setup.driver_shape, "driver_shape"),
         "limits": Bundle(**known.limits._asdict() | {k: getattr(JOB, k) for k in VARYING_LIMITS}),
         "stages": Stages(*(present.get(key, Known(NO_STAGE)) for key in Stages._fields)),
@@ -82,11 +84,6 @@ def one_car(
         placing_setup=Bundle(**shared | own | {"fans": table(_ray_by_ray(fans), "rays")}),
         placing_block=block._replace(aims=aims),
     )
-
-
-def gauge_tables(setup: Setup) -> tuple[ConstantTable, ...]:
-    tables = enumerate(setup.gauge_tables)
-    return tuple(ConstantTable(f"gauge_table_{number}", table) for number, table in tables)
 
 
 def _as_tuples(array: NDArray[Any], name: str) -> tuple[Any, ...]:

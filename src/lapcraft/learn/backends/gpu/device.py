@@ -19,7 +19,6 @@ from lapcraft.learn.backends.gpu.kernel import (
     WARP,
     kernel_key,
     kernel_source,
-    packed_gauge_tables,
     parameters_size,
 )
 from lapcraft.learn.evolution.prepared_track import RunQueue
@@ -121,10 +120,12 @@ class Device:
         return sent
 
     def _prepare(self, group: Group, runs: Runs) -> _Launch:
+        kernel = self._kernel(group)
         arrays = self._course(group) | self._sent(layout.packed_runs(runs, group.setup.limits))
-        arrays |= self._sent(packed_gauge_tables(group))
+        tables = layout.packed_tables(group.setup)
+        arrays |= self._sent({key: tables[key] for key in tables if key in kernel.arguments})
         arrays["parameters"] = self._cuda.device_array(parameters_size(runs), np.float32)
-        return _Launch(self._kernel(group), arrays, runs)
+        return _Launch(kernel, arrays, runs)
 
     def _run(self, launches: list[_Launch]) -> None:
         """Run these to their ends, and empty the list."""

@@ -7,7 +7,7 @@ import numpy as np
 from lapcraft.compiler import maths
 from lapcraft.compiler.lanes import store
 from lapcraft.compiler.printers.cuda import KernelSource, source_of
-from lapcraft.compiler.translate.flat import Arrays, supplied
+from lapcraft.compiler.translate.flat import supplied
 from lapcraft.compiler.translate.functions import translate
 from lapcraft.compiler.translate.primitives import PRIMITIVES, Dialect
 from lapcraft.compiler.translate.program import Known, Local, Member
@@ -53,22 +53,16 @@ def kernel_source(group: Group) -> KernelSource:
     column = Strided(supplied("parameters"), (count,), (Known(WARP),), _COLUMN.member)
     optional = {"pace": decide_at_pace, "bounce": bounce}
     stages = {name: stage for name, stage in optional.items() if getattr(group.setup.stages, name)}
-    own = {"parameters": column, "gauge_tables": tuple(map(supplied, packed_gauge_tables(group)))}
-    car = one_car(group.parameters, group.setup, stages, unrolled=True, **own)
+    car = one_car(group.parameters, group.setup, stages, unrolled=True, parameters=column)
     program = translate({drive_run: (car, Local("run", "int"))}, sealed=True, dialect=_DIALECT)
     return source_of(program, threads=JOB.run_count)
-
-
-def packed_gauge_tables(group: Group) -> Arrays:
-    """They may describe the track, so they are arguments, and one kernel serves every track."""
-    return {f"gauge_table_{at}": table for at, table in enumerate(group.setup.gauge_tables)}
 
 
 def kernel_key(group: Group) -> Hashable:
     """Groups for which this is equal have the same kernel."""
     setup = group.setup
     limits = setup.limits._replace(**dict.fromkeys(VARYING_LIMITS, 0))  # type: ignore[arg-type]
-    parts = setup._replace(limits=limits, around=None, gauge_tables=None)  # type: ignore[arg-type]
+    parts = setup._replace(limits=limits, around=None, driver_table=None, gauge_tables=None)  # type: ignore[arg-type]
     flat = *parts._replace(stages=None), *parts.stages  # type: ignore[arg-type]
     return tuple(part.tobytes() if isinstance(part, np.ndarray) else part for part in flat)
 

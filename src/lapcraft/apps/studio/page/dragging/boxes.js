@@ -1,7 +1,7 @@
 /** Adding, dragging, turning and deleting boxes. */
 
 import { button, icon } from "../../../../view/web/js/dom.js";
-import { placeOf } from "../../../../view/web/js/bodies.js";
+import { gapTo, placeOf } from "../../../../view/web/js/bodies.js";
 import { ICONS } from "../icons.js";
 import { nearest, plainKey, plus } from "../input.js";
 import { REACH_PX, TURN_RAD } from "./dragger.js";
@@ -51,7 +51,11 @@ export class Boxes {
     stage.toolbar.append(this.#add, turn, remove, reset);
 
     const within = (/** @type {number} */ reachPx) => (/** @type {Point} */ at) => {
-      const box = nearest(stage.boxes, (each) => this.#gap(each, at), reachPx * stage.pixel);
+      const box = nearest(
+        stage.boxes,
+        (each) => gapTo(each, this.#timeS, at),
+        reachPx * stage.pixel,
+      );
       return box && this.#grip(box);
     };
     // A press on a box takes it even if a car is stuck against it; a near miss prefers the car.
@@ -108,7 +112,9 @@ export class Boxes {
       ring: () => {
         const box = this.#stage.boxes.find((each) => each.id === id);
         this.#lastId = id;
-        return box ? { at: this.#placeOf(box), radiusM: Math.hypot(...box.sizeM) / 2 } : null;
+        return box
+          ? { at: placeOf(box, this.#timeS), radiusM: Math.hypot(...box.sizeM) / 2 }
+          : null;
       },
       shift(by) {
         to = plus(at, by);
@@ -122,22 +128,7 @@ export class Boxes {
     };
   }
 
-  /** @param {Box} box */
-  #placeOf(box) {
-    return placeOf(box, this.#stage.frame?.boxTimeS ?? 0);
-  }
-
-  /**
-   * From a point to a box's edge; below 0 inside it.
-   * @param {Box} box
-   * @param {Point} point
-   */
-  #gap(box, point) {
-    const [centre, [length, width]] = [this.#placeOf(box), box.sizeM];
-    const [x, y] = [point[0] - centre[0], point[1] - centre[1]];
-    if (box.round) return Math.hypot(x, y) - length / 2;
-    const [cosine, sine] = [Math.cos(box.heading), Math.sin(box.heading)];
-    const [along, across] = [x * cosine + y * sine, y * cosine - x * sine];
-    return Math.max(Math.abs(along) - length / 2, Math.abs(across) - width / 2);
+  get #timeS() {
+    return this.#stage.frame?.boxTimeS ?? 0;
   }
 }
