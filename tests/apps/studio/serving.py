@@ -42,12 +42,12 @@ def until(condition):
 @contextmanager
 def looking(room):
     """The room ticks meanwhile, as if a page showed it. Gives that page's outbox."""
-    board, page = room.context.board, Outbox(lambda: None)
-    board.join(page)
-    board.look(page, room.name)
+    broadcaster, page = room.context.broadcaster, Outbox(lambda: None)
+    broadcaster.join(page)
+    broadcaster.look(page, room.name)
     room.wake()
     try:
         yield page
     finally:
-        board.leave(page)
+        broadcaster.leave(page)
         room.wake()

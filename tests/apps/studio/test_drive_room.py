@@ -31,7 +31,11 @@ def room(studio, monkeypatch):
 
 def header(room):
     return dict(
-        zip(HEADER, np.frombuffer(room.context.board.latest_frame("drive"), "<f4"), strict=False)
+        zip(
+            HEADER,
+            np.frombuffer(room.context.broadcaster.latest_frame("drive"), "<f4"),
+            strict=False,
+        )
     )
 
 
@@ -246,6 +250,6 @@ def test_a_service_drives_a_car_and_its_secrets_stay_on_the_server(room):
     in_lockstep(room, 8)
     assert "cannot connect" in room.latest("services")[0].fault
     assert abs(room.world.field("speed_mps")[1]) < 0.5
-    said = json.dumps([text for _, text in room.context.board._topics.values()])
+    said = json.dumps([text for _, text in room.context.broadcaster._topics.values()])
     assert "hush" not in said
     assert not any(room.library.folder.iterdir())

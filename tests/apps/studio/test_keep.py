@@ -95,7 +95,7 @@ def test_the_view_shows_a_runs_report_downloads_it_and_opens_it(studio, visit, f
     page.bring_to_front()
     page.get_by_role("button", name="Open", exact=True).click()
     page.wait_for_selector("#room-train:not([hidden])")
-    assert until(lambda: studio.board.latest("train", "run")).folder == "runs/my run"
+    assert until(lambda: studio.broadcaster.latest("train", "run")).folder == "runs/my run"
 
 
 def test_a_driver_downloads_as_what_export_writes(studio, url, folder, tmp_path):

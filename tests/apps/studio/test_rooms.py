@@ -154,9 +154,13 @@ def test_a_compile_is_a_topic_while_it_lasts(studio, caplog):
     with global_compiler_lock:
         for part in ("the wheels", "the horn"):
             _announce.__wrapped__(part)
-        until(lambda: getattr(studio.board.latest(STUDIO, "compiling"), "part", "") == "the horn")
-        assert studio.board.latest(STUDIO, "compiling").done[-1] == "the wheels"
-    until(lambda: studio.board.latest(STUDIO, "compiling") is None)
+        until(
+            lambda: (
+                getattr(studio.broadcaster.latest(STUDIO, "compiling"), "part", "") == "the horn"
+            )
+        )
+        assert studio.broadcaster.latest(STUDIO, "compiling").done[-1] == "the wheels"
+    until(lambda: studio.broadcaster.latest(STUDIO, "compiling") is None)
 
 
 def test_typedefs_say_what_python_does():

@@ -94,7 +94,7 @@ def test_tabs_work_by_keyboard_and_a_reload_keeps_the_tab_and_the_theme(visit, s
 def test_a_compile_and_a_refusal_are_put_in_words(visit, studio):
     page = visit("keep")
     compiling = Compiling(part="the simulator", done=[], seconds=3)
-    studio.board.publish(STUDIO, "compiling", compiling)
+    studio.broadcaster.publish(STUDIO, "compiling", compiling)
     page.get_by_text("Compiling the simulator, just this once").wait_for()
     studio.rooms["keep"].notify("<script>alert(1)</script> is no track.", "error")
     assert page.get_by_role("alert").inner_text() == "<script>alert(1)</script> is no track."
@@ -105,12 +105,12 @@ def test_a_dead_server_is_announced_and_the_page_comes_back_with_it(tab, studio)
     with serving(studio) as url:
         tab.goto(f"{url}/?token={TOKEN}#keep")
         tab.wait_for_selector("#room-keep > *")
-        until(lambda: studio.board.is_watched("keep"))
+        until(lambda: studio.broadcaster.is_watched("keep"))
     notice.wait_for()
-    assert not studio.board.is_watched("keep")
+    assert not studio.broadcaster.is_watched("keep")
     with serving(studio, urlsplit(url).port):
         notice.wait_for(state="hidden")
-        until(lambda: studio.board.is_watched("keep"))
+        until(lambda: studio.broadcaster.is_watched("keep"))
     with serving(studio, urlsplit(url).port, token="another"):
         tab.get_by_text("Open the whole address").wait_for()
         tab.goto("about:blank")

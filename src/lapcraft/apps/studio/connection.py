@@ -25,12 +25,12 @@ class Connection:
         self._outbox = Outbox(self._wake)
 
     async def serve(self) -> None:
-        board = self._studio.board
+        broadcaster = self._studio.broadcaster
         await self._socket.accept()
-        if len(board.pages) >= limits.PAGES:
+        if len(broadcaster.pages) >= limits.PAGES:
             reason = f"{limits.PAGES} pages are open already. Close one."
             return await self._socket.close(_TRY_LATER, reason)
-        board.join(self._outbox)
+        broadcaster.join(self._outbox)
         helpers = [
             asyncio.create_task(self._send()),
             asyncio.create_task(asyncio.to_thread(self._studio.library.refresh)),
@@ -39,7 +39,7 @@ class Connection:
             while (message := await self._socket.receive())["type"] == "websocket.receive":
                 await self._handle(message.get("text") or "")
         finally:
-            board.leave(self._outbox)
+            broadcaster.leave(self._outbox)
             self._wake_rooms()
             for task in helpers:
                 task.cancel()
@@ -71,7 +71,7 @@ class Connection:
             if isinstance(message, Look):
                 if message.room is not None:
                     await self._room(message.room)
-                self._studio.board.look(self._outbox, message.room)
+                self._studio.broadcaster.look(self._outbox, message.room)
                 self._wake_rooms()
             else:
                 outcome = (await self._room(message.room)).submit(message.command, message.args)

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from lapcraft.apps.studio.board import Board
+from lapcraft.apps.studio.broadcaster import Broadcaster
 from lapcraft.apps.studio.library import Library
 from lapcraft.apps.studio.opening import Opening
 from lapcraft.apps.studio.wording import in_page_words
@@ -28,7 +28,7 @@ class RoomContext:
     """A room is given this, and so knows neither the `Studio` nor the other rooms."""
 
     library: Library
-    board: Board
+    broadcaster: Broadcaster
     opening: Opening
     hand_over: Callable[[Destination, str, "Place | None"], Future[None]]
     """Sends a driver, by its name in the library, to another room's `receive`."""

@@ -103,27 +103,27 @@ class Room:
 
     @property
     def watched(self) -> bool:
-        return self.context.board.is_watched(self.name)
+        return self.context.broadcaster.is_watched(self.name)
 
     def publish(self, topic: str, value: Any) -> None:
         """From any thread. A value that has not changed is not sent again."""
         if topic not in topics_of(type(self)):
             raise KeyError(f"{type(self).__name__}.topics has no {topic!r}")
-        self.context.board.publish(self.name, topic, value)
+        self.context.broadcaster.publish(self.name, topic, value)
 
     def latest(self, topic: str) -> Any:
-        return self.context.board.latest(self.name, topic)
+        return self.context.broadcaster.latest(self.name, topic)
 
     def show(self, frame: bytes) -> None:
         """From any thread. It never waits: a page that is not ready gets a later frame."""
-        self.context.board.show(self.name, frame)
+        self.context.broadcaster.show(self.name, frame)
 
     def notify(self, text: str, level: Level = "info") -> None:
         """Tell the pages; or the terminal, while the server stops and has none."""
         if self._ending:
             _log.warning("%s", text)
         else:
-            self.context.board.notify(self.name, text, level)
+            self.context.broadcaster.notify(self.name, text, level)
 
     def soon(self, work: Callable[[], object]) -> None:
         """From any thread: run `work` on the room's."""

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from lapcraft.apps.studio.board import Board
+from lapcraft.apps.studio.broadcaster import Broadcaster
 from lapcraft.apps.studio.catalogue import Catalogue
 from lapcraft.apps.studio.compiling import CompileWatch, Compiling
 from lapcraft.apps.studio.context import Destination, RoomContext
@@ -31,10 +31,12 @@ _log = logging.getLogger("lapcraft")
 
 class Studio:
     def __init__(self, folder: Path, opening: Opening | None = None) -> None:
-        self.folder, self.board = folder.resolve(), Board()
-        publish = partial(self.board.publish, STUDIO)
+        self.folder, self.broadcaster = folder.resolve(), Broadcaster()
+        publish = partial(self.broadcaster.publish, STUDIO)
         self.library = Library(self.folder, partial(publish, "library"), self._renamed)
-        self.context = RoomContext(self.library, self.board, opening or Opening(), self._hand_over)
+        self.context = RoomContext(
+            self.library, self.broadcaster, opening or Opening(), self._hand_over
+        )
         self.rooms = Rooms(self.context)
         self._compiles = CompileWatch(partial(publish, "compiling"))
         _log.addFilter(_reword_warning)

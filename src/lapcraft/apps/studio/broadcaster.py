@@ -7,7 +7,7 @@ from lapcraft.apps.studio.messages import Level, Notice, Topic, encode
 from lapcraft.apps.studio.outbox import Outbox
 
 
-class Board:
+class Broadcaster:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._topics: dict[tuple[str, str], tuple[Any, str]] = {}
