@@ -1,4 +1,4 @@
-"""A user's text is read as it was typed, or refused with the cause. It is never garbled."""
+"""A user's text is read as it was typed, and any guess at its encoding is said."""
 
 import json
 
@@ -53,12 +53,6 @@ def test_utf16_may_have_either_byte_order(saved):
         assert read_text(saved("\ufeffx,é\n".encode(encoding))) == "x,é\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_the_first_character_does_not_decide(saved, encoding):
-    for first in map(chr, [*range(32, 127), *range(160, 256)]):
-        assert read_text(saved(f"{first}x,é\n".encode(encoding))) == f"{first}x,é\n"
-
-
 def test_every_real_text_file_reads_as_utf8(data):
     kinds = (".csv", ".txt", ".yaml", ".geojson", ".md")
     paths = [path for path in data.rglob("*") if path.suffix in kinds]
@@ -67,25 +61,41 @@ def test_every_real_text_file_reads_as_utf8(data):
         assert read_text(path) == path.read_text(encoding="utf-8-sig"), path
 
 
-@pytest.mark.parametrize("shape", ["long", "punctuation"])
+@pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("words", "encoding"), OTHER_CODE_PAGES)
-def test_another_code_page_is_refused_at_its_line(saved, shape, words, encoding):
-    with pytest.raises(InputError, match=r"mine\.txt, line 2: .* another encoding.* as UTF-8"):
-        read_text(saved(SHAPES[shape].format(words).encode(encoding)))
+def test_other_code_pages_read_as_typed(saved, shape, words, encoding):
+    text = SHAPES[shape].format(words)
+    assert read_text(saved(text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize(("words", "encoding"), [("Сочи", "cp1251"), ("鈴鹿", "shift_jis")])
+def test_a_track_in_a_code_page_loads_and_the_guess_is_said_once(saved, caplog, words, encoding):
+    route = [[0, 0], [300, 0], [300, 200], [0, 200]]
+    dump = json.dumps({"route": route, "name": words}, ensure_ascii=False, indent=0)
+    load_track(saved(dump.encode(encoding), "mine.json"))
+    (said,) = caplog.messages
+    assert "mine.json, line 20: is not UTF-8; guessed" in said
 
 
 @pytest.mark.parametrize("stray", [b"\xb0", b"\xe9", b"\x81", b"\xff"])
-@pytest.mark.parametrize("words", ["Nürburgring", "20 °C", "Győr", "Δt", "Сочи", "鈴鹿", "\ufeff"])
-def test_utf8_with_a_stray_byte_is_refused_at_that_byte(saved, words, stray):
-    with pytest.raises(InputError, match=r"line 3: has bytes that are not UTF-8"):
-        read_text(saved(f"{words}\r\n1,2\r\n3,".encode() + stray + b"\r\n5,6\r\n"))
+@pytest.mark.parametrize("words", ["Nürburgring", "20 °C", "Győr", "Δt", "Сочи", "鈴鹿", "\ufeffx"])
+def test_utf8_with_a_stray_byte_keeps_its_other_letters(saved, caplog, words, stray):
+    text = read_text(saved(f"{words}\r\n1,2\r\n3,".encode() + stray + b"\r\n5,6\r\n"))
+    assert text == words.removeprefix("\ufeff") + "\n1,2\n3,\ufffd\n5,6\n"
+    assert "mine.txt, line 3: has a byte that is not UTF-8" in caplog.text
+
+
+def test_ascii_with_any_one_stray_byte_keeps_the_rest(saved):
+    for stray in range(128, 256):
+        text = read_text(saved(b"# a%cb\n1,2\n" % stray))
+        assert (text[:3], text[4:]) == ("# a", "b\n1,2\n")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("words", ["x", "é", "鈴鹿"])
-def test_utf16_with_no_mark_is_refused(saved, encoding, words):
+def test_utf16_needs_no_mark_if_it_begins_with_a_latin_letter(saved, encoding):
+    assert read_text(saved("x,é,鈴鹿\n1,2,3\n".encode(encoding))) == "x,é,鈴鹿\n1,2,3\n"
     with pytest.raises(InputError, match="Save it as UTF-8"):
-        read_text(saved(f"{words},y\n1,2\n".encode(encoding)))
+        read_text(saved("鈴鹿,y\n1,2\n".encode(encoding)))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

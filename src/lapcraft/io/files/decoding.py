@@ -1,48 +1,61 @@
 """Turning the bytes of a user's file into text."""
 
-import math
+import json
+import logging
 import re
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from lapcraft.io.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-"""Our files are mostly numbers, with too few words to tell one code page from another."""
-_NOT_WESTERN = re.compile(
-    rb"[\x80-\x9f\xa1-\xff](?:[\x80-\x9f\xa1-\xff]{2}|(?<=[\xc2-\xc5\xce-\xd1])[\x80-\xbf]|(?<=\x83))"
-)
-"""Windows-1252 decodes nearly any bytes, but a Western word has neither three accented letters or
-signs in a row, as other scripts do, nor the two bytes of a letter in UTF-8, nor the byte with which
-Shift-JIS begins its katakana."""
+_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5")
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff](?:[@-~]?[\x80-\xff]){2,}[@-~]?")
+"""Three or more bytes outside ASCII, close together. Western words seldom have so many."""
+_ENOUGH_WORDS = 500
+_REPLACED = "\ufffd"
+_BAD_BYTE = re.compile("\ufffd|(?<=\ufffd)[^\0-\x7f]|[^\0-\x7f](?=\ufffd)")
+"""A byte that is not UTF-8, or a letter beside one, which may be UTF-8 only by chance."""
+
+_log = logging.getLogger("lapcraft")
 
 
 def decode(data: bytes, path: Path) -> str:
-    """Unicode or Windows-1252, with `\\n` line ends. Any other encoding is refused."""
-    from charset_normalizer import from_bytes
-
-    # With a sample of one character, the first encoding that decodes every byte wins. Longer
-    # samples of numbers and punctuation make it take some valid UTF-8 for Windows-1252.
-    match = from_bytes(
-        data,
-        cp_isolation=_ENCODINGS,
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    text = "" if match is None else str(match)
-    if "\0" in text or (match is None and b"\0" in data):
+    """With `\\n` line ends. If the bytes are not Unicode, what was guessed is logged."""
+    try:
+        # This reads a byte-order mark, or the zeros of UTF-16 that has none, in any text.
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = None if b"\0" in data else _guess(data, path)
+    if text is None or "\0" in text:
         raise InputError(f"{path}: not a text file. Save it as UTF-8 text.")
-    if match is None or (match.encoding == "cp1252" and _NOT_WESTERN.search(data)):
-        raise InputError(
-            f"{path}, line {_first_bad_line(data)}: has bytes that are not UTF-8, so the file is "
-            "damaged or in another encoding. Retype that line, or save the file as UTF-8."
-        )
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty. Save or download it again.")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _first_bad_line(data: bytes) -> int:
-    valid = data.decode(errors="replace").partition("\ufffd")[0]
-    return 1 + max(valid.count("\n"), valid.count("\r"))
+def _guess(data: bytes, path: Path) -> str:
+    """The text of UTF-8 that has stray bytes, or of a Windows code page."""
+    import chardet
+
+    text = data.decode(errors="replace")
+    place = f"{path}, line {len(text[: text.index(_REPLACED) + 1].splitlines())}"
+    outside_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    if outside_ascii >= 2 * len(_BAD_BYTE.findall(text)):
+        _warn(f"{place}: has a byte that is not UTF-8, which was read as {_REPLACED}. Retype it.")
+        return text.removeprefix("\ufeff")
+    # Given a whole file of numbers, or a lone accent, it sees other scripts in Western text.
+    words = islice(_FOREIGN_WORD.finditer(data), _ENOUGH_WORDS)
+    encoding = chardet.detect(
+        b"".join(word[0] + b" " for word in words),
+        include_encodings=_CODE_PAGES,
+        empty_input_encoding="cp1252",
+    )["encoding"]
+    _warn(f"{place}: is not UTF-8; guessed {encoding}. If that is wrong, save the file as UTF-8.")
+    return data.decode(encoding or "cp1252", errors="replace")
+
+
+@lru_cache(maxsize=8)
+def _warn(message: str) -> None:
+    """Once, though a file may be read several times to learn its format."""
+    _log.warning("%s", message)
