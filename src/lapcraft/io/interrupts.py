@@ -19,8 +19,8 @@ def handle_interrupts(handler: Callable[..., Any]) -> None:
             _interrupting.add(number)
 
 
-def die_of_interrupts() -> None:
-    """Once nothing is left to save or to say, the system's way is the quietest."""
+def restore_default_interrupts() -> None:
+    """From now on a signal ends the process at once. For when nothing is left to save or say."""
     for number in _handlers():
         signal.signal(number, signal.SIG_DFL)
 

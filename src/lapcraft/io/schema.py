@@ -80,7 +80,7 @@ class Sourced(Schema):
 
 
 def _is_list(annotation: Any) -> bool:
-    """Or else None."""
+    """Whether it is a list or a tuple, perhaps optional."""
     either = get_origin(annotation) in (Union, UnionType)
     kinds = {
         get_origin(kind) or kind for kind in (get_args(annotation) if either else [annotation])

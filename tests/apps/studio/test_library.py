@@ -7,7 +7,7 @@ import pytest
 import lapcraft as lc
 from lapcraft.apps.studio.opening import Opening, find_opening
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import fenced, write_text
+from lapcraft.io.files import confined_to, write_text
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.model.tracks.native import save_track
@@ -85,7 +85,7 @@ def test_no_name_leads_outside(library, outside, name):
 )
 def test_nor_does_a_path_in_a_recipe(library, outside, line):
     write_text(library.folder / "mine.toml", line)
-    with fenced(library.folder), pytest.raises(InputError, match="outside the working folder"):
+    with confined_to(library.folder), pytest.raises(InputError, match="outside the working folder"):
         load_job(library.source("recipes", "mine.toml"))
 
 
@@ -101,7 +101,10 @@ def test_nor_does_a_link_within_a_run_or_in_place_of_a_shelf(library, outside):
         RunFolder(run).read_checkpoint,
         lambda: save_driver(library, lc.load_driver("steady"), "mine"),
     ):
-        with fenced(library.folder), pytest.raises(InputError, match="outside the working folder"):
+        with (
+            confined_to(library.folder),
+            pytest.raises(InputError, match="outside the working folder"),
+        ):
             attempt()
     assert sorted(outside.iterdir()) == before
 

@@ -28,7 +28,7 @@ from lapcraft.apps.cli.many_tracks import ManyTracks, TracksOfOneFormat
 from lapcraft.apps.cli.output import Interrupted, note
 from lapcraft.apps.cli.streams import guard_streams
 from lapcraft.io.errors import InputError
-from lapcraft.io.interrupts import die_of_interrupts, handle_interrupts
+from lapcraft.io.interrupts import handle_interrupts, restore_default_interrupts
 
 BAD_INPUT, INTERRUPTED, FAILED = 2, 130, 1
 
@@ -153,9 +153,9 @@ def main(early_interrupts: Sequence[int] = ()) -> None:
     try:
         _never_lose_ctrl_c(arguments)
         status = _INTERRUPTION.report(arguments) if early_interrupts else run(arguments)
-        die_of_interrupts()
+        restore_default_interrupts()
     except KeyboardInterrupt:  # As the command began or ended.
-        die_of_interrupts()
+        restore_default_interrupts()
         status = INTERRUPTED
     if output.fault and not status:
         status = FAILED

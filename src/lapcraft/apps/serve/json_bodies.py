@@ -1,6 +1,5 @@
 """JSON bodies: a request's, read within limits and with nothing left to guess, and a reply's."""
 
-import codecs
 import json
 from collections import Counter
 from typing import Any
@@ -51,7 +50,7 @@ def parse_json(body: bytes) -> Any:
     if body.count(b"[") + body.count(b"{") > limits.NESTING and _depth(body) > limits.NESTING:
         raise Refusal("InvalidJson", f"The JSON is nested over {limits.NESTING} deep. Flatten it.")
     try:
-        return _DECODER.decode(body.removeprefix(codecs.BOM_UTF8).decode())
+        return _DECODER.decode(body.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         problem = f"byte {error.start} is not UTF-8"
     except json.JSONDecodeError as error:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from lapcraft.apps.studio import limits
 from lapcraft.apps.studio.library import Library
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import fenced
+from lapcraft.io.files import confined_to
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.runs.folder import RunFolder
 
@@ -49,7 +49,7 @@ def unzip_run(library: Library, given: PureWindowsPath, data: BinaryIO) -> Path:
             problem = f"{given.name} holds {len(runs) or 'no'} runs. Zip one run's folder."
             raise InputError(problem, code="unknown_format")
         try:
-            with fenced(runs[0]):
+            with confined_to(runs[0]):
                 load_job(runs[0])
         except InputError as error:
             problem = str(error).replace(str(runs[0]), given.name)

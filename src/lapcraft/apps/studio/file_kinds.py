@@ -10,15 +10,14 @@ Kind = Literal["tracks", "drivers", "recipes", "runs", "logs"]
 _SAMPLE_BYTES = 4096
 _TABLES = (".csv", ".tsv")
 _PERHAPS_TABLES = (".txt", ".dat")
-_NATIVE_KINDS: dict[str, Kind] = {"track": "tracks", "driver": "drivers"}
-_ONLY_TRACKS = (".gpx", ".geojson")
-_NATIVE = re.compile(r'"format"\s*:\s*"lapcraft-([\w-]+)"')
+_NATIVE_KINDS: dict[bytes, Kind] = {b"track": "tracks", b"driver": "drivers"}
+_NATIVE = re.compile(rb'"format"\s*:\s*"lapcraft-([\w-]+)"')
 _RECIPE = re.compile(
-    r"lapcraft-recipe|^\s*(?:(?:extends|tracks|generations|seconds)\s*="
-    r"|\[*(?:optimiser|genes|rules|driver|trials|tracks|car)[.\]])",
+    rb"lapcraft-recipe|^\s*(?:(?:extends|tracks|generations|seconds)\s*="
+    rb"|\[*(?:optimiser|genes|rules|driver|trials|tracks|car)[.\]])",
     re.M,
 )
-_HEADING = re.compile(r"[A-Za-z][\w .()/-]{0,60}")
+_HEADING = re.compile(rb"[A-Za-z][\w .()/-]{0,60}")
 
 
 def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
@@ -32,8 +31,10 @@ def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
         end = max(file.seek(0, os.SEEK_END) - _SAMPLE_BYTES, 0)
         if native := _NATIVE.search(_sample(file, 0) + _sample(file, end)):
             return _NATIVE_KINDS.get(native[1])
-    readable = expected and suffix in suffixes() - {".toml"}
-    return "tracks" if suffix in _ONLY_TRACKS or readable else None
+    from lapcraft.model.tracks.readers import FORMATS
+
+    formats = (each for each in FORMATS if expected or each.only_tracks)
+    return "tracks" if any(suffix in each.suffixes for each in formats) else None
 
 
 @cache
@@ -45,14 +46,14 @@ def suffixes() -> frozenset[str]:
 
 
 @lru_cache(maxsize=256)
-def _names_a_control(text: str) -> bool:
+def _names_a_control(sample: bytes) -> bool:
     from lapcraft.learn.logs.vocabulary import NameHint, control_named
 
-    controls = map(control_named, set(_HEADING.findall(text)))
-    return any(control and control.claim >= NameHint.PLAIN for control in controls)
+    controls = (control_named(name.decode()) for name in set(_HEADING.findall(sample)))
+    return any(control and control.hint >= NameHint.PLAIN for control in controls)
 
 
-def _sample(file: BinaryIO, at: int) -> str:
-    """The ASCII in some bytes, which is all that the patterns need. UTF-16 loses its zeros."""
+def _sample(file: BinaryIO, at: int) -> bytes:
+    """The patterns are ASCII, so they match in any encoding once UTF-16 has lost its zeros."""
     file.seek(at)
-    return file.read(_SAMPLE_BYTES).replace(b"\0", b"").decode("ascii", errors="ignore")
+    return file.read(_SAMPLE_BYTES).replace(b"\0", b"")

@@ -22,7 +22,7 @@ from lapcraft.apps.studio.catalogue import UPLOADS
 from lapcraft.apps.studio.file_kinds import Kind, kind_of, suffixes
 from lapcraft.apps.studio.library import Library
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import fenced, read_bytes, replacing
+from lapcraft.io.files import confined_to, read_bytes, replacing
 
 Form = Literal["driver.json", "track.json", "track.csv", "recipe.toml"]
 
@@ -99,7 +99,7 @@ def file_routes(library: Library) -> APIRouter:
     def report(name: str) -> Response:
         from lapcraft.learn.runs.folder import REPORT_FILE
 
-        with fenced(library.folder):
+        with confined_to(library.folder):
             page = library.reading(name, partial(read_bytes, library.path(name) / REPORT_FILE))
         return HTMLResponse(page, headers={"content-security-policy": _REPORT_POLICY})
 
@@ -147,7 +147,7 @@ def _store(library: Library, given: PureWindowsPath, body: io.BytesIO) -> Upload
     if (kind := kind_of(body, given.suffix, expected=True)) is None:
         raise _unknown(given)
     path = library.new_path(UPLOADS, given.stem, given.suffix.lower())
-    with fenced(library.folder), replacing(path) as file:
+    with confined_to(library.folder), replacing(path) as file:
         file.write(body.getbuffer())
     library.unread.add(path)
     return Uploaded(name=library.name_of(path), kind=kind)

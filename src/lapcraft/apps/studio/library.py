@@ -11,7 +11,7 @@ from lapcraft.apps.studio.catalogue import UPLOADS, Catalogue, builtins, name_in
 from lapcraft.apps.studio.file_kinds import Kind
 from lapcraft.apps.studio.unread_uploads import UnreadUploads
 from lapcraft.io.errors import InputError, suggest
-from lapcraft.io.files import check_inside, fenced
+from lapcraft.io.files import check_inside, confined_to
 
 if TYPE_CHECKING:
     from lapcraft.model.drivers.driver import Driver
@@ -67,7 +67,7 @@ class Library:
                 code="outside",
             )
         path = self.folder.joinpath(*parts)
-        with fenced(self.folder):
+        with confined_to(self.folder):
             check_inside(path, writing=True)
         try:
             if path.is_file() or path.is_dir():
@@ -115,7 +115,7 @@ class Library:
         from lapcraft.model.tracks.folders import pictures_of
 
         source = self.source("tracks", name)
-        with fenced(self.folder):
+        with confined_to(self.folder):
             track = shared_track(source, **options)
         if (path := Path(source)).is_absolute() and self.unread.accept(path, *pictures_of(path)):
             self.refresh()
@@ -124,13 +124,13 @@ class Library:
     def driver(self, name: str) -> "Driver":
         from lapcraft.learn.runs.load import load_driver
 
-        with fenced(self.folder):
+        with confined_to(self.folder):
             return load_driver(self.source("drivers", name))
 
     def new_path(self, subfolder: str, wanted: str, suffix: str = "") -> Path:
         """An unused path in a subfolder such as "logs", named as near to `wanted` as is safe."""
         stem = safe_stem(wanted)
-        with self._naming, fenced(self.folder):
+        with self._naming, confined_to(self.folder):
             check_inside(self.folder / subfolder, writing=True)
             path, number = self.folder / subfolder / f"{stem}{suffix}", 1
             while path in self._promised or path.is_symlink() or path.exists():

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 from lapcraft.apps.studio.catalogue import home_file
 from lapcraft.apps.studio.library import Library
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import fenced, together
+from lapcraft.io.files import confined_to, together
 from lapcraft.learn.recipes.games import game_of, in_game
 from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.model.drivers.driver import Driver
@@ -59,7 +59,7 @@ def home_of(library: Library, driver: str) -> Place | None:
     if not path.is_absolute():
         return None
     if run := _folder_of(path):
-        with fenced(library.folder):
+        with confined_to(library.folder):
             return Place.of(library, run.first_track())
     file = home_file(library.folder, path)
     return Place.of(library, library.track(library.name_of(file))) if file else None
@@ -85,7 +85,7 @@ def save_at(library: Library, driver: Driver, place: Place, wanted: str) -> str:
     path = library.new_path("drivers", wanted, ".json")
     while os.path.lexists(home := path.parent / "tracks" / path.name):
         path = library.new_path("drivers", wanted, ".json")
-    with fenced(library.folder), together(path):
+    with confined_to(library.folder), together(path):
         in_game(driver, [game_of(place.track)]).save(path)
         save_track(place.with_boxes(), home)
     library.refresh()

@@ -15,7 +15,7 @@ from lapcraft.apps.studio.commands import call, command
 from lapcraft.apps.studio.context import RoomContext
 from lapcraft.apps.studio.messages import Level
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import fenced
+from lapcraft.io.files import confined_to
 
 if TYPE_CHECKING:  # It imports Numba, which the first page does not wait for.
     from lapcraft.apps.studio.places import Place
@@ -149,7 +149,7 @@ class Room:
 
         def run() -> None:
             done: Future[T] = Future()
-            with fenced(self.library.folder):
+            with confined_to(self.library.folder):
                 self._settle(done, work)
             self.soon(partial(finish, done))
 
@@ -214,7 +214,7 @@ class Room:
         return True
 
     def _run_thread(self) -> None:
-        with fenced(self.library.folder):
+        with confined_to(self.library.folder):
             self._attempt(self.opened)
             self._serve()
             self._attempt(partial(self.rescue_work, list(self._unrescued)))

@@ -2,7 +2,7 @@
 
 from lapcraft.io.files.decoding import decode
 from lapcraft.io.files.inputs import allow_rewriting, keeping_inputs, note_input, unnoted
-from lapcraft.io.files.paths import Source, as_path, check_inside, fenced
+from lapcraft.io.files.paths import Source, as_path, check_inside, confined_to
 from lapcraft.io.files.reading import MAX_FILE_BYTES, read_bytes, read_json, read_text
 from lapcraft.io.files.renaming import FileHeldError
 from lapcraft.io.files.writing import (
@@ -26,8 +26,8 @@ __all__ = [
     "check_inside",
     "check_new",
     "check_writable",
+    "confined_to",
     "decode",
-    "fenced",
     "keeping_inputs",
     "make_folder",
     "marked_texts",

@@ -15,7 +15,7 @@ from lapcraft.io.errors import InputError
 
 
 @dataclass
-class _Ledger:
+class _UsedPaths:
     """Paths, by each of their `_identities`."""
 
     inputs: dict[object, Path] = field(default_factory=dict)
@@ -33,16 +33,16 @@ class _Ledger:
                 )
 
 
-_ledger: ContextVar[_Ledger | None] = ContextVar("ledger", default=None)
+_used: ContextVar[_UsedPaths | None] = ContextVar("used", default=None)
 
 
 @contextmanager
-def _noting_in(ledger: _Ledger | None) -> Iterator[None]:
-    token = _ledger.set(ledger)
+def _noting_in(used: _UsedPaths | None) -> Iterator[None]:
+    token = _used.set(used)
     try:
         yield
     finally:
-        _ledger.reset(token)
+        _used.reset(token)
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def keeping_inputs() -> Iterator[None]:
 
     Within another, it is part of that one.
     """
-    with _noting_in(_ledger.get() or _Ledger()):
+    with _noting_in(_used.get() or _UsedPaths()):
         yield
 
 
@@ -62,22 +62,22 @@ def unnoted() -> AbstractContextManager[None]:
 
 def note_input(*paths: Path) -> None:
     """Reading notes a file by itself. This is for one that is part of an input, and not opened."""
-    if ledger := _ledger.get():
+    if used := _used.get():
         for path in paths:
-            ledger.inputs |= (known := dict.fromkeys(_identities(path), path))
-            ledger.check(known)
+            used.inputs |= (known := dict.fromkeys(_identities(path), path))
+            used.check(known)
 
 
 def note_output(path: Path) -> None:
-    if ledger := _ledger.get():
-        ledger.outputs |= (known := dict.fromkeys(_identities(path), path))
-        ledger.check(known)
+    if used := _used.get():
+        used.outputs |= (known := dict.fromkeys(_identities(path), path))
+        used.check(known)
 
 
 def allow_rewriting(paths: Iterable[Path]) -> None:
     """From now on, this command reads these files in order to bring them up to date."""
-    if ledger := _ledger.get():
-        ledger.rewritable.update(paths)
+    if used := _used.get():
+        used.rewritable.update(paths)
 
 
 def _identities(path: Path) -> list[object]:

@@ -1,4 +1,4 @@
-"""Paths that users give, and the fence that keeps the studio to its folder."""
+"""Paths that users give, and confining the studio to its folder."""
 
 import errno
 import os
@@ -13,22 +13,22 @@ from lapcraft.io.errors import InputError
 Source: TypeAlias = str | os.PathLike[str]
 
 _PACKAGE = Path(__file__).resolve().parents[2]
-_fence: ContextVar[Path | None] = ContextVar("fence", default=None)
+_confinement: ContextVar[Path | None] = ContextVar("confinement", default=None)
 
 
 @contextmanager
-def fenced(folder: Path) -> Iterator[None]:
+def confined_to(folder: Path) -> Iterator[None]:
     """Meanwhile, this thread's files must be in `folder`. Built-in ones can still be read."""
-    token = _fence.set(folder.resolve())
+    token = _confinement.set(folder.resolve())
     try:
         yield
     finally:
-        _fence.reset(token)
+        _confinement.reset(token)
 
 
 def check_inside(path: Path, *, writing: bool = False) -> None:
-    """Refuse a path that leads over the fence, if there is one, by `..` or by a link."""
-    if (folder := _fence.get()) is None:
+    """Refuse a path that leads out of the folder of `confined_to`, by `..` or by a link."""
+    if (folder := _confinement.get()) is None:
         return
     real = Path(os.path.realpath(path))
     if not (real.is_relative_to(folder) or (real.is_relative_to(_PACKAGE) and not writing)):

@@ -84,7 +84,7 @@ def marked_texts(path: Path, mark: str) -> list[str]:
 
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
-    """Words the system's errors meanwhile. That of a full or failing disk stays an OSError."""
+    """Turns an OSError into an InputError with a remedy, unless the disk is full or failing."""
     try:
         yield
     except _DiskFault:
@@ -97,7 +97,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 class _DiskFault(OSError):
-    """It has been worded."""
+    """An error of the disk's, whose message already has the path and the remedy."""
 
 
 def sweep_partial_files(folder: Path, older_than_s: float | None = None) -> None:
@@ -163,7 +163,7 @@ class _Changes:
         self.ready[path] = partial
 
     def commit(self, patience_s: float) -> None:
-        """One file is replaced at a stroke. Of several, all the old go before any new one comes."""
+        """One file is replaced atomically. Of several, all the old go before any new one comes."""
         order = sorted(self.ready, key=lambda path: path != self.key)
         coming = [Rename(new, path, path) for path in reversed(order) if (new := self.ready[path])]
         old = [] if len(order) == len(coming) == 1 else filter(os.path.lexists, order)

@@ -87,8 +87,8 @@ class PoseColumns:
             pattern = re.compile(f"{_OWNER}(?:{_NAMES[role]})")
             return [at for at, name in free.items() if pattern.fullmatch("".join(words_of(name)))]
         named = {at: control_named(name) for at, name in free.items()}
-        claims = {at: each.claim for at, each in named.items() if each and each.means == role}
-        return [at for at, claim in claims.items() if claim and claim == max(claims.values())]
+        hints = {at: each.hint for at, each in named.items() if each and each.means == role}
+        return [at for at, hint in hints.items() if hint and hint == max(hints.values())]
 
     def has(self, role: str) -> bool:
         return bool(self.candidates(role))

@@ -40,7 +40,7 @@ def read_file(path: Path, precision: type = np.float32) -> LogFile:
 
 
 def _is_a_control(name: str) -> bool:
-    return bool((control := control_named(name)) and control.claim)
+    return bool((control := control_named(name)) and control.hint)
 
 
 def _column_names(matrix: Matrix, path: Path) -> tuple[list[str], list[str]]:

@@ -22,23 +22,23 @@ def control_in(survey: Survey, column: int) -> Control | None:
             return Control(noted.means, NameHint.COMMAND) if noted.means in CONTROLS else None
     control = control_named(name)
     if control and control.means == "throttle" and survey.is_signed(column):
-        measured = control.claim == NameHint.DOUBTFUL and survey.size[column] > 1.001
-        return Control("pedal", NameHint.ECHO if measured else control.claim)
+        measured = control.hint == NameHint.DOUBTFUL and survey.size[column] > 1.001
+        return Control("pedal", NameHint.ECHO if measured else control.hint)
     return control
 
 
 def found_targets(survey: Survey, pedals: bool) -> Targets:
     """Steering, and if `pedals` whichever of them the log has and the driver moved."""
-    claims = _strongest(survey)
-    if "steering" not in claims:
+    hints = _strongest(survey)
+    if "steering" not in hints:
         raise InputError(_no_steering(survey))
-    if "throttle" in claims:
-        claims.pop("pedal", None)
-    elif "pedal" in claims:
-        claims.pop("brake", None)
+    if "throttle" in hints:
+        hints.pop("pedal", None)
+    elif "pedal" in hints:
+        hints.pop("brake", None)
     targets = {}
     for means in CONTROLS if pedals else CONTROLS[:1]:
-        columns = claims.get(means, [])
+        columns = hints.get(means, [])
         if means != "steering":
             columns = [c for c in columns if not survey.is_dead(c)]
         if len(columns) > 1:
@@ -81,17 +81,17 @@ def named_targets(survey: Survey, wanted: Wanted) -> Targets:
 
 
 def _strongest(survey: Survey) -> dict[str, list[int]]:
-    """For each control, the columns with the best claim to it."""
+    """For each control, the columns whose names suggest it most strongly."""
     every = ((column, control_in(survey, column)) for column in range(len(survey.log.names)))
-    controls = [(column, control) for column, control in every if control and control.claim]
+    controls = [(column, control) for column, control in every if control and control.hint]
     best: dict[str, NameHint] = {}
     for _, control in controls:
-        best[control.means] = max(control.claim, best.get(control.means, NameHint.ECHO))
+        best[control.means] = max(control.hint, best.get(control.means, NameHint.ECHO))
     if best.get("pedal", NameHint.ECHO) > best.get("throttle", NameHint.COMMAND):
         del best["throttle"]
     return {
-        means: [column for column, control in controls if control == (means, claim)]
-        for means, claim in best.items()
+        means: [column for column, control in controls if control == (means, hint)]
+        for means, hint in best.items()
     }
 
 

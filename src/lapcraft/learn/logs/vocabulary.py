@@ -8,7 +8,7 @@ from lapcraft.io.tables import Heading
 
 
 class NameHint(IntEnum):
-    """How strongly a name claims to be what the driver asked for."""
+    """How strongly a name suggests that its column is what the driver asked for."""
 
     ECHO = 0
     """It only mentions the control: `previous_steering`, `brake_temperature`."""
@@ -21,7 +21,7 @@ class NameHint(IntEnum):
 
 class Control(NamedTuple):
     means: str
-    claim: NameHint
+    hint: NameHint
 
 
 def _any(words: str) -> str:
@@ -38,8 +38,8 @@ _FILLER = _any(
 )
 _AROUND = f"(?:{_COMMAND}|{_FILLER})*"
 _CONTROLS = [
-    (means, claim, re.compile(f"{_AROUND}{_any(words)}{_AROUND}"))
-    for means, claim, words in (
+    (means, hint, re.compile(f"{_AROUND}{_any(words)}{_AROUND}"))
+    for means, hint, words in (
         ("steering", NameHint.PLAIN, "stee?r(?:ing)? userangle lenkung lenkwinkel"),
         ("steering", NameHint.DOUBTFUL, "turn(?:ing)? horizontal"),
         ("pedal", NameHint.PLAIN, "(?:throttle|gas|accel)brake"),
@@ -78,13 +78,13 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def control_named(name: str) -> Control | None:
     joined = "".join(words_of(name))
-    for means, claim, pattern in _CONTROLS:
+    for means, hint, pattern in _CONTROLS:
         if pattern.fullmatch(joined):
             if re.search(_COMMAND, joined):
                 return Control(means, NameHint.COMMAND)
             if re.search("level|lvl|pedal", joined):
                 return Control(means, NameHint.PLAIN)
-            return Control(means, claim)
+            return Control(means, hint)
     if "handbrake" in joined:
         return None
     echoes = (means for means, pattern in _ECHOES.items() if re.search(pattern, joined))

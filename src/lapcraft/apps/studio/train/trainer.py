@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from lapcraft.apps.studio.room import THREAD_PREFIX
 from lapcraft.apps.studio.train.open_ended import OpenEndedTraining
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import fenced
+from lapcraft.io.files import confined_to
 from lapcraft.io.settings import Document
 from lapcraft.learn.evolution.evolution import ScoredGeneration
 from lapcraft.learn.evolution.schedule import Change, Position, Schedule
@@ -121,7 +121,7 @@ class Trainer:
 
     def reading(self, work: Callable[[], T]) -> Future[T]:
         """Bring the folder up to date, and leave it so until `work` is done."""
-        context = contextvars.copy_context()  # The caller's fence, if any, and not this thread's.
+        context = contextvars.copy_context()  # Confined as the caller is, not as this thread.
 
         def task() -> T:
             if not (self.failed or self._ended):
@@ -177,7 +177,7 @@ class Trainer:
         return wanted and not (self.failed or self._closing or self._tasks)
 
     def _live(self) -> None:
-        with fenced(self.training.library.folder):
+        with confined_to(self.training.library.folder):
             while True:
                 with self._turn:
                     self._turn.wait_for(lambda: self._tasks or self._closing or self._has_work())

@@ -18,6 +18,8 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     mark: str | None = None
     """A pattern in the text that tells this format from a later one with the same suffix."""
+    only_tracks: bool = False
+    """Whether any file with such a suffix may be offered as a track, as a picture may not."""
 
 
 _GEOJSON = r'(?s)\A(?=.*"(?:coordinates|features)"\s*:).*"type"\s*:\s*"(?:Feature|Multi|LineS|Po)'
@@ -26,9 +28,9 @@ FORMATS = (
     Format("lapcraft.model.tracks.native", (".json",), r'"format"\s*:\s*"\s*lapcraft'),
     Format("lapcraft.model.tracks.readers.geojson", (".json",), _GEOJSON),
     Format("lapcraft.model.tracks.readers.game_json", (".json",)),
-    Format("lapcraft.model.tracks.readers.geojson", (".geojson",)),
+    Format("lapcraft.model.tracks.readers.geojson", (".geojson",), only_tracks=True),
     Format("lapcraft.model.tracks.readers.tables", (".csv", ".tsv", ".txt", ".dat", "")),
-    Format("lapcraft.model.tracks.readers.gpx", (".gpx",)),
+    Format("lapcraft.model.tracks.readers.gpx", (".gpx",), only_tracks=True),
     Format("lapcraft.model.tracks.readers.svg", (".svg",)),
     Format("lapcraft.model.tracks.readers.deepracer", (".npy",)),
     Format("lapcraft.model.tracks.readers.ros_map", (".yaml", ".yml")),
