@@ -21,7 +21,6 @@ from numba.extending import models, register_model, typeof_impl, unbox
 
 from lapcraft.compiler.cache import on_load
 from lapcraft.compiler.jit import cached
-from lapcraft.compiler.lanes import Array
 from lapcraft.compiler.signatures import Use, check_use
 from lapcraft.compiler.vector_type import define
 
@@ -30,7 +29,6 @@ S = TypeVar("S", bound=tuple[Any, ...])
 
 NO_STAGE = 0
 """The address in an empty slot."""
-PIN_BYTES = 4096
 
 Examples = Callable[[], Sequence[Any]]
 """Gives what a `call` is given after the address, as values or as Numba's types."""
@@ -73,16 +71,16 @@ def slots(named_tuple: type[S]) -> type[S]:
     return named_tuple
 
 
-class Address(int):
+class StageAddress(int):
     """An address that knows its slot, for passing to a kernel on its own."""
 
     slot: str
 
 
-typeof_impl.register(Address)(lambda address, _: _AddressType(address.slot))
+typeof_impl.register(StageAddress)(lambda address, _: _AddressType(address.slot))
 
 
-def address_of(compiled: Any, slot: str, examples: Sequence[Any]) -> Address:
+def address_of(compiled: Any, slot: str, examples: Sequence[Any]) -> StageAddress:
     """Compile or load a kernel, to be called through a slot with values like these."""
     returns, *arguments = (
         each if isinstance(each, types.Type) else numba.typeof(each) for each in examples
@@ -92,7 +90,7 @@ def address_of(compiled: Any, slot: str, examples: Sequence[Any]) -> Address:
         compiled.compile(returns(*given))
     result = compiled.overloads[given]
     check_use(Use(slot, name, result.signature.return_type, given, is_stage=True))
-    address = Address(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+    address = StageAddress(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
     address.slot = slot
     return address
 
@@ -144,37 +142,3 @@ define(
     lambda address, default, *arguments: default if isinstance(address, _AddressType) else None,
     _call,
 )
-
-
-def pin(value: Any, row: Array) -> None:
-    """Keep a value, such as a tuple of arrays, in `PIN_BYTES` bytes. It owns none of them.
-
-    Numba has no list without reference counts, and would compile each length of tuple anew.
-    """
-    raise NotImplementedError
-
-
-def pinned(row: Array, like: R) -> R:
-    """The value that was pinned in `row`. It must be of the type of `like`."""
-    raise NotImplementedError
-
-
-def _pointer(context: Any, builder: Any, row_type: Any, row: Any, value: Any) -> Any:
-    assert context.get_abi_sizeof(value.type) <= PIN_BYTES
-    data = context.make_array(row_type)(context, builder, row).data
-    return builder.bitcast(data, value.type.as_pointer())
-
-
-def _pin(context: Any, builder: Any, called: Any, values: Any) -> Any:
-    builder.store(
-        values[0], _pointer(context, builder, called.args[1], values[1], values[0]), align=1
-    )
-    return context.get_dummy_value()
-
-
-def _pinned(context: Any, builder: Any, called: Any, values: Any) -> Any:
-    return builder.load(_pointer(context, builder, called.args[0], *values), align=1)
-
-
-define(pin, lambda value, row: types.none, _pin)
-define(pinned, lambda row, like: like, _pinned)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from lapcraft.io.files import replacing
+from lapcraft.model.sensors.rays import is_ray
 from lapcraft.sim.results import STATE_NAMES, CarRun
 
 _STATE = ("x_m", "y_m", "heading_rad", "speed_mps", "steering", "pedal")
@@ -15,7 +16,7 @@ _ROWS_AT_ONCE = 10_000
 def write_trace(path: Path, runs: Sequence[CarRun]) -> None:
     """`car` is the driver's place in the list, from 0. A sensor that a car lacks is left empty."""
     sensors = list(dict.fromkeys(name for run in runs for name in run.driver.car.sensor_names))
-    sensors.sort(key=lambda name: not name.startswith("ray_"))
+    sensors.sort(key=lambda name: not is_ray(name))
     traces = [run.columns() for run in runs]
     late = any(columns["answers"][-1] for columns in traces)
     tables, states = [], []
@@ -36,7 +37,7 @@ def write_trace(path: Path, runs: Sequence[CarRun]) -> None:
     endings = [f",{name}" * stated + "\n" for name in STATE_NAMES]
 
     # A gauge may be noisy, so it gets a name apart from the true state's.
-    header = [name if name.startswith("ray_") else f"gauge_{name}" for name in sensors]
+    header = [name if is_ray(name) else f"gauge_{name}" for name in sensors]
     header += ["answers"] * late + ["state"] * stated
     line = ",".join(["%.10g", "%d", "%.5f", "%.5f", *["%.7g"] * (rows.shape[1] - 4)])
     with replacing(path) as file:

@@ -17,6 +17,7 @@ from lapcraft.learn.fitting.replay import Complexes
 from lapcraft.learn.logs.notes import Notes, read_notes
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.models import AnyModel
+from lapcraft.model.sensors.rays import is_ray
 from lapcraft.model.tracks.track import Floats
 
 LEAST_DRIVING_S = 15.0
@@ -185,7 +186,7 @@ def _recorded(sheet: PoseColumns, notes: Notes) -> _Rows:
     folded = [name.casefold() for name in sheet.names]
     known = {}
     for column in (*notes.columns.inputs, *notes.columns.outputs):
-        if column.name.casefold() in folded and not column.means.startswith("ray_"):
+        if column.name.casefold() in folded and not is_ray(column.means):
             values = sheet.column(folded.index(column.name.casefold()))
             known[column.means] = (values - column.offset) / column.scale
             sheet.used[column.means] = column.name

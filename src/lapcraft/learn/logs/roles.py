@@ -11,7 +11,7 @@ from lapcraft.learn.logs.survey import Survey
 from lapcraft.learn.logs.targets import Targets, control_in, found_targets, named_targets
 from lapcraft.learn.logs.vocabulary import no_sensor
 from lapcraft.model.drivers.columns import Column, Columns
-from lapcraft.model.sensors.rays import MAX_RAYS
+from lapcraft.model.sensors.rays import MAX_RAYS, ray_name
 
 MIN_ROWS = 50
 _DEAD, _GAPS = "never changes", "text or gaps"
@@ -198,7 +198,7 @@ def _noted_columns(log: Log, sensors: list[int], controls: Targets) -> Columns |
 def _foreign_columns(survey: Survey, sensors: list[int], controls: Targets) -> Columns:
     names = survey.log.names
     return Columns(
-        inputs=tuple(Column(name=names[c], means=f"ray_{n}_m") for n, c in enumerate(sensors)),
+        inputs=tuple(Column(name=names[c], means=ray_name(n)) for n, c in enumerate(sensors)),
         outputs=tuple(
             Column(name=names[column], means=means, scale=_full_scale(survey, column, means))
             for means, column in controls.items()

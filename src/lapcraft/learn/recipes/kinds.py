@@ -14,42 +14,6 @@ from lapcraft.model.cars.presets import PRESETS, preset_for
 CHOOSERS = {"optimiser": "kind", "driver": "kind", "car": "model"}
 """The tables that come in kinds, and the key of each that says which."""
 
-_WEIGHTS = {"name": "driver.weights", "low": -100, "high": 100, "unit": 1, "spread": 1}
-_USUAL_GENES: dict[str, list[Document]] = {
-    "braitenberg": [
-        {"name": "driver.steering", "low": -10, "high": 10, "unit": 0.5},
-        {"name": "driver.pedal", "low": -10, "high": 10, "unit": 0.5},
-        {"name": "driver.rest_pedal", "low": -1, "high": 1},
-        {"name": "driver.gain", "low": 0, "high": 4},
-        {"name": "driver.weight_ahead", "low": -10, "high": 10, "unit": 2},
-        {"name": "driver.weight_abeam", "low": -10, "high": 10, "unit": 2},
-    ],
-    "follow-the-gap": [
-        {"name": "driver.speed", "low": 0.1, "high": 1},
-        {"name": "driver.cornering", "low": 0.1, "high": 1},
-        {"name": "driver.braking_distance", "low": 0.5, "high": 6},
-        {"name": "driver.look_ahead", "low": 0, "high": 3},
-        {"name": "driver.margin", "low": 0, "high": 1.5},
-        {"name": "driver.smoothing", "low": 0, "high": 1.5},
-    ],
-    "pure-pursuit": [
-        {"name": "driver.speed", "low": 0.1, "high": 1},
-        {"name": "driver.cornering", "low": 0.1, "high": 1},
-        {"name": "driver.look_ahead", "low": 0, "high": 1},
-        {"name": "driver.damping", "low": 0, "high": 6},
-        {"name": "driver.slip", "low": 0, "high": 1},
-    ],
-    "trees": [{"name": "driver.biases", "low": -1, "high": 1}],
-    "waypoint": [
-        {"name": "driver.speed", "low": 0.1, "high": 1},
-        {"name": "driver.cornering", "low": 0.1, "high": 1},
-        {"name": "driver.braking_distance", "low": 0.5, "high": 4},
-        {"name": "driver.avoidance", "low": 0, "high": 4},
-        {"name": "driver.smoothing", "low": 0, "high": 1.5},
-    ],
-}
-"""What evolves in a driver of a kind that has no weights, if a recipe was made for another."""
-
 _log = logging.getLogger("lapcraft")
 
 
@@ -91,8 +55,15 @@ def switch_kind(document: Document, table: str, kind: str | None) -> list[str]:
     genes = document.get("genes", [])
     evolves = not isinstance(genes, list) or any(_name(g).startswith("driver.") for g in genes)
     if table == "driver" and not evolves:
-        document["genes"] = [*_USUAL_GENES.get(kind, [_WEIGHTS]), *genes]
+        document["genes"] = [*_usual_genes(schemas[kind]), *genes]
     return gone
+
+
+def _usual_genes(kind: Any) -> list[Document]:
+    return [
+        {"name": f"driver.{key}", "low": low, "high": high, "unit": unit, "spread": spread}
+        for key, low, high, unit, spread in kind.GENES
+    ]
 
 
 def _drop_strays(document: Document, table: str, keys: set[str]) -> list[str]:

@@ -12,6 +12,7 @@ from lapcraft.io.files import Source, as_path, check_new, replacing, together
 from lapcraft.learn.logs.notes import Notes, notes_path, write_notes
 from lapcraft.model.drivers.columns import Column, Columns
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.sensors.rays import is_ray
 from lapcraft.model.tracks import native
 from lapcraft.model.tracks.track import Track
 
@@ -28,7 +29,7 @@ def columns_of(game: Driver) -> Columns:
 
 
 def in_log_order(columns: Columns) -> list[Column]:
-    rays = [column for column in columns.inputs if column.means.startswith("ray_")]
+    rays = [column for column in columns.inputs if is_ray(column.means)]
     pedals = [column for column in columns.outputs if column.means in _PEDALS]
     return list(dict.fromkeys([*rays, *pedals, *columns.inputs, *columns.outputs]))
 

@@ -15,6 +15,7 @@ from lapcraft.compiler.lanes import Lanes, every, load, maximum, minimum, rounde
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.kind import DecisionInputs, DriverKind, Weight
+from lapcraft.model.drivers.tunables import Knob, UsualGene
 
 TOTALS = ("left", "right", "ahead", "behind")
 IN_LINE_DEG = 0.5
@@ -72,6 +73,19 @@ class Braitenberg(DriverKind):
         "weight_abeam",
     )
     DECIDE: ClassVar[Stage] = decide_braitenberg
+    GENES: ClassVar[tuple[UsualGene, ...]] = (
+        UsualGene("steering", -10, 10, unit=0.5),
+        UsualGene("pedal", -10, 10, unit=0.5),
+        UsualGene("rest_pedal", -1, 1),
+        UsualGene("gain", 0, 4),
+        UsualGene("weight_ahead", -10, 10, unit=2),
+        UsualGene("weight_abeam", -10, 10, unit=2),
+    )
+    KNOBS: ClassVar[tuple[Knob, ...]] = (
+        Knob("driver.rest_pedal", "Pedal at rest", -1, 1, 0.05, "When its rays meet nothing"),
+        Knob("driver.rest_steering", "Steering at rest", -1, 1, 0.05, "Left is positive"),
+    )
+    TRAINS_ON_GPU: ClassVar[bool] = True
 
     kind: Literal["braitenberg"] = "braitenberg"
     steering: tuple[Weight, ...] = Field((-1.0, 1.0, 0.0, 0.0), min_length=4, max_length=4)

@@ -29,6 +29,14 @@ from lapcraft.model.cars.body import BRAKE, LENGTH, RADIANS, TOP_SPEED, WIDTH, B
 from lapcraft.model.drivers.car_table import beat, table_head
 from lapcraft.model.drivers.handling import PEDAL_BEATS, full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import DecisionInputs, DriverKind
+from lapcraft.model.drivers.tunables import (
+    BRAKING_KNOB,
+    SMOOTHING_KNOB,
+    SPEED_GENES,
+    SPEED_KNOBS,
+    Knob,
+    UsualGene,
+)
 from lapcraft.model.tracks.track import Floats, Track
 
 SPEED, CORNERING, BRAKING_DISTANCE, LOOK_AHEAD, MARGIN, SMOOTHING = range(6)
@@ -168,6 +176,20 @@ class FollowTheGap(DriverKind):
         "smoothing",
     )
     DECIDE: ClassVar[Stage] = decide_follow_the_gap
+    GENES: ClassVar[tuple[UsualGene, ...]] = (
+        *SPEED_GENES,
+        UsualGene("braking_distance", 0.5, 6),
+        UsualGene("look_ahead", 0, 3),
+        UsualGene("margin", 0, 1.5),
+        UsualGene("smoothing", 0, 1.5),
+    )
+    KNOBS: ClassVar[tuple[Knob, ...]] = (
+        *SPEED_KNOBS,
+        BRAKING_KNOB,
+        Knob("driver.look_ahead", "Look-ahead", 0, 3, 0.05, "How deep a gap must be at speed"),
+        Knob("driver.margin", "Margin", 0, 2, 0.05, "The room that it leaves, in car widths"),
+        SMOOTHING_KNOB,
+    )
 
     kind: Literal["follow-the-gap"] = "follow-the-gap"
     speed: float = Field(0.6, ge=0.01, le=1)

@@ -12,7 +12,7 @@ PEDAL_BEATS = 0.1
 
 @inlined
 def own_value(given: DecisionInputs, row: int) -> Lanes:
-    """One of `Kind.PARAMETERS`."""
+    """One of `DriverKind.PARAMETERS`."""
     return load(given.parameters, given.row + row)
 
 

@@ -1,4 +1,4 @@
-"""What every kind of driver has."""
+"""What every kind of driver has. A new one is a subclass, which `kinds.py` lists."""
 
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, NamedTuple, Self
@@ -11,6 +11,7 @@ from lapcraft.compiler.lanes import Array, Lanes, Record
 from lapcraft.compiler.stages import Stage
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
+from lapcraft.model.drivers.tunables import Knob, UsualGene
 from lapcraft.model.sensors.sensor import Mirror
 from lapcraft.model.tracks.track import Track
 
@@ -50,10 +51,16 @@ class DriverKind(Schema):
     """The numbers of which each car has its own copy, in the order of their rows."""
     DECIDE: ClassVar[Stage]
     """From a `DecisionInputs` to steering and pedal, which the engine then keeps within −1..1."""
+    GENES: ClassVar[tuple[UsualGene, ...]]
+    KNOBS: ClassVar[tuple[Knob, ...]] = ()
+    """With none, the studio offers its pace."""
     MEMORY: ClassVar[int] = 0
     """The numbers that each car keeps between decisions."""
     FINDS_ITS_WAY: ClassVar[bool] = False
     """It reads its pose and speeds from `DecisionInputs.cars`, besides its sensors."""
+    TRAINS_ON_GPU: ClassVar[bool] = False
+    """Its shape and table are built into the GPU's kernel, so they must be small, and the same on
+    every track."""
 
     def fitted_to(self, car: Body) -> Self:
         """This driver with what it left out filled in. Raises ValueError if `car` does not suit."""

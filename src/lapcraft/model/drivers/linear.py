@@ -11,13 +11,8 @@ from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, clamp, fma, load
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import (
-    MAX_WEIGHTS,
-    DecisionInputs,
-    DriverKind,
-    Weight,
-    filled,
-)
+from lapcraft.model.drivers.kind import MAX_WEIGHTS, DecisionInputs, DriverKind, Weight, filled
+from lapcraft.model.drivers.tunables import WEIGHTS_GENE, UsualGene
 from lapcraft.model.sensors.sensor import Mirror
 
 INPUTS, SPLIT = range(2)
@@ -46,6 +41,8 @@ def decide_linear(given: DecisionInputs) -> tuple[Lanes, Lanes]:
 class Linear(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("weights",)
     DECIDE: ClassVar[Stage] = decide_linear
+    GENES: ClassVar[tuple[UsualGene, ...]] = (WEIGHTS_GENE,)
+    TRAINS_ON_GPU: ClassVar[bool] = True
 
     kind: Literal["linear"] = "linear"
     split: bool = False

@@ -13,13 +13,8 @@ from lapcraft.compiler.lanes import Array, Lanes, fma, load, maximum, store
 from lapcraft.compiler.maths import tanh
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import Body
-from lapcraft.model.drivers.kind import (
-    MAX_WEIGHTS,
-    DecisionInputs,
-    DriverKind,
-    Weight,
-    filled,
-)
+from lapcraft.model.drivers.kind import MAX_WEIGHTS, DecisionInputs, DriverKind, Weight, filled
+from lapcraft.model.drivers.tunables import WEIGHTS_GENE, UsualGene
 from lapcraft.model.sensors.sensor import Mirror
 
 OUTPUTS = 2
@@ -100,6 +95,8 @@ def decide_network(given: DecisionInputs) -> tuple[Lanes, Lanes]:
 class Network(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("steering_taper", "weights")
     DECIDE: ClassVar[Stage] = decide_network
+    GENES: ClassVar[tuple[UsualGene, ...]] = (WEIGHTS_GENE,)
+    TRAINS_ON_GPU: ClassVar[bool] = True
 
     kind: Literal["network"] = "network"
     hidden: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field((12,), max_length=8)

@@ -23,6 +23,7 @@ from lapcraft.model.drivers.car_table import beat
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import PEDAL_BEATS, full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import DecisionInputs
+from lapcraft.model.drivers.tunables import SPEED_GENES, SPEED_KNOBS, Knob, UsualGene
 from lapcraft.model.drivers.waypoint_path import bend_speed_squared
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -68,6 +69,18 @@ def decide_pure_pursuit(given: DecisionInputs) -> tuple[Lanes, Lanes]:
 class PurePursuit(Follower):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("speed", "cornering", "look_ahead", "damping", "slip")
     DECIDE: ClassVar[Stage] = decide_pure_pursuit
+    GENES: ClassVar[tuple[UsualGene, ...]] = (
+        *SPEED_GENES,
+        UsualGene("look_ahead", 0, 1),
+        UsualGene("damping", 0, 6),
+        UsualGene("slip", 0, 1),
+    )
+    KNOBS: ClassVar[tuple[Knob, ...]] = (
+        *SPEED_KNOBS,
+        Knob("driver.look_ahead", "Look-ahead", 0, 1.5, 0.01, "How far along its line it aims"),
+        Knob("driver.damping", "Damping", 0, 6, 0.1, "How hard it corrects the car's turning"),
+        Knob("driver.slip", "Slip", 0, 1, 0.05, "How much it allows for sliding"),
+    )
     MEMORY: ClassVar[int] = ALONG + 1
     LINE: ClassVar[str] = "the racing line, kept well clear of the walls"
 

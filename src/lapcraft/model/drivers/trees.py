@@ -13,6 +13,7 @@ from lapcraft.compiler.stages import Stage
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.kind import DecisionInputs, DriverKind, Weight
+from lapcraft.model.drivers.tunables import UsualGene
 from lapcraft.model.tracks.track import Track
 
 MAX_TREES = 10_000
@@ -115,6 +116,7 @@ def decide_trees(given: DecisionInputs) -> tuple[Lanes, Lanes]:
 class Trees(DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("biases",)
     DECIDE: ClassVar[Stage] = decide_trees
+    GENES: ClassVar[tuple[UsualGene, ...]] = (UsualGene("biases", -1, 1),)
 
     kind: Literal["trees"] = "trees"
     biases: tuple[Weight, ...] = Field((0.0, 0.0), min_length=2, max_length=2)

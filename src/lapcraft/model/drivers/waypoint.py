@@ -29,6 +29,14 @@ from lapcraft.model.drivers.car_table import ASTERN, beat
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, DecisionInputs
+from lapcraft.model.drivers.tunables import (
+    BRAKING_KNOB,
+    SMOOTHING_KNOB,
+    SPEED_GENES,
+    SPEED_KNOBS,
+    Knob,
+    UsualGene,
+)
 from lapcraft.model.drivers.waypoint_path import PathPosition, bend_speed_squared
 from lapcraft.model.drivers.waypoint_sight import (
     SIGHT_MEMORY,
@@ -210,6 +218,18 @@ class Waypoint(Follower):
         "smoothing",
     )
     DECIDE: ClassVar[Stage] = decide_waypoint
+    GENES: ClassVar[tuple[UsualGene, ...]] = (
+        *SPEED_GENES,
+        UsualGene("braking_distance", 0.5, 4),
+        UsualGene("avoidance", 0, 4),
+        UsualGene("smoothing", 0, 1.5),
+    )
+    KNOBS: ClassVar[tuple[Knob, ...]] = (
+        *SPEED_KNOBS,
+        BRAKING_KNOB,
+        Knob("driver.avoidance", "Avoidance", 0, 4, 0.1, "How wide it passes; at 0 it is blind"),
+        SMOOTHING_KNOB,
+    )
     MEMORY: ClassVar[int] = INCHING + 1
 
     kind: Literal["waypoint"] = "waypoint"

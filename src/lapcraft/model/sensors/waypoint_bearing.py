@@ -2,25 +2,20 @@
 
 from typing import ClassVar, Literal
 
-from lapcraft.compiler.jit import inlined
-from lapcraft.compiler.lanes import Lanes, Record, load, store
+from lapcraft.compiler.lanes import load, store
 from lapcraft.compiler.maths import angle_of
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.sensors.gauge import Gauge, GaugeInputs, Reading
 
 
-@inlined
-def waypoint_bearing(cars: Record) -> Lanes:
+@Stage
+def read_waypoint_bearing(given: GaugeInputs) -> None:
     """From the pose that the car believes it has; left is positive."""
+    cars = given.cars
     dx = load(cars.waypoint_x_m) - load(cars.seen_x_m)
     dy = load(cars.waypoint_y_m) - load(cars.seen_y_m)
     cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
-    return angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine)
-
-
-@Stage
-def read_waypoint_bearing(given: GaugeInputs) -> None:
-    store(waypoint_bearing(given.cars), given.readings, given.first)
+    store(angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine), given.readings, given.first)
 
 
 class WaypointBearing(Gauge):

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.compiler.lanes import LANES
-from lapcraft.compiler.stages import PIN_BYTES, address_of
+from lapcraft.compiler.pins import PIN_BYTES
+from lapcraft.compiler.stages import address_of
 from lapcraft.sim.engine.bodies import no_bodies
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import NO_TRACE, Outcome

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from lapcraft.compiler.jit import inlined, kernel, routine
 from lapcraft.compiler.lanes import LANES, Array, Record, bits, load, lowest, store
-from lapcraft.compiler.stages import call, pin, pinned
+from lapcraft.compiler.pins import pin, pinned
+from lapcraft.compiler.stages import call
 from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
 from lapcraft.sim.engine.bodies import ABSENT_M
 from lapcraft.sim.engine.bounce import wedge

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.columns import Column
+from lapcraft.model.sensors.rays import is_ray
 from lapcraft.sim.remote import protocols
 from lapcraft.sim.remote.address import Address
 from lapcraft.sim.remote.connection import JsonConnection
@@ -44,7 +45,7 @@ class Client:
 
     def check(self, timeout_s: float = FIRST_WAIT_S) -> None:
         """Ask a trial question, and raise an InputError unless the answer would drive a car."""
-        moment = {column.means: float("ray_" in column.means) for column in self.terms.inputs}
+        moment = {column.means: float(is_ray(column.means)) for column in self.terms.inputs}
         with _as_bad_input(self.address):
             self.ask(moment, None, timeout_s)
 

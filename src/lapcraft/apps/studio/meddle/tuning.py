@@ -36,7 +36,7 @@ class Tuning:
         sight_m, touch_m = reach_of(layout, layout.defaults)
         roomy_m = max(2 * sight_m, _LONGEST_RAY_LENGTHS * driver.car.length_m)
         self.longest_ray_m = min(math.ceil(roomy_m), UNLIMITED_M) if sight_m else 0.0
-        self.knobs = {knob.key: knob for knob in knobs_of(driver.driver.kind, self.longest_ray_m)}
+        self.knobs = {knob.key: knob for knob in knobs_of(driver.driver, self.longest_ray_m)}
         # Or else the track would be indexed again and again as a ray was pulled out.
         prepare_course(track, self.longest_ray_m, touch_m)
         self.become(driver)

@@ -18,7 +18,6 @@ from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.group import Outcome
 from lapcraft.sim.engine.starts import make_entries, standing_start
 
-KINDS = ("network", "linear", "braitenberg")
 MOST_RAYS = 64
 """Each sixteen are written out in the kernel, and lengthen its compile."""
 MOST_SIGNALS = 512
@@ -40,7 +39,7 @@ class CudaBackend(Backend):
         lacking = {
             "opponents": opponents,
             "obstacles": obstacles,
-            f'the "{kind.kind}" kind of driver': kind.kind not in KINDS,
+            f'the "{kind.kind}" kind of driver': not kind.TRAINS_ON_GPU,
             "recovery": driver.recovery and kind.follows_route,
             f"more than {MOST_RAYS} rays": sum(len(fan.angles_deg) for fan in car.rays) > MOST_RAYS,
             f"more than {MOST_SIGNALS} inputs and units": kind.signal_count(car) > MOST_SIGNALS,

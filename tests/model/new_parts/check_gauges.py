@@ -1,6 +1,6 @@
-"""What must work once `middle_ahead.py` is in the package. `test_new_gauge.py` runs these.
+"""What must work once the made-up gauges are in the package. `test_new_parts.py` runs these.
 
-On a circular road, the gauge's readings have a closed form.
+On a circular road, the readings of `middle_ahead` have a closed form.
 """
 
 import json
@@ -20,6 +20,7 @@ from lapcraft.model.cars.resize import resized
 from lapcraft.model.rules import Rules
 from tests.apps.serve.served import client_of
 from tests.exports.runners import run
+from tests.exports.test_page_race import in_node  # noqa: F401 (a fixture)
 from tests.learn.backends.gpu.conftest import simulated  # noqa: F401 (a fixture)
 from tests.learn.backends.gpu.test_kernel import batch_of, driven_alike
 from tests.sim.engine import rigs
@@ -85,6 +86,15 @@ def test_it_reads_the_track_with_each_cars_own_settings():
     assert sim.sensor_names == NAMES
     np.testing.assert_allclose(sim.readings, expected, atol=0.02)
     np.testing.assert_allclose(sim.inputs, expected / SCALES, atol=0.001)
+
+
+def test_a_gauge_sees_the_other_cars_of_its_own_race():
+    angles = np.array([0.0, 0.2, 0.5, 0.1, 1.0, 4.0])
+    places = CENTRE + RADIUS_M * np.column_stack([np.cos(angles), np.sin(angles)])
+    car = rigs.make_car(gauges=[{"reads": "nearest_car_m"}])
+    sim = rigs.simulate(ring(), car, np.column_stack([places, angles + np.pi / 2]), race_size=3)
+    chords_m = 2 * RADIUS_M * np.sin(np.array([0.2, 0.2, 0.3, 0.9, 0.9, 2.38]) / 2)
+    np.testing.assert_allclose(sim.readings[:, 0], np.minimum(chords_m, 100), atol=0.001)
 
 
 def test_its_settings_are_checked_and_stored(tmp_path):
@@ -155,7 +165,7 @@ def test_it_is_recorded_and_imitated_with_mirror_images(tmp_path):
 def test_a_recorded_driver_keeps_its_own_settings_beside_the_logged_cars(tmp_path):
     def logged(spacing_m):
         recipe, log = tmp_path / f"{spacing_m}.toml", tmp_path / f"{spacing_m}.csv"
-        gauges = f'[{{reads = "middle_ahead", spacing_m = {spacing_m}}}]'
+        gauges = f'[{{reads = "middle_ahead", spacing_m = {spacing_m}}}, {{reads = "speed_mps"}}]'
         recipe.write_text(f'[car]\npreset = "gt"\nwidth_m = 2\nrays = []\ngauges = {gauges}\n')
         lc.record(pilot(), log, minutes=0.2, track=ring(), recipe=recipe)
         return np.genfromtxt(log, delimiter=",", names=True)
@@ -210,6 +220,28 @@ def test_one_gpu_kernel_reads_it_on_any_track():
     batches = [batch_of(pilot(), track, rules, 2) for track in (ring(), ring(-1, 80.0))]
     assert kernel_key(batches[0].group) == kernel_key(batches[1].group)
     assert all((outcome.progress_m > 1).all() for outcome in driven_alike(*batches))
+
+
+@pytest.mark.usefixtures("simulated")
+def test_on_the_gpu_a_car_has_no_others_round_it():
+    driver = with_settings(pilot(), {"car.gauges.1": {"reads": "nearest_car_m", "full_scale": 500}})
+    (outcome,) = driven_alike(batch_of(driver, ring(), Rules(time_limit_s=1.0), 2))
+    assert (outcome.progress_m > 1).all()
+
+
+def test_the_exported_page_reads_the_track_and_the_other_car(in_node):  # noqa: F811
+    car = rigs.make_car(**CAR | {"gauges": [*CAR["gauges"], {"reads": "nearest_car_m"}]})
+    kind = {"kind": "linear", "weights": np.pad(WEIGHTS, [(0, 0), (0, 1)]).ravel().tolist()}
+    script = """
+        race.start(true);
+        while (race.driver.progressM < 30) race.step();
+        race.driver.car.observe();
+        const pose = ({ car }) => [car.xM, car.yM, car.headingRad, car.speedMps];
+        return [pose(race.driver), pose(race.player), [...race.driver.car.readings]];"""
+    own, other, readings = in_node(lc.Driver(car=car, driver=kind), ring(), script)
+    expected = closed_form(np.array([own[:3]]) + np.append(CENTRE, 0), own[3])[0]
+    apart_m = np.hypot(own[0] - other[0], own[1] - other[1])
+    np.testing.assert_allclose(readings, [*expected, apart_m], atol=0.02)
 
 
 @pytest.mark.parametrize("target", LANGUAGES)
