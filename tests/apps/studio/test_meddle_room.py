@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.apps.studio.meddle.loose import with_loose_boxes
+from lapcraft.apps.studio.meddle.wall_boxes import with_movable_boxes
 from lapcraft.apps.studio.world.frame import RAY_COLUMNS, rays_of
 from lapcraft.io.errors import InputError
 from lapcraft.io.settings import parse_settings
@@ -48,11 +48,11 @@ def readings(room):
 
 def test_loose_boxes_look_and_lie_as_their_walls_did():
     track = lc.load_track("boxes")
-    loose = with_loose_boxes(track)
-    assert (len(loose.walls), len(loose.obstacles)) == (2, 6)
-    for wall, box in zip(track.walls[2:], loose.obstacles, strict=True):
+    freed = with_movable_boxes(track)
+    assert (len(freed.walls), len(freed.obstacles)) == (2, 6)
+    for wall, box in zip(track.walls[2:], freed.obstacles, strict=True):
         assert (shapely.Polygon(wall.points) ^ box.ground()).area < 1e-3
-    assert with_loose_boxes(town := lc.load_track("town")) is town
+    assert with_movable_boxes(town := lc.load_track("town")) is town
 
 
 def test_the_vehicle_laps_among_the_boxes_until_its_wires_are_crossed(meddle):

@@ -43,7 +43,7 @@ def test_it_is_exported(target):
 
 def test_the_studio_has_its_sliders():
     tuning = Tuning("centring", DRIVER, RING)
-    tuning.turn("driver.gain", 1.5)
+    tuning.set_knob("driver.gain", 1.5)
     assert tuning.driver.driver.gain == 1.5
 
 

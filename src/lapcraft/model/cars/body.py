@@ -119,6 +119,8 @@ class Spread(Schema):
 
 
 class Body(Schema):
+    """A car's size, power and sensors. Each dynamics model is a subclass, listed in `models.py`."""
+
     PARAMETERS: ClassVar[tuple[str, ...]]
     """The model's numbers, in the order in which its compiled step reads them."""
     STEP: ClassVar[Stage]

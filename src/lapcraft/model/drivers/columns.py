@@ -59,7 +59,7 @@ class Columns(Schema):
                 )
 
 
-def stand_in(inputs: int) -> dict[str, Any]:
+def placeholder_car(inputs: int) -> dict[str, Any]:
     """The car of a driver from a foreign log. It is never driven, and only hands on its readings.
 
     They are `ray_0_m`, `ray_1_m`…, whatever they measure, and each input equals its reading.

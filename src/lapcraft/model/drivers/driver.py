@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError, ValidationInfo, field_validator, mo
 from lapcraft.io.files import read_json, write_text
 from lapcraft.io.schema import Schema, check_format, parse, without_format
 from lapcraft.model.cars.models import Car
-from lapcraft.model.drivers.columns import NO_CAR, Columns, stand_in
+from lapcraft.model.drivers.columns import NO_CAR, Columns, placeholder_car
 from lapcraft.model.drivers.kinds import AnyKind, OneKind
 from lapcraft.model.rules import MAX_SECONDS, Rules
 from lapcraft.model.tracks.track import Track
@@ -61,8 +61,9 @@ class Driver(Schema):
     def _may_have_no_car(cls, data: Any) -> Any:
         if isinstance(data, dict) and data.get("car", 0) is None and data.get("columns"):
             with contextlib.suppress(ValidationError):  # It is reported in its own place.
-                return data | {"car": stand_in(len(Columns.model_validate(data["columns"]).inputs))}
-            return data | {"car": stand_in(1)}
+                inputs = Columns.model_validate(data["columns"]).inputs
+                return data | {"car": placeholder_car(len(inputs))}
+            return data | {"car": placeholder_car(1)}
         return data
 
     @property

@@ -29,13 +29,16 @@ _CAR_ROWS = CARS.itemsize // (4 * LANES)
 def _answer(
     setup: Setup,
     blocks: Blocks,
-    kept: Array,
+    car_words: Array,
     ranges: Array,
     given: Array,
     memories: Array,
     controls: Array,
 ) -> None:
-    """Each row of `given` is the readings, `POSE` and `MOTION`. `kept` is the cars, as integers."""
+    """Each row of `given` is the readings, `POSE` and `MOTION`.
+
+    `car_words` is the cars' record as rows of integers, so that all of it can go into `memories`.
+    """
     cars, parameters, readings = blocks.cars[0], blocks.parameters[0], blocks.readings[0]
     signals, memory, pose = blocks.signals[0], blocks.memory[0], len(setup.sensors)
     block = Block(cars, parameters, blocks.aims[0], readings, signals, blocks.queue[0], memory)
@@ -44,10 +47,10 @@ def _answer(
         for lane in range(count):
             row = first + lane
             if memories.shape[1]:
-                for field in range(len(kept)):
-                    kept[field, lane] = memories[row, field]
+                for field in range(len(car_words)):
+                    car_words[field, lane] = memories[row, field]
                 for field in range(len(memory)):
-                    memory[field, lane] = memories[row, len(kept) + field]
+                    memory[field, lane] = memories[row, len(car_words) + field]
             for sensor in range(pose):
                 readings[sensor, lane] = given[row, sensor]
             for ray in range(len(ranges)):
@@ -78,10 +81,10 @@ def _answer(
             row = first + lane
             controls[row, 0], controls[row, 1] = cars.steering[lane], cars.pedal[lane]
             if memories.shape[1]:
-                for field in range(len(kept)):
-                    memories[row, field] = kept[field, lane]
+                for field in range(len(car_words)):
+                    memories[row, field] = car_words[field, lane]
                 for field in range(len(memory)):
-                    memories[row, len(kept) + field] = memory[field, lane]
+                    memories[row, len(car_words) + field] = memory[field, lane]
 
 
 class Answerer:
@@ -103,13 +106,8 @@ class Answerer:
         setup = with_driver(setup, driver)
         self._setup = with_pace(setup) if driver.pace < 1 else setup
         self._blocks = make_blocks(1, parameters, setup)
-        self._kept = self._blocks.cars.view(np.int32).reshape(_CAR_ROWS, LANES)
-        for number, fan in enumerate(car.rays):
-            first, used = (
-                parameters.rows[f"car.rays.{number}.angles_deg"].start,
-                fan.angles_in_use_deg,
-            )
-            self._blocks.parameters[0, first : first + len(used)] = np.reshape(used, (-1, 1))
+        self._car_words = self._blocks.cars.view(np.int32).reshape(_CAR_ROWS, LANES)
+        self._blocks.parameters[0] = parameters.with_rays_spread()[:, None]
 
         sensors = [c.means for c in driver.columns.inputs] if driver.columns else car.sensor_names
         derived = {each.name for gauge in car.gauges if gauge.FROM_RAYS for each in gauge.readings}
@@ -126,7 +124,7 @@ class Answerer:
         rays = car.ray_rows(parameters.rows) if driver.has_car else []
         self._ranges = parameters.defaults[[row for _, row in rays]]
         self._finds_its_way = kind.FINDS_ITS_WAY
-        self._fixed = self._setup, self._blocks, self._kept, self._ranges
+        self._fixed = self._setup, self._blocks, self._car_words, self._ranges
         rows = np.zeros((2, 2), np.float32)
         # Finding the arguments' types at each call would cost many times the decision itself.
         self._compiled = typed(_answer, *self._fixed, rows, rows.astype(float), rows)

@@ -34,7 +34,7 @@ def choose(setup: Setup, block: Block, due: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @routine
-def _over_the_wire(
+def _with_latency(
     cars: Record,
     parameters: Array,
     row: int,
@@ -64,7 +64,7 @@ def decide(course: Course, setup: Setup, block: Block, scratch: Record, due: Lan
     due = call(setup.stages.recover, due, course, setup, block, scratch, due)
     steering, pedal = choose(setup, block, due)
     if setup.latency_row:
-        steering, pedal = _over_the_wire(
+        steering, pedal = _with_latency(
             cars, block.parameters, setup.latency_row, setup.step_s, due, steering, pedal
         )
     update(due, steering, cars.steering)

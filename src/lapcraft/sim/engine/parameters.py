@@ -35,6 +35,8 @@ def _named_numbers(driver: Driver) -> Iterator[tuple[str, Any]]:
 
 
 class Parameters:
+    """`rows` says where each named parameter lies in the vector."""
+
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
         self.rows: dict[str, slice] = {}
@@ -45,6 +47,14 @@ class Parameters:
             self.rows[name] = slice(start, len(numbers))
         self.defaults: Values = np.array(numbers, np.float32)
         """The driver's own values."""
+
+    def with_rays_spread(self) -> Values:
+        """The defaults, with the angles that a fan's `count` gives its rays when a run starts."""
+        values = self.defaults.copy()
+        for number, fan in enumerate(self.driver.car.rays):
+            first = self.rows[f"car.rays.{number}.angles_deg"].start
+            values[first : first + len(fan.angles_in_use_deg)] = fan.angles_in_use_deg
+        return values
 
     def find(self, name: str) -> slice:
         """The rows of a parameter that a user named."""

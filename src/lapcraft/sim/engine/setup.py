@@ -121,8 +121,10 @@ class Setup(NamedTuple):
     gauge_tables: Array
     """(gauges, any) float32."""
     noisy: bool
+    """Whether any car's readings have noise."""
     noisy_pose: bool
     three_way: bool
+    """Each control is full one way, full the other, or off."""
     driver_shape: Array
     driver_table: Array
     driver_row: int
@@ -169,7 +171,7 @@ def make_setup(
         driver_row=rows[f"driver.{driver.driver.PARAMETERS[0]}"].start,
         pace_row=rows["pace"].start,
         latency_row=rows["latency_s"].start * bool(highest[rows["latency_s"].start :][:2].any()),
-        hold=_holding(driver),
+        hold=_speed_hold(driver),
         handling=Handling(*map(float, car.handling)),
         decision_steps=driver.decision_steps,
         queue_steps=2 ** delay_steps.bit_length() if delay_steps else 0,
@@ -182,7 +184,7 @@ def make_setup(
     )
 
 
-def _holding(driver: Driver) -> Hold:
+def _speed_hold(driver: Driver) -> Hold:
     car, speed_mps = driver.car, float(driver.held_speed_mps)
     if not speed_mps:
         return Hold(0.0, 0.0, 0.0)

@@ -1,1 +1,1 @@
-"""The Meddle room."""
+"""The Meddle room, where a driver is changed by hand while it drives."""

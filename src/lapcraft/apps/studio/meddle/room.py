@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 from lapcraft.apps.studio.context import Destination
 from lapcraft.apps.studio.library import renamed
-from lapcraft.apps.studio.meddle.loose import with_loose_boxes
 from lapcraft.apps.studio.meddle.race_command import race_command
 from lapcraft.apps.studio.meddle.tuning import Tuning
-from lapcraft.apps.studio.meddle.tuning_room import Cast, Name, TuningRoom
+from lapcraft.apps.studio.meddle.tuning_room import LoadedCars, Name, TuningRoom
+from lapcraft.apps.studio.meddle.wall_boxes import with_movable_boxes
 from lapcraft.apps.studio.places import Place, check_fits, home_flags, home_of
 from lapcraft.apps.studio.room import command
 from lapcraft.apps.studio.world.editable_race import EditableRace
@@ -70,7 +70,7 @@ class MeddleRoom(TuningRoom):
     @command
     def send(self, to: Destination) -> Future[None]:
         """Take the driver to another view, with this track and these boxes."""
-        tuning, name = self._the_one("race it"), self._driver
+        tuning, name = self._only_chosen("race it"), self._driver
         listed = builtin_name(name) or (self.library.folder / name).exists()
         unchanged = listed and tuning.driver == tuning.original
         return self.context.hand_over(to, name if unchanged else self.save(), self.place)
@@ -81,9 +81,9 @@ class MeddleRoom(TuningRoom):
         library, name = self.library, driver or self._driver
         before = self.tunings[0] if self.tunings and not driver else None
 
-        def prepare() -> Cast:
+        def prepare() -> LoadedCars:
             found = find() or (None if self.world else Place.named(library, FIRST_TRACK))
-            place = found and _loosened(found)
+            place = found and _with_boxes_movable(found)
             track = place.track if place else self.live.track
             if builtin_name(name):
                 original = sized_for(library.driver(name), track)
@@ -97,7 +97,7 @@ class MeddleRoom(TuningRoom):
             world = EditableRace.of_drivers(
                 [endless_entrant(tuning.driver)], track, labels=[label], restart=True
             )
-            return Cast(world, [tuning], place)
+            return LoadedCars(world, [tuning], place)
 
         def chosen() -> None:
             self._driver, self._home = name, self.place if at_home else None
@@ -115,6 +115,6 @@ class MeddleRoom(TuningRoom):
         return None
 
 
-def _loosened(place: Place) -> Place:
-    loose = with_loose_boxes(place.track)
-    return Place(place.name, loose, (*place.boxes, *loose.obstacles[len(place.track.obstacles) :]))
+def _with_boxes_movable(place: Place) -> Place:
+    freed = with_movable_boxes(place.track)
+    return Place(place.name, freed, (*place.boxes, *freed.obstacles[len(place.track.obstacles) :]))

@@ -39,9 +39,9 @@ class Tuning:
         self.knobs = {knob.key: knob for knob in knobs_of(driver.driver, self.longest_ray_m)}
         # Or else the track would be indexed again and again as a ray was pulled out.
         prepare_course(track, self.longest_ray_m, touch_m)
-        self.become(driver)
+        self.set_driver(driver)
 
-    def become(self, driver: Driver) -> None:
+    def set_driver(self, driver: Driver) -> None:
         self.driver = driver
         follows = isinstance(driver.driver, Waypoint)
         self.path = EditablePath(driver, self.track) if follows else None
@@ -54,7 +54,7 @@ class Tuning:
             value = getattr(value, part)
         return float(value)
 
-    def turn(self, key: str, value: float) -> None:
+    def set_knob(self, key: str, value: float) -> None:
         """Set one of its `knobs`."""
         if key not in self.knobs:
             raise InputError(f'This driver has no slider "{key}". {suggest(key, self.knobs)}')
@@ -121,7 +121,7 @@ class Tuning:
         kind = now.driver
         if isinstance(was.driver, Waypoint) and other.track is not self.track:
             kind = kind.model_copy(update={"path": was.driver.path, "loop": was.driver.loop})
-        self.become(now.model_copy(update={"car": car, "driver": kind}))
+        self.set_driver(now.model_copy(update={"car": car, "driver": kind}))
         self.inherited = now if kind == now.driver else None
 
     def _reflexes(self) -> Braitenberg:

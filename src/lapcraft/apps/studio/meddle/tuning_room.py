@@ -23,7 +23,9 @@ Name = Annotated[str, Field(max_length=1000)]
 Value = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
-class Cast(NamedTuple):
+class LoadedCars(NamedTuple):
+    """What a room prepares off its own thread, and then shows."""
+
     world: EditableRace
     tunings: list[Tuning]
     """For each of its cars."""
@@ -51,21 +53,25 @@ class TuningRoom(LiveRoom):
     def unsaved_drivers(self, tunings: Iterable[Tuning]) -> Iterator[UnsavedWork]:
         for tuning in tunings:
             if tuning.driver not in (tuning.original, *(saved for saved, _, _ in self._saved)):
-                save = partial(self._save, tuning.driver, self._place_of(tuning), _wish(tuning))
+                save = partial(
+                    self._save, tuning.driver, self._place_of(tuning), _suggested_name(tuning)
+                )
                 yield UnsavedWork(f"your changes to {tuning.name}", save)
 
-    def build(self, work: Callable[[], Cast], then: Callable[[], object]) -> Future[None]:
+    def build(self, work: Callable[[], LoadedCars], then: Callable[[], object]) -> Future[None]:
         """Make a new world off the room's thread. Of several at once, the last asked for wins."""
         self._builds = number = self._builds + 1
 
-        def finish(cast: Cast) -> None:
+        def finish(loaded: LoadedCars) -> None:
             if number == self._builds or self.world is None:
-                heirs = [each.inherited for each in cast.tunings]
-                gone = (t for t in self.tunings if t not in cast.tunings and t.driver not in heirs)
+                heirs = [each.inherited for each in loaded.tunings]
+                gone = (
+                    t for t in self.tunings if t not in loaded.tunings and t.driver not in heirs
+                )
                 self.rescue_work(self.unsaved_drivers(gone))
-                self.tunings = cast.tunings
+                self.tunings = loaded.tunings
                 self._changed.clear()
-                self.move_to(cast.world, cast.place)
+                self.move_to(loaded.world, loaded.place)
                 then()
                 self.publish_driver()
 
@@ -93,7 +99,7 @@ class TuningRoom(LiveRoom):
     @command
     def tune(self, key: Annotated[str, Field(max_length=100)], value: Value) -> Future[None]:
         """Move one of the driver's `sliders`."""
-        return self.change(lambda tuning: tuning.turn(key, value))
+        return self.change(lambda tuning: tuning.set_knob(key, value))
 
     @command
     def aim_ray(
@@ -121,14 +127,14 @@ class TuningRoom(LiveRoom):
 
     @command
     def move_node(self, node: Number, x: Metres, y: Metres) -> Future[None]:
-        self._the_one("move its path")
+        self._only_chosen("move its path")
         to = np.clip([x, y], -self.live.reach_m, self.live.reach_m) + self.live.origin
         return self.change(lambda tuning: tuning.move_node(node, to))
 
     @command
     def revert(self) -> Future[None]:
         """Undo every change to the driver."""
-        return self.change(lambda tuning: tuning.become(tuning.original))
+        return self.change(lambda tuning: tuning.set_driver(tuning.original))
 
     @command
     def start_again(self) -> None:
@@ -140,18 +146,18 @@ class TuningRoom(LiveRoom):
     @command
     def save(self, name: Name = "") -> str:
         """Keep the driver as it is now, with its place. Returns its name in the library."""
-        tuning, folder = self._the_one("save it"), self.library.folder
+        tuning, folder = self._only_chosen("save it"), self.library.folder
         now = tuning.driver, self._place_of(tuning)
         for driver, place, saved in self._saved:
             if (driver, place) == now and not name and (folder / saved).exists():
                 return saved
-        return self._save(*now, name or _wish(tuning))
+        return self._save(*now, name or _suggested_name(tuning))
 
     def _place_of(self, tuning: Tuning) -> Place:
         return self.place._replace(track=tuning.track)
 
-    def _save(self, driver: Driver, place: Place, wish: str) -> str:
-        name = save_at(self.library, driver, place, wish)
+    def _save(self, driver: Driver, place: Place, wanted_name: str) -> str:
+        name = save_at(self.library, driver, place, wanted_name)
         self._saved.append((driver, place, name))
         if place.boxes == self.place.boxes:
             self.kept_boxes = place.boxes
@@ -160,7 +166,7 @@ class TuningRoom(LiveRoom):
     def _chosen(self) -> list[int]:
         return list(range(self.live.size)) if self.selected is None else [self.selected]
 
-    def _the_one(self, purpose: str) -> Tuning:
+    def _only_chosen(self, purpose: str) -> Tuning:
         if len(cars := self._chosen()) > 1:
             raise InputError(f"Choose a car first, to {purpose}.")
         return self.tunings[cars[0]]
@@ -173,5 +179,5 @@ class TuningRoom(LiveRoom):
             self.publish_driver()
 
 
-def _wish(tuning: Tuning) -> str:
+def _suggested_name(tuning: Tuning) -> str:
     return tuning.name if "meddled" in tuning.name else f"{tuning.name} meddled"

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from lapcraft.apps.studio.meddle.tuning import Tuning
-from lapcraft.apps.studio.meddle.tuning_room import Cast, TuningRoom
+from lapcraft.apps.studio.meddle.tuning_room import LoadedCars, TuningRoom
 from lapcraft.apps.studio.room import command
 from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.live_room import Number
@@ -54,10 +54,12 @@ class TrafficRoom(TuningRoom):
             vehicles=vehicles, most_vehicles=MOST_VEHICLES, seed=seed, characters=list(CHARACTERS)
         )
 
-        def prepare() -> Cast:
-            cast = list(zip(CHARACTERS, characters(), strict=True))
+        def prepare() -> LoadedCars:
+            loaded = list(zip(CHARACTERS, characters(), strict=True))
             new = range(len(staying), vehicles)
-            tunings = staying + [Tuning(*cast[n % len(cast)], paths[n % len(paths)]) for n in new]
+            tunings = staying + [
+                Tuning(*loaded[n % len(loaded)], paths[n % len(paths)]) for n in new
+            ]
             around = [each if boxes is None else replace(each, obstacles=boxes) for each in paths]
             (places,) = scattered(around, tunings[0].driver.car, vehicles, [seed])
             world = EditableRace.of_drivers(
@@ -68,7 +70,7 @@ class TrafficRoom(TuningRoom):
                 starts=places[:, :3],
                 tracks=[tuning.track for tuning in tunings],
             )
-            return Cast(world, tunings)
+            return LoadedCars(world, tunings)
 
         return self.build(prepare, lambda: self.publish("town", town))
 
@@ -82,7 +84,7 @@ class TrafficRoom(TuningRoom):
             car = self.tunings.index(tuning)
             self.rescue_work(self.unsaved_drivers([tuning]))
             tuning.name, tuning.original = name, characters()[CHARACTERS.index(name)]
-            tuning.become(tuning.original)
+            tuning.set_driver(tuning.original)
             self.live.labels[car] = _label(car, tuning)
 
         return self.change(recast)

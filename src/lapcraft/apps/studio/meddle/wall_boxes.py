@@ -12,7 +12,7 @@ from lapcraft.model.tracks.track import Track, Wall
 _SQUARENESS = 1e-3
 
 
-def with_loose_boxes(track: Track) -> Track:
+def with_movable_boxes(track: Track) -> Track:
     """Each wall that is a rectangle shorter than the road is wide becomes an obstacle."""
     boxes = [_as_box(wall, track.width_min_m) for wall in track.walls]
     if all(boxes) or not any(boxes):
