@@ -27,10 +27,6 @@ def stand_ins(
     parameters, variables = Parameters(driver), variables or {}
     setup = make_setup(parameters, driver.rules, parameters.defaults, track, (0.0, 0.0))
     sizes = make_blocks(1, parameters, setup)
-    values = parameters.defaults.copy()
-    for number, fan in enumerate(driver.car.rays):
-        first = parameters.rows[f"car.rays.{number}.angles_deg"].start
-        values[first : first + len(fan.angles_in_use_deg)] = fan.angles_in_use_deg
     stages: dict[str, Any] = dict.fromkeys(Stages._fields, Known(NO_STAGE))
     stages |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}
     stages["gauges"] = gauge_kernels(driver.car)
@@ -38,7 +34,7 @@ def stand_ins(
         stages["pace"] = decide_at_pace
     numbers = ConstantTable(
         "parameters",
-        values,
+        parameters.with_rays_spread(),
         {rows.start: name for name, rows in parameters.rows.items()},
         {parameters.rows[name].start: member for name, member in variables.items()},
     )

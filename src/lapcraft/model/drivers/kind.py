@@ -59,8 +59,7 @@ class DriverKind(Schema):
     FINDS_ITS_WAY: ClassVar[bool] = False
     """It reads its pose and speeds from `DecisionInputs.cars`, besides its sensors."""
     TRAINS_ON_GPU: ClassVar[bool] = False
-    """Its shape and table are built into the GPU's kernel, so they must be small, and the same on
-    every track."""
+    """`--device cuda` takes it. Its shape is written out in the kernel, so that must be short."""
 
     def fitted_to(self, car: Body) -> Self:
         """This driver with what it left out filled in. Raises ValueError if `car` does not suit."""

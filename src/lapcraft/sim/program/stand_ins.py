@@ -12,10 +12,20 @@ from lapcraft.compiler.translate.arithmetic import element
 from lapcraft.compiler.translate.flat import Bundle, FlatRecords, strided, supplied
 from lapcraft.compiler.translate.program import ConstantTable, Known, Member, Storage
 from lapcraft.compiler.translate.values import Fields, Indexed, RecordField, field_type, lifted
+from lapcraft.sim.engine.bodies import BODIES
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Setup, Stages, gauge_kernels
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block, make_blocks
 from lapcraft.sim.program.layout import JOB, VARYING_LIMITS, flat_course, flat_runs, packed_tables
+
+_NO_BODIES = FlatRecords("no_bodies", BODIES)
+_NOTHING_AROUND = Bundle(
+    obstacles=_NO_BODIES,
+    traffic=Indexed(lambda _: _NO_BODIES),
+    shift_m=(Known(0.0), Known(0.0)),
+    levels=Indexed(lambda level: level),
+)
+"""What a gauge finds of obstacles and other cars, unless the caller has a stand-in for them."""
 
 
 class OneCar(NamedTuple):
@@ -71,6 +81,7 @@ def one_car(
         "sensors": table(setup.sensors, "sensors"),
         "driver_table": driver_table,
         "gauge_tables": tuple(gauge_tables),
+        "around": _NOTHING_AROUND,
         "driver_shape": table(setup.driver_shape, "driver_shape"),
         "limits": Bundle(**known.limits._asdict() | {k: getattr(JOB, k) for k in VARYING_LIMITS}),
         "stages": Stages(*(present.get(key, Known(NO_STAGE)) for key in Stages._fields)),

@@ -55,11 +55,9 @@ class TrafficRoom(TuningRoom):
         )
 
         def prepare() -> LoadedCars:
-            loaded = list(zip(CHARACTERS, characters(), strict=True))
+            named = list(zip(CHARACTERS, characters(), strict=True))
             new = range(len(staying), vehicles)
-            tunings = staying + [
-                Tuning(*loaded[n % len(loaded)], paths[n % len(paths)]) for n in new
-            ]
+            tunings = staying + [Tuning(*named[n % len(named)], paths[n % len(paths)]) for n in new]
             around = [each if boxes is None else replace(each, obstacles=boxes) for each in paths]
             (places,) = scattered(around, tunings[0].driver.car, vehicles, [seed])
             world = EditableRace.of_drivers(
