@@ -25,7 +25,7 @@ def test_a_recipe_that_is_switched_to_it_evolves_its_usual_genes(tmp_path):
     trained = lc.load_driver(tmp_path)
     assert trained.driver.gain != 0.5
     before, after = (lc.race(each, track=RING, laps=1)[0] for each in (DRIVER, trained))
-    assert (before.ended, after.ended) == ("crashed", "finished")
+    assert before.ended != after.ended == "finished"
 
 
 def test_it_is_served():

@@ -206,7 +206,7 @@ def test_an_environment_observes_it():
 
 
 def test_the_studio_is_sent_its_readings_and_inputs():
-    race = EditableRace.of_drivers(ring(), [pilot()], ["pilot"], solid=False)
+    race = EditableRace.of_drivers([pilot()], ring(), labels=["pilot"])
     race.advance(100)
     pose = np.column_stack([race.field(name) for name in ("x_m", "y_m", "heading_rad")])
     expected = closed_form(pose + np.append(race.origin, 0), race.field("speed_mps"))[0]

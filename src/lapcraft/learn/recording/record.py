@@ -144,7 +144,9 @@ def drive(
     pushes = Nudges(nudges, game.car, row_s, track, cars, nudging)
     car, steps = pilot.game.car, game.decision_steps
     rules = game.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
-    idle = Driver(car=car, decision_steps=steps, rules=rules, driver=Network(hidden=()))
+    # Unlike a user's car, this one may have two gauges of a kind, so it is not validated.
+    blank = Network(hidden=()).fitted_to(car)
+    idle = Driver.model_construct(car=car, decision_steps=steps, rules=rules, driver=blank)
     simulation = BaseSimulation(track, idle, cars, seed=seed, start="standing")
     logged = [car.sensor_names.index(name) for name in game.car.sensor_names]
 
