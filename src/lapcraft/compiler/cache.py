@@ -30,7 +30,6 @@ _COMPILED_SOURCES = (
     "model/sensors/*.py",
     "sim/engine/*.py",
     "model/rules.py",
-    "learn/logs/plain.py",
     "learn/fitting/replay.py",
 )
 _DIGEST_BYTES = hashlib.sha256().digest_size
