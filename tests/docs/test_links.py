@@ -72,7 +72,7 @@ def test_every_exception_is_needed():
 
 def test_the_architecture_has_the_packages_in_their_order_and_its_paths_are_there():
     page = ROOT / "docs" / "architecture.md"
-    table = page.read_text(encoding="utf-8").split("\n\n")[2]
+    table = next(part for part in page.read_text("utf-8").split("\n\n") if part.startswith("|"))
     named = [name for row in table.splitlines() for name in row.split("|")[1].split("`")[1::2]]
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     assert named == project["tool"]["importlinter"]["contracts"][0]["layers"][::-1]
