@@ -36,6 +36,7 @@ BENCHMARKS = {
     "fit": "fit.main",
     "studio": "studio.main",
     "exports": "exports.main",
+    "page": "page.main",
     "environments": "environments.main",
     "gpu": "gpu.main",
     "lidar": "lidar.main",

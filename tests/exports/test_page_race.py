@@ -1,7 +1,5 @@
 """The exported page's world, run in Node, against the engine."""
 
-import json
-import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +14,7 @@ from lapcraft.model.drivers.network import Network
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.view.web.scene import origin_of
 from tests.exports.drivers import BUILT_IN, built_in, of_kind
-from tests.exports.runners import HOSTS, program
+from tests.exports.pages import run_on_page
 
 BOUNCING = {"rules.walls": "bounce", "rules.stall_s": 0, "rules.wrong_way_lengths": 0}
 MOTION = ("x_m", "y_m", "cosine", "sine", "speed_mps", "sideways_mps", "yaw_rate_radps")
@@ -29,16 +27,7 @@ def in_node(tmp_path):
     def run(driver, track, script, given=None):
         page = tmp_path / "page.html"
         lapcraft.export(driver, to="html", out=page, track=track, overwrite=True)
-        done = subprocess.run(
-            [program("node"), HOSTS / "page.mjs"],
-            input=json.dumps({"page": str(page), "script": script, "given": given}),
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
-        assert done.returncode == 0, done.stderr[-1500:]
-        return json.loads(done.stdout)
+        return run_on_page(page, script, given)
 
     return run
 
@@ -254,6 +243,19 @@ def test_being_put_back_keeps_the_laps_and_the_clock(in_node):
     assert before[0] - 15 < after[0] < before[0]
     assert after[1] == 0 < before[1]
     assert sum(laps_s) == pytest.approx(time_s, abs=0.02)
+
+
+def test_a_pace_that_is_cut_in_play_is_reached_without_a_contact(in_node):
+    (slow,) = lapcraft.race(built_in("generalist", pace=0.5), track="parkland", laps=2)
+    script = """
+        run(30);
+        race.pace = 0.5;
+        run(1000, () => race.driver.lapsS.length === 2);
+        return [race.driver.lapsS[1], race.driver.car.contacts];"""
+    lap_s, contacts = in_node("generalist", "parkland", script)
+
+    assert contacts == 0
+    assert lap_s == pytest.approx(slow.laps_s[1], rel=0.002)
 
 
 def test_a_wall_of_boxes_stops_the_driver_until_it_is_cleared(in_node):

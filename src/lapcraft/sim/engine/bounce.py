@@ -23,7 +23,7 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
-from lapcraft.sim.engine.collide import Frame, Point, gap_to, put_back, seen_from, sweep_hits
+from lapcraft.sim.engine.collide import Frame, Point, gap_to, seen_from, sweep_hits, undo_move
 from lapcraft.sim.engine.impact import FLAT, SKIN, Side, Vector, rebound
 from lapcraft.sim.engine.setup import Rebound
 
@@ -134,7 +134,7 @@ def strike(
 @inlined
 def wedge(cars: Record, lane: int) -> None:
     """Undo the step of a car that has no room to make it."""
-    put_back(cars, lane)
+    undo_move(cars, lane)
     cars.speed_mps[lane] *= WEDGED_KEEPS
     cars.sideways_mps[lane] *= WEDGED_KEEPS
     cars.yaw_rate_radps[lane] *= WEDGED_KEEPS

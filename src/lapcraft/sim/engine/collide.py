@@ -87,7 +87,7 @@ def sweep_hits(walls: Record, old: Frame, new: Frame, half_length: float, half_w
 
 
 @inlined
-def put_back(cars: Record, lane: int) -> None:
+def undo_move(cars: Record, lane: int) -> None:
     """Return a car to the pose that it had before the last step."""
     cars.x_m[lane], cars.y_m[lane] = cars.old_x_m[lane], cars.old_y_m[lane]
     cars.cosine[lane], cars.sine[lane] = cars.old_cosine[lane], cars.old_sine[lane]
@@ -125,7 +125,7 @@ def collide(
         lane = lowest(left)
         left &= left - 1
         cars.ended[lane] = CRASHED
-        put_back(cars, lane)
+        undo_move(cars, lane)
 
 
 @inlined

@@ -25,7 +25,7 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.model.cars.body import LENGTH
 from lapcraft.model.rules import Ending
-from lapcraft.sim.engine.collide import put_back
+from lapcraft.sim.engine.collide import undo_move
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.setup import Setup
 from lapcraft.sim.engine.state import Runs
@@ -127,7 +127,7 @@ def _stop_at_the_line(cars: Record, left: int) -> None:
     while left:
         lane = lowest(left)
         left &= left - 1
-        put_back(cars, lane)
+        undo_move(cars, lane)
         x, y = cars.gate_along_x[lane], cars.gate_along_y[lane]
         ahead = x * cars.cosine[lane] + y * cars.sine[lane]
         aside = y * cars.cosine[lane] - x * cars.sine[lane]

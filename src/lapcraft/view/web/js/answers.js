@@ -3,6 +3,7 @@
 import { disc, fill } from "./canvas.js";
 import { SMALLEST_CAR_PX } from "./cars.js";
 import { clamp, indexBefore } from "./maths.js";
+import { reducedMotion } from "./theme.js";
 
 /** @import { Context } from "./canvas.js" */
 /** @import { Pose } from "./cars.js" */
@@ -19,7 +20,6 @@ const FADE_S = 0.15;
 /** With reduced motion, the glow stays on for as long as answers keep coming. */
 const STEADY_S = 3;
 const DOTS_S = 1.5;
-export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
  * A glow, for the car to be drawn over.

@@ -5,7 +5,7 @@ import { onThemeChange } from "./theme.js";
 
 /** @typedef {CanvasRenderingContext2D} Context */
 
-export const FONT = '12px system-ui, "Segoe UI", Roboto, sans-serif';
+const FONT = '12px system-ui, "Segoe UI", Roboto, sans-serif';
 
 export class Canvas {
   /** In CSS pixels, which are also the units that `paint` starts with. */

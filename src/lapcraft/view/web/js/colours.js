@@ -1,5 +1,7 @@
 /** Colours that are the same in both themes, chosen to stay apart for colour-blind people. */
 
+import { clamp } from "./maths.js";
+
 /** The hues of Okabe and Ito's set, lightened to stand out on asphalt. */
 const CARS = [
   "#ffab1f",
@@ -32,7 +34,7 @@ export function hueColour(hueDeg) {
 
 /** @param {number} share from 0 for the slowest to 1 for the fastest */
 export function speedColour(share) {
-  const place = Math.min(Math.max(share, 0), 1) * (SPEEDS.length - 1);
+  const place = clamp(share, 0, 1) * (SPEEDS.length - 1);
   const stop = Math.min(Math.floor(place), SPEEDS.length - 2);
   const channels = [1, 3, 5].map((start) => {
     const [from, to] = [stop, stop + 1].map((i) => parseInt(SPEEDS[i].slice(start, start + 2), 16));

@@ -1,5 +1,7 @@
 /** What the player is holding, summed over keys, gamepads and touch, and sent on. */
 
+import { clamp } from "./maths.js";
+
 /** @typedef {{steering: number, pedal: number}} Hold positive steers left, and accelerates */
 
 /** The server lets go of whatever it has not heard of for a second. */
@@ -38,7 +40,7 @@ export class Controls {
   #update() {
     const total = (/** @type {keyof Hold} */ name) => {
       const sum = [...this.#holds.values()].reduce((all, hold) => all + (hold[name] ?? 0), 0);
-      return Math.round(50 * Math.min(Math.max(sum, -1), 1)) / 50;
+      return Math.round(50 * clamp(sum, -1, 1)) / 50;
     };
     const now = { steering: total("steering"), pedal: total("pedal") };
     if (now.steering === this.#sent.steering && now.pedal === this.#sent.pedal) return;

@@ -6,15 +6,15 @@ import { loadReplay } from "./drive.js";
 import { clock, precise } from "./format.js";
 import { hueStrip } from "./hue-strip.js";
 import { LineMap, rangeOf } from "./line-map.js";
-import { Player } from "./player.js";
-import { sensorViews } from "./sensors.js";
+import { ReplayPlayer } from "./replay-player.js";
+import { sensorViews } from "./sensor-figure.js";
 import { card } from "./shell.js";
 import { SERIES_COLOURS } from "./theme.js";
 
 /** @import { ReplayData } from "./drive.js" */
 /** @import { StripData } from "./hue-strip.js" */
 /** @import { Shading } from "./line-map.js" */
-/** @import { CarData } from "./sensors.js" */
+/** @import { CarData } from "./sensor-figure.js" */
 
 /** @typedef {(number | null)[]} Values */
 
@@ -43,7 +43,7 @@ import { SERIES_COLOURS } from "./theme.js";
 export async function figureCard(data) {
   if (data.kind === "replay") {
     const { scene, drives } = await loadReplay(data.replay);
-    return new Player(scene, drives, drives[0], data).element;
+    return new ReplayPlayer(scene, drives, drives[0], data).element;
   }
   const views = await viewsOf(data);
   const grid = element("div", { class: `grid ${data.kind}` }, ...views);

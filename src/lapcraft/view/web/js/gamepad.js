@@ -21,8 +21,12 @@ export function listenToGamepads(controls, { active, rescue }) {
     if (!pads.length) clearInterval(timer);
     const used = active() && document.hasFocus() ? pads : [];
     const pressed = (/** @type {number[]} */ ...buttons) =>
-      live(Math.max(0, ...used.flatMap((pad) => buttons.map((at) => pad.buttons[at]?.value ?? 0))));
-    const stick = used.map(({ axes: [x = 0] }) => Math.sign(x) * live(Math.abs(x)) ** CURVE);
+      beyondDeadZone(
+        Math.max(0, ...used.flatMap((pad) => buttons.map((at) => pad.buttons[at]?.value ?? 0))),
+      );
+    const stick = used.map(
+      ({ axes: [x = 0] }) => Math.sign(x) * beyondDeadZone(Math.abs(x)) ** CURVE,
+    );
     controls.set("gamepad", {
       steering: pressed(LEFT) - pressed(RIGHT) - stick.reduce((sum, x) => sum + x, 0),
       pedal: pressed(A, RIGHT_TRIGGER) - pressed(B, LEFT_TRIGGER),
@@ -39,6 +43,6 @@ export function listenToGamepads(controls, { active, rescue }) {
 }
 
 /** @param {number} travel from 0 to 1 */
-function live(travel) {
+function beyondDeadZone(travel) {
   return Math.max(travel - DEAD_ZONE, 0) / (1 - DEAD_ZONE);
 }

@@ -4,7 +4,7 @@
 /** @typedef {{whole: boolean, data: string}} PackedArray */
 
 /** @param {Packed} packed */
-export async function unpack({ step, data }) {
+async function unpack({ step, data }) {
   const words = await wordsOf(data);
   const values = new Float64Array(words.length);
   let steps = 0;

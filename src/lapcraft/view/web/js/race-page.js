@@ -1,6 +1,5 @@
 /** The page that `lapcraft export --to html` writes. */
 
-import { reducedMotion } from "./answers.js";
 import { Controls } from "./controls.js";
 import { button, element, icon } from "./dom.js";
 import { listenToGamepads } from "./gamepad.js";
@@ -15,6 +14,7 @@ import { loadRace } from "./race.js";
 import { loadScenery } from "./scenery.js";
 import { pageData } from "./shell.js";
 import { startPrompt } from "./start-prompt.js";
+import { reducedMotion } from "./theme.js";
 import { loadScene } from "./track.js";
 
 /** @import { Point } from "./camera.js" */

@@ -1,8 +1,8 @@
 /** Runs an exported page's race in real time, and paints it as the studio would. */
 
+import { AutoCamera } from "./auto-camera.js";
 import { Camera } from "./camera.js";
 import { Canvas } from "./canvas.js";
-import { Director } from "./director.js";
 import { LiveCar } from "./live-car.js";
 import { Painter } from "./painter.js";
 import { FollowedPath } from "./path.js";
@@ -27,7 +27,7 @@ export class RaceStage {
   coveredPx = 0;
   canvas = new Canvas("The cars on the track", (context) => this.#paint(context), true);
   camera = new Camera(this.canvas);
-  #director = new Director(this.camera);
+  #autoCamera = new AutoCamera(this.camera);
   #painter = new Painter(this);
   #race;
   #name;
@@ -70,12 +70,12 @@ export class RaceStage {
   }
 
   get following() {
-    return this.#director.following;
+    return this.#autoCamera.following;
   }
 
   /** @param {boolean | undefined} following by default it does if cars would otherwise be tiny */
   follow(following) {
-    this.#director.wish = following;
+    this.#autoCamera.wish = following;
     this.camera.reset();
     this.canvas.repaint();
   }
@@ -126,7 +126,7 @@ export class RaceStage {
       this.look();
     }
     for (const car of this.cars) car.glide(this.#owedS / stepS);
-    const flying = this.#director.aim(this.scene, this.focus, 1, elapsedS);
+    const flying = this.#autoCamera.aim(this.scene, this.focus, 1, elapsedS);
     this.#painter.paintWorld(context, this.scene, nowMs);
     this.#painter.paintOverlays(context, this.scene);
     if (this.playing || flying || this.#painter.sparks.flying) this.canvas.repaint();

@@ -4,7 +4,7 @@ import { loadReplay } from "./drive.js";
 import { clock, distance, number } from "./format.js";
 import { extent } from "./maths.js";
 import { ranked } from "./order.js";
-import { Player } from "./player.js";
+import { ReplayPlayer } from "./replay-player.js";
 import { resultsCard } from "./results.js";
 import { pageData, showPage } from "./shell.js";
 
@@ -24,6 +24,6 @@ showPage(
     [scene.closed ? "Circuit" : "Open road", distance(scene.lengthM)],
     ["Cars", number(drives.length)],
   ],
-  new Player(scene, drives, ranked(drives)[0], { ordered: drives.length > 1 }).element,
+  new ReplayPlayer(scene, drives, ranked(drives)[0], { ordered: drives.length > 1 }).element,
   resultsCard(drives),
 );

@@ -3,9 +3,9 @@
 import { carColour } from "./colours.js";
 import { loadReplay } from "./drive.js";
 import { figureCard } from "./figures.js";
-import { lapCard } from "./lap.js";
+import { lapCard } from "./lap-card.js";
 import { learningCard } from "./learning.js";
-import { Player } from "./player.js";
+import { ReplayPlayer } from "./replay-player.js";
 import { pageData, showPage } from "./shell.js";
 
 /** @import { ReplayData } from "./drive.js" */
@@ -23,7 +23,7 @@ showPage(
   "training report",
   scene.name,
   data.facts,
-  new Player(scene, drives, drives[last]).element,
+  new ReplayPlayer(scene, drives, drives[last]).element,
   lapCard(scene, drives[last]),
   learningCard(data.history),
   ...(await Promise.all(data.figures.map(figureCard))),

@@ -1,8 +1,8 @@
 /** A short burst where a car hits something. */
 
-import { reducedMotion } from "./answers.js";
 import { stroke } from "./canvas.js";
 import { SMALLEST_CAR_PX } from "./cars.js";
+import { reducedMotion } from "./theme.js";
 
 /** @import { Context } from "./canvas.js" */
 /** @import { LiveCar } from "./live-car.js" */

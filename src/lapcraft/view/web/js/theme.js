@@ -37,6 +37,7 @@ const HALF_MOON = "M8 1a7 7 0 1 0 0 14A7 7 0 0 0 8 1zm0 1.5v11a5.5 5.5 0 0 1 0-1
 
 const root = document.documentElement;
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
+export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const changes = new EventTarget();
 
 /** The colours in use. Its fields change with the theme. */

@@ -12,7 +12,7 @@ import { ICONS } from "../icons.js";
 import { plainKey } from "../input.js";
 import { LiveCar } from "../../../../view/web/js/live-car.js";
 import { shownLength } from "../../../../view/web/js/crowd.js";
-import { Director } from "../../../../view/web/js/director.js";
+import { AutoCamera } from "../../../../view/web/js/auto-camera.js";
 import { readFrame } from "./frame.js";
 import { FrameClock } from "./frame-clock.js";
 import { Painter } from "../../../../view/web/js/painter.js";
@@ -66,7 +66,7 @@ export class LiveStage {
   #applied = null;
   #trackText = "";
   #tools = new Tools(this.canvas, this.camera);
-  #director = new Director(this.camera, PLAYBACK_BAR_PX);
+  #autoCamera = new AutoCamera(this.camera, PLAYBACK_BAR_PX);
   #painter = new Painter(this);
   #clock = new FrameClock();
   #playback;
@@ -85,7 +85,7 @@ export class LiveStage {
    */
   constructor(room, { follow, fastest = Infinity, show = {} } = {}) {
     this.room = room;
-    this.#director.wish = follow;
+    this.#autoCamera.wish = follow;
     Object.assign(this.show, show);
     this.#playback = new PlaybackBar(room, fastest);
     const zoom = panAndZoom(this.canvas, this.camera, (at) => this.#tap(at), {
@@ -123,7 +123,7 @@ export class LiveStage {
   }
 
   get following() {
-    return this.#director.following;
+    return this.#autoCamera.following;
   }
 
   /** A pixel's size in metres. */
@@ -133,7 +133,7 @@ export class LiveStage {
 
   /** @param {boolean} following */
   follow(following) {
-    this.#director.wish = following;
+    this.#autoCamera.wish = following;
     this.camera.reset();
     this.repaint();
   }
@@ -183,7 +183,7 @@ export class LiveStage {
     if (text !== this.#trackText) return;
     this.scene = { ...scene, scenery };
     this.#painter = new Painter(this);
-    this.#director.cut();
+    this.#autoCamera.cut();
     this.repaint();
   }
 
@@ -225,8 +225,8 @@ export class LiveStage {
 
     // The ground must not slide about under something that is being dragged.
     const still = this.#tools.held !== null;
-    if (still) this.#director.hold();
-    const flying = !still && this.#director.aim(scene, focus, this.#playback.rate, elapsedS);
+    if (still) this.#autoCamera.hold();
+    const flying = !still && this.#autoCamera.aim(scene, focus, this.#playback.rate, elapsedS);
     const pressed = `${this.following}`;
     if (this.#follow.ariaPressed !== pressed) this.#follow.ariaPressed = pressed;
 

@@ -25,7 +25,7 @@ const PICK_RADIUS_PX = 24;
 /** A track that fits whole at this share of a following camera's scale is shown whole. */
 const SMALL_TRACK = 0.8;
 
-export class Stage {
+export class ReplayStage {
   timeS = 0;
   /** The playback speed. */
   rate = 1;

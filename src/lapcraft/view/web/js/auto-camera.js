@@ -1,6 +1,6 @@
 /** Aims the camera: at the whole track or with a car, and smoothly from one shot to the next. */
 
-import { reducedMotion } from "./answers.js";
+import { reducedMotion } from "./theme.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Scene } from "./track.js" */
@@ -17,7 +17,7 @@ const FURTHEST_BACK = 1.65;
 const EASING_PER_S = 3.5;
 const ZOOMING_PER_S = 2.5;
 
-export class Director {
+export class AutoCamera {
   /** @type {boolean | undefined} the user's or the view's choice, if there is one */
   wish;
   following = false;

@@ -2,11 +2,10 @@
 
 import { button, element, icon, setText } from "./dom.js";
 import { clock } from "./format.js";
+import { LIVE_ICONS } from "./icons.js";
 import { clamp } from "./maths.js";
 
 const RATES = [0.25, 0.5, 1, 2, 4, 8, 16, 32];
-const PLAY = "M4 2l10 6-10 6z";
-const PAUSE = "M3 2h4v12H3zM9 2h4v12H9z";
 
 /** Frames stop in a hidden tab; the race does not leap ahead when they come back. */
 const LONGEST_FRAME_S = 0.25;
@@ -21,7 +20,7 @@ const SECONDS_PER_KEY = {
   PageUp: 10,
 };
 
-export class Transport {
+export class Playback {
   timeS = 0;
   /** Time stands still while this is set, as when the picture is scrolled out of sight. */
   held = false;
@@ -29,7 +28,7 @@ export class Transport {
   #moved;
   #frame = 0;
   #scrubbing = false;
-  #play = button("Play", icon(PLAY), () => this.toggle());
+  #play = button("Play", icon(LIVE_ICONS.play), () => this.toggle());
   #reading = element("span", { class: "reading" });
   #slider = element("input", { type: "range", min: "0", step: "any", "aria-label": "Time" });
   #rate = element(
@@ -86,7 +85,7 @@ export class Transport {
   /** Pauses, or plays; from the start if the end was reached. */
   toggle() {
     const playing = !this.#frame;
-    this.#play.replaceChildren(icon(playing ? PAUSE : PLAY));
+    this.#play.replaceChildren(icon(playing ? LIVE_ICONS.pause : LIVE_ICONS.play));
     this.#play.title = this.#play.ariaLabel = playing ? "Pause" : "Play";
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;

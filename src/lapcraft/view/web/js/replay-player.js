@@ -5,9 +5,10 @@ import { button, checkbox, element, groupName, radio, radioGroup, setText, swatc
 import { clock, distance, number } from "./format.js";
 import { legend } from "./legend.js";
 import { gapS, ranked } from "./order.js";
+import { Playback } from "./playback.js";
+import { ReplayStage } from "./replay-stage.js";
 import { card } from "./shell.js";
-import { Stage } from "./stage.js";
-import { Transport } from "./transport.js";
+import { reducedMotion } from "./theme.js";
 
 /** @import { Drive } from "./drive.js" */
 /** @import { Scene } from "./track.js" */
@@ -17,12 +18,12 @@ const HINT =
   "Drag to pan. Click the map, then scroll or pinch to zoom. " +
   "Keys on the map: Space plays, F switches the camera, arrows pan, + and − zoom, 0 resets.";
 
-export class Player {
+export class ReplayPlayer {
   #scene;
   #drives;
   #ordered;
   #stage;
-  #transport;
+  #playback;
   #rows;
   #dashboard = new Dashboard();
   #laps = element("div", { class: "laps", role: "group", "aria-label": "Lap times" });
@@ -48,11 +49,11 @@ export class Player {
     this.#scene = scene;
     this.#drives = drives;
     this.#ordered = ordered;
-    const stage = (this.#stage = new Stage(scene, drives, selected, (drive) =>
+    const stage = (this.#stage = new ReplayStage(scene, drives, selected, (drive) =>
       this.#select(drive),
     ));
     const endS = Math.max(...drives.map((drive) => drive.endS));
-    const transport = (this.#transport = new Transport(endS, () => this.#show()));
+    const playback = (this.#playback = new Playback(endS, () => this.#show()));
     const carGroup = groupName();
     this.#rows = drives.map((drive) => {
       const input = radio(carGroup, drive === selected, () => this.#select(drive));
@@ -72,18 +73,18 @@ export class Player {
 
     stage.canvas.element.addEventListener("keydown", (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.key === " ") transport.toggle();
+      if (event.key === " ") playback.toggle();
       else if (event.key.toLowerCase() === "f") this.#follow(!stage.following);
       else return;
       event.preventDefault();
     });
     new IntersectionObserver((entries) => {
-      transport.held = !entries.at(-1)?.isIntersecting;
+      playback.held = !entries.at(-1)?.isIntersecting;
     }).observe(this.element);
 
     this.#select(selected);
-    transport.seek(0);
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) transport.toggle();
+    playback.seek(0);
+    if (!reducedMotion.matches) playback.toggle();
   }
 
   /**
@@ -121,7 +122,7 @@ export class Player {
         "div",
         { class: "player" },
         element("div", { class: "viewport" }, ...layers),
-        element("div", {}, this.#transport.element, legend(this.#scene, drives)),
+        element("div", {}, this.#playback.element, legend(this.#scene, drives)),
         element(
           "div",
           { class: "side" },
@@ -143,14 +144,14 @@ export class Player {
       const best = lap === drive.bestLap && drive.lapsS.length > 1;
       const name = `Go to lap ${lap + 1}, ${clock(lapS, 3)}${best ? ", the best" : ""}`;
       const jump = button(name, element("span", {}, `Lap ${lap + 1}`), () =>
-        this.#transport.seek(drive.lapStartsS[lap]),
+        this.#playback.seek(drive.lapStartsS[lap]),
       );
       jump.append(element("em", {}, best ? "best" : ""), element("b", {}, clock(lapS, 3)));
       return jump;
     });
     if (drive.ended !== "finished") {
       const name = `Go to the end: ${drive.outcome}`;
-      laps.push(button(name, drive.outcome, () => this.#transport.seek(drive.endS)));
+      laps.push(button(name, drive.outcome, () => this.#playback.seek(drive.endS)));
     }
     if (drive.bumps.length) {
       laps.push(button("Go to the next contact", "Next contact", () => this.#nextContact(drive)));
@@ -161,8 +162,8 @@ export class Player {
 
   /** @param {Drive} drive */
   #nextContact({ bumps }) {
-    const next = bumps.find(({ timeS }) => timeS > this.#transport.timeS) ?? bumps[0];
-    this.#transport.seek(next.timeS);
+    const next = bumps.find(({ timeS }) => timeS > this.#playback.timeS) ?? bumps[0];
+    this.#playback.seek(next.timeS);
   }
 
   /** @param {boolean} following */
@@ -176,9 +177,9 @@ export class Player {
 
   #show() {
     const stage = this.#stage;
-    const { timeS } = this.#transport;
+    const { timeS } = this.#playback;
     stage.timeS = timeS;
-    stage.rate = this.#transport.rate;
+    stage.rate = this.#playback.rate;
     if (this.#ordered) this.#showOrder(timeS);
     stage.canvas.repaint();
 
