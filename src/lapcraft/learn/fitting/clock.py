@@ -1,4 +1,4 @@
-"""When each row of a log was, and where its motion is broken by a pause, a respawn or a blow."""
+"""When each row of a log was, and where a pause, a respawn or a collision breaks its motion."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,35 +14,35 @@ LONGEST_FRAME_S = 0.26
 _SHORTEST_FRAME_S = 1e-4
 _USUAL_STEP_S = 0.02
 _SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-_JOLT = 4.0
+_IMPACT = 4.0
 """An acceleration of this many times the log's ninth decile came from no tyre."""
 _SETTLING_S = 0.2
 _MOST_FRAMES_A_STEP = 12
 
 
-def logged_times(sheet: PoseColumns, rate_hz: float | None) -> Floats:
+def logged_times(log: PoseColumns, rate_hz: float | None) -> Floats:
     """In seconds."""
     if rate_hz:
-        frames = sheet.read("frame") if sheet.has("frame") else np.arange(len(sheet.values))
+        frames = log.read("frame") if log.has("frame") else np.arange(len(log.values))
         return frames / rate_hz
-    role = "dt" if "dt" in sheet.chosen or not sheet.has("time") else "time"
+    role = "dt" if "dt" in log.chosen or not log.has("time") else "time"
     remedy = 'Name a column of seconds with --columns "time=NAME", or pass --rate-hz, such as 60.'
-    if not any(np.isfinite(sheet.values[:, at]).any() for at in sheet.candidates(role)):
-        raise InputError(f"{sheet.path}: found no column of times, as numbers.\n{remedy}")
-    times = sheet.read(role) if role == "time" else np.nancumsum(sheet.read(role))
+    if not any(np.isfinite(log.values[:, at]).any() for at in log.candidates(role)):
+        raise InputError(f"{log.path}: found no column of times, as numbers.\n{remedy}")
+    times = log.read(role) if role == "time" else np.nancumsum(log.read(role))
     steps = np.diff(times)
     usual = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
-    stated = sheet.unit(role)
+    stated = log.unit(role)
     # A step of exactly 1 is more likely a count of frames than a log at 1,000 Hz.
     guesses = [unit for unit, size in _SECONDS_PER.items() if size * usual >= 1.5e-3 or unit == "s"]
     unit = stated if stated in _SECONDS_PER else guesses[-1]
     if not _SHORTEST_FRAME_S <= usual * _SECONDS_PER[unit] <= LONGEST_FRAME_S:
         raise InputError(
-            f'{sheet.path}: "{sheet.used[role]}" rises by {usual:.3g} a row; expected 4 to 10,000 '
+            f'{log.path}: "{log.used[role]}" rises by {usual:.3g} a row; expected 4 to 10,000 '
             f"rows a second.\n{remedy}"
         )
-    if unit not in ("s", stated, sheet.used[role].lower()):
-        sheet.notes.append(f'Guessed that "{sheet.used[role]}" is in {unit}.')
+    if unit not in ("s", stated, log.used[role].lower()):
+        log.notes.append(f'Guessed that "{log.used[role]}" is in {unit}.')
     return (times - np.nanmin(times)) * _SECONDS_PER[unit]
 
 
@@ -103,7 +103,7 @@ def jolts(steps: Floats, places: Complexes, gaps: Flags) -> Flags:
     speeds = np.abs(velocities)
     moving = speeds[1:] > 0.1 * np.quantile(speeds, 0.9)
     # Any car may gain its top speed in a few seconds, even if this one mostly cruises.
-    limit = max(_JOLT * np.quantile(pushes[moving], 0.9), np.quantile(speeds, 0.9) / 2)
+    limit = max(_IMPACT * np.quantile(pushes[moving], 0.9), np.quantile(speeds, 0.9) / 2)
     sudden = np.append(pushes > limit, False)
     after = np.ones(2 + round(_SETTLING_S / usual))
     return np.asarray(np.convolve(sudden, after)[: len(steps)] > 0)

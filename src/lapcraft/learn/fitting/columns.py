@@ -46,7 +46,7 @@ ROLES = ("time", "dt", "frame", "x", "y", "z", "heading", *CONTROLS, "left", "ri
 
 
 class PoseColumns:
-    """A log's numbers, by what they hold. `notes` gathers what was guessed or skipped."""
+    """A log's columns, found by their roles. `notes` gathers what was guessed or skipped."""
 
     def __init__(self, path: Path, chosen: str | None) -> None:
         file = read_file(path, np.float64)

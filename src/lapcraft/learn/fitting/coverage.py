@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lapcraft.learn.fitting.figures import Seen
+from lapcraft.learn.fitting.figures import Extremes
 from lapcraft.learn.fitting.stretches import Stretches
 from lapcraft.model.cars.models import AnyModel
 
@@ -12,7 +12,7 @@ _RARELY = 0.004
 
 def never_exercised(car: AnyModel, stretches: Stretches, unused: set[str]) -> dict[str, str]:
     """A sentence for each, by a short name. `unused` are the figures that made no difference."""
-    seen, speeds = Seen.in_(stretches), stretches.velocities.real
+    seen, speeds = Extremes.of(stretches), stretches.velocities.real
     steering, pedal = np.moveaxis(stretches.own_controls, -1, 0)
     moving = speeds > 0.1 * seen.speed_mps
 
@@ -21,7 +21,7 @@ def never_exercised(car: AnyModel, stretches: Stretches, unused: set[str]) -> di
 
     limited = car.model == "bicycle" or "grip_mps2" not in unused
     grip_mps2 = car.cornering_mps2 if car.model == "bicycle" else car.grip_mps2
-    sideways = np.abs(stretches.pulls.imag)
+    sideways = np.abs(stretches.accelerations.imag)
     lacks = {
         "top speed": (
             never(speeds > 0.95 * car.top_speed_mps),

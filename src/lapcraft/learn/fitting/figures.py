@@ -10,8 +10,8 @@ from lapcraft.learn.fitting.stretches import Stretches
 from lapcraft.model.cars.bicycle import GRAVITY
 
 
-class Seen(NamedTuple):
-    """About the most of each that a log holds."""
+class Extremes(NamedTuple):
+    """The 99th percentile of each quantity in a log."""
 
     speed_mps: float
     reverse_mps: float
@@ -26,29 +26,31 @@ class Seen(NamedTuple):
     """At full steering."""
 
     @classmethod
-    def in_(cls, stretches: Stretches) -> Self:
+    def of(cls, stretches: Stretches) -> Self:
         def most(values: np.ndarray, least: float) -> float:
             return max(float(np.quantile(values, 0.99)), least)
 
-        speeds, pulls = stretches.velocities.real, stretches.pulls
+        speeds, accelerations = stretches.velocities.real, stretches.accelerations
         speed = most(np.abs(stretches.velocities), 0.01)
         steered = (stretches.own_controls[..., 0] * speeds).ravel()
         turn = abs(steered @ stretches.yaw_rates.ravel()) / (steered @ steered + 1e-12)
-        drive = most(pulls.real, speed / 30)
+        drive = most(accelerations.real, speed / 30)
         return cls(
             speed_mps=speed,
             reverse_mps=most(-speeds, 0),
             sideways_mps=most(np.abs(stretches.velocities.imag), 0),
             yaw_radps=most(np.abs(stretches.yaw_rates), 0.01),
             drive_mps2=drive,
-            brake_mps2=most(-pulls.real, drive),
-            cornering_mps2=most(np.abs(pulls), speed / 30),
-            sideways_mps2=most(np.abs(pulls.imag), speed / 30),
+            brake_mps2=most(-accelerations.real, drive),
+            cornering_mps2=most(np.abs(accelerations), speed / 30),
+            sideways_mps2=most(np.abs(accelerations.imag), speed / 30),
             turn_radpm=max(float(turn), 1e-4),
         )
 
 
 class Unknown(NamedTuple):
+    """One of the car's figures that is to be fitted."""
+
     guess: float
     """What it is pulled towards, as far as the log says nothing."""
     small: float = 0.0
@@ -59,13 +61,13 @@ class Unknown(NamedTuple):
     """Whether training randomises it."""
 
 
-class Sought(NamedTuple):
+class SearchSpace(NamedTuple):
     figures: dict[str, Unknown]
     starts: list[dict[str, float]]
-    """Each is a search from the guesses, but for these."""
+    """A search runs from each. Figures that it does not name start at their guesses."""
 
 
-def _pedals(seen: Seen) -> dict[str, Unknown]:
+def _pedals(seen: Extremes) -> dict[str, Unknown]:
     # A driver that has met too high a speed is safe in a slower car, but not the other way round.
     unreached = 1.5 * seen.speed_mps
     reverse = max(seen.reverse_mps, seen.speed_mps / 5)
@@ -77,7 +79,7 @@ def _pedals(seen: Seen) -> dict[str, Unknown]:
     }
 
 
-def _bicycle(seen: Seen, length_m: float, mass_kg: float) -> Sought:
+def _bicycle(seen: Extremes, length_m: float, mass_kg: float) -> SearchSpace:
     axle_m, friction = 0.3 * length_m, seen.cornering_mps2 / GRAVITY
     lock_deg = math.degrees(math.atan(2 * axle_m * seen.turn_radpm))
     drag = mass_kg * seen.drive_mps2 / seen.speed_mps**2
@@ -103,10 +105,10 @@ def _bicycle(seen: Seen, length_m: float, mass_kg: float) -> Sought:
     small = {name: figures[name].guess / 6 for name in ("front_axle_m", "rear_axle_m")}
     small |= {"mass_height_m": axle_m / 20, "inertia_kgm2": mass_kg * (axle_m / 8) ** 2}
     starts = [{}, unlimited | {"lock_deg": lock_deg}, on_rails, soft | unlimited, soft | small]
-    return Sought(figures, starts)
+    return SearchSpace(figures, starts)
 
 
-def _arcade(seen: Seen, length_m: float, mass_kg: float) -> Sought:
+def _arcade(seen: Extremes, length_m: float, mass_kg: float) -> SearchSpace:
     rate, per_m = math.degrees(seen.yaw_radps), math.degrees(seen.turn_radpm)
     slowing, speed = seen.drive_mps2 / seen.speed_mps, seen.speed_mps
     figures = _pedals(seen) | {
@@ -133,8 +135,11 @@ def _arcade(seen: Seen, length_m: float, mass_kg: float) -> Sought:
         {"turn_degpm": per_m, "angular_friction_per_s": 50} | free,
         {"turn_rate_degps": rate, "angular_friction_per_s": 50} | free,
     ]
-    return Sought(figures, starts)
+    return SearchSpace(figures, starts)
 
 
-SOUGHT: dict[str, Callable[[Seen, float, float], Sought]] = {"bicycle": _bicycle, "arcade": _arcade}
-"""By model, from what was seen and the body's length and mass."""
+SEARCH_SPACES: dict[str, Callable[[Extremes, float, float], SearchSpace]] = {
+    "bicycle": _bicycle,
+    "arcade": _arcade,
+}
+"""By model, from the log's extremes and the body's length and mass."""

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from lapcraft.learn.fitting.coverage import never_exercised
 from lapcraft.learn.fitting.drive import LoggedDrive, read_drives, too_short
-from lapcraft.learn.fitting.figures import SOUGHT, Seen
+from lapcraft.learn.fitting.figures import SEARCH_SPACES, Extremes
 from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.performance import performance_of
 from lapcraft.learn.fitting.replay import Complexes
@@ -44,7 +44,7 @@ class Drift(NamedTuple):
 
 class CandidateCar(NamedTuple):
     car: AnyModel
-    found: Solution
+    solution: Solution
     drift: Drift
     paths: Complexes
     """(held-out stretches, steps), each in the frame of its start."""
@@ -72,22 +72,22 @@ def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitte
     fitted, held_out = cut(drive)
     if len(fitted.places) < _LEAST_STRETCHES[0] or len(held_out.places) < _LEAST_STRETCHES[1]:
         raise too_short(log, 0.4 * (len(fitted.places) + len(held_out.places)))
-    seen, notes, like = Seen.in_(fitted), list(drive.notes), like or drive.car
+    seen, notes, like = Extremes.of(fitted), list(drive.notes), like or drive.car
     body = _body(like, seen, options)
     body |= {"name": name[:200], "step_s": drive.step_s, "game": drive.game.model_dump()}
     candidates = []
     with threadpool_limits(1):
-        for model in [options.model] if options.model else SOUGHT:
+        for model in [options.model] if options.model else SEARCH_SPACES:
             car = build_car(PRESETS[_EXAMPLES[model]] | body, None, log)
-            sought = SOUGHT[model](seen, car.length_m, car.mass_kg)
-            found = LeastSquares(car, sought, fitted, options.origin_m).run()
-            car = _finished(car, found, seen, log)
+            space = SEARCH_SPACES[model](seen, car.length_m, car.mass_kg)
+            solution = LeastSquares(car, space, fitted, options.origin_m).run()
+            car = _with_solution(car, solution, seen, log)
             if not like:
                 car = build_car(car.model_dump() | _sensors(car.top_speed_mps, seen), None, log)
-            if not (like or options.length_m or options.width_m) and found.misfit < _CLOSE_SHARE:
+            if not (like or options.length_m or options.width_m) and solution.misfit < _CLOSE_SHARE:
                 car = _sized_by_wheelbase(car)
-            candidates.append(_judged(car, found, held_out))
-    candidates.sort(key=lambda candidate: candidate.found.misfit)
+            candidates.append(_tested_on_held_out(car, solution, held_out))
+    candidates.sort(key=lambda candidate: candidate.solution.misfit)
     best = candidates[0]
     if not (like or (options.length_m and options.width_m)):
         notes.append(
@@ -95,11 +95,11 @@ def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitte
             f"{best.car.width_m:.3g} m. Pass --length-m and --width-m, or drivers will misjudge "
             "the walls."
         )
-    lacking = never_exercised(best.car, fitted, best.found.unused)
+    lacking = never_exercised(best.car, fitted, best.solution.unused)
     return CarFit(candidates, drive, len(fitted.places), held_out, lacking, notes + _remarks(best))
 
 
-def _body(like: Body | None, seen: Seen, options: FitOptions) -> dict[str, Any]:
+def _body(like: Body | None, seen: Extremes, options: FitOptions) -> dict[str, Any]:
     """All that a log does not show."""
     if like is None:
         radius_m = 1 / seen.turn_radpm
@@ -126,7 +126,7 @@ def _sized_by_wheelbase(car: AnyModel) -> AnyModel:
     return car.model_copy(update=sizes)
 
 
-def _sensors(top_mps: float, seen: Seen) -> dict[str, Any]:
+def _sensors(top_mps: float, seen: Extremes) -> dict[str, Any]:
     """The presets' rays and gauges, with ranges for a faster driver than the log's."""
     scales = top_mps, max(seen.sideways_mps, top_mps / 10), 2 * seen.yaw_radps
     usual = PRESETS["gt"]
@@ -143,23 +143,25 @@ def _rounded(value: float, digits: int = 5) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def _finished(car: AnyModel, found: Solution, seen: Seen, log: Path) -> AnyModel:
-    figures = {name: _rounded(value) for name, value in found.figures.items()}
+def _with_solution(car: AnyModel, solution: Solution, seen: Extremes, log: Path) -> AnyModel:
+    figures = {name: _rounded(value) for name, value in solution.figures.items()}
     table = car.model_dump()
     table["game"] |= {key: round(figures.pop(key), 3) for key in ("origin_x_m", "origin_y_m")}
-    table["spread"] = [{"name": name, "share": share} for name, share in found.shares.items()]
+    table["spread"] = [{"name": name, "share": share} for name, share in solution.shares.items()]
     figures["delay_s"] = _rounded(max(round(figures["delay_s"] / car.step_s), 0) * car.step_s)
     table |= figures
-    if "top_speed_mps" in found.unused:
+    if "top_speed_mps" in solution.unused:
         # Starts and pace go by the top speed, so it should be one that drag lets the car reach.
         reached = max(performance_of(build_car(table, None, log)).top_speed_mps, seen.speed_mps)
         table["top_speed_mps"] = _rounded(min(table["top_speed_mps"], 1.01 * reached), 3)
     return build_car(table, None, log)
 
 
-def _judged(car: AnyModel, found: Solution, held_out: Stretches) -> CandidateCar:
+def _tested_on_held_out(car: AnyModel, solution: Solution, held_out: Stretches) -> CandidateCar:
     """The car as it is saved, with the controls as late as the log has them."""
-    own = {key: np.array([found.figures[key]]) for key in ("delay_s", "origin_x_m", "origin_y_m")}
+    own = {
+        key: np.array([solution.figures[key]]) for key in ("delay_s", "origin_x_m", "origin_y_m")
+    }
     paths, headings = (each[0] for each in follow(car, replay_of(car, held_out), held_out, own, 1))
     off_m = np.abs(paths - held_out.places)[:, -1]
     askew = np.abs(np.angle(np.exp(1j * (headings - held_out.headings)[:, -1])))
@@ -170,7 +172,7 @@ def _judged(car: AnyModel, found: Solution, held_out: Stretches) -> CandidateCar
         heading_deg=math.degrees(np.median(askew)),
         share=float(np.median(off_m / driven_m)),
     )
-    return CandidateCar(car, found, drift, paths)
+    return CandidateCar(car, solution, drift, paths)
 
 
 def _remarks(best: CandidateCar) -> list[str]:

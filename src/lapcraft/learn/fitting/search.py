@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
-from lapcraft.learn.fitting.figures import Seen, Sought, Unknown
+from lapcraft.learn.fitting.figures import Extremes, SearchSpace, Unknown
 from lapcraft.learn.fitting.replay import Complexes, LogReplay, figure_names, figures_of
 from lapcraft.learn.fitting.stretches import EARLIEST_S, LATEST_S, LEAD_S, Stretches
 from lapcraft.model.cars.models import AnyModel
@@ -14,10 +14,10 @@ from lapcraft.model.tracks.track import Floats
 _SAMPLES = 5
 _HEADING_WEIGHT = 0.3
 """A radian of heading counts as this share of the distance that the car covers in a second."""
-_NUDGE = 3e-3
-_FIRST_DOUBT, _LEAST_DOUBT = 0.02, 1e-4
-_PULL = 0.02
-"""Towards the guesses, in doubts for each e-fold. It decides only what the log does not."""
+_DIFFERENCE_STEP = 3e-3
+_FIRST_LOSS_SCALE, _LEAST_LOSS_SCALE = 0.02, 1e-4
+_PRIOR_WEIGHT = 0.02
+"""The pull towards the guesses. It is so weak that it decides only what the log does not."""
 _NO_WORSE = 1.03
 _FAR_BETTER = 0.6
 _SHARES = (0.02, 0.15)
@@ -69,11 +69,11 @@ class LeastSquares:
     """A point is asinh(figure / small) for each figure: a ratio's logarithm that can pass 0."""
 
     def __init__(
-        self, car: AnyModel, sought: Sought, stretches: Stretches, origin_m: float | None
+        self, car: AnyModel, space: SearchSpace, stretches: Stretches, origin_m: float | None
     ) -> None:
-        self._car, self._stretches, self._starts = car, stretches, sought.starts
+        self._car, self._stretches, self._starts = car, stretches, space.starts
         self._replay, self._origin_is_given = replay_of(car, stretches), origin_m is not None
-        self._figures = sought.figures | {
+        self._figures = space.figures | {
             "delay_s": Unknown(0, 0.2),
             "origin_x_m": Unknown(origin_m or 0, car.length_m / 2),
             "origin_y_m": Unknown(0, car.length_m / 2),
@@ -84,8 +84,8 @@ class LeastSquares:
         self._low, self._high = np.arcsinh(self._limits / self._smalls)
         self._guess = self._point({name: each.guess for name, each in self._figures.items()})
         self._stride = max(1, stretches.places.shape[1] // _SAMPLES)
-        self._speed_mps = Seen.in_(stretches).speed_mps
-        self._doubt = _FIRST_DOUBT
+        self._speed_mps = Extremes.of(stretches).speed_mps
+        self._loss_scale = _FIRST_LOSS_SCALE
 
     def _bounds(self, name: str) -> tuple[float, float]:
         if name in _ORIGIN:
@@ -115,23 +115,25 @@ class LeastSquares:
 
     def _weights(self, errors: Floats) -> Floats:
         """Cauchy's loss over whole stretches: one that a wall spoilt counts for little."""
-        squares = (errors**2).sum(axis=-1, keepdims=True) / self._doubt**2 + 1e-12
-        return np.asarray(np.sqrt(np.log1p(squares) / squares) / self._doubt)
+        squares = (errors**2).sum(axis=-1, keepdims=True) / self._loss_scale**2 + 1e-12
+        return np.asarray(np.sqrt(np.log1p(squares) / squares) / self._loss_scale)
 
     def _residuals(self, points: Floats) -> Floats:
         errors = self._errors(points)
         weighted = (errors * self._weights(errors)).reshape(len(points), -1)
-        return np.hstack([weighted, _PULL * (points - self._guess)])
+        return np.hstack([weighted, _PRIOR_WEIGHT * (points - self._guess)])
 
     def _cost(self, point: Floats) -> float:
         return float((self._residuals(point[None])[0, : -len(point)] ** 2).sum())
 
     def _slopes(self, point: Floats, free: np.ndarray) -> Floats:
-        nudges = np.where(point[free] + _NUDGE > self._high[free], -_NUDGE, _NUDGE)
+        steps = np.where(
+            point[free] + _DIFFERENCE_STEP > self._high[free], -_DIFFERENCE_STEP, _DIFFERENCE_STEP
+        )
         points = np.tile(point, (len(free) + 1, 1))
-        points[np.arange(len(free)) + 1, free] += nudges
+        points[np.arange(len(free)) + 1, free] += steps
         residuals = self._residuals(points)
-        return np.asarray((residuals[1:] - residuals[0]).T / nudges)
+        return np.asarray((residuals[1:] - residuals[0]).T / steps)
 
     def _descend(self, point: Floats, fixed: set[str], evaluations: int) -> Floats:
         free = np.array([at for at, name in enumerate(self._names) if name not in fixed])
@@ -158,14 +160,16 @@ class LeastSquares:
         return np.asarray(np.linalg.norm(self._errors(point[None])[0], axis=-1))
 
     def _settle(self, point: Floats, fixed: set[str]) -> Floats:
-        """Descend, doubting the stretches that are far worse than most."""
+        """Descend, with less weight on the stretches that are far worse than most."""
         for _ in range(2):
-            self._doubt = max(3 * float(np.quantile(self._sizes(point), 0.6)), _LEAST_DOUBT)
+            self._loss_scale = max(
+                3 * float(np.quantile(self._sizes(point), 0.6)), _LEAST_LOSS_SCALE
+            )
             point = self._descend(point, fixed, 20)
         return point
 
     def _from_every_start(self, fixed: set[str]) -> Floats:
-        self._doubt = _FIRST_DOUBT
+        self._loss_scale = _FIRST_LOSS_SCALE
         ends = [self._descend(self._point(s, self._guess), fixed, 14) for s in self._starts]
         return self._settle(min(ends, key=self._cost), fixed)
 
@@ -173,12 +177,12 @@ class LeastSquares:
         fixed = {*_ORIGIN}
         point = self._from_every_start(fixed)
         if not self._origin_is_given:
-            # An origin can soak up a model's faults, and would then misplace the body.
-            doubt, moved = self._doubt, self._settle(point, set())
+            # A free origin can hide a model's faults, and would then misplace the body.
+            loss_scale, moved = self._loss_scale, self._settle(point, set())
             if self._misfit(moved) < _FAR_BETTER * self._misfit(point):
                 point, fixed = min(moved, self._from_every_start(set()), key=self._misfit), set()
             else:
-                self._doubt = doubt
+                self._loss_scale = loss_scale
         plains = {name: f.plain for name, f in self._figures.items() if f.plain is not None}
         unused: set[str] = set()
         enough = _NO_WORSE * self._cost(point)

@@ -43,7 +43,7 @@ class Stretches(NamedTuple):
         return self.controls[:, self.first : self.first + self.places.shape[1]]
 
     @property
-    def pulls(self) -> Complexes:
+    def accelerations(self) -> Complexes:
         """The acceleration, forwards + i leftwards, over each fifth of a second."""
         span = max(1, round(0.2 / self.step_s))
         turned = self.velocities * np.exp(1j * self.headings)
