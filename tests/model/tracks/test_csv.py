@@ -119,6 +119,7 @@ REFUSED = {
     "short row": (with_line(4, "1,5,5"), "line 4: has 3 cells"),
     "long row": (with_line(4, "1,2,3,5,5"), "line 4: has 5 cells"),
     "header too short": (text("x,y,width"), "has 3 names, but line 2 has 4 cells"),
+    "columns with empty names": (text("x,y,,"), "has 2 names, but line 2 has 4 cells"),
     "header too long": (text("s,x,y,right,left"), "the header has 5 names"),
     "commas twice over": (text().replace(".", ","), "semicolons"),
     "commas twice over, no header": (text(None, "{0},{1}").replace(".", ","), "semicolons"),

@@ -24,7 +24,7 @@ def decode(data: bytes, path: Path) -> str:
     """With `\\n` line ends. If the bytes are not Unicode, what was guessed is logged."""
     try:
         # This reads a byte-order mark, or the zeros of UTF-16 that has none, in any text.
-        text = data.decode(json.detect_encoding(data))
+        text: str | None = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         text = None if b"\0" in data else _guess(data, path)
     if text is None or "\0" in text:
@@ -39,12 +39,14 @@ def _guess(data: bytes, path: Path) -> str:
     import chardet
 
     text = data.decode(errors="replace")
-    place = f"{path}, line {len(text[: text.index(_REPLACED) + 1].splitlines())}"
+    line = 1 + text.count("\n", 0, text.find(_REPLACED))
+    place = f"{path}, line {line}"
     outside_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
     if outside_ascii >= 2 * len(_BAD_BYTE.findall(text)):
         _warn(f"{place}: has a byte that is not UTF-8, which was read as {_REPLACED}. Retype it.")
         return text.removeprefix("\ufeff")
-    # Given a whole file of numbers, or a lone accent, it sees other scripts in Western text.
+    # Given a whole file of numbers, or a lone accent, chardet sees other scripts in Western
+    # text. So it gets only the foreign words, and with none it answers Windows-1252.
     words = islice(_FOREIGN_WORD.finditer(data), _ENOUGH_WORDS)
     encoding = chardet.detect(
         b"".join(word[0] + b" " for word in words),

@@ -98,11 +98,15 @@ class Layout:
         rows = [*self.headers[:1], *rows]
         return next(at for at in count() if any(row.cells[at] for row in rows))
 
-    def check_names(self, longest: int, spare: int = 0) -> None:
-        """Refuse more names than the `longest` row has cells, or more than `spare` too few."""
+    def check_names(self, longest: int, may_lack: bool = False) -> None:
+        """Refuse more names than the `longest` row has cells, or fewer than most rows have.
+
+        With `may_lack`, one name may be left out, and any may be empty.
+        """
         if not (named := len(self.names)):
             return
-        if named > longest or self.filled > max(named + spare, len(self.headers[0].cells)):
+        most = max(named + 1, len(self.headers[0].cells)) if may_lack else named
+        if named > longest or self.filled > most:
             row = next((row for row in self.sample if row.filled == self.filled), self.sample[0])
             commas = _DECIMAL_COMMAS * (self.separator == "," and self.filled > named)
             raise InputError(

@@ -63,7 +63,7 @@ def read_matrix(path: Path, knows: Vocabulary, precision: type) -> Matrix:
     layout = find_layout(text, path, knows)
     # One name may be missing, unless a decimal comma could have made the extra cell.
     has_points = any("." in cell for row in layout.sample for cell in row.cells)
-    layout.check_names(layout.width, spare=layout.separator != "," or has_points)
+    layout.check_names(layout.width, may_lack=layout.separator != "," or has_points)
     sample = _sample(text, layout, knows)
     formats, mark = _formats(sample, layout)
     text, warnings = without_ending(text, layout, ends_plainly=formats[-1].plain)

@@ -95,7 +95,7 @@ def physics_step_s(steps: Floats) -> float:
     return usual * int(_USUAL_STEP_S / usual + 0.01)
 
 
-def jolts(steps: Floats, places: Complexes, gaps: Flags) -> Flags:
+def impacts(steps: Floats, places: Complexes, gaps: Flags) -> Flags:
     """The steps at and just after a wall hit or a respawn."""
     usual = float(np.median(steps[~gaps]))
     velocities = np.diff(places) / np.maximum(steps, 1e-6)

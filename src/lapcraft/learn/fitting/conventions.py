@@ -20,7 +20,7 @@ _ANGLE_UNITS = {"radians": 1.0, "degrees": math.pi / 180, "turns": math.tau}
 _LEAST_AGREEMENT = 0.3
 
 
-def ground_plan(log: PoseColumns, options: FitOptions) -> tuple[Complexes, str]:
+def ground_positions(log: PoseColumns, options: FitOptions) -> tuple[Complexes, str]:
     """The places in the log's own units, and the name of their second axis."""
     x = log.read("x")
     seconds = [axis for axis in "yz" if log.has(axis)] or ["y"]

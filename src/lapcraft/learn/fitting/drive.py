@@ -45,7 +45,7 @@ class LoggedDrive:
     step_s: float
     game: Game
     breaks: int
-    """Pauses, respawns and blows."""
+    """Pauses, respawns and collisions."""
     columns: dict[str, str]
     notes: list[str]
     car: AnyModel | None
@@ -91,13 +91,13 @@ def read_drives(paths: Sequence[Path], options: FitOptions) -> LoggedDrive:
 
 
 def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> LoggedDrive:
-    sheet = PoseColumns(path, options.columns)
-    notes = None if sheet.has("x") else read_notes(path)
+    log = PoseColumns(path, options.columns)
+    notes = None if log.has("x") else read_notes(path)
     if notes:
-        rows, scale, axes = _recorded(sheet, notes), 1.0, "x,y"
+        rows, scale, axes = _recorded(log, notes), 1.0, "x,y"
     else:
-        _pick_car(sheet, options.pick)
-        rows, scale, axes = _logged(sheet, options)
+        _pick_car(log, options.pick)
+        rows, scale, axes = _logged(log, options)
     rows = rows.only(np.isfinite(np.column_stack(rows[:4])).all(axis=1))
     _check_moves(path, rows.places)
     rows = rows.only(~clock.frozen(rows.places, rows.headings))
@@ -108,14 +108,14 @@ def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> 
         rows, steps, gaps = rows.only(kept), steps[kept[1:]], gaps[kept[1:]]
     if (seconds := float(steps[~gaps].sum())) < LEAST_DRIVING_S:
         raise too_short(path, seconds)
-    broken = gaps | clock.jolts(steps, rows.places, gaps) | rows.touching[1:]
+    broken = gaps | clock.impacts(steps, rows.places, gaps) | rows.touching[1:]
     step_s = step_s or (notes.car.step_s if notes else clock.physics_step_s(steps[~gaps]))
     pieces = _pieces(rows, np.where(broken, 0, steps), step_s)
     if (seconds := step_s * sum(len(piece.places) for piece in pieces)) < LEAST_DRIVING_S:
         raise too_short(path, seconds)
 
     signs = conventions.control_signs(
-        sheet,
+        log,
         np.concatenate([piece.controls for piece in pieces]),
         np.concatenate([piece.velocities for piece in pieces]),
         np.concatenate([piece.yaw_rates for piece in pieces]),
@@ -132,8 +132,8 @@ def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> 
         step_s=step_s,
         game=parse(Game, game, path),
         breaks=int(np.count_nonzero(broken[1:] & ~broken[:-1])),
-        columns=sheet.used,
-        notes=sheet.notes,
+        columns=log.used,
+        notes=log.notes,
         car=notes.car if notes else None,
     )
 
@@ -145,62 +145,62 @@ def _check_moves(path: Path, places: Complexes) -> None:
         raise InputError(f"{path}: the car hardly moves. Log its place in the world as it drives.")
 
 
-def _pick_car(sheet: PoseColumns, pick: int | None) -> None:
-    found = sheet.candidates("car")
-    cars = sheet.values[:, found[0]] if found else np.zeros(len(sheet.values))
+def _pick_car(log: PoseColumns, pick: int | None) -> None:
+    found = log.candidates("car")
+    cars = log.values[:, found[0]] if found else np.zeros(len(log.values))
     numbers = np.unique(cars[np.isfinite(cars)])
     if pick is not None and pick not in numbers:
         known = ", ".join(f"{number:g}" for number in numbers[:10]) or "not numbered"
-        raise InputError(f"{sheet.path}: has no car {pick}. Its cars are {known}.")
+        raise InputError(f"{log.path}: has no car {pick}. Its cars are {known}.")
     if len(numbers) > 1:
         if pick is None:
-            sheet.notes.append(f"Took car {numbers[0]:g} of {len(numbers)}. --pick chooses.")
-        sheet.values = sheet.values[cars == (numbers[0] if pick is None else pick)]
+            log.notes.append(f"Took car {numbers[0]:g} of {len(numbers)}. --pick chooses.")
+        log.values = log.values[cars == (numbers[0] if pick is None else pick)]
 
 
-def _logged(sheet: PoseColumns, options: FitOptions) -> tuple[_Rows, float, str]:
-    places, second = conventions.ground_plan(sheet, options)
-    _check_moves(sheet.path, places)
-    times = clock.logged_times(sheet, options.rate_hz)
+def _logged(log: PoseColumns, options: FitOptions) -> tuple[_Rows, float, str]:
+    places, second = conventions.ground_positions(log, options)
+    _check_moves(log.path, places)
+    times = clock.logged_times(log, options.rate_hz)
     # Over ten rows, so that neither a rounded clock nor a respawn counts for much.
     spans, covered = times[10:] - times[:-10], np.abs(places[10:] - places[:-10])
     moving = (spans > 0) & (covered > 0)
     if not moving.any():
-        raise too_short(sheet.path, 0)
+        raise too_short(log.path, 0)
     fastest = float(np.quantile(covered[moving] / spans[moving], 0.9))
-    scale, axes = conventions.scale_and_axes(sheet, options, second, fastest)
+    scale, axes = conventions.scale_and_axes(log, options, second, fastest)
     places = scale * (places.conj() if "-" in axes else places)
-    headings = conventions.headings_of(sheet, places)
+    headings = conventions.headings_of(log, places)
     touching = np.zeros(len(times), bool)
-    for at in sheet.candidates("hit"):
-        hits = np.nan_to_num(sheet.values[:, at])
-        if (hits % 1).any() and "hit" not in sheet.chosen:
+    for at in log.candidates("hit"):
+        hits = np.nan_to_num(log.values[:, at])
+        if (hits % 1).any() and "hit" not in log.chosen:
             continue  # Such as the distance to a wall.
         counted = np.mean(hits > 0) > 0.3 or (np.diff(hits) >= 0).all()
         touching |= np.diff(hits, prepend=hits[0]) > 0 if counted else hits > 0
-    return _Rows(times, places, headings, conventions.controls_of(sheet), touching), scale, axes
+    return _Rows(times, places, headings, conventions.controls_of(log), touching), scale, axes
 
 
-def _recorded(sheet: PoseColumns, notes: Notes) -> _Rows:
+def _recorded(log: PoseColumns, notes: Notes) -> _Rows:
     """`record` writes no pose, so that is summed from the car's gauges."""
-    folded = [name.casefold() for name in sheet.names]
+    folded = [name.casefold() for name in log.names]
     known = {}
     for column in (*notes.columns.inputs, *notes.columns.outputs):
         if column.name.casefold() in folded and not is_ray(column.means):
-            values = sheet.column(folded.index(column.name.casefold()))
+            values = log.column(folded.index(column.name.casefold()))
             known[column.means] = (values - column.offset) / column.scale
-            sheet.used[column.means] = column.name
+            log.used[column.means] = column.name
     needed = "speed_mps", "sideways_speed_mps", "yaw_rate_radps", "steering"
     if lacking := [name for name in needed if name not in known]:
         raise InputError(
-            f"{sheet.path}: has no pose, and no {lacking[0]} to work it out from. "
+            f"{log.path}: has no pose, and no {lacking[0]} to work it out from. "
             'Log that car with "lapcraft race DRIVER --trace FILE.csv".'
         )
     speeds, sideways, yaw_rates, steering = (known[name] for name in needed)
     pedal = known.get("pedal", known.get("throttle", 0 * speeds) - known.get("brake", 0))
     every_s = notes.decision_steps * notes.car.step_s
     times: Floats = np.arange(len(speeds), dtype=np.float64) * every_s
-    _check_moves(sheet.path, times.astype(complex))
+    _check_moves(log.path, times.astype(complex))
     headings = CubicSpline(times, np.nan_to_num(yaw_rates)).antiderivative()(times)
     velocities = (speeds + 1j * sideways) * np.exp(1j * headings)
     places = CubicSpline(times, np.nan_to_num(velocities)).antiderivative()(times)
