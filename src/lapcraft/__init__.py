@@ -12,7 +12,7 @@ from lapcraft.envs.registration import register as _register
 if TYPE_CHECKING:
     from lapcraft.envs.make import make_vec, parallel_env
     from lapcraft.envs.simulation import Simulation
-    from lapcraft.exports.targets import export
+    from lapcraft.exports.export import export
     from lapcraft.io.errors import InputError
     from lapcraft.learn.evaluation.evaluate import evaluate
     from lapcraft.learn.imitation.imitate import imitate
@@ -40,7 +40,7 @@ _MODULES = {
     "Track": "model.tracks.track",
     "TrainingInterrupted": "learn.training.train",
     "evaluate": "learn.evaluation.evaluate",
-    "export": "exports.targets",
+    "export": "exports.export",
     "imitate": "learn.imitation.imitate",
     "load_driver": "learn.runs.load",
     "load_track": "model.tracks.load",

@@ -10,8 +10,8 @@ from lapcraft.compiler.lanes import below, bits, load, store
 from lapcraft.compiler.translate.functions import translate
 from lapcraft.compiler.translate.program import Given, Local, Member
 from lapcraft.compiler.translate.values import RecordField, Untranslatable
-from lapcraft.exports.source import LANGUAGES
-from tests.exports.runners import run
+from lapcraft.exports.source import printer_of
+from tests.exports.runners import TARGETS, run
 
 
 def _split(value):
@@ -40,12 +40,12 @@ def awkward(values, new):
     )
 
 
-@pytest.mark.parametrize("target", LANGUAGES)
+@pytest.mark.parametrize("target", TARGETS)
 def test_it_gives_what_python_gives(target):
     program = translate({awkward: (Given("values"), Local("new", "float"))})
     rows = np.random.default_rng(1).integers(-28, 28, (40, 9)) / 4
     calls = [("awkward", row[: at % 10].tolist(), 0.5 + at) for at, row in enumerate(rows)]
-    results = run(target, LANGUAGES[target](program).file("Driver", []), calls)
+    results = run(target, printer_of(target)(program).file("Driver", []), calls)
     np.testing.assert_allclose(results, [awkward(*given) for _, *given in calls], atol=1e-9)
 
 
@@ -76,12 +76,12 @@ def on_one_lane(x, y):
     return float(load(TALLY)), float(met), math.floor(x), float(lower[0] + 2 * lower[1])
 
 
-@pytest.mark.parametrize("target", LANGUAGES)
+@pytest.mark.parametrize("target", TARGETS)
 def test_one_lane_gives_what_sixteen_would(target):
     program = translate({on_one_lane: (Local("x", "float"), Local("y", "float"))})
     pairs = list(product((-20.5, -1.5, 0.5, 3.0, 25.5), repeat=2))
     calls = [("on_one_lane", *pair) for pair in pairs]
-    results = run(target, LANGUAGES[target](program).file("Driver", []), calls)
+    results = run(target, printer_of(target)(program).file("Driver", []), calls)
     expected = [
         [15 + 3 * (64 + 16 * (x > y >= 0)), 1, x // 1, (int(x) % 64 < int(y) % 64) + 2 * (x > 0)]
         for x, y in pairs

@@ -7,11 +7,11 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.apps.cli.main import run as command
-from lapcraft.exports.source import LANGUAGES, source_of
+from lapcraft.exports.source import source_of
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
 from lapcraft.sim.engine.answers import MOTION, Answerer
-from tests.exports.runners import run
+from tests.exports.runners import TARGETS, run
 
 GODOT = Game(scale=0.0625, axes="x,-y", steering="right", pedal="back", origin_x_m=-1.0)
 
@@ -25,7 +25,7 @@ def linear(**car):
     return with_settings(driver, {"driver.weights": weights.tolist()})
 
 
-@pytest.mark.parametrize("target", LANGUAGES)
+@pytest.mark.parametrize("target", TARGETS)
 def test_it_takes_the_games_units_and_a_miss_is_the_range(target):
     rays = [{"angles_deg": [-60, -30, 0, 30, 60], "range_m": 40, "count": 4, "x_m": 1}]
     reads = "speed_mps", "sideways_speed_mps", "yaw_rate_radps", "waypoint_bearing_rad"
@@ -45,7 +45,7 @@ def test_it_takes_the_games_units_and_a_miss_is_the_range(target):
         np.testing.assert_allclose(results[6:], wanted, atol=1e-6)
 
 
-@pytest.mark.parametrize("target", LANGUAGES)
+@pytest.mark.parametrize("target", TARGETS)
 def test_the_wrong_number_of_distances_is_reported(target):
     source, calls = source_of(linear(), target), [("decide", [1.0], 0.0, 0.0, 0.0)]
     if target == "gdscript":
@@ -55,7 +55,7 @@ def test_the_wrong_number_of_distances_is_reported(target):
         run(target, source, calls)
 
 
-@pytest.mark.parametrize("target", LANGUAGES)
+@pytest.mark.parametrize("target", TARGETS)
 def test_a_foreign_logs_driver_keeps_its_columns(target):
     inputs = [
         {"name": 'b"\n*/', "means": "ray_1_m", "scale": 2, "offset": 1},

@@ -8,10 +8,10 @@ from lapcraft.compiler.translate.functions import translate
 from lapcraft.compiler.translate.primitives import resize
 from lapcraft.compiler.translate.program import Given, Local, Storage
 from lapcraft.exports.path import lay_path, planner_for
-from lapcraft.exports.source import LANGUAGES
+from lapcraft.exports.source import printer_of
 from lapcraft.model.drivers.path_planning import path_table
 from lapcraft.model.drivers.waypoint_path import NODE_SIZE, NODES, SPEED_SQUARED
-from tests.exports.runners import run
+from tests.exports.runners import TARGETS, run
 
 NOWHERE = [[], [1, 2], [1, 2, 1, 2, 1, 2], [0, 0, 9, 9, 5], [0, 0, np.nan, 9], [0, 0, np.inf, 9]]
 
@@ -36,7 +36,7 @@ def show(planner, shown):
 
 
 @pytest.mark.parametrize(
-    ("target", "driver"), [*((target, "vehicle") for target in LANGUAGES), ("js", "steady")]
+    ("target", "driver"), [*((target, "vehicle") for target in TARGETS), ("js", "steady")]
 )
 def test_the_table_is_the_engines_and_a_path_to_nowhere_leaves_none(target, driver):
     car = lc.load_driver(driver).car
@@ -51,7 +51,7 @@ def test_the_table_is_the_engines_and_a_path_to_nowhere_leaves_none(target, driv
     given = [(points.ravel(), closed) for points, closed in paths()]
     given += [(points, closed) for points in NOWHERE for closed in (True, False)]
     calls = [call for each in given for call in (("lay_path", *each), ("show",), ("shown",))]
-    results = run(target, LANGUAGES[target](program).file("Driver", []), calls)
+    results = run(target, printer_of(target)(program).file("Driver", []), calls)
 
     laid, tables = np.concatenate(results[::3]), results[2::3]
     assert laid.tolist() == [1] * len(paths()) + [0] * 2 * len(NOWHERE)

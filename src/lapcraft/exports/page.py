@@ -11,6 +11,8 @@ from lapcraft.compiler.translate.flat import Arrays, flat_records
 from lapcraft.compiler.translate.program import Program
 from lapcraft.exports.page_car import car_program
 from lapcraft.exports.page_walls import page_course
+from lapcraft.exports.request import ExportRequest
+from lapcraft.exports.targets import target_names
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
@@ -39,6 +41,18 @@ _LENIENT_RULES = {
     **dict.fromkeys(("time_limit_s", "stall_s", "wrong_way_lengths"), 0.0),
     **dict.fromkeys(("lower_gate_ends", "one_way_line"), False),
 }
+
+
+def page_files(request: ExportRequest) -> tuple[bytes]:
+    if not request.driver.has_car:
+        raise InputError(
+            "This driver was fitted to a foreign log, so it has no car to race on a page. "
+            f"Export it to {target_names(without='html')}.",
+            code="not_exportable",
+        )
+    assert request.track
+    page = race_page(request.driver, request.track, request.name, recovery=request.recovery)
+    return (page.encode(errors="replace"),)
 
 
 def race_page(driver: Driver, track: Track, name: str, *, recovery: bool) -> str:

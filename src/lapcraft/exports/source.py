@@ -1,19 +1,28 @@
 """A driver as one source file."""
 
 import re
+from pkgutil import resolve_name
 
-from lapcraft.compiler.printers.csharp import CSharp
-from lapcraft.compiler.printers.gdscript import GDScript
-from lapcraft.compiler.printers.javascript import JavaScript
 from lapcraft.compiler.printers.language import Language
 from lapcraft.exports.driver_class import class_of
 from lapcraft.exports.header import header
+from lapcraft.exports.request import ExportRequest
+from lapcraft.exports.targets import TARGETS
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import Driver
 
-LANGUAGES: dict[str, type[Language]] = {"gdscript": GDScript, "csharp": CSharp, "js": JavaScript}
 CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9_]{0,99}")
+
+
+def printer_of(target: str) -> type[Language]:
+    printer: type[Language] = resolve_name(TARGETS[target].printer)
+    return printer
+
+
+def source_files(request: ExportRequest) -> tuple[bytes]:
+    to, driver, game, file, name, recovery, _ = request
+    return (source_of(driver, to, game, name=name, file=file, recovery=recovery).encode(),)
 
 
 def source_of(
@@ -27,12 +36,12 @@ def source_of(
 ) -> str:
     """In the units and signs of `game`, or else of the game that its car was fitted to."""
     game = game or driver.car.game or Game()
-    language = LANGUAGES[target](class_of(driver, game, recovery=recovery))
+    language = printer_of(target)(class_of(driver, game, recovery=recovery))
     if not CLASS_NAME.fullmatch(name):
         raise InputError(
             f'"{name:.60}" cannot name a class. Give --name a capital, then letters and digits.'
         )
     if name in language.taken:
         raise InputError(f'"{name}" already means something in the file. Choose another --name.')
-    file = file or f"driver{language.SUFFIX}"
+    file = file or f"driver{TARGETS[target].suffixes[0]}"
     return language.file(name, header(driver, game, language, name, file))

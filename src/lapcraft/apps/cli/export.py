@@ -7,13 +7,14 @@ from typer import Option
 from lapcraft.apps.cli.flags import BuiltInCarFlag, DriverArgument, SetFlag
 from lapcraft.apps.cli.output import JsonFlag, emit
 from lapcraft.apps.cli.track_options import with_track_options
+from lapcraft.exports.targets import target_names
 
 
 @with_track_options
 def export(
     track_options: dict[str, Any],
     driver: DriverArgument,
-    to: Annotated[str, Option(metavar="TARGET", help="gdscript, csharp, js, onnx or html.")],
+    to: Annotated[str, Option(metavar="TARGET", help=f"{target_names()}.")],
     out: Annotated[
         str | None,
         Option(metavar="FILE", help="The file to write. The default is driver.gd, or the like."),
@@ -49,7 +50,7 @@ def export(
     --scale and --axes are the game's. By default they are those that the car was fitted with, or
     else those of the game's track that it was trained on. For a page they are its track's.
     """
-    from lapcraft.exports import targets
+    from lapcraft.exports.export import export as export_driver
     from lapcraft.io.settings import parse_settings
 
     game = (
@@ -57,7 +58,7 @@ def export(
         if track or to == "html"
         else {key: track_options.pop(key, None) for key in ("scale", "axes")}
     )
-    paths = targets.export(
+    paths = export_driver(
         driver,
         to,
         out,

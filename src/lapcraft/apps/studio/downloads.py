@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lapcraft.apps.studio.library import Library
 from lapcraft.apps.studio.places import home_of
-from lapcraft.exports.targets import TARGETS, export
+from lapcraft.exports.export import export
+from lapcraft.exports.targets import target_called
 from lapcraft.io.errors import InputError
 from lapcraft.learn.recipes.builtin import FILES
 from lapcraft.learn.recipes.games import game_of, in_game
@@ -34,15 +35,14 @@ def in_own_format(library: Library, form: str, name: str) -> str:
 
 def exported_files(library: Library, to: str, name: str) -> dict[str, bytes]:
     """What `lapcraft export --to` writes for a driver by default, by file name."""
-    driver, track = library.driver(name), None
-    if to in TARGETS and "track" in TARGETS[to].takes and driver.has_car:
-        track = _track_of(library, name, driver)
+    driver, target, track, title = library.driver(name), target_called(to), None, None
+    if "track" in target.takes and driver.has_car:
+        track, title = _track_of(library, name, driver), _page_name(name)
     elif not driver.car.game and (home := home_of(library, name)):
         driver = in_game(driver, [game_of(home.track)])
     with tempfile.TemporaryDirectory() as folder:
-        suffix = TARGETS[to].suffixes[0] if to in TARGETS else ""
-        title = _page_name(name) if to == "html" else None
-        out = Path(folder, (title or ("Driver" if to == "csharp" else "driver")) + suffix)
+        stem = title or ("Driver" if target.named_as_class else "driver")
+        out = Path(folder, stem + target.suffixes[0])
         written = export(driver, to, out, name=title, track=track)
         return {path.name: path.read_bytes() for path in written}
 

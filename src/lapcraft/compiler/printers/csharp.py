@@ -30,7 +30,7 @@ _OUTER_TYPES = _TYPES | {"float": "float"}
 
 
 class CSharp(Language):
-    SUFFIX, INDENT = ".cs", "    "
+    INDENT = "    "
     RESERVED = frozenset(_RESERVED.split())
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
         **{name: f"Math.{pascal(name)}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh")},

@@ -36,7 +36,7 @@ _notification _set _to_string _clamp _number _over _rounded _scramble _single _s
 
 
 class GDScript(Language):
-    SUFFIX, INDENT, COMMENT, END = ".gd", "\t", "#", ""
+    INDENT, COMMENT, END = "\t", "#", ""
     GOES_ON, METHODS_ARE_INDENTED = " \\", False
     RESERVED = frozenset(_RESERVED.split())
     WORDS: ClassVar[Mapping[str, str]] = {"not": "not "}

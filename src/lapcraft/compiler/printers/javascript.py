@@ -28,7 +28,7 @@ _CHANGING = {"float": "Float64Array", "int": "Int32Array"}
 
 
 class JavaScript(Language):
-    SUFFIX, INDENT = ".mjs", "  "
+    INDENT = "  "
     RESERVED = frozenset(_RESERVED.split())
     WORDS: ClassVar[Mapping[str, str]] = {**Language.WORDS, "==": "===", "!=": "!==", ">>": ">>>"}
     FUNCTIONS: ClassVar[Mapping[str, str]] = {

@@ -60,7 +60,6 @@ def pascal(name: str) -> str:
 class Language(ABC):
     """As far as it has defaults, they are those of the languages with braces."""
 
-    SUFFIX: ClassVar[str]
     INDENT: ClassVar[str]
     COMMENT: ClassVar[str] = "//"
     END: ClassVar[str] = ";"

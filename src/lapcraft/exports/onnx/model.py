@@ -14,6 +14,8 @@ from lapcraft.exports.onnx.step import READINGS, Step, one_step
 from lapcraft.exports.onnx.terms import Scalar, Term, Terms
 from lapcraft.exports.onnx.unroll import Replacement
 from lapcraft.exports.onnx.wiring import described, reading_names
+from lapcraft.exports.request import ExportRequest
+from lapcraft.exports.targets import target_names
 from lapcraft.io.errors import InputError
 from lapcraft.io.extras import missing_extra
 from lapcraft.model.cars.game import Game
@@ -25,7 +27,6 @@ OPSET, IR_VERSION = 15, 8
 _ALL_BUT = 1 - 1e-6
 """A ray that reads this share of its range met nothing. In float32, a range that is converted to
 metres may otherwise fall just short of itself."""
-_OTHERS = "Export it with --to gdscript, csharp, js or html."
 
 
 class OnnxModel(NamedTuple):
@@ -34,11 +35,16 @@ class OnnxModel(NamedTuple):
     """JSON, which is also the model's doc string. Sentis does not hand that to a script."""
 
 
-def check_exportable(driver: Driver) -> None:
+def onnx_files(request: ExportRequest) -> tuple[bytes, bytes]:
+    model = onnx_model(request.driver, request.game)
+    return model.data, model.wiring.encode()
+
+
+def _check_exportable(driver: Driver) -> None:
     if driver.driver.FINDS_ITS_WAY:
         raise InputError(
             f"A {driver.driver.kind} driver cannot be an ONNX model, since it searches a path that "
-            f"it is given at run time. {_OTHERS}",
+            f"it is given at run time. Export it with --to {target_names(without='onnx')}.",
             code="not_exportable",
         )
 
@@ -48,7 +54,7 @@ def onnx_model(driver: Driver, game: Game | None = None) -> OnnxModel:
 
     Recovery needs memory, so only a driver that has it gets it.
     """
-    check_exportable(driver)
+    _check_exportable(driver)
     try:
         from onnx import TensorProto, helper, numpy_helper
     except ImportError as error:

@@ -29,14 +29,6 @@ from lapcraft.model.tracks.folders import track_files
 
 _LARGEST_LOG_BYTES = 16 * 2**20
 """A larger one is not read just for its card."""
-_TARGET_LABELS = {
-    "gdscript": "GDScript",
-    "csharp": "C#",
-    "js": "JavaScript",
-    "onnx": "ONNX",
-    "html": "Web page",
-}
-"""A target that is not listed here is offered under its own name."""
 
 
 def describe(library: Library, kind: Kind, name: str) -> Card:
@@ -127,7 +119,7 @@ def _report(library: Library, name: str) -> str | None:
 def _exports(name: str, driver: Driver) -> dict[str, str]:
     """A target that takes a track drives there, and so needs a car."""
     return {
-        _TARGET_LABELS.get(to, to): target_url(to, name)
+        target.label: target_url(to, name)
         for to, target in TARGETS.items()
         if driver.has_car or "track" not in target.takes
     }
