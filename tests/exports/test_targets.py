@@ -18,8 +18,8 @@ from lapcraft.apps.studio.library import Library
 
 run(["export", "--help"])
 run(["export", "vehicle", "--to", "module"])
-library = Library(Path.cwd())
-assert "A module" in str(describe(library, "driver", "vehicle"))
+library = Library(Path.cwd(), print, print)
+assert "A module" in str(describe(library, "drivers", "vehicle"))
 assert exported_files(library, "module", "vehicle") == {"driver.es": Path("driver.es").read_bytes()}
 """
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from lapcraft.compiler.translate.primitives import number_in, refuse, resize, single
 from lapcraft.exports.gauges import GaugeRows, or_zero, take_gauges
-from lapcraft.exports.pace import eased_pace
+from lapcraft.exports.pace_easing import eased_pace
 from lapcraft.exports.path import lay_path
-from lapcraft.exports.scalars import clamp, load, store
+from lapcraft.exports.scalars import DUE, clamp, load, store
 from lapcraft.model.drivers.driver import LEAST_PACE
-from lapcraft.sim.engine.controls import holding_pedal, three_way
-from lapcraft.sim.engine.decide import choose
+from lapcraft.sim.engine.controls import three_way
+from lapcraft.sim.engine.decide import decide_alone
 from lapcraft.sim.engine.recovery_rays import forget_trouble, recover_by_rays
 
 
@@ -39,7 +39,7 @@ class Wiring(NamedTuple):
     pace: Any
     finds_its_way: Any
     recovery: Any
-    """The switch; a driver that finds its way has its own recovery, and none."""
+    """The switch. A driver that follows a path has none, and backs out by itself if it can."""
 
 
 def decide(
@@ -78,7 +78,7 @@ def reset(block: Any, wiring: Wiring) -> None:
     store(clamp(load(wiring.wanted_pace), LEAST_PACE, 1.0), wiring.pace)
     for each in (cars.paced_steering, cars.owed_steering, cars.owed_pedal, cars.state, cars.steps):
         store(0, each)
-    forget_trouble(block, True)  # type: ignore[arg-type]
+    forget_trouble(block, DUE)
     forget(block)
 
 
@@ -152,9 +152,8 @@ def _drive(setup: Any, block: Any, wiring: Wiring) -> tuple[Any, Any]:
     cars = block.cars
     if not wiring.finds_its_way:
         if not load(wiring.recovery):
-            forget_trouble(block, True)  # type: ignore[arg-type]
-        elif not recover_by_rays(setup, block, True):  # type: ignore[arg-type]
+            forget_trouble(block, DUE)
+        elif not recover_by_rays(setup, block, DUE):
             return load(cars.steering), load(cars.pedal)
-    steering, pedal = choose(setup, block, True)  # type: ignore[arg-type]
-    store(load(cars.steps) + setup.decision_steps, cars.steps)
-    return steering, holding_pedal(setup, block) if setup.hold.speed_mps else pedal
+    steering, pedal = decide_alone(setup, block, DUE)
+    return steering, pedal

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from lapcraft.compiler.lanes import maximum
 from lapcraft.compiler.translate.primitives import number_in, refuse
 from lapcraft.exports.gauges import LARGEST_READING
-from lapcraft.exports.scalars import store
+from lapcraft.exports.scalars import DUE, store
 from lapcraft.sim.engine.decide import choose
 from lapcraft.sim.engine.sense import scale_inputs
 
@@ -27,6 +27,6 @@ def decide(setup: Any, block: Any, inputs: LogColumn, outputs: Any, readings: An
         reading = (number_in(readings[at]) - inputs.offset[at]) / inputs.scale[at]
         store(reading if abs(reading) < LARGEST_READING else 0.0, block.readings, inputs.means[at])
     scale_inputs(setup, block.parameters, block.readings, block.signals)
-    steering, pedal = choose(setup, block, True)  # type: ignore[arg-type]
+    steering, pedal = choose(setup, block, DUE)
     controls: Any = steering, pedal, maximum(pedal, 0.0), maximum(-pedal, 0.0)
     return tuple(controls[each.means] * each.scale + each.offset for each in outputs)

@@ -23,7 +23,7 @@ from lapcraft.compiler.translate.program import (
 )
 from lapcraft.compiler.translate.values import Fields, Indexed, RecordField
 from lapcraft.exports import page_walls
-from lapcraft.exports.pace import eased_pace
+from lapcraft.exports.pace_easing import eased_pace
 from lapcraft.sim.engine.bodies import BODIES
 from lapcraft.sim.engine.body_collisions import collide_bodies
 from lapcraft.sim.engine.bounce import bounce

@@ -8,3 +8,6 @@ from lapcraft.compiler import lanes
 load: Callable[..., Any] = lanes.load
 store: Callable[..., None] = lanes.store
 clamp: Callable[..., Any] = lanes.clamp
+
+DUE: Any = True
+"""The mask of the cars that are deciding, of which there is one."""

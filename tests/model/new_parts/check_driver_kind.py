@@ -5,10 +5,10 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.apps.studio.meddle.tuning import Tuning
-from lapcraft.exports.source import LANGUAGES, source_of
+from lapcraft.exports.source import source_of
 from lapcraft.model.rules import Rules
 from tests.apps.serve.served import client_of
-from tests.exports.runners import run
+from tests.exports.runners import TARGETS, run
 from tests.learn.backends.gpu.conftest import simulated  # noqa: F401 (a fixture)
 from tests.learn.backends.gpu.test_kernel import batch_of, driven_alike
 from tests.sim.engine import rigs
@@ -34,7 +34,7 @@ def test_it_is_served():
     assert [answer["steering"], answer["pedal"]] == pytest.approx(CONTROLS)
 
 
-@pytest.mark.parametrize("target", LANGUAGES)
+@pytest.mark.parametrize("target", TARGETS)
 def test_it_is_exported(target):
     source = source_of(DRIVER, target, recovery=False)
     (controls,) = run(target, source, [("decide", DISTANCES_M, 5.0, 0.0, 0.0)])

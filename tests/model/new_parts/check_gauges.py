@@ -12,14 +12,14 @@ import pytest
 import lapcraft as lc
 from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.frame import frame_of
-from lapcraft.exports.source import LANGUAGES, source_of
+from lapcraft.exports.source import source_of
 from lapcraft.learn.backends.gpu.kernel import kernel_key
 from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.resize import resized
 from lapcraft.model.rules import Rules
 from tests.apps.serve.served import client_of
-from tests.exports.runners import run
+from tests.exports.runners import TARGETS, run
 from tests.exports.test_page_race import in_node  # noqa: F401 (a fixture)
 from tests.learn.backends.gpu.conftest import simulated  # noqa: F401 (a fixture)
 from tests.learn.backends.gpu.test_kernel import batch_of, driven_alike
@@ -244,7 +244,7 @@ def test_the_exported_page_reads_the_track_and_the_other_car(in_node):  # noqa: 
     np.testing.assert_allclose(readings, [*expected, apart_m], atol=0.02)
 
 
-@pytest.mark.parametrize("target", LANGUAGES)
+@pytest.mark.parametrize("target", TARGETS)
 def test_an_export_asks_for_it_in_the_games_units_and_signs(target):
     source = source_of(pilot(), target, Game(scale=0.0625, axes="x,-y"), recovery=False)
     header = " ".join(source.split())

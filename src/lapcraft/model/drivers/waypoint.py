@@ -120,7 +120,7 @@ def _get_unstuck(
 ) -> Lanes:
     """The speed that it wants; or one to back out with, or to inch on with if it is hemmed in.
 
-    How long it backs for is drawn by lot, so two cars that block each other do not move as one.
+    How long it backs for is random, so two cars that block each other do not move as one.
     """
     memory, cars, beats = given.memory, given.cars, given.period_s / beat(given)
     length, creep = load(given.parameters, LENGTH), _creep(given)

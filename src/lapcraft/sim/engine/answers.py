@@ -12,8 +12,8 @@ from lapcraft.io.errors import InputError
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.sensors.motion import MOTION_READINGS
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.engine.controls import holding_pedal, three_way
-from lapcraft.sim.engine.decide import choose
+from lapcraft.sim.engine.controls import three_way
+from lapcraft.sim.engine.decide import decide_alone
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.sense import derive_readings, scale_inputs
 from lapcraft.sim.engine.setup import Setup, make_setup
@@ -69,14 +69,11 @@ def _answer(
         scale_inputs(setup, parameters, readings, signals)
         for lane in range(LANES):
             cars.hold_steps[lane] = lane >= count
-        steering, pedal = choose(setup, block, load(cars.hold_steps) == 0)
-        if setup.hold.speed_mps:
-            pedal = holding_pedal(setup, block)
+        steering, pedal = decide_alone(setup, block, load(cars.hold_steps) == 0)
         if setup.three_way:
             steering, pedal = three_way(parameters, steering), three_way(parameters, pedal)
         store(steering, cars.steering)
         store(pedal, cars.pedal)
-        store(load(cars.steps) + setup.decision_steps, cars.steps)
         for lane in range(count):
             row = first + lane
             controls[row, 0], controls[row, 1] = cars.steering[lane], cars.pedal[lane]

@@ -33,6 +33,14 @@ def choose(setup: Setup, block: Block, due: Lanes) -> tuple[Lanes, Lanes]:
     return clamp(steering, -1.0, 1.0), clamp(pedal, -1.0, 1.0)
 
 
+@inlined
+def decide_alone(setup: Setup, block: Block, due: Lanes) -> tuple[Lanes, Lanes]:
+    """The driver's controls, with any held speed, for a car that is moved by something else."""
+    steering, pedal = choose(setup, block, due)
+    update(due, load(block.cars.steps) + setup.decision_steps, block.cars.steps)
+    return steering, holding_pedal(setup, block) if setup.hold.speed_mps else pedal
+
+
 @routine
 def _with_latency(
     cars: Record,

@@ -11,6 +11,7 @@ from lapcraft.compiler.jit import inlined, routine
 from lapcraft.compiler.lanes import (
     Array,
     Lanes,
+    bits,
     clamp,
     every,
     load,
@@ -24,15 +25,7 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.compiler.stages import Stage, call
-from lapcraft.model.cars.body import (
-    BRAKE,
-    DRIVE,
-    LENGTH,
-    RADIANS,
-    TOP_SPEED,
-    WIDTH,
-    Handling,
-)
+from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, RADIANS, TOP_SPEED, WIDTH, Handling
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.sim.engine.controls import three_way
 from lapcraft.sim.engine.sense import at_full_pace, scale_inputs
@@ -47,11 +40,13 @@ GUARD_WIDTHS = 0.25
 GUARD_PACE = 0.95
 """Above this pace it fades out, as the spare grip does, and the driver's own steering fades in."""
 INTENT = 0.7
-"""A thing is passed on whichever side of it an arc lies that is this far from the car's present
-arc to the one that it is being steered onto."""
+"""The guard tells left from right by an arc between the one that the car is on (0) and the one
+that it is being steered onto (1)."""
 CREEP, CRAWL = 0.02, 0.08
-"""Shares of the top speed."""
+"""Shares of the top speed. A car counts as moving above the first, and does not brake on an open
+road below the second."""
 GOVERNOR_S = 0.25
+"""The pedal is limited so that the car would reach its pace's top speed in this long."""
 GOVERNOR_PEDAL = -0.3
 """The hardest that it brakes a car that is over its pace's top speed."""
 
@@ -171,7 +166,9 @@ def decide_at_pace(setup: Setup, given: DecisionInputs) -> tuple[Lanes, Lanes]:
 
     yaw = _intended_yaw(setup, given, steering, pace)
     strength = minimum((1.0 - pace) / (1 - GUARD_PACE), 1.0)
-    swerve, room = _guard(setup, given, yaw / speed, strength)
+    swerve, room = every(0.0), every(1e9)
+    if bits(pace < 1.0):
+        swerve, room = _guard(setup, given, yaw / speed, strength)
     guarded = clamp(yaw + speed * swerve, -handling.grip_mps2 / speed, handling.grip_mps2 / speed)
     guarded += YAW_GAIN * (guarded - load(cars.yaw_rate_radps))
     forwards = speed > CREEP * pace * load(parameters, TOP_SPEED)

@@ -1,4 +1,7 @@
-"""A pace that changes during play. It runs only once translated."""
+"""Eases a pace that a game changes during play. It runs only once translated.
+
+Driving at a pace is the engine's job (`sim/engine/pace.py`).
+"""
 
 from typing import Any
 
