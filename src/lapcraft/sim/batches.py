@@ -54,9 +54,8 @@ class CarBatch(NamedTuple):
         values = self.values.copy()
         for rows in (layout.rows[f"driver.{key}"] for key in numbers):
             values[at, rows] = layout.defaults[rows]
-        but_for_those = driver.model_copy(
-            update={"driver": driver.driver.model_copy(update=numbers)}
-        )
+        kind = driver.driver.model_copy(update=numbers)
+        but_for_those = driver.model_copy(update={"driver": kind})
         if but_for_those != first or np.any(values[at] != layout.defaults):
             return None
         drivers = [driver if number == at else each for number, each in enumerate(self.drivers)]
@@ -123,9 +122,8 @@ def regrouped(batches: Sequence[CarBatch], drivers: Mapping[int, Driver]) -> lis
     for group, numbers, values, entries, own in batches:
         if kept := [at for at, car in enumerate(numbers) if car not in drivers]:
             members, rows = [numbers[at] for at in kept], values[np.mod(kept, len(values))]
-            changed.append(
-                CarBatch(group, members, rows, entries[kept], own and [own[at] for at in kept])
-            )
+            staying = [own[at] for at in kept if own]
+            changed.append(CarBatch(group, members, rows, entries[kept], staying))
     return sorted(changed, key=lambda batch: min(batch.members))
 
 
@@ -158,7 +156,7 @@ def _form_batches(drivers: Sequence[Driver], tracks: Sequence[Track]) -> list[Ca
     parameters_of, likeness = cache(Parameters), cache(_likeness)
     alike: dict[Hashable, list[int]] = {}
     for number, (driver, track) in enumerate(zip(drivers, tracks, strict=True)):
-        key = len(drivers) > 1 and likeness(parameters_of(driver), track)
+        key = likeness(parameters_of(driver), track) if len(drivers) > 1 else None  # It is slow.
         alike.setdefault((track, key), []).append(number)
     batches = []
     for members in alike.values():

@@ -6,8 +6,7 @@
     race.step(50)
     speeds_mps = race.field("speed_mps")
 
-Whatever steps cars or records them goes through this class, which alone assembles the engine's
-fleets into races.
+This class alone assembles the engine's fleets into races.
 """
 
 import math
@@ -154,7 +153,8 @@ class Race:
         In a race of one batch, the caller may give every car its `controls` for those steps, and
         have the status that follows written `into` its arrays.
         """
-        for span in self._spans(steps):
+        undivided = not (self._links or self._stall_monitor)  # A generator would slow a lone car.
+        for span in (steps,) if undivided else self._spans(steps):
             if self._solid_fleets is None:
                 for fleet in self.fleets:
                     fleet.step(controls, span, into)
@@ -163,6 +163,7 @@ class Race:
                     self.fleets[0].hold(controls)
                 self._solid_fleets.step(span, first_held=controls is not None)
                 self._report(into)
+            self.steps += span
 
     def trace(self, steps: int) -> list[Trace]:
         """Drive on, and return for each batch what `Fleet.trace` gives."""
@@ -173,6 +174,7 @@ class Race:
             for link in self._links.values():  # The engine would count every decision as late.
                 trace = parts[-1][fleets.index(link.cars.fleet)]
                 trace[link.cars.numbers, :, _ANSWERS] = link.controller.late_answers
+            self.steps += span
             self.observe()
         return [np.concatenate(own, axis=1) for own in zip(*parts, strict=True)]
 
@@ -307,7 +309,7 @@ class Race:
     def _spans(self, steps: int) -> Iterator[int]:
         """Divide some steps wherever a controller or the stall monitor is due, and call it there.
 
-        The caller drives each span.
+        The caller drives each span, and adds it to `steps`.
         """
         end, monitor = self.steps + steps, self._stall_monitor
         while self.steps < end:
@@ -319,10 +321,9 @@ class Race:
                     stop, real_time = min(stop, link.due), real_time or link.controller.real_time
             if monitor:
                 stop = min(stop, (self.steps // monitor.interval + 1) * monitor.interval)
-            yield stop - self.steps
+            yield (span := stop - self.steps)
             if real_time and self._clock:
-                self._clock.wait((stop - self.steps) * self.step_s)
-            self.steps = stop
+                self._clock.wait(span * self.step_s)
             if monitor and stop % monitor.interval == 0 and monitor.retire_stalled():
                 self.observe()
 
@@ -350,9 +351,8 @@ class Race:
     def _runs(
         self, outcomes: Sequence[Outcome], traces: Sequence[Sequence[Trace]] | None
     ) -> list[CarRun]:
-        return [
-            CarRun.of(
-                self.batches[n], outcomes[n], at, traces[n][at] if traces else None, self.solid
-            )
-            for n, at in map(self._place, range(self.size * self.copies))
-        ]
+        runs = []
+        for batch, at in map(self._place, range(self.size * self.copies)):
+            trace = traces[batch][at] if traces else None
+            runs.append(CarRun.of(self.batches[batch], outcomes[batch], at, trace, self.solid))
+        return runs

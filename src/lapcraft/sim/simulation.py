@@ -1,4 +1,4 @@
-"""Many cars on one track, stepped by the caller, with arrays in and out."""
+"""Many cars on one track, stepped by the caller, with arrays in and out: a view of one `Race`."""
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
@@ -57,7 +57,7 @@ class BaseSimulation:
             raise InputError(f'start: got "{start}". {suggest(str(start), _START_KINDS)}')
         self.track, self.cars = track, cars
         self._driver, self._has_driver, self._start = driver, drives, start
-        layout = Parameters(self._driver)
+        layout = Parameters(driver)
         check_simulation(cars, layout)
         self._threads, self._obstacles = threads, track.obstacles
         values = _values(layout, parameters or {}, cars)

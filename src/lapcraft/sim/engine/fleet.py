@@ -37,6 +37,8 @@ _BLOCKS_PER_THREAD = 32
 
 
 class Fleet:
+    """`blocks` holds the cars' state, and `runs` their starts, values and results."""
+
     def __init__(self, group: Group, values: Values, count: int, threads: int = 1) -> None:
         """`values` has one row for all the cars, or one each."""
         self.group, self.count = group, count
@@ -124,9 +126,8 @@ class Fleet:
         return np.asarray(self.report(self.empty_status("inputs")).sensors)
 
     def empty_status(self, sensors: Sensors) -> Status:
-        return exchange.empty_status(
-            self.count, self.sensor_counts[sensors], scaled=sensors == "inputs"
-        )
+        columns = self.sensor_counts[sensors]
+        return exchange.empty_status(self.count, columns, scaled=sensors == "inputs")
 
     def report(self, into: Status) -> Status:
         self._run(exchange.report, self._frame, self.blocks, self.runs, self._scratches[0], into)
@@ -167,10 +168,8 @@ class Fleet:
         self._shared_out(lambda *part: self._run(exchange.advance, *job, *part, stages, steps))
 
     def _drive(self, stages: int, steps: int, trace: NDArray[np.float32] = NO_TRACE) -> None:
-        job = self._job
-
         def work(scratch: Any, first: int, stop: int) -> None:
-            drive(*job, scratch, trace, first, stop, stages | FILE, steps, 0)
+            self._run(drive, *self._job, scratch, trace, first, stop, stages | FILE, steps, 0)
 
         self._shared_out(work)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from lapcraft.compiler.jit import typed
 from lapcraft.compiler.lanes import LANES
 from lapcraft.compiler.pins import PIN_BYTES
 from lapcraft.compiler.stages import address_of
@@ -71,6 +72,9 @@ class SolidFleets:
         )
         self._address = address_of(drive, "drive", [0, *job, *[0] * 5])
         self.pin()
+        # Numba takes far longer to work out these types than to step a race. They never change.
+        example = self._teams[0], self._pins, self._scratches[0], (0, 0, 0)
+        self._kernel = typed(drive_races, self._address, *example, 0, 0)
 
     def observe(self) -> None:
         """Place the cars that have been entered, and bring all readings up to date."""
@@ -135,4 +139,5 @@ class SolidFleets:
 
     def _drive_packs(self, thread: int, first: int, stop: int, stages: int, steps: int) -> int:
         packs, scratch = (first, stop, self._per_pack), self._scratches[thread]
-        return drive_races(self._address, self._teams[0], self._pins, scratch, packs, stages, steps)
+        job = self._address, self._teams[0], self._pins
+        return int(self._kernel(*job, scratch, packs, stages, steps))

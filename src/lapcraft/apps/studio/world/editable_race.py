@@ -31,8 +31,8 @@ _RESTART_AFTER_S = 1.0
 
 
 class EditableRace(Race):
-    """It has started. Places are measured from `origin`, as on the page, except those of `boxes`,
-    which are in the track's own frame."""
+    """It starts when it is made. Places are measured from `origin`, as on the page, except
+    those of `boxes`, which are in the track's own frame."""
 
     def __init__(
         self,
@@ -178,7 +178,7 @@ class EditableRace(Race):
 
     def _shift_m(self, car: int) -> Floats:
         """From the origin of a car's course, which the engine measures from, to the page's."""
-        return np.asarray(np.subtract(self.car(car).fleet.group.course.origin, self.origin))
+        return np.asarray(self.car(car).fleet.group.course.origin - self.origin)
 
     def _enter(self, car: int, entry: NDArray[Any]) -> None:
         view = self.car(car)
