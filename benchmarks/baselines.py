@@ -7,7 +7,7 @@ from benchmarks.laps import reference_laps
 from benchmarks.standard_job import DATA, circuit
 from lapcraft.model.cars.load import build_car
 from lapcraft.model.drivers.builtin import sized_for
-from lapcraft.model.tracks.ideal import ideal_lap
+from lapcraft.model.ideal import ideal_lap
 from lapcraft.model.tracks.track import Track
 
 NAMES = ("pure-pursuit", "follow-the-gap")

@@ -5,7 +5,7 @@ import time
 
 from benchmarks.standard_job import DATA
 from lapcraft.model.cars.load import build_car
-from lapcraft.model.tracks.ideal import ideal_lap
+from lapcraft.model.ideal import ideal_lap
 from lapcraft.model.tracks.load import load_track
 
 

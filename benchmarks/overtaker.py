@@ -9,7 +9,7 @@ import statistics
 import numpy as np
 
 import lapcraft as lc
-from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.placing import start_near
 
 UNSEEN_SEEDS = range(6000, 6100)

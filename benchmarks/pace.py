@@ -14,7 +14,7 @@ import lapcraft as lc
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
 from lapcraft.learn.racing.home_track import home_track
-from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.gates import directions_at

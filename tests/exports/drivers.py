@@ -3,8 +3,7 @@
 import numpy as np
 
 import lapcraft as lc
-from lapcraft.learn.runs.load import with_settings
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 
 BUILT_IN = {
     "network": ("generalist", "parkland"),

@@ -7,8 +7,8 @@ import numpy as np
 
 import lapcraft as lc
 from lapcraft.exports.source import source_of
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import with_settings
 from tests.exports.runners import run
 
 ENDLESS = {"rules.walls": "bounce", "rules.stall_s": 0, "rules.wrong_way_lengths": 0}

@@ -8,8 +8,8 @@ from gdtoolkit.parser import parser
 
 import lapcraft as lc
 from lapcraft.exports.source import source_of
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import with_settings
 from tests.exports.drivers import BUILT_IN, built_in, of_kind
 from tests.exports.recordings import errors, record
 from tests.exports.runners import TARGETS, run

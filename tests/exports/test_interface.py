@@ -8,8 +8,8 @@ import pytest
 import lapcraft as lc
 from lapcraft.apps.cli.main import run as command
 from lapcraft.exports.source import source_of
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.sim.engine.answers import MOTION, Answerer
 from tests.exports.runners import TARGETS, run
 

@@ -11,9 +11,8 @@ import lapcraft as lc
 from lapcraft.exports.onnx.graph import OPERATORS
 from lapcraft.exports.onnx.model import onnx_model
 from lapcraft.io.errors import InputError
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from tests.exports.drivers import built_in, of_kind
 from tests.exports.models import SENTIS, Running, model_errors
 from tests.exports.recordings import ENDLESS, record

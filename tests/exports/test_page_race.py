@@ -7,9 +7,9 @@ import pytest
 
 import lapcraft
 from lapcraft.compiler.printers.language import camel
-from lapcraft.learn.runs.load import load_driver, with_settings
+from lapcraft.learn.runs.load import load_driver
 from lapcraft.model.cars.load import build_car, car_table
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.drivers.network import Network
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.view.web.scene import origin_of

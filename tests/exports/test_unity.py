@@ -18,8 +18,8 @@ from lapcraft.exports.onnx.model import onnx_model
 from lapcraft.exports.source import source_of
 from lapcraft.learn.fitting.drive import read_drive
 from lapcraft.learn.fitting.options import FitOptions
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.driver import with_settings
 from tests.exports.runners import program
 from tests.exports.sight import RANGE_M, among_bodies, choosy_driver
 

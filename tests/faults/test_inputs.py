@@ -16,7 +16,7 @@ from tests.model.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
 from tests.sim.remote.rink import RINK, circler
 
 LONG_WORK = (
-    "lapcraft.model.tracks.ideal.ideal_lap",
+    "lapcraft.model.ideal.ideal_lap",
     "lapcraft.learn.evaluation.evaluate.Plan",
     "lapcraft.learn.recording.record.drive",
     "lapcraft.learn.imitation.imitate.fit",

@@ -8,7 +8,7 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.apps.serve.service import Service
-from lapcraft.learn.recording.recorder import columns_of
+from lapcraft.learn.logs.driver_columns import columns_of
 from lapcraft.sim.remote.address import parse_address
 from lapcraft.sim.remote.client import Client, ServiceFormat
 from lapcraft.sim.remote.no_answer import NoAnswer

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import lapcraft as lc
 from lapcraft.learn.fitting.output import car_toml
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.load import build_car
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.native import save_track
 from lapcraft.model.tracks.track import Frame
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from lapcraft import load_driver, load_track
-from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.studies.driving import driven
 from lapcraft.studies.findings import Claim, Findings, ResultTable
 from lapcraft.studies.samples import Sample, alike, exceeds

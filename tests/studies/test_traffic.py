@@ -5,8 +5,8 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.learn.training.search import InMemoryTraining
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.lab import Lab

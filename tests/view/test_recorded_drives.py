@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.studies.driving import driven
 from tests.view.scripted import ring, straight
 

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.io.errors import InputError
 from lapcraft.learn.recipes.load import TrackSource
-from lapcraft.learn.runs.load import DriverSource, load_driver, with_car, with_settings
+from lapcraft.learn.runs.load import DriverSource, load_driver, with_car
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.model.drivers.builtin import builtin_name
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.drivers.network import Network
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats

@@ -24,17 +24,11 @@ from lapcraft.io.schema import parse
 from lapcraft.learn.racing.home_track import home_track
 from lapcraft.learn.recipes.games import game_of, in_game
 from lapcraft.learn.runs.folder import RunFolder
-from lapcraft.learn.runs.load import (
-    DriverSource,
-    check_takes_car,
-    load_driver,
-    with_car,
-    with_settings,
-)
+from lapcraft.learn.runs.load import DriverSource, check_takes_car, load_driver, with_car
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.drivers.builtin import builtin_name
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
 

@@ -9,7 +9,8 @@ from lapcraft.apps.studio.world.editable_race import ENDINGS, EditableRace
 from lapcraft.apps.studio.world.frame import COLUMNS, HEADER, RAY_COLUMNS, frame_of, rays_of
 from lapcraft.io.errors import InputError
 from lapcraft.learn.racing.entrants import endless_entrant
-from lapcraft.learn.runs.load import load_driver, with_settings
+from lapcraft.learn.runs.load import load_driver
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.obstacles import Obstacle, box_corners
 from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.controllers.controller import Controller

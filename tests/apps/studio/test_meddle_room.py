@@ -12,7 +12,8 @@ from lapcraft.apps.studio.world.frame import RAY_COLUMNS, rays_of
 from lapcraft.io.errors import InputError
 from lapcraft.io.settings import parse_settings
 from lapcraft.learn.recipes.load import load_job
-from lapcraft.learn.runs.load import load_driver, with_settings
+from lapcraft.learn.runs.load import load_driver
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.native import save_track
 from tests.apps.studio.keeping import save_driver
 

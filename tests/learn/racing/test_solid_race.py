@@ -13,7 +13,7 @@ import shapely
 
 import lapcraft as lc
 from lapcraft.learn.racing.entrants import solid_entrant
-from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Pose
 from lapcraft.sim.race import Race

@@ -13,7 +13,7 @@ from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recording.keys import KeySmoother
 from lapcraft.learn.recording.record import drive
 from lapcraft.learn.recording.recorder import Recorder
-from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.drivers.linear import Linear
 
 JOB = load_job("imitation")

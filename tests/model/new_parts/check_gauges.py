@@ -14,9 +14,9 @@ from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.frame import frame_of
 from lapcraft.exports.source import source_of
 from lapcraft.learn.backends.gpu.kernel import kernel_key
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.resize import resized
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.rules import Rules
 from tests.apps.serve.served import client_of
 from tests.exports.runners import TARGETS, run

@@ -11,7 +11,7 @@ from shapely import affinity
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.load import build_car, car_table
-from lapcraft.model.tracks.ideal import ideal_lap
+from lapcraft.model.ideal import ideal_lap
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.native import to_document
 from lapcraft.model.tracks.obstacles import Obstacle

@@ -7,13 +7,13 @@ import pytest
 import shapely
 
 import lapcraft as lc
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.model.cars.load import build_car
 from lapcraft.model.drivers.builtin import sized_for
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.drivers.follow_the_gap import FollowTheGap
 from lapcraft.model.drivers.pure_pursuit import PurePursuit
+from lapcraft.model.ideal import ideal_lap
 from lapcraft.model.rules import Ending
-from lapcraft.model.tracks.ideal import ideal_lap
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.sim.engine.answers import Answerer
 from tests.sim.engine import rigs

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lapcraft as lc
-from lapcraft.learn.runs.load import with_settings
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.rules import Ending
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import Group

@@ -69,9 +69,9 @@ def show(
 ) -> None:
     """Describe or draw a track. It gives the size, the ideal lap, and any guesses and warnings."""
     from lapcraft.model.cars.load import AUTOMATIC, build_car, car_table
-    from lapcraft.model.tracks.ideal import ideal_lap
+    from lapcraft.model.ideal import ideal_lap
+    from lapcraft.model.ideal.raceline import write_raceline
     from lapcraft.model.tracks.load import load_track
-    from lapcraft.model.tracks.raceline import write_raceline
 
     if frame and not raceline:
         raise InputError("--frame chooses a raceline's coordinates. Add --raceline F.csv.")

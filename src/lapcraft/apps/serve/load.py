@@ -5,7 +5,8 @@ from typing import Any
 
 from lapcraft.apps.serve.service import Service
 from lapcraft.io.errors import InputError
-from lapcraft.learn.runs.load import check_takes_car, load_driver, with_car, with_settings
+from lapcraft.learn.runs.load import check_takes_car, load_driver, with_car
+from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.load import load_track
 
 

@@ -39,6 +39,20 @@ class EvolutionPlan(Protocol):
     def optimiser(self, position: Position) -> OptimiserSettings: ...
 
 
+class UnchangingPlan:
+    """The same trials and optimiser for every generation."""
+
+    def __init__(self, trials: Trials, optimiser: OptimiserSettings) -> None:
+        self.schedule, self.track_count = Schedule(), len(trials.tracks)
+        self._trials, self._optimiser = trials, optimiser
+
+    def trials(self, position: Position) -> Trials:
+        return self._trials
+
+    def optimiser(self, position: Position) -> OptimiserSettings:
+        return self._optimiser
+
+
 class ScoredGeneration(NamedTuple):
     """One generation, scored."""
 

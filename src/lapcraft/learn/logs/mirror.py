@@ -32,14 +32,14 @@ _OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
 _NUMBERED = re.compile(r"(.*?)(-?\d+(?:\.\d+)?)(\D*)")
 
 
-class Reflection(NamedTuple):
+class MirroredColumns(NamedTuple):
     swaps: tuple[str, ...]
     """`4=7` swaps the inputs at those positions, counted from 1, and `-9` changes a sign."""
     summary: str
     """What changes, and what was assumed."""
 
 
-def reflection_by_names(log: Log, roles: Roles) -> Reflection:
+def reflection_by_names(log: Log, roles: Roles) -> MirroredColumns:
     """For a log whose car is unknown. An InputError names the inputs that names do not explain."""
     images, assumed = _from_names(Survey(log), roles)
     unknown = [log.names[c] for c in roles.inputs if images.get(c, (-1,))[0] not in roles.inputs]
@@ -60,7 +60,7 @@ def reflection_by_names(log: Log, roles: Roles) -> Reflection:
         )
     parts = [f"swaps {', '.join(changes)}"] * bool(pairs)
     parts += [f"negates {listed([log.names[column] for column in negated])}"] * bool(negated)
-    return Reflection(
+    return MirroredColumns(
         (*(f"{a + 1}={b + 1}" for a, b in pairs), *(f"-{column + 1}" for column in negated)),
         f"Mirror: {'; '.join(parts)}{assumed}",
     )

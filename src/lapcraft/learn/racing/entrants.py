@@ -10,16 +10,10 @@ from typing import Any, TypeAlias
 
 from lapcraft.io.errors import InputError, naming, whole_number
 from lapcraft.io.settings import Document, combined
-from lapcraft.learn.runs.load import (
-    DriverSource,
-    check_takes_car,
-    load_driver,
-    with_car,
-    with_settings,
-)
+from lapcraft.learn.runs.load import DriverSource, check_takes_car, load_driver, with_car
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.drivers.builtin import builtin_name
-from lapcraft.model.drivers.driver import LEAST_PACE, Driver
+from lapcraft.model.drivers.driver import LEAST_PACE, Driver, with_settings
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.controllers.placeholder import check_left_alone
 from lapcraft.sim.controllers.policy import Policy, is_outside

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source
 from lapcraft.io.schema import parse
+from lapcraft.learn.logs.driver_columns import columns_of, in_log_order
 from lapcraft.learn.recipes.builtin import SERVICE_RECIPE
 from lapcraft.learn.recipes.load import load_job
-from lapcraft.learn.recording.recorder import columns_of, in_log_order
 from lapcraft.model.drivers.columns import CONTROLS, Column
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track

@@ -24,7 +24,7 @@ class TrackResult:
 
 def ideal_lap_s(track: Track, car: Body) -> float | None:
     """None if the car does not fit, or has no tyres."""
-    from lapcraft.model.tracks.ideal import ideal_lap
+    from lapcraft.model.ideal import ideal_lap
 
     try:
         return ideal_lap(track, car).time_s

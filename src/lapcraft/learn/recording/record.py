@@ -21,15 +21,9 @@ from lapcraft.learn.recording import teacher
 from lapcraft.learn.recording.nudges import MAX_NUDGES, Nudges
 from lapcraft.learn.recording.pilot import DriverPilot, Pilot
 from lapcraft.learn.recording.recorder import Recorder, log_path
-from lapcraft.learn.runs.load import (
-    DriverSource,
-    check_takes_car,
-    load_driver,
-    with_car,
-    with_settings,
-)
+from lapcraft.learn.runs.load import DriverSource, check_takes_car, load_driver, with_car
 from lapcraft.model.cars.load import CarSource
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.drivers.network import Network
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track

@@ -9,29 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source, as_path, check_new, replacing, together
+from lapcraft.learn.logs.driver_columns import columns_of, in_log_order
 from lapcraft.learn.logs.notes import Notes, notes_path, write_notes
-from lapcraft.model.drivers.columns import Column, Columns
+from lapcraft.model.drivers.columns import CONTROLS
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.sensors.rays import is_ray
 from lapcraft.model.tracks import native
 from lapcraft.model.tracks.track import Track
 
 _ROWS_AT_ONCE = 4096
-_PEDALS = ("throttle", "brake")
-
-
-def columns_of(game: Driver) -> Columns:
-    """Its own columns, or else each sensor and control under its usual name."""
-    return game.columns or Columns(
-        inputs=tuple(Column(name=name, means=name) for name in game.car.sensor_names),
-        outputs=tuple(Column(name=name, means=name) for name in ("steering", "pedal")),
-    )
-
-
-def in_log_order(columns: Columns) -> list[Column]:
-    rays = [column for column in columns.inputs if is_ray(column.means)]
-    pedals = [column for column in columns.outputs if column.means in _PEDALS]
-    return list(dict.fromkeys([*rays, *pedals, *columns.inputs, *columns.outputs]))
 
 
 def log_path(out: Source, *, overwrite: bool) -> Path:
@@ -58,7 +43,7 @@ class Recorder:
                     f"columns: the name {name!r} would be misread in a CSV file. Start it with a "
                     "letter, and keep it on one line."
                 )
-        known = (*game.car.sensor_names, "steering", "pedal", *_PEDALS)
+        known = (*game.car.sensor_names, *CONTROLS)
         self._sources = [known.index(column.means) for column in order]
         self._scales, self._offsets = np.array([(c.scale, c.offset) for c in order]).T
         self._parts: list[NDArray[np.float32]] = []

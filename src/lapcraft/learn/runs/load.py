@@ -1,13 +1,11 @@
 """Drivers, wherever a user names one."""
 
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import TypeAlias
 
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.files import Source, as_path
-from lapcraft.io.schema import parse
-from lapcraft.io.settings import apply_settings
 from lapcraft.learn.runs.folder import DRIVER_FILE, RunFolder
 from lapcraft.model.cars.load import CarSource, build_car, car_table
 from lapcraft.model.drivers import builtin
@@ -76,12 +74,3 @@ def with_car(
 
     body = build_car(car_table(car), track.width_min_m if track else None, "--car")
     return in_car(driver, body, name, track)
-
-
-def with_settings(driver: Driver, settings: Mapping[str, Any]) -> Driver:
-    """The driver with some of its keys changed."""
-    if not settings:
-        return driver
-    document = driver.as_settings(unset=True)
-    apply_settings(document, settings)
-    return parse(Driver, document, "Settings")

@@ -8,8 +8,8 @@ from lapcraft.learn.evolution.randomised import Randomiser
 from lapcraft.learn.racing.entrants import solid_entrant
 from lapcraft.learn.recipes.load import Job
 from lapcraft.learn.recipes.recipe import Recipe
-from lapcraft.learn.runs.load import load_driver, with_car, with_settings
-from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
+from lapcraft.learn.runs.load import load_driver, with_car
+from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver, with_settings
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.parameters import Parameters
 

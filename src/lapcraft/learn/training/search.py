@@ -1,6 +1,6 @@
 """Evolving and evaluating in memory on one thread, as studies do many times over.
 
-    search = Search("racer", seed=3, settings={"optimiser.kind": "genetic"})
+    search = InMemoryTraining("racer", seed=3, settings={"optimiser.kind": "genetic"})
     lapped = [generation.results.lapped for generation in search.run(40)]
     on_ice = search.carry_on({"car.friction": 0.5})
     on_ice.run(20)
@@ -9,32 +9,21 @@
 A search breeds the same generations as `train` does with the same recipe and seed.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source
 from lapcraft.io.settings import combined, with_given
 from lapcraft.learn.evolution.champion import Champion
 from lapcraft.learn.evolution.evolution import Evolution, ScoredGeneration
-from lapcraft.learn.evolution.opponent import LoadedOpponent
-from lapcraft.learn.evolution.prepared_track import PreparedTrack, StartSettings, drive
+from lapcraft.learn.evolution.fresh_runs import fresh_runs
 from lapcraft.learn.evolution.results import Results
 from lapcraft.learn.evolution.schedule import Position
-from lapcraft.learn.evolution.traffic import Traffic, TrafficSettings
 from lapcraft.learn.recipes.load import TrackSource, TrackSources, load_job, shared_track
-from lapcraft.learn.runs.load import with_settings
 from lapcraft.learn.training.plan import RecipePlan
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.engine.group import Group
-from lapcraft.sim.engine.parameters import Parameters
-from lapcraft.sim.engine.starts import scattered
-
-_EVALUATION = 8
-"""A stream of random numbers that no training uses."""
 
 
 class Generation(NamedTuple):
@@ -135,29 +124,6 @@ class InMemoryTraining:
     ) -> Results:
         """`evaluate` with this search's seed, starts and traffic, after changes to a driver."""
         driver, rivals = with_settings(driver, settings or {}), self._evolution.trials.rivals
-        return evaluate(driver, track, trials, self.recipe.trials, self.recipe.seed, rivals)
-
-
-def evaluate(
-    driver: Driver,
-    track: TrackSource,
-    trials: int,
-    starts: StartSettings,
-    seed: int,
-    rivals: Sequence[LoadedOpponent] = (),
-) -> Results:
-    """(1, trials) results under the driver's own rules, from starts that it was not bred on."""
-    if not driver.rules.time_limit_s:
-        raise InputError("A trial might never end. Set rules.time_limit_s above 0.")
-    parameters, key = Parameters(driver), (seed, _EVALUATION)
-    prepared = PreparedTrack(Group(shared_track(track), parameters, driver.rules))
-    random = np.random.default_rng(key)
-    places = scattered(prepared.starts(starts, trials, random), starts.scatter_deg, random)
-    values = parameters.defaults[None]
-    if isinstance(starts, TrafficSettings) and (rivals or starts.obstacles):
-        traffic = Traffic(prepared, rivals, parameters.defaults)
-        line_up = traffic.line_up(places, trials * (starts.start == "line"), starts, (*key, 1))
-        outcome, _ = traffic.drive(prepared.group, line_up, 1, values, threads=1)
-    else:
-        outcome = drive(prepared.group, places, 1, values, (*key, 1), threads=1)
-    return Results.of([outcome], 1, driver.car.step_s)
+        return fresh_runs(
+            driver, shared_track(track), trials, self.recipe.trials, self.recipe.seed, rivals
+        )

@@ -13,17 +13,17 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lapcraft.learn.evolution.evolution import Evolution
+from lapcraft.learn.evolution.evolution import Evolution, UnchangingPlan
+from lapcraft.learn.evolution.fresh_runs import fresh_runs
+from lapcraft.learn.evolution.genes import Genes
 from lapcraft.learn.evolution.prepared_track import StartSettings
 from lapcraft.learn.evolution.probes import failed
+from lapcraft.learn.evolution.trials import Trials
 from lapcraft.learn.recipes.load import load_job
-from lapcraft.learn.runs.load import with_settings
-from lapcraft.learn.training.plan import RecipePlan
-from lapcraft.learn.training.search import evaluate
 from lapcraft.learn.transfer.scaling import proportions, scaled_to
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.presets import PRESETS
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.track import Track
@@ -104,13 +104,17 @@ def _circuits(scale: float) -> list[Track]:
 def _evolving(driver: Driver, tracks: Sequence[Track], trial_s: float) -> Iterator[Driver]:
     """The middle of the search after each round, slowed a little, since that ends at the limit."""
     settings = {"rules.time_limit_s": trial_s, "optimiser.sigma": _SIGMA}
-    job = load_job(_RECIPE, tracks, None, settings, start_from=driver)
-    evolution = Evolution(RecipePlan(job, threads=1))
+    recipe = load_job(_RECIPE, tracks, None, settings, start_from=driver).recipe
+    genes, varied = Genes(recipe.first_driver(), recipe.genes), recipe.randomised_figures()
+    trials = Trials(
+        tracks, genes, recipe.rules, recipe.trials, recipe.seed, 1, recipe.variety, varied
+    )
+    evolution = Evolution(UnchangingPlan(trials, recipe.optimiser))
     while True:
         with threadpool_limits(1, "blas"):
             for _ in range(_GENERATIONS):
                 evolution.breed()
-        evolved = evolution.trials.genes.driver(evolution.members[0])
+        evolved = genes.driver(evolution.members[0])
         yield next(_slowing(driver.model_copy(update={"driver": evolved.driver})))
 
 
@@ -134,7 +138,7 @@ def _clean_share(driver: Driver, tracks: Sequence[Track]) -> float:
     driver, shares = driver.model_copy(update=strict), []
     for track in tracks:
         with _quietly():
-            came = evaluate(driver, track, _STARTS, StartSettings(start="standing"), seed=1)
+            came = fresh_runs(driver, track, _STARTS, StartSettings(start="standing"), seed=1)
         shares += np.where(failed(came), came.progress_m / track.length_m, 1.0)[0].tolist()
     return float(sum(shares) / len(shares))
 

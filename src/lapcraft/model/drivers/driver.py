@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from pydantic import Field, ValidationError, ValidationInfo, field_validator, mo
 
 from lapcraft.io.files import read_json, write_text
 from lapcraft.io.schema import Schema, check_format, parse, without_format
+from lapcraft.io.settings import apply_settings
 from lapcraft.model.cars.models import Car
 from lapcraft.model.drivers.columns import NO_CAR, Columns, placeholder_car
 from lapcraft.model.drivers.kinds import AnyKind, OneKind
@@ -107,3 +109,12 @@ class Driver(Schema):
 
 def read_driver(path: Path) -> Driver:
     return Driver.from_document(read_json(path), path)
+
+
+def with_settings(driver: Driver, settings: Mapping[str, Any]) -> Driver:
+    """The driver with some of its keys changed."""
+    if not settings:
+        return driver
+    document = driver.as_settings(unset=True)
+    apply_settings(document, settings)
+    return parse(Driver, document, "Settings")

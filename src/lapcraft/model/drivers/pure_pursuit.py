@@ -108,7 +108,7 @@ class PurePursuit(Follower):
 @lru_cache(maxsize=4)
 def _ideal_line(track: Track, car: Body, margin: float) -> Floats:
     """That of a car wider by the margin; or by less if there is no room; or else the route."""
-    from lapcraft.model.tracks.ideal.line import racing_line
+    from lapcraft.model.ideal.line import racing_line
 
     if isinstance(car, Bicycle):
         for share in (1.0, 0.5, 0.0):

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from lapcraft.learn.evolution.fresh_runs import fresh_runs
 from lapcraft.learn.evolution.prepared_track import StartSettings
-from lapcraft.learn.recipes.load import load_job
-from lapcraft.learn.runs.load import with_settings
-from lapcraft.learn.training.search import InMemoryTraining, evaluate
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.learn.recipes.load import load_job, shared_track
+from lapcraft.learn.training.search import InMemoryTraining
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.gates import directions_at
 from lapcraft.studies.braitenberg.layouts import BLOCKED, BRED_ON, OWN, UNSEEN, YARD, layout
@@ -150,7 +150,9 @@ def distance_gained(run: BreedingResult) -> DistanceGained:
     driver = with_settings(run.best, {"rules.time_limit_s": TRIAL_S})
 
     def gained_m(track: Track, starts: StartSettings, count: int) -> Floats:
-        return np.asarray(evaluate(driver, track, count, starts, run.seed).progress_m[0])
+        return np.asarray(
+            fresh_runs(driver, shared_track(track), count, starts, run.seed).progress_m[0]
+        )
 
     own = layout(OWN)
     return DistanceGained(

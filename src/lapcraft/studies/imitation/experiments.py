@@ -11,8 +11,7 @@ from lapcraft.learn.logs.log import Log
 from lapcraft.learn.logs.roles import choose
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recording.record import drive
-from lapcraft.learn.runs.load import with_settings
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
 from lapcraft.studies.imitation.laps import LapMeasures, drive_laps

@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 
 from lapcraft.learn.recipes.load import load_job, shared_track
-from lapcraft.learn.runs.load import load_driver, with_settings
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.learn.runs.load import load_driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Floats, Track

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from lapcraft.model.cars.body import Body
+from lapcraft.model.ideal import IdealLap
 from lapcraft.model.tracks.geometry import segments
-from lapcraft.model.tracks.ideal import IdealLap
 from lapcraft.model.tracks.track import Floats, Frame, Route, Track
 from lapcraft.view.pictures.figure import NOTE_COLOUR, figure_with_notes
 from lapcraft.view.pictures.track_layers import (

@@ -9,7 +9,7 @@ import pytest
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.load import load_track
-from tests.model.tracks.ideal.courses import road
+from tests.model.ideal.courses import road
 from tests.oracle.circuits import character, faults
 
 

@@ -6,9 +6,9 @@ from shapely.ops import substring
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.bicycle import Bicycle
+from lapcraft.model.ideal.barriers import Barriers
+from lapcraft.model.ideal.stations import Stations
 from lapcraft.model.tracks.geometry import distances_along, lines, place, runs, segments
-from lapcraft.model.tracks.ideal.barriers import Barriers
-from lapcraft.model.tracks.ideal.stations import Stations
 from lapcraft.model.tracks.track import Floats, Route
 
 _TOLERANCE = 0.98

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from lapcraft.io.files import write_text
+from lapcraft.model.ideal import IdealLap
 from lapcraft.model.tracks.geometry import directions
-from lapcraft.model.tracks.ideal import IdealLap
 from lapcraft.model.tracks.track import Frame
 
 

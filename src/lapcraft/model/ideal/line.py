@@ -8,11 +8,11 @@ moves, and so the problem is posed again about each answer until the line settle
 import numpy as np
 
 from lapcraft.model.cars.bicycle import Bicycle
+from lapcraft.model.ideal.barriers import Barriers
+from lapcraft.model.ideal.detours import cleared
+from lapcraft.model.ideal.quadratic import minimise
+from lapcraft.model.ideal.stations import Stations
 from lapcraft.model.tracks.geometry import norm
-from lapcraft.model.tracks.ideal.barriers import Barriers
-from lapcraft.model.tracks.ideal.detours import cleared
-from lapcraft.model.tracks.ideal.quadratic import minimise
-from lapcraft.model.tracks.ideal.stations import Stations
 from lapcraft.model.tracks.track import Floats, Track
 
 _FEWEST_ACROSS, _MOST_ACROSS = 3, 8

@@ -7,8 +7,8 @@ import numpy as np
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.bicycle import Bicycle
 from lapcraft.model.cars.body import Body
-from lapcraft.model.tracks.ideal.line import racing_line
-from lapcraft.model.tracks.ideal.speed import speed_profile
+from lapcraft.model.ideal.line import racing_line
+from lapcraft.model.ideal.speed import speed_profile
 from lapcraft.model.tracks.track import Floats, Track
 
 

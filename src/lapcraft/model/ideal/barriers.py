@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from lapcraft.model.ideal.stations import Stations
 from lapcraft.model.tracks.geometry import cross, directions, lines, norm, path_of, segments
-from lapcraft.model.tracks.ideal.stations import Stations
 from lapcraft.model.tracks.track import Floats, Track, Wall
 
 _EVERY_LEVEL = -1

@@ -9,11 +9,11 @@ import shapely
 from scipy.optimize import lsq_linear
 
 from lapcraft.io.errors import InputError
+from lapcraft.model.ideal import ideal_lap
+from lapcraft.model.ideal.quadratic import minimise
 from lapcraft.model.tracks.generator import generate_track
-from lapcraft.model.tracks.ideal import ideal_lap
-from lapcraft.model.tracks.ideal.quadratic import minimise
 from lapcraft.model.tracks.load import load_track
-from tests.model.tracks.ideal.courses import AWKWARD, arena, box, car, circle, clearance_m, road
+from tests.model.ideal.courses import AWKWARD, arena, box, car, circle, clearance_m, road
 
 STRAIGHT = [(0, 0), (50, 0), (100, 0)]
 

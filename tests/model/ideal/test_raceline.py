@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from lapcraft.model.tracks.ideal import ideal_lap
+from lapcraft.model.ideal import ideal_lap
+from lapcraft.model.ideal.raceline import write_raceline
 from lapcraft.model.tracks.load import load_track
-from lapcraft.model.tracks.raceline import write_raceline
 from lapcraft.model.tracks.track import Frame
-from tests.model.tracks.ideal.courses import car
+from tests.model.ideal.courses import car
 
 
 def assert_conventional(path, metres_per_unit=1.0):
