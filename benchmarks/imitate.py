@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lapcraft.learn.imitation.lesson import make_lesson
+from lapcraft.learn.imitation.dataset import make_dataset
 from lapcraft.learn.imitation.models import fit
 from lapcraft.learn.imitation.trees import boost
 from lapcraft.learn.logs.notes import read_notes, write_notes
@@ -69,10 +69,10 @@ def step_microseconds(driver: Driver, track: Track) -> float:
 
 def one_decision(path: Path) -> None:
     log = read_log(path)
-    lesson = make_lesson(log, choose(log))
-    examples, driver = lesson.examples(), fit("trees", lesson).driver
+    dataset = make_dataset(log, choose(log))
+    examples, driver = dataset.examples(), fit("trees", dataset).driver
     booster = boost(examples.readings, examples.controls[:, 0], 1, 1)
-    answerer, row, rows = Answerer(driver), lesson.readings[:1], lesson.readings[:4096]
+    answerer, row, rows = Answerer(driver), dataset.readings[:1], dataset.readings[:4096]
     library = microseconds(lambda: booster.predict(row, num_threads=1), 500)
     print(f"{'LightGBM predict, one row':50}{library:7.2f} µs")
     for name, cost in {

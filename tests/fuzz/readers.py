@@ -15,7 +15,7 @@ import lapcraft as lc
 from lapcraft.io.settings import flattened, parse_settings
 from lapcraft.learn.fitting.drive import read_drive
 from lapcraft.learn.fitting.options import FitOptions
-from lapcraft.learn.imitation.lesson import make_lesson
+from lapcraft.learn.imitation.dataset import make_dataset
 from lapcraft.learn.logs.read import read_log
 from lapcraft.learn.logs.roles import choose
 from lapcraft.learn.recipes.load import load_job
@@ -174,7 +174,7 @@ def _map():
 def use_log(path):
     log = read_log(path)
     roles = choose(log, None, None, None)
-    make_lesson(log, roles, speed_mps=None, mirror=False, lead_rows=0, seed=1)
+    make_dataset(log, roles, speed_mps=None, mirror=False, lead_rows=0, seed=1)
     if log.notes:
         log.notes.load_track(path)
 

@@ -29,8 +29,8 @@ from lapcraft.envs.registration import RACE
 from lapcraft.envs.task import OPTIONS, RESET_OPTIONS, Task
 from lapcraft.exports.targets import TARGETS
 from lapcraft.learn.evaluation.rows import Evaluation
-from lapcraft.learn.imitation.imitation import Imitation, Model
 from lapcraft.learn.imitation.models import MODELS
+from lapcraft.learn.imitation.result import Imitation, Model
 from lapcraft.learn.imitation.road_test import RoadTest
 from lapcraft.learn.racing.standings import TrackResult
 from lapcraft.learn.recipes import builtin as builtin_recipes

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.envs.simulation import ReportingSimulation
 from lapcraft.io.errors import InputError, whole_number
-from lapcraft.learn.recipes.load import TrackSources, track_sources
 from lapcraft.learn.recipes.recipe import MAX_TRACKS
+from lapcraft.learn.recipes.tracks import TrackSources, track_sources
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats, Track

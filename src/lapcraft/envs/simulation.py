@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.recipes.load import TrackSource
+from lapcraft.learn.recipes.tracks import TrackSource
 from lapcraft.learn.runs.load import DriverSource, load_driver, with_car
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
 from lapcraft.model.drivers.builtin import builtin_name

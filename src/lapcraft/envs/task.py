@@ -17,7 +17,7 @@ from lapcraft.envs.simulation import Simulation
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.schema import parse
 from lapcraft.io.settings import flattened
-from lapcraft.learn.recipes.load import TrackSources
+from lapcraft.learn.recipes.tracks import TrackSources
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.rules import Ending, Rules, Score
 from lapcraft.model.tracks.track import Floats

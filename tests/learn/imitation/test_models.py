@@ -8,9 +8,9 @@ import pytest
 import lapcraft as lc
 from lapcraft.io.errors import InputError
 from lapcraft.learn.imitation import network
+from lapcraft.learn.imitation.dataset import make_dataset
 from lapcraft.learn.imitation.holdout import split
-from lapcraft.learn.imitation.lesson import make_lesson
-from lapcraft.learn.imitation.marks import baseline_rmse, importances, mark
+from lapcraft.learn.imitation.holdout_errors import baseline_rmse, holdout_errors, importances
 from lapcraft.learn.imitation.models import MODELS, fit, model_names
 from lapcraft.learn.logs.log import Log
 from lapcraft.learn.logs.notes import Notes
@@ -89,49 +89,53 @@ def served(driver, log):
 @pytest.mark.parametrize("make", [noted_log, foreign_log])
 def test_a_driver_answers_as_the_library_predicts_and_beats_a_constant(model, make):
     log = make()
-    lesson = make_lesson(log, choose(log, pedals=True))
-    fitted = fit(model, lesson)
-    predicted = fitted.predict(lesson.readings).clip(-1, 1)
+    dataset = make_dataset(log, choose(log, pedals=True))
+    fitted = fit(model, dataset)
+    predicted = fitted.predict(dataset.readings).clip(-1, 1)
     answers = served(fitted.driver, log)
     assert np.abs(answers[:, : predicted.shape[1]] - predicted).max() < 1e-5
-    usual = baseline_rmse(lesson)
-    assert all(error < 0.3 * usual[n] for n, error in mark(fitted.driver, lesson).rmse.items())
+    usual = baseline_rmse(dataset)
+    assert all(
+        error < 0.3 * usual[n] for n, error in holdout_errors(fitted.driver, dataset).rmse.items()
+    )
 
 
 def test_trees_give_a_lone_car_the_same_bits_as_one_among_many():
     log = noted_log()
-    lesson = make_lesson(log, choose(log, pedals=True))
-    answerer, rows = Answerer(fit("trees", lesson).driver), lesson.readings[:64]
+    dataset = make_dataset(log, choose(log, pedals=True))
+    answerer, rows = Answerer(fit("trees", dataset).driver), dataset.readings[:64]
     alone = np.vstack([answerer.answer(row[None]) for row in rows])
     assert np.array_equal(alone, answerer.answer(rows))
 
 
 def test_the_models_have_the_articles_sizes():
     log = foreign_log()
-    lesson = make_lesson(log, choose(log))
-    trees = fit("trees", lesson).driver.driver.trees
+    dataset = make_dataset(log, choose(log))
+    trees = fit("trees", dataset).driver.driver.trees
     assert len(trees) == 100
     assert max(len(tree.leaves) for tree in trees) == 20
-    assert fit("network", lesson).driver.driver.hidden == (100,)
+    assert fit("network", dataset).driver.driver.hidden == (100,)
 
 
 def test_errors_are_in_the_logs_units_on_rows_that_were_not_learnt():
     log = noted_log()
-    spared = make_lesson(log, choose(log)).split
+    spared = make_dataset(log, choose(log)).split
     log.values[spared.held_rows, log.names.index("wheel")] += 0.5
-    lesson = make_lesson(log, choose(log))
-    driver, wheel = fit("linear", lesson).driver, log.values[:, log.names.index("wheel")]
+    dataset = make_dataset(log, choose(log))
+    driver, wheel = fit("linear", dataset).driver, log.values[:, log.names.index("wheel")]
     misses = (3 * served(driver, log)[:, 0] - wheel)[spared.held_rows]
     assert misses.mean() == pytest.approx(-0.5, abs=0.02)
-    assert mark(driver, lesson).rmse == {"wheel": pytest.approx(np.sqrt(np.mean(misses**2)))}
+    assert holdout_errors(driver, dataset).rmse == {
+        "wheel": pytest.approx(np.sqrt(np.mean(misses**2)))
+    }
     misses = wheel[spared.learnt].mean() - wheel[spared.held_rows]
-    assert baseline_rmse(lesson) == {"wheel": pytest.approx(np.sqrt(np.mean(misses**2)), 1e-5)}
+    assert baseline_rmse(dataset) == {"wheel": pytest.approx(np.sqrt(np.mean(misses**2)), 1e-5)}
 
 
 def test_importance_follows_the_rule():
     log = foreign_log()
-    lesson = make_lesson(log, choose(log))
-    shares = importances(fit("linear", lesson).driver, lesson)
+    dataset = make_dataset(log, choose(log))
+    shares = importances(fit("linear", dataset).driver, dataset)
     squares = {"left": 100, "right": 100, "far": 4, "tiny": 16, "hum": 0}
     assert shares == pytest.approx({name: x / 220 for name, x in squares.items()}, abs=0.06)
 
@@ -158,7 +162,7 @@ def test_a_seed_gives_the_same_driver_on_any_threads(model, monkeypatch):
     monkeypatch.setattr("lapcraft.learn.imitation.trees.TREES", 2)  # Threads crawl on busy cores.
     log = foreign_log()
     first, again, other = (
-        fit(model, make_lesson(log, choose(log), seed=seed), threads).driver
+        fit(model, make_dataset(log, choose(log), seed=seed), threads).driver
         for seed, threads in ((2**40, 1), (2**40, 2), (2, 1))
     )
     assert first == again != other
@@ -167,7 +171,7 @@ def test_a_seed_gives_the_same_driver_on_any_threads(model, monkeypatch):
 def test_a_mirror_cancels_a_lean_to_one_side():
     log = noted_log(left_bias=0.3)
     plain, mirrored = (
-        served(fit("linear", make_lesson(log, choose(log), mirror=mirror)).driver, log)[:, 0]
+        served(fit("linear", make_dataset(log, choose(log), mirror=mirror)).driver, log)[:, 0]
         for mirror in (False, True)
     )
     assert plain.mean() > 0.2
@@ -178,7 +182,7 @@ def test_a_mirror_cancels_a_lean_to_one_side():
 @pytest.mark.parametrize("told", ["left=right,-hum", "1-2, -5"])
 def test_a_foreign_log_is_mirrored_as_told(told):
     log = foreign_log()
-    examples = make_lesson(log, choose(log), mirror=told).examples()
+    examples = make_dataset(log, choose(log), mirror=told).examples()
     (rows, images), (steering, opposite) = map(np.split, examples[1:3], (2, 2))
     assert np.array_equal(images, rows[:, [1, 0, 2, 3, 4]] * [1, 1, 1, 1, -1])
     assert np.array_equal(opposite, -steering)
@@ -188,14 +192,14 @@ def test_columns_that_swap_keep_the_same_units_however_far_from_0():
     left, right, slip = np.random.default_rng(3).uniform(0, 1, (3, ROWS))
     sensors = {"left": 900 + left, "right": 900 + 2 * right, "slip": 1e-6 * slip}
     log = log_of(sensors | {"steering": left - 2 * right + slip})
-    lesson = make_lesson(log, choose(log), mirror="left=right,-slip")
-    answers = served(fit("linear", lesson).driver, log)[:, 0] * lesson.columns.outputs[0].scale
+    dataset = make_dataset(log, choose(log), mirror="left=right,-slip")
+    answers = served(fit("linear", dataset).driver, log)[:, 0] * dataset.columns.outputs[0].scale
     assert np.abs(answers - log.values[:, 3]).max() < 1e-3
 
 
 def test_the_car_feeds_a_driver_only_what_it_learnt_from():
     log = noted_log()
-    driver = fit("linear", make_lesson(log, choose(log, "kph,rr,ahead,ll"))).driver
+    driver = fit("linear", make_dataset(log, choose(log, "kph,rr,ahead,ll"))).driver
     assert driver.car.input_names == ("ray_2_m", "ray_3_m", "ray_4_m", "speed_mps")
     assert driver.held_speed_mps == 4
     assert np.abs(3 * served(driver, log)[:, 0] - log.values[:, 7]).mean() < 0.1
@@ -203,9 +207,9 @@ def test_the_car_feeds_a_driver_only_what_it_learnt_from():
 
 def test_a_driver_steers_in_the_engine_as_it_was_fitted(tmp_path):
     log = noted_log()
-    lesson = make_lesson(log, choose(log))
+    dataset = make_dataset(log, choose(log))
     for model in ("trees", "linear"):
-        fitted = fit(model, lesson)
+        fitted = fit(model, dataset)
         lc.race(fitted.driver, track="oval", laps=1, trace=tmp_path / "trace.csv")
         trace = np.genfromtxt(tmp_path / "trace.csv", delimiter=",", names=True)[:-1]
         names = [n if "ray" in n else f"gauge_{n}" for n in fitted.driver.car.input_names]
@@ -232,7 +236,7 @@ def test_a_driver_steers_in_the_engine_as_it_was_fitted(tmp_path):
 def test_what_cannot_be_done_is_refused(make, chosen, asked, words):
     log = make()
     with pytest.raises(InputError, match=words):
-        make_lesson(log, choose(log, **chosen), **asked)
+        make_dataset(log, choose(log, **chosen), **asked)
 
 
 def test_models_are_named_loosely():
@@ -246,7 +250,7 @@ def test_a_missing_library_gives_the_line_that_installs_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "lapcraft.learn.imitation.trees", raising=False)
     log = foreign_log()
     with pytest.raises(InputError, match=r"\[imitate\] extra.*\n.*pip install"):
-        fit("trees", make_lesson(log, choose(log)))
+        fit("trees", make_dataset(log, choose(log)))
 
 
 def test_ctrl_c_is_not_swallowed_by_the_library(monkeypatch):
@@ -256,13 +260,13 @@ def test_ctrl_c_is_not_swallowed_by_the_library(monkeypatch):
     monkeypatch.setattr(network.MLPRegressor, "_backprop", pressed)
     log = foreign_log()
     with pytest.raises(KeyboardInterrupt):
-        fit("network", make_lesson(log, choose(log)))
+        fit("network", make_dataset(log, choose(log)))
 
 
 def test_a_negative_ray_in_a_log_is_learnt_as_a_miss():
     def readings(miss_cm):
         log = noted_log()
         log.values[::3, log.names.index("ll")] = miss_cm
-        return make_lesson(log, choose(log)).readings
+        return make_dataset(log, choose(log)).readings
 
     np.testing.assert_array_equal(readings(-1), readings(4000))

@@ -111,7 +111,7 @@ class Library:
 
     def track(self, name: str, **options: Any) -> "Track":
         """The options are those of `load_track`."""
-        from lapcraft.learn.recipes.load import shared_track
+        from lapcraft.learn.recipes.tracks import shared_track
         from lapcraft.model.tracks.folders import pictures_of
 
         source = self.source("tracks", name)

@@ -17,8 +17,8 @@ from lapcraft.learn.evaluation.plan import EvaluationPlan, check_size
 from lapcraft.learn.evaluation.rows import Evaluation
 from lapcraft.learn.racing.entrants import Entrants, EntrantSource, listed
 from lapcraft.learn.racing.home_track import home_track
-from lapcraft.learn.recipes.load import TrackSources, announce, track_sources
 from lapcraft.learn.recipes.recipe import MAX_TRACKS
+from lapcraft.learn.recipes.tracks import TrackSources, announce, track_sources
 from lapcraft.learn.runs.outputs import output_path
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.rules import MAX_LAPS

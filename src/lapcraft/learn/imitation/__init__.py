@@ -1,1 +1,1 @@
-"""Fitting a driver to a log: `lesson.make_lesson`, then `models.fit`, then `marks.mark`."""
+"""Fitting drivers to a log and testing them on the road. `imitate.py` calls the rest in order."""

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import check_new, marked_texts, remove, together, write_text
-from lapcraft.learn.imitation.imitation import Imitation
 from lapcraft.learn.imitation.models import MODELS
+from lapcraft.learn.imitation.result import Imitation
 from lapcraft.learn.runs.folder import (
     DRIVER_FILE,
     IMITATION_FILE,

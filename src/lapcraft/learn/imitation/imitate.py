@@ -7,12 +7,12 @@ from typing import Any
 
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.io.files import Source, as_path, keeping_inputs
+from lapcraft.learn.imitation.dataset import Dataset, make_dataset
 from lapcraft.learn.imitation.folder import check_free, model_path, write_folder
-from lapcraft.learn.imitation.imitation import Imitation, Model
-from lapcraft.learn.imitation.lesson import Lesson, make_lesson
-from lapcraft.learn.imitation.marks import baseline_rmse, importances, mark
+from lapcraft.learn.imitation.holdout_errors import baseline_rmse, holdout_errors, importances
 from lapcraft.learn.imitation.models import fit, fitter, model_names
-from lapcraft.learn.imitation.report import Exhibit, imitation_page
+from lapcraft.learn.imitation.report import ModelShown, imitation_page
+from lapcraft.learn.imitation.result import Imitation, Model
 from lapcraft.learn.imitation.road_test import RoadTest, trial_drive
 from lapcraft.learn.logs.log import Log
 from lapcraft.learn.logs.mirror import reflection_by_names
@@ -20,7 +20,7 @@ from lapcraft.learn.logs.notes import notes_path
 from lapcraft.learn.logs.read import read_log
 from lapcraft.learn.logs.roles import Roles, choose
 from lapcraft.learn.logs.selection import Wanted
-from lapcraft.learn.recipes.load import TrackSource, announce
+from lapcraft.learn.recipes.tracks import TrackSource, announce
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.threads import thread_count
@@ -80,30 +80,30 @@ def imitate(
     if swaps is True and not roles.notes:
         swaps, said = reflection_by_names(log, roles)
         _log.info("%s", said)
-    lesson = make_lesson(
+    dataset = make_dataset(
         log, roles, speed_mps=held_speed_mps, mirror=swaps, lead_rows=lead_rows, seed=seed
     )
     recorded_on, course = _tracks(log, roles, track, track_options or {})
     if folder and recorded_on:
         check_free(folder, names, track=True, overwrite=overwrite)
-    title, paths, facts = log.title, log.paths, _facts(lesson, course)
-    del log  # The lesson holds all that is needed of it.
+    title, paths, facts = log.title, log.paths, _facts(dataset, course)
+    del log  # The dataset holds all that is needed of it.
     for name in names:
         fitter(name)
     _log.info("%s", "\n".join(f"{label}: {value}" for label, value in facts))
 
-    judged = [_judged(name, lesson, course, laps, threads) for name in names]
+    judged = [_judged(name, dataset, course, laps, threads) for name in names]
     judged.sort(key=lambda pair: pair[0].standing)
-    ranked, exhibits = zip(*judged, strict=True)
-    warnings = _doubts(ranked, lesson)
+    ranked, shown = zip(*judged, strict=True)
+    warnings = _doubts(ranked, dataset)
     for warning in warnings:
         _log.warning("Warning: %s", warning)
     imitation = Imitation(
         tuple(
             replace(each, driver_path=folder and model_path(folder, each.model)) for each in ranked
         ),
-        len(lesson.readings),
-        len(lesson.split.held_rows),
+        len(dataset.readings),
+        len(dataset.split.held_rows),
         course.name if course else None,
         (*roles.warnings, *warnings),
         folder,
@@ -111,7 +111,7 @@ def imitate(
     if folder:
         title = paths[0].name + title.removeprefix(str(paths[0]))
         notes = imitation.verdict, roles.summary, imitation.warnings
-        page = imitation_page(title, facts, *notes, imitation.table(), lesson, exhibits, course)
+        page = imitation_page(title, facts, *notes, imitation.table(), dataset, shown, course)
         write_folder(folder, imitation, recorded_on, page, overwrite=overwrite)
     return imitation
 
@@ -133,40 +133,40 @@ def _tracks(
     return recorded, course
 
 
-def _facts(lesson: Lesson, course: Track | None) -> list[tuple[str, str]]:
-    split, pupil = lesson.split, lesson.pupil
+def _facts(dataset: Dataset, course: Track | None) -> list[tuple[str, str]]:
+    split, pupil = dataset.split, dataset.pupil
     parts = f"{len(split.held_out)} {'whole files' if split.by_file else 'stretches'}"
     parts = "1 whole file" if parts == "1 whole files" else parts
     speed = f"held at {pupil.held_speed_mps:.3g} m/s" if pupil.held_speed_mps else "by its pedals"
     return [
         (
             "Rows learnt",
-            f"{len(split.learnt):,}" + ", and their mirror images" * bool(lesson.mirror),
+            f"{len(split.learnt):,}" + ", and their mirror images" * bool(dataset.mirror),
         ),
         ("Rows held out", f"{len(split.held_rows):,}, in {parts}"),
         *([("Car", pupil.car.name), ("Speed", speed), ("Track", course.name)] if course else []),
-        ("Seed", str(lesson.seed)),
+        ("Seed", str(dataset.seed)),
     ]
 
 
 def _judged(
-    name: str, lesson: Lesson, course: Track | None, laps: int, threads: int
-) -> tuple[Model, Exhibit]:
+    name: str, dataset: Dataset, course: Track | None, laps: int, threads: int
+) -> tuple[Model, ModelShown]:
     _log.info("Fitting: %s", name)
-    fitted = fit(name, lesson, threads)
+    fitted = fit(name, dataset, threads)
     driver = fitted.driver
-    marks, shares = mark(driver, lesson), importances(driver, lesson)
+    errors, shares = holdout_errors(driver, dataset), importances(driver, dataset)
     run = trial_drive(driver, course, laps) if course else None
-    race, usual = RoadTest.of(run) if run else None, baseline_rmse(lesson)
+    race, usual = RoadTest.of(run) if run else None, baseline_rmse(dataset)
     return (
-        Model(name, driver, None, marks.rmse, usual, shares, fitted.seconds, race),
-        Exhibit(
-            name, driver, marks.predicted, shares, ReplayedDrive.of(run, name) if run else None
+        Model(name, driver, None, errors.rmse, usual, shares, fitted.seconds, race),
+        ModelShown(
+            name, driver, errors.predicted, shares, ReplayedDrive.of(run, name) if run else None
         ),
     )
 
 
-def _doubts(ranked: Sequence[Model], lesson: Lesson) -> list[str]:
+def _doubts(ranked: Sequence[Model], dataset: Dataset) -> list[str]:
     """What only fitting shows."""
     doubts = [
         f"No model predicts {name} better than a constant does, in the rows held out. Record "
@@ -174,7 +174,7 @@ def _doubts(ranked: Sequence[Model], lesson: Lesson) -> list[str]:
         for name, usual in ranked[0].baseline_rmse.items()
         if all(model.rmse[name] >= usual for model in ranked)
     ]
-    if share := lesson.share_with_both_pedals():
+    if share := dataset.share_with_both_pedals():
         doubts.append(
             f"Throttle and brake are both pressed in {share:.0%} of the rows. A driver has one "
             "pedal, so it learns the difference."

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from lapcraft.learn.imitation.fitting import MinMax, ModelFit, Stopwatch, for_both_controls, short
-from lapcraft.learn.imitation.lesson import Examples
+from lapcraft.learn.imitation.dataset import Examples
+from lapcraft.learn.imitation.model_fit import MinMax, ModelFit, Stopwatch, for_both_controls, short
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.tracks.track import Floats
 

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.extras import missing_extra
 from lapcraft.io.schema import parse
-from lapcraft.learn.imitation.fitting import ModelFit
-from lapcraft.learn.imitation.lesson import Examples, Lesson
+from lapcraft.learn.imitation.dataset import Dataset, Examples
+from lapcraft.learn.imitation.model_fit import ModelFit
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
@@ -51,11 +51,11 @@ def fitter(model: str) -> Callable[[Examples, int, int], ModelFit]:
     return fit
 
 
-def fit(model: str, lesson: Lesson, threads: int = 1) -> Fitted:
-    """The same lesson gives the same driver on one machine, whatever the threads."""
+def fit(model: str, dataset: Dataset, threads: int = 1) -> Fitted:
+    """The same dataset gives the same driver on one machine, whatever the threads."""
     fit_model = fitter(model)
-    seed = int(np.random.default_rng(lesson.seed).integers(2**31))
+    seed = int(np.random.default_rng(dataset.seed).integers(2**31))
     with threadpool_limits(1, "blas"):
-        table, predict, seconds = fit_model(lesson.examples(), seed, threads)
-    keys = dict(lesson.pupil) | {"driver": table}
+        table, predict, seconds = fit_model(dataset.examples(), seed, threads)
+    keys = dict(dataset.pupil) | {"driver": table}
     return Fitted(parse(Driver, keys, f"The fitted {model} model"), predict, seconds)

@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.imitation.fitting import MinMax, ModelFit, Stopwatch, for_both_controls, short
-from lapcraft.learn.imitation.lesson import Examples
+from lapcraft.learn.imitation.dataset import Examples
+from lapcraft.learn.imitation.model_fit import MinMax, ModelFit, Stopwatch, for_both_controls, short
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.drivers.kind import MAX_WEIGHTS
 from lapcraft.model.tracks.track import Floats

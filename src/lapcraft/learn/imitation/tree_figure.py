@@ -4,19 +4,19 @@ import math
 
 import numpy as np
 
-from lapcraft.learn.imitation.lesson import Lesson
+from lapcraft.learn.imitation.dataset import Dataset
 from lapcraft.model.drivers.trees import Trees, rounded_down
 
 _ROWS_COUNTED = 20_000
 
 
-def first_tree(trees: Trees, lesson: Lesson) -> dict[str, object]:
+def first_tree(trees: Trees, dataset: Dataset) -> dict[str, object]:
     """The `TreeData` of the first, which makes the broadest choices. The others correct it."""
-    tree, sensors = trees.trees[0], lesson.pupil.car.sensor_names
-    places = {column.means: at for at, column in enumerate(lesson.columns.inputs)}
-    learnt, thresholds = lesson.split.learnt, rounded_down(tree.thresholds)
-    readings = lesson.readings[learnt[:: 1 + len(learnt) // _ROWS_COUNTED]]
-    output = lesson.columns.outputs[0]
+    tree, sensors = trees.trees[0], dataset.pupil.car.sensor_names
+    places = {column.means: at for at, column in enumerate(dataset.columns.inputs)}
+    learnt, thresholds = dataset.split.learnt, rounded_down(tree.thresholds)
+    readings = dataset.readings[learnt[:: 1 + len(learnt) // _ROWS_COUNTED]]
+    output = dataset.columns.outputs[0]
     if output.means in ("steering", "pedal"):
         target, scale, offset = output.name, output.scale, output.offset
     else:
@@ -27,7 +27,7 @@ def first_tree(trees: Trees, lesson: Lesson) -> dict[str, object]:
         if node < 0:
             return {"share": share, "value": tree.leaves[~node] * scale + offset}
         place = places[sensors[tree.sensors[node]]]
-        column, left = lesson.columns.inputs[place], readings[:, place] <= thresholds[node]
+        column, left = dataset.columns.inputs[place], readings[:, place] <= thresholds[node]
         sides = [branch(tree.left[node], rows & left), branch(tree.right[node], rows & ~left)]
         below, above = sides if column.scale > 0 else sides[::-1]
         limit = tree.thresholds[node] * column.scale + column.offset

@@ -5,8 +5,8 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from lapcraft.learn.imitation.fitting import ModelFit, Stopwatch, short
-from lapcraft.learn.imitation.lesson import Examples
+from lapcraft.learn.imitation.dataset import Examples
+from lapcraft.learn.imitation.model_fit import ModelFit, Stopwatch, short
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.tracks.track import Floats
 

@@ -17,7 +17,7 @@ from lapcraft.learn.racing.entrants import (
 )
 from lapcraft.learn.racing.home_track import home_track
 from lapcraft.learn.racing.standings import ideal_lap_s
-from lapcraft.learn.recipes.load import TrackSource, announce
+from lapcraft.learn.recipes.tracks import TrackSource, announce
 from lapcraft.learn.runs.outputs import output_path
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.drivers.driver import Driver

@@ -16,7 +16,8 @@ from lapcraft.io.errors import InputError, whole_number
 from lapcraft.io.files import Source, keeping_inputs
 from lapcraft.learn.logs.notes import notes_path
 from lapcraft.learn.racing.home_track import home_track
-from lapcraft.learn.recipes.load import TrackSource, announce, load_job
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.tracks import TrackSource, announce
 from lapcraft.learn.recording import teacher
 from lapcraft.learn.recording.nudges import MAX_NUDGES, Nudges
 from lapcraft.learn.recording.pilot import DriverPilot, Pilot

@@ -12,7 +12,8 @@ from lapcraft.io.settings import with_given
 from lapcraft.learn.evolution.schedule import Position
 from lapcraft.learn.evolution.trial_runner import MAX_RUNS
 from lapcraft.learn.recipes.builtin import DEFAULT
-from lapcraft.learn.recipes.load import TrackSources, load_job
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.tracks import TrackSources
 from lapcraft.learn.training.limits import check_generation
 from lapcraft.learn.training.plan import RecipePlan
 from lapcraft.model.cars.load import CarSource

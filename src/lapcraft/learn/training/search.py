@@ -20,7 +20,8 @@ from lapcraft.learn.evolution.evolution import Evolution, ScoredGeneration
 from lapcraft.learn.evolution.fresh_runs import fresh_runs
 from lapcraft.learn.evolution.results import Results
 from lapcraft.learn.evolution.schedule import Position
-from lapcraft.learn.recipes.load import TrackSource, TrackSources, load_job, shared_track
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.tracks import TrackSource, TrackSources, shared_track
 from lapcraft.learn.training.plan import RecipePlan
 from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.track import Floats

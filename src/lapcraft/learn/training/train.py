@@ -16,8 +16,9 @@ from lapcraft.learn.backends.cluster.backend import backend_at
 from lapcraft.learn.backends.gpu.choice import backend_on
 from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.recipes.builtin import DEFAULT
-from lapcraft.learn.recipes.load import Job, TrackSources, announce, load_job
+from lapcraft.learn.recipes.load import Job, load_job
 from lapcraft.learn.recipes.recipe import GOAL_KEYS
+from lapcraft.learn.recipes.tracks import TrackSources, announce
 from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.learn.runs.load import DriverSource, load_driver
 from lapcraft.learn.training.run import Progress, Run, Training, identity

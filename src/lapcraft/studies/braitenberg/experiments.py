@@ -9,7 +9,8 @@ import numpy as np
 
 from lapcraft.learn.evolution.fresh_runs import fresh_runs
 from lapcraft.learn.evolution.prepared_track import StartSettings
-from lapcraft.learn.recipes.load import load_job, shared_track
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.track import Floats, Track

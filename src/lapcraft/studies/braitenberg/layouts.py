@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from lapcraft.learn.recipes.load import shared_track
+from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.model.tracks.builtin.boxes import BOXES, Box, RoadWithBoxes
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.options import TrackOptions

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from lapcraft.learn.imitation.lesson import Lesson, make_lesson
-from lapcraft.learn.imitation.marks import baseline_rmse, mark
+from lapcraft.learn.imitation.dataset import Dataset, make_dataset
+from lapcraft.learn.imitation.holdout_errors import baseline_rmse, holdout_errors
 from lapcraft.learn.imitation.models import MODELS, fit
 from lapcraft.learn.logs.log import Log
 from lapcraft.learn.logs.roles import choose
@@ -71,13 +71,13 @@ def taught(track: Track, minutes: float, seed: int, nudges: float = NUDGES) -> t
     return log, 60 * minutes * track.length_m / progress_m
 
 
-def lesson_of(log: Log, seed: int, *, ray_m: float = 0.0, pedals: bool = False) -> Lesson:
+def dataset_of(log: Log, seed: int, *, ray_m: float = 0.0, pedals: bool = False) -> Dataset:
     """A ray that is short reads the least of its range and what a long one would."""
     roles = choose(log, pedals=pedals)
     if ray_m and roles.notes:
         car = with_settings(game()[0], {"car.rays.0.range_m": ray_m}).car
         roles = replace(roles, notes=roles.notes.model_copy(update={"car": car}))
-    return make_lesson(log, roles, seed=seed)
+    return make_dataset(log, roles, seed=seed)
 
 
 def run_experiments(seed: int, budget: Budget) -> ImitationExperiments:
@@ -89,23 +89,25 @@ def run_experiments(seed: int, budget: Budget) -> ImitationExperiments:
     def first(minutes: float) -> Log:
         return replace(whole, values=whole.values[: round(minutes * rows_a_minute)])
 
-    def exam(ray_m: float = 0.0, *, pedals: bool = False) -> Lesson:
-        lesson = lesson_of(unseen_rows, seed, ray_m=ray_m, pedals=pedals)
-        return replace(lesson, split=lesson.split._replace(held_out=(range(len(lesson.readings)),)))
+    def exam(ray_m: float = 0.0, *, pedals: bool = False) -> Dataset:
+        dataset = dataset_of(unseen_rows, seed, ray_m=ray_m, pedals=pedals)
+        return replace(
+            dataset, split=dataset.split._replace(held_out=(range(len(dataset.readings)),))
+        )
 
-    def examined(driver: Driver, paper: Lesson) -> Pupil:
-        return Pupil(mark(driver, paper).rmse[STEERING], drive_laps(driver, track, seed))
+    def examined(driver: Driver, paper: Dataset) -> Pupil:
+        return Pupil(holdout_errors(driver, paper).rmse[STEERING], drive_laps(driver, track, seed))
 
     def trees(minutes: float, ray_m: float = 0.0, *, pedals: bool = False) -> Pupil:
-        lesson = lesson_of(first(minutes), seed, ray_m=ray_m, pedals=pedals)
-        return examined(fit("trees", lesson).driver, exam(ray_m, pedals=pedals))
+        dataset = dataset_of(first(minutes), seed, ray_m=ray_m, pedals=pedals)
+        return examined(fit("trees", dataset).driver, exam(ray_m, pedals=pedals))
 
     usual, paper = budget.usual_minutes, exam()
-    lesson = lesson_of(first(usual), seed)
-    drivers = {model: fit(model, lesson).driver for model in MODELS}
+    dataset = dataset_of(first(usual), seed)
+    drivers = {model: fit(model, dataset).driver for model in MODELS}
     models = {model: examined(driver, paper) for model, driver in drivers.items()}
     other = load_track(f"random:{seed}", length_m=track.length_m, width_m=_GENERATED_WIDTH_M)
-    there = lesson_of(taught(other, budget.generated_minutes, seed)[0], seed)
+    there = dataset_of(taught(other, budget.generated_minutes, seed)[0], seed)
     return ImitationExperiments(
         teacher_lap_s=teacher_lap_s,
         constant_rmse=baseline_rmse(paper)[STEERING],

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lapcraft.learn.recipes.load import shared_track
+from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.sim.engine.state import TRACE_COLUMNS

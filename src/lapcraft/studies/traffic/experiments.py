@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from lapcraft.learn.recipes.load import load_job, shared_track
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.learn.runs.load import load_driver
 from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.obstacles import Obstacle

@@ -19,8 +19,9 @@ from lapcraft.io.shell import command_line
 from lapcraft.learn.logs.notes import notes_path
 from lapcraft.learn.logs.read import read_log
 from lapcraft.learn.logs.vocabulary import control_named
-from lapcraft.learn.recipes.load import load_job, shared_track
+from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recipes.read import read_recipe, track_entries
+from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.learn.runs.folder import DRIVER_FILE, HISTORY_FILE, REPORT_FILE
 from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import Driver

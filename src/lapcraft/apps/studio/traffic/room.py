@@ -15,7 +15,7 @@ from lapcraft.apps.studio.world.live_room import Number
 from lapcraft.apps.studio.world.topics import Shown
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.learn.racing.entrants import endless_entrant
-from lapcraft.learn.recipes.load import shared_track
+from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Track
 from lapcraft.studies.traffic.experiments import CHARACTERS, TOWN, VEHICLES, characters

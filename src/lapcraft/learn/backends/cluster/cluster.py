@@ -17,8 +17,8 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
+from lapcraft.learn.backends.cluster.fingerprint import check_alike, fingerprint
 from lapcraft.learn.backends.cluster.remote_call import Reply, remote_call
-from lapcraft.learn.backends.cluster.stamp import check_alike, stamp
 
 PATIENCE_S = 60.0
 """How long a cluster may have no worker, or a scheduler be silent."""
@@ -66,7 +66,7 @@ class Cluster:
             who = self._name(address) if address else f"The scheduler at {self.address}"
             check_alike(who, _python(found["host"]["python"]), _python(platform.python_version()))
         for address, found, _ in self._ask(partial(self._on_all, b"")):
-            check_alike(self._name(address), found, stamp())
+            check_alike(self._name(address), found, fingerprint())
         count, threads = len(self._workers), len(self.threads())
         _log.info("Cluster at %s. Workers: %d; threads: %d.", self.address, count, threads)
 
@@ -132,19 +132,21 @@ class Cluster:
         where = {"workers": [worker], "allow_other_workers": True} if worker else {}
         key = f"lapcraft-{uuid.uuid4().hex}"
         task = self._client.submit(
-            self._remote_call, stamp(), payload, key=key, priority=priority, **where
+            self._remote_call, fingerprint(), payload, key=key, priority=priority, **where
         )
         return await self._client.gather(task)
 
     async def _on_all(self, payload: bytes) -> list[Reply]:
-        replies = await self._client.run(self._remote_call, stamp(), payload, on_error="ignore")
+        replies = await self._client.run(
+            self._remote_call, fingerprint(), payload, on_error="ignore"
+        )
         return list(replies.values())
 
     def _opened(self, reply: Reply) -> tuple[str, Any]:
         address, found, payload = reply
-        if found != stamp():
+        if found != fingerprint():
             self._look()
-            check_alike(self._name(address), found, stamp())
+            check_alike(self._name(address), found, fingerprint())
         result, failure, seconds = pickle.loads(payload)
         self.meter.received_bytes += len(payload)
         self.meter.worker_s += seconds

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from lapcraft.learn.backends.cluster.stamp import Stamp
+from lapcraft.learn.backends.cluster.fingerprint import Fingerprint
 
-Reply = tuple[str, Stamp, bytes]
-"""The worker's address, its stamp, and what `perform` gave if it was called."""
+Reply = tuple[str, Fingerprint, bytes]
+"""The worker's address, its fingerprint, and what `perform` gave if it was called."""
 
 
 def remote_call() -> Callable[..., Reply]:
@@ -24,7 +24,7 @@ def remote_call() -> Callable[..., Reply]:
 
         address = (dask_worker or import_module("distributed").get_worker()).address
         try:
-            found = import_module("lapcraft.learn.backends.cluster.stamp").stamp()
+            found = import_module("lapcraft.learn.backends.cluster.fingerprint").fingerprint()
         except ImportError:
             installed = next(iter(metadata.distributions(name="lapcraft")), None)
             found = {"Lapcraft": installed.version} if installed else {}

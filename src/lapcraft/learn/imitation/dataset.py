@@ -40,7 +40,7 @@ class Examples(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Dataset:
     pupil: Driver
     """All of a fitted driver but its decisions. Its columns are in the order of its inputs."""
     readings: Values
@@ -84,7 +84,7 @@ class Lesson:
         return Examples(self.pupil.car, readings, controls[:, learnt], tuple(learnt), watched)
 
 
-def make_lesson(
+def make_dataset(
     log: Log,
     roles: Roles,
     *,
@@ -92,7 +92,7 @@ def make_lesson(
     mirror: "bool | Wanted" = False,
     lead_rows: int = 0,
     seed: int = 1,
-) -> Lesson:
+) -> Dataset:
     """`speed_mps` is held by a driver that only steers; by default, the one in the log's notes.
 
     `mirror` is true to go by the car's sensors, or else says what a mirror does to each column.
@@ -133,7 +133,7 @@ def make_lesson(
             if isinstance(mirror, bool)
             else told_mirror(log, roles, order, mirror)
         )
-    return Lesson(pupil, readings, recorded, split(len(readings), log.starts, seed), image, seed)
+    return Dataset(pupil, readings, recorded, split(len(readings), log.starts, seed), image, seed)
 
 
 def _rows_ahead(log: Log, lead: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lapcraft.learn.imitation.lesson import Examples
+from lapcraft.learn.imitation.dataset import Examples
 from lapcraft.learn.imitation.senses import inputs_from
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.cars.body import Body

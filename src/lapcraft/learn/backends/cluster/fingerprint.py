@@ -8,13 +8,13 @@ from pathlib import Path
 from lapcraft.io.errors import InputError
 from lapcraft.io.versions import versions
 
-Stamp = Mapping[str, str]
+Fingerprint = Mapping[str, str]
 
 _SOURCES = (".py", ".toml")
 
 
 @cache
-def stamp() -> Stamp:
+def fingerprint() -> Fingerprint:
     """Two checkouts can share a version, so the sources count too, compiled or not."""
     root, digest = Path(__file__).parents[3], hashlib.sha256()
     for path in sorted(root.rglob("*"), key=Path.as_posix):
@@ -23,7 +23,7 @@ def stamp() -> Stamp:
     return versions() | {"Lapcraft sources": digest.hexdigest()[:12]}
 
 
-def check_alike(who: str, theirs: Stamp, ours: Stamp) -> None:
+def check_alike(who: str, theirs: Fingerprint, ours: Fingerprint) -> None:
     for name, own in ours.items():
         if theirs.get(name) != own:
             found = f"{name} {theirs[name]}" if name in theirs else f"no usable {name}"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.imitation.lesson import PEDAL, STEERING, Lesson
+from lapcraft.learn.imitation.dataset import PEDAL, STEERING, Dataset
 from lapcraft.learn.logs.log import Values
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
@@ -22,31 +22,31 @@ class HoldoutErrors(NamedTuple):
     """By the name of the target."""
 
 
-def mark(driver: Driver, lesson: Lesson) -> HoldoutErrors:
-    rows = lesson.split.held_rows
-    predicted = _answers(Answerer(driver), lesson, lesson.readings[rows])
-    return HoldoutErrors(predicted, _by_target(lesson, _rmse(predicted, lesson.recorded[rows])))
+def holdout_errors(driver: Driver, dataset: Dataset) -> HoldoutErrors:
+    rows = dataset.split.held_rows
+    predicted = _answers(Answerer(driver), dataset, dataset.readings[rows])
+    return HoldoutErrors(predicted, _by_target(dataset, _rmse(predicted, dataset.recorded[rows])))
 
 
-def baseline_rmse(lesson: Lesson) -> dict[str, float]:
+def baseline_rmse(dataset: Dataset) -> dict[str, float]:
     """Of always answering with the mean of the rows that were learnt."""
-    mean = lesson.recorded[lesson.split.learnt].mean(axis=0, dtype=float)
-    return _by_target(lesson, _rmse(mean, lesson.recorded[lesson.split.held_rows]))
+    mean = dataset.recorded[dataset.split.learnt].mean(axis=0, dtype=float)
+    return _by_target(dataset, _rmse(mean, dataset.recorded[dataset.split.held_rows]))
 
 
-def importances(driver: Driver, lesson: Lesson) -> dict[str, float]:
+def importances(driver: Driver, dataset: Dataset) -> dict[str, float]:
     """Each input's share of the rise in the first target's squared error when it is shuffled.
 
     Unlike a tree's gains or a sum's weights, that means the same for every model.
     """
-    answerer, random = Answerer(driver), np.random.default_rng(lesson.seed)
-    inputs = lesson.readings.shape[1]
+    answerer, random = Answerer(driver), np.random.default_rng(dataset.seed)
+    inputs = dataset.readings.shape[1]
     count = np.clip(_NUMBERS_SHUFFLED // inputs**2, _FEWEST_SHUFFLED, _MOST_SHUFFLED)
-    rows = random.permutation(lesson.split.held_rows)[:count]
-    readings, recorded = lesson.readings[rows], lesson.recorded[rows]
+    rows = random.permutation(dataset.split.held_rows)[:count]
+    readings, recorded = dataset.readings[rows], dataset.recorded[rows]
 
     def squared_error() -> float:
-        return float(_rmse(_answers(answerer, lesson, readings), recorded)[0] ** 2)
+        return float(_rmse(_answers(answerer, dataset, readings), recorded)[0] ** 2)
 
     usual, rises = squared_error(), []
     for cells in readings.T:
@@ -54,12 +54,12 @@ def importances(driver: Driver, lesson: Lesson) -> dict[str, float]:
         rises.append(max(squared_error() - usual, 0.0))
         cells[:] = np.roll(cells, -1)
     total = sum(rises) or 1.0
-    return {c.name: rise / total for c, rise in zip(lesson.columns.inputs, rises, strict=True)}
+    return {c.name: rise / total for c, rise in zip(dataset.columns.inputs, rises, strict=True)}
 
 
-def _answers(answerer: Answerer, lesson: Lesson, readings: Values) -> Floats:
+def _answers(answerer: Answerer, dataset: Dataset, readings: Values) -> Floats:
     """(rows, targets) in the log's units."""
-    places = {column.means: at for at, column in enumerate(lesson.columns.inputs)}
+    places = {column.means: at for at, column in enumerate(dataset.columns.inputs)}
     # All that it can ask for besides is the speed, to work a pedal that is then no target.
     order = [places.get(name, 0) for name in answerer.names]
     parts = (readings[at : at + _ROWS_AT_ONCE] for at in range(0, len(readings), _ROWS_AT_ONCE))
@@ -67,12 +67,12 @@ def _answers(answerer: Answerer, lesson: Lesson, readings: Values) -> Floats:
     steering, pedal = controls[:, STEERING], controls[:, PEDAL]
     meant = {"steering": steering, "pedal": pedal}
     meant |= {"throttle": pedal.clip(min=0), "brake": (-pedal).clip(min=0)}
-    return np.column_stack([meant[c.means] * c.scale + c.offset for c in lesson.columns.outputs])
+    return np.column_stack([meant[c.means] * c.scale + c.offset for c in dataset.columns.outputs])
 
 
 def _rmse(predicted: Floats, recorded: Values) -> Floats:
     return np.asarray(np.sqrt(np.square(predicted - recorded).mean(axis=0)))
 
 
-def _by_target(lesson: Lesson, numbers: Floats) -> dict[str, float]:
-    return {c.name: x for c, x in zip(lesson.columns.outputs, numbers.tolist(), strict=True)}
+def _by_target(dataset: Dataset, numbers: Floats) -> dict[str, float]:
+    return {c.name: x for c, x in zip(dataset.columns.outputs, numbers.tolist(), strict=True)}

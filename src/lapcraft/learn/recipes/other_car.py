@@ -1,0 +1,53 @@
+"""Suiting a recipe to a car that it was not written for."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from lapcraft.learn.recipes.kinds import with_model
+from lapcraft.model.cars.body import Body
+from lapcraft.model.cars.load import build_car
+from lapcraft.model.cars.resize import resized
+from lapcraft.model.tracks.track import Track
+
+_log = logging.getLogger("lapcraft")
+
+
+def seeing_others(car: Body, written: Any, road_width_m: float) -> Body:
+    """A recipe that has fans for other cars alone needs them in any car, at that car's size."""
+    fans = written.get("rays") if isinstance(written, dict) else None
+    needed = any(isinstance(f, dict) and f.get("sees") == "bodies" for f in fans or ())
+    if not needed or any(fan.sees == "bodies" for fan in car.rays):
+        return car
+    own = build_car(with_model(written, road_width_m), road_width_m, "the recipe's car")
+    scaled = resized(own, car.length_m / own.length_m).rays
+    walls = [fan.model_copy(update={"sees": "walls"}) for fan in car.rays]
+    # Stages and genes name a fan by its place, so the recipe's keep theirs.
+    rays = [walls.pop(0) if walls and fan.sees != "bodies" else fan for fan in scaled]
+    return car.model_copy(update={"rays": (*rays, *walls)})
+
+
+def limit_taper(driver: Any, car: Body) -> None:
+    """A recipe's taper suits its own car. It must leave another the steering to use its grip."""
+    taper = driver.get("steering_taper") if isinstance(driver, dict) else None
+    top_mps = car.top_speed_mps
+    most = round(max(car.curvature_radpm(top_mps) * top_mps**2 / car.cornering_mps2 - 1, 0.0), 2)
+    if isinstance(taper, int | float) and taper > 2 * most:
+        driver["steering_taper"] = most
+        _log.info("driver.steering_taper is %g, since this car needs its steering at speed.", most)
+
+
+def compare_frames(car: Body, tracks: Sequence[Track]) -> None:
+    """A car and a track from one game are the wrong size for each other unless read alike."""
+    if car.game and car.game.from_track:
+        return
+    for track in tracks:
+        scale, upward = track.frame.scale
+        drawn = track.frame.game or upward < 0  # In a picture, y grows downward.
+        if car.game and drawn and abs(scale / car.game.scale - 1) > 0.01:
+            _log.warning(
+                "%s was read at %.4g m to a unit, but the car was fitted at %.4g. If they are from "
+                "one game, pass --scale %g --axes %s.",
+                *(track.name, scale, car.game.scale, car.game.scale, car.game.axes),
+            )
+            return
