@@ -17,7 +17,7 @@ from tests.sim.remote.rink import RINK, circler
 
 LONG_WORK = (
     "lapcraft.model.ideal.ideal_lap",
-    "lapcraft.learn.evaluation.evaluate.Plan",
+    "lapcraft.learn.evaluation.evaluate.EvaluationPlan",
     "lapcraft.learn.recording.record.drive",
     "lapcraft.learn.imitation.imitate.fit",
     "lapcraft.learn.racing.race._runs",
