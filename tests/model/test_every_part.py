@@ -40,6 +40,13 @@ def test_a_gauge_mirrors_as_it_says(reads):
     np.testing.assert_allclose(inputs[1], inputs[0][:, partners] * signs, atol=0.01)
 
 
+@pytest.mark.parametrize("reads", GAUGES)
+def test_the_readings_that_share_a_full_scale_share_a_unit(reads):
+    """Or a scale model would be fed other inputs than the car itself."""
+    (gauge,) = rigs.make_car(rays=RAYS, gauges=[{"reads": reads}]).gauges
+    assert all(each.unit == gauge.scale_units[each.scale_key] for each in gauge.readings)
+
+
 def test_one_car_may_have_every_gauge_and_no_two_names_clash():
     car = rigs.make_car(rays=RAYS, gauges=[{"reads": reads} for reads in GAUGES])
     names = [each.name for each in car.gauge_readings]

@@ -88,6 +88,16 @@ def test_it_reads_the_track_with_each_cars_own_settings():
     np.testing.assert_allclose(sim.inputs, expected / SCALES, atol=0.001)
 
 
+@pytest.mark.parametrize("closed", [True, False], ids=["a bridge", "an open road"])
+def test_it_is_told_how_far_along_any_route_each_car_is(closed):
+    track = rigs.road(rigs.eight(150) if closed else rigs.circle(90)[:200], WIDTH_M, closed=closed)
+    at_m = np.linspace(5, track.length_m - 30, 300)
+    poses, _ = rigs.poses_on_road(track, np.random.default_rng(0), 300, 0, 0, at_m)
+    offsets = (track.route.points_at(at_m + 10) - poses[:, :2]) @ [1, 1j]
+    ahead, aside = rigs.simulate(track, pilot().car, poses).readings[:, 3:5].T
+    np.testing.assert_allclose(ahead + 1j * aside, offsets * np.exp(-1j * poses[:, 2]), atol=0.1)
+
+
 def test_a_gauge_sees_the_other_cars_of_its_own_race():
     angles = np.array([0.0, 0.2, 0.5, 0.1, 1.0, 4.0])
     places = CENTRE + RADIUS_M * np.column_stack([np.cos(angles), np.sin(angles)])
