@@ -18,10 +18,12 @@ from lapcraft.learn.evolution.trial import Trial, TrialResult
 from lapcraft.learn.evolution.variety import TrackKey, TrackPool, Variety
 from lapcraft.model.rules import MAX_LAPS, RACE_SEED, Rules
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.parameters import Values
 from lapcraft.sim.engine.starts import Starts, make_entries, scattered, standing_start
+from lapcraft.sim.race import Race
 
 MAX_RUNS = 4_000_000
 _SAMPLE_COUNT = 1024
@@ -179,14 +181,22 @@ class TrialRunner:
     ) -> list[TrialResult]:
         """Drive trials of one kind in this process. Several threads may do so at once.
 
-        Runs without traffic go to `roll_out`, if it is given, and otherwise to these cores.
+        Scored runs without traffic go to `roll_out`, if it is given, and otherwise to these cores.
         """
         values = self.genes.values(genomes)
-        if self.in_traffic and due[0].kind not in ("race", *_PROBES):
+        if due[0].kind in ("race", *_PROBES):
+            return [self._check(trial, values) for trial in due]
+        if self.in_traffic:
             return [self._among_traffic(trial, values) for trial in due]
         batches = (make_batch(*self._runs(trial, values)) for trial in due)
         outcomes = (roll_out or self._roll_out)(batches)
         return [TrialResult(outcome, int(outcome.steps.sum())) for outcome in outcomes]
+
+    def _check(self, trial: Trial, values: Values) -> TrialResult:
+        """A race of ghosts, in which each run has its own row of values."""
+        group, entries, values = make_batch(*self._runs(trial, values))
+        [outcome] = Race([CarBatch(group, [0], values, entries)], threads=self.threads).finish()
+        return TrialResult(outcome, int(outcome.steps.sum()))
 
     def _roll_out(self, batches: Iterable[RunQueue]) -> list[Outcome]:
         return [group.roll_out(entries, values, self.threads) for group, entries, values in batches]

@@ -9,7 +9,6 @@ from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.drills import Drill
 from lapcraft.learn.evolution.genes import Genes
 from lapcraft.learn.evolution.opponent import LoadedOpponent
-from lapcraft.learn.evolution.prepared_track import make_batch
 from lapcraft.learn.evolution.randomised import Randomised
 from lapcraft.learn.evolution.trial import Trial
 from lapcraft.learn.evolution.trial_runner import DRILLS, TrialRunner, TrialSettings
@@ -120,7 +119,7 @@ class Trials(TrialRunner):
     def audit(self, genome: Floats, round_: int) -> list[Outcome]:
         """The same with the real car and on these cores, in probes that choose no driver."""
         values, due = self.genes.values(genome[None]), self._probes("audit", round_, 0)
-        return self._roll_out(make_batch(*self._runs(each, values)) for each in due)
+        return [self._check(each, values).outcome for each in due]
 
     def _probes(self, kind: Literal["probe", "audit"], round_: int, generation: int) -> list[Trial]:
         probes = self.settings.probes
