@@ -4,7 +4,7 @@ import lapcraft as lc
 from lapcraft.learn.imitation.models import fit
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
-from lapcraft.studies.imitation.experiments import game, lesson_of, taught
+from lapcraft.studies.imitation.experiments import dataset_of, game, taught
 from tests.exports.drivers import BUILT_IN
 from tests.exports.models import model_errors
 from tests.exports.recordings import errors, record
@@ -22,7 +22,7 @@ def example(kind: str) -> tuple[Driver, Track]:
         driver, track = BUILT_IN[kind]
         return lc.load_driver(driver), lc.load_track(track)
     taught_on = game()[1]
-    return fit(kind, lesson_of(taught(taught_on, 3, 1)[0], 1, pedals=True)).driver, taught_on
+    return fit(kind, dataset_of(taught(taught_on, 3, 1)[0], 1, pedals=True)).driver, taught_on
 
 
 def main() -> None:

@@ -21,12 +21,12 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 from fastapi import FastAPI, Response
-from lapcraft.apps.serve.plain import predict
 
 import lapcraft as lc
 from lapcraft.apps.serve.address import listen
 from lapcraft.apps.serve.app import make_app
 from lapcraft.apps.serve.json_bodies import reply
+from lapcraft.apps.serve.predict import predict
 from lapcraft.apps.serve.server import make_server
 from lapcraft.apps.serve.service import Service
 from lapcraft.learn.recipes.load import load_job

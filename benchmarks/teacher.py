@@ -6,7 +6,7 @@ import lapcraft as lc
 from lapcraft.learn.imitation.models import fit
 from lapcraft.sim.results import CarRun
 from lapcraft.sim.time_trial import time_trial
-from lapcraft.studies.imitation.experiments import NUDGES, game, lesson_of, taught
+from lapcraft.studies.imitation.experiments import NUDGES, dataset_of, game, taught
 
 LAPS = 10
 UNSEEN = {
@@ -34,7 +34,7 @@ def main() -> None:
         log, teacher_s = taught(track, 60, 1, nudges)
         seconds = time.perf_counter() - began
         print(f"{nudges} nudges a minute: {len(log.values):,} rows driven in {seconds:.1f} s")
-        driver = fit("trees", lesson_of(log, 1)).driver
+        driver = fit("trees", dataset_of(log, 1)).driver
         run = laps(driver, track)
         mean_s = sum(run.laps_s) / len(run.laps_s) if run.laps_s else float("inf")
         print(

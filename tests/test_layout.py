@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 
 import lapcraft
@@ -24,3 +25,10 @@ def test_each_folder_of_tests_is_named_after_a_package():
     folders = {path.parent.relative_to(TESTS) for path in TESTS.rglob("test_*.py")}
     strays = {str(folder) for folder in folders if not (SOURCE / folder).is_dir()}
     assert strays <= ACROSS_PACKAGES
+
+
+def test_every_benchmark_still_imports():
+    names = [path.stem for path in (TESTS.parent / "benchmarks").glob("[!_]*.py")]
+    assert "speed" in names
+    for name in set(names) - {"lidar_peer"}:  # That one runs in its peer's environment.
+        import_module(f"benchmarks.{name}")

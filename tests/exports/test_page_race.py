@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import lapcraft
+import lapcraft as lc
 from lapcraft.compiler.printers.language import camel
 from lapcraft.learn.runs.load import load_driver
 from lapcraft.model.cars.load import build_car, car_table
@@ -274,3 +275,11 @@ def test_a_wall_of_boxes_stops_the_driver_until_it_is_cleared(in_node):
     assert placings > 0
     assert len(laps_s) == 1
     assert laps_s[0] > 90
+
+
+def test_a_page_is_the_same_whatever_drove_its_track_before(tmp_path):
+    track = lc.load_track("oval")
+    [first] = lc.export("steady", "html", tmp_path / "first.html", track=track)
+    lc.Simulation(track, car={"preset": "gt", "top_speed_mps": 200})
+    [second] = lc.export("steady", "html", tmp_path / "second.html", track=track)
+    assert first.read_bytes() == second.read_bytes()

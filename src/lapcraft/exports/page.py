@@ -1,6 +1,7 @@
 """One offline page, in which a driver drives and a visitor can race it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,7 @@ def page_files(request: ExportRequest) -> tuple[bytes]:
 
 def race_page(driver: Driver, track: Track, name: str, *, recovery: bool) -> str:
     """Places are measured from the course's origin."""
+    track = replace(track)  # A copy has no index yet, so the page owes nothing to an earlier car.
     group = Group(track, Parameters(driver), driver.rules)
     limits = make_limits(driver.rules.model_copy(update=_LENIENT_RULES), driver.car)
     setup = group.setup._replace(limits=limits)
