@@ -162,6 +162,20 @@ def _gather(context: Any, builder: Any, called: Any, values: Any) -> Any:
 define(gather, lambda array, places: _VECTOR_OF[array.dtype] if places == INTS else None, _gather)
 
 
+def load_own(array: Array, rows: Lanes) -> Lanes:
+    """In each lane, that lane's number from a row of its own of a (rows, 16) array."""
+    raise NotImplementedError
+
+
+def _load_own(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    places = builder.mul(values[1], ir.Constant(LLVM_TYPES[INTS], [LANES] * LANES))
+    places = builder.add(places, ir.Constant(LLVM_TYPES[INTS], list(range(LANES))))
+    return _gather(context, builder, called, [values[0], places])
+
+
+define(load_own, lambda array, rows: _VECTOR_OF[array.dtype] if rows == INTS else None, _load_own)
+
+
 def every(value: float) -> Lanes:
     """A float, or an integer, in every lane."""
     raise NotImplementedError

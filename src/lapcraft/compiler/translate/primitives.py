@@ -98,6 +98,7 @@ def _of_many(name: str, *values: Expression) -> Expression:
 
 PRIMITIVES: dict[Any, Callable[..., Value]] = {
     lanes.load: loaded,
+    lanes.load_own: loaded,
     lanes.store: stored,
     lanes.update: lambda mask, *rest: If(mask, [stored(*rest)], []),
     lanes.gather: element,

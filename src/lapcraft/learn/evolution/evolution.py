@@ -13,6 +13,7 @@ from lapcraft.learn.evolution.schedule import Position, Schedule
 from lapcraft.learn.evolution.trials import Trials
 from lapcraft.learn.optimisers.kinds import OptimiserSettings
 from lapcraft.learn.optimisers.optimiser import Optimiser
+from lapcraft.learn.optimisers.rehearsal import Rehearsal
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.group import Outcome
 
@@ -111,8 +112,9 @@ class Evolution:
         genomes = self._expressed(self.optimiser.ask(random))
         limit_s = self.plan.schedule.time_limit_s(self.generation, self.trials.rules.time_limit_s)
         drills, caution = self.drilling
-        scores, outcomes = self.trials.score(genomes, self.generation, limit_s, drills)
-        self.optimiser.tell(scores, caution)
+        scores, outcomes, credits = self.trials.score(genomes, self.generation, limit_s, drills)
+        by_gene = credits if isinstance(self.optimiser, Rehearsal) else None
+        self.optimiser.tell(scores if by_gene is None else by_gene, caution)
         self._look_ahead(scores)
         self.latest = ScoredGeneration(genomes, scores, outcomes, limit_s)
         return self.latest

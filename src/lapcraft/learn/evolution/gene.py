@@ -8,6 +8,7 @@ from lapcraft.io.schema import Schema, plain_key
 
 COLOUR = "car.hue_deg"
 WEIGHTS = "driver.weights"
+NOTES = ("driver.offsets", "driver.speeds")
 _FINEST = 1e-12
 
 

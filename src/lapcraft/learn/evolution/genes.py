@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
-from lapcraft.learn.evolution.gene import COLOUR, WEIGHTS, Gene
+from lapcraft.learn.evolution.gene import COLOUR, NOTES, WEIGHTS, Gene
 from lapcraft.learn.evolution.lineage import Trait
 from lapcraft.learn.evolution.whitening import whitening_matrix
 from lapcraft.learn.optimisers.optimiser import Mask, Space
@@ -138,7 +138,7 @@ class Genes:
     def _traits(self) -> tuple[list[Trait], Indices]:
         traits, trait_rows = [], []
         for key, (gene, rows, leads, *_) in self._placed.items():
-            for row in leads if key != WEIGHTS else ():
+            for row in leads if key not in (WEIGHTS, *NOTES) else ():
                 name = key if rows.stop - rows.start == 1 else f"{key}.{row - rows.start}"
                 traits.append(Trait(name, gene.kind, float(self._low[row]), float(self._high[row])))
                 trait_rows.append(row)
@@ -199,6 +199,10 @@ class Genes:
             fed, matrix = self.whitening
             changes[:, fed] = np.einsum("gui,ij->guj", changes[:, fed], np.linalg.inv(matrix))
         return np.asarray(changes[:, self._leads] / self._factors[self._leads])
+
+    def places_of(self, key: str) -> slice | None:
+        """In the genome, if it has that gene."""
+        return self._placed[key].places if key in self._placed else None
 
     def mask(self, keys: Collection[str]) -> Mask:
         """The places in the genome of these genes, or of the weights that these fans feed."""

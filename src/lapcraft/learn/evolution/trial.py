@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from lapcraft.learn.evolution.drills import Drill
+from lapcraft.learn.evolution.note_credit import NoteCredit
 from lapcraft.learn.evolution.variety import TrackKey
 from lapcraft.sim.engine.group import Outcome
 
@@ -31,3 +32,5 @@ class TrialResult(NamedTuple):
     """Genome by genome, and the same for each whatever others it was driven with."""
     car_steps: int
     """Opponents' too."""
+    credit: NoteCredit | None = None
+    """From a rehearsal."""

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from lapcraft.learn.evolution.genes import Genes
+from lapcraft.learn.evolution.note_credit import rehearse
 from lapcraft.learn.evolution.opponent import LoadedOpponent
 from lapcraft.learn.evolution.prepared_track import Key, PreparedTrack, RunQueue, make_batch
 from lapcraft.learn.evolution.probes import Conditions, Probes
@@ -45,6 +46,9 @@ class TrialSettings(TrafficSettings):
     """A genome's score is its mean over this many runs on each track."""
     margin: float = Field(0.0, ge=0, le=1)
     """The gap to keep from walls, obstacles and cars, as a share of the car's width."""
+    wall_cost: float = Field(0.0, ge=0, le=1e6)
+    """If above 0, `ace` rehearses: generations drive with no walls, and each second spent a car's
+    width beyond them costs this many seconds."""
     check_laps: int = Field(3, ge=1, le=MAX_LAPS)
     """The laps of the race in which a driver is checked."""
     check_starts: int = Field(4, ge=1, le=10_000)
@@ -189,6 +193,9 @@ class TrialRunner:
         if self.in_traffic:
             return [self._among_traffic(trial, values) for trial in due]
         batches = (make_batch(*self._runs(trial, values)) for trial in due)
+        if self.settings.wall_cost and due[0].kind == "score":
+            rehearsed = (rehearse(each, self.settings.wall_cost, self.threads) for each in batches)
+            return [TrialResult(came, int(came.steps.sum()), credit) for came, credit in rehearsed]
         outcomes = (roll_out or self._roll_out)(batches)
         return [TrialResult(outcome, int(outcome.steps.sum())) for outcome in outcomes]
 

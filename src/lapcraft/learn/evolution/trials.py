@@ -7,10 +7,12 @@ import numpy as np
 
 from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.drills import Drill
+from lapcraft.learn.evolution.gene import NOTES
 from lapcraft.learn.evolution.genes import Genes
+from lapcraft.learn.evolution.note_credit import NoteCredit
 from lapcraft.learn.evolution.opponent import LoadedOpponent
 from lapcraft.learn.evolution.randomised import Randomised
-from lapcraft.learn.evolution.trial import Trial
+from lapcraft.learn.evolution.trial import Trial, TrialResult
 from lapcraft.learn.evolution.trial_runner import DRILLS, TrialRunner, TrialSettings
 from lapcraft.learn.evolution.variety import TrackKey, Variety
 from lapcraft.model.rules import Ending, Rules
@@ -26,6 +28,8 @@ class Scored(NamedTuple):
     scores: Floats
     outcomes: list[Outcome]
     """One for each track."""
+    credits: Floats | None
+    """From a rehearsal, (genomes, genes): the part of the score that each gene affects."""
 
 
 class Checked(NamedTuple):
@@ -75,8 +79,24 @@ class Trials(TrialRunner):
             random = np.random.default_rng([self.seed, DRILLS, generation])
             limit_s = time_limit_s or self.rules.time_limit_s
             due = [self.settings.probes.training(each, drills, limit_s, random) for each in due]
-        outcomes = self._hold(due, genomes)
-        return Scored(_mean_scores(outcomes, self.settings.starts), outcomes)
+        results = self._results(due, genomes)
+        outcomes = [each.outcome for each in results]
+        scores = _mean_scores(outcomes, self.settings.starts)
+        notes = [each.credit for each in results if each.credit]
+        return Scored(scores, outcomes, self._credits(scores, notes) if notes else None)
+
+    def _credits(self, scores: Floats, notes: Sequence[NoteCredit]) -> Floats:
+        """A gene that is no note has the whole score."""
+        rows = self.genes.parameters.rows[NOTES[0]]
+        saved_s = np.zeros((len(scores), rows.stop - rows.start))
+        for first, own in notes:
+            by_genome = own.reshape(len(scores), self.settings.starts, -1).sum(axis=1)
+            saved_s[:, first : first + by_genome.shape[1]] += by_genome
+        credits = np.tile(scores[:, None], self.genes.size)
+        for key in NOTES:
+            if (places := self.genes.places_of(key)) is not None:
+                credits[:, places] = saved_s
+        return credits
 
     def score_afresh(self, genomes: Floats, generation: int, time_limit_s: float = 0.0) -> Floats:
         """Scores from trials that no genome was bred on, on the named tracks, with the real car."""
@@ -140,9 +160,12 @@ class Trials(TrialRunner):
         return np.asarray(merits.reshape(-1, self.settings.check_starts).sum(axis=1))
 
     def _hold(self, due: Sequence[Trial], genomes: Floats) -> list[Outcome]:
+        return [each.outcome for each in self._results(due, genomes)]
+
+    def _results(self, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
         driven = self.backend.hold(self, due, genomes)
         self.car_steps += sum(each.car_steps for each in driven)
-        return [each.outcome for each in driven]
+        return driven
 
 
 def _mean_scores(outcomes: Sequence[Outcome], starts: int) -> Floats:

@@ -23,7 +23,7 @@ class TrackResult:
 
 
 def ideal_lap_s(track: Track, car: Body) -> float | None:
-    """None if the car does not fit, or has no tyres."""
+    """None if the car does not fit, or has no drive."""
     from lapcraft.model.ideal import ideal_lap
 
     try:

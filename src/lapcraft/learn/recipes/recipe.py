@@ -1,6 +1,7 @@
 """The recipe's schema. A `Recipe` is complete: it leaves nothing to a preset or another recipe."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ from lapcraft.learn.optimisers.cma import CmaSettings
 from lapcraft.learn.optimisers.kinds import OptimiserTable
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.track import Track
 
 FORMAT, VERSION = "lapcraft-recipe", 1
 MAX_TRACKS = 1000
@@ -136,8 +138,10 @@ class Recipe(Driver):
         ]
         return (*self.randomised, *spread)
 
-    def first_driver(self) -> Driver:
-        return Driver(**{key: getattr(self, key) for key in Driver.model_fields})
+    def first_driver(self, tracks: Sequence[Track] = ()) -> Driver:
+        """Ready to learn these tracks."""
+        keys = {key: getattr(self, key) for key in Driver.model_fields}
+        return Driver(**keys | {"driver": self.driver.prepared_for(tracks, self.car)})
 
     def as_toml(self) -> str:
         settings = self.as_settings()

@@ -9,6 +9,7 @@ from lapcraft.io.files import Source, as_path
 from lapcraft.learn.runs.folder import DRIVER_FILE, RunFolder
 from lapcraft.model.cars.load import CarSource, build_car, car_table
 from lapcraft.model.drivers import builtin
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver, read_driver
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.controllers.policy import is_outside
@@ -64,13 +65,19 @@ def with_car(
 ) -> Driver:
     """A built-in driver gets `car`, or with none a scale model of its own if the road is narrow.
 
-    `driver` was loaded from `source`. If that is not a built-in one, it is passed through.
+    `driver` was loaded from `source`. Any other keeps its car. An `ace` then rehearses the track,
+    if it has no plan for it.
     """
-    if not (name := builtin.builtin_name(source)):
-        return driver
-    if car is None:
-        return builtin.sized_for(driver, track) if track else driver
-    from lapcraft.learn.transfer.practice import in_car
+    name = builtin.builtin_name(source)
+    if name and car is None:
+        driver = builtin.sized_for(driver, track) if track else driver
+    elif name and car is not None:
+        from lapcraft.learn.transfer.practice import in_car
 
-    body = build_car(car_table(car), track.width_min_m if track else None, "--car")
-    return in_car(driver, body, name, track)
+        body = build_car(car_table(car), track.width_min_m if track else None, "--car")
+        driver = in_car(driver, body, name, track)
+    if track is None or not isinstance(driver.driver, Ace):
+        return driver
+    from lapcraft.learn.ace.rehearsed import rehearsed
+
+    return rehearsed(driver, track)

@@ -52,7 +52,7 @@ class RecipePlan:
 
     def _lay_out(self, job: Job) -> None:
         recipes = job.recipe.by_stage()
-        self._genes = Genes(job.recipe.first_driver(), job.recipe.genes)
+        self._genes = Genes(job.recipe.first_driver(job.tracks), job.recipe.genes)
         self.opponents = load_opponents(job)
         self._stages = [self._checked(job.recipe, self._genes, "")] + [
             self._checked(recipe, None, f"schedule.stages.{number}")
@@ -68,7 +68,7 @@ class RecipePlan:
             self._check_changes(self.schedule.changes[: count + 1])
 
     def _checked(self, recipe: Recipe, genes: Genes | None, place: str) -> Setting:
-        genes = genes or Genes(recipe.first_driver(), recipe.genes)
+        genes = genes or Genes(recipe.first_driver(self._tracks), recipe.genes)
         if not genes.is_like(self._genes):
             raise InputError(
                 f"{place}: these settings change the number of genes, or "

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -23,6 +24,7 @@ from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.transfer.scaling import proportions, scaled_to
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.presets import PRESETS
+from lapcraft.model.drivers.ace import Ace, decision_steps
 from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.generator import generate_track
@@ -52,6 +54,12 @@ _log = logging.getLogger("lapcraft")
 
 def in_car(driver: Driver, car: Body, name: str, track: Track | None) -> Driver:
     """The built-in driver of that name, ready to drive `car` with its own sensors and rules."""
+    if isinstance(driver.driver, Ace):  # Its reflexes suit any car of their dynamics model.
+        keys: dict[str, Any] = {
+            "car": car.model_copy(update={"rays": (), "gauges": driver.car.gauges})
+        }
+        keys |= {"driver": Ace(margin=driver.driver.margin), "decision_steps": decision_steps(car)}
+        return Driver(**dict(driver) | keys)
     own, other = (each.model_dump(exclude=_NO_PART_IN_DRIVING) for each in (driver.car, car))
     if own == other:
         return scaled_to(driver, car, 1)

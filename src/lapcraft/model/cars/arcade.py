@@ -5,6 +5,7 @@ metre driven. Each friction is a rate, so the car behaves alike at any physics s
 multiplies by a factor f every t seconds has a friction of −ln(f) / t.
 """
 
+import math
 from typing import ClassVar, Literal
 
 from pydantic import Field
@@ -20,8 +21,12 @@ from lapcraft.model.cars.body import (
     Body,
     Handling,
     Motion,
+    Response,
     pedal_push,
 )
+
+_PLANNED_SLIDE_RAD, _PLANNED_STEERING = 0.35, 0.85
+"""A plan slides it by no more than this angle, and leaves some steering for corrections."""
 
 _PARAMETERS = (
     "drive_fade_per_mps",
@@ -127,6 +132,44 @@ class Arcade(Body):
             steering_per_s=1e6,
             drag_per_s=self.linear_friction_per_s,
         )
+
+    @property
+    def response(self) -> Response:
+        speeds = [self.top_speed_mps * share for share in (0.25, 0.5, 0.75)]
+        grip = max(1e-6, *(self.tightest_radpm(speed) * speed**2 for speed in speeds))
+        friction_per_s = max(self.angular_friction_per_s, 1.0)
+        spin_radps = RADIANS * (self.turning_degps2 / friction_per_s + self.turn_rate_degps)
+        return Response(
+            grip_mps2=grip,
+            beat_s=self._beat_s(grip) + bool(self.turning_degps2) / friction_per_s,
+            slip_rad=_PLANNED_SLIDE_RAD,
+            slip_steering=0.5,
+            spin_radps=spin_radps,
+            turn_radpm=RADIANS * self.turn_degpm,
+            turn_fade_per_mps=self.turn_fade_per_mps,
+            understeer_s2pm2=0.0,
+            drive_fade_per_mps=self.drive_fade_per_mps,
+            drag_per_s=self.linear_friction_per_s,
+            drag_per_m=self.drag_per_m,
+        )
+
+    def _sideways_mps2(self, speed_mps: float) -> float:
+        """At the planned slide, from its sideways friction and from thrust against the drag."""
+        sliding_mps = speed_mps * math.sin(_PLANNED_SLIDE_RAD)
+        friction = self.traction * min(self.sideways_friction_per_s * sliding_mps, self.grip_mps2)
+        return max(friction + self.linear_friction_per_s * sliding_mps, 0.1 * self.drive_mps2, 1e-9)
+
+    def tightest_radpm(self, speed_mps: float) -> float:
+        by_steering = _PLANNED_STEERING * self.curvature_radpm(speed_mps)
+        return min(self._sideways_mps2(speed_mps) / speed_mps**2, by_steering)
+
+    def push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
+        """Sliding costs speed, since the sideways friction then points partly backwards."""
+        slide_rad = _PLANNED_SLIDE_RAD * min(sideways_mps2 / self._sideways_mps2(speed_mps), 1.0)
+        loss = self.linear_friction_per_s * speed_mps + sideways_mps2 * math.tan(slide_rad)
+        power = self.brake_mps2 if braking else self.drive_mps2
+        power *= math.cos(slide_rad) / (1 + self.drive_fade_per_mps * speed_mps)
+        return power + loss if braking else power - loss
 
     def thrust_mps2(self, speed_mps: float) -> float:
         return self.drive_mps2 / (1 + self.drive_fade_per_mps * speed_mps)

@@ -25,6 +25,7 @@ from lapcraft.model.cars.body import (
     Body,
     Handling,
     Motion,
+    Response,
     pedal_push,
 )
 
@@ -211,6 +212,43 @@ class Bicycle(Body):
             steering_per_s=self.steering_rate_degps / self.lock_deg,
             drag_per_s=0.0,
         )
+
+    @property
+    def response(self) -> Response:
+        grip, handling = self.cornering_mps2, self.handling
+        return Response(
+            grip_mps2=grip,
+            beat_s=self._beat_s(grip),
+            slip_rad=1 / self.rear_stiffness_per_rad,
+            slip_steering=1 / (self.front_stiffness_per_rad * RADIANS * self.lock_deg),
+            spin_radps=0.0,
+            turn_radpm=handling.turn_radpm,
+            turn_fade_per_mps=0.0,
+            understeer_s2pm2=handling.understeer_s2pm2,
+            drive_fade_per_mps=0.0,
+            drag_per_s=0.0,
+            drag_per_m=self.drag_kgpm / self.mass_kg,
+        )
+
+    def tightest_radpm(self, speed_mps: float) -> float:
+        return min(self.cornering_mps2 / speed_mps**2, self.curvature_radpm(speed_mps))
+
+    def push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
+        """The driven axles bear a share of the weight, from which a push p takes shift × p.
+
+        So p ≤ spare × (driven − shift × p), which is p ≤ spare × driven / (1 + spare × shift).
+        """
+        spare = math.sqrt(max(self.cornering_mps2**2 - sideways_mps2**2, 0.0))
+        if braking:
+            return min(self.brake_mps2, spare)
+        most, wheelbase_m = (
+            max(self.front_drive, self.rear_drive),
+            self.front_axle_m + self.rear_axle_m,
+        )
+        front, rear = self.front_drive / (most or 1), self.rear_drive / (most or 1)
+        driven = (front * self.rear_axle_m + rear * self.front_axle_m) / wheelbase_m
+        shift = (front - rear) * self.mass_height_m / (GRAVITY * wheelbase_m)
+        return min(self.drive_mps2, spare, spare * driven / max(1 + spare * shift, 1e-9))
 
     def curvature_radpm(self, speed_mps: float) -> float:
         return math.tan(RADIANS * self.lock_deg) / (self.front_axle_m + self.rear_axle_m)

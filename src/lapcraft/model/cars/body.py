@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from lapcraft.compiler.jit import inlined
-from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, where
+from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, rounded, update, where
 from lapcraft.compiler.stages import Stage
 from lapcraft.io.errors import suggest
 from lapcraft.io.schema import Schema
@@ -91,6 +91,30 @@ class Handling(NamedTuple):
     """The drag that is in proportion to speed."""
 
 
+class Response(NamedTuple):
+    """How a car answers its controls near its limit, which is all that `ace` knows of its model.
+
+    Full steering gives a yaw rate of (spin + turn × speed) / (1 + fade × speed + understeer ×
+    speed²).
+    """
+
+    grip_mps2: float
+    """The sideways acceleration that a plan counts on."""
+    beat_s: float
+    """About how long it takes to mend an error at a low speed."""
+    slip_rad: float
+    """About the angle between its nose and its motion when it uses that grip."""
+    slip_steering: float
+    """The steering that gives such an angle."""
+    spin_radps: float
+    turn_radpm: float
+    turn_fade_per_mps: float
+    understeer_s2pm2: float
+    drive_fade_per_mps: float
+    drag_per_s: float
+    drag_per_m: float
+
+
 @inlined
 def pedal_push(
     parameters: Array, pedal: Lanes, speed: Lanes, ground_speed: Lanes, drag: Lanes, step_s: float
@@ -107,6 +131,15 @@ def pedal_push(
     most = where(braking, to_stop, to_limit)
     push = pedal * where(braking, load(parameters, BRAKE), load(parameters, DRIVE))
     return clamp(push, -most, most), braking
+
+
+@inlined
+def pulsed(control: Lanes, owed: Array, due: Lanes) -> Lanes:
+    """Full or off, so that over a few decisions the mean is `control`."""
+    wanted = clamp(control, -1.0, 1.0) + load(owed)
+    given = clamp(rounded(wanted), -1.0, 1.0)
+    update(due, wanted - given, owed)
+    return given
 
 
 class Spread(Schema):
@@ -191,6 +224,21 @@ class Body(Schema):
 
     @property
     def handling(self) -> Handling:
+        raise NotImplementedError
+
+    @property
+    def response(self) -> Response:
+        raise NotImplementedError
+
+    def _beat_s(self, grip_mps2: float) -> float:
+        return 0.8 * math.sqrt(self.length_m / grip_mps2) + 3 * self.delay_s
+
+    def tightest_radpm(self, speed_mps: float) -> float:
+        """The tightest bend that it can hold at a speed above 0, by its grip and its steering."""
+        raise NotImplementedError
+
+    def push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
+        """The most that it can gain or shed in a bend. Drag that grows as speed² is left out."""
         raise NotImplementedError
 
     def thrust_mps2(self, speed_mps: float) -> float:

@@ -1,6 +1,6 @@
 """What every kind of driver has. A new one is a subclass, which `kinds.py` lists."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -58,11 +58,17 @@ class DriverKind(Schema):
     """The numbers that each car keeps between decisions."""
     FINDS_ITS_WAY: ClassVar[bool] = False
     """It reads its pose and speeds from `DecisionInputs.cars`, besides its sensors."""
+    PACES_ITSELF: ClassVar[bool] = False
+    """It reads its `pace` from the parameters, so the engine does not slow its time."""
     TRAINS_ON_GPU: ClassVar[bool] = False
     """`--device cuda` takes it. Its shape is written out in the kernel, so that must be short."""
 
     def fitted_to(self, car: Body) -> Self:
         """This driver with what it left out filled in. Raises ValueError if `car` does not suit."""
+        return self
+
+    def prepared_for(self, tracks: Sequence[Track], car: Body) -> Self:
+        """This driver with whatever it keeps of each track that it is to learn."""
         return self
 
     @property

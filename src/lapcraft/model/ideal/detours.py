@@ -5,7 +5,7 @@ import shapely
 from shapely.ops import substring
 
 from lapcraft.io.errors import InputError
-from lapcraft.model.cars.bicycle import Bicycle
+from lapcraft.model.cars.body import Body
 from lapcraft.model.ideal.barriers import Barriers
 from lapcraft.model.ideal.stations import Stations
 from lapcraft.model.tracks.geometry import distances_along, lines, place, runs, segments
@@ -18,7 +18,7 @@ _LOOK_WIDTHS = (1, 4)
 """How far from the route to seek a way round, in widths of the road."""
 
 
-def cleared(line: Stations, barriers: Barriers, car: Bicycle, road_m: float) -> Stations:
+def cleared(line: Stations, barriers: Barriers, car: Body, road_m: float) -> Stations:
     """The line, with each stretch that is too near a wall replaced by a way round that wall."""
     touched = barriers.touched(line, car.width_m / 2)
     if touched.all():
@@ -59,7 +59,7 @@ def cleared(line: Stations, barriers: Barriers, car: Bicycle, road_m: float) -> 
     )
 
 
-def _way_round(stretch: Floats, barriers: Barriers, car: Bicycle, road_m: float) -> Floats | None:
+def _way_round(stretch: Floats, barriers: Barriers, car: Body, road_m: float) -> Floats | None:
     """Rows of x, y and route distance that join a stretch's ends, along the edge of free ground."""
     half_m = car.width_m / 2
     steps = lines(segments(stretch[:, :2]))
@@ -115,7 +115,7 @@ def _skirting(points: Floats, ground: shapely.Polygon) -> Floats:
     return shapely.get_coordinates([*pieces, substring(line, done_m, line.length)])
 
 
-def _no_room(car: Bicycle, where: Floats) -> InputError:
+def _no_room(car: Body, where: Floats) -> InputError:
     return InputError(
         f'The car "{car.name}" is {car.width_m:g} m wide and does not fit between the walls near '
         f"{place(where)}. Choose a smaller --car, or check the track's scale.",

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lapcraft.io.errors import InputError
-from lapcraft.model.cars.bicycle import Bicycle
 from lapcraft.model.cars.body import Body
 from lapcraft.model.ideal.line import racing_line
 from lapcraft.model.ideal.speed import speed_profile
@@ -42,11 +40,8 @@ class IdealLap:
 def ideal_lap(track: Track, car: Body) -> IdealLap:
     """A yardstick for lap times, not a bound: a better line could beat it by a little.
 
-    Raises InputError if the car cannot get round: it does not fit, or has no drive. Only a car
-    with tyres has an ideal lap.
+    Raises InputError if the car cannot get round: it does not fit, or has no drive.
     """
-    if not isinstance(car, Bicycle):
-        raise InputError(f'The car "{car.name}" is not a bicycle model, so it has no ideal lap.')
     line = racing_line(track, car)
     order = np.arange(len(line.steps_m) + 1) % len(line.points)
     speed = speed_profile(line.steps_m, line.curvature_radpm, car, closed=line.closed)[order]

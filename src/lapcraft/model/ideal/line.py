@@ -7,7 +7,7 @@ moves, and so the problem is posed again about each answer until the line settle
 
 import numpy as np
 
-from lapcraft.model.cars.bicycle import Bicycle
+from lapcraft.model.cars.body import Body
 from lapcraft.model.ideal.barriers import Barriers
 from lapcraft.model.ideal.detours import cleared
 from lapcraft.model.ideal.quadratic import minimise
@@ -31,9 +31,11 @@ _STIFF = 1e-10
 """A pull towards not moving, which keeps the problem definite on a perfect straight."""
 _DAMPING = 0.5
 """This resists moving a whole hairpin along, which costs nothing in the linear estimate."""
+_LOCK_SHARE, _SLOW, _MOST_COST = 0.9, 0.1, 1000.0
+"""The line needs at most this share of the steering that the car has at this share of top speed."""
 
 
-def racing_line(track: Track, car: Bicycle) -> Stations:
+def racing_line(track: Track, car: Body) -> Stations:
     """The smoothest line along which the car's body stays between the walls."""
     route, barriers = track.route, Barriers(track)
     probes_m = np.linspace(0, route.length_m, 512)
@@ -50,11 +52,31 @@ def racing_line(track: Track, car: Bicycle) -> Stations:
     line = _smoothed(line, barriers, car, road_m, first_m, step_m)
     if short_m < step_m and barriers.touched(line, _CLEAR_SHARE * car.width_m / 2).any():
         line = _smoothed(line, barriers, car, road_m, short_m, short_m)
-    return line
+    return _within_lock(line, barriers, car, road_m)
+
+
+def _within_lock(line: Stations, barriers: Barriers, car: Body, road_m: float) -> Stations:
+    """The line, opened out wherever it is tighter than the car can steer, as far as walls allow.
+
+    Curvature is made to cost more at those points, round after round.
+    """
+    lock = _LOCK_SHARE * car.tightest_radpm(_SLOW * car.top_speed_mps)
+    best, costs = line, np.ones(len(line.points))
+    for _ in range(_MOST_ROUNDS):
+        excess = np.abs(line.curvature_radpm) / max(lock, 1e-12)
+        if excess.max() <= 1:
+            break
+        costs = np.minimum(costs * (excess / _LOCK_SHARE).clip(1, 2) ** 3, _MOST_COST)
+        line = line.moved(_moves(line, *_bounds(line, barriers, car, road_m), car, costs))
+        line = line.smoothly(line.distances_m[-1] / len(costs))
+        opener = np.abs(line.curvature_radpm).max() < np.abs(best.curvature_radpm).max()
+        if opener and not barriers.touched(line, _CLEAR_SHARE * car.width_m / 2).any():
+            best = line
+    return best
 
 
 def _smoothed(
-    line: Stations, barriers: Barriers, car: Bicycle, road_m: float, step_m: float, usual_m: float
+    line: Stations, barriers: Barriers, car: Body, road_m: float, step_m: float, usual_m: float
 ) -> Stations:
     """The settled line. Its steps grow from `step_m` to `usual_m` as soon as that is safe."""
     line = line.evenly(step_m)
@@ -86,9 +108,7 @@ def _from_the_start(track: Track) -> Stations:
     return Stations(whole.points[first:], whole.route_m[first:], route)
 
 
-def _bounds(
-    line: Stations, barriers: Barriers, car: Bicycle, road_m: float
-) -> tuple[Floats, Floats]:
+def _bounds(line: Stations, barriers: Barriers, car: Body, road_m: float) -> tuple[Floats, Floats]:
     """The least and the most that each point may move to its left."""
     route, step_m, curvature = line.route, float(line.steps_m.mean()), line.curvature_radpm
     reach_m = np.maximum(route.sample(route.widths_m, line.route_m), road_m)
@@ -114,8 +134,10 @@ def _bounds(
     return low - 1e-6 * step_m, high + 1e-6 * step_m
 
 
-def _moves(line: Stations, low: Floats, high: Floats, car: Bicycle) -> Floats:
-    """The moves that minimise ∫ (curvature² + tension) along the line, worked in units of a step.
+def _moves(
+    line: Stations, low: Floats, high: Floats, car: Body, costs: Floats | float = 1.0
+) -> Floats:
+    """The moves that minimise ∫ (costs × curvature² + tension) along the line, in units of a step.
 
     Tension is the cost of distance. Without it the line would swing round the outside of every
     wide bend, and straighten kinks that the car could take flat out.
@@ -124,19 +146,20 @@ def _moves(line: Stations, low: Floats, high: Floats, car: Bicycle) -> Floats:
     turn = line.curvature_radpm * step_m
     tension = (step_m * car.cornering_mps2 / car.top_speed_mps**2) ** 2
     tension += _TAUTNESS * float(np.mean(turn**2))
-    bend, link = np.ones(len(turn)), np.full(len(turn), tension / 2)
+    bend, link = costs * np.ones(len(turn)), np.full(len(turn), tension / 2)
     if not line.closed:
         bend[[0, -1]] = link[-1] = 0
     before, after = np.roll(bend, 1), np.roll(bend, -1)
-    own = bend * (turn**2 - 2)
+    own = turn**2 - 2
     bands = np.array(
         [
-            before + own**2 + after + link + np.roll(link, 1) + _DAMPING * turn**4 + _STIFF,
-            own + np.roll(own, -1) - link,
+            before + bend * own**2 + after + link + np.roll(link, 1) + _DAMPING * turn**4 + _STIFF,
+            bend * own + np.roll(bend * own, -1) - link,
             after,
         ]
     )
     # The last term is the length that a move towards the centre of a bend saves.
-    slope = np.roll(turn, 1) + own * turn + np.roll(turn, -1) - turn * (turn**2 + tension) / 2
+    dear = bend * turn
+    slope = np.roll(dear, 1) + own * dear + np.roll(dear, -1) - turn * (dear * turn + tension) / 2
     gap = 1e-5 * (float(np.mean(turn**2)) + 1e-8)
     return step_m * minimise(bands, slope, low / step_m, high / step_m, gap)

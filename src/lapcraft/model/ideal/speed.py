@@ -5,58 +5,60 @@ import math
 import numpy as np
 
 from lapcraft.io.errors import InputError
-from lapcraft.model.cars.bicycle import GRAVITY, Bicycle
+from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.track import Floats
 
 _MOST_LAPS = 20
 """A car that is slow to gather speed takes several laps to reach its flying lap."""
+_SPEEDS_TRIED = 200
+_SLOWEST = 0.01
+"""Of the top speed."""
 
 
-def speed_profile(steps_m: Floats, curvature: Floats, car: Bicycle, *, closed: bool) -> Floats:
-    """The speed at each point. An open line starts from rest, and does not brake for its end.
+def speed_profile(
+    steps_m: Floats, curvature: Floats, car: Body, *, closed: bool, from_rest: bool = True
+) -> Floats:
+    """The speed at each point. An open line may start from rest, and does not brake for its end.
 
     Step `i` leads from point `i` to the next. Each speed is the least of what the bend allows,
     what can be gained since the last bend, and what can be lost before the next.
     """
-    if not car.drive_mps2 * max(car.front_drive, car.rear_drive) > 0:
+    if not car.push_mps2(0.0, 0.0, braking=False) > 0:
         raise InputError(f'The car "{car.name}" has no drive, so it has no ideal lap.')
-    grip, count = car.cornering_mps2, len(curvature)
-    driven, shift = _traction(car)
-    bends = np.abs(curvature).tolist()
-    squared = (grip / np.maximum(bends, grip / car.top_speed_mps**2)).tolist()
+    bends, count = np.abs(curvature).tolist(), len(curvature)
+    squared = (_bend_speeds(np.abs(curvature), car) ** 2).tolist()
+    least = (_SLOWEST * car.top_speed_mps) ** 2
     # With drag k v² and a steady push a, v² after a step h is v² e^(−2kh) + a (1 − e^(−2kh)) / k.
-    drag = max(car.drag_kgpm / car.mass_kg, 1e-12)
+    drag = max(car.response.drag_per_m, 1e-12)
     loss = np.minimum(2 * drag * steps_m, 20)
     kept, gain = np.exp(-loss).tolist(), (-np.expm1(-loss) / drag).tolist()
 
-    def spare_grip(point: int) -> float:
-        return math.sqrt(max(grip * grip - (squared[point] * bends[point]) ** 2, 0.0))
+    def push(at: int, braking: bool) -> float:
+        return car.push_mps2(math.sqrt(squared[at]), squared[at] * bends[at], braking=braking)
 
-    if not closed:
+    if not closed and from_rest:
         squared[0] = 0.0
-    first = int(np.argmin(squared))
+    first = int(np.argmin(squared)) if closed else 0
     steps = [(first + step) % count for step in range(len(steps_m))]
     for _ in range(_MOST_LAPS):
         began = squared[first]
         for here in steps:
-            spare, ahead = spare_grip(here), (here + 1) % count
-            push = min(car.drive_mps2, spare, spare * driven / max(1 + spare * shift, 1e-9))
-            squared[ahead] = min(squared[ahead], squared[here] * kept[here] + push * gain[here])
+            reached = max(squared[here] * kept[here] + push(here, False) * gain[here], least)
+            squared[(here + 1) % count] = min(squared[(here + 1) % count], reached)
         if squared[first] >= began * (1 - 1e-6):
             break
     for here in reversed(steps * 2 if closed else steps):
         ahead = (here + 1) % count
-        brake = min(car.brake_mps2, spare_grip(ahead))
-        squared[here] = min(squared[here], (squared[ahead] + brake * gain[here]) / kept[here])
+        if squared[here] > squared[ahead]:
+            reachable = (squared[ahead] + push(ahead, True) * gain[here]) / kept[here]
+            squared[here] = min(squared[here], reachable)
     return np.asarray(np.sqrt(squared))
 
 
-def _traction(car: Bicycle) -> tuple[float, float]:
-    """The share of the weight that drives at rest, and the share lost per m/s² of push.
-
-    A push p needs p ≤ spare × (driven − shift × p), so p ≤ spare × driven / (1 + spare × shift).
-    """
-    most, wheelbase_m = max(car.front_drive, car.rear_drive), car.front_axle_m + car.rear_axle_m
-    front, rear = car.front_drive / most, car.rear_drive / most
-    driven = (front * car.rear_axle_m + rear * car.front_axle_m) / wheelbase_m
-    return driven, (front - rear) * car.mass_height_m / (GRAVITY * wheelbase_m)
+def _bend_speeds(bends: Floats, car: Body) -> Floats:
+    """A bend that is too tight at any speed gets the speed of the tightest that is not."""
+    speeds = np.geomspace(1, _SLOWEST, _SPEEDS_TRIED) * car.top_speed_mps
+    tightest = np.maximum.accumulate([max(car.tightest_radpm(v), 1e-12) for v in speeds.tolist()])
+    useful = np.append(True, np.diff(tightest) > 1e-6 * tightest[1:])
+    logs = np.log(np.maximum(bends, 1e-12)), np.log(tightest[useful]), np.log(speeds[useful])
+    return np.asarray(np.exp(np.interp(*logs)))

@@ -67,6 +67,17 @@ class Stations:
         count = max(round(length_m / step_m), _FEWEST)
         return self.at(np.linspace(0, length_m, count, endpoint=not self.closed))
 
+    def smoothly(self, step_m: float) -> "Stations":
+        """As `evenly`, but along a cubic through the points and not along the chords."""
+        line = self.evenly(step_m)
+        at_m = np.linspace(0, self.distances_m[-1], len(line.points), endpoint=not self.closed)
+        step = np.searchsorted(self.distances_m, at_m, "right").clip(1, len(self.steps_m)) - 1
+        share = ((at_m - self.distances_m[step]) / self.steps_m[step])[:, None]
+        bend = path_of(self.curvature_radpm[:, None] * self.leftward, self.closed)
+        bulge = ((1 - share) ** 3 - 1 + share) * bend[step] + (share**3 - share) * bend[step + 1]
+        points = line.points + bulge * self.steps_m[step, None] ** 2 / 6
+        return Stations(points, line.route_m, self.route)
+
     def at(self, distances_m: Floats) -> "Stations":
         route_m = self.route_m
         if self.closed:

@@ -26,7 +26,7 @@ def choose(setup: Setup, block: Block, due: Lanes) -> tuple[Lanes, Lanes]:
         setup.decision_steps * setup.step_s,
     )
     idle = every(0.0), every(0.0)
-    if setup.stages.pace:
+    if setup.stages.pace and not setup.paces_itself:
         steering, pedal = call(setup.stages.pace, idle, setup, given)
     else:
         steering, pedal = call(setup.stages.decide, idle, given)

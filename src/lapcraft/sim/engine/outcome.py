@@ -27,6 +27,8 @@ class Outcome(NamedTuple):
     furthest_m: Floats
     odometer_m: Floats
     contacts: NDArray[np.int64]
+    steered: Floats
+    """The total of the changes in steering."""
     score: Floats
     place: NDArray[np.int64]
     """1, unless it has been `placed` among opponents."""

@@ -9,7 +9,6 @@ It uses only readings, the car's own speeds and a few figures of its `Handling`.
 
 from lapcraft.compiler.jit import inlined, routine
 from lapcraft.compiler.lanes import (
-    Array,
     Lanes,
     bits,
     clamp,
@@ -17,7 +16,6 @@ from lapcraft.compiler.lanes import (
     load,
     maximum,
     minimum,
-    rounded,
     sqrt,
     store,
     update,
@@ -25,7 +23,16 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.compiler.stages import Stage, call
-from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, RADIANS, TOP_SPEED, WIDTH, Handling
+from lapcraft.model.cars.body import (
+    BRAKE,
+    DRIVE,
+    LENGTH,
+    RADIANS,
+    TOP_SPEED,
+    WIDTH,
+    Handling,
+    pulsed,
+)
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.sim.engine.controls import three_way
 from lapcraft.sim.engine.sense import at_full_pace, scale_inputs
@@ -145,15 +152,6 @@ def _slowed_pedal(
     return minimum(pedal, maximum(governor, GOVERNOR_PEDAL))
 
 
-@inlined
-def _pulsed(control: Lanes, owed: Array, due: Lanes) -> Lanes:
-    """Full or off, so that over a few decisions the mean is `control`."""
-    wanted = clamp(control, -1.0, 1.0) + load(owed)
-    given = clamp(rounded(wanted), -1.0, 1.0)
-    update(due, wanted - given, owed)
-    return given
-
-
 @Stage
 def decide_at_pace(setup: Setup, given: DecisionInputs) -> tuple[Lanes, Lanes]:
     """Cars at full pace get their driver's own controls, to the bit."""
@@ -178,6 +176,6 @@ def decide_at_pace(setup: Setup, given: DecisionInputs) -> tuple[Lanes, Lanes]:
     pedal = _slowed_pedal(setup, given, pedal, pace, room)
 
     if setup.three_way:
-        steering = _pulsed(steering, cars.owed_steering, given.due)
-        pedal = _pulsed(pedal, cars.owed_pedal, given.due)
+        steering = pulsed(steering, cars.owed_steering, given.due)
+        pedal = pulsed(pedal, cars.owed_pedal, given.due)
     return where(pace < 1.0, steering, own_steering), where(pace < 1.0, pedal, own_pedal)

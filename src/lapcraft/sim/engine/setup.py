@@ -130,6 +130,7 @@ class Setup(NamedTuple):
     driver_row: int
     """The driver's first parameter."""
     pace_row: int
+    paces_itself: bool
     latency_row: int
     """Then the jitter's; 0 if no car has either."""
     hold: Hold
@@ -170,6 +171,7 @@ def make_setup(
         driver_table=np.array(driver.driver.table(car, track, origin), np.float32),
         driver_row=rows[f"driver.{driver.driver.PARAMETERS[0]}"].start,
         pace_row=rows["pace"].start,
+        paces_itself=driver.driver.PACES_ITSELF,
         latency_row=rows["latency_s"].start * bool(highest[rows["latency_s"].start :][:2].any()),
         hold=_speed_hold(driver),
         handling=Handling(*map(float, car.handling)),

@@ -78,6 +78,8 @@ def _with(setup: Setup, slot: str, stage: Stage | None, examples: Examples) -> S
 
 def with_pace(setup: Setup) -> Setup:
     """For cars of which some are below full pace."""
+    if setup.paces_itself:
+        return setup
     controls, given = _deciding()
     return _with(setup, "pace", decide_at_pace, lambda: [controls, setup, given])
 

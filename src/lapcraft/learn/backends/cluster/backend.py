@@ -112,4 +112,8 @@ def _joined(parts: Sequence[TrialResult]) -> TrialResult:
     if len(parts) == 1:
         return parts[0]
     fields = zip(*(part.outcome for part in parts), strict=True)
-    return TrialResult(Outcome(*map(np.concatenate, fields)), sum(part.car_steps for part in parts))
+    outcome, credit = Outcome(*map(np.concatenate, fields)), parts[0].credit
+    if credit:
+        saved_s = np.concatenate([part.credit.seconds_saved for part in parts if part.credit])
+        credit = credit._replace(seconds_saved=saved_s)
+    return TrialResult(outcome, sum(part.car_steps for part in parts), credit)

@@ -1,0 +1,238 @@
+"""Trains the built-in reflexes: `python -m lapcraft.learn.ace.reflex_training [MODEL]...`.
+
+It drives generated circuits only, with the walls taken away, over varied cars, paces, lines and
+starts. Other generated circuits and cars choose the checkpoint.
+"""
+
+import json
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lapcraft.io.errors import InputError
+from lapcraft.io.files import write_text
+from lapcraft.learn.evolution.prepared_track import PreparedTrack, make_batch
+from lapcraft.learn.optimisers.cma import Cma, CmaSettings
+from lapcraft.model.cars.bicycle import Bicycle
+from lapcraft.model.cars.body import Body
+from lapcraft.model.cars.load import build_car
+from lapcraft.model.drivers import plan_table, reflexes
+from lapcraft.model.drivers.ace import OVERSTEP, Ace, decision_steps
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.rules import Rules
+from lapcraft.model.tracks.generator import generate_track
+from lapcraft.model.tracks.track import Floats
+from lapcraft.model.tracks.transform import rescale, widened
+from lapcraft.sim.engine.group import Group
+from lapcraft.sim.engine.parameters import Parameters, Values
+from lapcraft.sim.engine.starts import Starts, scattered
+from lapcraft.sim.engine.threads import on_threads, thread_count
+from lapcraft.sim.engine.unwalled import sampled_runs, without_walls
+
+PRESETS = {"bicycle": ("gt", "f1tenth", "gt", "mini", "gt"), "arcade": ("arcade", "rc", "arcade")}
+_VARIED = {
+    "bicycle": {
+        **dict.fromkeys(("friction", "drive_mps2", "brake_mps2", "inertia_kgm2"), 1.5),
+        **dict.fromkeys(("mass_height_m", "steering_rate_degps", "top_speed_mps"), 1.3),
+    },
+    "arcade": {
+        **dict.fromkeys(("sideways_friction_per_s", "linear_friction_per_s", "grip_mps2"), 2.5),
+        **dict.fromkeys(("drive_mps2", "brake_mps2", "turning_degps2", "turn_degpm"), 1.6),
+    },
+}
+"""Every other car has these figures multiplied or divided by up to so much."""
+GENERATIONS, _CHECK_EVERY = 1500, 50
+_SCENES, _HELD_OUT_SCENES, _SCENES_AT_ONCE, _RUNS = 60, 20, 6, 8
+_FIRST_TRACK_SEED = 50_000
+_RUN_BEATS = 30
+_UNIT = 0.1
+_SEARCH = CmaSettings(
+    population=32, sigma=0.5, narrowing=0.01, least_sigma=0.06, paired=True, averaging=0.05,
+    covariance_speed=10,
+)  # fmt: skip
+_OVERSTEP_COST, _WEAVING_COST = 1.0, 0.01
+
+_log = logging.getLogger("lapcraft")
+
+
+def first_weights() -> Floats:
+    """A linear controller that is set by hand, and hidden units that do nothing yet."""
+    weights = np.zeros(reflexes.WEIGHTS)
+    pairs = weights[reflexes.FIRST_PAIR :].reshape(reflexes.PAIRS, -1)
+    pairs[:, : reflexes.INPUTS] = np.random.default_rng(0).normal(
+        0, 0.3, (len(pairs), reflexes.INPUTS)
+    )
+    turn = {reflexes.OFFSET: -0.5, reflexes.DRIFT: -0.7, reflexes.YAW: -0.4, reflexes.BEND + 1: 1.0}
+    slide = {reflexes.YAW: -0.4, reflexes.SLIDE: 0.3, reflexes.DRIFT: -0.2}
+    push = {reflexes.NEEDED: 0.5, reflexes.NEEDED + 1: 0.5, reflexes.BIAS: -0.15}
+    for first, links in (
+        (reflexes.TURN_LINKS, turn),
+        (reflexes.SLIDE_LINKS, slide),
+        (reflexes.PUSH_LINKS - reflexes.ODD, push),
+    ):
+        weights[first + np.array(list(links))] = list(links.values())
+    return weights
+
+
+class Scene:
+    """One car on one circuit."""
+
+    def __init__(self, model: str, number: int) -> None:
+        random = np.random.default_rng(number)
+        car = _varied_car(model, number, random)
+        track = generate_track(_FIRST_TRACK_SEED + number, length_m=random.uniform(2000, 3200))
+        track = rescale(track, car.width_m / 2 * random.uniform(0.55, 1.2), track.name)
+        track = widened(track, max(5 * car.width_m / track.width_min_m, 1.0), tip_share=1.1)
+        ace = Ace(weights=tuple(first_weights())).prepared_for([track], car)
+        rules = Rules(time_limit_s=_RUN_BEATS * 2 * car.response.beat_s, stall_s=0)
+        self.parameters = Parameters(
+            Driver(car=car, driver=ace, decision_steps=decision_steps(car))
+        )
+        highest = self.parameters.defaults.copy()
+        highest[[self._row("car.delay_s"), self._row("car.position_noise_m")]] = car.step_s
+        self.prepared = PreparedTrack(Group(track, self.parameters, rules, highest))
+        self.group, self.car = without_walls(self.prepared.group), car
+        self._stations = plan_table.stations_of(self.group.setup.driver_table).astype(float)
+        self._route_m = np.array(ace.plans[0].route_m)
+        self._spacing_m = float(self.group.setup.driver_table[plan_table.SPACING])
+        self._speeds = np.sqrt(self._stations[:, plan_table.SPEED_SQUARED])
+        self._planned_s = np.append(0, np.cumsum(self._spacing_m / np.tile(self._speeds, 8)))
+
+    def _row(self, name: str) -> int:
+        return int(self.parameters.rows[name].start)
+
+    def _conditions(self, random: np.random.Generator) -> tuple[Starts, Values]:
+        """Half of the runs begin near the line at speed, and the rest at rest or astray."""
+        values, rows = np.tile(self.parameters.defaults, (_RUNS, 1)), self.parameters.rows
+        paces = np.where(random.random(_RUNS) < 0.7, 1.0, random.uniform(0.4, 1, _RUNS))
+        values[:, self._row("pace")] = paces
+        values[:, self._row("car.traction")] *= random.uniform(0.96, 1.02, _RUNS)
+        values[:, self._row("car.delay_s")] = self.car.step_s * (random.random(_RUNS) < 0.3)
+        noise_m = 0.03 * self.car.width_m * random.random(_RUNS) ** 2
+        values[:, self._row("car.position_noise_m")] = noise_m
+        notes = rows["driver.speeds"].stop - rows["driver.speeds"].start
+        waves = np.sin(np.arange(notes) * random.uniform(0.1, 0.6, (2, _RUNS, 1)))
+        values[:, rows["driver.speeds"]] = 0.015 * waves[0]
+        values[:, rows["driver.offsets"]] = 0.04 * waves[1]
+
+        starts = self.prepared.places.spread(_RUNS, random, moving=False, focus=1.0)
+        starts = scattered(starts, 12, random)
+        flying = random.permutation(_RUNS)[: _RUNS * 5 // 8]
+        at = np.searchsorted(self._route_m, starts.along_m[flying]) % len(self._route_m)
+        at = (at + np.argmin(self._bends_from(at), axis=1)) % len(self._route_m)
+        x, y, along_x, along_y = self._stations[at, :4].T
+        origin = self.group.course.origin
+        starts.poses[flying] = np.c_[x + origin[0], y + origin[1], np.arctan2(along_y, along_x)]
+        starts.speed_mps[flying] = 0.9 * paces[flying] * self._speeds[at]
+        starts.along_m[flying] = self._route_m[at] % self.group.track.length_m
+        return starts, values
+
+    def _bends_from(self, at: np.ndarray) -> Floats:
+        """The grip in use at the next stations. A flying start has no yaw, so needs a straight."""
+        ahead = (at[:, None] + np.arange(60)) % len(self._speeds)
+        return np.asarray(
+            np.abs(self._stations[ahead, plan_table.CURVATURE]) * self._speeds[ahead] ** 2
+        )
+
+    def drive(self, weights: Floats, key: Sequence[int]) -> Floats:
+        """(drivers, runs): the pace as a share of the plan's, the overstep and the weaving."""
+        starts, own = self._conditions(np.random.default_rng(key))
+        values = np.tile(own, (len(weights), 1))
+        values[:, self.parameters.rows["driver.weights"]] = weights.repeat(_RUNS, axis=0)
+        entries = make_batch(self.group, starts, len(weights), values, tuple(key)).entries
+        steps = self.group.setup.limits.steps
+        outcome, samples = sampled_runs(self.group, entries, values, steps, threads=1)
+        seconds, length_m = steps * self.car.step_s, self.group.track.length_m
+        route_m = (self._route_m + length_m * np.arange(8)[:, None]).ravel()
+        began_m = np.tile(starts.along_m, len(weights))
+        ends_s = np.interp([began_m, began_m + outcome.progress_m], route_m, self._planned_s[:-1])
+        paces = values[:, self._row("pace")]
+        share = (ends_s[1] - ends_s[0]) / (seconds * paces)
+        flying = np.tile(starts.speed_mps > 0, len(weights))
+        share = np.where(
+            paces < 1, np.where(flying, 1 - np.abs(share - 0.98), share.clip(max=0.8)), share
+        )
+        overstep = samples[:, OVERSTEP, -1] / (2 * self.car.response.beat_s)
+        weaving = outcome.steered / seconds * (self.car.controls == "continuous")
+        return np.reshape([share, overstep, weaving], (3, -1, _RUNS))
+
+
+def _varied_car(model: str, number: int, random: np.random.Generator) -> Body:
+    presets = PRESETS[model]
+    table = {
+        "preset": presets[number % len(presets)],
+        "rays": [],
+        "gauges": [{"reads": "speed_mps"}],
+    }
+    car = build_car(table, None, "A preset")
+    if number % 2:
+        return car
+    factors = {key: most ** random.uniform(-1, 1) for key, most in _VARIED[model].items()}
+    changes = {key: getattr(car, key) * factor for key, factor in factors.items()}
+    if isinstance(car, Bicycle):
+        stiffer = 1.5 ** random.uniform(-1, 1)
+        changes["rear_stiffness_per_rad"] = stiffer * car.rear_stiffness_per_rad
+        changes["front_stiffness_per_rad"] = (
+            stiffer * random.uniform(0.85, 1.12) * car.front_stiffness_per_rad
+        )
+        changes["front_drive"] = float(random.random() < 0.75)
+    elif random.random() < 0.3:
+        changes["controls"] = "three_way"
+    return build_car(table | changes, None, "A varied car")
+
+
+def scenes_for(model: str) -> Iterator[Scene]:
+    for number in count():
+        try:
+            yield Scene(model, number)
+        except InputError:  # The car does not fit.
+            continue
+
+
+def scores(scenes: Sequence[Scene], weights: Floats, key: Sequence[int]) -> Floats:
+    """Each driver's mean over the scenes."""
+    parts, threads = np.zeros((len(scenes), len(weights))), thread_count(None)
+
+    def work(thread: int) -> None:
+        for at in range(thread, len(scenes), threads):
+            share, overstep, weaving = scenes[at].drive(weights, (*key, at))
+            cost = _OVERSTEP_COST * np.sqrt(overstep / 25 + 1e-5) + _WEAVING_COST * weaving
+            parts[at] = (share - cost).mean(axis=1)
+
+    on_threads(work, threads)
+    return np.asarray(parts.mean(axis=0))
+
+
+def train_reflexes(model: str, generations: int = GENERATIONS) -> Floats:
+    made = scenes_for(model)
+    scenes, held_out = ([next(made) for _ in range(n)] for n in (_SCENES, _HELD_OUT_SCENES))
+    first, search = first_weights(), Cma(_SEARCH, reflexes.WEIGHTS)
+    best, best_score = first, -np.inf
+    with threadpool_limits(1, "blas"):
+        for generation in range(1, generations + 1):
+            random = np.random.default_rng(generation)
+            due = [scenes[at] for at in random.choice(len(scenes), _SCENES_AT_ONCE, replace=False)]
+            search.tell(scores(due, first + _UNIT * search.ask(random), [generation]), caution=0.3)
+            if generation % _CHECK_EVERY == 0 or generation == generations:
+                weights = first + _UNIT * search.members
+                score = float(scores(held_out * 8, weights, [0])[0])
+                _log.info("%s, generation %d: %.4f", model, generation, score)
+                if score > best_score:
+                    best, best_score = weights[0], score
+    return best
+
+
+def main(models: Sequence[str]) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    for model in models or PRESETS:
+        weights = train_reflexes(model).round(5).tolist()
+        trained = json.loads(reflexes.TRAINED_FILE.read_bytes()) | {model: weights}
+        write_text(reflexes.TRAINED_FILE, json.dumps(trained) + "\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,231 @@
+"""The `ace` driver: reflexes that follow a plan, with notes from rehearsing it. It reads no rays.
+
+All that the reflexes see is in units of the car's own grip, and of a *beat*: about the time that
+the car needs to mend an error. So one set of them drives cars of every size.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from lapcraft.compiler.jit import inlined
+from lapcraft.compiler.lanes import (
+    Lanes,
+    clamp,
+    every,
+    gather,
+    load,
+    load_own,
+    maximum,
+    minimum,
+    rounded,
+    sqrt,
+    store,
+    to_int,
+    update,
+    where,
+)
+from lapcraft.compiler.stages import Stage
+from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, TOP_SPEED, WIDTH, Body, pulsed
+from lapcraft.model.drivers import plan_table as layout
+from lapcraft.model.drivers import reflexes
+from lapcraft.model.drivers.kind import MAX_WEIGHTS, DecisionInputs, DriverKind, Weight, filled
+from lapcraft.model.drivers.plan import Plan, plan_for
+from lapcraft.model.drivers.plan_table import PlanPosition, follow, plan_table, station_at
+from lapcraft.model.drivers.reflexes import react
+from lapcraft.model.drivers.tunables import UsualGene
+from lapcraft.model.tracks.track import Floats, Track
+
+OFFSETS_ROW, SPEEDS_ROW, PACE_ROW, FIRST_INPUT, THREE_WAY = range(5)
+"""The entries of its shape."""
+LAST_TURN, LAST_PUSH, OVERSTEP, MEMORY_ROWS = range(layout.ALONG + 1, layout.ALONG + 5)
+"""Its rows of memory. `OVERSTEP` sums how far its body has been beyond the plan's room, in car
+widths × seconds. A rehearsal learns from that, with the walls taken away."""
+
+MAX_PLANS = 1000
+MAX_NOTES = 500_000
+_PERIOD_S = 0.04
+_MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
+"""A car that is far off the line heads back as if it were off by no more than this share of
+grip × beat², and at no more than about this angle."""
+
+
+@inlined
+def _notes_at(given: DecisionInputs, along_m: Lanes) -> tuple[Lanes, Lanes]:
+    """The offset in car widths and the change of speed, between two notes."""
+    table, parameters = given.table, given.parameters
+    count = table[layout.NOTES]
+    if count == 0.0:
+        return every(0.0), every(0.0)
+    at = along_m * table[layout.NOTES_PER_M]
+    before = clamp(rounded(at - 0.5), 0.0, count - 1)
+    after = where(before < count - 1, before + 1.0, (1.0 - table[layout.CLOSED]) * before)
+    share = clamp(at - before, 0.0, 1.0)
+    one, two = to_int(before + table[layout.FIRST_NOTE]), to_int(after + table[layout.FIRST_NOTE])
+    offset = load_own(parameters, one + given.shape[OFFSETS_ROW])
+    offset += share * (load_own(parameters, two + given.shape[OFFSETS_ROW]) - offset)
+    change = load_own(parameters, one + given.shape[SPEEDS_ROW])
+    change += share * (load_own(parameters, two + given.shape[SPEEDS_ROW]) - change)
+    return offset, change
+
+
+@inlined
+def _nearer_wall(given: DecisionInputs, place: PlanPosition) -> Lanes:
+    """Positive when a wall is close on the left. It also adds to `OVERSTEP`."""
+    table, width = given.table, load(given.parameters, WIDTH)
+    half_m = 0.5 * (width * abs(place.cosine) + load(given.parameters, LENGTH) * abs(place.sine))
+    left = (gather(table, place.station + layout.LEFT) - place.left_m - half_m) / width
+    right = (gather(table, place.station + layout.RIGHT) + place.left_m - half_m) / width
+    over = clamp(-minimum(left, right), 0.0, 1.0) * given.period_s
+    update(given.due, load(given.memory, OVERSTEP) + over, given.memory, OVERSTEP)
+    return clamp(1.0 - 2.0 * left, 0.0, 1.5) - clamp(1.0 - 2.0 * right, 0.0, 1.5)
+
+
+@inlined
+def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
+    """Store the reflexes' inputs. `rolling` is the speed, or a walking pace if that is more."""
+    table, cars, signals, first = given.table, given.cars, given.signals, given.shape[FIRST_INPUT]
+    speed, sideways = load(cars.speed_mps), load(cars.sideways_mps)
+    yaw_rate, per_grip = load(cars.yaw_rate_radps), 1.0 / table[layout.GRIP]
+    place = follow(given)
+    offset, change = _notes_at(given, place.along_m)
+    share = load(given.parameters, given.shape[PACE_ROW]) * (1.0 + change)
+    squared, look_m = speed * speed + sideways * sideways, rolling * beat_s
+
+    at, planned = place.along_m / table[layout.SPACING], every(1.0)
+    for number in range(len(reflexes.NEEDED_BEATS)):
+        ahead = rounded(at + 1.0 + look_m * (reflexes.NEEDED_BEATS[number] / table[layout.SPACING]))
+        wanted = gather(table, station_at(table, ahead) + layout.SPEED_SQUARED)
+        planned = wanted if number == 0 else planned
+        lacking = share * share * wanted - where(speed > 0.0, squared, 0.0)
+        needed = lacking * (0.5 * per_grip / table[layout.SPACING]) / (ahead - at)
+        store(clamp(needed, -2.0, 1.5), signals, first + reflexes.NEEDED + number)
+    per_curvature = rolling * rolling * per_grip
+    store(clamp(place.curvature * per_curvature, -2.0, 2.0), signals, first + reflexes.BEND)
+    for number in range(len(reflexes.BEND_BEATS)):
+        ahead = rounded(at + look_m * (reflexes.BEND_BEATS[number] / table[layout.SPACING]))
+        curvature = gather(table, station_at(table, ahead) + layout.CURVATURE)
+        bend = clamp(curvature * per_curvature, -2.0, 2.0)
+        store(bend, signals, first + reflexes.BEND + 1 + number)
+
+    # An offset makes up for what happens at the limit, so it fades at lower speeds.
+    fade = clamp(2.5 * squared / planned - 1.25, 0.0, 1.0)
+    off_m = place.left_m - fade * offset * load(given.parameters, WIDTH)
+    unit_m = table[layout.GRIP] * beat_s * beat_s
+    most_m = minimum(_MOST_OFFSET * unit_m, _STEEPEST_RETURN * look_m)
+    store(10.0 * clamp(off_m, -most_m, most_m) / unit_m, signals, first + reflexes.OFFSET)
+    drift = (rolling * place.sine + sideways * place.cosine) * per_grip / beat_s
+    store(clamp(5.0 * drift, -4.0, 4.0), signals, first + reflexes.DRIFT)
+    slide = sideways / (rolling * table[layout.SLIP])
+    store(clamp(0.5 * slide, -3.0, 3.0), signals, first + reflexes.SLIDE)
+    spare_yaw = (yaw_rate - speed * place.curvature) * rolling * per_grip
+    store(clamp(spare_yaw, -3.0, 3.0), signals, first + reflexes.YAW)
+    store(load(given.memory, LAST_TURN), signals, first + reflexes.LAST_TURN)
+    store(_nearer_wall(given, place), signals, first + reflexes.WALL)
+
+    store(1.0, signals, first + reflexes.BIAS)
+    store(sqrt(squared) / load(given.parameters, TOP_SPEED), signals, first + reflexes.SPEED)
+    used = minimum(abs(yaw_rate * speed) * per_grip, 1.5)
+    store(used * used, signals, first + reflexes.GRIP_USED)
+    store(load(given.memory, LAST_PUSH), signals, first + reflexes.LAST_PUSH)
+    lag_s = rolling * table[layout.SLIP] * per_grip
+    store(3.0 * lag_s / beat_s, signals, first + reflexes.LAG)
+
+
+@Stage
+def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
+    table, parameters, cars, due = given.table, given.parameters, given.cars, given.due
+    speed, grip = maximum(load(cars.speed_mps), 0.0), table[layout.GRIP]
+    beat_s = table[layout.BEAT] + 3.0 * given.period_s + speed * (2.0 * table[layout.SLIP] / grip)
+    rolling = maximum(speed, 1.2 * load(parameters, LENGTH) / beat_s)
+    _see(given, rolling, beat_s)
+    turn, slide, push = react(parameters, given.row, given.signals, given.shape[FIRST_INPUT])
+
+    full_yaw = table[layout.SPIN] + table[layout.TURN] * rolling
+    full_yaw /= 1.0 + rolling * (table[layout.TURN_FADE] + table[layout.UNDERSTEER] * rolling)
+    per_turn = grip / maximum(rolling * full_yaw, 1e-9)
+    steering = clamp(turn * per_turn + slide * table[layout.SLIP_STEERING], -1.0, 1.0)
+    update(due, steering / (per_turn + table[layout.SLIP_STEERING]), given.memory, LAST_TURN)
+
+    drag = speed * (table[layout.DRAG_PER_S] + table[layout.DRAG_PER_M] * speed)
+    wanted = push * grip + drag
+    power = where(wanted > 0.0, load(parameters, DRIVE), load(parameters, BRAKE))
+    power = maximum(power / (1.0 + table[layout.DRIVE_FADE] * speed), 1e-9)
+    # However far it is off the line, it keeps moving, so that it can steer back.
+    creeping = speed < 0.25 * load(parameters, LENGTH) / beat_s
+    pedal = clamp(wanted / power, where(creeping, 0.3, -1.0), 1.0)
+    update(due, pedal * power / grip, given.memory, LAST_PUSH)
+    if given.shape[THREE_WAY]:
+        return pulsed(steering, cars.owed_steering, due), pulsed(pedal, cars.owed_pedal, due)
+    return steering, pedal
+
+
+def decision_steps(car: Body) -> int:
+    """The physics steps between decisions that the built-in reflexes were trained for."""
+    return 1 if car.controls == "three_way" else max(round(_PERIOD_S / car.step_s), 1)
+
+
+class Ace(DriverKind):
+    PARAMETERS: ClassVar[tuple[str, ...]] = ("weights", "offsets", "speeds")
+    DECIDE: ClassVar[Stage] = decide_ace
+    GENES: ClassVar[tuple[UsualGene, ...]] = (UsualGene("weights", -100, 100, unit=0.1),)
+    MEMORY: ClassVar[int] = MEMORY_ROWS
+    FINDS_ITS_WAY: ClassVar[bool] = True
+    PACES_ITSELF: ClassVar[bool] = True
+
+    kind: Literal["ace"] = "ace"
+    margin: float = Field(0.15, ge=0, le=2)
+    """The gap between the car and the walls on a new plan, in car widths. It cannot be a gene."""
+    weights: tuple[Weight, ...] = Field((), max_length=MAX_WEIGHTS)
+    """Of the reflexes. Empty is the built-in ones for the car's dynamics model."""
+    plans: tuple[Plan, ...] = Field((), max_length=MAX_PLANS)
+    """One for each track that it has rehearsed. On any other it makes a new one, with no notes."""
+    offsets: tuple[Annotated[float, Field(ge=-10, le=10)], ...] = Field((), max_length=MAX_NOTES)
+    """The notes that move the line to the left, in car widths, for one plan after another."""
+    speeds: tuple[Annotated[float, Field(ge=-0.9, le=1)], ...] = Field((), max_length=MAX_NOTES)
+    """The notes that add a share to the plan's speed."""
+
+    @model_validator(mode="after")
+    def _has_a_note_for_each_place(self) -> Self:
+        count = self.first_note(len(self.plans))
+        if {len(self.offsets), len(self.speeds)} != {count}:
+            raise ValueError(f"its plans need {count} offsets and speeds. Train it again.")
+        return self
+
+    def first_note(self, plan: int) -> int:
+        return sum(each.note_count for each in self.plans[:plan])
+
+    def plan_number(self, track: Track | None, car: Body) -> int | None:
+        """Which of its own plans is for this track. With no track, it is the only one."""
+        if track is None:
+            return 0 if len(self.plans) == 1 else None
+        return next((at for at, plan in enumerate(self.plans) if plan.suits(track, car)), None)
+
+    def fitted_to(self, car: Body) -> Self:
+        weights = self.weights or reflexes.trained_weights(dict(car)["model"])
+        return self.model_copy(update={"weights": filled(weights, reflexes.WEIGHTS)})
+
+    def prepared_for(self, tracks: Sequence[Track], car: Body) -> Self:
+        ace = self
+        for track in tracks:
+            if ace.plan_number(track, car) is None:
+                plan = plan_for(track, car, self.margin)
+                blank = (0.0,) * plan.note_count
+                notes = {"offsets": ace.offsets + blank, "speeds": ace.speeds + blank}
+                ace = ace.model_copy(update=notes | {"plans": (*ace.plans, plan)})
+        return ace
+
+    def shape(self, car: Body, rows: Mapping[str, slice]) -> list[int]:
+        own = (rows[name].start for name in ("driver.offsets", "driver.speeds", "pace"))
+        return [*own, len(car.input_names), car.controls == "three_way"]
+
+    def table(self, car: Body, track: Track | None, origin: tuple[float, float]) -> Floats:
+        if (number := self.plan_number(track, car)) is not None:
+            return plan_table(self.plans[number], car, origin, self.first_note(number))
+        if track is None:
+            raise ValueError("This driver follows a plan of the road. Name a --track.")
+        return plan_table(plan_for(track, car, self.margin), car, origin, None)
+
+    def signal_count(self, car: Body) -> int:
+        return len(car.input_names) + reflexes.INPUTS

@@ -1,0 +1,116 @@
+"""A plan: the line that a car is to take round one track, and the room on each side of it."""
+
+import contextlib
+from typing import Annotated, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from lapcraft.io.errors import InputError
+from lapcraft.io.schema import Schema
+from lapcraft.model.cars.body import Body
+from lapcraft.model.tracks.track import Floats, Track
+
+MAX_STATIONS = 40_000
+_FEWEST_STATIONS = 16
+_STATIONS_TO_A_LENGTH = 2
+STATIONS_TO_A_NOTE = 6
+_MOST_NOTES = 2000
+_MARGIN_SHARES = (1.0, 0.5, 0.0)
+"""Where the road is too narrow for the whole margin, these shares of it are tried in turn."""
+_LANDMARKS = 3
+_DIGITS = 6
+"""Places are stored to about a millionth of the car's length, since curvature magnifies errors."""
+
+_Metres = Annotated[float, Field(ge=-1e9, le=1e9)]
+_Point = tuple[_Metres, _Metres]
+
+
+class Plan(Schema):
+    """Each list but the landmarks has an entry for each station. Stations are evenly spaced."""
+
+    track: str = Field("", max_length=1000)
+    """The track's name, for people to read."""
+    landmarks: tuple[_Point, ...] = Field(min_length=_LANDMARKS, max_length=_LANDMARKS)
+    """Places a third of the route apart, by which the track is recognised."""
+    closed: bool
+    """Whether the last station leads back to the first."""
+    x_m: tuple[_Metres, ...] = Field(min_length=_FEWEST_STATIONS, max_length=MAX_STATIONS)
+    y_m: tuple[_Metres, ...]
+    route_m: tuple[_Metres, ...]
+    """How far along the track's route each station is."""
+    left_m: tuple[_Metres, ...]
+    """From the line to the nearest wall or fixed obstacle that would be beside the car."""
+    right_m: tuple[_Metres, ...]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if any(len(each) != len(self.x_m) for each in (self.y_m, self.route_m, *self.room_m)):
+            raise ValueError("its lists differ in length. Remove this plan, or train again.")
+        steps_m = np.hypot(*np.diff(self.points, axis=0).T)
+        if not 0 < steps_m.max() < 2 * steps_m.min():
+            raise ValueError("its stations are not evenly spaced. Remove it, or train again.")
+        return self
+
+    @property
+    def points(self) -> Floats:
+        return np.column_stack([self.x_m, self.y_m])
+
+    @property
+    def room_m(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        return self.left_m, self.right_m
+
+    @property
+    def note_count(self) -> int:
+        return min(len(self.x_m) // STATIONS_TO_A_NOTE, _MOST_NOTES)
+
+    def suits(self, track: Track, car: Body) -> bool:
+        """Whether it was made for this track, and nothing now stands in the car's way."""
+        from lapcraft.model.ideal.barriers import Barriers
+        from lapcraft.model.ideal.stations import Stations
+
+        off_m = np.abs(_landmarks(track) - self.landmarks).max()
+        if self.closed != track.closed or off_m > 0.1 * car.width_m:
+            return False
+        line = Stations(self.points, np.array(self.route_m), track.route)
+        return not Barriers(track).touched(line, 0.4 * car.width_m).any()
+
+
+_made: WeakKeyDictionary[Track, dict[tuple[Body, float], Plan]] = WeakKeyDictionary()
+
+
+def plan_for(track: Track, car: Body, margin: float) -> Plan:
+    """The racing line with `margin` car widths to spare. Raises InputError if there is none."""
+    own = _made.setdefault(track, {})
+    if (car, margin) not in own:
+        own[car, margin] = _new_plan(track, car, margin)
+    return own[car, margin]
+
+
+def _new_plan(track: Track, car: Body, margin: float) -> Plan:
+    from lapcraft.model.ideal.barriers import Barriers
+    from lapcraft.model.ideal.line import racing_line
+
+    for share in _MARGIN_SHARES:
+        wider = car.model_copy(update={"width_m": car.width_m * (1 + 2 * share * margin)})
+        with contextlib.suppress(InputError) if share else contextlib.nullcontext():
+            line = racing_line(track, wider)
+            break
+    step_m = max(car.length_m / _STATIONS_TO_A_LENGTH, line.distances_m[-1] / (MAX_STATIONS - 1))
+    line = line.smoothly(min(step_m, float(line.steps_m.mean())))
+    reach_m = track.route.sample(track.route.widths_m, line.route_m) + car.width_m
+    room_m = Barriers(track).beside(line, max(car.length_m, step_m) / 2, reach_m)
+    digits = _DIGITS - int(np.log10(car.length_m) // 1)
+    x_m, y_m = line.points.round(digits).T.tolist()
+    route_m, left_m, right_m = np.round([line.route_m, *room_m], digits - 3).tolist()
+    return Plan(
+        track=track.name[:1000],
+        landmarks=_landmarks(track).tolist(),
+        closed=bool(track.closed),
+        **{"x_m": x_m, "y_m": y_m, "route_m": route_m, "left_m": left_m, "right_m": right_m},
+    )
+
+
+def _landmarks(track: Track) -> Floats:
+    return track.route.points_at(np.arange(_LANDMARKS) * track.length_m / _LANDMARKS)
