@@ -16,8 +16,8 @@ from benchmarks.standard_job import circuit
 from lapcraft.learn.racing.home_track import home_track
 from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.rules import Ending
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import Starts, are_clear, make_entries, standing_start

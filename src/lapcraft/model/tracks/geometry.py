@@ -68,6 +68,32 @@ def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
     return list(zip(changes[::2], changes[1::2], strict=True))
 
 
+def directions_at(route: Route, at_m: Floats) -> Floats:
+    """(n, 2) unit vectors along the route.
+
+    Each is the chord over about one road's width, so that neighbouring gates do not cross on the
+    road even where the route turns more sharply than the road is wide.
+    """
+    half = 0.5 * route.sample(route.left_m + route.right_m, at_m)
+    half = np.minimum(half, route.length_m / 16)
+    chords = route.points_at(at_m + half) - route.points_at(at_m - half)
+    angles = np.arctan2(chords[:, 1], chords[:, 0])
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def cross_sections(route: Route, wanted_m: Floats) -> tuple[Floats, Floats, Floats]:
+    """The road's middle (n, 2), direction (n, 2) and half-width (n,) at distances along the route.
+
+    An open road is taken to go straight on beyond each end.
+    """
+    at_m = wanted_m if route.closed else np.clip(wanted_m, 0, route.length_m)
+    ahead = directions_at(route, at_m)
+    left_m, right_m = route.sample(route.left_m, at_m), route.sample(route.right_m, at_m)
+    points = route.points_at(at_m) + (wanted_m - at_m)[:, None] * ahead
+    points += ahead[:, ::-1] * [-1, 1] * (left_m - right_m)[:, None] / 2
+    return points, ahead, (left_m + right_m) / 2
+
+
 def apart_m(route: Route, a_m: Floats, b_m: Floats) -> Floats:
     """How far apart two places are along the route, by the shorter way."""
     gap = np.abs(a_m - b_m)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lapcraft.model.tracks.geometry import cross_sections
 from lapcraft.model.tracks.track import Floats, Route
 
 GATE = np.dtype(
@@ -29,19 +30,6 @@ _DEEPEST_FOLD_GATES = 128
 _FOLD_FRINGE_GATES = 3
 
 
-def directions_at(route: Route, at_m: Floats) -> Floats:
-    """(n, 2) unit vectors along the route.
-
-    Each is the chord over about one road's width, so that neighbouring gates do not cross on the
-    road even where the route turns more sharply than the road is wide.
-    """
-    half = 0.5 * route.sample(route.left_m + route.right_m, at_m)
-    half = np.minimum(half, route.length_m / 16)
-    chords = route.points_at(at_m + half) - route.points_at(at_m - half)
-    angles = np.arctan2(chords[:, 1], chords[:, 0])
-    return np.column_stack([np.cos(angles), np.sin(angles)])
-
-
 def lay_gates(route: Route, origin: Floats) -> tuple[NDArray[Any], float]:
     """The gates and their spacing. A closed route's first gate is repeated last."""
     widths = route.left_m + route.right_m
@@ -51,11 +39,8 @@ def lay_gates(route: Route, origin: Floats) -> tuple[NDArray[Any], float]:
     beyond = 0 if route.closed else RUN_OFF_GATES
     wanted_m = np.arange(-beyond, count + beyond + 1) * spacing_m
     at_m = np.clip(wanted_m, 0, route.length_m)
-    directions = directions_at(route, at_m)
-    points = route.points_at(at_m) + (wanted_m - at_m)[:, None] * directions - origin
-    left_m, right_m = route.sample(route.left_m, at_m), route.sample(route.right_m, at_m)
-    points += directions[:, ::-1] * [-1, 1] * (left_m - right_m)[:, None] / 2
-    half_m = (left_m + right_m) / 2
+    points, directions, half_m = cross_sections(route, wanted_m)
+    points -= origin
 
     gates = np.zeros(len(at_m), GATE)
     gates["x_m"], gates["y_m"] = points.T

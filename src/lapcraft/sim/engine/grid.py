@@ -3,9 +3,9 @@
 import numpy as np
 
 from lapcraft.io.errors import InputError
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.course import Course
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.starts import Starts, are_clear, standing_start
 
 _SPACING_LENGTHS = 1.6

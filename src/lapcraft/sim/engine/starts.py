@@ -7,10 +7,10 @@ import shapely
 from numpy.typing import NDArray
 
 from lapcraft.model.cars.body import Body
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.obstacles import box_corners
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.course import Course, distance_along
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.state import ENTRY, OWN_LINE
 
 _START_GRIP = 0.5

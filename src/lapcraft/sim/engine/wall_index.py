@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import LANES, Array, Lanes, clamp, to_int
 from lapcraft.compiler.memory import aligned_zeros
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.track import Floats, Route, Track
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.visibility import (
     BEHIND_BINS,
     BINS,

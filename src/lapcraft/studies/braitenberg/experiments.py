@@ -13,8 +13,8 @@ from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.model.drivers.driver import Driver, with_settings
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.studies.braitenberg.layouts import BLOCKED, BRED_ON, OWN, UNSEEN, YARD, layout
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab

@@ -10,11 +10,10 @@ from lapcraft.compiler.lanes import LANES
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.tracks.geometry import norm
+from lapcraft.model.tracks.geometry import directions_at, norm
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.batches import CarBatch
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import Starts, are_clear, make_entries

@@ -6,9 +6,9 @@ import numpy as np
 
 from lapcraft.model.drivers.following import Follower
 from lapcraft.model.tracks import geometry
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.course import distance_along
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
 
 _MOST_GATES = 1000

@@ -5,8 +5,8 @@ import numpy as np
 from lapcraft.io.schema import parse
 from lapcraft.learn.recording.keys import KeyRates
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.track import Track
-from lapcraft.sim.engine.gates import directions_at
 
 STEP_S = 0.02
 KEY_RATES = KeyRates(steering_per_s=4.0, pedal_per_s=5.0, centring_per_s=7.0, release_per_s=8.0)

@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from lapcraft.model.tracks.geometry import directions_at
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.sim.engine.course import distance_along
-from lapcraft.sim.engine.gates import directions_at
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.starts import Starts, are_clear
 
