@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...]`. Run it on an idle machine."""
+"""`python -m benchmarks [NAME[:ARGUMENT]...]...`. Run it on an idle machine."""
 
 import sys
 from importlib import import_module
@@ -7,6 +7,16 @@ from benchmarks.standard_job import DATA
 
 BENCHMARKS = {
     "speed": "speed.main",
+    "ace-built-in": "ace.built_in",
+    "ace-prepare": "ace.preparing",
+    "ace5": "ace.five_seconds",
+    "ace-sturdy": "ace.starts_and_paces",
+    "ace-untold": "ace.untold_changes",
+    "ace-solver": "ace.beside_the_solver",
+    "ace-samples": "ace.sample_tracks",
+    "ace-generated": "ace.generated_tracks",
+    "ace-cars": "ace.preset_cars",
+    "ace-speed": "ace.speed",
     "solid": "solid.main",
     "cluster": "cluster.main",
     "pace": "pace.main",
@@ -44,9 +54,10 @@ BENCHMARKS = {
 
 if not DATA.is_dir():
     sys.exit(f"The benchmarks need the sample tracks in {DATA}.")
-if not set(sys.argv[1:]) <= set(BENCHMARKS):
+asked = [each.split(":") for each in sys.argv[1:] or BENCHMARKS]
+if not {name for name, *_ in asked} <= set(BENCHMARKS):
     sys.exit(f"Choose from: {', '.join(BENCHMARKS)}.")
-for name in sys.argv[1:] or BENCHMARKS:
+for name, *arguments in asked:
     print(f"\n== {name}", flush=True)
     module, function = BENCHMARKS[name].split(".")
-    getattr(import_module(f"benchmarks.{module}"), function)()
+    getattr(import_module(f"benchmarks.{module}"), function)(*arguments)

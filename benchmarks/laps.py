@@ -4,6 +4,7 @@ import csv
 import math
 import statistics
 from contextlib import suppress
+from typing import Any
 
 import lapcraft as lc
 from benchmarks.standard_job import DATA, circuit
@@ -59,21 +60,23 @@ class _ReachedError(Exception):
     pass
 
 
-def seconds_to(ratio: float, name: str, seed: int) -> float:
+def seconds_to(lap_s: float, **job: Any) -> float:
     """Of learning, until a driver has been checked over such a lap; infinity if none is."""
-    goal_s, reached = ratio * reference_laps()[name], []
+    reached = []
 
     def watch(row: Row, _share: float) -> None:
-        if (row["best_lap_s"] or math.inf) <= goal_s:
+        if (row["best_lap_s"] or math.inf) <= lap_s:
             reached.append(row["seconds"])
             raise _ReachedError
 
     with suppress(_ReachedError):
-        lc.train(track=circuit(name), seconds=30, seed=seed, threads=THREADS, progress=watch)
+        lc.train(**job, progress=watch)
     return reached[0] if reached else math.inf
 
 
 def time_to_a_fast_lap() -> None:
-    times = [seconds_to(1.10, "Spielberg", seed) for seed in range(1, 12)]
+    job = {"track": circuit("Spielberg"), "seconds": 30, "threads": THREADS}
+    lap_s = 1.10 * reference_laps()["Spielberg"]
+    times = [seconds_to(lap_s, **job, seed=seed) for seed in range(1, 12)]
     each = " ".join(f"{seconds:.2f}" for seconds in times)
     print(f"To 1.10 on Spielberg: median {statistics.median(times):.2f} s ({each})")

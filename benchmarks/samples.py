@@ -1,5 +1,9 @@
 """Every sample track file: driven cleanly after ten seconds of learning, or refused, and why."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
 import lapcraft as lc
 from benchmarks.standard_job import DATA
 from lapcraft.learn.training.run import Run
@@ -31,19 +35,20 @@ def first_clean(track: lc.Track) -> Run:
         return lc.train(track=track, generations=reached[0], threads=2)
 
 
-def main() -> None:
+def sample_files() -> Iterator[Path]:
     folders = {path.parent for path in DATA.rglob("*") if path.is_file()} - {DATA, DATA / "logs"}
     for folder in sorted(folders):
+        with suppress(lc.InputError):
+            yield from track_files(folder)
+
+
+def main() -> None:
+    for path in sample_files():
         try:
-            paths = track_files(folder)
-        except lc.InputError:
-            continue
-        for path in paths:
-            try:
-                track = lc.load_track(path)
-                run = first_clean(track)
-                laps = run.results[0].ended.replace("finished", "clean")
-                outcome = f"{laps} after {run.seconds:.1f} s in the {run.driver.car.name}"
-            except lc.InputError as error:
-                outcome = f"refused: {str(error).removeprefix(str(path)).lstrip(':, ')}"
-            print(f"{path.relative_to(DATA)!s:46}{outcome}", flush=True)
+            track = lc.load_track(path)
+            run = first_clean(track)
+            laps = run.results[0].ended.replace("finished", "clean")
+            outcome = f"{laps} after {run.seconds:.1f} s in the {run.driver.car.name}"
+        except lc.InputError as error:
+            outcome = f"refused: {str(error).removeprefix(str(path)).lstrip(':, ')}"
+        print(f"{path.relative_to(DATA)!s:46}{outcome}", flush=True)
