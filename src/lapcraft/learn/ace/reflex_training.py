@@ -51,10 +51,11 @@ _FIRST_TRACK_SEED = 50_000
 _RUN_BEATS = 30
 _UNIT = 0.1
 _SEARCH = CmaSettings(
-    population=32, sigma=0.5, narrowing=0.01, least_sigma=0.06, paired=True, averaging=0.05,
+    population=32, sigma=0.5, narrowing=0.004, least_sigma=0.08, paired=True, averaging=0.05,
     covariance_speed=10,
 )  # fmt: skip
 _OVERSTEP_COST, _WEAVING_COST = 1.0, 0.01
+_PEDAL_SHARE = 0.15
 
 _log = logging.getLogger("lapcraft")
 
@@ -157,7 +158,11 @@ class Scene:
             paces < 1, np.where(flying, 1 - np.abs(share - 0.98), share.clip(max=0.8)), share
         )
         overstep = samples[:, OVERSTEP, -1] / (2 * self.car.response.beat_s)
-        weaving = outcome.steered / seconds * (self.car.controls == "continuous")
+        weaving = (
+            (outcome.steered + _PEDAL_SHARE * outcome.pedalled)
+            / seconds
+            * (self.car.controls == "continuous")
+        )
         return np.reshape([share, overstep, weaving], (3, -1, _RUNS))
 
 

@@ -11,8 +11,8 @@ from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.group import Outcome
 from lapcraft.sim.engine.unwalled import sampled_runs, without_walls
 
-_NOTES_BEFORE, _TIME_NOTES_AFTER, _WALL_NOTES_AFTER = 1, 20, 6
-"""A note is credited from just before it. Speed out of a bend pays for long after any wall does."""
+_NOTES_BEFORE, _NOTES_AFTER = 1, 20
+"""A note is credited from just before it, for as far as late braking or a quick exit can tell."""
 _SAMPLE_BEATS, _MOST_SAMPLES = 0.3, 20_000
 
 
@@ -49,17 +49,17 @@ def rehearse(queue: RunQueue, wall_cost: float, threads: int) -> tuple[Outcome, 
     for run, own in enumerate(places):
         notes = np.arange(np.floor(own[0]), min(np.ceil(own[-1]), own[0] + 3 * count))
         last = np.searchsorted(own, own[-1]) + 1
-        lost_s = _between(notes, _WALL_NOTES_AFTER, own, costs_s[run])
+        lost_s = _between(notes, own, costs_s[run])
         # The last sample may have been cut short, and a slow pace is not to be made up for.
         if at_full_pace[run] and last > 2:
-            lost_s += _between(notes, _TIME_NOTES_AFTER, own[: last - 1], times_s[: last - 1])
+            lost_s += _between(notes, own[: last - 1], times_s[: last - 1])
         slots = notes.astype(int) % count if closed else notes.astype(int).clip(0, count - 1)
         credit.seconds_saved[run] = -np.bincount(slots, lost_s, count)
     return outcome, credit
 
 
-def _between(notes: Floats, after: int, places: Floats, totals: Floats) -> Floats:
+def _between(notes: Floats, places: Floats, totals: Floats) -> Floats:
     """How much a running total grows over the stretch of each note."""
-    return np.interp(notes + after, places, totals) - np.interp(
+    return np.interp(notes + _NOTES_AFTER, places, totals) - np.interp(
         notes - _NOTES_BEFORE, places, totals
     )

@@ -34,6 +34,9 @@ class RehearsalSettings(Schema):
     """The spread is `sigma` / (1 + this × generations)."""
     rate: float = Field(default=1.0, gt=0, le=100)
     """How far a generation moves the search, in spreads."""
+    smoothing: float = Field(default=0.02, ge=0, le=0.5)
+    """Each generation moves a gene this share of the way to its neighbours' mean, for each unit of
+    spread, so that those which make no difference do not wander."""
     averaging: float = Field(default=0.1, ge=0, le=1)
     """The driver that is checked is the search's centre, averaged over this share of the
     generations."""
@@ -84,6 +87,9 @@ class Rehearsal:
         seen = state["seen"] + share * (1 - state["seen"])
         step = (leads * self._draws).mean(axis=0) * np.sqrt(seen / (scale + 1e-300))
         step = self._sigma * np.clip(self.settings.rate * step, -_MOST_STEP, _MOST_STEP)
+        padded = np.pad(state["mean"], 1, "edge")
+        if scores.ndim > 1:
+            step += min(self.settings.smoothing * self._sigma, 0.5) * np.diff(padded, 2) / 2
         mean = np.clip(state["mean"] + step, self.space.low, self.space.high)
         memory = self.settings.averaging * generation
         lag = (state["lag"] - (mean - state["mean"])) * memory / (1 + memory)

@@ -34,6 +34,9 @@ MOST_AGILITY = 1000.0
 """The limit of mass × wheelbase² / inertia, which is about 4 to 10 for real cars. Far beyond it,
 float32 cannot tell the two axles' forces apart."""
 
+_TRANSFER_SPARE = 1.2
+"""About how much 1 / (1 − k p) exceeds 1 + k p by, in its rise above 1."""
+
 _PARAMETERS = (
     "front_axle_m",
     "rear_axle_m",
@@ -249,6 +252,17 @@ class Bicycle(Body):
         driven = (front * self.rear_axle_m + rear * self.front_axle_m) / wheelbase_m
         shift = (front - rear) * self.mass_height_m / (GRAVITY * wheelbase_m)
         return min(self.drive_mps2, spare, spare * driven / max(1 + spare * shift, 1e-9))
+
+    def steady_push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
+        """A push p takes the share k p of its load from one axle, which must still hold the bend.
+
+        So p² + (sideways / (1 − k p))² ≤ grip², which is nearly a quadratic in p.
+        """
+        lever_m = self.front_axle_m if braking else self.rear_axle_m
+        extra = _TRANSFER_SPARE * sideways_mps2 * self.mass_height_m / (GRAVITY * lever_m)
+        left = max(self.cornering_mps2**2 * (1 + extra * extra) - sideways_mps2**2, 0.0)
+        most = max(math.sqrt(left) - extra * sideways_mps2, 0.0) / (1 + extra * extra)
+        return min(most, self.push_mps2(speed_mps, sideways_mps2, braking=braking))
 
     def curvature_radpm(self, speed_mps: float) -> float:
         return math.tan(RADIANS * self.lock_deg) / (self.front_axle_m + self.rear_axle_m)

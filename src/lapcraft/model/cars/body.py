@@ -241,6 +241,10 @@ class Body(Schema):
         """The most that it can gain or shed in a bend. Drag that grows as speed² is left out."""
         raise NotImplementedError
 
+    def steady_push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
+        """The same for the whole body, which must not spin or run wide, and not a point mass."""
+        return self.push_mps2(speed_mps, sideways_mps2, braking=braking)
+
     def thrust_mps2(self, speed_mps: float) -> float:
         """At full pedal."""
         return self.drive_mps2

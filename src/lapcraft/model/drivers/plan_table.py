@@ -57,7 +57,7 @@ def plan_table(
     headings = arriving + turns / 2
     padded = np.pad(turns / spacing_m, 1, "wrap" if plan.closed else "edge")
     curvature = np.convolve(padded, [0.25, 0.5, 0.25], "valid")
-    speeds = speed_profile(steps_m, curvature, car, closed=plan.closed, from_rest=False)
+    speeds = speed_profile(steps_m, curvature, car, closed=plan.closed, to_drive=True)
     columns = *points.T, np.cos(headings), np.sin(headings), curvature, speeds**2, *plan.room_m
     stations = np.column_stack(columns)
 

@@ -16,9 +16,12 @@ _SLOWEST = 0.01
 
 
 def speed_profile(
-    steps_m: Floats, curvature: Floats, car: Body, *, closed: bool, from_rest: bool = True
+    steps_m: Floats, curvature: Floats, car: Body, *, closed: bool, to_drive: bool = False
 ) -> Floats:
-    """The speed at each point. An open line may start from rest, and does not brake for its end.
+    """The speed at each point. An open line does not brake for its end.
+
+    A yardstick is for a point mass, and starts an open line from rest. Speeds that a car is
+    `to_drive` allow for its weight moving between its axles, and for a start at any speed.
 
     Step `i` leads from point `i` to the next. Each speed is the least of what the bend allows,
     what can be gained since the last bend, and what can be lost before the next.
@@ -33,10 +36,12 @@ def speed_profile(
     loss = np.minimum(2 * drag * steps_m, 20)
     kept, gain = np.exp(-loss).tolist(), (-np.expm1(-loss) / drag).tolist()
 
-    def push(at: int, braking: bool) -> float:
-        return car.push_mps2(math.sqrt(squared[at]), squared[at] * bends[at], braking=braking)
+    most_push = car.steady_push_mps2 if to_drive else car.push_mps2
 
-    if not closed and from_rest:
+    def push(at: int, braking: bool) -> float:
+        return most_push(math.sqrt(squared[at]), squared[at] * bends[at], braking=braking)
+
+    if not closed and not to_drive:
         squared[0] = 0.0
     first = int(np.argmin(squared)) if closed else 0
     steps = [(first + step) % count for step in range(len(steps_m))]

@@ -29,6 +29,7 @@ class Outcome(NamedTuple):
     contacts: NDArray[np.int64]
     steered: Floats
     """The total of the changes in steering."""
+    pedalled: Floats
     score: Floats
     place: NDArray[np.int64]
     """1, unless it has been `placed` among opponents."""
