@@ -30,6 +30,7 @@ _COMPILED_SOURCES = (
     "model/sensors/*.py",
     "sim/engine/*.py",
     "model/rules.py",
+    "learn/evolution/note_credit.py",
     "learn/fitting/replay.py",
 )
 _DIGEST_BYTES = hashlib.sha256().digest_size

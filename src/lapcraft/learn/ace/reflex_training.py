@@ -157,7 +157,7 @@ class Scene:
         share = np.where(
             paces < 1, np.where(flying, 1 - np.abs(share - 0.98), share.clip(max=0.8)), share
         )
-        overstep = samples[:, OVERSTEP, -1] / (2 * self.car.response.beat_s)
+        overstep = samples[:, -1, OVERSTEP].ravel()[: len(entries)] / (2 * self.car.response.beat_s)
         weaving = (
             (outcome.steered + _PEDAL_SHARE * outcome.pedalled)
             / seconds

@@ -1,12 +1,16 @@
 """Rehearsing `ace`: driving with no walls, and crediting each note with its own stretch."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from lapcraft.compiler.jit import inlined, kernel
+from lapcraft.compiler.lanes import LANES, Array
 from lapcraft.learn.evolution.prepared_track import RunQueue
 from lapcraft.model.drivers import plan_table
 from lapcraft.model.drivers.ace import OVERSTEP
+from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.group import Outcome
 from lapcraft.sim.engine.unwalled import sampled_runs, without_walls
@@ -32,34 +36,49 @@ def rehearse(queue: RunQueue, wall_cost: float, threads: int) -> tuple[Outcome, 
     )
     steps = setup.decision_steps * int(np.ceil(steps / setup.decision_steps))
     outcome, samples = sampled_runs(without_walls(group), entries, values, steps, threads)
-    costs_s = wall_cost * samples[:, OVERSTEP].astype(float)
     driven_s = np.maximum(outcome.steps, 1) * setup.step_s
-    outcome = outcome._replace(score=outcome.score / (1 + costs_s[:, -1] / driven_s))
+    cost_s = wall_cost * samples[:, -1, OVERSTEP].ravel()[: len(entries)]
+    outcome = outcome._replace(score=outcome.score / (1 + cost_s / driven_s))
 
-    count, closed = int(table[plan_table.NOTES]), bool(table[plan_table.CLOSED])
-    credit = NoteCredit(int(table[plan_table.FIRST_NOTE]), np.zeros((len(entries), count)))
-    if not count:
-        return outcome, credit
-    places = samples[:, plan_table.ALONG].astype(float) * table[plan_table.NOTES_PER_M]
-    if closed:
-        places[:, 1:] -= count * np.rint(np.diff(places) / count).cumsum(axis=1)
-    places = np.maximum.accumulate(places, axis=1)
-    times_s = np.arange(samples.shape[2], dtype=float) * steps * setup.step_s
-    at_full_pace = values[entries["values"], setup.pace_row] >= 1
-    for run, own in enumerate(places):
-        notes = np.arange(np.floor(own[0]), min(np.ceil(own[-1]), own[0] + 3 * count))
-        last = np.searchsorted(own, own[-1]) + 1
-        lost_s = _between(notes, own, costs_s[run])
-        # The last sample may have been cut short, and a slow pace is not to be made up for.
-        if at_full_pace[run] and last > 2:
-            lost_s += _between(notes, own[: last - 1], times_s[: last - 1])
-        slots = notes.astype(int) % count if closed else notes.astype(int).clip(0, count - 1)
-        credit.seconds_saved[run] = -np.bincount(slots, lost_s, count)
-    return outcome, credit
+    saved_s = np.zeros((len(entries), int(table[plan_table.NOTES])))
+    # A slow pace is not to be made up for, so its time does not count.
+    sample_s = steps * setup.step_s * (values[entries["values"], setup.pace_row] >= 1)
+    finished = outcome.ended == Ending.FINISHED
+    _credit(table, samples, sample_s, finished, float(wall_cost), saved_s)
+    return outcome, NoteCredit(int(table[plan_table.FIRST_NOTE]), saved_s)
 
 
-def _between(notes: Floats, places: Floats, totals: Floats) -> Floats:
-    """How much a running total grows over the stretch of each note."""
-    return np.interp(notes + _NOTES_AFTER, places, totals) - np.interp(
-        notes - _NOTES_BEFORE, places, totals
-    )
+@kernel("rehearsal")
+def _credit(
+    table: Array, samples: Array, sample_s: Array, finished: Array, wall_cost: float, saved_s: Array
+) -> None:
+    """Charge each note with what a run's cost grew by, from the notes before it to those after.
+
+    A run that got stuck is charged for the rest of the others' time where it stopped.
+    """
+    count, closed = saved_s.shape[1], table[plan_table.CLOSED] != 0
+    for run in range(len(saved_s) * (count > 0)):
+        block, lane = run // LANES, run % LANES
+        furthest = samples[block, 0, plan_table.ALONG, lane] * table[plan_table.NOTES_PER_M] + 0.0
+        note, total_s, charged_s = math.floor(furthest), 0.0, 0.0
+        for at in range(1, samples.shape[1]):
+            now = samples[block, at]
+            gain = now[plan_table.ALONG, lane] * table[plan_table.NOTES_PER_M] - furthest
+            gain -= count * round(gain / count) * closed
+            earlier_s, total_s = total_s, at * sample_s[run] + wall_cost * now[OVERSTEP, lane]
+            for _ in range(min(math.floor(furthest + max(gain, 0.0)) - note, count)):
+                note += 1
+                passing_s = earlier_s + (total_s - earlier_s) * (note - furthest) / gain
+                _charge(saved_s[run], note, passing_s - charged_s, closed)
+                charged_s = passing_s
+            furthest += max(gain, 0.0)
+        if not finished[run]:
+            _charge(saved_s[run], note + 1, total_s - charged_s, closed)
+
+
+@inlined
+def _charge(saved_s: Array, end: int, cost_s: float, closed: bool) -> None:
+    """Every note whose stretch holds the one that ends at note `end` pays for it."""
+    for note in range(end - _NOTES_AFTER, end + _NOTES_BEFORE):
+        if closed or 0 <= note < len(saved_s):
+            saved_s[note % len(saved_s)] -= cost_s

@@ -4,7 +4,9 @@ A car that would have crashed goes on, so one run says something about every par
 """
 
 import copy
+import threading
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -33,6 +35,11 @@ class _Loop(NamedTuple):
 
 _loops: list[_Loop] = []
 """The engine's loop, once its address has been found. Finding it takes as long as a lap."""
+
+
+@lru_cache(maxsize=64)
+def _scratch(thread: int) -> Array:
+    return make_scratch()
 
 
 def without_walls(group: Group) -> Group:
@@ -74,7 +81,7 @@ def _sample(
 def sampled_runs(
     group: Group, entries: NDArray[Any], values: Values, steps: int, threads: int
 ) -> tuple[Outcome, NDArray[np.float32]]:
-    """Drive to the time limit. Gives (runs, memory, samples) too, taken every so many steps.
+    """Drive to the time limit. Gives (blocks, samples, memory, 16) too, taken every so many steps.
 
     A run's last sample is repeated once it has ended.
     """
@@ -90,12 +97,11 @@ def sampled_runs(
         _loops.append(_Loop(int(address_of(drive, "drive", examples))))
 
     def work(thread: int) -> None:
-        scratch = make_scratch()
+        scratch = _scratch(threading.get_ident())
         for at in range(thread, len(taken), threads):
             taken[at] = _sample(_loops[0], *job, scratch, NO_TRACE, at, steps, samples[at])
 
     on_threads(work, threads)
     for own, last in zip(samples, taken, strict=True):
         own[last : taken.max()] = own[last - 1]
-    by_run = samples[:, : taken.max()].transpose(0, 3, 2, 1)
-    return group.outcome(runs), by_run.reshape(-1, *by_run.shape[2:])[:count]
+    return group.outcome(runs), np.ascontiguousarray(samples[:, : taken.max()])
