@@ -36,10 +36,11 @@ def cast(place, angles):
     return np.where((distances > 0) & (shares >= 0) & (shares <= 1), distances, 1e9).min(axis=1)
 
 
-def play(decide, ray_angles, period_s, seconds, way=1):
+def play(decide, ray_angles, period_s, seconds, way=1, *, posed=False):
     """The laps that are driven until the time is up or a wall is hit, and each call of `decide`.
 
-    Positive steering turns left, which on this screen lowers the angle.
+    Positive steering turns left, which on this screen lowers the angle. If `posed`, `decide` is
+    also given the car's position and the way that it faces.
     """
     place, heading = MIDDLE[0], np.angle(MIDDLE[way] - MIDDLE[0])
     velocity, spin, turned, calls = 0j, 0.0, 0.0, []
@@ -48,6 +49,7 @@ def play(decide, ray_angles, period_s, seconds, way=1):
         own = velocity / facing
         if step % round(period_s / STEP_S) == 0:
             given = cast(place, heading + ray_angles).tolist(), own.real, own.imag, spin
+            given += (place.real, place.imag, facing.real, facing.imag) * posed
             steering, pedal = controls = decide(*given)
             calls.append((given, controls))
         ahead = min(own.real + pedal * (200 if pedal * own.real < 0 else 120) * STEP_S, 400)

@@ -74,13 +74,17 @@ def arguments(driver, readings, velocities, pose, game=SI):
         cosine, sine = math.cos(heading), math.sin(heading)
         x, y = x + ahead * cosine - left * sine, y + ahead * sine + left * cosine
         given += [x / unit, up * y / unit, cosine, up * sine]
-    return given
+    return given[driver.driver.kind == "ace" :]
 
 
 def errors(recording, target, game=SI, source=None, timeout_s=120):
     """For each decision, how far the export's steering or pedal is from the engine's."""
     driver = recording.driver
-    calls = [path_call(recording.path, game)] if driver.driver.FINDS_ITS_WAY else []
+    calls = (
+        [path_call(recording.path, game)]
+        if recording.path is not None and driver.driver.FINDS_ITS_WAY
+        else []
+    )
     for columns in zip(recording.readings, recording.velocities, recording.poses, strict=True):
         calls.append(("reset",))
         calls += [("decide", *arguments(driver, *row, game)) for row in zip(*columns, strict=True)]

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.io.errors import InputError
 from lapcraft.learn.recipes.tracks import TrackSource
-from lapcraft.learn.runs.load import DriverSource, load_driver, with_car
+from lapcraft.learn.runs.load import DriverSource, in_its_car, load_driver, ready_for
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.drivers.network import Network
@@ -55,12 +56,13 @@ class Simulation(BaseSimulation):
             chosen = Driver(car=body, driver=Network(hidden=()))
         else:
             chosen = load_driver(driver)
-            chosen = chosen if car is None else with_car(chosen, driver, car, track)
+            if car is not None or isinstance(chosen.driver, Ace):  # Its plan must fit the road.
+                chosen = in_its_car(chosen, driver, car, track)
             rules = chosen.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
             chosen = chosen.model_copy(update={"rules": rules})
         super().__init__(
             track,
-            with_settings(chosen, settings or {}),
+            ready_for(with_settings(chosen, settings or {}), track, threads),
             cars,
             seed=seed,
             start=start,

@@ -19,10 +19,17 @@ from lapcraft.exports import interface, log_interface
 from lapcraft.exports.game_terms import facts_of, side_sign, up_sign
 from lapcraft.exports.gauges import gauge_rows, measured_parameters
 from lapcraft.exports.path import planner_for
+from lapcraft.exports.plan import game_zero_m, with_one_plan
 from lapcraft.exports.stand_ins import stand_ins
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.columns import CONTROLS
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
+from lapcraft.model.drivers.following import Follower
+from lapcraft.model.tracks.track import Floats
+from lapcraft.sim.engine.answers import middle_of
+from lapcraft.sim.engine.recovery_plan import recover_in_game
+from lapcraft.sim.engine.recovery_rays import recover_by_rays
 
 _PACE = f"The share of its own speed that it drives at, from {LEAST_PACE} to 1."
 _RECOVERY = "Whether it backs out when stuck, and turns round after a spin."
@@ -42,14 +49,18 @@ def class_of(driver: Driver, game: Game, *, recovery: bool = True) -> Program:
 
 
 def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
-    finds_its_way = driver.driver.FINDS_ITS_WAY
-    wiring = _wiring(driver, game, recovery)
-    if finds_its_way:  # Any path will do, since its table is replaced.
+    kind, origin = driver.driver, (0.0, 0.0)
+    finds_its_way, zero_m = kind.FINDS_ITS_WAY, np.zeros(2)
+    if isinstance(kind, Ace):
+        driver, origin = with_one_plan(driver, None), middle_of(kind, None)
+        zero_m = game_zero_m(kind.plans[0], game) - origin
+    wiring = _wiring(driver, game, recovery, zero_m)
+    if isinstance(kind, Follower):  # Any path will do, since its table is replaced.
         any_path = driver.driver.model_copy(update={"path": ((0, 0), (1, 0)), "loop": False})
         driver = driver.model_copy(update={"driver": any_path})
-    setup, block = stand_ins(driver, None, {"pace": wiring.pace.member})
+    setup, block = stand_ins(driver, {"pace": wiring.pace.member}, origin)
     others: dict[Any, Any] = {interface.reset: (block, wiring)}
-    if finds_its_way:
+    if isinstance(kind, Follower):
         planner = planner_for(driver.car)
         setup = setup._replace(driver_table=planner.table)
         path = Storage("path_points"), Given("points"), Local("closed", "bool")
@@ -57,15 +68,16 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     speeds = [Local("", "float")] * 3
     pose = [Local("", "float") if finds_its_way else Known(0.0)] * 4
     measured = measured_parameters(driver.car)
-    arguments = setup, block, wiring, Given("distances"), *speeds, measured, *pose
+    distances = () if isinstance(kind, Ace) else Given("distances")
+    arguments = setup, block, wiring, distances, *speeds, measured, *pose
     program = translate({interface.decide: arguments} | others, sealed=True)
     program.functions[0].results = CONTROLS[:2]
     program.facts = facts_of(driver, game)
     return program
 
 
-def _wiring(driver: Driver, game: Game, recovery: bool) -> interface.Wiring:
-    car = driver.car
+def _wiring(driver: Driver, game: Game, recovery: bool, zero_m: Floats) -> interface.Wiring:
+    car, has_plan = driver.car, isinstance(driver.driver, Ace)
     cast = [n < len(fan.angles_in_use_deg) for fan in car.rays for n in range(len(fan.angles_deg))]
     return interface.Wiring(
         metres_per_unit=Known(float(game.scale), "metres_per_unit"),
@@ -75,6 +87,8 @@ def _wiring(driver: Driver, game: Game, recovery: bool) -> interface.Wiring:
         pedal_sign=Known(game.pedal_sign),
         origin_x_m=Known(float(game.origin_x_m), "origin_x_m"),
         origin_y_m=Known(float(game.origin_y_m), "origin_y_m"),
+        zero_x_m=Known(float(zero_m[0]), "zero_x_m"),
+        zero_y_m=Known(float(zero_m[1]), "zero_y_m"),
         rays=Known(len(cast)),
         cast=Known(sum(cast)),
         places=ConstantTable("ray_places", np.where(cast, np.cumsum(cast, dtype=int) - 1, -1)),
@@ -82,6 +96,8 @@ def _wiring(driver: Driver, game: Game, recovery: bool) -> interface.Wiring:
         wanted_pace=RecordField(Member("pace", "float", driver.pace, True, _PACE)),
         pace=RecordField(Member("present_pace", "float", driver.pace)),
         finds_its_way=Known(driver.driver.FINDS_ITS_WAY),
+        has_plan=Known(has_plan),
+        recover=recover_in_game if has_plan else recover_by_rays,
         recovery=RecordField(Member("recovery", "bool", recovery, True, _RECOVERY)),
     )
 

@@ -1,11 +1,13 @@
 """`export`: checks its options, loads the driver, and writes the files that a target makes."""
 
 import logging
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from lapcraft.exports.plan import in_game_of, with_one_plan
 from lapcraft.exports.request import ExportRequest
 from lapcraft.exports.source import CLASS_NAME
 from lapcraft.exports.targets import TARGETS, target_called
@@ -27,8 +29,9 @@ from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.learn.runs.load import DriverSource, check_takes_car, load_driver, with_car
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.load import CarSource
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.builtin import builtin_name
-from lapcraft.model.drivers.driver import Driver, with_settings
+from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
 
@@ -58,29 +61,45 @@ def export(
     `scale` is metres to a unit of the game, `axes` are those that point right and up from above,
     and `steering` and `pedal` say what positive controls do. By default they are those of the game
     that the car was fitted to, or else whose track it was trained on. `car` is for a built-in
-    driver. `name` is the class's, or the page's; `track` is the page's.
+    driver. `name` is the class's, or the page's. `track` is the page's, or the one that an `ace`
+    is to drive; for an `ace`, a track's file is read with `scale` and `axes`.
     """
     target, settings = target_called(to), settings or {}
     axes = "".join(axes.lower().split()) if isinstance(axes, str) else axes
     options = {"scale": scale, "axes": axes, "steering": steering, "pedal": pedal}
     options = {key: value for key, value in options.items() if value is not None}
+    loaded, track_options = load_driver(driver), dict(track_options or {})
+    plans = isinstance(loaded.driver, Ace)
+    takes = (*target.takes, "track") if plans else target.takes
     for key, value in (options | {"name": name, "track": track}).items():
-        if value is not None and key not in target.takes:
-            raise InputError(f"--{key} means nothing to --to {to}. Leave it out.")
-    if "track" not in target.takes and track_options:
+        if value is not None and key not in takes:
+            whose = " with this driver" * (key == "track" and bool(target.printer))
+            raise InputError(f"--{key} means nothing to --to {to}{whose}. Leave it out.")
+    if "track" not in takes and track_options:
         flag = next(iter(track_options)).replace("_", "-")
         raise InputError(f"--{flag} changes a page's --track, and means nothing to --to {to}.")
     name = _usual_name(to, out) if name is None else str(name)
     paths = _paths(out, (name if target.named_as_class else "driver"), to, overwrite)
 
-    loaded = load_driver(driver)
     check_takes_car([driver], car)
     if "scale" in target.takes and not (loaded.car.game or {"scale", "axes"} <= options.keys()):
         loaded = in_game(loaded, [_game_of_its_run(driver)])
-    course = None if track is None else load_track(track, **track_options or {})
-    if course is None and "track" in target.takes:
-        course = home_track([driver], **track_options or {})
-    loaded = with_settings(with_car(loaded, driver, car, course), settings)
+    course = None
+    if "track" in target.takes:
+        course = _course(driver, track, track_options)
+    elif plans and target.printer:
+        if isinstance(track, str | os.PathLike) and as_path(track).is_file():
+            track_options |= {key: options.pop(key) for key in ("scale", "axes") if key in options}
+        if track is not None or _folder_with_track(driver):
+            course = _course(driver, track, track_options)
+        elif track_options:
+            flag = next(iter(track_options)).replace("_", "-")
+            raise InputError(f"--{flag} changes a track. Name one with --track.")
+    loaded = with_car(loaded, driver, car, course, settings)
+    if plans and target.printer:
+        loaded = with_one_plan(loaded, course)
+        if course and track is not None:
+            loaded = in_game_of(loaded, course, track_options)
     if options and not loaded.has_car:
         raise InputError(
             "This driver was fitted to a foreign log, and keeps that log's units and signs. "
@@ -102,13 +121,22 @@ def export(
     return paths
 
 
+def _course(driver: DriverSource, track: Source | Track | None, options: dict[str, Any]) -> Track:
+    return home_track([driver], **options) if track is None else load_track(track, **options)
+
+
 def _game_of_its_run(source: DriverSource) -> Game | None:
-    """That of the track in the driver's folder, as `train` and `imitate` write it."""
+    folder = _folder_with_track(source)
+    return game_of(folder.first_track()) if folder else None
+
+
+def _folder_with_track(source: DriverSource) -> RunFolder | None:
+    """The driver's folder, if that has its track, as `train` and `imitate` write it."""
     if isinstance(source, Driver) or builtin_name(source):
         return None
     path = as_path(source)
     folder = RunFolder(path if path.is_dir() else path.parent)
-    return game_of(folder.first_track()) if folder.remembers_track_of(path) else None
+    return folder if folder.remembers_track_of(path) else None
 
 
 def _usual_name(to: str, out: Source | None) -> str:

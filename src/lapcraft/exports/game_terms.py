@@ -8,6 +8,7 @@ import numpy as np
 
 from lapcraft.compiler.translate.program import Fact
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.sensors.gauge import Reading
 from lapcraft.model.sensors.rays import Sees
@@ -40,6 +41,9 @@ def period_s(driver: Driver) -> float:
 
 def facts_of(driver: Driver, game: Game) -> list[Fact]:
     """What a game needs to know to call the driver."""
+    period = Fact("period_s", period_s(driver), "Seconds from one decision to the next.")
+    if isinstance(driver.driver, Ace):
+        return [period]
     side, sign = positive_side(game), side_sign(game)
     rays = [
         (
@@ -54,7 +58,7 @@ def facts_of(driver: Driver, game: Game) -> list[Fact]:
     ]
     angles, ranges, ahead, aside, sees = np.reshape(rays, (-1, 5)).T + 0.0
     return [
-        Fact("period_s", period_s(driver), "Seconds from one decision to the next."),
+        period,
         Fact("ray_angles", angles, f"Radians from straight ahead; {side} is positive."),
         Fact("ray_ranges", ranges, "How far to cast each ray."),
         Fact("ray_ahead", ahead, "Each starts this far ahead of the car's position,"),

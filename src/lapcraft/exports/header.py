@@ -1,14 +1,20 @@
 """The comment at the top of an exported class, which says how to wire it."""
 
 import json
+import math
 import textwrap
+
+import numpy as np
 
 from lapcraft.compiler.printers.language import WIDTH, Language, paragraphs
 from lapcraft.compiler.printers.wrapping import wrapped
 from lapcraft.exports.game_terms import describe, period_s, positive_side
+from lapcraft.exports.plan import in_game_units
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 from lapcraft.model.drivers.following import Follower
+from lapcraft.model.drivers.plan import Plan
 
 _TERM = 18
 
@@ -31,7 +37,7 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
     side, up, period = positive_side(game), game.axes[-1], period_s(driver)
     names = {each.name: language.name(each) for each in language.program.functions}
     names |= {each.name: language.name(each) for each in language.program.members if each.public}
-    names |= {each.name: language.name(each) for each in language.program.functions[0].parameters}
+    passed = {each.name: language.name(each) for each in language.program.functions[0].parameters}
     steps = "; this car takes only -1, 0 or 1" * (driver.car.controls == "three_way")
     terms = {
         "distances": "One for each of RAY_ANGLES, from where that ray starts to what it hits. For "
@@ -43,9 +49,9 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
     measured = driver.car.measured_readings.values()
     terms |= {each.exported_name: describe(each, game) for each in measured}
     notes = [f"Call {names['reset']}() when a race starts, or the car is put somewhere else."]
+    terms |= {"x": "The x of its position,", "y": f"and the {up}."}
+    terms |= {"forward_x": "The x of the way that it faces,", "forward_y": f"and the {up}."}
     if isinstance(driver.driver, Follower):
-        terms |= {"x": "The x of its position,", "y": f"and the {up}."}
-        terms |= {"forward_x": "The x of the way that it faces,", "forward_y": f"and the {up}."}
         notes.append(
             f"First call {names['set_path']}(points, closed) with x, {up}, x, {up}... along "
             f"{driver.driver.LINE}. Until it has a path, both controls are 0."
@@ -64,14 +70,32 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
             f"is {game.scale:g} m. Seen from above, x points right and {up} points "
             f"{'down' if '-' in game.axes else 'up'}."
         ),
-        _terms({names[key]: text for key, text in terms.items()}),
+        _terms({passed[key]: text for key, text in terms.items() if key in passed}),
         _terms(
             {
                 "steering": f"From -1 to 1; positive turns {game.steering}{steps}.",
                 "pedal": f"From -1 to 1. {go} accelerates; {stop} brakes, and then {backwards}.",
             }
         ),
+        *(_about_plan(driver.driver.plans[0], game) if isinstance(driver.driver, Ace) else []),
         _text(" ".join(notes)),
+    ]
+
+
+def _about_plan(plan: Plan, game: Game) -> list[list[str]]:
+    """Its places let a reader check that the game has the track where the plan has it."""
+    line = in_game_units(plan, game)
+    digits = max(0, 3 - int(math.log10(np.ptp(line, axis=0).max())))
+    start, later, least, most = (
+        "({:z.{digits}f}, {:z.{digits}f})".format(*point, digits=digits)
+        for point in (line[0], line[len(line) // 10], line.min(axis=0), line.max(axis=0))
+    )
+    return [
+        _text(
+            f"It holds a plan of the track {_quoted(plan.track)}, and drives no other. It does not "
+            "see other cars. Check that the game has the plan's line in these places:"
+        ),
+        _terms({"its start": start, "a tenth along": later, "its bounds": f"{least} to {most}"}),
     ]
 
 

@@ -14,7 +14,7 @@ from lapcraft.exports.scalars import DUE, clamp, load, store
 from lapcraft.model.drivers.driver import LEAST_PACE
 from lapcraft.sim.engine.controls import three_way
 from lapcraft.sim.engine.decide import decide_alone
-from lapcraft.sim.engine.recovery_rays import forget_trouble, recover_by_rays
+from lapcraft.sim.engine.recovery_rays import forget_trouble
 
 
 class Wiring(NamedTuple):
@@ -29,6 +29,9 @@ class Wiring(NamedTuple):
     pedal_sign: Any
     origin_x_m: Any
     origin_y_m: Any
+    zero_x_m: Any
+    """Where the game's (0, 0) lies in the driver's table."""
+    zero_y_m: Any
     rays: Any
     """All that the car has, of which the game casts `cast`."""
     cast: Any
@@ -38,8 +41,11 @@ class Wiring(NamedTuple):
     wanted_pace: Any
     pace: Any
     finds_its_way: Any
+    has_plan: Any
+    recover: Any
+    """Recovery's function, which is by the plan or by the rays."""
     recovery: Any
-    """The switch. A driver that follows a path has none, and backs out by itself if it can."""
+    """Its switch. A driver that follows a path has none, and backs out by itself if it can."""
 
 
 def decide(
@@ -59,7 +65,8 @@ def decide(
     """Steering and pedal, each from -1 to 1. The top of this file says what to pass."""
     if len(distances) != wiring.cast:
         refuse("Pass one distance for each of RAY_ANGLES.")
-    _take_distances(setup, block, wiring, distances)
+    if wiring.rays > 0:
+        _take_distances(setup, block, wiring, distances)
     _take_speeds(block.cars, wiring, or_zero(speed), or_zero(sideways_speed), or_zero(turn_rate))
     take_gauges(setup, block, wiring.gauges, measured)
     if wiring.finds_its_way:  # noqa: SIM102 (a translated `and` works out both sides)
@@ -140,6 +147,8 @@ def _take_place(
     if wiring.origin_x_m != 0.0 or wiring.origin_y_m != 0.0:
         x_m -= wiring.origin_x_m * cosine - wiring.origin_y_m * sine
         y_m -= wiring.origin_x_m * sine + wiring.origin_y_m * cosine
+    if wiring.has_plan:
+        x_m, y_m = x_m + wiring.zero_x_m, y_m + wiring.zero_y_m
     store(x_m, cars.seen_x_m)
     store(y_m, cars.seen_y_m)
     store(cosine, cars.seen_cosine)
@@ -150,10 +159,10 @@ def _take_place(
 def _drive(setup: Any, block: Any, wiring: Wiring) -> tuple[Any, Any]:
     """Steering and pedal, with left and forwards positive."""
     cars = block.cars
-    if not wiring.finds_its_way:
+    if wiring.has_plan or not wiring.finds_its_way:
         if not load(wiring.recovery):
             forget_trouble(block, DUE)
-        elif not recover_by_rays(setup, block, DUE):
+        elif not wiring.recover(setup, block, DUE):
             return load(cars.steering), load(cars.pedal)
     steering, pedal = decide_alone(setup, block, DUE)
     return steering, pedal

@@ -62,7 +62,6 @@ def race_page(driver: Driver, track: Track, name: str, *, recovery: bool) -> str
     group = Group(track, Parameters(driver), driver.rules)
     limits = make_limits(driver.rules.model_copy(update=_LENIENT_RULES), driver.car)
     setup = group.setup._replace(limits=limits)
-    recovery &= driver.driver.follows_route
     program = car_program(group.parameters, setup, recovery=recovery)
     module = JavaScript(program).file("Car", ["A car and its driver, translated from Lapcraft."])
     origin, marks, path = np.array(group.course.origin), marks_of(group), path_of(group)

@@ -32,10 +32,10 @@ from lapcraft.sim.engine.meeting import meet
 from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.progress import gate_after, score
-from lapcraft.sim.engine.recovery_route import recover_by_route
 from lapcraft.sim.engine.sense import sense
 from lapcraft.sim.engine.setup import NEVER, Setup
 from lapcraft.sim.engine.sight import see_bodies
+from lapcraft.sim.engine.stages import recovery_of
 from lapcraft.sim.engine.state import CARS
 from lapcraft.sim.engine.traffic import apply_meetings, show_cars
 from lapcraft.sim.program.layout import JOB
@@ -140,7 +140,9 @@ def move_obstacle(car: OneCar, number: int, x: float, y: float, heading: float, 
 def car_program(parameters: Parameters, setup: Setup, *, recovery: bool) -> Program:
     """Walls bounce, and the car meets obstacles and other cars, whatever the setup has."""
     stages = {"bounce": bounce, "see": see_bodies, "collide_bodies": collide_bodies}
-    stages |= {"pace": decide_at_pace} | ({"recover": recover_by_route} if recovery else {})
+    stages["pace"] = decide_at_pace
+    if recovery and (recover := recovery_of(parameters.driver)):
+        stages["recover"] = recover
     obstacles, traffic = (
         FlatRecords(name, BODIES, Member(f"{name}_count", "int", public=True))
         for name in ("obstacles", "traffic")

@@ -7,7 +7,6 @@ from lapcraft.compiler.stages import NO_STAGE
 from lapcraft.compiler.translate.program import ConstantTable, Known, Member, Storage
 from lapcraft.compiler.translate.values import Fields, lifted
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.pace import decide_at_pace
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Stages, gauge_kernels, make_setup
@@ -21,11 +20,13 @@ class StandIns(NamedTuple):
 
 
 def stand_ins(
-    driver: Driver, track: Track | None = None, variables: Mapping[str, Member] | None = None
+    driver: Driver,
+    variables: Mapping[str, Member] | None = None,
+    origin: tuple[float, float] = (0.0, 0.0),
 ) -> StandIns:
-    """`variables` take the place of parameters, by name. Places are measured from (0, 0)."""
+    """`variables` take the place of parameters, by name. Places are measured from `origin`."""
     parameters, variables = Parameters(driver), variables or {}
-    setup = make_setup(parameters, driver.rules, parameters.defaults, track, (0.0, 0.0))
+    setup = make_setup(parameters, driver.rules, parameters.defaults, None, origin)
     sizes = make_blocks(1, parameters, setup)
     stages: dict[str, Any] = dict.fromkeys(Stages._fields, Known(NO_STAGE))
     stages |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}

@@ -38,7 +38,7 @@ def export(
         Option(
             "--track",
             metavar="TRACK",
-            help="The track of an html page. The default is as for race.",
+            help="The track of an html page, or of an ace. The default is a run's own.",
         ),
     ] = None,
     settings: SetFlag = None,
@@ -48,16 +48,13 @@ def export(
     """Write a driver for your game, or as a page to share.
 
     --scale and --axes are the game's. By default they are those that the car was fitted with, or
-    else those of the game's track that it was trained on. For a page they are its track's.
+    else those of the game's track that it was trained on. For a page they are its track's. An
+    ace reads the file of its --track with them, and drives in that file's coordinates.
     """
     from lapcraft.exports.export import export as export_driver
     from lapcraft.io.settings import parse_settings
 
-    game = (
-        {}
-        if track or to == "html"
-        else {key: track_options.pop(key, None) for key in ("scale", "axes")}
-    )
+    game = {key: track_options.pop(key, None) for key in ("scale", "axes") if to != "html"}
     paths = export_driver(
         driver,
         to,

@@ -26,7 +26,11 @@ def serve(
     ] = 8000,
     track: Annotated[
         str | None,
-        Option("--track", metavar="TRACK", help="The track, for a driver that follows its route."),
+        Option(
+            "--track",
+            metavar="TRACK",
+            help="The track, for a driver that follows a route or a plan.",
+        ),
     ] = None,
     car: BuiltInCarFlag = None,
     settings: SetFlag = None,

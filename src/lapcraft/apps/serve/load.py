@@ -6,7 +6,6 @@ from typing import Any
 from lapcraft.apps.serve.service import Service
 from lapcraft.io.errors import InputError
 from lapcraft.learn.runs.load import check_takes_car, load_driver, with_car
-from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.load import load_track
 
 
@@ -24,4 +23,4 @@ def load_service(
     driver = load_driver(source)
     check_takes_car([source], car)
     course = None if track is None else load_track(track, **track_options)
-    return Service(with_settings(with_car(driver, source, car, course), settings), course)
+    return Service(with_car(driver, source, car, course, settings), course)

@@ -11,6 +11,7 @@ from lapcraft.exports.targets import target_called
 from lapcraft.io.errors import InputError
 from lapcraft.learn.recipes.builtin import FILES
 from lapcraft.learn.recipes.games import game_of, in_game
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.native import to_document
 from lapcraft.model.tracks.readers import centre_line_csv
@@ -38,6 +39,8 @@ def exported_files(library: Library, to: str, name: str) -> dict[str, bytes]:
     driver, target, track, title = library.driver(name), target_called(to), None, None
     if "track" in target.takes and driver.has_car:
         track, title = _track_of(library, name, driver), _page_name(name)
+    elif isinstance(ace := driver.driver, Ace):
+        track = None if len(ace.plans) == 1 else _track_of(library, name, driver)
     elif not driver.car.game and (home := home_of(library, name)):
         driver = in_game(driver, [game_of(home.track)])
     with tempfile.TemporaryDirectory() as folder:

@@ -43,8 +43,8 @@ def onnx_files(request: ExportRequest) -> tuple[bytes, bytes]:
 def _check_exportable(driver: Driver) -> None:
     if driver.driver.FINDS_ITS_WAY:
         raise InputError(
-            f"A {driver.driver.kind} driver cannot be an ONNX model, since it searches a path that "
-            f"it is given at run time. Export it with --to {target_names(without='onnx')}.",
+            f"This {driver.driver.kind} driver cannot be an ONNX model, since it searches for its "
+            f"place on a line. Export it with --to {target_names(without='onnx')}.",
             code="not_exportable",
         )
 

@@ -30,7 +30,7 @@ _log = logging.getLogger("lapcraft")
 _done: WeakKeyDictionary[Track, dict[Driver, Ace]] = WeakKeyDictionary()
 
 
-def rehearsed(driver: Driver, track: Track) -> Driver:
+def rehearsed(driver: Driver, track: Track, threads: int | None = None) -> Driver:
     """Any other kind of driver is passed through, as is an `ace` that knows the track."""
     ace = driver.driver
     if not isinstance(ace, Ace) or ace.plan_number(track, driver.car) is not None:
@@ -39,14 +39,13 @@ def rehearsed(driver: Driver, track: Track) -> Driver:
     learner = Driver(car=driver.car, driver=blank, decision_steps=driver.decision_steps)
     known = _done.setdefault(track, {})
     if learner not in known:
-        known[learner] = _rehearse(learner, track)
+        known[learner] = _rehearse(learner, track, thread_count(threads))
     return driver.model_copy(update={"driver": known[learner]})
 
 
-def _rehearse(driver: Driver, track: Track) -> Ace:
+def _rehearse(driver: Driver, track: Track, threads: int) -> Ace:
     recipe = load_job(_RECIPE, track, None, _SETTINGS, start_from=driver).recipe
     genes, varied = Genes(recipe.first_driver([track]), recipe.genes), recipe.randomised_figures()
-    threads = thread_count(None)
     trials = Trials(
         [track], genes, recipe.rules, recipe.trials, recipe.seed, threads, recipe.variety, varied
     )

@@ -30,6 +30,7 @@ from lapcraft.sim.remote.address import is_url
 MAX_SEEDS = 1000
 _JOBS_PER_WORKER = 12
 """With fewer, a process takes longer to start than it saves."""
+_JOBS_PER_REHEARSAL = 4
 
 
 @keeping_inputs()
@@ -97,7 +98,8 @@ def _run(jobs: Sequence[DriveJob | Ideal], workers: int) -> Generator[tuple[int,
 
     So does each driver's first job, which finds its faults early and compiles what it needs once.
     """
-    workers = min(workers, len(jobs) // _JOBS_PER_WORKER)
+    rehearsals = sum(isinstance(job, DriveJob) and job.rehearses for job in jobs)
+    workers = min(workers, (len(jobs) + _JOBS_PER_REHEARSAL * rehearsals) // _JOBS_PER_WORKER)
     first = [isinstance(job, DriveJob) and job.track is jobs[0].track for job in jobs]
     sent = {at for at, job in enumerate(jobs) if workers > 1 and job.portable and not first[at]}
     for at in sorted(set(range(len(jobs))) - sent, key=lambda at: (not first[at], at)):

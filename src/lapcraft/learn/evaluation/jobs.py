@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from lapcraft.learn.racing.standings import ideal_lap_s
+from lapcraft.learn.runs.load import ready_for
 from lapcraft.model.cars.body import Body
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Track
@@ -43,11 +45,16 @@ class DriveJob:
     """One driver on one track, with a car for each seed. Gives an `Attempt` for each."""
 
     driver: Driver
-    """Under rules that end its run."""
+    """Under rules that end its run. If it has the track to rehearse, the job does that first."""
     track: Track
     seeds: range
     policy: Policy | None = None
     """If `driver` is its placeholder."""
+
+    @property
+    def rehearses(self) -> bool:
+        """Whether it is sure to, which takes many times as long as the drive."""
+        return isinstance(self.driver.driver, Ace) and not self.driver.driver.plans
 
     @property
     def portable(self) -> bool:
@@ -55,9 +62,10 @@ class DriveJob:
 
     def __call__(self) -> list[Attempt]:
         with threadpool_limits(1, "blas"):  # It rounds otherwise on other numbers of threads.
-            group = Group(self.track, Parameters(self.driver), self.driver.rules)
-            entries = seeded_entries(self.track, group.course, self.driver.car, self.seeds)
-            batch = CarBatch(group, [0], group.parameters.defaults[None], entries, [self.driver])
+            driver = ready_for(self.driver, self.track, threads=1)
+            group = Group(self.track, Parameters(driver), driver.rules)
+            entries = seeded_entries(self.track, group.course, driver.car, self.seeds)
+            batch = CarBatch(group, [0], group.parameters.defaults[None], entries, [driver])
             (came,) = Race([batch], controllers={0: self.policy} if self.policy else {}).finish()
         return [
             Attempt(Ending(ended).name.lower(), tuple(came.lap_times(run)), int(came.contacts[run]))

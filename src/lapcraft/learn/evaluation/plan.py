@@ -30,7 +30,7 @@ class EvaluationPlan:
         self, entrants: Entrants, tracks: Sequence[Track], seeds: range, laps: int
     ) -> None:
         names = told_apart([track.name for track in tracks])
-        fields = [entrants.on(track, laps) for track in tracks]
+        fields = [entrants.on(track, laps, rehearse=False) for track in tracks]
         self.jobs: list[DriveJob | Ideal] = []
         self._cells: list[tuple[str, str, DriveJob, int, int]] = []
         ideals: dict[tuple[Track, str], int] = {}

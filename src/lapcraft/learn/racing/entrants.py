@@ -10,7 +10,13 @@ from typing import Any, TypeAlias
 
 from lapcraft.io.errors import InputError, naming, whole_number
 from lapcraft.io.settings import Document, combined
-from lapcraft.learn.runs.load import DriverSource, check_takes_car, load_driver, with_car
+from lapcraft.learn.runs.load import (
+    DriverSource,
+    check_takes_car,
+    in_its_car,
+    load_driver,
+    ready_for,
+)
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver, with_settings
@@ -64,12 +70,17 @@ class Entrants:
         *,
         solid: bool = False,
         services: Mapping[int, Driver] | None = None,
+        rehearse: bool = True,
     ) -> list[Driver]:
-        """Each in its car and under a race's rules. `services` has the placeholder of each URL."""
+        """Each in its car and under a race's rules. `services` has the placeholder of each URL.
+
+        Unless they are to `rehearse` now, the caller must make each `ready_for` the track.
+        """
         entrant = solid_entrant if solid else lone_entrant
         # A large field names a few drivers many times, and each is prepared once.
         placeholder = cache(lambda policy: policy.placeholder(track, self._car))
-        in_its_car = cache(lambda driver, name: with_car(driver, name, self._car, track))
+        seated = cache(lambda driver, name: in_its_car(driver, name, self._car, track))
+        ready = cache(lambda driver: ready_for(driver, track) if rehearse else driver)
         plain_entrant = cache(lambda driver: entrant(driver, track, laps, self._shared))
         loaded = self._loaded | {at: placeholder(each) for at, each in self.policies.items()}
         loaded |= services or {}
@@ -77,9 +88,10 @@ class Entrants:
         for at, (label, own) in enumerate(zip(self.labels, self._own, strict=True)):
             with naming(label if len(self.labels) > 1 else None):
                 check_has_car(loaded[at])
-                driver = in_its_car(loaded[at], builtin_name(self._sources[at]))
+                driver = seated(loaded[at], builtin_name(self._sources[at]))
                 settings = combined(self._shared, own)
                 driver = entrant(driver, track, laps, settings) if own else plain_entrant(driver)
+                driver = ready(driver)
             if at in self.policies:
                 check_left_alone(driver, loaded[at], label, "policy")
             if driver.car.width_m >= track.width_min_m:

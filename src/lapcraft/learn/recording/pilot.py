@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
+from lapcraft.learn.runs.load import ready_for
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.resize import resized
 from lapcraft.model.drivers.driver import MAX_DECISION_STEPS, Driver
@@ -61,7 +62,7 @@ class DriverPilot:
             "decision_steps": self._every * game.decision_steps,
             "held_speed_mps": held_mps,
         }
-        self._answerer = Answerer(driver.model_copy(update=changes), track)
+        self._answerer = Answerer(ready_for(driver.model_copy(update=changes), track), track)
         places = {name: at for at, name in enumerate((*both.sensor_names, *POSE, *MOTION))}
         # A gauge, with its noise, wins over the truth; and the driver's own over the logged car's.
         places |= {name: at for at, name in enumerate(both.sensor_names)}

@@ -22,8 +22,11 @@ from lapcraft.learn.recording import teacher
 from lapcraft.learn.recording.nudges import MAX_NUDGES, Nudges
 from lapcraft.learn.recording.pilot import DriverPilot, Pilot
 from lapcraft.learn.recording.recorder import Recorder, log_path
-from lapcraft.learn.runs.load import DriverSource, check_takes_car, load_driver, with_car
+from lapcraft.learn.runs.load import DriverSource, check_takes_car, in_its_car, load_driver
+from lapcraft.learn.transfer.scaling import scaled_to
+from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import CarSource
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.drivers.network import Network
 from lapcraft.model.tracks.load import load_track
@@ -32,6 +35,8 @@ from lapcraft.sim.simulation import BaseSimulation
 
 TEACHERS_RECIPE = "imitation"
 """The teacher has no car of its own."""
+_RAYS_OF = "generalist"
+"""The built-in driver whose sensors are logged for an `ace` that has no rays."""
 MAX_NUMBERS = 60_000_000
 STRETCH_S = 60.0
 _HOPELESS_LENGTHS = 10
@@ -93,11 +98,14 @@ def record(
     if chosen is None or recipe is not None:
         job = load_job(recipe or TEACHERS_RECIPE, track, car, settings, options)
         game, course = job.recipe.first_driver(), job.tracks[0]
-        if chosen and car is not None:
-            chosen = with_car(chosen, driver, car, course)
+        if chosen and isinstance(chosen.driver, Ace):
+            chosen = _ace_in(chosen, game.car)
+        elif chosen and car is not None:
+            chosen = in_its_car(chosen, driver, car, course)
     else:
         course = home_track([driver], **options) if track is None else load_track(track, **options)
-        game = chosen = with_settings(with_car(chosen, driver, car, course), settings or {})
+        chosen = _with_rays(in_its_car(chosen, driver, car, course))
+        game = chosen = with_settings(chosen, settings or {})
     announce(course)
     session = drive(chosen, game, course, minutes, nudges=nudges, seed=seed, label=label)
     _check_driving(session, label, borrowed=chosen is not None and chosen.car != game.car)
@@ -166,6 +174,20 @@ def drive(
             recorder.add(stretch[:, :-3], stretch[:, -3:-1], stretch[:, -1])
             recorder.cut()
     return LoggedDriving(recorder, mishaps, float(progress_m + simulation.progress_m.sum()))
+
+
+def _ace_in(driver: Driver, car: Body) -> Driver:
+    """It keeps its notes and reflexes only if the car drives as its own does."""
+    from lapcraft.learn.transfer.practice import drives_alike, in_car
+
+    return driver if drives_alike(driver.car, car) else in_car(driver, car, "ace", None)
+
+
+def _with_rays(driver: Driver) -> Driver:
+    """An `ace` needs no rays, but whatever learns from its log does."""
+    if driver.car.rays or not isinstance(driver.driver, Ace):
+        return driver
+    return driver.model_copy(update={"car": scaled_to(load_driver(_RAYS_OF), driver.car, 1).car})
 
 
 def _driver_or_teacher(source: DriverSource) -> Driver | None:

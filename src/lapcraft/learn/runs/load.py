@@ -1,8 +1,8 @@
 """Drivers, wherever a user names one."""
 
 import os
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
 
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.files import Source, as_path
@@ -10,7 +10,7 @@ from lapcraft.learn.runs.folder import DRIVER_FILE, RunFolder
 from lapcraft.model.cars.load import CarSource, build_car, car_table
 from lapcraft.model.drivers import builtin
 from lapcraft.model.drivers.ace import Ace
-from lapcraft.model.drivers.driver import Driver, read_driver
+from lapcraft.model.drivers.driver import Driver, read_driver, with_settings
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.controllers.policy import is_outside
 from lapcraft.sim.remote.address import is_url
@@ -61,12 +61,22 @@ def check_takes_car(sources: Iterable[object], car: "CarSource | None") -> None:
 
 
 def with_car(
+    driver: Driver,
+    source: object,
+    car: "CarSource | None",
+    track: Track | None,
+    settings: Mapping[str, Any] | None = None,
+) -> Driver:
+    """The driver `in_its_car`, with `settings` applied, and then `ready_for` the track."""
+    return ready_for(with_settings(in_its_car(driver, source, car, track), settings or {}), track)
+
+
+def in_its_car(
     driver: Driver, source: object, car: "CarSource | None", track: Track | None
 ) -> Driver:
     """A built-in driver gets `car`, or with none a scale model of its own if the road is narrow.
 
-    `driver` was loaded from `source`. Any other keeps its car. An `ace` then rehearses the track,
-    if it has no plan for it.
+    `driver` was loaded from `source`. Any other keeps its car.
     """
     name = builtin.builtin_name(source)
     if name and car is None:
@@ -76,8 +86,13 @@ def with_car(
 
         body = build_car(car_table(car), track.width_min_m if track else None, "--car")
         driver = in_car(driver, body, name, track)
+    return driver
+
+
+def ready_for(driver: Driver, track: Track | None, threads: int | None = None) -> Driver:
+    """An `ace` rehearses the track, if it has no plan for it. Any other is passed through."""
     if track is None or not isinstance(driver.driver, Ace):
         return driver
     from lapcraft.learn.ace.rehearsed import rehearsed
 
-    return rehearsed(driver, track)
+    return rehearsed(driver, track, threads)

@@ -52,6 +52,11 @@ _CAUTION = {"speed": 0.9, "cornering": 0.85, "braking_distance": 1.15, "look_ahe
 _log = logging.getLogger("lapcraft")
 
 
+def drives_alike(one: Body, other: Body) -> bool:
+    first, second = (each.model_dump(exclude=_NO_PART_IN_DRIVING) for each in (one, other))
+    return first == second
+
+
 def in_car(driver: Driver, car: Body, name: str, track: Track | None) -> Driver:
     """The built-in driver of that name, ready to drive `car` with its own sensors and rules."""
     if isinstance(driver.driver, Ace):  # Its reflexes suit any car of their dynamics model.
@@ -60,8 +65,7 @@ def in_car(driver: Driver, car: Body, name: str, track: Track | None) -> Driver:
         }
         keys |= {"driver": Ace(margin=driver.driver.margin), "decision_steps": decision_steps(car)}
         return Driver(**dict(driver) | keys)
-    own, other = (each.model_dump(exclude=_NO_PART_IN_DRIVING) for each in (driver.car, car))
-    if own == other:
+    if drives_alike(driver.car, car):
         return scaled_to(driver, car, 1)
     room = 1
     if track and driver.driver.kind == "network":  # The others suit a road of any width.

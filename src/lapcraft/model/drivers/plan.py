@@ -34,6 +34,10 @@ class Plan(Schema):
     """The track's name, for people to read."""
     landmarks: tuple[_Point, ...] = Field(min_length=_LANDMARKS, max_length=_LANDMARKS)
     """Places a third of the route apart, by which the track is recognised."""
+    file_origin_m: _Point = (0.0, 0.0)
+    """Where the (0, 0) of a game's file or of a picture lies, for exports."""
+    file_y_down: bool = False
+    """Whether that file's second axis points down."""
     closed: bool
     """Whether the last station leads back to the first."""
     x_m: tuple[_Metres, ...] = Field(min_length=_FEWEST_STATIONS, max_length=MAX_STATIONS)
@@ -104,9 +108,12 @@ def _new_plan(track: Track, car: Body, margin: float) -> Plan:
     digits = _DIGITS - int(np.log10(car.length_m) // 1)
     x_m, y_m = line.points.round(digits).T.tolist()
     route_m, left_m, right_m = np.round([line.route_m, *room_m], digits - 3).tolist()
+    frame, y_down = track.frame, track.frame.scale[1] < 0
     return Plan(
         track=track.name[:1000],
         landmarks=_landmarks(track).tolist(),
+        file_origin_m=frame.offset_m if frame.game or y_down else (0.0, 0.0),
+        file_y_down=y_down,
         closed=bool(track.closed),
         **{"x_m": x_m, "y_m": y_m, "route_m": route_m, "left_m": left_m, "right_m": right_m},
     )

@@ -9,7 +9,9 @@ from lapcraft.compiler.jit import kernel, typed
 from lapcraft.compiler.lanes import LANES, Array, load, store
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.io.errors import InputError
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.kind import DriverKind
 from lapcraft.model.sensors.motion import MOTION_READINGS
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.controls import three_way
@@ -84,6 +86,15 @@ def _answer(
                     memories[row, len(car_words) + field] = memory[field, lane]
 
 
+def middle_of(kind: DriverKind, track: Track | None) -> tuple[float, float]:
+    """Of where a driver goes. Places are measured from there, so that float32s can hold them."""
+    places = getattr(kind, "path", ()) or (track.route.points if track else [(0, 0)])
+    if track is None and isinstance(kind, Ace) and kind.plans:
+        places = kind.plans[0].points
+    x, y = np.mean(places, axis=0).tolist()
+    return x, y
+
+
 class Answerer:
     """Pace and a held speed apply; recovery, which needs the road, does not. One thread at a time.
 
@@ -92,10 +103,9 @@ class Answerer:
     """
 
     def __init__(self, driver: Driver, track: Track | None = None) -> None:
-        """`track` is for a driver that follows its route."""
+        """`track` is for a driver that follows its route, or that has no one plan."""
         car, kind, parameters = driver.car, driver.driver, Parameters(driver)
-        places = getattr(kind, "path", ()) or (track.route.points if track else [(0, 0)])
-        self._origin = x, y = tuple(np.mean(places, axis=0).tolist())
+        self._origin = x, y = middle_of(kind, track)
         try:
             setup = make_setup(parameters, driver.rules, parameters.defaults, track, (x, y))
         except ValueError as error:

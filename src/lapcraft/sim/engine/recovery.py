@@ -6,7 +6,8 @@ wall and makes a turn of three points, or of as many as it takes.
 
 It knows nothing of the road itself. At each decision a caller tells `watch` the car's `Headway`,
 and if the car needs help, tells `manoeuvre` its `Aim`. A race finds those from its route
-(`recovery_route`), and an exported driver from its rays and speeds (`recovery_rays`).
+(`recovery_route`), and an exported driver from its rays and speeds (`recovery_rays`). A driver
+that has a plan finds them from that, in both (`recovery_plan`).
 """
 
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from lapcraft.compiler.lanes import (
     update,
     where,
 )
-from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, REVERSE_SPEED, TOP_SPEED
+from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, REVERSE_SPEED, TOP_SPEED, WIDTH
 from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, REVERSING
 from lapcraft.sim.engine.setup import Setup
 from lapcraft.sim.engine.state import Block
@@ -47,6 +48,17 @@ ALIGNED_RAD = 0.25
 """A car faces its aim if it is within this angle of it."""
 BACK_LENGTHS = 0.7
 """The least that a first try backs away. Each later one backs half as far again."""
+
+# The rest are for callers that know where the road goes.
+BACKWARDS = -0.2
+"""The cosine of the angle to the road beyond which a car faces the wrong way."""
+AIM_LENGTHS = 2.0
+"""How far along the road a car aims."""
+DRIVE_ON_LENGTHS = 1.0
+AWAY_LENGTHS = 2.0
+"""A car has got away once it is this much further than it was before its first try."""
+REST_S = 30.0
+"""A car that was given up on, and that no rule has stopped, is tried again after this long."""
 
 
 class Headway(NamedTuple):
@@ -81,6 +93,27 @@ def beat_and_cruise(setup: Setup, block: Block) -> tuple[Lanes, Lanes]:
     push = maximum(minimum(push, setup.handling.grip_mps2), 1e-6)
     beat_s = clamp(sqrt(length / push), LEAST_BEAT_S, MOST_BEAT_S)
     return beat_s, minimum(CRUISE * length / beat_s, load(parameters, TOP_SPEED))
+
+
+@inlined
+def has_rested(setup: Setup, block: Block) -> Lanes:
+    """Whether a car that was given up on is to be tried again."""
+    beat_s, _ = beat_and_cruise(setup, block)
+    since_s = load(block.cars.try_s) + setup.decision_steps * setup.step_s
+    return (load(block.cars.tries) >= MOST_TRIES) & (since_s > REST_S + TRY_BEATS * beat_s)
+
+
+@inlined
+def nears_the_edge(
+    setup: Setup, block: Block, cosine: Lanes, sine: Lanes, left_m: Lanes, right_m: Lanes
+) -> Lanes:
+    """`Aim.at_edge`, from the nose's angle to the road, and the room beside the car's centre."""
+    cars, parameters = block.cars, block.parameters
+    beat_s, _ = beat_and_cruise(setup, block)
+    across = sine * load(cars.leg)
+    ahead_m = 0.5 * load(parameters, LENGTH) + EDGE_BEATS * beat_s * abs(load(cars.speed_mps))
+    reach_m = abs(across) * ahead_m + 0.5 * abs(cosine) * load(parameters, WIDTH)
+    return (reach_m > where(across > 0.0, left_m, right_m)) & (abs(across) > 0.3)
 
 
 @inlined

@@ -10,34 +10,25 @@ from lapcraft.compiler.lanes import (
     load,
     to_float,
     update,
-    where,
 )
 from lapcraft.compiler.maths import angle_of
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import LENGTH, WIDTH
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.recovery import (
-    EDGE_BEATS,
-    MOST_TRIES,
-    TRY_BEATS,
+    AIM_LENGTHS,
+    AWAY_LENGTHS,
+    BACKWARDS,
+    DRIVE_ON_LENGTHS,
     Aim,
     Headway,
-    beat_and_cruise,
+    has_rested,
     manoeuvre,
+    nears_the_edge,
     watch,
 )
 from lapcraft.sim.engine.setup import Setup
 from lapcraft.sim.engine.state import Block
-
-BACKWARDS = -0.2
-"""The cosine of the angle to the route beyond which a car faces the wrong way."""
-AIM_LENGTHS = 2.0
-"""How far along the route a car aims."""
-DRIVE_ON_LENGTHS = 1.0
-AWAY_LENGTHS = 2.0
-"""A car has got away once it is this much further than it had ever been before its first try."""
-REST_S = 30.0
-"""A car that was given up on, and that no rule has stopped, is tried again after this long."""
 
 
 @routine
@@ -59,27 +50,26 @@ def _look_ahead(course: Course, cars: Record, parameters: Array, rows: Array) ->
 
 
 @inlined
-def _at_the_edge(cars: Record, parameters: Array, half_m: Lanes, beat_s: Lanes) -> Lanes:
+def _at_the_edge(setup: Setup, block: Block, half_m: Lanes) -> Lanes:
     """Whether the end of the car that leads is about to leave the road."""
+    cars = block.cars
     along_x, along_y = load(cars.gate_along_x), load(cars.gate_along_y)
     aside_m = (load(cars.y_m) - load(cars.gate_y_m)) * along_x
     aside_m -= (load(cars.x_m) - load(cars.gate_x_m)) * along_y
-    across = (load(cars.sine) * along_x - load(cars.cosine) * along_y) * load(cars.leg)
+    across = load(cars.sine) * along_x - load(cars.cosine) * along_y
     along = load(cars.cosine) * along_x + load(cars.sine) * along_y
-    ahead_m = 0.5 * load(parameters, LENGTH) + EDGE_BEATS * beat_s * abs(load(cars.speed_mps))
-    reach_m = abs(across) * ahead_m + 0.5 * abs(along) * load(parameters, WIDTH)
-    return (where(across > 0.0, aside_m, -aside_m) + reach_m > half_m) & (abs(across) > 0.3)
+    return nears_the_edge(setup, block, along, across, half_m - aside_m, half_m + aside_m)
 
 
 @inlined
-def _aim_along_route(course: Course, block: Block, rows: Array, beat_s: Lanes) -> Aim:
+def _aim_along_route(course: Course, setup: Setup, block: Block, rows: Array) -> Aim:
     cars, parameters = block.cars, block.parameters
     _look_ahead(course, cars, parameters, rows)
     dx, dy = load(rows, 1) - load(cars.x_m), load(rows, 2) - load(cars.y_m)
     cosine, sine = load(cars.cosine), load(cars.sine)
     return Aim(
         angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine),
-        _at_the_edge(cars, parameters, load(rows, 0), beat_s),
+        _at_the_edge(setup, block, load(rows, 0)),
         DRIVE_ON_LENGTHS * load(parameters, LENGTH),
         False,
     )
@@ -91,19 +81,16 @@ def recover_by_route(
 ) -> Lanes:
     """Drive the `due` cars that need it, and return the others, which are left to their driver."""
     cars, length = block.cars, load(block.parameters, LENGTH)
-    beat_s, _ = beat_and_cruise(setup, block)
     laps_m = to_float(load(cars.laps)) * load(cars.goal_m)
     progress_m, furthest_m = laps_m + load(cars.lap_m), laps_m + load(cars.furthest_m)
     update(load(cars.steps) == 0, -1e30, cars.mark_m)  # Wherever a run starts counts as a gain.
     facing = load(cars.cosine) * load(cars.gate_along_x)
     facing += load(cars.sine) * load(cars.gate_along_y)
-    since_s = load(cars.try_s) + setup.decision_steps * setup.step_s
-    rested = (load(cars.tries) >= MOST_TRIES) & (since_s > REST_S + TRY_BEATS * beat_s)
     away = furthest_m > load(cars.trouble_m) + AWAY_LENGTHS * length
 
-    headway = Headway(progress_m, facing < BACKWARDS, away | rested)
+    headway = Headway(progress_m, facing < BACKWARDS, away | has_rested(setup, block))
     begins, active = watch(setup, block, due, headway)
     update(begins & (load(cars.tries) == 1), furthest_m, cars.trouble_m)
     if bits(active):
-        manoeuvre(setup, block, active, _aim_along_route(course, block, scratch.square, beat_s))
+        manoeuvre(setup, block, active, _aim_along_route(course, setup, block, scratch.square))
     return due & ~active

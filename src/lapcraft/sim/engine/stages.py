@@ -13,6 +13,7 @@ from lapcraft.compiler.lanes import LANES
 from lapcraft.compiler.stages import Examples, Stage, link
 from lapcraft.compiler.vector_type import FLOATS, MASK
 from lapcraft.model.cars.body import Motion
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.rules import Rules
@@ -22,6 +23,7 @@ from lapcraft.sim.engine.body_collisions import collide_bodies
 from lapcraft.sim.engine.bounce import bounce
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.pace import decide_at_pace
+from lapcraft.sim.engine.recovery_plan import recover_by_plan
 from lapcraft.sim.engine.recovery_route import recover_by_route
 from lapcraft.sim.engine.setup import Rebound, Setup, gauge_kernels
 from lapcraft.sim.engine.sight import see_bodies
@@ -92,14 +94,20 @@ def with_driver(setup: Setup, driver: Driver) -> Setup:
     return _with(setup, "decide", driver.driver.DECIDE, _deciding)
 
 
+def recovery_of(driver: Driver) -> Stage | None:
+    """The stage that recovers this driver in a race, if its recovery is on."""
+    if isinstance(driver.driver, Ace):
+        return recover_by_plan
+    return recover_by_route if driver.driver.follows_route else None
+
+
 def with_stages(course: Course, setup: Setup, driver: Driver, rules: Rules) -> Setup:
     """With all the stages that a run needs, but for pace."""
-    recovers = driver.recovery and driver.driver.follows_route
     sweeps = setup.fans["even"].any()
     setup = _with(with_driver(setup, driver), "move", driver.car.STEP, moving)
     setup = _with(setup, "bounce", bounce if rules.walls == "bounce" else None, _bouncing)
     setup = _with(setup, "sweep", sweep if sweeps else None, partial(_sweeping, course, setup))
-    recovery = recover_by_route if recovers else None
+    recovery = recovery_of(driver) if driver.recovery else None
     setup = _with(setup, "recover", recovery, partial(_recovering, course, setup))
     return with_surroundings(setup, setup.around)
 

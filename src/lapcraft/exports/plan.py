@@ -1,0 +1,63 @@
+"""The one plan that an exported `ace` holds, and where that lies in a game."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from lapcraft.exports.game_terms import up_sign
+from lapcraft.io.errors import InputError
+from lapcraft.learn.recipes.games import game_of, in_game
+from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.ace import Ace
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.plan import Plan
+from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.track import Floats, Track
+
+
+def with_one_plan(driver: Driver, track: Track | None) -> Driver:
+    """An `ace` with only its plan for `track`, or its only plan; and with no sensors to wire."""
+    ace = driver.driver
+    assert isinstance(ace, Ace)
+    number = ace.plan_number(track, driver.car)
+    if number is None:
+        has = f"plans of {len(ace.plans)} tracks" if ace.plans else "no plan of its own"
+        raise InputError(f"An exported ace drives one track, and this has {has}. Name a --track.")
+    notes = slice(ace.first_note(number), ace.first_note(number + 1))
+    own = {
+        "plans": (ace.plans[number],),
+        "offsets": ace.offsets[notes],
+        "speeds": ace.speeds[notes],
+    }
+    car = driver.car.model_copy(update={"rays": (), "gauges": ()})
+    return driver.model_copy(update={"car": car, "driver": ace.model_copy(update=own)})
+
+
+def in_game_of(driver: Driver, track: Track, track_options: Mapping[str, Any]) -> Driver:
+    """The driver, for a game whose coordinates are those of the track's file.
+
+    A car that was fitted to a game keeps that game's units, so the track must have been read in
+    them.
+    """
+    options, fitted = TrackOptions(**track_options), driver.car.game
+    game = game_of(track, options)
+    if game and fitted and not fitted.from_track and not np.isclose(game.scale, fitted.scale):
+        raise InputError(
+            f"{track.name} was read with {game.scale:g} m to a unit, but the car was fitted with "
+            f"{fitted.scale:g}. Pass --scale {fitted.scale:g}."
+        )
+    return in_game(driver, [game or Game(scale=options.scale or 1.0, from_track=True)])
+
+
+def game_zero_m(plan: Plan, game: Game) -> Floats:
+    """Where the game's (0, 0) lies on the plan.
+
+    That of a picture is its top left corner, or its bottom left if the game's second axis is up.
+    """
+    return np.array(plan.file_origin_m if plan.file_y_down == (up_sign(game) < 0) else (0.0, 0.0))
+
+
+def in_game_units(plan: Plan, game: Game) -> Floats:
+    """(stations, 2): the line in the game's own coordinates."""
+    return np.asarray((plan.points - game_zero_m(plan, game)) * (1, up_sign(game)) / game.scale)

@@ -1,0 +1,132 @@
+"""Recovery by a driver's own plan, whose line and room serve alike in a race and in a game.
+
+While all is well it reads only the place that the driver found at its last decision.
+"""
+
+from lapcraft.compiler.jit import inlined, routine
+from lapcraft.compiler.lanes import (
+    Lanes,
+    Record,
+    bits,
+    gather,
+    load,
+    maximum,
+    rounded,
+    update,
+    where,
+)
+from lapcraft.compiler.maths import angle_of
+from lapcraft.compiler.stages import Stage
+from lapcraft.model.cars.body import LENGTH, WIDTH
+from lapcraft.model.drivers import plan_table as layout
+from lapcraft.model.drivers.kind import DecisionInputs
+from lapcraft.model.drivers.plan_table import PlanPosition, follow, station_at
+from lapcraft.sim.engine.course import Course
+from lapcraft.sim.engine.recovery import (
+    AIM_LENGTHS,
+    AWAY_LENGTHS,
+    BACKWARDS,
+    DRIVE_ON_LENGTHS,
+    MOST_TRIES,
+    Aim,
+    Headway,
+    has_rested,
+    manoeuvre,
+    nears_the_edge,
+    watch,
+)
+from lapcraft.sim.engine.setup import Setup
+from lapcraft.sim.engine.state import Block
+
+JUMP_LENGTHS = 4.0
+"""A car whose place falls back this far has begun a lap, or has been put somewhere else."""
+
+
+@inlined
+def _headway(setup: Setup, block: Block, due: Lanes, retries: Lanes) -> Headway:
+    table, cars, length = setup.driver_table, block.cars, load(block.parameters, LENGTH)
+    along_m = load(block.memory, layout.ALONG)
+    update(due & (along_m < load(cars.mark_m) - JUMP_LENGTHS * length), -1e30, cars.mark_m)
+    station = station_at(table, rounded(along_m / table[layout.SPACING]))
+    facing = load(cars.seen_cosine) * gather(table, station + layout.ALONG_X)
+    facing += load(cars.seen_sine) * gather(table, station + layout.ALONG_Y)
+    gained_m, lap_m = along_m - load(cars.trouble_m), table[layout.COUNT] * table[layout.SPACING]
+    gained_m -= rounded(gained_m / lap_m) * (lap_m * table[layout.CLOSED])
+    backwards = (facing < BACKWARDS) & (load(block.memory, layout.JOINED) > 0.0)
+    return Headway(along_m, backwards, (gained_m > AWAY_LENGTHS * length) | retries)
+
+
+@inlined
+def _aim_at_room(setup: Setup, block: Block, place: PlanPosition) -> Aim:
+    """The first try aims at the middle of the room ahead, and later ones to each side in turn."""
+    table, cars, length = setup.driver_table, block.cars, load(block.parameters, LENGTH)
+    ahead = station_at(
+        table, rounded((place.along_m + AIM_LENGTHS * length) / table[layout.SPACING])
+    )
+    left_m, right_m = gather(table, ahead + layout.LEFT), gather(table, ahead + layout.RIGHT)
+    spare_m = maximum(0.5 * (left_m + right_m) - load(block.parameters, WIDTH), 0.0)
+    tries = load(cars.tries)
+    side = where((tries == 2) | (tries == 5), 0.8, where((tries == 3) | (tries == 6), -0.8, 0.0))
+    aside_m = 0.5 * (left_m - right_m) + side * spare_m
+    dx = gather(table, ahead + layout.X) - aside_m * gather(table, ahead + layout.ALONG_Y)
+    dy = gather(table, ahead + layout.Y) + aside_m * gather(table, ahead + layout.ALONG_X)
+    dx, dy = dx - load(cars.seen_x_m), dy - load(cars.seen_y_m)
+    cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
+    left_m = gather(table, place.station + layout.LEFT) - place.left_m
+    right_m = gather(table, place.station + layout.RIGHT) + place.left_m
+    return Aim(
+        angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine),
+        nears_the_edge(setup, block, place.cosine, place.sine, left_m, right_m),
+        DRIVE_ON_LENGTHS * length,
+        False,
+    )
+
+
+@routine
+def _manoeuvre_on_plan(setup: Setup, block: Block, active: Lanes) -> None:
+    """The car keeps its place, though the rest of its driver's memory is cleared at the end."""
+    given = DecisionInputs(
+        setup.driver_shape,
+        setup.driver_table,
+        block.parameters,
+        setup.driver_row,
+        block.readings,
+        block.signals,
+        block.memory,
+        block.cars,
+        active,
+        setup.decision_steps * setup.step_s,
+    )
+    place = follow(given)
+    joined = load(block.memory, layout.JOINED)
+    done = manoeuvre(setup, block, active, _aim_at_room(setup, block, place))
+    update(done, joined, block.memory, layout.JOINED)
+    update(done, place.along_m, block.memory, layout.ALONG)
+
+
+@inlined
+def _recover(setup: Setup, block: Block, due: Lanes, retries: Lanes) -> Lanes:
+    """Cars that `retries` marks have their tries counted afresh."""
+    headway = _headway(setup, block, due, retries)
+    begins, active = watch(setup, block, due, headway)
+    if bits(active):
+        update(begins & (load(block.cars.tries) == 1), headway.progress_m, block.cars.trouble_m)
+        _manoeuvre_on_plan(setup, block, active)
+    return due & ~active
+
+
+@Stage
+def recover_by_plan(
+    course: Course, setup: Setup, block: Block, scratch: Record, due: Lanes
+) -> Lanes:
+    """Drive the `due` cars that need it, and return the others, which are left to their driver."""
+    return _recover(setup, block, due, has_rested(setup, block))
+
+
+@inlined
+def recover_in_game(setup: Setup, block: Block, due: Lanes) -> Lanes:
+    """Set the controls of a car that is stuck or has spun. Gives whether its driver is to drive.
+
+    No rule of a game will take the car away, so this never gives up.
+    """
+    return _recover(setup, block, due, load(block.cars.tries) >= MOST_TRIES)
