@@ -41,12 +41,15 @@ class Plan(Schema):
     closed: bool
     """Whether the last station leads back to the first."""
     x_m: tuple[_Metres, ...] = Field(min_length=_FEWEST_STATIONS, max_length=MAX_STATIONS)
+    """The x of each station."""
     y_m: tuple[_Metres, ...]
+    """The y of each."""
     route_m: tuple[_Metres, ...]
     """How far along the track's route each station is."""
     left_m: tuple[_Metres, ...]
-    """From the line to the nearest wall or fixed obstacle that would be beside the car."""
+    """The room from each station to the nearest wall or fixed obstacle on its left."""
     right_m: tuple[_Metres, ...]
+    """The same on the right."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
