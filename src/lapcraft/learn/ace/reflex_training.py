@@ -46,15 +46,19 @@ _VARIED = {
 }
 """Every other car has these figures multiplied or divided by up to so much."""
 GENERATIONS, _CHECK_EVERY = 1500, 50
-_SCENES, _HELD_OUT_SCENES, _SCENES_AT_ONCE, _RUNS = 60, 20, 6, 8
+_SCENES, _HELD_OUT_SCENES, _SCENES_AT_ONCE, _RUNS = 75, 25, 10, 6
 _FIRST_TRACK_SEED = 50_000
 _RUN_BEATS = 30
+_WIDER = 1.08
+"""A body that is so much wider must still keep clear."""
 _UNIT = 0.1
 _SEARCH = CmaSettings(
     population=32, sigma=0.5, narrowing=0.004, least_sigma=0.08, paired=True, averaging=0.05,
     covariance_speed=10,
 )  # fmt: skip
-_OVERSTEP_COST, _WEAVING_COST = 1.0, 0.01
+_TOUCH, _TOUCH_COST, _DEPTH_COST, _WEAVING_COST = 0.005, 0.02, 0.2, 0.01
+"""Costs are in shares of the pace. A run that oversteps by `_TOUCH` pays most of `_TOUCH_COST`."""
+_BRIEF_WORTH = 0.1
 _PEDAL_SHARE = 0.15
 
 _log = logging.getLogger("lapcraft")
@@ -68,6 +72,7 @@ def first_weights() -> Floats:
         0, 0.3, (len(pairs), reflexes.INPUTS)
     )
     turn = {reflexes.OFFSET: -0.5, reflexes.DRIFT: -0.7, reflexes.YAW: -0.4, reflexes.BEND + 1: 1.0}
+    turn[reflexes.WALL_AHEAD] = -0.3
     slide = {reflexes.YAW: -0.4, reflexes.SLIDE: 0.3, reflexes.DRIFT: -0.2}
     push = {reflexes.NEEDED: 0.5, reflexes.NEEDED + 1: 0.5, reflexes.BIAS: -0.15}
     for first, links in (
@@ -86,8 +91,10 @@ class Scene:
         random = np.random.default_rng(number)
         car = _varied_car(model, number, random)
         track = generate_track(_FIRST_TRACK_SEED + number, length_m=random.uniform(2000, 3200))
-        track = rescale(track, car.width_m / 2 * random.uniform(0.55, 1.2), track.name)
-        track = widened(track, max(5 * car.width_m / track.width_min_m, 1.0), tip_share=1.1)
+        scale = car.width_m / 2 * (random.uniform(0.25, 1.0) if number % 3 == 0 else 1.0)
+        track = rescale(track, scale, track.name)
+        wanted_m = random.uniform(3.5, 8) * car.width_m
+        track = widened(track, max(wanted_m / track.width_min_m, 1.0), tip_share=1.1)
         ace = Ace(weights=tuple(first_weights())).prepared_for([track], car)
         rules = Rules(time_limit_s=_RUN_BEATS * 2 * car.response.beat_s, stall_s=0)
         self.parameters = Parameters(
@@ -98,6 +105,11 @@ class Scene:
         self.prepared = PreparedTrack(Group(track, self.parameters, rules, highest))
         self.group, self.car = without_walls(self.prepared.group), car
         self._stations = plan_table.stations_of(self.group.setup.driver_table).astype(float)
+        if np.abs(self._stations[:, plan_table.CURVATURE]).max() > car.tightest_radpm(1e-3):
+            raise InputError("The car cannot steer round this circuit.")
+        self._brief = self.group.with_rules(
+            rules.model_copy(update={"time_limit_s": rules.time_limit_s / 5})
+        )
         self._route_m = np.array(ace.plans[0].route_m)
         self._spacing_m = float(self.group.setup.driver_table[plan_table.SPACING])
         self._speeds = np.sqrt(self._stations[:, plan_table.SPEED_SQUARED])
@@ -106,23 +118,26 @@ class Scene:
     def _row(self, name: str) -> int:
         return int(self.parameters.rows[name].start)
 
-    def _conditions(self, random: np.random.Generator) -> tuple[Starts, Values]:
-        """Half of the runs begin near the line at speed, and the rest at rest or astray."""
-        values, rows = np.tile(self.parameters.defaults, (_RUNS, 1)), self.parameters.rows
-        paces = np.where(random.random(_RUNS) < 0.7, 1.0, random.uniform(0.4, 1, _RUNS))
+    def _conditions(
+        self, random: np.random.Generator, runs: int, flying_share: float
+    ) -> tuple[Starts, Values]:
+        """A share of the runs begin on the line at speed, and the others at rest or astray."""
+        values, rows = np.tile(self.parameters.defaults, (runs, 1)), self.parameters.rows
+        paces = np.where(random.random(runs) < 0.7, 1.0, random.uniform(0.4, 1, runs))
         values[:, self._row("pace")] = paces
-        values[:, self._row("car.traction")] *= random.uniform(0.96, 1.02, _RUNS)
-        values[:, self._row("car.delay_s")] = self.car.step_s * (random.random(_RUNS) < 0.3)
-        noise_m = 0.03 * self.car.width_m * random.random(_RUNS) ** 2
+        values[:, self._row("car.traction")] *= random.uniform(0.96, 1.02, runs)
+        values[:, self._row("car.delay_s")] = self.car.step_s * (random.random(runs) < 0.3)
+        noise_m = 0.03 * self.car.width_m * random.random(runs) ** 2
         values[:, self._row("car.position_noise_m")] = noise_m
+        values[:, self._row("car.width_m")] *= _WIDER
         notes = rows["driver.speeds"].stop - rows["driver.speeds"].start
-        waves = np.sin(np.arange(notes) * random.uniform(0.1, 0.6, (2, _RUNS, 1)))
+        waves = np.sin(np.arange(notes) * random.uniform(0.1, 0.6, (2, runs, 1)))
         values[:, rows["driver.speeds"]] = 0.015 * waves[0]
         values[:, rows["driver.offsets"]] = 0.04 * waves[1]
 
-        starts = self.prepared.places.spread(_RUNS, random, moving=False, focus=1.0)
+        starts = self.prepared.places.spread(runs, random, moving=False, focus=1.0)
         starts = scattered(starts, 12, random)
-        flying = random.permutation(_RUNS)[: _RUNS * 5 // 8]
+        flying = random.permutation(runs)[: round(runs * flying_share)]
         at = np.searchsorted(self._route_m, starts.along_m[flying]) % len(self._route_m)
         at = (at + np.argmin(self._bends_from(at), axis=1)) % len(self._route_m)
         x, y, along_x, along_y = self._stations[at, :4].T
@@ -139,15 +154,19 @@ class Scene:
             np.abs(self._stations[ahead, plan_table.CURVATURE]) * self._speeds[ahead] ** 2
         )
 
-    def drive(self, weights: Floats, key: Sequence[int]) -> Floats:
-        """(drivers, runs): the pace as a share of the plan's, the overstep and the weaving."""
-        starts, own = self._conditions(np.random.default_rng(key))
+    def drive(self, weights: Floats, key: Sequence[int], *, brief: bool) -> Floats:
+        """(drivers, runs) for each of: the pace over the plan's, the overstep and the weaving.
+
+        Brief runs are many standing starts, since most of those that fail do so at once.
+        """
+        group, runs = (self._brief, 3 * _RUNS) if brief else (self.group, _RUNS)
+        starts, own = self._conditions(np.random.default_rng(key), runs, 0 if brief else 0.75)
         values = np.tile(own, (len(weights), 1))
-        values[:, self.parameters.rows["driver.weights"]] = weights.repeat(_RUNS, axis=0)
-        entries = make_batch(self.group, starts, len(weights), values, tuple(key)).entries
-        steps = self.group.setup.limits.steps
-        outcome, samples = sampled_runs(self.group, entries, values, steps, threads=1)
-        seconds, length_m = steps * self.car.step_s, self.group.track.length_m
+        values[:, self.parameters.rows["driver.weights"]] = weights.repeat(runs, axis=0)
+        entries = make_batch(group, starts, len(weights), values, tuple(key)).entries
+        steps = group.setup.limits.steps
+        outcome, samples = sampled_runs(group, entries, values, steps, threads=1)
+        seconds, length_m = steps * self.car.step_s, group.track.length_m
         route_m = (self._route_m + length_m * np.arange(8)[:, None]).ravel()
         began_m = np.tile(starts.along_m, len(weights))
         ends_s = np.interp([began_m, began_m + outcome.progress_m], route_m, self._planned_s[:-1])
@@ -163,7 +182,7 @@ class Scene:
             / seconds
             * (self.car.controls == "continuous")
         )
-        return np.reshape([share, overstep, weaving], (3, -1, _RUNS))
+        return np.reshape([share, overstep, weaving], (3, -1, runs))
 
 
 def _varied_car(model: str, number: int, random: np.random.Generator) -> Body:
@@ -204,9 +223,11 @@ def scores(scenes: Sequence[Scene], weights: Floats, key: Sequence[int]) -> Floa
 
     def work(thread: int) -> None:
         for at in range(thread, len(scenes), threads):
-            share, overstep, weaving = scenes[at].drive(weights, (*key, at))
-            cost = _OVERSTEP_COST * np.sqrt(overstep / 25 + 1e-5) + _WEAVING_COST * weaving
-            parts[at] = (share - cost).mean(axis=1)
+            brief = at % 5 >= 3
+            share, overstep, weaving = scenes[at].drive(weights, (*key, at), brief=brief)
+            touch = _TOUCH_COST * np.tanh(overstep / _TOUCH) + _DEPTH_COST * np.sqrt(overstep)
+            worth = _BRIEF_WORTH if brief else 1.0
+            parts[at] = (worth * (share - _WEAVING_COST * weaving) - touch).mean(axis=1)
 
     on_threads(work, threads)
     return np.asarray(parts.mean(axis=0))

@@ -1,6 +1,5 @@
 """A short rehearsal of a track that an `ace` has no plan for, which needs nothing from the user."""
 
-import logging
 from weakref import WeakKeyDictionary
 
 from threadpoolctl import threadpool_limits
@@ -25,8 +24,8 @@ _SETTINGS = {
 }
 _GENERATIONS, _MOST_ROUNDS = 40, 5
 """It stops after the first round of so many generations that leaves it clean in its probes."""
+_JOINING_BEATS = 12
 
-_log = logging.getLogger("lapcraft")
 _done: WeakKeyDictionary[Track, dict[Driver, Ace]] = WeakKeyDictionary()
 
 
@@ -56,8 +55,10 @@ def _rehearse(driver: Driver, track: Track, threads: int) -> Ace:
                 evolution.breed()
         [outcome], drills = trials.probe(evolution.members[0], 0, number)
         evolution.drilling = evolution.drilling.after_check(drills, 1)
-        tried.append((int(failed(outcome).sum()), -number, evolution.members[0]))
-        if not drills:
+        # No note can mend a start that fails before the car has reached the line.
+        late = outcome.steps * driver.car.step_s > _JOINING_BEATS * driver.car.response.beat_s
+        tried.append((int((failed(outcome) & late).sum()), -number, evolution.members[0]))
+        if not tried[-1][0]:
             break
     ace = genes.driver(min(tried)[2]).driver
     assert isinstance(ace, Ace)

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import (
     Lanes,
+    bits,
     clamp,
     every,
     gather,
@@ -45,6 +46,7 @@ widths × seconds. A rehearsal learns from that, with the walls taken away."""
 
 MAX_PLANS = 1000
 MAX_NOTES = 500_000
+_ASTRAY_WIDTHS = 0.3
 _PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
 """A car that is far off the line heads back as if it were off by no more than this share of
@@ -71,15 +73,32 @@ def _notes_at(given: DecisionInputs, along_m: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _nearer_wall(given: DecisionInputs, place: PlanPosition) -> Lanes:
-    """Positive when a wall is close on the left. It also adds to `OVERSTEP`."""
+def _see_walls(given: DecisionInputs, place: PlanPosition, look_m: Lanes) -> Lanes:
+    """Store the inputs for the walls, and add to `OVERSTEP`. Gives the line's room left less right."""
     table, width = given.table, load(given.parameters, WIDTH)
+    signals, first, per_width = given.signals, given.shape[FIRST_INPUT], 1.0 / width
     half_m = 0.5 * (width * abs(place.cosine) + load(given.parameters, LENGTH) * abs(place.sine))
-    left = (gather(table, place.station + layout.LEFT) - place.left_m - half_m) / width
-    right = (gather(table, place.station + layout.RIGHT) + place.left_m - half_m) / width
+    left_m = gather(table, place.station + layout.LEFT)
+    right_m = gather(table, place.station + layout.RIGHT)
+    left = (left_m - place.left_m - half_m) * per_width
+    right = (right_m + place.left_m - half_m) * per_width
     over = clamp(-minimum(left, right), 0.0, 1.0) * given.period_s
     update(given.due, load(given.memory, OVERSTEP) + over, given.memory, OVERSTEP)
-    return clamp(1.0 - 2.0 * left, 0.0, 1.5) - clamp(1.0 - 2.0 * right, 0.0, 1.5)
+    nearer = clamp(1.0 - 2.0 * left, 0.0, 1.5) - clamp(1.0 - 2.0 * right, 0.0, 1.5)
+    store(nearer, signals, first + reflexes.WALL)
+
+    # A car that is well off the line, as after a start, may have a wall closing in on its side.
+    closing, astray = every(0.0), abs(place.left_m) * per_width - _ASTRAY_WIDTHS
+    if bits(astray > 0.0):
+        at, step = place.along_m / table[layout.SPACING], look_m * (0.5 / table[layout.SPACING])
+        side = to_int(where(place.left_m > 0.0, layout.LEFT, layout.RIGHT))
+        for number in range(1, 5):
+            room_m = gather(table, station_at(table, rounded(at + number * step)) + side)
+            lacking_m = abs(place.left_m) + 0.7 * width - room_m
+            closing = maximum(closing, lacking_m * (12.0 / number) / look_m)
+        closing = minimum(closing, 3.0) * clamp(4.0 * astray, 0.0, 1.0)
+    store(where(place.left_m > 0.0, closing, -closing), signals, first + reflexes.WALL_AHEAD)
+    return left_m - right_m
 
 
 @inlined
@@ -109,8 +128,9 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
         bend = clamp(curvature * per_curvature, -2.0, 2.0)
         store(bend, signals, first + reflexes.BEND + 1 + number)
 
-    # An offset makes up for what happens at the limit, so it fades at lower speeds.
-    fade = clamp(2.5 * squared / planned - 1.25, 0.0, 1.0)
+    # An offset towards the nearer wall makes up for sliding wide, so it fades at lower speeds.
+    inwards = offset * _see_walls(given, place, look_m) < 0.0
+    fade = where(inwards, clamp(2.5 * squared / planned - 1.25, 0.0, 1.0), 1.0)
     off_m = place.left_m - fade * offset * load(given.parameters, WIDTH)
     unit_m = table[layout.GRIP] * beat_s * beat_s
     most_m = minimum(_MOST_OFFSET * unit_m, _STEEPEST_RETURN * look_m)
@@ -122,7 +142,6 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
     spare_yaw = (yaw_rate - speed * place.curvature) * rolling * per_grip
     store(clamp(spare_yaw, -3.0, 3.0), signals, first + reflexes.YAW)
     store(load(given.memory, LAST_TURN), signals, first + reflexes.LAST_TURN)
-    store(_nearer_wall(given, place), signals, first + reflexes.WALL)
 
     store(1.0, signals, first + reflexes.BIAS)
     store(sqrt(squared) / load(given.parameters, TOP_SPEED), signals, first + reflexes.SPEED)

@@ -12,7 +12,7 @@ from pathlib import Path
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Array, Lanes, every, fma, load, maximum
 
-OFFSET, DRIFT, SLIDE, YAW, LAST_TURN, WALL, BEND = range(7)
+OFFSET, DRIFT, SLIDE, YAW, LAST_TURN, WALL, WALL_AHEAD, BEND = range(8)
 """The odd inputs. `BEND` is the first of several, ever further ahead."""
 BEND_BEATS = (0.15, 0.35, 0.7)
 ODD = BEND + 1 + len(BEND_BEATS)
