@@ -25,6 +25,7 @@ from lapcraft.model.cars.load import build_car
 from lapcraft.model.tracks.native import from_document, to_document
 from tests.fuzz import samples
 from tests.fuzz.mutants import as_json, as_toml, at_its_bounds, of_bytes, of_structure, of_text
+from tests.fuzz.samples import RING
 from tests.learn.fitting.games import COLUMNS, tutorial_drive
 
 
@@ -54,7 +55,6 @@ def _document(name, document, use, write=as_json, mutate_text=of_text):
     return Reader(Path(name), write(document), mutate, use)
 
 
-RING = from_document(samples.NATIVE, "ring.json")
 _PROBE = lc.Driver.from_document(samples.driver("waypoint") | {"driver": {"kind": "waypoint"}}, "")
 
 

@@ -8,7 +8,9 @@ from PIL import Image, ImageDraw
 
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.model.cars.load import build_car
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.tracks.native import from_document
 
 _TURN = np.linspace(0, 2 * np.pi, 25)[:-1]
 
@@ -48,6 +50,7 @@ NATIVE = {
     "paths": [{"closed": False, "points": ring(2)[:9].tolist()}],
     "walls": [{"points": loop(6)}, {"points": loop(-6), "level": 0}],
 }
+RING = from_document(NATIVE, "ring.json")
 CENTRE_LINE = table("# x_m,y_m,w_tr_right_m,w_tr_left_m", [[*point, 5, 6] for point in ring()])
 CONES = table(
     "tag,x,y",
@@ -151,12 +154,24 @@ KINDS = {
     "waypoint": {"path": ring()[::3].tolist()},
     "pure-pursuit": {"path": ring()[:4].tolist(), "loop": False},
     "follow-the-gap": {},
+    "ace": {},
     "trees": {"trees": [_TREE | {"leaves": [1, 0, -1]}, {"control": "pedal", "leaves": [1]}]},
 }
 WORDS = (
     *KINDS,
     *("none", "bodies", "walls", "proximity", "centred", "feeler_ratio", "bounce", "three_way"),
-    *("integer", "passenger", "plus", "genetic", "cma", "proportional", "score", "line", "arcade"),
+    *(
+        "integer",
+        "passenger",
+        "plus",
+        "genetic",
+        "cma",
+        "rehearsal",
+        "proportional",
+        "score",
+        "line",
+        "arcade",
+    ),
     *("car.delay_s", "car.rays.0.count", "car.rays.0.angles_deg", "car.rays.1.range_m", "pace"),
     *("car.length_m", "car.hue_deg", "latency_s", "driver.weights", "car.rays.0", "oval", "steady"),
 )
@@ -169,15 +184,17 @@ def driver(kind):
     if kind == "trees":
         named = {"name": "a", "means": "ray_0_m"}, {"name": "b", "means": "steering"}
         keys = {"columns": {"inputs": named[:1], "outputs": named[1:]}, "held_speed_mps": 9}
-    document = Driver(
-        car=build_car(car, None, "car"), driver={"kind": kind, **KINDS[kind]}, **keys
-    ).to_document()
+    body, own = build_car(car, None, "car"), {"kind": kind, **KINDS[kind]}
+    if kind == "ace":
+        own = Ace().prepared_for([RING], body)
+    document = Driver(car=body, driver=own, **keys).to_document()
     if kind == "network":
         document["driver"]["weights"] = [0.1] * len(document["driver"]["weights"])
     return document
 
 
 _WEIGHTS = {"name": "driver.weights", "low": -5, "high": 5}
+_NOTES = ("offsets", "speeds")
 _SHORT = {
     "extends": "",
     "tracks": ["ring.json"],
@@ -193,6 +210,13 @@ RECIPES = {
         "genes": [_WEIGHTS | {"mirrored": True, "whitened": True, "pedal_unit": 2}],
         "optimiser": {"population": 4},
         "variety": {"mirrored": True},
+    },
+    "rehearsal": _SHORT
+    | {
+        "driver": {"kind": "ace"},
+        "genes": [{"name": f"driver.{key}", "low": -0.5, "high": 0.5} for key in _NOTES],
+        "optimiser": {"kind": "rehearsal", "population": 4, "sigma": 0.1},
+        "trials": _SHORT["trials"] | {"wall_cost": 20},
     },
     "genetic": _SHORT
     | {

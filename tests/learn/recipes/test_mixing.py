@@ -16,8 +16,8 @@ from lapcraft.model.cars.presets import PRESETS
 from tests.learn.samples import DOCS
 
 SWITCHES = [
-    *(f"optimiser.kind={kind}" for kind in ("cma", "genetic", "plus")),
-    *(f"driver.kind={kind}" for kind in ("network", "linear", "braitenberg", "waypoint")),
+    *(f"optimiser.kind={kind}" for kind in ("cma", "genetic", "plus", "rehearsal")),
+    *(f"driver.kind={kind}" for kind in ("network", "linear", "braitenberg", "waypoint", "ace")),
     *(f"car.model={model}" for model in ("bicycle", "arcade")),
 ]
 MONZA = {
@@ -33,7 +33,10 @@ def changed(recipe, *flags):
 @pytest.mark.parametrize("recipe", sorted(FILES.keys() - {"generalist"}))
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_any_part_of_any_recipe_can_be_switched(recipe, switch):
-    search = InMemoryTraining(recipe, settings=parse_settings([switch, "rules.time_limit_s=0.2"]))
+    settings = parse_settings([switch, "rules.time_limit_s=0.2"])
+    if (recipe, switch) == ("ace", "driver.kind=braitenberg"):  # Its car has no rays to wire.
+        settings["car.rays"] = PRESETS["gt"]["rays"]
+    search = InMemoryTraining(recipe, settings=settings)
     table, key, kind = switch.replace("=", ".").split(".")
     assert getattr(getattr(search.recipe, table), key) == kind
     assert search.step().results.seconds.max() > 0

@@ -13,7 +13,7 @@ from lapcraft.model.ideal import ideal_lap
 from lapcraft.model.ideal.quadratic import minimise
 from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.load import load_track
-from tests.model.ideal.courses import AWKWARD, arena, box, car, circle, clearance_m, road
+from tests.model.ideal.courses import AWKWARD, arena, box, car, circle, clearance_m, road, walled
 
 STRAIGHT = [(0, 0), (50, 0), (100, 0)]
 
@@ -111,3 +111,42 @@ def test_the_solver_agrees_with_bounded_least_squares(count):
     bands = np.array([(rows.T @ rows)[index, (index + k) % count] for k in range(3)])
     expected = lsq_linear(rows, target, (low, high), method="bvls").x
     assert minimise(bands, -rows.T @ target, low, high, 1e-12) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("lock_deg", [28, 12, 11, 10])
+def test_the_line_round_a_hairpin_is_within_the_steering_lock(lock_deg):
+    """The room is 36 m across, and the bends through three points are measured as circles."""
+    route = [(75, 9), (135, 9), (135, 27), (15, 27), (15, 9)]
+    track = walled(route, [box(0, 0, 150, 36), [(35, 18), (115, 18)]])
+    lap = ideal_lap(track, car(lock_deg=lock_deg))
+    points = lap.points @ [1, 1j]
+    turns = np.angle(np.diff(points)[1:] / np.diff(points)[:-1])
+    bends = 2 * np.sin(turns) / abs(points[2:] - points[:-2])
+    assert np.abs(bends).max() < math.tan(math.radians(lock_deg)) / 2.8
+    assert clearance_m(lap, track) > 0.95
+
+
+ON_RAILS = {"linear_friction_per_s": 0, "sideways_friction_per_s": 1000}
+
+
+@pytest.mark.parametrize(
+    ("figures", "speed_mps", "least_share"),
+    [
+        ({"top_speed_mps": 15}, 15, 1),
+        (ON_RAILS | {"grip_mps2": 6}, math.sqrt(6 * 96), 1),
+        (ON_RAILS | {"turning_degps2": 0, "turn_rate_degps": 10}, math.radians(10) * 96, 0.8),
+    ],
+    ids=["top speed", "grip", "steering"],
+)
+def test_an_arcade_car_takes_a_ring_as_fast_as_its_first_limit_allows(
+    figures, speed_mps, least_share
+):
+    """It keeps some steering in hand."""
+    lap = ideal_lap(road(circle(100), 10), car("arcade", **figures))
+    assert 0.99 * least_share < 2 * math.pi * 96 / speed_mps / lap.time_s < 1.01
+
+
+def test_an_arcade_cars_standing_start_is_slowed_by_its_friction():
+    """With a drive of 12 and a friction of 0.3, it covers 40 t − 40 (1 − e^(−0.3 t)) / 0.3."""
+    time_s = ideal_lap(road(STRAIGHT, 10, closed=False), car("arcade")).time_s
+    assert 40 * time_s + 40 * math.expm1(-0.3 * time_s) / 0.3 == pytest.approx(100, rel=0.02)

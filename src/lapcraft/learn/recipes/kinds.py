@@ -51,6 +51,8 @@ def switch_kind(document: Document, table: str, kind: str | None) -> list[str]:
     if table == "car":
         document[table].setdefault("preset", _nearest_preset(kind, old))
         document[table].pop("spread", None)
+    if table == "driver" and isinstance(trials := document.get("trials"), dict):
+        trials.pop("wall_cost", None)  # Only an ace can rehearse with no walls.
     gone = _drop_strays(document, table, shared)
     genes = document.get("genes", [])
     evolves = not isinstance(genes, list) or any(_name(g).startswith("driver.") for g in genes)

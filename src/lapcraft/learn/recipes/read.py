@@ -124,7 +124,7 @@ def _check_keys(table: Document, name: str, path: Path) -> None:
         dotted = f"{name}.{key}".lstrip(".")
         if key not in _KEYS[name]:
             homes = [home for home, keys in _KEYS.items() if key in keys]
-            if not homes:
+            if not homes or f"{key}s" in _KEYS[name]:
                 remedy = suggest(key, _KEYS[name])
             elif homes[0]:
                 remedy = f'Did you mean "{homes[0]}.{key}"?'

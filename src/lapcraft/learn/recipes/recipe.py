@@ -19,6 +19,7 @@ from lapcraft.learn.evolution.trial_runner import MAX_RUNS, TrialSettings
 from lapcraft.learn.evolution.variety import Variety
 from lapcraft.learn.optimisers.cma import CmaSettings
 from lapcraft.learn.optimisers.kinds import OptimiserTable
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.track import Track
@@ -83,6 +84,21 @@ class Recipe(Driver):
                 raise ValueError(
                     f"rules.score.{term} is {weight:g}; the limit is ±{MAX_SCORE_WEIGHT:g}. "
                     "Divide all the weights by one number."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _can_rehearse(self) -> Self:
+        hindrances = {
+            f'a "{self.driver.kind}" driver': not isinstance(self.driver, Ace),
+            "opponents": any(opponent.count for opponent in self.opponents),
+            "trials.obstacles": self.trials.obstacles,
+        }
+        for what, present in hindrances.items():
+            if present and self.trials.wall_cost:
+                raise ValueError(
+                    f"only an ace that drives alone can rehearse with no walls, and this run has "
+                    f"{what}. Set trials.wall_cost to 0."
                 )
         return self
 

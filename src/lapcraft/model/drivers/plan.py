@@ -10,10 +10,11 @@ from pydantic import Field, model_validator
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
+from lapcraft.model.tracks.geometry import path_of
 from lapcraft.model.tracks.track import Floats, Track
 
 MAX_STATIONS = 40_000
-_FEWEST_STATIONS = 16
+_FEWEST_STATIONS, _LEAST_STEP_M = 16, 1e-6
 _STATIONS_TO_A_LENGTH = 2
 STATIONS_TO_A_NOTE = 6
 _MOST_NOTES = 2000
@@ -55,8 +56,8 @@ class Plan(Schema):
     def _is_whole(self) -> Self:
         if any(len(each) != len(self.x_m) for each in (self.y_m, self.route_m, *self.room_m)):
             raise ValueError("its lists differ in length. Remove this plan, or train again.")
-        steps_m = np.hypot(*np.diff(self.points, axis=0).T)
-        if not 0 < steps_m.max() < 2 * steps_m.min():
+        steps_m = np.hypot(*np.diff(path_of(self.points, self.closed), axis=0).T)
+        if not _LEAST_STEP_M < steps_m.max() < 2 * steps_m.min():
             raise ValueError("its stations are not evenly spaced. Remove it, or train again.")
         return self
 

@@ -58,7 +58,8 @@ def racing_line(track: Track, car: Body) -> Stations:
 def _within_lock(line: Stations, barriers: Barriers, car: Body, road_m: float) -> Stations:
     """The line, opened out wherever it is tighter than the car can steer, as far as walls allow.
 
-    Curvature is made to cost more at those points, round after round.
+    Curvature is made to cost more at those points, round after round. Costs that grow too large are
+    all scaled down, since capping them would forget which points are the tightest.
     """
     lock = _LOCK_SHARE * car.tightest_radpm(_SLOW * car.top_speed_mps)
     best, costs = line, np.ones(len(line.points))
@@ -66,7 +67,8 @@ def _within_lock(line: Stations, barriers: Barriers, car: Body, road_m: float) -
         excess = np.abs(line.curvature_radpm) / max(lock, 1e-12)
         if excess.max() <= 1:
             break
-        costs = np.minimum(costs * (excess / _LOCK_SHARE).clip(1, 2) ** 3, _MOST_COST)
+        costs = costs * (excess / _LOCK_SHARE).clip(1, 2) ** 1.5
+        costs = np.maximum(costs * min(_MOST_COST / costs.max(), 1), 1)
         line = line.moved(_moves(line, *_bounds(line, barriers, car, road_m), car, costs))
         line = line.smoothly(line.distances_m[-1] / len(costs))
         opener = np.abs(line.curvature_radpm).max() < np.abs(best.curvature_radpm).max()

@@ -78,6 +78,15 @@ def test_training_gives_the_same_bytes_and_scores_nothing_here(machines, monkeyp
     assert train("far", settings=VARIED, cluster=machines.address) == alone
 
 
+@pytest.mark.parametrize("tracks", [["oval"], ["oval", "hillclimb"]], ids=["one", "two"])
+def test_a_rehearsal_gives_the_same_notes(machines, tracks):
+    how = {"track": tracks, "generations": 6, "threads": 1}
+    how["settings"] = {"driver.margin": 1, "trials.probes.rounds": [], "optimiser.population": 64}
+    alone, far = (lc.train("ace", **how, cluster=at) for at in (None, machines.address))
+    assert any(alone.driver.driver.offsets)
+    assert (far.driver, far.car_steps) == (alone.driver, alone.car_steps)
+
+
 @pytest.mark.parametrize("settings", [{"rules.time_limit_s": 60}, TRAFFIC], ids=["laps", "traffic"])
 def test_split_genomes_give_the_same_outcomes_and_tracks_go_once(machines, settings):
     job, first = load_job(SMALL, settings=settings), Position(0, (0,))

@@ -75,6 +75,7 @@ def test_a_gpu_that_drives_otherwise_fails_its_self_check(simulated, monkeypatch
     [
         ("overtaker", "opponents"),
         ("--set trials.obstacles=2", "obstacles"),
+        ("ace", 'the "ace" kind of driver'),
         ("--set recovery=true", "recovery"),
         ("--car f1tenth_lidar --set driver.hidden=[2]", "more than 64 rays"),
     ],
