@@ -232,7 +232,8 @@ def test_a_recipe_with_opponents_shows_its_best_car_among_them():
 def test_both_ends_of_every_slider_make_a_valid_recipe(name):
     recipe = load_job(name, "hangar", held_out=[], settings={"schedule.first_tracks": 0}).recipe
     sliders = sliders_of(recipe, recipe, 1, recipe.optimiser.population, recipe.rules.time_limit_s)
-    assert {each.group for each in sliders} == {"Evolution", "World", "Score"}
+    scored = ["Score"] * (name != "ace")  # Its notes are credited with time alone.
+    assert {each.group for each in sliders} == {"Evolution", "World", *scored}
     for end in ("low", "high"):
         settings = {}
         for each in sliders:

@@ -10,6 +10,7 @@ import numpy as np
 
 from lapcraft.io.errors import InputError, naming
 from lapcraft.io.settings import Document, combined
+from lapcraft.learn.ace.replanned import replanned
 from lapcraft.learn.evolution.backend import HERE, Backend
 from lapcraft.learn.evolution.evolution import CHECKED_GENOMES
 from lapcraft.learn.evolution.genes import Genes
@@ -23,6 +24,7 @@ from lapcraft.learn.recipes.load import Job
 from lapcraft.learn.recipes.recipe import Recipe
 from lapcraft.learn.training.limits import check_generation
 from lapcraft.learn.training.opponents import load_opponents, rivals_of
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.threads import thread_count
@@ -68,7 +70,7 @@ class RecipePlan:
             self._check_changes(self.schedule.changes[: count + 1])
 
     def _checked(self, recipe: Recipe, genes: Genes | None, place: str) -> Setting:
-        genes = genes or Genes(recipe.first_driver(self._tracks), recipe.genes)
+        genes = genes or self._later_genes(recipe, self._tracks)
         if not genes.is_like(self._genes):
             raise InputError(
                 f"{place}: these settings change the number of genes, or "
@@ -91,6 +93,14 @@ class RecipePlan:
             checks = recipe.trials.check_starts
             check_generation(1 + CHECKED_GENOMES, checks, genes.parameters, rivals, varied=False)
         return Setting(recipe, genes, rivals)
+
+    def _later_genes(self, recipe: Recipe, tracks: Sequence[Track]) -> Genes:
+        """An `ace` keeps the number of its notes, though its car or the obstacles change."""
+        first = self._genes.parameters.driver.driver
+        if isinstance(first, Ace) and isinstance(recipe.driver, Ace):
+            driver = replanned(first, recipe.first_driver(), self._tracks, tracks)
+            return Genes(driver, recipe.genes)
+        return Genes(recipe.first_driver(self._tracks), recipe.genes)
 
     def _check_later_traffic(self) -> None:
         """Lining a stage's races up shows whether its tracks have room for them."""
@@ -142,7 +152,11 @@ class RecipePlan:
     def setting(self, position: Position) -> Setting:
         stage, changes = key = position.stage, position.changes
         if key not in self._latest:
-            self._latest = {key: self._changed(stage, self.schedule.changes[:changes])}
+            setting = self._changed(stage, self.schedule.changes[:changes])
+            if isinstance(setting.recipe.driver, Ace) and self.schedule.obstacles(changes):
+                genes = self._later_genes(setting.recipe, self.tracks(position))
+                setting = setting._replace(genes=genes)
+            self._latest = {key: setting}
         return self._latest[key]
 
     def tracks(self, position: Position) -> list[Track]:

@@ -13,6 +13,7 @@ from lapcraft.learn.racing.standings import TrackResult, describe
 from lapcraft.learn.training.audit import Audit
 from lapcraft.learn.training.gene_figures import what_evolved
 from lapcraft.learn.training.history import History
+from lapcraft.learn.training.plan_figures import against_the_plan
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Track
@@ -56,6 +57,7 @@ def write_run_report(
     first_and_last = next(iter(drivers)), "saved driver"
     cars = {label: drivers[label].car for label in first_and_last}
     figures = what_evolved(evolution.recorder.lineage(), cars)
+    figures = against_the_plan({label: drivers[label] for label in first_and_last}, track) + figures
     write_report(
         path, track, drives, history.rows, _facts(evolution, history, results, audit), figures
     )

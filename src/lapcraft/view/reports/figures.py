@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from lapcraft.model.cars.body import Body, rays_in_use
 from lapcraft.model.tracks.track import Floats, Track
 from lapcraft.view.reports.replay import ReplayedDrive, replay_data
+from lapcraft.view.reports.time_lost import TimeLost
+from lapcraft.view.web.scene import origin_of, scene_data
 
 _MOST_POINTS = 400
 _MOST_COLOURS = 100
@@ -125,6 +127,19 @@ class Lines(_Card):
     def data(self) -> dict[str, object]:
         lines = [replay_data(track, [drive], with_rays=False) for track, drive in self.drives]
         return self._data("lines", lines=lines, colour=self.colour)
+
+
+@dataclass(frozen=True)
+class TimeLostMaps(_Card):
+    """A plan's line for each of some laps, coloured by the time lost in each corner."""
+
+    track: Track
+    laps: Mapping[str, TimeLost]
+
+    def data(self) -> dict[str, object]:
+        origin = origin_of(self.track)
+        laps = [lap.data(origin) | {"label": label} for label, lap in self.laps.items()]
+        return self._data("losses", scene=scene_data(self.track), laps=laps)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lapcraft.model.drivers import plan_table
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.following import Follower
 from lapcraft.model.tracks import geometry
 from lapcraft.model.tracks.geometry import directions_at
@@ -40,6 +42,10 @@ def marks_of(group: Group) -> TrackMarks:
 def path_of(group: Group) -> Floats | None:
     """The nodes that its drivers follow, if they follow any. A loop repeats its first."""
     kind, track = group.parameters.driver.driver, group.track
+    if isinstance(kind, Ace):
+        stations = plan_table.stations_of(group.setup.driver_table).astype(float)
+        points = stations[:, [plan_table.X, plan_table.Y]] + group.course.origin
+        return geometry.path_of(points, track.closed)
     if not isinstance(kind, Follower):
         return None
     if kind.path:

@@ -31,6 +31,7 @@ class RaceRoom(LiveRoom):
         "race": shown.RaceSettings,
         "services": list[shown.ServiceHealth],
     }
+    all_paths = False
 
     _setup: DriveSetup
     _services: ServiceMonitor

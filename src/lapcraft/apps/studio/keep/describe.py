@@ -9,7 +9,13 @@ from pathlib import Path
 from lapcraft.apps.studio.file_kinds import Kind
 from lapcraft.apps.studio.file_routes import export_url, file_url, report_url, target_url
 from lapcraft.apps.studio.keep.card import Card, Thumbnail
-from lapcraft.apps.studio.keep.pictures import car_picture, curve_of, run_picture, walls_of
+from lapcraft.apps.studio.keep.pictures import (
+    car_picture,
+    curve_of,
+    line_picture,
+    run_picture,
+    walls_of,
+)
 from lapcraft.apps.studio.library import Library, as_argument
 from lapcraft.apps.studio.places import Place, home_flags, home_of
 from lapcraft.exports.targets import TARGETS
@@ -23,10 +29,12 @@ from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recipes.read import read_recipe, track_entries
 from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.learn.runs.folder import DRIVER_FILE, HISTORY_FILE, REPORT_FILE
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.builtin import builtin_name
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.builtin import DEFAULT as DEFAULT_TRACK
 from lapcraft.model.tracks.folders import track_files
+from lapcraft.model.tracks.geometry import path_of
 
 _LARGEST_LOG_BYTES = 16 * 2**20
 """A larger one is not read just for its card."""
@@ -90,10 +98,15 @@ def _driver(library: Library, name: str) -> Card:
     if not where and not home and not builtin_name(name):
         where = ["--track", DEFAULT_TRACK]
     commands = {"Race it": _line("race", as_argument(name), *where)} if driver.has_car else {}
-    rays = _count(sum(len(fan.angles_in_use_deg) for fan in driver.car.rays), "ray")
+    senses = _count(sum(len(fan.angles_in_use_deg) for fan in driver.car.rays), "ray")
+    picture = car_picture(driver.car) if driver.has_car else Thumbnail()
+    if isinstance(kind := driver.driver, Ace):
+        senses = _count(len(kind.plans), "plan") if kind.plans else "plans any track"
+        if kind.plans:
+            picture = line_picture(path_of(kind.plans[0].points, kind.plans[0].closed))
     return Card(
-        caption=f"{driver.driver.kind.capitalize()} · {rays if driver.has_car else 'no car'}",
-        picture=car_picture(driver.car) if driver.has_car else Thumbnail(),
+        caption=f"{kind.kind.capitalize()} · {senses if driver.has_car else 'no car'}",
+        picture=picture,
         facts=_driver_facts(driver) | ({"Track": _place_text(home)} if home else {}),
         downloads={"Driver": export_url("driver.json", name)},
         exports=_exports(name, driver),

@@ -48,6 +48,12 @@ def run_picture(track: Track, scores: ArrayLike) -> Thumbnail:
     )
 
 
+def line_picture(path: Floats) -> Thumbnail:
+    """The line that a driver has planned, in the colour of rays."""
+    line = shapely.simplify(shapely.LineString(_fitted([path])[0]), _FINEST)
+    return Thumbnail(rays=[_points(shapely.get_coordinates(line))])
+
+
 def car_picture(car: Body) -> Thumbnail:
     """Its rays keep their proportions to each other, but are shortened to fit."""
     rays = [

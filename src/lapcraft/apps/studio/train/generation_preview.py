@@ -8,7 +8,7 @@ from lapcraft.apps.studio.network_shape import network_shape
 from lapcraft.apps.studio.train.sliders import MOST_CARS, TIME_LIMIT
 from lapcraft.apps.studio.train.topics import Focus, GeneValue
 from lapcraft.apps.studio.train.trainer import Snapshot
-from lapcraft.apps.studio.world.editable_race import LIFTED, EditableRace
+from lapcraft.apps.studio.world.editable_race import LIFTED, EditableRace, on_track
 from lapcraft.learn.evolution.gene import COLOUR, WEIGHTS
 from lapcraft.learn.evolution.prepared_track import PreparedTrack
 from lapcraft.learn.evolution.traffic import Traffic
@@ -49,7 +49,9 @@ class PreviewTrack:
     def __init__(self, trials: Trials, track: Track) -> None:
         genes = trials.genes
         self.trials = trials
-        self.prepared = PreparedTrack(Group(track, genes.parameters, trials.rules, genes.highest))
+        # An `ace` chooses its plan among the boxes that it trained with. The room sets them again.
+        group = Group(trials.tracks[0], genes.parameters, trials.rules, genes.highest)
+        self.prepared = PreparedTrack(on_track(group.with_obstacles(track.obstacles), track))
         self.traffic = (
             Traffic(self.prepared, trials.rivals, genes.highest) if trials.rivals else None
         )

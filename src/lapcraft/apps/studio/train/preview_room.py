@@ -1,6 +1,7 @@
 """A live room that shows a training's generations, one after another."""
 
 import math
+import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from typing import Annotated, Any, ClassVar
@@ -21,16 +22,27 @@ from lapcraft.apps.studio.train.trainer import PendingChanges, Trainer
 from lapcraft.apps.studio.world.editable_race import EditableRace
 from lapcraft.apps.studio.world.live_room import LiveRoom
 from lapcraft.io.errors import InputError
+from lapcraft.learn.training.plan_figures import time_lost
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.tracks.obstacles import Obstacle
+from lapcraft.view.web.scene import origin_of
 
 _WATCHING_RATE = 4.0
 _SAMPLE_FRAME_S = 1 / 16
 _SAMPLE_S = 20.0
 """Simulated seconds."""
+_TIMING_SHARE = 0.2
+"""Flat out, timing the best driver against its plan takes at most this share of the time."""
 
 
 class PreviewRoom(LiveRoom):
-    topics: ClassVar[Mapping[str, Any]] = {"progress": Progress, "focus": Focus, "stop": int | None}
+    topics: ClassVar[Mapping[str, Any]] = {
+        "progress": Progress,
+        "focus": Focus,
+        "stop": int | None,
+        "time_lost": Any,  # The `TimedLap` of `view/web/js/time-lost.js`, or None with no plan.
+    }
+    rehearses = False
 
     def __init__(self, context: RoomContext, name: str) -> None:
         super().__init__(context, name)
@@ -41,6 +53,8 @@ class PreviewRoom(LiveRoom):
         self._earlier: PreviewCar | None = None
         self._waiting, self._unshown_s, self._focus = False, 0.0, -1
         self._saved: tuple[object, str] = None, ""
+        self._timed: object = None
+        self._next_timing = 0.0
         self._stop: float = math.inf
         """The generation at which training waits."""
 
@@ -57,6 +71,7 @@ class PreviewRoom(LiveRoom):
             self._show_latest()
         self.publish_run()
         self._publish_progress()
+        self._publish_time_lost()
 
     def publish_run(self) -> None:
         """Hook: the training has gone on, or has been asked for a change."""
@@ -195,6 +210,19 @@ class PreviewRoom(LiveRoom):
         if self._preview and car != self._focus:
             self._focus = car
             self.publish("focus", self._preview.focus(car, selected=self.selected is not None))
+
+    def _publish_time_lost(self) -> None:
+        at, began = self._running.latest, time.monotonic()
+        genes, track = at.trials.genes, at.trials.tracks[0]
+        timed = at.trials, at.champion.tobytes()
+        racing = self._flat_out and self.playing and not self._stopped
+        if not isinstance(genes.parameters.driver.driver, Ace):
+            self.publish("time_lost", None)
+        elif timed != self._timed and not (racing and began < self._next_timing):
+            lap = time_lost(genes.driver(at.champion), track)
+            self.publish("time_lost", lap.data(origin_of(track)))
+            self._timed = timed
+            self._next_timing = began + (time.monotonic() - began) / _TIMING_SHARE
 
     def _publish_progress(self) -> None:
         trainer, showing = self._running, self._preview.showing if self._preview else ""

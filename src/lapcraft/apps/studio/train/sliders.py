@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from lapcraft.apps.studio.train.topics import RecipeSlider
 from lapcraft.io.schema import plain_key
 from lapcraft.io.settings import Document
+from lapcraft.learn.evolution.gene import NOTES
 from lapcraft.learn.optimisers.cma import CmaSettings
 from lapcraft.learn.optimisers.genetic import GeneticSettings
 from lapcraft.learn.optimisers.plus import PlusSettings
+from lapcraft.learn.optimisers.rehearsal import RehearsalSettings
 from lapcraft.learn.recipes.recipe import Recipe
 
 MOST_CARS = 500
@@ -78,6 +80,8 @@ def settings_for(key: str, value: float, recipe: Recipe) -> Document:
         return {key: value, "optimiser.sigma": value}  # From both sides, so it stays there.
     if key != POPULATION:
         return {key: value}
+    if isinstance(optimiser, RehearsalSettings):
+        return {key: 2 * round(value / 2)}  # Its cars come in opposite pairs.
     settings: Document = {key: round(value)}
     if isinstance(optimiser, CmaSettings) and optimiser.growth:
         settings["optimiser.growth"] = 0.0
@@ -94,7 +98,8 @@ _Row = tuple[str, float, float, float, float]
 def _evolution(recipe: Recipe, own: Recipe, generation: int, population: int) -> Iterator[_Row]:
     optimiser = recipe.optimiser
     elites = optimiser.elites if isinstance(optimiser, GeneticSettings) else 0
-    yield POPULATION, population, max(4, elites + 1), MOST_CARS, 1
+    in_pairs = isinstance(optimiser, RehearsalSettings)
+    yield POPULATION, population, max(4, elites + 1), MOST_CARS, 1 + in_pairs
     if isinstance(optimiser, CmaSettings):
         high, step = _span(own.optimiser.sigma or optimiser.sigma)
         if optimiser.narrowing:
@@ -102,7 +107,9 @@ def _evolution(recipe: Recipe, own: Recipe, generation: int, population: int) ->
             yield _LEAST_SIGMA, spread, step, high, step
         else:
             yield _LEAST_SIGMA, optimiser.least_sigma, 0, high, step
-    elif not isinstance(own.optimiser, CmaSettings):
+    elif isinstance(optimiser, RehearsalSettings):
+        yield _LEAST_SIGMA, optimiser.least_sigma, 0, *_span(optimiser.sigma)
+    elif isinstance(own.optimiser, GeneticSettings | PlusSettings):
         yield _STEP, optimiser.mutation.step, 0, *_span(own.optimiser.mutation.step or 0.1)
         yield _RATE, optimiser.mutation.rate, 0, 1, 0.01
 
@@ -117,6 +124,9 @@ def _world(recipe: Recipe, own: Recipe, time_limit_s: float) -> Iterator[_Row]:
 
 def _score(recipe: Recipe, own: Recipe) -> Iterator[_Row]:
     """The recipe's own terms, and one for hitting things if it has none."""
+    only_notes = all(gene.key in NOTES for gene in recipe.genes)
+    if only_notes and isinstance(recipe.optimiser, RehearsalSettings):
+        return  # A note is credited with the time that it saves, whatever the score.
     usual = dict(own.rules.score)
     hit = "crash" if recipe.rules.walls == "end" else "contacts"
     usual[hit] = usual[hit] or -max(map(abs, usual.values())) * 5 or -1

@@ -1,6 +1,7 @@
 """The studio's race, in which cars, drivers and boxes can be changed between any two steps."""
 
 import contextlib
+import copy
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,11 +14,15 @@ from lapcraft.apps.studio.world.landing import fits, landing
 from lapcraft.apps.studio.world.laps import LapTimes
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.body import HUE, LENGTH, WIDTH
+from lapcraft.model.drivers.ace import Ace
+from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.kind import DriverKind
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.obstacles import Obstacle
-from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.batches import CarBatch
+from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.batches import CarBatch, regrouped
 from lapcraft.sim.controllers.controller import Controller
+from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.engine.state import OWN_LINE
 from lapcraft.sim.race import CLOCK_WRAPS, Race
@@ -28,6 +33,13 @@ LIFTED = len(Ending)
 ENDINGS = (*(ending.name.lower() for ending in Ending), "lifted")
 
 _RESTART_AFTER_S = 1.0
+
+
+def on_track(group: Group, track: Track) -> Group:
+    """The same group, said to be on a track that differs from its own only in its obstacles."""
+    other = copy.copy(group)
+    other.track = track
+    return other
 
 
 class EditableRace(Race):
@@ -54,6 +66,14 @@ class EditableRace(Race):
         self.laps = [LapTimes() for _ in range(self.size)]
         self.laps_done = 0
         """By all the cars together."""
+        self.aces = {
+            car: driver
+            for batch in batches
+            for car, driver in zip(batch.members, batch.drivers, strict=False)
+            if isinstance(driver.driver, Ace)
+        }
+        """The drivers that follow plans, by car, as they were given: without `set_plans`."""
+        self._plans: dict[int, DriverKind] = {}
         self._restart, self._leader = restart, 0
         self._counted, self._placings = np.zeros((2, self.size), np.int64)
         self._ended_at: dict[int, int] = {}
@@ -110,6 +130,26 @@ class EditableRace(Race):
     def set_boxes(self, boxes: Mapping[int, Obstacle]) -> None:
         self.boxes = dict(boxes)
         self.set_obstacles(list(boxes.values()))
+
+    def set_drivers(self, drivers: Mapping[int, Driver]) -> None:
+        """An `ace` keeps what `set_plans` last gave its car."""
+        self.aces |= {car: driver for car, driver in drivers.items() if car in self.aces}
+        super().set_drivers({car: self._planned(car, each) for car, each in drivers.items()})
+
+    def set_plans(self, track: Track, kinds: Mapping[int, DriverKind]) -> None:
+        """Give the `aces` these kinds, which are rehearsed for `track`: this one with its boxes."""
+        self._plans = dict(kinds)
+        batches = [  # A driver chooses its plan by the track of the group that it leaves.
+            each._replace(group=on_track(each.group, track)) if each.members[0] in kinds else each
+            for each in self.batches
+        ]
+        drivers = {car: self._planned(car, self.driver_of(car)) for car in kinds}
+        self._regroup(regrouped(batches, drivers))
+
+    def _planned(self, car: int, driver: Driver) -> Driver:
+        if car not in self._plans:
+            return driver
+        return driver.model_copy(update={"driver": self._plans[car]})
 
     def lift(self, car: int, x_m: float, y_m: float, heading_rad: float | None = None) -> None:
         """Take a car off the road, or carry it further."""

@@ -17,6 +17,7 @@ from lapcraft.apps.studio.room import Room, UnsavedWork, command
 from lapcraft.apps.studio.world import topics as shown
 from lapcraft.apps.studio.world.editable_race import LIFTED, EditableRace
 from lapcraft.apps.studio.world.frame import frame_of
+from lapcraft.apps.studio.world.replanning import Replanner
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.obstacles import Obstacle
 
@@ -45,6 +46,10 @@ class LiveRoom(Room):
     }
     all_rays: ClassVar[bool] = False
     """Whether frames carry every car's rays, and not only those of the car in focus."""
+    all_paths: ClassVar[bool] = True
+    """Whether every path that is followed is shown, and not only the line of an `ace`."""
+    rehearses: ClassVar[bool] = True
+    """Whether an `ace` rehearses each new world, and again when its boxes change."""
 
     def __init__(self, context: RoomContext, name: str) -> None:
         super().__init__(context, name)
@@ -59,6 +64,7 @@ class LiveRoom(Room):
         self._edition, self._owed_s, self._laps, self._over = 0, 0.0, 0, False
         self._box_numbers = itertools.count(10**6)
         self._track_name: str | None = None
+        self._replanner = Replanner(self, self.cars_changed)
         self.kept_boxes: tuple[Obstacle, ...] = ()
         """As they came here, or were last saved."""
 
@@ -134,10 +140,12 @@ class LiveRoom(Room):
         self.publish("boxes", shown.boxes_of(world))
         self.publish_clock()
         self.cars_changed()
+        self._replan()
 
     def cars_changed(self) -> None:
         """Call this after changing the world's drivers or labels."""
-        self.publish("cars", shown.cars_of(self.live, self._edition, self.player))
+        cars = shown.cars_of(self.live, self._edition, self.player, all_paths=self.all_paths)
+        self.publish("cars", cars)
         self._laps = -1
         self.redraw()
 
@@ -272,3 +280,8 @@ class LiveRoom(Room):
         self.publish("boxes", shown.boxes_of(self.live))
         self.boxes_changed()
         self.redraw()
+        self._replan()
+
+    def _replan(self) -> None:
+        if self.rehearses:
+            self._replanner.request(self.live)

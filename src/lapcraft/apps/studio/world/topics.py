@@ -110,11 +110,13 @@ def scene_of(world: EditableRace, track: Any = None) -> TrackScene:
     )
 
 
-def cars_of(world: EditableRace, edition: int, player: int | None) -> Cars:
+def cars_of(
+    world: EditableRace, edition: int, player: int | None, *, all_paths: bool = True
+) -> Cars:
     paths: list[Any] = []
     followed: dict[int, int] = {}
     for group, members, *_ in world.batches:
-        if (path := path_of(group)) is not None:
+        if (all_paths or members[0] in world.aces) and (path := path_of(group)) is not None:
             kept = np.append(np.arange(0, len(path) - 1, 1 + len(path) // _MOST_PATH_NODES), -1)
             nodes = (path[kept] - world.origin).round(3).tolist()
             paths += [nodes] * (nodes not in paths)

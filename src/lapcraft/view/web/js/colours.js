@@ -17,7 +17,12 @@ const CARS = [
 /** Slow to fast. Lightness rises throughout, so the order survives without hue. */
 const SPEEDS = ["#5a3fe0", "#b03fb8", "#ee5f73", "#fca044", "#f5ec4a"];
 
-export const SPEED_GRADIENT = `linear-gradient(to right in srgb, ${SPEEDS.join(", ")})`;
+/** Time gained, none, and time lost. */
+const LOSSES = ["#2f9bff", "#f2f4f7", "#ff5a1f"];
+
+export const [SPEED_GRADIENT, LOSS_GRADIENT] = [SPEEDS, LOSSES].map(
+  (stops) => `linear-gradient(to right in srgb, ${stops.join(", ")})`,
+);
 
 /** For outlines, and for text on a car's colour. */
 export const INK = "#14181f";
@@ -34,10 +39,23 @@ export function hueColour(hueDeg) {
 
 /** @param {number} share from 0 for the slowest to 1 for the fastest */
 export function speedColour(share) {
-  const place = clamp(share, 0, 1) * (SPEEDS.length - 1);
-  const stop = Math.min(Math.floor(place), SPEEDS.length - 2);
+  return along(SPEEDS, share);
+}
+
+/** @param {number} share from −1 for the greatest gain to 1 for the greatest loss */
+export function lossColour(share) {
+  return along(LOSSES, (share + 1) / 2);
+}
+
+/**
+ * @param {string[]} stops
+ * @param {number} share from 0 to 1
+ */
+function along(stops, share) {
+  const place = clamp(share, 0, 1) * (stops.length - 1);
+  const stop = Math.min(Math.floor(place), stops.length - 2);
   const channels = [1, 3, 5].map((start) => {
-    const [from, to] = [stop, stop + 1].map((i) => parseInt(SPEEDS[i].slice(start, start + 2), 16));
+    const [from, to] = [stop, stop + 1].map((i) => parseInt(stops[i].slice(start, start + 2), 16));
     return Math.round(from + (to - from) * (place - stop));
   });
   return `rgb(${channels.join(" ")})`;

@@ -10,11 +10,15 @@ import { ReplayPlayer } from "./replay-player.js";
 import { sensorViews } from "./sensor-figure.js";
 import { card } from "./shell.js";
 import { SERIES_COLOURS } from "./theme.js";
+import { TimedLine, TimeLostMap } from "./time-lost.js";
+import { loadScene } from "./track.js";
 
 /** @import { ReplayData } from "./drive.js" */
 /** @import { StripData } from "./hue-strip.js" */
 /** @import { Shading } from "./line-map.js" */
 /** @import { CarData } from "./sensor-figure.js" */
+/** @import { TimedLap } from "./time-lost.js" */
+/** @import { SceneData } from "./track.js" */
 
 /** @typedef {(number | null)[]} Values */
 
@@ -33,6 +37,7 @@ import { SERIES_COLOURS } from "./theme.js";
  * @typedef {{title: string, note: string} & (
  *   | {kind: "plots", plots: PlotData[]}
  *   | {kind: "lines", lines: ReplayData[], colour: Shading}
+ *   | {kind: "losses", scene: SceneData, laps: (TimedLap & {label: string})[]}
  *   | {kind: "replay", replay: ReplayData}
  *   | {kind: "sensors", cars: CarData[]}
  *   | {kind: "colours", strips: StripData[]}
@@ -58,6 +63,8 @@ async function viewsOf(data) {
       return data.plots.map(plotView);
     case "lines":
       return lineViews(data.lines, data.colour);
+    case "losses":
+      return lossViews(data.scene, data.laps);
     case "sensors":
       return sensorViews(data.cars);
     case "colours":
@@ -112,7 +119,29 @@ async function lineViews(lines, shading) {
     map.shade(shading, rangeOf(all, shading));
     const best = drive.lapsS[drive.bestLap];
     const result = drive.lapsS.length ? `Best lap ${clock(best)}` : drive.outcome;
-    const head = element("h3", {}, drive.label, element("span", { class: "note" }, result));
-    return element("div", {}, head, map.element);
+    return headed(drive.label, result, map.element);
   });
+}
+
+/**
+ * @param {SceneData} sceneData
+ * @param {(TimedLap & {label: string})[]} laps
+ */
+async function lossViews(sceneData, laps) {
+  const scene = await loadScene(sceneData);
+  return laps.map((lap) => {
+    const [map, line] = [new TimeLostMap(), new TimedLine(lap)];
+    map.show(scene, line);
+    return headed(lap.label, line.summary, map.element);
+  });
+}
+
+/**
+ * @param {string} label
+ * @param {string} result
+ * @param {Element} view
+ */
+function headed(label, result, view) {
+  const head = element("h3", {}, label, element("span", { class: "note" }, result));
+  return element("div", {}, head, view);
 }

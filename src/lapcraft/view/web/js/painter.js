@@ -23,6 +23,7 @@ import { Trails } from "./trails.js";
 /** @import { Marks } from "./marks.js" */
 /** @import { Obstacle } from "./obstacles.js" */
 /** @import { FollowedPath } from "./path.js" */
+/** @import { TimedLine } from "./time-lost.js" */
 
 /** @typedef {Record<"aheadM" | "leftM" | "angle" | "readingM", number>} SeenRay */
 
@@ -34,6 +35,7 @@ import { Trails } from "./trails.js";
  * @property {Obstacle[]} boxes
  * @property {Marks} marks
  * @property {FollowedPath[]} paths
+ * @property {TimedLine | null} [timedLine] drawn in place of the paths
  * @property {{boxTimeS: number, rays: SeenRay[], otherRays?: (SeenRay & {car: number})[]} | null} frame
  *   its `rays` are the focus car's
  * @property {Record<"rays" | "states" | "paths" | "marks" | "skids" | "names", boolean>} show
@@ -125,9 +127,10 @@ export class Painter {
    * @param {number} pixel
    */
   #drawGuides(context, pixel) {
-    const { show, marks, paths, focus } = this.#stage;
+    const { show, marks, paths, timedLine, focus } = this.#stage;
     if (show.marks) drawMarks(context, marks, pixel);
     if (!show.paths) return;
+    if (timedLine) return timedLine.draw(context, pixel);
     const bold = paths[focus?.path ?? 0];
     for (const path of paths) if (path !== bold) path.draw(context, false, pixel);
     bold?.draw(context, true, pixel);

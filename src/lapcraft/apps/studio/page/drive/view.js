@@ -24,7 +24,7 @@ import { teachSection } from "./teach.js";
  * @param {App} app
  */
 export function mount(room, app) {
-  const stage = new LiveStage(room, { fastest: 8, show: { paths: false, states: false } });
+  const stage = new LiveStage(room, { fastest: 8, show: { states: false } });
   const controls = new Controls((input) => room.tell("steer", input));
   const player = {
     active: () => app.current === room.name && stage.player !== null,

@@ -23,6 +23,7 @@ import { PlaybackBar } from "./playback-bar.js";
 /** @import { Context } from "../../../../view/web/js/canvas.js" */
 /** @import { Marks } from "../../../../view/web/js/marks.js" */
 /** @import { Scenery, SceneryData } from "../../../../view/web/js/scenery.js" */
+/** @import { TimedLine } from "../../../../view/web/js/time-lost.js" */
 /** @import { Scene, SceneData } from "../../../../view/web/js/track.js" */
 /** @import { RoomLink } from "../room-link.js" */
 /** @import { BoxState, Cars } from "../train/messages.js" */
@@ -45,6 +46,8 @@ export class LiveStage {
   marks = { gates: [], waypoints: [] };
   /** @type {FollowedPath[]} */
   paths = [];
+  /** @type {TimedLine | null} drawn in place of the paths */
+  timedLine = null;
   /** @type {BoxState[]} */
   boxes = [];
   /** @type {LiveCar[]} */

@@ -15,6 +15,7 @@
  *   progress: Progress,
  *   focus: Focus,
  *   stop: number | null,
+ *   time_lost: any,
  *   run: RunInfo,
  *   curve: LearningCurve,
  *   last_curve: LearningCurve | null,

@@ -13,6 +13,7 @@ const RESTING = "A change takes effect at the next generation.";
 /** @param {Room} room */
 export function settings(room) {
   const [general, score] = [0, 1].map(() => element("div", { class: "setting-grid" }));
+  const weights = section("Score weights", score);
   const status = note(RESTING);
   status.role = "status";
   /** @type {Map<string, ReturnType<typeof slider>>} */
@@ -28,6 +29,7 @@ export function settings(room) {
       controls.set(each.key, control);
       (each.group === "Score" ? score : general).append(control.element);
     }
+    weights.hidden = !score.children.length;
   };
   room.on("sliders", (offered) => {
     // They are kept while they can be, or a new generation would take one from under a finger.
@@ -44,7 +46,7 @@ export function settings(room) {
   const reset = action("Reset", () => room.ask("reset"), {
     title: "Start again with the recipe's own settings",
   });
-  return [section("Settings", general, status, reset), section("Score weights", score)];
+  return [section("Settings", general, status, reset), weights];
 }
 
 /**

@@ -6,6 +6,7 @@ import { LiveStage } from "../live/stage.js";
 import { layout } from "../widgets.js";
 import { networkPanel } from "./network-panel.js";
 import { carCard } from "./car-card.js";
+import { cornersPanel } from "./corners.js";
 import { curves } from "./curves.js";
 import { recipeSection, commandSection } from "./run.js";
 import { scoreboard } from "./scoreboard.js";
@@ -22,7 +23,9 @@ export function mount(room, app) {
   const stage = new LiveStage(room);
   addDragging(stage);
   const track = element("div", { class: "roadside" }, stage.element);
-  const readouts = [scoreboard(room, stage), curves(room), networkPanel(room, stage)];
+  const network = networkPanel(room, stage);
+  const corners = cornersPanel(room, stage, network);
+  const readouts = [scoreboard(room, stage), curves(room), network, corners];
   return layout(
     element("div", { class: "train-stage" }, track, element("div", { class: "dock" }, ...readouts)),
     recipeSection(room, app),
