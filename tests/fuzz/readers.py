@@ -23,6 +23,7 @@ from lapcraft.learn.runs.folder import RunFolder
 from lapcraft.learn.training.run import Training
 from lapcraft.model.cars.load import build_car
 from lapcraft.model.tracks.native import from_document, to_document
+from lapcraft.sim.engine.answers import Answerer
 from tests.fuzz import samples
 from tests.fuzz.mutants import as_json, as_toml, at_its_bounds, of_bytes, of_structure, of_text
 from tests.fuzz.samples import RING
@@ -83,6 +84,17 @@ def use_driver(path):
     driver = lc.load_driver(path)
     if driver.has_car:
         _drive(RING, driver=driver)
+    if len(getattr(driver.driver, "plans", ())) == 1:
+        _follow_own_plan(driver)
+
+
+def _follow_own_plan(driver):
+    """With no track, even a plan that suits none is used, by cars on it and far from it."""
+    answerer, random = Answerer(driver), np.random.default_rng(0)
+    memory = answerer.new_memory(20)
+    for size in (1, 60, 1e9, 60):
+        readings = random.normal(0, size, (len(memory), len(answerer.names)))
+        assert (np.abs(answerer.answer(readings, memory)) <= 1).all(), "a control is out of range"
 
 
 def _extreme_driver():
@@ -92,7 +104,8 @@ def _extreme_driver():
         document = chance.choice(documents)
         return as_json(document | at_its_bounds(lc.Driver.from_document(document, ""), chance))
 
-    return Reader(Path("mutant.json"), as_json(documents[0]), mutate, use_driver)
+    # A sound file may hold a car for which an ace can make no plan.
+    return Reader(Path("mutant.json"), as_json(documents[0]), mutate, use_driver, ('The car "gt"',))
 
 
 def use_car(path):

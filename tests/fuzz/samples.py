@@ -45,7 +45,7 @@ NATIVE = {
         "points": ring().tolist(),
         "left_m": [6] * 24,
         "right_m": [6] * 24,
-        "levels": [0] * 2 + [3] * 22,
+        "levels": [0] * 4 + [3] * 20,
     },
     "paths": [{"closed": False, "points": ring(2)[:9].tolist()}],
     "walls": [{"points": loop(6)}, {"points": loop(-6), "level": 0}],

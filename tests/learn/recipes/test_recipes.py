@@ -242,8 +242,9 @@ def test_the_manual_has_every_key_and_its_examples_load():
     examples = dict(re.findall(r"```toml\n# (\S+)\n(.*?)```", manual, re.DOTALL))
     for name, text in examples.items():
         write(name, text)
-    assert load_job(car="kart.toml").recipe.car.name == "kart"
-    assert all(load_job(name).tracks for name in examples.keys() - {"kart.toml"})
+    cars = {"kart.toml", "sighted.toml"}
+    assert all(f"{load_job(car=name).recipe.car.name}.toml" == name for name in cars)
+    assert all(load_job(name).tracks for name in examples.keys() - cars)
 
 
 def test_another_car_keeps_the_steering_that_its_grip_needs(tmp_path):
