@@ -55,9 +55,10 @@ def write_run_report(
             for label, driver in drivers.items()
         ]
     first_and_last = next(iter(drivers)), "saved driver"
-    cars = {label: drivers[label].car for label in first_and_last}
-    figures = what_evolved(evolution.recorder.lineage(), cars)
-    figures = against_the_plan({label: drivers[label] for label in first_and_last}, track) + figures
+    compared = {label: drivers[label] for label in first_and_last}
+    cars = {label: driver.car for label, driver in compared.items()}
+    figures = against_the_plan(compared, trials.tracks[0])
+    figures += what_evolved(evolution.recorder.lineage(), cars)
     write_report(
         path, track, drives, history.rows, _facts(evolution, history, results, audit), figures
     )

@@ -70,8 +70,8 @@ class PreviewRoom(LiveRoom):
         if not self._preview or (trainer.latest is not self._preview.snapshot and due):
             self._show_latest()
         self.publish_run()
-        self._publish_progress()
         self._publish_time_lost()
+        self._publish_progress()
 
     def publish_run(self) -> None:
         """Hook: the training has gone on, or has been asked for a change."""
