@@ -48,7 +48,7 @@ def lost_s(outcome):
 
 @pytest.mark.parametrize("tracks", [("parkland",), ("oval", "hillclimb")], ids=str)
 def test_a_slow_stretch_is_charged_to_the_notes_there_and_to_no_others(tracks):
-    trials = trials_on(*tracks)
+    trials = trials_on(*tracks, wall_cost=1e-6)
     first = trials.genes.parameters.driver.driver.first_note(len(tracks) - 1) + 70
     scored, losses_s = changed(trials, "driver.speeds", slice(first, first + 3), -0.6)
     lap_loss_s = lost_s(scored.outcomes[-1])
