@@ -194,6 +194,13 @@ def test_what_cannot_be_exported_is_refused(driver, to, keys, said, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_flag_overrides_the_axes_that_the_car_was_fitted_with(tmp_path):
+    keys = {"car": {"preset": "arcade", "game": PIXELS}, "settings": {"driver.margin": MARGIN}}
+    track = written(tmp_path / "level.png")
+    [path] = lc.export("ace", "js", tmp_path / "a.mjs", track=track, scale=0.1, axes="x,y", **keys)
+    assert laps_in_the_pixel_game(path, flip=True) > 1.5
+
+
 def test_a_track_must_be_read_in_the_units_that_the_car_was_fitted_in(tmp_path):
     car = {"preset": "arcade", "game": PIXELS}
     with pytest.raises(lc.InputError, match=r"Pass --scale 0\.1"):

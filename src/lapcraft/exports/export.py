@@ -89,7 +89,8 @@ def export(
         course = _course(driver, track, track_options)
     elif plans and target.printer:
         if isinstance(track, str | os.PathLike) and as_path(track).is_file():
-            track_options |= {key: options.pop(key) for key in ("scale", "axes") if key in options}
+            track_options |= {key: options[key] for key in ("scale", "axes") if key in options}
+            options.pop("scale", None)  # The file may have a scale of its own besides.
         if track is not None or _folder_with_track(driver):
             course = _course(driver, track, track_options)
         elif track_options:

@@ -93,7 +93,8 @@ def _about_plan(plan: Plan, game: Game) -> list[list[str]]:
     return [
         _text(
             f"It holds a plan of the track {_quoted(plan.track)}, and drives no other. It does not "
-            "see other cars. Check that the game has the plan's line in these places:"
+            "see other cars. If it touches walls in the game, have it plan afresh with a larger "
+            "driver.margin. Check that the game has the plan's line in these places:"
         ),
         _terms({"its start": start, "a tenth along": later, "its bounds": f"{least} to {most}"}),
     ]

@@ -42,12 +42,14 @@ def in_game_of(driver: Driver, track: Track, track_options: Mapping[str, Any]) -
     """
     options, fitted = TrackOptions(**track_options), driver.car.game
     game = game_of(track, options)
+    if game is None and options.scale:
+        game = Game(scale=options.scale, from_track=True)
     if game and fitted and not fitted.from_track and not np.isclose(game.scale, fitted.scale):
         raise InputError(
             f"{track.name} was read with {game.scale:g} m to a unit, but the car was fitted with "
             f"{fitted.scale:g}. Pass --scale {fitted.scale:g}."
         )
-    return in_game(driver, [game or Game(scale=options.scale or 1.0, from_track=True)])
+    return in_game(driver, [game or Game(from_track=True)])
 
 
 def game_zero_m(plan: Plan, game: Game) -> Floats:

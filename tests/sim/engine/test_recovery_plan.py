@@ -37,6 +37,16 @@ def test_without_it_some_do_not():
     assert drive(stranded(None, False), 25).min() < 100
 
 
+@pytest.mark.parametrize("car", [None, "arcade"])
+def test_it_gets_past_boxes_on_its_line_that_its_plan_lacks(car):
+    cars = lc.Simulation(TRACK, CARS, driver="ace", car=car, start="standing", threads=1)
+    places = cars._driver.driver.plans[0].points[50::200]
+    cars.obstacles = [{"x_m": x, "y_m": y, "length_m": 2.4} for x, y in places.tolist()]
+    gained_m = drive(cars, 120)
+    assert cars.contacts.all()
+    assert np.mean(gained_m > 2 * TRACK.length_m / len(places)) > 0.9
+
+
 def test_it_changes_nothing_for_a_car_that_needs_none():
     on, off = (
         lc.race("ace", track=TRACK, laps=2, settings={"recovery": each})[0]

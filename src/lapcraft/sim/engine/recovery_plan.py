@@ -40,6 +40,8 @@ from lapcraft.sim.engine.state import Block
 
 JUMP_LENGTHS = 4.0
 """A car whose place falls back this far has begun a lap, or has been put somewhere else."""
+PASS_LENGTHS = 3.0
+"""A try to one side goes this far, or the driver would head back for what it cannot see."""
 
 
 @inlined
@@ -77,7 +79,7 @@ def _aim_at_room(setup: Setup, block: Block, place: PlanPosition) -> Aim:
     return Aim(
         angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine),
         nears_the_edge(setup, block, place.cosine, place.sine, left_m, right_m),
-        DRIVE_ON_LENGTHS * length,
+        where(side == 0.0, DRIVE_ON_LENGTHS, PASS_LENGTHS) * length,
         False,
     )
 
@@ -110,7 +112,9 @@ def _recover(setup: Setup, block: Block, due: Lanes, retries: Lanes) -> Lanes:
     headway = _headway(setup, block, due, retries)
     begins, active = watch(setup, block, due, headway)
     if bits(active):
-        update(begins & (load(block.cars.tries) == 1), headway.progress_m, block.cars.trouble_m)
+        # A car may have rebounded, so its mark is nearer to where the trouble is.
+        reached_m = maximum(headway.progress_m, load(block.cars.mark_m))
+        update(begins & (load(block.cars.tries) == 1), reached_m, block.cars.trouble_m)
         _manoeuvre_on_plan(setup, block, active)
     return due & ~active
 
