@@ -5,6 +5,8 @@ least ∫ curvature² is a quadratic problem, bounded by the walls. The estimate
 moves, and so the problem is posed again about each answer until the line settles.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lapcraft.model.cars.body import Body
@@ -13,7 +15,7 @@ from lapcraft.model.ideal.detours import cleared
 from lapcraft.model.ideal.quadratic import minimise
 from lapcraft.model.ideal.stations import Stations
 from lapcraft.model.tracks.geometry import norm
-from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.model.tracks.track import Floats, Route, Track
 
 _FEWEST_ACROSS, _MOST_ACROSS = 3, 8
 """Points are a car's length apart, but within these numbers to the road's typical width."""
@@ -35,11 +37,19 @@ _LOCK_SHARE, _SLOW, _MOST_COST = 0.9, 0.1, 1000.0
 """The line needs at most this share of the steering that the car has at this share of top speed."""
 
 
+class Weights(NamedTuple):
+    """What a line costs for each metre, at each of its points."""
+
+    bending: Floats
+    """For each unit of (curvature − `aim_radpm`)²."""
+    length: Floats
+    aim_radpm: Floats | float = 0.0
+
+
 def racing_line(track: Track, car: Body) -> Stations:
     """The smoothest line along which the car's body stays between the walls."""
     route, barriers = track.route, Barriers(track)
-    probes_m = np.linspace(0, route.length_m, 512)
-    road_m = float(np.median(route.sample(route.widths_m, probes_m)))
+    road_m = _usual_width_m(route)
     finest_m = route.length_m / _MOST_POINTS
     step_m = float(np.clip(car.length_m, road_m / _MOST_ACROSS, road_m / _FEWEST_ACROSS))
     step_m = max(min(step_m, route.length_m / 64), finest_m)
@@ -50,12 +60,35 @@ def racing_line(track: Track, car: Body) -> Stations:
         line = cleared(_from_the_start(track).evenly(short_m), barriers, car, road_m)
         first_m = short_m
     line = _smoothed(line, barriers, car, road_m, first_m, step_m)
-    if short_m < step_m and barriers.touched(line, _CLEAR_SHARE * car.width_m / 2).any():
+    if short_m < step_m and not fits(line, barriers, car):
         line = _smoothed(line, barriers, car, road_m, short_m, short_m)
-    return _within_lock(line, barriers, car, road_m)
+    return _within_lock(line, barriers, car)
 
 
-def _within_lock(line: Stations, barriers: Barriers, car: Body, road_m: float) -> Stations:
+def reweighed(line: Stations, barriers: Barriers, car: Body, weights: Weights) -> Stations:
+    """The line moved to where it costs least, with as many points, evenly spaced."""
+    low, high = _bounds(line, barriers, car, _usual_width_m(line.route))
+    moved = line.moved(_moves(line, low, high, weights))
+    return moved.smoothly(moved.distances_m[-1] / len(line.points))
+
+
+def fits(line: Stations, barriers: Barriers, car: Body) -> bool:
+    return not barriers.touched(line, _CLEAR_SHARE * car.width_m / 2).any()
+
+
+def _usual_width_m(route: Route) -> float:
+    return float(np.median(route.sample(route.widths_m, np.linspace(0, route.length_m, 512))))
+
+
+def _even_weights(line: Stations, car: Body) -> Weights:
+    """Without a cost for distance, the line would swing round the outside of every wide bend, and
+    straighten kinks that the car could take flat out."""
+    tension = (car.cornering_mps2 / car.top_speed_mps**2) ** 2
+    tension += _TAUTNESS * float(np.mean(line.curvature_radpm**2))
+    return Weights(np.ones(len(line.points)), np.full(len(line.points), tension))
+
+
+def _within_lock(line: Stations, barriers: Barriers, car: Body) -> Stations:
     """The line, opened out wherever it is tighter than the car can steer, as far as walls allow.
 
     Curvature is made to cost more at those points, round after round. Costs that grow too large are
@@ -69,10 +102,9 @@ def _within_lock(line: Stations, barriers: Barriers, car: Body, road_m: float) -
             break
         costs = costs * (excess / _LOCK_SHARE).clip(1, 2) ** 1.5
         costs = np.maximum(costs * min(_MOST_COST / costs.max(), 1), 1)
-        line = line.moved(_moves(line, *_bounds(line, barriers, car, road_m), car, costs))
-        line = line.smoothly(line.distances_m[-1] / len(costs))
+        line = reweighed(line, barriers, car, _even_weights(line, car)._replace(bending=costs))
         opener = np.abs(line.curvature_radpm).max() < np.abs(best.curvature_radpm).max()
-        if opener and not barriers.touched(line, _CLEAR_SHARE * car.width_m / 2).any():
+        if opener and fits(line, barriers, car):
             best = line
     return best
 
@@ -85,7 +117,7 @@ def _smoothed(
     lines = [line]
     for _ in range(_MOST_ROUNDS):
         low, high = _bounds(line, barriers, car, road_m)
-        moves_m = _moves(line, low, high, car)
+        moves_m = _moves(line, low, high, _even_weights(line, car))
         lines.append(line.moved(moves_m))
         fitted = max(low.max(), -high.min()) < _SETTLED_STEPS * min(step_m, car.width_m)
         no_smoother = abs(lines[-1].bending - lines[-2].bending) < _SETTLED_SHARE * line.bending
@@ -136,19 +168,11 @@ def _bounds(line: Stations, barriers: Barriers, car: Body, road_m: float) -> tup
     return low - 1e-6 * step_m, high + 1e-6 * step_m
 
 
-def _moves(
-    line: Stations, low: Floats, high: Floats, car: Body, costs: Floats | float = 1.0
-) -> Floats:
-    """The moves that minimise ∫ (costs × curvature² + tension) along the line, in units of a step.
-
-    Tension is the cost of distance. Without it the line would swing round the outside of every
-    wide bend, and straighten kinks that the car could take flat out.
-    """
-    step_m = float(line.steps_m.mean())
-    turn = line.curvature_radpm * step_m
-    tension = (step_m * car.cornering_mps2 / car.top_speed_mps**2) ** 2
-    tension += _TAUTNESS * float(np.mean(turn**2))
-    bend, link = costs * np.ones(len(turn)), np.full(len(turn), tension / 2)
+def _moves(line: Stations, low: Floats, high: Floats, weights: Weights) -> Floats:
+    """The moves that minimise the line's cost, worked in units of a step."""
+    step_m, usual = float(line.steps_m.mean()), float(np.median(weights.bending))
+    turn, tension = line.curvature_radpm * step_m, weights.length * step_m**2 / usual
+    bend, link = weights.bending / usual, tension / 2
     if not line.closed:
         bend[[0, -1]] = link[-1] = 0
     before, after = np.roll(bend, 1), np.roll(bend, -1)
@@ -161,7 +185,7 @@ def _moves(
         ]
     )
     # The last term is the length that a move towards the centre of a bend saves.
-    dear = bend * turn
+    dear = bend * (turn - weights.aim_radpm * step_m)
     slope = np.roll(dear, 1) + own * dear + np.roll(dear, -1) - turn * (dear * turn + tension) / 2
     gap = 1e-5 * (float(np.mean(turn**2)) + 1e-8)
     return step_m * minimise(bands, slope, low / step_m, high / step_m, gap)

@@ -29,7 +29,7 @@ def speed_profile(
     if not car.push_mps2(0.0, 0.0, braking=False) > 0:
         raise InputError(f'The car "{car.name}" has no drive, so it has no ideal lap.')
     bends, count = np.abs(curvature).tolist(), len(curvature)
-    squared = (_bend_speeds(np.abs(curvature), car) ** 2).tolist()
+    squared = (bend_speeds(np.abs(curvature), car) ** 2).tolist()
     least = (_SLOWEST * car.top_speed_mps) ** 2
     # With drag k v² and a steady push a, v² after a step h is v² e^(−2kh) + a (1 − e^(−2kh)) / k.
     drag = max(car.response.drag_per_m, 1e-12)
@@ -60,7 +60,7 @@ def speed_profile(
     return np.asarray(np.sqrt(squared))
 
 
-def _bend_speeds(bends: Floats, car: Body) -> Floats:
+def bend_speeds(bends: Floats, car: Body) -> Floats:
     """A bend that is too tight at any speed gets the speed of the tightest that is not."""
     speeds = np.geomspace(1, _SLOWEST, _SPEEDS_TRIED) * car.top_speed_mps
     tightest = np.maximum.accumulate([max(car.tightest_radpm(v), 1e-12) for v in speeds.tolist()])
