@@ -13,7 +13,7 @@ from lapcraft.model.drivers import reflexes
 
 @pytest.mark.parametrize(("model", "car"), [("bicycle", "gt"), ("arcade", "arcade")])
 def test_a_short_run_makes_reflexes_that_can_lap(monkeypatch, tmp_path, model, car):
-    for name, count in {"_SCENES": 2, "_SCENES_AT_ONCE": 2, "_HELD_OUT_SCENES": 1}.items():
+    for name, count in {"_EXERCISES": 2, "_EXERCISES_AT_ONCE": 2, "_HELD_OUT_EXERCISES": 1}.items():
         monkeypatch.setattr(reflex_training, name, count)
     train, before = reflex_training.train_reflexes, json.loads(reflexes.TRAINED_FILE.read_bytes())
     monkeypatch.setattr(reflex_training, "train_reflexes", lambda model: train(model, 4))

@@ -46,7 +46,7 @@ _VARIED = {
 }
 """Every other car has these figures multiplied or divided by up to so much."""
 GENERATIONS, _CHECK_EVERY = 1500, 50
-_SCENES, _HELD_OUT_SCENES, _SCENES_AT_ONCE, _RUNS = 75, 25, 10, 6
+_EXERCISES, _HELD_OUT_EXERCISES, _EXERCISES_AT_ONCE, _RUNS = 75, 25, 10, 6
 _FIRST_TRACK_SEED = 50_000
 _RUN_BEATS = 30
 _WIDER = 1.08
@@ -84,7 +84,7 @@ def first_weights() -> Floats:
     return weights
 
 
-class Scene:
+class Exercise:
     """One car on one circuit."""
 
     def __init__(self, model: str, number: int) -> None:
@@ -209,22 +209,22 @@ def _varied_car(model: str, number: int, random: np.random.Generator) -> Body:
     return build_car(table | changes, None, "A varied car")
 
 
-def scenes_for(model: str) -> Iterator[Scene]:
+def exercises_for(model: str) -> Iterator[Exercise]:
     for number in count():
         try:
-            yield Scene(model, number)
+            yield Exercise(model, number)
         except InputError:  # The car does not fit.
             continue
 
 
-def scores(scenes: Sequence[Scene], weights: Floats, key: Sequence[int]) -> Floats:
-    """Each driver's mean over the scenes."""
-    parts, threads = np.zeros((len(scenes), len(weights))), thread_count(None)
+def scores(exercises: Sequence[Exercise], weights: Floats, key: Sequence[int]) -> Floats:
+    """Each driver's mean over the exercises."""
+    parts, threads = np.zeros((len(exercises), len(weights))), thread_count(None)
 
     def work(thread: int) -> None:
-        for at in range(thread, len(scenes), threads):
+        for at in range(thread, len(exercises), threads):
             brief = at % 5 >= 3
-            share, overstep, weaving = scenes[at].drive(weights, (*key, at), brief=brief)
+            share, overstep, weaving = exercises[at].drive(weights, (*key, at), brief=brief)
             touch = _TOUCH_COST * np.tanh(overstep / _TOUCH) + _DEPTH_COST * np.sqrt(overstep)
             worth = _BRIEF_WORTH if brief else 1.0
             parts[at] = (worth * (share - _WEAVING_COST * weaving) - touch).mean(axis=1)
@@ -234,14 +234,19 @@ def scores(scenes: Sequence[Scene], weights: Floats, key: Sequence[int]) -> Floa
 
 
 def train_reflexes(model: str, generations: int = GENERATIONS) -> Floats:
-    made = scenes_for(model)
-    scenes, held_out = ([next(made) for _ in range(n)] for n in (_SCENES, _HELD_OUT_SCENES))
+    made = exercises_for(model)
+    exercises, held_out = (
+        [next(made) for _ in range(n)] for n in (_EXERCISES, _HELD_OUT_EXERCISES)
+    )
     first, search = first_weights(), Cma(_SEARCH, reflexes.WEIGHTS)
     best, best_score = first, -np.inf
     with threadpool_limits(1, "blas"):
         for generation in range(1, generations + 1):
             random = np.random.default_rng(generation)
-            due = [scenes[at] for at in random.choice(len(scenes), _SCENES_AT_ONCE, replace=False)]
+            due = [
+                exercises[at]
+                for at in random.choice(len(exercises), _EXERCISES_AT_ONCE, replace=False)
+            ]
             search.tell(scores(due, first + _UNIT * search.ask(random), [generation]), caution=0.3)
             if generation % _CHECK_EVERY == 0 or generation == generations:
                 weights = first + _UNIT * search.members

@@ -18,7 +18,6 @@ from lapcraft.sim.engine.threads import thread_count
 _RECIPE = FILES["ace"]
 _SETTINGS = {
     "trials.margin": 0.06,
-    "optimiser.sigma": 1.0,
     "optimiser.least_sigma": 0.4,
     "trials.probes.rounds": [{"count": 48, "seconds": 60}],
 }

@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.drivers.plan import Plan, plan_for
+from lapcraft.model.drivers.plan import new_plan
 from lapcraft.model.tracks.track import Track
 
 
@@ -21,20 +18,6 @@ def replanned(first: Ace, driver: Driver, before: Sequence[Track], now: Sequence
     for old, new in zip(before, now, strict=True):
         at = first.plan_number(old, car)
         if at is not None and new is not old and not plans[at].suits(new, car):
-            plans[at] = _plan_with_stations(new, car, first.margin, len(plans[at].x_m))
+            plans[at] = new_plan(new, car, first.margin, len(plans[at].x_m))
     kept = {"plans": tuple(plans), "offsets": first.offsets, "speeds": first.speeds}
     return driver.model_copy(update={"driver": driver.driver.model_copy(update=kept)})
-
-
-def _plan_with_stations(track: Track, car: Body, margin: float, count: int) -> Plan:
-    from lapcraft.model.ideal.stations import Stations
-
-    plan = plan_for(track, car, margin)
-    given = Stations(plan.points, np.array(plan.route_m), track.route)
-    line = given.smoothly(given.distances_m[-1] / count)
-    left_m, right_m = (np.interp(line.route_m, plan.route_m, side) for side in plan.room_m)
-    columns = *line.points.T, line.route_m, left_m, right_m
-    keys = "x_m", "y_m", "route_m", "left_m", "right_m"
-    return plan.model_copy(
-        update={key: tuple(own.tolist()) for key, own in zip(keys, columns, strict=True)}
-    )

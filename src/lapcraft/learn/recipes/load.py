@@ -13,8 +13,13 @@ from lapcraft.io.schema import parse, plain_key
 from lapcraft.io.settings import Document, apply_settings, merged
 from lapcraft.learn.evolution.gene import WEIGHTS, Gene
 from lapcraft.learn.recipes import builtin
-from lapcraft.learn.recipes.kinds import switch_by_settings, with_model
-from lapcraft.learn.recipes.other_car import compare_frames, limit_taper, seeing_others
+from lapcraft.learn.recipes.kinds import kind_in, switch_by_settings, with_model
+from lapcraft.learn.recipes.other_car import (
+    compare_frames,
+    limit_taper,
+    seeing_others,
+    suit_reflexes,
+)
 from lapcraft.learn.recipes.read import read_recipe
 from lapcraft.learn.recipes.recipe import GOAL_KEYS, MAX_TRACKS, TRACK_LISTS, Recipe, with_defaults
 from lapcraft.learn.recipes.tracks import TrackSources, load_tracks, without_held_out
@@ -72,9 +77,12 @@ def load_job(
         own = start_from.model_dump(mode="json", exclude={"rules"})
         switch_by_settings(document, own)
         document.update(own)
-        document = merged(document, {"optimiser": {"sigma": _FINE_SIGMA}})
-        if isinstance(least := document["optimiser"].get("least_sigma"), int | float):
-            document["optimiser"]["least_sigma"] = min(least, _FINE_SIGMA)
+        if (
+            kind_in("optimiser", document.get("optimiser")) != "rehearsal"
+        ):  # Notes are fine already.
+            document = merged(document, {"optimiser": {"sigma": _FINE_SIGMA}})
+            if isinstance(least := document["optimiser"].get("least_sigma"), int | float):
+                document["optimiser"]["least_sigma"] = min(least, _FINE_SIGMA)
         _make_room(document.get("genes"), own["driver"].get("weights", ()))
     if isinstance(changes.get("car"), str):
         car = changes.pop("car")
@@ -92,6 +100,8 @@ def load_job(
     document["car"] = build_car(table, narrowest_m, f"{source}, car" if car is None else "--car")
     if car is not None:
         document["car"] = seeing_others(document["car"], written_car, narrowest_m)
+    if kind_in("driver", document.get("driver")) == "ace" and not start_from:
+        suit_reflexes(document, changes, other_car=car is not None)
     compare_frames(document["car"], loaded)
     borrowed_taper = (borrowed_taper and not start_from) or car is not None
     if borrowed_taper and "driver.steering_taper" not in changes:

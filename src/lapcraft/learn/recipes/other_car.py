@@ -2,13 +2,22 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
+from pydantic import ValidationError
+
+from lapcraft.io.settings import Document
 from lapcraft.learn.recipes.kinds import with_model
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import build_car
 from lapcraft.model.cars.resize import resized
+from lapcraft.model.drivers.ace import decision_steps
+from lapcraft.model.sensors.motion import MotionGauge
 from lapcraft.model.tracks.track import Track
+
+_SPEEDOMETER = MotionGauge(reads="speed_mps")
+"""A car must have some sensor."""
 
 _log = logging.getLogger("lapcraft")
 
@@ -25,6 +34,20 @@ def seeing_others(car: Body, written: Any, road_width_m: float) -> Body:
     # Stages and genes name a fan by its place, so the recipe's keep theirs.
     rays = [walls.pop(0) if walls and fan.sees != "bodies" else fan for fan in scaled]
     return car.model_copy(update={"rays": (*rays, *walls)})
+
+
+def suit_reflexes(document: Document, changes: Document, *, other_car: bool) -> None:
+    """Unless told otherwise, `ace` decides as often as its reflexes expect, and casts no rays."""
+    car = document["car"]
+    if other_car:
+        document["car"] = car.model_copy(update={"rays": (), "gauges": (_SPEEDOMETER,)})
+    timing = {
+        key: changes[f"car.{key}"] for key in ("controls", "step_s") if f"car.{key}" in changes
+    }
+    with suppress(ValidationError):  # It is reported when the recipe is parsed.
+        document.setdefault(
+            "decision_steps", decision_steps(car.model_validate(dict(car) | timing))
+        )
 
 
 def limit_taper(driver: Any, car: Body) -> None:

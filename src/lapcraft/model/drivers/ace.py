@@ -74,7 +74,7 @@ def _notes_at(given: DecisionInputs, along_m: Lanes) -> tuple[Lanes, Lanes]:
 
 @inlined
 def _see_walls(given: DecisionInputs, place: PlanPosition, look_m: Lanes) -> Lanes:
-    """Store the inputs for the walls, and add to `OVERSTEP`. Gives the line's room left less right."""
+    """Store the inputs for the walls, and add to `OVERSTEP`. Gives room left less right."""
     table, width = given.table, load(given.parameters, WIDTH)
     signals, first, per_width = given.signals, given.shape[FIRST_INPUT], 1.0 / width
     half_m = 0.5 * (width * abs(place.cosine) + load(given.parameters, LENGTH) * abs(place.sine))
@@ -199,7 +199,7 @@ class Ace(DriverKind):
     weights: tuple[Weight, ...] = Field((), max_length=MAX_WEIGHTS)
     """Of the reflexes. Empty is the built-in ones for the car's dynamics model."""
     plans: tuple[Plan, ...] = Field((), max_length=MAX_PLANS)
-    """One for each track that it has rehearsed. On any other it makes a new one, with no notes."""
+    """One for each track that it has rehearsed. On any other it makes a new one."""
     offsets: tuple[Annotated[float, Field(ge=-10, le=10)], ...] = Field((), max_length=MAX_NOTES)
     """The notes that move the line to the left, in car widths, for one plan after another."""
     speeds: tuple[Annotated[float, Field(ge=-0.9, le=1)], ...] = Field((), max_length=MAX_NOTES)

@@ -20,6 +20,8 @@ STATIONS_TO_A_NOTE = 6
 _MOST_NOTES = 2000
 _MARGIN_SHARES = (1.0, 0.5, 0.0)
 """Where the road is too narrow for the whole margin, these shares of it are tried in turn."""
+_NEAR_WIDTHS = 1.2
+"""Notes and slides take a car no further than this from its line."""
 _LANDMARKS = 3
 _DIGITS = 6
 """Places are stored to about a millionth of the car's length, since curvature magnifies errors."""
@@ -82,7 +84,10 @@ class Plan(Schema):
         if self.closed != track.closed or off_m > 0.1 * car.width_m:
             return False
         line = Stations(self.points, np.array(self.route_m), track.route)
-        return not Barriers(track).touched(line, 0.4 * car.width_m).any()
+        barriers, near_m = Barriers(track), np.minimum(self.room_m, _NEAR_WIDTHS * car.width_m)
+        room_m = barriers.beside(line, 0.45 * car.length_m, near_m.max(axis=0))
+        as_roomy = (room_m > near_m - 0.1 * car.width_m).all()
+        return bool(as_roomy) and not barriers.touched(line, 0.4 * car.width_m).any()
 
 
 _made: WeakKeyDictionary[Track, dict[tuple[Body, float], Plan]] = WeakKeyDictionary()
@@ -92,23 +97,28 @@ def plan_for(track: Track, car: Body, margin: float) -> Plan:
     """The racing line with `margin` car widths to spare. Raises InputError if there is none."""
     own = _made.setdefault(track, {})
     if (car, margin) not in own:
-        own[car, margin] = _new_plan(track, car, margin)
+        own[car, margin] = new_plan(track, car, margin)
     return own[car, margin]
 
 
-def _new_plan(track: Track, car: Body, margin: float) -> Plan:
+def new_plan(track: Track, car: Body, margin: float, stations: int = 0) -> Plan:
+    """With so many stations, or else with two to the car's length."""
     from lapcraft.model.ideal.barriers import Barriers
     from lapcraft.model.ideal.line import racing_line
+    from lapcraft.model.ideal.quickest import quickened
 
     for share in _MARGIN_SHARES:
         wider = car.model_copy(update={"width_m": car.width_m * (1 + 2 * share * margin)})
         with contextlib.suppress(InputError) if share else contextlib.nullcontext():
             line = racing_line(track, wider)
             break
+    barriers = Barriers(track)
+    line = quickened(line, barriers, wider)
     step_m = max(car.length_m / _STATIONS_TO_A_LENGTH, line.distances_m[-1] / (MAX_STATIONS - 1))
-    line = line.smoothly(min(step_m, float(line.steps_m.mean())))
+    step_m = line.distances_m[-1] / stations if stations else min(step_m, line.steps_m.mean())
+    line = line.smoothly(step_m)
     reach_m = track.route.sample(track.route.widths_m, line.route_m) + car.width_m
-    room_m = Barriers(track).beside(line, max(car.length_m, step_m) / 2, reach_m)
+    room_m = barriers.beside(line, max(car.length_m, step_m) / 2, reach_m)
     digits = _DIGITS - int(np.log10(car.length_m) // 1)
     x_m, y_m = line.points.round(digits).T.tolist()
     route_m, left_m, right_m = np.round([line.route_m, *room_m], digits - 3).tolist()

@@ -13,8 +13,8 @@ from lapcraft.model.ideal.speed import bend_speeds, speed_profile
 from lapcraft.model.ideal.stations import Stations
 from lapcraft.model.tracks.track import Floats
 
-_ROUNDS = 8
-_CAUTION, _SLOWING = 1.0, 0.3
+_ROUNDS = 10
+_CAUTION, _SLOWING = 2.5, 0.25
 """The cost in seconds of changing the grip in use by all of it for a second, and its growth."""
 _BLUR = np.array([1, 2, 3, 2, 1]) / 9
 _NUDGE = 0.98
@@ -23,9 +23,13 @@ _NUDGE = 0.98
 def quickened(line: Stations, barriers: Barriers, car: Body) -> Stations:
     """The quickest of this line and those found from it. None is tighter than the car can steer."""
     best, least_s = line, np.inf
-    lock = max(0.9 * car.tightest_radpm(0.1 * car.top_speed_mps), np.abs(line.curvature_radpm).max())
+    lock = max(
+        0.9 * car.tightest_radpm(0.1 * car.top_speed_mps), np.abs(line.curvature_radpm).max()
+    )
     for round_ in range(_ROUNDS + 1):
-        speeds = speed_profile(line.steps_m, line.curvature_radpm, car, closed=line.closed, to_drive=True)
+        speeds = speed_profile(
+            line.steps_m, line.curvature_radpm, car, closed=line.closed, to_drive=True
+        )
         time_s = float(np.sum(line.steps_m / speeds[: len(line.steps_m)]))
         steerable = np.abs(line.curvature_radpm).max() <= lock
         if time_s < least_s and (not round_ or (steerable and fits(line, barriers, car))):
@@ -33,7 +37,9 @@ def quickened(line: Stations, barriers: Barriers, car: Body) -> Stations:
         if round_ == _ROUNDS:
             break
         by_bend, by_length = _derivatives(line, speeds, car)
-        by_bend = np.convolve(np.pad(by_bend * np.sign(line.curvature_radpm), 2, "wrap"), _BLUR, "valid")
+        by_bend = np.convolve(
+            np.pad(by_bend * np.sign(line.curvature_radpm), 2, "wrap"), _BLUR, "valid"
+        )
         stiffness = _CAUTION * (1 + _SLOWING * round_) * speeds**3 / car.response.grip_mps2**2
         aim = line.curvature_radpm - by_bend / (2 * stiffness)
         line = reweighed(line, barriers, car, Weights(stiffness, by_length, aim))
