@@ -45,7 +45,7 @@ _VARIED = {
     },
 }
 """Every other car has these figures multiplied or divided by up to so much."""
-GENERATIONS, _CHECK_EVERY = 1500, 50
+GENERATIONS, _CHECK_EVERY = 2000, 100
 _EXERCISES, _HELD_OUT_EXERCISES, _EXERCISES_AT_ONCE, _RUNS = 75, 25, 10, 6
 _FIRST_TRACK_SEED = 50_000
 _RUN_BEATS = 30
@@ -53,7 +53,7 @@ _WIDER = 1.08
 """A body that is so much wider must still keep clear."""
 _UNIT = 0.1
 _SEARCH = CmaSettings(
-    population=32, sigma=0.5, narrowing=0.004, least_sigma=0.08, paired=True, averaging=0.05,
+    population=48, sigma=0.5, narrowing=0.004, least_sigma=0.08, paired=True, averaging=0.1,
     covariance_speed=10,
 )  # fmt: skip
 _TOUCH, _TOUCH_COST, _DEPTH_COST, _WEAVING_COST = 0.005, 0.02, 0.2, 0.01
