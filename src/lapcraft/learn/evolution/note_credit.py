@@ -17,6 +17,8 @@ from lapcraft.sim.engine.unwalled import sampled_runs, without_walls
 
 _NOTES_BEFORE, _NOTES_AFTER = 1, 20
 """A note is credited from just before it, for as far as late braking or a quick exit can tell."""
+_STUCK_BEATS = 40
+"""The cost of a run that stalls or turns back."""
 _SAMPLE_BEATS, _MOST_SAMPLES = 0.3, 20_000
 
 
@@ -42,38 +44,39 @@ def rehearse(queue: RunQueue, wall_cost: float, threads: int) -> tuple[Outcome, 
 
     saved_s = np.zeros((len(entries), int(table[plan_table.NOTES])))
     # A slow pace is not to be made up for, so its time does not count.
-    sample_s = steps * setup.step_s * (values[entries["values"], setup.pace_row] >= 1)
-    finished = outcome.ended == Ending.FINISHED
-    _credit(table, samples, sample_s, finished, float(wall_cost), saved_s)
+    timed = values[entries["values"], setup.pace_row] >= 1
+    stuck = ~np.isin(outcome.ended, (Ending.FINISHED, Ending.TIMEOUT))
+    ends_s = np.column_stack([driven_s * timed, stuck * _STUCK_BEATS * table[plan_table.BEAT]])
+    _credit(table, samples, steps * setup.step_s, ends_s, float(wall_cost), saved_s)
     return outcome, NoteCredit(int(table[plan_table.FIRST_NOTE]), saved_s)
 
 
 @kernel("rehearsal")
 def _credit(
-    table: Array, samples: Array, sample_s: Array, finished: Array, wall_cost: float, saved_s: Array
+    table: Array, samples: Array, sample_s: float, ends_s: Array, wall_cost: float, saved_s: Array
 ) -> None:
     """Charge each note with what a run's cost grew by, from the notes before it to those after.
 
-    A run that got stuck is charged for the rest of the others' time where it stopped.
+    `ends_s` has each run's time, and what it is charged besides where it stopped.
     """
     count, closed = saved_s.shape[1], table[plan_table.CLOSED] != 0
     for run in range(len(saved_s) * (count > 0)):
         block, lane = run // LANES, run % LANES
         furthest = samples[block, 0, plan_table.ALONG, lane] * table[plan_table.NOTES_PER_M] + 0.0
-        note, total_s, charged_s = math.floor(furthest), 0.0, 0.0
+        note, total_s, charged_s = math.floor(furthest), min(sample_s, ends_s[run, 0]), 0.0
         for at in range(1, samples.shape[1]):
             now = samples[block, at]
             gain = now[plan_table.ALONG, lane] * table[plan_table.NOTES_PER_M] - furthest
             gain -= count * round(gain / count) * closed
-            earlier_s, total_s = total_s, at * sample_s[run] + wall_cost * now[OVERSTEP, lane]
+            time_s = min((at + 1) * sample_s, ends_s[run, 0])
+            earlier_s, total_s = total_s, time_s + wall_cost * now[OVERSTEP, lane]
             for _ in range(min(math.floor(furthest + max(gain, 0.0)) - note, count)):
                 note += 1
                 passing_s = earlier_s + (total_s - earlier_s) * (note - furthest) / gain
                 _charge(saved_s[run], note, passing_s - charged_s, closed)
                 charged_s = passing_s
             furthest += max(gain, 0.0)
-        if not finished[run]:
-            _charge(saved_s[run], note + 1, total_s - charged_s, closed)
+        _charge(saved_s[run], note + 1, total_s - charged_s + ends_s[run, 1], closed)
 
 
 @inlined
