@@ -19,15 +19,16 @@ from lapcraft.model.drivers import reflexes
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.threads import on_threads, thread_count
 
-GENERATIONS, _CHECK_EVERY = 2000, 100
-_EXERCISES, _HELD_OUT_EXERCISES, _EXERCISES_AT_ONCE = 75, 25, 10
+GENERATIONS, _CHECK_EVERY = 1500, 100
+_EXERCISES, _HELD_OUT_EXERCISES, _EXERCISES_AT_ONCE = 150, 41, 10
 _UNIT = 0.1
 _SEARCH = CmaSettings(
     population=48, sigma=0.5, narrowing=0.004, least_sigma=0.08, paired=True, averaging=0.1,
     covariance_speed=10,
 )  # fmt: skip
 _TOUCH, _TOUCH_COST, _DEPTH_COST, _WEAVING_COST = 0.005, 0.02, 0.2, 0.01
-"""Costs are in shares of the pace. A run that oversteps by `_TOUCH` pays most of `_TOUCH_COST`."""
+"""Costs are in shares of the pace. A run that oversteps by `_TOUCH` pays most of `_TOUCH_COST`.
+The cost of depth levels off, or a few spins would drown out all else."""
 _BRIEF_WORTH = 0.1
 """Two exercises in five are brief starts, in which pace counts for this much."""
 
@@ -62,7 +63,9 @@ def scores(exercises: Sequence[Exercise], weights: Floats, key: Sequence[int]) -
         for at in range(thread, len(exercises), threads):
             brief = at % 5 >= 3
             share, overstep, weaving = exercises[at].drive(weights, (*key, at), brief=brief)
-            touch = _TOUCH_COST * np.tanh(overstep / _TOUCH) + _DEPTH_COST * np.sqrt(overstep)
+            touch = _TOUCH_COST * np.tanh(overstep / _TOUCH) + _DEPTH_COST * np.tanh(
+                np.sqrt(overstep)
+            )
             worth = _BRIEF_WORTH if brief else 1.0
             parts[at] = (worth * (share - _WEAVING_COST * weaving) - touch).mean(axis=1)
 
@@ -87,7 +90,7 @@ def train_reflexes(model: str, generations: int = GENERATIONS) -> Floats:
             search.tell(scores(due, first + _UNIT * search.ask(random), [generation]), caution=0.3)
             if generation % _CHECK_EVERY == 0 or generation == generations:
                 weights = first + _UNIT * search.members
-                score = float(scores(held_out * 8, weights, [0])[0])
+                score = float(scores(held_out * 6, weights, [0])[0])
                 _log.info("%s, generation %d: %.4f", model, generation, score)
                 if score > best_score:
                     best, best_score = weights[0], score

@@ -88,8 +88,9 @@ class Rehearsal:
         step = (leads * self._draws).mean(axis=0) * np.sqrt(seen / (scale + 1e-300))
         step = self._sigma * np.clip(self.settings.rate * step, -_MOST_STEP, _MOST_STEP)
         padded = np.pad(state["mean"], 1, "edge")
-        if scores.ndim > 1:
-            step += min(self.settings.smoothing * self._sigma, 0.5) * np.diff(padded, 2) / 2
+        if scores.ndim > 1:  # A gene that has the whole score, as its neighbour does, is no note.
+            local = np.append(True, (leads[:, 1:] != leads[:, :-1]).any(axis=0)) | (squares == 0)
+            step += local * min(self.settings.smoothing * self._sigma, 0.5) * np.diff(padded, 2) / 2
         mean = np.clip(state["mean"] + step, self.space.low, self.space.high)
         memory = self.settings.averaging * generation
         lag = (state["lag"] - (mean - state["mean"])) * memory / (1 + memory)

@@ -34,6 +34,7 @@ MOST_AGILITY = 1000.0
 """The limit of mass × wheelbase² / inertia, which is about 4 to 10 for real cars. Far beyond it,
 float32 cannot tell the two axles' forces apart."""
 
+_STEADY_SLIP_RAD = 0.17
 _TRANSFER_SPARE = 1.2
 """About how much 1 / (1 − k p) exceeds 1 + k p by, in its rise above 1."""
 
@@ -252,6 +253,11 @@ class Bicycle(Body):
         driven = (front * self.rear_axle_m + rear * self.front_axle_m) / wheelbase_m
         shift = (front - rear) * self.mass_height_m / (GRAVITY * wheelbase_m)
         return min(self.drive_mps2, spare, spare * driven / max(1 + spare * shift, 1e-9))
+
+    @property
+    def steady_grip_share(self) -> float:
+        demand = _STEADY_SLIP_RAD * self.rear_stiffness_per_rad
+        return float(demand / (1 + demand**4) ** 0.25)
 
     def steady_push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
         """A push p takes the share k p of its load from one axle, which must still hold the bend.

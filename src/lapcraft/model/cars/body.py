@@ -241,6 +241,11 @@ class Body(Schema):
         """The most that it can gain or shed in a bend. Drag that grows as speed² is left out."""
         raise NotImplementedError
 
+    @property
+    def steady_grip_share(self) -> float:
+        """How much of its sideways grip it can use without sliding so far that it spins."""
+        return 1.0
+
     def steady_push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
         """The same for the whole body, which must not spin or run wide, and not a point mass."""
         return self.push_mps2(speed_mps, sideways_mps2, braking=braking)

@@ -47,7 +47,7 @@ widths × seconds. A rehearsal learns from that, with the walls taken away."""
 MAX_PLANS = 1000
 MAX_NOTES = 500_000
 _ASTRAY_WIDTHS = 0.3
-_PERIOD_S = 0.04
+_MOST_PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
 """A car that is far off the line heads back as if it were off by no more than this share of
 grip × beat², and at no more than about this angle."""
@@ -182,7 +182,8 @@ def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
 
 def decision_steps(car: Body) -> int:
     """The physics steps between decisions that the built-in reflexes were trained for."""
-    return 1 if car.controls == "three_way" else max(round(_PERIOD_S / car.step_s), 1)
+    steps = min(_MOST_PERIOD_S, car.response.beat_s / 10) / car.step_s
+    return 1 if car.controls == "three_way" else max(int(steps + 1e-6), 1)
 
 
 class Ace(DriverKind):

@@ -107,8 +107,10 @@ def new_plan(track: Track, car: Body, margin: float, stations: int = 0) -> Plan:
     from lapcraft.model.ideal.line import racing_line
     from lapcraft.model.ideal.quickest import quickened
 
+    # A car that slides sweeps more of the road than its width.
+    spare_m = 2 * margin * car.width_m + 0.5 * min(car.response.slip_rad, 0.3) * car.length_m
     for share in _MARGIN_SHARES:
-        wider = car.model_copy(update={"width_m": car.width_m * (1 + 2 * share * margin)})
+        wider = car.model_copy(update={"width_m": car.width_m + share * spare_m})
         with contextlib.suppress(InputError) if share else contextlib.nullcontext():
             line = racing_line(track, wider)
             break

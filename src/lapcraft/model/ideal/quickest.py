@@ -53,7 +53,7 @@ def _derivatives(line: Stations, speeds: Floats, car: Body) -> tuple[Floats, Flo
     worth of a point's speed is passed back along those chains to the bend that it comes from.
     """
     step_m, count = float(line.steps_m.mean()), len(speeds)
-    squared, bends = speeds**2, np.abs(line.curvature_radpm).clip(min=1e-9)
+    squared, bends = speeds**2, np.abs(line.curvature_radpm).clip(min=1e-9) / car.steady_grip_share
     drag = car.response.drag_per_m
 
     def pushes(share: float, braking: bool) -> Floats:

@@ -21,13 +21,14 @@ def speed_profile(
     """The speed at each point. An open line does not brake for its end.
 
     A yardstick is for a point mass, and starts an open line from rest. Speeds that a car is
-    `to_drive` allow for its weight moving between its axles, and for a start at any speed.
+    `to_drive` allow for its tyres' slip, its weight moving between axles and any starting speed.
 
     Step `i` leads from point `i` to the next. Each speed is the least of what the bend allows,
     what can be gained since the last bend, and what can be lost before the next.
     """
     if not car.push_mps2(0.0, 0.0, braking=False) > 0:
         raise InputError(f'The car "{car.name}" has no drive, so it has no ideal lap.')
+    curvature = curvature / car.steady_grip_share if to_drive else curvature
     bends, count = np.abs(curvature).tolist(), len(curvature)
     squared = (bend_speeds(np.abs(curvature), car) ** 2).tolist()
     least = (_SLOWEST * car.top_speed_mps) ** 2
