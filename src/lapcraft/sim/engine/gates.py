@@ -37,7 +37,7 @@ def lay_gates(route: Route, origin: Floats) -> tuple[NDArray[Any], float]:
     count = int(np.clip(route.length_m / typical_m * _GATES_PER_WIDTH, 32, _MAX_GATES))
     spacing_m = route.length_m / count
     beyond = 0 if route.closed else RUN_OFF_GATES
-    wanted_m = np.arange(-beyond, count + beyond + 1) * spacing_m
+    wanted_m = np.arange(-beyond, count + beyond + 1, dtype=float) * spacing_m
     at_m = np.clip(wanted_m, 0, route.length_m)
     points, directions, half_m = cross_sections(route, wanted_m)
     points -= origin
