@@ -21,7 +21,7 @@ _SETTINGS = {
     "optimiser.least_sigma": 0.4,
     "trials.probes.rounds": [{"count": 48, "seconds": 60}],
 }
-_GENERATIONS, _MOST_ROUNDS = 40, 5
+_GENERATIONS, _MOST_ROUNDS = 20, 10
 """It stops after the first round of so many generations that leaves it clean in its probes."""
 _JOINING_BEATS = 12
 

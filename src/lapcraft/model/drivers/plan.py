@@ -94,7 +94,7 @@ _made: WeakKeyDictionary[Track, dict[tuple[Body, float], Plan]] = WeakKeyDiction
 
 
 def plan_for(track: Track, car: Body, margin: float) -> Plan:
-    """The racing line with `margin` car widths to spare. Raises InputError if there is none."""
+    """The quickest line with `margin` car widths to spare. Raises InputError if there is none."""
     own = _made.setdefault(track, {})
     if (car, margin) not in own:
         own[car, margin] = new_plan(track, car, margin)
