@@ -136,3 +136,9 @@ def test_the_built_in_drives_every_preset(car):
     (result,) = lc.race("ace", track=rigs.road(scale * bean(), scale * 12), car=car, laps=2)
     assert (result.ended, result.contacts) == ("finished", 0)
     assert result.laps_s[1] < 1.15 * result.ideal_lap_s
+
+
+@pytest.mark.parametrize("more", [{"variety.mirrored": True}, {"variety.generated": 2}])
+def test_notes_are_not_rehearsed_on_tracks_that_have_no_plan(more):
+    with pytest.raises(lc.InputError, match="would teach nothing"):
+        lc.train("ace", generations=1, settings=more)

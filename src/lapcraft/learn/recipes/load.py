@@ -77,9 +77,8 @@ def load_job(
         own = start_from.model_dump(mode="json", exclude={"rules"})
         switch_by_settings(document, own)
         document.update(own)
-        if (
-            kind_in("optimiser", document.get("optimiser")) != "rehearsal"
-        ):  # Notes are fine already.
+        # A rehearsal's steps are small already, and on a new track its notes start from nothing.
+        if kind_in("optimiser", document.get("optimiser")) != "rehearsal":
             document = merged(document, {"optimiser": {"sigma": _FINE_SIGMA}})
             if isinstance(least := document["optimiser"].get("least_sigma"), int | float):
                 document["optimiser"]["least_sigma"] = min(least, _FINE_SIGMA)

@@ -11,7 +11,7 @@ from pydantic import Field, create_model, model_validator
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.schema import Schema, Sourced, parse, plain_key
 from lapcraft.io.settings import Document, apply_settings
-from lapcraft.learn.evolution.gene import Gene
+from lapcraft.learn.evolution.gene import NOTES, Gene
 from lapcraft.learn.evolution.opponent import MAX_OPPONENTS, Opponent
 from lapcraft.learn.evolution.randomised import Randomised
 from lapcraft.learn.evolution.schedule import Schedule
@@ -100,6 +100,13 @@ class Recipe(Driver):
                     f"only an ace that drives alone can rehearse with no walls, and this run has "
                     f"{what}. Set trials.wall_cost to 0."
                 )
+        variety = self.variety
+        other_tracks = variety.mirrored or variety.reversed or variety.generated
+        if other_tracks and all(gene.key in NOTES for gene in self.genes):
+            raise ValueError(
+                "notes belong to the tracks that are named, so mirrored, reversed or generated "
+                "ones would teach nothing. Turn those off under [variety], and name each track."
+            )
         return self
 
     @model_validator(mode="after")
