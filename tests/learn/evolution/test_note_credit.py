@@ -55,7 +55,8 @@ def test_a_slow_stretch_is_charged_to_the_notes_there_and_to_no_others(tracks):
     assert lap_loss_s > 0.5
     assert losses_s[first] > 0.5 * lap_loss_s
     assert losses_s.max() < 1.1 * lap_loss_s
-    assert not losses_s[: first - NEAR].any()
+    assert not losses_s[1 : first - NEAR].any()
+    assert abs(losses_s[0]) < STEP_S  # On a circuit, its stretch begins with the end of the lap.
     assert np.abs(losses_s[first + NEAR :]).max() < 0.1 * lap_loss_s
 
 
