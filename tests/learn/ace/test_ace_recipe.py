@@ -142,3 +142,12 @@ def test_the_built_in_drives_every_preset(car):
 def test_notes_are_not_rehearsed_on_tracks_that_have_no_plan(more):
     with pytest.raises(lc.InputError, match="would teach nothing"):
         lc.train("ace", generations=1, settings=more)
+
+
+@pytest.mark.parametrize("bend_deg", [40, 70, 90])
+def test_an_open_road_that_ends_just_after_a_bend_is_finished_cleanly(tmp_path, bend_deg):
+    headings = np.radians(np.r_[np.zeros(50), np.linspace(0, bend_deg, 15), np.full(4, bend_deg)])
+    points = np.cumsum(2 * np.column_stack([np.cos(headings), np.sin(headings)]), axis=0)
+    np.savetxt(tmp_path / "road.csv", points, delimiter=",", header="x_m,y_m", comments="")
+    (result,) = lc.race("ace", track=lc.load_track(tmp_path / "road.csv", width_m=12))
+    assert (result.ended, result.contacts) == ("finished", 0)

@@ -23,6 +23,7 @@ _MOST_POINTS = 20_000
 _MOST_ROUNDS = 24
 _SETTLED_STEPS, _SETTLED_SHARE = 0.1, 0.002
 _CLEAR_SHARE = 0.95
+_NOSE_ROOM = 0.75
 _FOLDING = 0.6
 """A point moves at most this share of the way to the centre of its bend, where normals cross."""
 _OVERLAP = 0.55
@@ -153,6 +154,11 @@ def _bounds(line: Stations, barriers: Barriers, car: Body, road_m: float) -> tup
     inside_m = np.abs(bend) * step_m**2 / 4
     high = left_m - car.width_m / 2 - np.where(bend > 0, inside_m, wide_m)
     low = car.width_m / 2 - right_m + np.where(bend > 0, wide_m, inside_m)
+    if not line.closed:  # The line may cross the finish at an angle, with the nose ahead of it.
+        high[-1], low[-1] = (
+            high[-1] - _NOSE_ROOM * car.length_m,
+            low[-1] + _NOSE_ROOM * car.length_m,
+        )
     # Where the body does not quite fit, keep to the middle.
     middle, half = (low + high) / 2, np.maximum(high - low, 0) / 2
     low, high = middle - half, middle + half
