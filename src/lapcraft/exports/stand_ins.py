@@ -42,10 +42,10 @@ def stand_ins(
     # A reading must fall on the same side of a tree's threshold as in the engine.
     readings = Storage("readings", sizes.readings.shape[1], single=True)
     signals = Storage("signals", sizes.signals.shape[1])
-    memory = Storage("memory", sizes.memory.shape[1])
+    memory, rivals = Storage("memory", sizes.memory.shape[1]), Storage("rivals", 0)
     known = lifted(setup._replace(around=None, beams=None))  # type: ignore[arg-type]
     _, *gauge_tables = (ConstantTable(*each) for each in packed_tables(setup).items())
     return StandIns(
         known._replace(stages=Stages(**stages), gauge_tables=tuple(gauge_tables)),
-        Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory),
+        Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory, rivals),
     )

@@ -270,11 +270,16 @@ class Race:
     def _assemble(self) -> None:
         """Make the engine's parts, with every car at its start."""
         self.fleets = [batch.fleet(1 if self.solid else self._threads) for batch in self.batches]
-        self._order = np.argsort(np.concatenate([batch.members for batch in self.batches]))
+        numbers = [member for batch in self.batches for member in batch.members]
+        self._order = np.argsort(numbers)
         self._solid_fleets = self._stall_monitor = None
         if self.solid:
             self._solid_fleets = SolidFleets(
-                self.fleets, self.copies, self._threads, until_first_ends=self._until_first_ends
+                self.fleets,
+                self.copies,
+                self._threads,
+                until_first_ends=self._until_first_ends,
+                numbers=numbers,
             )
         if self._clears_queues:
             self._stall_monitor = StallMonitor(self.fleets, self.copies)

@@ -13,7 +13,7 @@ _LOOKS_PER_STALL = 4
 _MOST_STEPS_BETWEEN_LOOKS = 250
 _RECOVERY_S = 60.0
 """Recovery holds off the stall rule, but a car blocks the road for no longer than this."""
-_QUEUE_LENGTHS = 4.0
+_QUEUE_LENGTHS = 6.0
 """A car this near behind another may be waiting for it."""
 
 

@@ -11,7 +11,8 @@ from lapcraft.model.cars.bicycle import Bicycle
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import build_car
 from lapcraft.model.drivers import plan_table, reflexes
-from lapcraft.model.drivers.ace import OVERSTEP, Ace, decision_steps
+from lapcraft.model.drivers.ace import Ace, decision_steps
+from lapcraft.model.drivers.ace_rows import OVERSTEP
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.generator import generate_track

@@ -9,7 +9,7 @@ from lapcraft.compiler.jit import inlined, kernel
 from lapcraft.compiler.lanes import LANES, Array
 from lapcraft.learn.evolution.prepared_track import RunQueue
 from lapcraft.model.drivers import plan_table
-from lapcraft.model.drivers.ace import OVERSTEP
+from lapcraft.model.drivers.ace_rows import OVERSTEP
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.group import Outcome

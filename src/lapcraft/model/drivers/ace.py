@@ -31,22 +31,39 @@ from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, TOP_SPEED, WIDTH, Body, pulsed
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers import reflexes
+from lapcraft.model.drivers.ace_rows import (
+    FIRST_INPUT,
+    LANE,
+    LANE_RATE,
+    LAST_PUSH,
+    LAST_TURN,
+    LIMITED,
+    MEMORY_ROWS,
+    MORE_SPEED,
+    MOST_MPS,
+    OFFSETS_ROW,
+    OVERSTEP,
+    SPEEDS_ROW,
+    THREE_WAY,
+    dial,
+)
+from lapcraft.model.drivers.dials import PACE
 from lapcraft.model.drivers.kind import MAX_WEIGHTS, DecisionInputs, DriverKind, Weight, filled
 from lapcraft.model.drivers.plan import Plan, plan_for
 from lapcraft.model.drivers.plan_table import PlanPosition, follow, plan_table, station_at
 from lapcraft.model.drivers.reflexes import react
+from lapcraft.model.drivers.road_lanes import curvature_in, edge_beside, speed_squared_in
+from lapcraft.model.drivers.tactic_values import TACTIC_KEYS, TacticValues
+from lapcraft.model.drivers.tactics import choose_tactics
 from lapcraft.model.drivers.tunables import UsualGene
+from lapcraft.model.sensors.nearby import Lookout
 from lapcraft.model.tracks.track import Floats, Track
-
-OFFSETS_ROW, SPEEDS_ROW, PACE_ROW, FIRST_INPUT, THREE_WAY = range(5)
-"""The entries of its shape."""
-LAST_TURN, LAST_PUSH, OVERSTEP, MEMORY_ROWS = range(layout.ALONG + 1, layout.ALONG + 5)
-"""Its rows of memory. `OVERSTEP` sums how far its body has been beyond the plan's room, in car
-widths × seconds. A rehearsal learns from that, with the walls taken away."""
 
 MAX_PLANS = 1000
 MAX_NOTES = 500_000
 _ASTRAY_WIDTHS = 0.3
+_LIMIT_BEATS = 0.4
+_MOST_RIVALS, _LOOKOUT_LENGTHS = 6, 8.0
 _MOST_PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
 """A car that is far off the line heads back as if it were off by no more than this share of
@@ -73,7 +90,7 @@ def _notes_at(given: DecisionInputs, along_m: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _see_walls(given: DecisionInputs, place: PlanPosition, look_m: Lanes) -> Lanes:
+def _see_walls(given: DecisionInputs, place: PlanPosition, lane_m: Lanes, look_m: Lanes) -> Lanes:
     """Store the inputs for the walls, and add to `OVERSTEP`. Gives room left less right."""
     table, width = given.table, load(given.parameters, WIDTH)
     signals, first, per_width = given.signals, given.shape[FIRST_INPUT], 1.0 / width
@@ -88,7 +105,8 @@ def _see_walls(given: DecisionInputs, place: PlanPosition, look_m: Lanes) -> Lan
     store(nearer, signals, first + reflexes.WALL)
 
     # A car that is well off the line, as after a start, may have a wall closing in on its side.
-    closing, astray = every(0.0), abs(place.left_m) * per_width - _ASTRAY_WIDTHS
+    outside_m = abs(place.left_m) - where(place.left_m * lane_m > 0.0, abs(lane_m), 0.0)
+    closing, astray = every(0.0), outside_m * per_width - _ASTRAY_WIDTHS
     if bits(astray > 0.0):
         at, step = place.along_m / table[layout.SPACING], look_m * (0.5 / table[layout.SPACING])
         side = to_int(where(place.left_m > 0.0, layout.LEFT, layout.RIGHT))
@@ -109,37 +127,60 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
     yaw_rate, per_grip = load(cars.yaw_rate_radps), 1.0 / table[layout.GRIP]
     place = follow(given)
     offset, change = _notes_at(given, place.along_m)
-    share = load(given.parameters, given.shape[PACE_ROW]) * (1.0 + change)
+    lane, lane_rate = load(given.memory, LANE), load(given.memory, LANE_RATE)
+    off_line, lane_m, lane_mps, curving = (
+        bits(abs(lane) > 0.0),
+        every(0.0),
+        every(0.0),
+        place.curvature,
+    )
+    if off_line:  # Notes that gain time were rehearsed only on the racing line.
+        edge_m, slope = edge_beside(table, place.station, lane)
+        past_m = (
+            place.along_m - rounded(place.along_m / table[layout.SPACING]) * table[layout.SPACING]
+        )
+        lane_m, lane_mps = (
+            lane * (edge_m + slope * past_m),
+            lane * slope * speed + lane_rate * edge_m,
+        )
+        curving = curvature_in(table, place.station, lane, curving)
+        rehearsed = maximum(1.0 - 3.0 * abs(lane), 0.0)
+        offset, change = offset * (1.0 - abs(lane)), minimum(change, change * rehearsed)
+    share = dial(given, PACE) * (1.0 + change) * (1.0 + load(given.memory, MORE_SPEED))
     squared, look_m = speed * speed + sideways * sideways, rolling * beat_s
 
     at, planned = place.along_m / table[layout.SPACING], every(1.0)
     for number in range(len(reflexes.NEEDED_BEATS)):
         ahead = rounded(at + 1.0 + look_m * (reflexes.NEEDED_BEATS[number] / table[layout.SPACING]))
         wanted = gather(table, station_at(table, ahead) + layout.SPEED_SQUARED)
+        if off_line:
+            wanted = speed_squared_in(table, station_at(table, ahead), lane, wanted)
         planned = wanted if number == 0 else planned
         lacking = share * share * wanted - where(speed > 0.0, squared, 0.0)
         needed = lacking * (0.5 * per_grip / table[layout.SPACING]) / (ahead - at)
         store(clamp(needed, -2.0, 1.5), signals, first + reflexes.NEEDED + number)
     per_curvature = rolling * rolling * per_grip
-    store(clamp(place.curvature * per_curvature, -2.0, 2.0), signals, first + reflexes.BEND)
+    store(clamp(curving * per_curvature, -2.0, 2.0), signals, first + reflexes.BEND)
     for number in range(len(reflexes.BEND_BEATS)):
         ahead = rounded(at + look_m * (reflexes.BEND_BEATS[number] / table[layout.SPACING]))
         curvature = gather(table, station_at(table, ahead) + layout.CURVATURE)
+        if off_line:
+            curvature = curvature_in(table, station_at(table, ahead), lane, curvature)
         bend = clamp(curvature * per_curvature, -2.0, 2.0)
         store(bend, signals, first + reflexes.BEND + 1 + number)
 
     # An offset towards the nearer wall makes up for sliding wide, so it fades at lower speeds.
-    inwards = offset * _see_walls(given, place, look_m) < 0.0
+    inwards = offset * _see_walls(given, place, lane_m, look_m) < 0.0
     fade = where(inwards, clamp(2.5 * squared / planned - 1.25, 0.0, 1.0), 1.0)
-    off_m = place.left_m - fade * offset * load(given.parameters, WIDTH)
+    off_m = place.left_m - lane_m - fade * offset * load(given.parameters, WIDTH)
     unit_m = table[layout.GRIP] * beat_s * beat_s
     most_m = minimum(_MOST_OFFSET * unit_m, _STEEPEST_RETURN * look_m)
     store(10.0 * clamp(off_m, -most_m, most_m) / unit_m, signals, first + reflexes.OFFSET)
-    drift = (rolling * place.sine + sideways * place.cosine) * per_grip / beat_s
+    drift = (rolling * place.sine + sideways * place.cosine - lane_mps) * per_grip / beat_s
     store(clamp(5.0 * drift, -4.0, 4.0), signals, first + reflexes.DRIFT)
     slide = sideways / (rolling * table[layout.SLIP])
     store(clamp(0.5 * slide, -3.0, 3.0), signals, first + reflexes.SLIDE)
-    spare_yaw = (yaw_rate - speed * place.curvature) * rolling * per_grip
+    spare_yaw = (yaw_rate - speed * curving) * rolling * per_grip
     store(clamp(spare_yaw, -3.0, 3.0), signals, first + reflexes.YAW)
     store(load(given.memory, LAST_TURN), signals, first + reflexes.LAST_TURN)
 
@@ -167,12 +208,22 @@ def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     steering = clamp(turn * per_turn + slide * table[layout.SLIP_STEERING], -1.0, 1.0)
     update(due, steering / (per_turn + table[layout.SLIP_STEERING]), given.memory, LAST_TURN)
 
+    limited, most_mps = load(given.memory, LIMITED) > 0.0, load(given.memory, MOST_MPS)
+    if bits(limited):  # It brakes with no more than the grip that the bend leaves.
+        allowed = (most_mps - load(cars.speed_mps)) / (_LIMIT_BEATS * table[layout.BEAT] * grip)
+        used = load(given.signals, given.shape[FIRST_INPUT] + reflexes.GRIP_USED)
+        hardest = -table[layout.BRAKING] / grip * maximum(1.0 - used, 0.15)
+        push = where(limited, minimum(push, maximum(allowed, hardest)), push)
+        steering = where(
+            load(cars.speed_mps) < 0.0, where(limited & (most_mps < 0.0), 0.0, steering), steering
+        )
     drag = speed * (table[layout.DRAG_PER_S] + table[layout.DRAG_PER_M] * speed)
     wanted = push * grip + drag
     power = where(wanted > 0.0, load(parameters, DRIVE), load(parameters, BRAKE))
     power = maximum(power / (1.0 + table[layout.DRIVE_FADE] * speed), 1e-9)
     # However far it is off the line, it keeps moving, so that it can steer back.
     creeping = speed < 0.25 * load(parameters, LENGTH) / beat_s
+    creeping &= ~limited | (most_mps > speed)
     pedal = clamp(wanted / power, where(creeping, 0.3, -1.0), 1.0)
     update(due, pedal * power / grip, given.memory, LAST_PUSH)
     if given.shape[THREE_WAY]:
@@ -186,9 +237,10 @@ def decision_steps(car: Body) -> int:
     return 1 if car.controls == "three_way" else max(int(steps + 1e-6), 1)
 
 
-class Ace(DriverKind):
-    PARAMETERS: ClassVar[tuple[str, ...]] = ("weights", "offsets", "speeds")
+class Ace(TacticValues, DriverKind):
+    PARAMETERS: ClassVar[tuple[str, ...]] = ("weights", "offsets", "speeds", *TACTIC_KEYS)
     DECIDE: ClassVar[Stage] = decide_ace
+    TACTICS: ClassVar[Stage] = choose_tactics
     GENES: ClassVar[tuple[UsualGene, ...]] = (UsualGene("weights", -100, 100, unit=0.1),)
     MEMORY: ClassVar[int] = MEMORY_ROWS
     FINDS_ITS_WAY: ClassVar[bool] = True
@@ -237,8 +289,12 @@ class Ace(DriverKind):
         return ace
 
     def shape(self, car: Body, rows: Mapping[str, slice]) -> list[int]:
-        own = (rows[name].start for name in ("driver.offsets", "driver.speeds", "pace"))
-        return [*own, len(car.input_names), car.controls == "three_way"]
+        names = "driver.offsets", "driver.speeds", "pace", f"driver.{TACTIC_KEYS[0]}"
+        return [
+            *(rows[name].start for name in names),
+            len(car.input_names),
+            car.controls == "three_way",
+        ]
 
     def table(self, car: Body, track: Track | None, origin: tuple[float, float]) -> Floats:
         if (number := self.plan_number(track, car)) is not None:
@@ -246,6 +302,12 @@ class Ace(DriverKind):
         if track is None:
             raise ValueError("This driver follows a plan of the road. Name a --track.")
         return plan_table(plan_for(track, car, self.margin), car, origin, None)
+
+    def lookout(self, car: Body) -> Lookout:
+        stopping_s = car.top_speed_mps / max(min(car.brake_mps2, car.response.grip_mps2), 1e-6)
+        return Lookout(
+            _MOST_RIVALS, _LOOKOUT_LENGTHS * car.length_m, stopping_s + 4 * car.response.beat_s
+        )
 
     def signal_count(self, car: Body) -> int:
         return len(car.input_names) + reflexes.INPUTS

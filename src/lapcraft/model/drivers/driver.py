@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
@@ -14,6 +14,7 @@ from lapcraft.io.schema import Schema, check_format, parse, without_format
 from lapcraft.io.settings import apply_settings
 from lapcraft.model.cars.models import Car
 from lapcraft.model.drivers.columns import NO_CAR, Columns, placeholder_car
+from lapcraft.model.drivers.dials import DIALS, with_difficulty
 from lapcraft.model.drivers.kinds import AnyKind, OneKind
 from lapcraft.model.rules import MAX_SECONDS, Rules
 from lapcraft.model.tracks.track import Track
@@ -33,6 +34,14 @@ class Driver(Schema):
     """Each decision is held for this many physics steps."""
     pace: float = Field(1.0, ge=LEAST_PACE, le=1)
     """From 0.25 to 1. The driver laps in about its own time divided by this."""
+    aggression: float = Field(0.5, ge=0, le=1)
+    """For `ace`, from 0 to 1: how closely it follows and passes, and how firmly it defends."""
+    mistakes: float = Field(0.0, ge=0, le=1)
+    """For `ace`: the share of corners in which it brakes late or runs wide."""
+    catch_up: float = Field(0.0, ge=0, le=1)
+    """For `ace`, from 0 to 1: how much it eases off or presses on, to stay near another car."""
+    catch_up_to: int = Field(1, ge=1, le=4096)
+    """That car's number in the race, from 1."""
     recovery: bool = False
     """Whether it backs out when stuck, and turns round when it faces the wrong way."""
     held_speed_mps: float = Field(0.0, ge=0, le=200)
@@ -57,6 +66,16 @@ class Driver(Schema):
         if columns and "car" in known.data:
             columns.check_against(known.data["car"])
         return columns
+
+    @model_validator(mode="after")
+    def _has_the_dials_that_are_set(self) -> Self:
+        for key in () if self.driver.TACTICS else DIALS[1:]:
+            if getattr(self, key) != Driver.model_fields[key].default:
+                raise ValueError(
+                    f'only an ace has {key}, and this is a "{self.driver.kind}" driver. Leave it '
+                    f"out, or in a race set it for one driver, as in 2.{key}."
+                )
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -112,9 +131,9 @@ def read_driver(path: Path) -> Driver:
 
 
 def with_settings(driver: Driver, settings: Mapping[str, Any]) -> Driver:
-    """The driver with some of its keys changed."""
+    """The driver with some of its keys changed. `difficulty` sets several dials at once."""
     if not settings:
         return driver
     document = driver.as_settings(unset=True)
-    apply_settings(document, settings)
+    apply_settings(document, with_difficulty(settings))
     return parse(Driver, document, "Settings")

@@ -12,6 +12,7 @@ from lapcraft.compiler.stages import Stage
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.tunables import Knob, UsualGene
+from lapcraft.model.sensors.nearby import NO_LOOKOUT, Lookout
 from lapcraft.model.sensors.sensor import Mirror
 from lapcraft.model.tracks.track import Track
 
@@ -38,6 +39,8 @@ class DecisionInputs(NamedTuple):
     """(signals, 16) float32: the inputs, and then working space."""
     memory: Array
     """(`DriverKind.MEMORY`, 16) float32, all zero when a run starts."""
+    rivals: Array
+    """The list that `sensors.nearby` describes, as `DriverKind.lookout` asks for it."""
     cars: Record
     """The engine's record of the cars. A driver may read it, and set its `state`."""
     due: Lanes
@@ -51,6 +54,9 @@ class DriverKind(Schema):
     """The numbers of which each car has its own copy, in the order of their rows."""
     DECIDE: ClassVar[Stage]
     """From a `DecisionInputs` to steering and pedal, which the engine then keeps within −1..1."""
+    TACTICS: ClassVar[Stage | None] = None
+    """It is given the same before each decision, but only where there are rivals or mistakes. A
+    kind that has this has the dials too."""
     GENES: ClassVar[tuple[UsualGene, ...]]
     KNOBS: ClassVar[tuple[Knob, ...]] = ()
     """With none, the studio offers its pace."""
@@ -86,6 +92,10 @@ class DriverKind(Schema):
         Raises ValueError if it needs a track and has none.
         """
         return ()
+
+    def lookout(self, car: Body) -> Lookout:
+        """Which rivals the engine must list for it."""
+        return NO_LOOKOUT
 
     def signal_count(self, car: Body) -> int:
         """The rows of working space that a decision needs, the inputs included."""

@@ -1,6 +1,7 @@
 """A plan as the table that compiled code reads, and finding a car's place on it."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,16 +25,23 @@ from lapcraft.compiler.lanes import (
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.plan import Plan
-from lapcraft.model.tracks.geometry import bends, norm, path_of
+from lapcraft.model.drivers.side_lines import edge_line, next_corners
+from lapcraft.model.tracks.geometry import bends, directions, norm, path_of
 from lapcraft.model.tracks.track import Floats
 
 COUNT, SPACING, CLOSED, LAST, FIRST_NOTE, NOTES, NOTES_PER_M = range(7)
 """The head of the table. `LAST` is the last station, counting those added for looking ahead."""
 GRIP, BEAT, SLIP, SLIP_STEERING, SPIN, TURN, TURN_FADE, UNDERSTEER = range(7, 15)
-DRIVE_FADE, DRAG_PER_S, DRAG_PER_M, STATIONS = range(15, 19)
+DRIVE_FADE, DRAG_PER_S, DRAG_PER_M, BRAKING = range(15, 19)
 """The car as it was planned for. A real one may differ, and the driver is not told."""
+ROUTE_M, LAP_S, EDGES, STATIONS = range(19, 23)
+"""The route's length, the plan's time, and how far on each station's second part is."""
 X, Y, ALONG_X, ALONG_Y, CURVATURE, SPEED_SQUARED, LEFT, RIGHT, STATION_SIZE = range(9)
 """The numbers of a station."""
+LEFT_EDGE, EDGE_CURVATURE, EDGE_SPEED_SQUARED, RIGHT_EDGE = range(4)
+PLANNED_S, TO_APEX = range(6, 8)
+"""Its second part, which only the tactics read. Each edge line has its distance, and then those
+two. `side_lines` describes them."""
 
 JOINED, ALONG = range(2)
 """The first rows of the memory of a driver that has a plan."""
@@ -48,33 +56,58 @@ def plan_table(
     plan: Plan, car: Body, origin: tuple[float, float], first_note: int | None
 ) -> Floats:
     """`first_note` is where the plan's notes begin among the driver's, if it has any."""
+    count, length_m = len(plan.x_m), norm(np.diff(path_of(plan.points, plan.closed), axis=0)).sum()
+    spacing_m, (stations, lap_s) = length_m / (count - (not plan.closed)), _stations(plan, car)
+    fastest_mps = math.sqrt(stations[:, SPEED_SQUARED].max())
+    beyond = np.arange(min(math.ceil(_FURTHEST_AHEAD_S * fastest_mps / spacing_m), 2 * count) + 3)
+    added = stations[beyond % count if plan.closed else np.full(len(beyond), -1)]
+    if plan.closed:
+        added[:, STATION_SIZE + PLANNED_S] += lap_s * (1 + beyond // count)
+    else:  # The road is taken to go straight on.
+        added[:, [X, Y]] += (1 + beyond[:, None]) * spacing_m * added[:, [ALONG_X, ALONG_Y]]
+        added[:, [CURVATURE, STATION_SIZE + EDGE_CURVATURE]] = 0
+        added[:, STATION_SIZE + RIGHT_EDGE + EDGE_CURVATURE] = 0
+    first, second = np.hsplit(np.vstack([stations, added]), 2)
+    first[:, [X, Y]] -= origin
+    notes = 0 if first_note is None else plan.note_count
+    per_m = (notes - (not plan.closed)) / length_m
+    head = count, spacing_m, plan.closed, len(first) - 2, first_note or 0, notes, per_m
+    braking = car.push_mps2(0.5 * car.top_speed_mps, 0.0, braking=True)
+    route_m = (plan.route_m[-1] - plan.route_m[0]) * count / (count - 1)
+    more = max(braking, 1e-6), max(route_m, spacing_m), lap_s, first.size
+    return np.concatenate([head, car.response, more, first.ravel(), second.ravel()])
+
+
+@lru_cache(maxsize=64)
+def _stations(plan: Plan, car: Body) -> tuple[Floats, float]:
+    """Both parts of each station, and the time of a lap."""
     from lapcraft.model.ideal.speed import speed_profile
 
-    points, count = plan.points - origin, len(plan.x_m)
-    steps_m = norm(np.diff(path_of(points, plan.closed), axis=0))
-    spacing_m = float(steps_m.mean())
-    arriving, turns = bends(points, plan.closed)
-    headings = arriving + turns / 2
-    padded = np.pad(turns / spacing_m, 1, "wrap" if plan.closed else "edge")
+    points, closed = plan.points, plan.closed
+    steps_m = norm(np.diff(path_of(points, closed), axis=0))
+    arriving, turns = bends(points, closed)
+    along = directions(arriving + turns / 2)
+    padded = np.pad(turns / steps_m.mean(), 1, "wrap" if closed else "edge")
     curvature = np.convolve(padded, [0.25, 0.5, 0.25], "valid")
-    speeds = speed_profile(steps_m, curvature, car, closed=plan.closed, to_drive=True)
-    columns = *points.T, np.cos(headings), np.sin(headings), curvature, speeds**2, *plan.room_m
-    stations = np.column_stack(columns)
-
-    beyond = np.arange(min(math.ceil(_FURTHEST_AHEAD_S * speeds.max() / spacing_m), 2 * count) + 2)
-    added = stations[beyond % count if plan.closed else np.full(len(beyond), -1)]
-    if not plan.closed:  # The road is taken to go straight on.
-        added[:, [X, Y]] += (1 + beyond[:, None]) * spacing_m * added[:, [ALONG_X, ALONG_Y]]
-        added[:, CURVATURE] = 0
-    notes = 0 if first_note is None else plan.note_count
-    per_m = (notes - (not plan.closed)) / steps_m.sum()
-    head = count, spacing_m, plan.closed, count + len(beyond) - 1, first_note or 0, notes, per_m
-    return np.concatenate([head, car.response, stations.ravel(), added.ravel()])
+    speeds = speed_profile(steps_m, curvature, car, closed=closed, to_drive=True)
+    times_s = np.append(0, np.cumsum(steps_m / speeds[: len(steps_m)]))
+    left, right = (edge_line(plan, car, side, along[:, ::-1] * (-1, 1)) for side in (1, -1))
+    corners = next_corners(curvature, speeds**2, car, closed)
+    first = *points.T, *along.T, curvature, speeds**2, *plan.room_m
+    second = *left, *right, times_s[: len(points)], corners
+    return np.column_stack([*first, *second]), float(times_s[-1])
 
 
 def stations_of(table: Floats) -> Floats:
     """(stations, STATION_SIZE), without those added for looking ahead."""
     return table[STATIONS:].reshape(-1, STATION_SIZE)[: int(table[COUNT])]
+
+
+class Pose(NamedTuple):
+    x_m: Lanes
+    y_m: Lanes
+    cosine: Lanes
+    sine: Lanes
 
 
 class PlanPosition(NamedTuple):
@@ -94,6 +127,21 @@ class PlanPosition(NamedTuple):
 def station_at(table: Array, number: Lanes) -> Lanes:
     """Where a station begins in the table, given its number as a whole float."""
     return to_int(clamp(number, 0.0, table[LAST])) * STATION_SIZE + STATIONS
+
+
+@inlined
+def _number_at(table: Array, along_m: Lanes) -> Lanes:
+    """That of the nearest station. On a circuit it is within the first lap."""
+    number = rounded(along_m / table[SPACING])
+    if table[CLOSED]:
+        number -= rounded((number + 0.5) / table[COUNT] - 0.5) * table[COUNT]
+    return clamp(number, 0.0, table[LAST])
+
+
+@inlined
+def station_on(table: Array, along_m: Lanes) -> Lanes:
+    """Where the station nearest to a place begins, however many laps on that is."""
+    return station_at(table, _number_at(table, along_m))
 
 
 @routine
@@ -119,24 +167,19 @@ def _nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: 
 
 
 @inlined
-def _beside(given: DecisionInputs, guess_m: Lanes) -> tuple[PlanPosition, Lanes]:
+def _beside(table: Array, pose: Pose, guess_m: Lanes) -> tuple[PlanPosition, Lanes]:
     """The place as the station nearest to a guess sees it, and how far it is from that station."""
-    table, cars = given.table, given.cars
-    number = rounded(guess_m / table[SPACING])
-    if table[CLOSED]:
-        number -= rounded((number + 0.5) / table[COUNT] - 0.5) * table[COUNT]
-    number = clamp(number, 0.0, table[LAST])
+    number = _number_at(table, guess_m)
     station = station_at(table, number)
-    to_x = load(cars.seen_x_m) - gather(table, station + X)
-    to_y = load(cars.seen_y_m) - gather(table, station + Y)
+    to_x, to_y = pose.x_m - gather(table, station + X), pose.y_m - gather(table, station + Y)
     along_x, along_y = gather(table, station + ALONG_X), gather(table, station + ALONG_Y)
     curvature = gather(table, station + CURVATURE)
     ahead, left = to_x * along_x + to_y * along_y, to_y * along_x - to_x * along_y
     # The line is an arc here, and a car on its inside covers it more quickly.
     slid_m = ahead / maximum(1.0 - curvature * left, 0.5)
     turn = clamp(curvature * slid_m, -0.5, 0.5)
-    cosine = load(cars.seen_cosine) * along_x + load(cars.seen_sine) * along_y
-    sine = load(cars.seen_sine) * along_x - load(cars.seen_cosine) * along_y
+    cosine = pose.cosine * along_x + pose.sine * along_y
+    sine = pose.sine * along_x - pose.cosine * along_y
     along_m = number * table[SPACING] + slid_m
     left -= 0.5 * turn * ahead
     turned = cosine + turn * sine, sine - turn * cosine
@@ -144,23 +187,39 @@ def _beside(given: DecisionInputs, guess_m: Lanes) -> tuple[PlanPosition, Lanes]
 
 
 @inlined
-def follow(given: DecisionInputs) -> PlanPosition:
-    """Each car's place. It slides on from the last, so that no other stretch can capture it."""
-    table, cars, memory, due = given.table, given.cars, given.memory, given.due
-    guess_m = load(memory, ALONG) + load(cars.speed_mps) * given.period_s
-    new = due & (load(memory, JOINED) == 0.0)
-    if bits(new):
-        x, y = load(cars.seen_x_m), load(cars.seen_y_m)
-        found_m = _nearest_on_the_road(table, x, y, load(cars.seen_cosine), load(cars.seen_sine))
-        guess_m = where(new, found_m, guess_m)
-    place, gap_m = _beside(given, guess_m)
+def slide_to(table: Array, pose: Pose, guess_m: Lanes, wanted: Lanes) -> tuple[PlanPosition, Lanes]:
+    """A body's place, by sliding from a guess, so that no other stretch can capture it.
+
+    Also gives how far it is from its station, which is large if it was not found.
+    """
+    place, gap_m = _beside(table, pose, guess_m)
     for _ in range(_MOST_SLIDES):
-        far = due & (gap_m > 0.8 * table[SPACING])
+        far = wanted & (gap_m > 0.8 * table[SPACING])
         if not bits(far):
             break
         guess_m = where(far, place.along_m, guess_m)
-        place, gap_m = _beside(given, guess_m)
-    lost = maximum(gap_m, 0.25 * abs(place.left_m)) > _LOST_SPACINGS * table[SPACING]
-    update(due, where(lost, 0.0, 1.0), memory, JOINED)
-    update(due, place.along_m, memory, ALONG)
+        place, gap_m = _beside(table, pose, guess_m)
+    return place, gap_m
+
+
+@inlined
+def locate(given: DecisionInputs, due: Lanes) -> tuple[PlanPosition, Lanes]:
+    """`slide_to` for each car, from where it was at its last decision."""
+    table, cars, memory = given.table, given.cars, given.memory
+    x, y = load(cars.seen_x_m), load(cars.seen_y_m)
+    pose = Pose(x, y, load(cars.seen_cosine), load(cars.seen_sine))
+    guess_m = load(memory, ALONG) + load(cars.speed_mps) * given.period_s
+    new = due & (load(memory, JOINED) == 0.0)
+    if bits(new):
+        guess_m = where(new, _nearest_on_the_road(table, x, y, pose.cosine, pose.sine), guess_m)
+    return slide_to(table, pose, guess_m, due)
+
+
+@inlined
+def follow(given: DecisionInputs) -> PlanPosition:
+    """Each car's place, which it then remembers."""
+    place, gap_m = locate(given, given.due)
+    lost = maximum(gap_m, 0.25 * abs(place.left_m)) > _LOST_SPACINGS * given.table[SPACING]
+    update(given.due, where(lost, 0.0, 1.0), given.memory, JOINED)
+    update(given.due, place.along_m, given.memory, ALONG)
     return place

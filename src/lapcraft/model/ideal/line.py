@@ -175,11 +175,18 @@ def _bounds(line: Stations, barriers: Barriers, car: Body, road_m: float) -> tup
 
 
 def _moves(line: Stations, low: Floats, high: Floats, weights: Weights) -> Floats:
-    """The moves that minimise the line's cost, worked in units of a step."""
-    step_m, usual = float(line.steps_m.mean()), float(np.median(weights.bending))
-    turn, tension = line.curvature_radpm * step_m, weights.length * step_m**2 / usual
+    step_m = float(line.steps_m.mean())
+    return moves_for(line.curvature_radpm, step_m, line.closed, low, high, weights)
+
+
+def moves_for(
+    curvature: Floats, step_m: float, closed: bool, low: Floats, high: Floats, weights: Weights
+) -> Floats:
+    """The moves to the left that minimise the cost of an evenly spaced line."""
+    usual = float(np.median(weights.bending))
+    turn, tension = curvature * step_m, weights.length * step_m**2 / usual
     bend, link = weights.bending / usual, tension / 2
-    if not line.closed:
+    if not closed:
         bend[[0, -1]] = link[-1] = 0
     before, after = np.roll(bend, 1), np.roll(bend, -1)
     own = turn**2 - 2

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from lapcraft.compiler.lanes import Array, Lanes, Record
 from lapcraft.compiler.stages import Stage
+from lapcraft.model.sensors.nearby import NO_LOOKOUT, Lookout
 from lapcraft.model.sensors.rays import Rays
 from lapcraft.model.sensors.sensor import Noise, Reflection, Sensor
 from lapcraft.model.tracks.track import Track
@@ -76,6 +77,8 @@ class GaugeInputs(NamedTuple):
     It is within a lap on a circuit, and may pass either end of an open road."""
     around: Any
     """The engine's `Surroundings`: obstacles, and the solid cars of each race."""
+    rivals: Array
+    """The list that `nearby` describes. It is as long as the car's longest `Gauge.lookout` asks."""
     step_s: float
 
 
@@ -104,6 +107,11 @@ class Gauge(Sensor):
     @property
     def readings(self) -> tuple[Reading, ...]:
         raise NotImplementedError
+
+    @property
+    def lookout(self) -> Lookout:
+        """Which rivals the engine must list for it."""
+        return NO_LOOKOUT
 
     def check_rays(self, fans: Sequence[Rays]) -> None:
         """Raises ValueError if it cannot work on a car with these."""

@@ -36,6 +36,8 @@ _FLOATS = (
     "inertia_kgm2",
     "old_cosine",  # Before the last step.
     "old_sine",
+    "along_m",  # From its route's first point.
+    "number",  # In its race, from 0.
 )
 _INTS = (
     "level",

@@ -21,10 +21,12 @@ def choose(setup: Setup, block: Block, due: Lanes) -> tuple[Lanes, Lanes]:
         block.readings,
         block.signals,
         block.memory,
+        block.rivals,
         block.cars,
         due,
         setup.decision_steps * setup.step_s,
     )
+    call(setup.stages.tactics, None, given)
     idle = every(0.0), every(0.0)
     if setup.stages.pace and not setup.paces_itself:
         steering, pedal = call(setup.stages.pace, idle, setup, given)

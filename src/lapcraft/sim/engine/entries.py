@@ -39,6 +39,7 @@ def file_results(cars: Record, runs: Runs, left: int) -> None:
         result.furthest_m = cars.laps[lane] * cars.goal_m[lane] + cars.furthest_m[lane]
         result.furthest_share = cars.furthest_m[lane] / cars.goal_m[lane]
         result.odometer_m, result.contacts = cars.odometer_m[lane], cars.contacts[lane]
+        result.car_contacts = cars.car_contacts[lane]
         result.waypoints = waypoints_done(cars, lane)
         speed, sideways = cars.speed_mps[lane], cars.sideways_mps[lane]
         result.speed_mps = math.sqrt(speed * speed + sideways * sideways)
@@ -168,6 +169,8 @@ def place(course: Course, setup: Setup, block: Block, runs: Runs) -> None:
         cars.laps,
         cars.milestone_step,
         cars.contacts,
+        cars.car_contacts,
+        cars.last_car_contact,
         cars.answers,
         cars.state,
         cars.tries,

@@ -20,7 +20,7 @@ from lapcraft.sim.engine.outcome import Outcome as Outcome
 from lapcraft.sim.engine.outcome import Scoring, outcome_of
 from lapcraft.sim.engine.parameters import Parameters, Values
 from lapcraft.sim.engine.setup import make_limits, make_setup, reach_of
-from lapcraft.sim.engine.stages import with_pace, with_stages, with_surroundings
+from lapcraft.sim.engine.stages import with_pace, with_stages, with_surroundings, with_tactics
 from lapcraft.sim.engine.state import ENTRY, RESULT, WAITING, Runs, make_blocks, make_scratch
 from lapcraft.sim.engine.step import DECIDE, MOVE, REFILL, drive
 from lapcraft.sim.engine.threads import on_threads
@@ -63,7 +63,7 @@ class Group:
         """The same, with these obstacles in place of the track's own."""
         other = copy.copy(self)
         around = make_surroundings(self.track, self.course.origin, obstacles)
-        other.setup = with_surroundings(self.setup, around)
+        other.setup = with_surroundings(self.setup, around, self.parameters.driver.driver)
         return other
 
     def warm_up(self) -> None:
@@ -78,6 +78,8 @@ class Group:
             raise ValueError("an entry names a row of values that does not exist")
         if not self.setup.stages.pace and np.any(values[:, self.setup.pace_row] < 1):
             self.setup = with_pace(self.setup)
+        if (rows := self.parameters.rows.get("mistakes")) and values[:, rows].any():
+            self.setup = with_tactics(self.setup, self.parameters.driver.driver)
         return Runs(
             entries=np.ascontiguousarray(entries),
             values=np.require(values, np.float32, ["C", "W"]),

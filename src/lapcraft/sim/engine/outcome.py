@@ -27,6 +27,8 @@ class Outcome(NamedTuple):
     furthest_m: Floats
     odometer_m: Floats
     contacts: NDArray[np.int64]
+    car_contacts: NDArray[np.int64]
+    """Those of the contacts in which it touched another car."""
     steered: Floats
     """The total of the changes in steering."""
     pedalled: Floats

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.schema import parse, plain_key
 from lapcraft.model.cars.body import BODY_PARAMETERS
+from lapcraft.model.drivers.dials import DIALS
 from lapcraft.model.drivers.driver import Driver
 
 Values = NDArray[np.float32]
@@ -30,7 +31,7 @@ def _named_numbers(driver: Driver) -> Iterator[tuple[str, Any]]:
                 yield f"car.{table}.{number}.{key}", value
     for key in driver.driver.PARAMETERS:
         yield f"driver.{key}", getattr(driver.driver, key)
-    for key in ("pace", "latency_s", "jitter_s"):
+    for key in (*(DIALS if driver.driver.TACTICS else ("pace",)), "latency_s", "jitter_s"):
         yield key, getattr(driver, key)
 
 
@@ -74,7 +75,7 @@ class Parameters:
                 table = table[int(part) if part.isdigit() else part]
             # The shortest decimal that reads back as the same float32.
             numbers = [float(str(value)) for value in values[rows]]
-            if key == "count":
+            if key in ("count", "catch_up_to"):
                 numbers = [int(numbers[0] + 0.5)]
             table[key] = numbers if isinstance(table[key], list) else numbers[0]
         return parse(Driver, document, source)

@@ -164,18 +164,18 @@ def watch(setup: Setup, block: Block, due: Lanes, headway: Headway) -> tuple[Lan
 
 
 @inlined
-def hand_back(block: Block, done: Lanes) -> None:
-    """Leave the car to its driver, whose memory is cleared."""
+def hand_back(block: Block, done: Lanes, kept_rows: int) -> None:
+    """Leave the car to its driver, whose memory is cleared but for its first rows."""
     cars = block.cars
     for floats in (cars.leg, cars.still_s, cars.paced_steering):
         update(done, 0.0, floats)
     update(done, 0, cars.state)
-    for row in range(len(block.memory)):
+    for row in range(kept_rows, len(block.memory)):
         update(done, 0.0, block.memory, row)
 
 
 @routine
-def manoeuvre(setup: Setup, block: Block, active: Lanes, aim: Aim) -> Lanes:
+def manoeuvre(setup: Setup, block: Block, active: Lanes, aim: Aim, kept_rows: int) -> Lanes:
     """Drive backwards and forwards in turn, swinging the nose. Gives whether the try is over."""
     cars, parameters = block.cars, block.parameters
     length, speed, leg = load(parameters, LENGTH), load(cars.speed_mps), load(cars.leg)
@@ -219,5 +219,5 @@ def manoeuvre(setup: Setup, block: Block, active: Lanes, aim: Aim) -> Lanes:
     update(active, ACCELERATING, cars.state)
     update(active & (leg < 0.0), REVERSING, cars.state)
     update(active & (speed * leg < -CRAWL * cruise), BRAKING, cars.state)
-    hand_back(block, done)
+    hand_back(block, done, kept_rows)
     return done

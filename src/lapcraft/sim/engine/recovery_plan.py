@@ -8,6 +8,7 @@ from lapcraft.compiler.lanes import (
     Lanes,
     Record,
     bits,
+    clamp,
     gather,
     load,
     maximum,
@@ -19,6 +20,7 @@ from lapcraft.compiler.maths import angle_of
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import LENGTH, WIDTH
 from lapcraft.model.drivers import plan_table as layout
+from lapcraft.model.drivers.ace_rows import GIVING_WAY, STOPPED_S
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.plan_table import PlanPosition, follow, station_at
 from lapcraft.sim.engine.course import Course
@@ -30,6 +32,7 @@ from lapcraft.sim.engine.recovery import (
     MOST_TRIES,
     Aim,
     Headway,
+    beat_and_cruise,
     has_rested,
     manoeuvre,
     nears_the_edge,
@@ -86,7 +89,7 @@ def _aim_at_room(setup: Setup, block: Block, place: PlanPosition) -> Aim:
 
 @routine
 def _manoeuvre_on_plan(setup: Setup, block: Block, active: Lanes) -> None:
-    """The car keeps its place, though the rest of its driver's memory is cleared at the end."""
+    """A car keeps still while others go by. Its driver keeps its memory."""
     given = DecisionInputs(
         setup.driver_shape,
         setup.driver_table,
@@ -95,20 +98,25 @@ def _manoeuvre_on_plan(setup: Setup, block: Block, active: Lanes) -> None:
         block.readings,
         block.signals,
         block.memory,
+        block.rivals,
         block.cars,
         active,
         setup.decision_steps * setup.step_s,
     )
-    place = follow(given)
-    joined = load(block.memory, layout.JOINED)
-    done = manoeuvre(setup, block, active, _aim_at_room(setup, block, place))
-    update(done, joined, block.memory, layout.JOINED)
-    update(done, place.along_m, block.memory, layout.ALONG)
+    aim = _aim_at_room(setup, block, follow(given))
+    waits = active & (load(block.memory, GIVING_WAY) > 0.0)
+    manoeuvre(setup, block, active & ~waits, aim, len(block.memory))
+    _, cruise = beat_and_cruise(setup, block)
+    update(waits, clamp(-3.0 * load(block.cars.speed_mps) / cruise, -1.0, 1.0), block.cars.pedal)
 
 
 @inlined
 def _recover(setup: Setup, block: Block, due: Lanes, retries: Lanes) -> Lanes:
     """Cars that `retries` marks have their tries counted afresh."""
+    queueing = due & (load(block.memory, STOPPED_S) > 0.0) & (load(block.cars.leg) == 0.0)
+    update(queueing, 0.0, block.cars.still_s)
+    update(queueing, 0.0, block.cars.waited_s)
+    update(queueing, load(block.memory, layout.ALONG), block.cars.mark_m)
     headway = _headway(setup, block, due, retries)
     begins, active = watch(setup, block, due, headway)
     if bits(active):

@@ -131,7 +131,7 @@ def recover_by_rays(setup: Setup, block: Block, due: Lanes) -> Lanes:
     if bits(active):
         at_edge = _room_m(setup, block) < EDGE_BEATS * beat_s * abs(speed)
         aim = Aim(load(cars.turning), at_edge, DRIVE_ON_LENGTHS * length, True)
-        done = manoeuvre(setup, block, active, aim)
+        done = manoeuvre(setup, block, active, aim, 0)
         # The way is now the one that the car faces.
         update(done, 0.5, cars.way_x)
         for floats in (cars.way_y, cars.mark_m, cars.trouble_m):
@@ -143,7 +143,7 @@ def recover_by_rays(setup: Setup, block: Block, due: Lanes) -> Lanes:
 def forget_trouble(block: Block, chosen: Lanes) -> None:
     """End any recovery, and start afresh with no idea of the way."""
     cars = block.cars
-    hand_back(block, chosen & (abs(load(cars.leg)) > 0.0))
+    hand_back(block, chosen & (abs(load(cars.leg)) > 0.0), 0)
     update(chosen, 0, cars.tries)
     for floats in (cars.way_x, cars.way_y, cars.mark_m, cars.still_s, cars.waited_s):
         update(chosen, 0.0, floats)

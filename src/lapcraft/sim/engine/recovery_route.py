@@ -92,5 +92,5 @@ def recover_by_route(
     begins, active = watch(setup, block, due, headway)
     update(begins & (load(cars.tries) == 1), furthest_m, cars.trouble_m)
     if bits(active):
-        manoeuvre(setup, block, active, _aim_along_route(course, setup, block, scratch.square))
+        manoeuvre(setup, block, active, _aim_along_route(course, setup, block, scratch.square), 0)
     return due & ~active

@@ -26,6 +26,7 @@ from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.progress import between_gates
 from lapcraft.sim.engine.rays import cast_rays
 from lapcraft.sim.engine.setup import CENTRED, NOT_FED, NOT_MOTION, PROXIMITY, SQRT, Setup
+from lapcraft.sim.engine.spotting import Spotter
 from lapcraft.sim.engine.state import Block
 
 STREAM = 0x9E3779B9
@@ -97,6 +98,7 @@ def _read_gauge(
         load(parameters, WIDTH),
         along_m,
         setup.around,
+        block.rivals,
         setup.step_s,
     )
     call(kernel, None, given)
@@ -106,6 +108,15 @@ def _read_gauge(
 def _along_route(course: Course, cars: Record) -> Lanes:
     gates = to_float(load(cars.gate) - course.start_gate) + between_gates(cars)[0]
     return gates * course.gate_spacing_m
+
+
+@inlined
+def _spot(course: Course, setup: Setup, block: Block, wanted: Lanes) -> None:
+    cars, along_m = block.cars, _along_route(course, block.cars)
+    named = load(block.parameters, setup.named_row) if setup.named_row else every(0.0)
+    time_s = to_float(load(cars.clock_steps) + load(cars.steps)) * setup.step_s
+    who = Spotter(wanted, along_m, named, every(course.length_m * course.closed), time_s)
+    call(setup.stages.spot, None, setup.around, setup.lookout, cars, block.rivals, who)
 
 
 @inlined
@@ -119,6 +130,8 @@ def sense(course: Course, setup: Setup, block: Block, scratch: Record, wanted: L
         cast_rays(course.walls, setup, block, scratch, number, bits(wanted))
         inputs = _feed_rays(setup, block, setup.fans[number], scratch.square, moment, inputs)
         rays += setup.fans[number].count
+    if setup.stages.spot:
+        _spot(course, setup, block, wanted)
     for number in range(len(setup.gauges)):
         kernel, table = setup.stages.gauges[number], setup.gauge_tables[number]
         _read_gauge(setup, block, setup.gauges[number], kernel, table, _along_route(course, cars))

@@ -11,6 +11,7 @@ from lapcraft.model.cars.body import DELAY, HEADING_NOISE, POSITION_NOISE, Body,
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import CONTACT_GAP_S, Rules
 from lapcraft.model.sensors.motion import MOTION_READINGS
+from lapcraft.model.sensors.nearby import Lookout
 from lapcraft.model.sensors.rays import Response, Sees
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.beams import is_even, make_beams
@@ -74,6 +75,8 @@ class Stages(NamedTuple):
     collide_bodies: int
     pace: int
     recover: int
+    spot: int
+    tactics: int
     gauges: Array
     """(gauges,) int64: the kernel of each of `Setup.gauges`."""
 
@@ -131,6 +134,9 @@ class Setup(NamedTuple):
     """The driver's first parameter."""
     pace_row: int
     paces_itself: bool
+    named_row: int
+    """That of `catch_up_to`; 0 if the driver has no dials."""
+    lookout: Lookout
     latency_row: int
     """Then the jitter's; 0 if no car has either."""
     hold: Hold
@@ -172,6 +178,8 @@ def make_setup(
         driver_row=rows[f"driver.{driver.driver.PARAMETERS[0]}"].start,
         pace_row=rows["pace"].start,
         paces_itself=driver.driver.PACES_ITSELF,
+        named_row=rows["catch_up_to"].start if driver.driver.TACTICS else 0,
+        lookout=_lookout(driver),
         latency_row=rows["latency_s"].start * bool(highest[rows["latency_s"].start :][:2].any()),
         hold=_speed_hold(driver),
         handling=Handling(*map(float, car.handling)),
@@ -184,6 +192,13 @@ def make_setup(
             gauges=np.full(len(gauges), NO_STAGE, np.int64)
         ),
     )
+
+
+def _lookout(driver: Driver) -> Lookout:
+    """The one that serves the driver and every gauge."""
+    asked = driver.driver.lookout(driver.car), *(gauge.lookout for gauge in driver.car.gauges)
+    most, range_m, closing_s = map(max, zip(*asked, strict=True))
+    return Lookout(int(most), float(range_m), float(closing_s))
 
 
 def _speed_hold(driver: Driver) -> Hold:

@@ -40,8 +40,12 @@ class SolidFleets:
         threads: int = 1,
         *,
         until_first_ends: bool = False,
+        numbers: Sequence[int] = (),
     ) -> None:
-        """With `until_first_ends`, the later fleets' cars time out when their race's first ends."""
+        """With `until_first_ends`, the later fleets' cars time out when their race's first ends.
+
+        `numbers` are those by which a race's cars are named, if that is not in the order dealt.
+        """
         if len({fleet.group.setup.step_s for fleet in fleets}) != 1:
             raise ValueError("the cars of a race must share one physics step")
         if any(fleet.count % count or not fleet.count for fleet in fleets):
@@ -52,6 +56,8 @@ class SolidFleets:
         self._per_pack = LANES // math.gcd(LANES, *self._sizes)
         self._packs = -(-count // self._per_pack)
         self._traffic = no_bodies(count, -(-sum(self._sizes) // LANES))
+        places = np.arange(sum(self._sizes))
+        self._traffic["number"][:, places // LANES, places % LANES] = numbers or places
         for number, (fleet, size) in enumerate(zip(fleets, self._sizes, strict=True)):
             race, place = np.divmod(np.arange(fleet.count), size)
             fleet.set_field("race", race)
@@ -120,7 +126,8 @@ class SolidFleets:
             around = setup.around._replace(traffic=self._traffic, shift_m=shift_m)
             trace = traces[number] if traces else NO_TRACE
             per_pack = size * self._per_pack // LANES
-            setup, bound = with_surroundings(setup, around), self._until_first_ends and number > 0
+            setup = with_surroundings(setup, around, fleet.group.parameters.driver.driver)
+            bound = self._until_first_ends and number > 0
             team = Team(course, setup, fleet.blocks, fleet.runs, trace, per_pack, bound)
             self._teams.append(team)
             pins = self._pins[number:]

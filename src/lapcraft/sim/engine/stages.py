@@ -15,7 +15,7 @@ from lapcraft.compiler.vector_type import FLOATS, MASK
 from lapcraft.model.cars.body import Motion
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
-from lapcraft.model.drivers.kind import DecisionInputs
+from lapcraft.model.drivers.kind import DecisionInputs, DriverKind
 from lapcraft.model.rules import Rules
 from lapcraft.model.sensors.gauge import GaugeInputs
 from lapcraft.sim.engine.bodies import Surroundings
@@ -27,6 +27,7 @@ from lapcraft.sim.engine.recovery_plan import recover_by_plan
 from lapcraft.sim.engine.recovery_route import recover_by_route
 from lapcraft.sim.engine.setup import Rebound, Setup, gauge_kernels
 from lapcraft.sim.engine.sight import see_bodies
+from lapcraft.sim.engine.spotting import Spotter, spot_rivals
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block
 from lapcraft.sim.engine.sweep import sweep
 from lapcraft.sim.engine.visibility import REGION
@@ -42,14 +43,15 @@ def _record(dtype: np.dtype[Any]) -> Any:
 
 def _deciding() -> list[Any]:
     rows, table, shape = (numba.typeof(each) for each in (_ROWS, _ROWS[0], np.zeros(1, np.int64)))
-    fields = shape, table, rows, numba.int64, rows, rows, rows, _record(CARS), MASK, numba.float64
+    fields = shape, table, rows, numba.int64, *[rows] * 4, _record(CARS), MASK, numba.float64
     return [numba.types.UniTuple(FLOATS, 2), numba.types.NamedTuple(fields, DecisionInputs)]
 
 
 def _reading(setup: Setup) -> list[Any]:
     rows, table, around = (numba.typeof(each) for each in (_ROWS, _ROWS[0], setup.around))
     whole, cars = numba.int64, _record(CARS)
-    fields = rows, whole, whole, rows, whole, table, cars, *[FLOATS] * 3, around, numba.float64
+    lanes, step_s = [FLOATS] * 3, numba.float64
+    fields = rows, whole, whole, rows, whole, table, cars, *lanes, around, rows, step_s
     return [None, numba.types.NamedTuple(fields, GaugeInputs)]
 
 
@@ -65,13 +67,18 @@ def _bouncing() -> list[Any]:
 
 def _recovering(course: Course, setup: Setup) -> list[Any]:
     rows, aims, queue = (numba.typeof(each) for each in (_ROWS, np.zeros((2, 2), AIM), _ROWS[None]))
-    block = numba.types.NamedTuple((_record(CARS), rows, aims, rows, rows, queue, rows), Block)
-    return [MASK, course, setup, block, _record(SCRATCH), MASK]
+    fields = _record(CARS), rows, aims, rows, rows, queue, rows, rows
+    return [MASK, course, setup, numba.types.NamedTuple(fields, Block), _record(SCRATCH), MASK]
 
 
 def _sweeping(course: Course, setup: Setup) -> list[Any]:
     shared = course.walls, setup.around, setup.beams, 0
     return [0, *shared, _record(CARS), _record(SCRATCH), 0.0, 0]
+
+
+def _spotting(setup: Setup) -> list[Any]:
+    who = numba.types.NamedTuple((MASK, *[FLOATS] * 4), Spotter)
+    return [None, setup.around, setup.lookout, _record(CARS), _ROWS, who]
 
 
 def _with(setup: Setup, slot: str, stage: Stage | None, examples: Examples) -> Setup:
@@ -84,6 +91,11 @@ def with_pace(setup: Setup) -> Setup:
         return setup
     controls, given = _deciding()
     return _with(setup, "pace", decide_at_pace, lambda: [controls, setup, given])
+
+
+def with_tactics(setup: Setup, kind: DriverKind) -> Setup:
+    """For cars that have rivals, or of which some make mistakes."""
+    return _with(setup, "tactics", kind.TACTICS, lambda: [None, _deciding()[1]])
 
 
 def with_driver(setup: Setup, driver: Driver) -> Setup:
@@ -109,15 +121,17 @@ def with_stages(course: Course, setup: Setup, driver: Driver, rules: Rules) -> S
     setup = _with(setup, "sweep", sweep if sweeps else None, partial(_sweeping, course, setup))
     recovery = recovery_of(driver) if driver.recovery else None
     setup = _with(setup, "recover", recovery, partial(_recovering, course, setup))
-    return with_surroundings(setup, setup.around)
+    return with_surroundings(setup, setup.around, driver.driver)
 
 
-def with_surroundings(setup: Setup, around: Surroundings) -> Setup:
+def with_surroundings(setup: Setup, around: Surroundings, kind: DriverKind) -> Setup:
     """Ghosts on a bare track skip the stages that look at bodies."""
     cars, scratch, how = _record(CARS), _record(SCRATCH), setup.limits.rebound
     see = see_bodies if around.obstacles.size or around.traffic.size else None
     collide = collide_bodies if around.obstacles.size else None
     setup = setup._replace(around=around)
+    if setup.lookout.most and (around.traffic.size or around.obstacles["trips_per_s"].any()):
+        setup = _with(with_tactics(setup, kind), "spot", spot_rivals, partial(_spotting, setup))
     setup = _with(setup, "see", see, lambda: [0, around, cars, scratch, 0.0, 0, 0])
     return _with(
         setup, "collide_bodies", collide, lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0]

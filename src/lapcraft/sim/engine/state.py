@@ -6,6 +6,7 @@ import numpy as np
 
 from lapcraft.compiler.lanes import LANES, Array
 from lapcraft.compiler.memory import aligned_zeros
+from lapcraft.model.sensors.nearby import rows_for
 from lapcraft.model.sensors.rays import MAX_RAYS
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Setup
@@ -93,6 +94,8 @@ _INTS = (
     "milestone_step",
     "waypoint",
     "contacts",
+    "car_contacts",  # Those of them in which it touched another car,
+    "last_car_contact",  # and the number of the latest such.
     "touch_step",  # When the car last touched anything.
     "clock_steps",  # The time on the obstacles' clock when the run began.
     "answers",  # Late decisions that have arrived.
@@ -135,6 +138,7 @@ RESULT = np.dtype(
         ("odometer_m", "f8"),
         ("waypoints", "f8"),
         ("contacts", "i8"),
+        ("car_contacts", "i8"),
         ("speed_mps", "f8"),
         ("steered", "f8"),
         ("pedalled", "f8"),
@@ -225,6 +229,8 @@ class Blocks(NamedTuple):
     """(blocks, queue steps, 2, 16) float32: the latest steering and pedal, as a ring."""
     memory: Array
     """(blocks, any, 16) float32: what the driver keeps between decisions. It starts as zeros."""
+    rivals: Array
+    """(blocks, any, 16) float32: the nearest rivals, as `sensors.nearby` lists them, if needed."""
 
 
 class Block(NamedTuple):
@@ -237,6 +243,7 @@ class Block(NamedTuple):
     signals: Array
     queue: Array
     memory: Array
+    rivals: Array
 
 
 def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
@@ -251,6 +258,7 @@ def make_blocks(count: int, parameters: Parameters, setup: Setup) -> Blocks:
         signals=aligned_zeros((count, signals, LANES)),
         queue=aligned_zeros((count, setup.queue_steps, 2, LANES)),
         memory=aligned_zeros((count, driver.driver.MEMORY, LANES)),
+        rivals=aligned_zeros((count, rows_for(setup.lookout), LANES)),
     )
     blocks.cars["ended"] = VACANT
     blocks.parameters[:] = parameters.defaults[:, None]

@@ -75,6 +75,7 @@ def drive(
             blocks.signals[index],
             blocks.queue[index],
             blocks.memory[index],
+            blocks.rivals[index],
         )
         for step in range(steps):
             # New cars wait for the others' next decision, so that all sense in the same step.

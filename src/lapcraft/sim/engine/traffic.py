@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from lapcraft.compiler.jit import inlined, kernel, routine
-from lapcraft.compiler.lanes import LANES, Array, Record, bits, load, lowest, store
+from lapcraft.compiler.lanes import LANES, Array, Record, bits, load, lowest, store, update
 from lapcraft.compiler.pins import pin, pinned
 from lapcraft.compiler.stages import call
 from lapcraft.model.cars.body import INERTIA, LENGTH, MASS, WIDTH
@@ -82,6 +82,10 @@ def show_cars(team: Team, block: int, left: int) -> None:
         bodies.yaw_rate_radps[at] = cars.yaw_rate_radps[lane]
         bodies.mass_kg[at] = parameters[MASS, lane]
         bodies.inertia_kgm2[at] = parameters[INERTIA, lane]
+        past_m = (cars.x_m[lane] - cars.gate_x_m[lane]) * cars.gate_along_x[lane]
+        past_m += (cars.y_m[lane] - cars.gate_y_m[lane]) * cars.gate_along_y[lane]
+        gates = cars.gate[lane] - team.course.start_gate
+        bodies.along_m[at] = gates * team.course.gate_spacing_m + past_m
         level = around.levels[cars.level[lane]]
         bodies.level[at] = bodies.level_behind[at] = bodies.level_ahead[at] = level
         if len(around.levels) > 1:
@@ -123,6 +127,9 @@ def apply_meetings(team: Team, block: int, scratch: Record) -> None:
     _feel(team.setup.around.traffic, cars)
     touched, pushed = bits(load(cars.touched) > 0), load(cars.touched) == PUSHED
     count_contacts(cars, team.setup.limits, touched)
+    new = (load(cars.touched) > 0) & (load(cars.contacts) > load(cars.last_car_contact))
+    update(new, load(cars.car_contacts) + 1, cars.car_contacts)
+    update(new, load(cars.contacts), cars.last_car_contact)
     if bits(pushed):
         collide(team.course.walls, team.setup, cars, parameters, scratch, pushed)
     show_cars(team, block, touched)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from lapcraft.compiler.jit import kernel
 from lapcraft.compiler.lanes import LANES, Array, load, store
 from lapcraft.compiler.stages import address_of, call, slots
+from lapcraft.model.drivers.ace_rows import OVERSTEP
 from lapcraft.model.tracks.track import Track, Wall
 from lapcraft.sim.engine.course import Course, prepare_course
 from lapcraft.sim.engine.group import NO_TRACE, Group, Outcome
@@ -81,15 +82,17 @@ def _sample(
 def sampled_runs(
     group: Group, entries: NDArray[Any], values: Values, steps: int, threads: int
 ) -> tuple[Outcome, NDArray[np.float32]]:
-    """Drive to the time limit. Gives (blocks, samples, memory, 16) too, taken every so many steps.
+    """Drive to the time limit. Gives (blocks, samples, rows, 16) too, taken every so many steps.
 
-    A run's last sample is repeated once it has ended.
+    The rows are the driver's memory as far as `OVERSTEP`. A run's last sample is repeated once it
+    has ended.
     """
     runs, count = group.make_runs(entries, values), len(entries)
     blocks = make_blocks(-(-count // LANES), group.parameters, group.setup)
     places = np.divmod(np.arange(count), LANES)
     blocks.cars["run"][places], blocks.cars["ended"][places] = np.arange(count), WAITING
-    shape = len(blocks.cars), -(-group.setup.limits.steps // steps), *blocks.memory.shape[1:]
+    rows = min(blocks.memory.shape[1], OVERSTEP + 1)
+    shape = len(blocks.cars), -(-group.setup.limits.steps // steps), rows, LANES
     samples, taken = np.empty(shape, np.float32), np.zeros(len(blocks.cars), np.int64)
     job, threads = (group.course, group.setup, blocks, runs), min(threads, len(taken))
     if not _loops:

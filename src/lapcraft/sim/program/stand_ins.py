@@ -70,6 +70,7 @@ def one_car(
         signals=Storage("signals", sizes.signals.shape[1]),
         queue=strided(Storage("queue", 2 * setup.queue_steps), setup.queue_steps, 2),
         memory=Storage("memory", sizes.memory.shape[1]),
+        rivals=Storage("rivals", sizes.rivals.shape[1]),
     )._replace(**{key: own.pop(key) for key in Block._fields if key in own})
 
     table = _as_tuples if unrolled else lifted

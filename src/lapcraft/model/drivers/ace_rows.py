@@ -1,0 +1,33 @@
+"""Where `ace`'s parts keep what they share."""
+
+from lapcraft.compiler.jit import inlined
+from lapcraft.compiler.lanes import Lanes, load
+from lapcraft.model.drivers.kind import DecisionInputs
+from lapcraft.model.drivers.plan_table import ALONG
+
+OFFSETS_ROW, SPEEDS_ROW, DIALS_ROW, TACTICS_ROW, FIRST_INPUT, THREE_WAY = range(6)
+"""The entries of its shape."""
+
+LAST_TURN, LAST_PUSH, OVERSTEP = range(ALONG + 1, ALONG + 4)
+"""The reflexes' rows of memory. `OVERSTEP` sums how far the body has been beyond the plan's room,
+in car widths × seconds. A rehearsal learns from that, with the walls taken away."""
+LANE, LANE_RATE, MORE_SPEED, LIMITED, MOST_MPS, GIVING_WAY = range(OVERSTEP + 1, OVERSTEP + 7)
+"""What the tactics ask for; all zero is a clear road. `LANE_RATE` is for each second, and
+`MORE_SPEED` is a share. `MOST_MPS` holds if `LIMITED` is 1, and below 0 it backs the car up.
+`GIVING_WAY` is 1 while a car that is being recovered should keep still."""
+WANTED_LANE, ACROSS_MPS, RACED_S, STOPPED_S = range(GIVING_WAY + 1, GIVING_WAY + 5)
+"""The tactics' own."""
+TO_APEX, CORNERS, MISTAKE, DEFENCE = range(STOPPED_S + 1, STOPPED_S + 5)
+"""Of the corner ahead. The last two are 0 until it errs or defends there."""
+NAMED_KNOWN, NAMED_AHEAD_M, STATION_S, EASED, MEMORY_ROWS = range(DEFENCE + 1, DEFENCE + 6)
+"""For catching up."""
+
+
+@inlined
+def dial(given: DecisionInputs, which: int) -> Lanes:
+    return load(given.parameters, given.shape[DIALS_ROW] + which)
+
+
+@inlined
+def tactic(given: DecisionInputs, which: int) -> Lanes:
+    return load(given.parameters, given.shape[TACTICS_ROW] + which)

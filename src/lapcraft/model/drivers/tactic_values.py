@@ -1,0 +1,63 @@
+"""The values that `ace`'s tactics go by. They are in the car's own units, and can be genes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from lapcraft.io.schema import Schema
+
+TUNED_FILE = Path(__file__).with_name("tactic_values.json")
+_TUNED = json.loads(TUNED_FILE.read_bytes())
+
+
+def _tuned(key: str, low: float, high: float) -> Any:
+    return Field(_TUNED[key], ge=low, le=high)
+
+
+class TacticValues(Schema):
+    sees_rivals: float = Field(1.0, ge=0, le=1)
+    """At 0 it drives as if it were alone, and so makes a careless opponent."""
+    lane: float = Field(0.0, ge=-1, le=1)
+    """Where it drives when it can: 0 is the racing line, 1 the left edge and −1 the right."""
+    headway_beats: float = _tuned("headway_beats", 0.1, 3)
+    """The time that it leaves to a car ahead."""
+    spare_braking: float = _tuned("spare_braking", 0.1, 1)
+    """The share of its grip that it counts on for slowing behind one."""
+    gap_widths: float = _tuned("gap_widths", 0, 1.5)
+    """It draws alongside a car only if it will have this gap at the side."""
+    berth_widths: float = _tuned("berth_widths", 0, 3)
+    """The further gap that it prefers."""
+    closing_berth_widths: float = _tuned("closing_berth_widths", 0, 5)
+    """That grows by up to this much for a car that is far slower."""
+    foresight_beats: float = _tuned("foresight_beats", 0.2, 8)
+    """How far past a meeting it predicts a rival's line."""
+    drift_beats: float = _tuned("drift_beats", 0, 6)
+    """How long it expects a rival to go on moving across its lane."""
+    attack_lengths: float = _tuned("attack_lengths", 0, 10)
+    """It pulls out this far before a slower car would hold it up."""
+    attack_beats: float = _tuned("attack_beats", 0, 10)
+    """And this much sooner, at the speed at which it is closing."""
+    courtesy_lengths: float = _tuned("courtesy_lengths", 0, 10)
+    """It leaves room for a car that has pulled out and is this near."""
+    courtesy_beats: float = _tuned("courtesy_beats", 0, 10)
+    """Or that will be in this time."""
+    line_worth: float = _tuned("line_worth", 0.01, 3)
+    """The cost of a lane at the edge, where being held up costs 1."""
+    change_cost: float = _tuned("change_cost", 0, 2)
+    """The cost of changing its mind about a lane."""
+    across_widths: float = _tuned("across_widths", 0.05, 2)
+    """The most that it moves across the road in a beat."""
+    swerve: float = _tuned("swerve", 0.01, 1)
+    """The share of its grip that it uses for that on a straight."""
+    caution: float = _tuned("caution", 0, 0.3)
+    """The share of its speed that it gives up off the racing line, which it has not rehearsed."""
+
+
+TACTIC_KEYS = tuple(TacticValues.model_fields)
+(
+    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, GAP, BERTH, CLOSING_BERTH, FORESIGHT, DRIFT,
+    ATTACK_LENGTHS, ATTACK_BEATS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, CHANGE_COST, ACROSS,
+    SWERVE, CAUTION,
+) = range(len(TACTIC_KEYS))  # fmt: skip
