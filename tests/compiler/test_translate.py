@@ -30,6 +30,8 @@ def awkward(values, new):
         count += 1
         if count > 5:
             break
+    for at in range(1, len(values), 3):
+        high += values[at]
     while count > 2:
         count >>= 1
     var = (low if low < high else high) / (2.0 * new) + (1 if 0.0 < low < 3.0 else -1)
@@ -94,7 +96,7 @@ def remainder(x):
 
 
 def stepped(x):
-    for at in range(0, 9, 2):
+    for at in range(9, 0, -2):
         x += at
     return x
 

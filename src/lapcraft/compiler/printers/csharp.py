@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from lapcraft.compiler.printers.language import Language, camel, paragraphs, pascal
+from lapcraft.compiler.printers.language import Language, camel, paragraphs, pascal, stepping
 from lapcraft.compiler.translate.arithmetic import converted
 from lapcraft.compiler.translate.program import (
     Array,
@@ -142,8 +142,8 @@ class CSharp(Language):
     def one_of(self, several: str, number: int) -> str:
         return f"{several}.Item{number + 1}"
 
-    def loop(self, counter: str, start: str, stop: str) -> str:
-        return f"for (int {counter} = {start}; {counter} < {stop}; {counter}++)"
+    def loop(self, counter: str, start: str, stop: str, step: int) -> str:
+        return f"for (int {counter} = {start}; {counter} < {stop}; {stepping(counter, step)})"
 
     def length(self, array: Array) -> str:
         return f"{self.reference(array)}.Length"

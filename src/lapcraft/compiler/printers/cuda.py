@@ -153,8 +153,8 @@ class _Printer:
                 yield from _block("else", self._lines(otherwise)) if otherwise else ()
             case While(condition=condition, body=body):
                 yield from _block(f"while {text(condition)}", self._lines(body))
-            case For(counter=counter, start=start, stop=stop, body=body):
-                heading = f"for {text(counter)} in range({text(start)}, {text(stop)})"
+            case For(counter=counter, start=start, stop=stop, body=body, step=step):
+                heading = f"for {text(counter)} in range({text(start)}, {text(stop)}, {step})"
                 yield from _block(heading, self._lines(body))
             case Jump(word=word):
                 yield word

@@ -157,8 +157,9 @@ class GDScript(Language):
     def otherwise(self, first: list[str], rest: list[str], *, chained: bool) -> list[str]:
         return first + ([f"el{rest[0]}", *rest[1:]] if chained else self.block("else", rest))
 
-    def loop(self, counter: str, start: str, stop: str) -> str:
-        return f"for {counter} in range({stop if start == '0' else f'{start}, {stop}'})"
+    def loop(self, counter: str, start: str, stop: str, step: int) -> str:
+        limits = [start, stop, str(step)] if step > 1 else [start, stop][start == "0" :]
+        return f"for {counter} in range({', '.join(limits)})"
 
     def length(self, array: Array) -> str:
         return f"{self.reference(array)}.size()"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from lapcraft.compiler.printers.language import Language, camel, paragraphs
+from lapcraft.compiler.printers.language import Language, camel, paragraphs, stepping
 from lapcraft.compiler.translate.arithmetic import converted
 from lapcraft.compiler.translate.program import (
     Array,
@@ -117,8 +117,8 @@ class JavaScript(Language):
         names = self.several([self.name(each) * self.is_used(each) for each in results])
         yield f"{self.declaration(names, None, fixed=self.is_fixed(*results))} = {call}"
 
-    def loop(self, counter: str, start: str, stop: str) -> str:
-        return f"for (let {counter} = {start}; {counter} < {stop}; {counter}++)"
+    def loop(self, counter: str, start: str, stop: str, step: int) -> str:
+        return f"for (let {counter} = {start}; {counter} < {stop}; {stepping(counter, step)})"
 
     def length(self, array: Array) -> str:
         return f"{self.reference(array)}.length"

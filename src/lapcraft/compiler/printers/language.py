@@ -57,6 +57,10 @@ def pascal(name: str) -> str:
     return "".join(word.capitalize() for word in name.split("_"))
 
 
+def stepping(counter: str, step: int) -> str:
+    return f"{counter}++" if step == 1 else f"{counter} += {step}"
+
+
 class Language(ABC):
     """As far as it has defaults, they are those of the languages with braces."""
 
@@ -103,7 +107,7 @@ class Language(ABC):
         """What is left of the `=`. With no type, it holds several numbers."""
 
     @abstractmethod
-    def loop(self, counter: str, start: str, stop: str) -> str: ...
+    def loop(self, counter: str, start: str, stop: str, step: int) -> str: ...
 
     @abstractmethod
     def length(self, array: Array) -> str: ...
@@ -244,9 +248,9 @@ class Language(ABC):
                 return self.branches(statement)
             case While(condition=condition, body=body):
                 return self.block(self.heading("while", self.text(condition)), self.lines(body))
-            case For(counter=counter, start=start, stop=stop, body=body):
-                heading = self.loop(self.name(counter), self.text(start), self.text(stop, BITWISE))
-                return self.block(heading, self.lines(body))
+            case For(counter=counter, start=start, stop=stop, body=body, step=step):
+                limits = self.text(start), self.text(stop, BITWISE)
+                return self.block(self.loop(self.name(counter), *limits, step), self.lines(body))
         return [line + self.END for line in self._simple(statement)]
 
     def branches(self, statement: If) -> list[str]:

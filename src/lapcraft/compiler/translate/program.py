@@ -161,6 +161,8 @@ class For:
     start: Expression
     stop: Expression
     body: list["Statement"]
+    step: int = 1
+    """It is never less."""
 
 
 @dataclass

@@ -182,24 +182,22 @@ class FunctionBody(Scope):
     def _for(self, name: str, node: ast.For) -> None:
         listed: ConstantTable | None = None
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "range":
-            start, stop = [Known(0), *map(self.value, node.iter.args)][-2:]
-            if len(node.iter.args) > 2:
-                raise Untranslatable("a range cannot have a step")
+            start, stop, step = _range_of([self.value(each) for each in node.iter.args])
         else:
             items = self.value(node.iter)
             if not all(isinstance(item, Known) for item in items):
                 return self._written_out(name, items, node.body)
             listed = ConstantTable(f"each_{name}", np.array([item.value for item in items]))
-            start, stop = Known(0), Known(len(items))
+            start, stop, step = _range_of([Known(len(items))])
         known = isinstance(start, Known) and isinstance(stop, Known)
-        numbers = [Known(n) for n in range(int(start.value), int(stop.value))] if known else []
+        numbers = list(map(Known, range(start.value, stop.value, step))) if known else []
         jumps = any(isinstance(each, ast.Break | ast.Continue) for each in ast.walk(node))
         may_write_out = known and not listed and not (jumps and numbers)
         if may_write_out and len(numbers) < 2:
             return self._written_out(name, numbers, node.body)
         names, length = dict(self.names), len(self.block)
         try:
-            return self._counted(name, start, stop, listed, node.body)
+            return self._counted(name, start, stop, step, listed, node.body)
         except NotKnown:
             if not may_write_out:
                 raise
@@ -211,6 +209,7 @@ class FunctionBody(Scope):
         name: str,
         start: Value,
         stop: Value,
+        step: int,
         listed: ConstantTable | None,
         body: list[ast.stmt],
     ) -> None:
@@ -224,13 +223,22 @@ class FunctionBody(Scope):
             first = (name, arithmetic.element(listed, counter)) if listed else None
             if not listed:
                 self.names[name] = counter
-            self.add(For(counter, start, stop, self._nested(body, first)))
+            self.add(For(counter, start, stop, self._nested(body, first), step))
 
     def _written_out(self, name: str, items: Any, body: list[ast.stmt]) -> None:
         for item in items:
             self.names[name] = item
             self.run(body)
         self.names.pop(name, None)
+
+
+def _range_of(arguments: list[Value]) -> tuple[Value, Value, int]:
+    """The start, stop and step of a `range`."""
+    start, stop = [Known(0), *arguments[:2]][-2:]
+    step = arithmetic.value_of(arguments[2]) if arguments[2:] else 1
+    if step is None or step < 1:
+        raise Untranslatable("a range's step must be known, and upwards")
+    return start, stop, int(step)
 
 
 def _clears_lowest_bit(node: ast.stmt) -> bool:

@@ -136,7 +136,9 @@ class Unroller:
     def _loop(self, loop: For | While, first: _Way, exits: _Exits) -> _Way | None:
         way: _Way | None = first
         broken: list[_Way] = []
-        count = self._value(loop.start, first) if isinstance(loop, For) else 0
+        count, step = (
+            (self._value(loop.start, first), loop.step) if isinstance(loop, For) else (0, 0)
+        )
         while way:
             if isinstance(loop, For):
                 way.own[loop.counter] = count
@@ -149,7 +151,7 @@ class Unroller:
                 break
             inner: _Exits = {**exits, "break": broken, "continue": []}
             fallen = self._block(loop.body, way, inner)
-            way, count = self._joined([*inner["continue"], fallen]), count + 1
+            way, count = self._joined([*inner["continue"], fallen]), count + step
         return self._joined([*broken, way])
 
     def _joined(self, ways: Sequence[_Way | None]) -> _Way | None:
