@@ -145,7 +145,7 @@ def station_on(table: Array, along_m: Lanes) -> Lanes:
 
 
 @routine
-def _nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: Lanes) -> Lanes:
+def nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: Lanes) -> Lanes:
     """How far along the plan a car is, with nothing known of where it was.
 
     A station with no wall between it and the car comes before a nearer one. Heading settles a
@@ -211,7 +211,7 @@ def locate(given: DecisionInputs, due: Lanes) -> tuple[PlanPosition, Lanes]:
     guess_m = load(memory, ALONG) + load(cars.speed_mps) * given.period_s
     new = due & (load(memory, JOINED) == 0.0)
     if bits(new):
-        guess_m = where(new, _nearest_on_the_road(table, x, y, pose.cosine, pose.sine), guess_m)
+        guess_m = where(new, nearest_on_the_road(table, x, y, pose.cosine, pose.sine), guess_m)
     return slide_to(table, pose, guess_m, due)
 
 
