@@ -46,6 +46,7 @@ BENCHMARKS = {
     "fit": "fit.main",
     "studio": "studio.main",
     "exports": "exports.main",
+    "exports-speed": "exports.speed",
     "page": "page.main",
     "environments": "environments.main",
     "gpu": "gpu.main",

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lapcraft.compiler.printers.language import camel
 from tests.conftest import unavailable
 
 HOSTS = Path(__file__).with_name("hosts")
@@ -34,6 +35,17 @@ def program(name):
 
 def run(target, source, calls, timeout_s=120):
     """The numbers that each call gives, from one instance of the class in `source`."""
+    results = _decoded(_written(target, source, calls, timeout_s, "results.bin"))
+    assert len(results) == len(calls)
+    return results
+
+
+def timed(target, source, calls, timeout_s=600):
+    """The seconds that each call takes, in Node or Godot."""
+    return _written(target, source, calls, timeout_s, "times.bin")
+
+
+def _written(target, source, calls, timeout_s, wanted):
     file, host, commands = TARGETS[target]
     names = list(dict.fromkeys(name for name, *_ in calls))
     with tempfile.TemporaryDirectory() as temporary:
@@ -47,9 +59,7 @@ def run(target, source, calls, timeout_s=120):
             said = _output(command.split(), folder, timeout_s)
         assert END in said, said[-3000:]
         assert "SCRIPT ERROR" not in said, said[:3000]
-        results = _decoded(np.fromfile(folder / "results.bin"))
-    assert len(results) == len(calls)
-    return results
+        return np.fromfile(folder / wanted)
 
 
 @contextmanager
@@ -63,7 +73,8 @@ def live(source, cars):
         with subprocess.Popen(words, stdin=pipe, stdout=pipe, text=True) as node:
 
             def each(name, arguments):
-                print(json.dumps([name, arguments]), file=node.stdin, flush=True)
+                line = json.dumps([camel(name), arguments]).replace("NaN", "null")
+                print(line, file=node.stdin, flush=True)
                 return json.loads(node.stdout.readline())
 
             try:

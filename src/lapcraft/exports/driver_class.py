@@ -16,10 +16,19 @@ from lapcraft.compiler.translate.program import (
 )
 from lapcraft.compiler.translate.values import RecordField
 from lapcraft.exports import interface, log_interface
+from lapcraft.exports.dials import (
+    dials_of,
+    difficulties,
+    difficulty_facts,
+    set_difficulty,
+    variables_of,
+)
 from lapcraft.exports.game_terms import facts_of, side_sign, up_sign
 from lapcraft.exports.gauges import gauge_rows, measured_parameters
 from lapcraft.exports.path import planner_for
-from lapcraft.exports.plan import game_zero_m, with_one_plan
+from lapcraft.exports.plan import game_zero_m, with_fewer_digits, with_one_plan
+from lapcraft.exports.racecraft import Racecraft, tactics_if_racing
+from lapcraft.exports.rivals import rival_size, set_rivals
 from lapcraft.exports.stand_ins import stand_ins
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.ace import Ace
@@ -58,8 +67,15 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     if isinstance(kind, Follower):  # Any path will do, since its table is replaced.
         any_path = driver.driver.model_copy(update={"path": ((0, 0), (1, 0)), "loop": False})
         driver = driver.model_copy(update={"driver": any_path})
-    setup, block = stand_ins(driver, {"pace": wiring.pace.member}, origin)
+    variables = variables_of(wiring.racecraft.dials) if isinstance(kind, Ace) else {}
+    setup, block = stand_ins(driver, variables | {"pace": wiring.pace.member}, origin)
     others: dict[Any, Any] = {interface.reset: (block, wiring)}
+    if isinstance(kind, Ace):
+        stages = setup.stages._replace(tactics=tactics_if_racing)
+        setup = setup._replace(stages=stages, driver_table=with_fewer_digits(setup.driver_table))
+        levels = difficulties(wiring.wanted_pace, wiring.racecraft.dials)
+        others[set_rivals] = wiring, Given("points")
+        others[set_difficulty] = levels, Local("level", "int")
     if isinstance(kind, Follower):
         planner = planner_for(driver.car)
         setup = setup._replace(driver_table=planner.table)
@@ -72,7 +88,7 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     arguments = setup, block, wiring, distances, *speeds, measured, *pose
     program = translate({interface.decide: arguments} | others, sealed=True)
     program.functions[0].results = CONTROLS[:2]
-    program.facts = facts_of(driver, game)
+    program.facts = facts_of(driver, game) + difficulty_facts() * isinstance(kind, Ace)
     return program
 
 
@@ -99,6 +115,7 @@ def _wiring(driver: Driver, game: Game, recovery: bool, zero_m: Floats) -> inter
         has_plan=Known(has_plan),
         recover=recover_in_game if has_plan else recover_by_rays,
         recovery=RecordField(Member("recovery", "bool", recovery, True, _RECOVERY)),
+        racecraft=Racecraft(dials_of(driver), rival_size(car, game)) if has_plan else (),
     )
 
 

@@ -79,6 +79,25 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
         ),
         *(_about_plan(driver.driver.plans[0], game) if isinstance(driver.driver, Ace) else []),
         _text(" ".join(notes)),
+        *(_about_racing(names, up) if isinstance(driver.driver, Ace) else []),
+    ]
+
+
+def _about_racing(names: dict[str, str], up: str) -> list[list[str]]:
+    return [
+        _text(
+            f"To race others, call {names['set_rivals']}(points) before each decision, with x, "
+            f"{up}, x, {up}... of every other car, in the same order each time. Pass NaN for one "
+            f"that is absent. It takes them to be {names['rival_length']} by "
+            f"{names['rival_width']}."
+        ),
+        _text(
+            f"At any time, call {names['set_difficulty']}(level) with this class's EASY, MEDIUM or "
+            f"HARD, or set {names['pace']}, {names['aggression']}, {names['mistakes']} and "
+            f"{names['catch_up']} yourself. It catches up with the rival that "
+            f"{names['catch_up_to']} names, counting from 1; so put the player first. Give "
+            f"each car its own {names['mistake_seed']}."
+        ),
     ]
 
 
@@ -92,9 +111,9 @@ def _about_plan(plan: Plan, game: Game) -> list[list[str]]:
     )
     return [
         _text(
-            f"It holds a plan of the track {_quoted(plan.track)}, and drives no other. It does not "
-            "see other cars. If it touches walls in the game, have it plan afresh with a larger "
-            "driver.margin. Check that the game has the plan's line in these places:"
+            f"It holds a plan of the track {_quoted(plan.track)}, and drives no other. If it "
+            "touches walls in the game, have it plan afresh with a larger driver.margin. Check "
+            "that the game has the plan's line in these places:"
         ),
         _terms({"its start": start, "a tenth along": later, "its bounds": f"{least} to {most}"}),
     ]

@@ -10,6 +10,7 @@ from lapcraft.compiler.translate.primitives import number_in, refuse, resize, si
 from lapcraft.exports.gauges import GaugeRows, or_zero, take_gauges
 from lapcraft.exports.pace_easing import eased_pace
 from lapcraft.exports.path import lay_path
+from lapcraft.exports.racecraft import forget_race, prepare_tactics
 from lapcraft.exports.scalars import DUE, clamp, load, store
 from lapcraft.model.drivers.driver import LEAST_PACE
 from lapcraft.sim.engine.controls import three_way
@@ -46,6 +47,8 @@ class Wiring(NamedTuple):
     """Recovery's function, which is by the plan or by the rays."""
     recovery: Any
     """Its switch. A driver that follows a path has none, and backs out by itself if it can."""
+    racecraft: Any
+    """A `Racecraft` if it has a plan."""
 
 
 def decide(
@@ -87,6 +90,8 @@ def reset(block: Any, wiring: Wiring) -> None:
         store(0, each)
     forget_trouble(block, DUE)
     forget(block)
+    if wiring.has_plan:
+        forget_race()
 
 
 def forget(block: Any) -> None:
@@ -159,10 +164,24 @@ def _take_place(
 def _drive(setup: Any, block: Any, wiring: Wiring) -> tuple[Any, Any]:
     """Steering and pedal, with left and forwards positive."""
     cars = block.cars
-    if wiring.has_plan or not wiring.finds_its_way:
+    if wiring.has_plan:
+        return _race(setup, block, wiring)
+    if not wiring.finds_its_way:
         if not load(wiring.recovery):
             forget_trouble(block, DUE)
         elif not wiring.recover(setup, block, DUE):
             return load(cars.steering), load(cars.pedal)
     steering, pedal = decide_alone(setup, block, DUE)
     return steering, pedal
+
+
+def _race(setup: Any, block: Any, wiring: Wiring) -> tuple[Any, Any]:
+    """The driver watches its rivals even while its car is being recovered."""
+    prepare_tactics(setup, block, wiring)
+    due = DUE
+    if load(wiring.recovery):
+        due = wiring.recover(setup, block, DUE)
+    else:
+        forget_trouble(block, DUE)
+    steering, pedal = decide_alone(setup, block, due)
+    return (steering, pedal) if due else (load(block.cars.steering), load(block.cars.pedal))

@@ -1,10 +1,12 @@
 """The one plan that an exported `ace` holds, and where that lies in a game."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from lapcraft.compiler.translate.program import ConstantTable
 from lapcraft.exports.game_terms import up_sign
 from lapcraft.io.errors import InputError
 from lapcraft.learn.recipes.games import game_of, in_game
@@ -12,8 +14,11 @@ from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.plan import Plan
+from lapcraft.model.drivers.plan_table import EDGES, STATION_SIZE, STATIONS
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.track import Floats, Track
+
+_DIGITS = 5
 
 
 def with_one_plan(driver: Driver, track: Track | None) -> Driver:
@@ -32,6 +37,16 @@ def with_one_plan(driver: Driver, track: Track | None) -> Driver:
     }
     car = driver.car.model_copy(update={"rays": (), "gauges": ()})
     return driver.model_copy(update={"car": car, "driver": ace.model_copy(update=own)})
+
+
+def with_fewer_digits(table: ConstantTable) -> ConstantTable:
+    """A plan's table, with each column that only the tactics read rounded to suit its largest."""
+    values = table.values.copy()
+    rows = values[STATIONS + int(values[EDGES]) :].reshape(-1, STATION_SIZE)
+    unit = 10 ** (np.ceil(np.log10(np.abs(rows).max(axis=0) + 1e-30, dtype=float)) - _DIGITS)
+    rounded = np.round(rows / unit) * unit + 0.0
+    rows[:] = np.where((rows > 0).all(axis=0), np.maximum(rounded, unit), rounded)
+    return replace(table, values=values)
 
 
 def in_game_of(driver: Driver, track: Track, track_options: Mapping[str, Any]) -> Driver:

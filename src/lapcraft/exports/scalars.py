@@ -7,6 +7,7 @@ from lapcraft.compiler import lanes
 
 load: Callable[..., Any] = lanes.load
 store: Callable[..., None] = lanes.store
+gather: Callable[..., Any] = lanes.gather
 clamp: Callable[..., Any] = lanes.clamp
 
 DUE: Any = True

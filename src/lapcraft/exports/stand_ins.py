@@ -42,7 +42,8 @@ def stand_ins(
     # A reading must fall on the same side of a tree's threshold as in the engine.
     readings = Storage("readings", sizes.readings.shape[1], single=True)
     signals = Storage("signals", sizes.signals.shape[1])
-    memory, rivals = Storage("memory", sizes.memory.shape[1]), Storage("rivals", 0)
+    memory = Storage("memory", sizes.memory.shape[1])
+    rivals = Storage("rivals", sizes.rivals.shape[1])
     known = lifted(setup._replace(around=None, beams=None))  # type: ignore[arg-type]
     _, *gauge_tables = (ConstantTable(*each) for each in packed_tables(setup).items())
     return StandIns(

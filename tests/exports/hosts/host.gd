@@ -38,6 +38,8 @@ func _init():
 	quit()  # It takes effect after this function, even if an error cuts that short.
 	var calls = File.new()
 	var results = File.new()
+	var times = File.new()
+	times.open("res://times.bin", File.WRITE)
 	calls.open("res://names.txt", File.READ)
 	var names = calls.get_as_text().split(" ")
 	calls.open("res://calls.bin", File.READ)
@@ -48,9 +50,13 @@ func _init():
 		var given = []
 		for _at in range(int(calls.get_double())):
 			given.append(_read(calls))
-		var found = _numbers(_make(driver, name, given))
+		var began_us = OS.get_ticks_usec()
+		var result = _make(driver, name, given)
+		times.store_double(1e-6 * (OS.get_ticks_usec() - began_us))
+		var found = _numbers(result)
 		results.store_double(found.size())
 		for number in found:
 			results.store_double(number)
 	results.close()
+	times.close()
 	print("THE END")

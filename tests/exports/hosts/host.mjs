@@ -18,6 +18,7 @@ function find(driver, name) {
 
 const driver = new Driver();
 const results = [];
+const times = [];
 for (let at = 0; at < stream.length; ) {
   const [owner, key] = find(driver, names[stream[at++]]);
   const given = Array.from({ length: stream[at++] }, () => {
@@ -25,11 +26,14 @@ for (let at = 0; at < stream.length; ) {
     if (size < 0) return size === -1 ? stream[at++] : Boolean(stream[at++]);
     return Array.from(stream.subarray(at, (at += size)));
   });
+  const beganMs = performance.now();
   let result = owner[key];
   if (typeof result === "function") result = owner[key](...given);
   else if (given.length) result = void (owner[key] = given[0]);
+  times.push((performance.now() - beganMs) / 1000);
   const found = result === undefined ? [] : numbers(result);
   results.push([found.length], found);
 }
 writeFileSync("results.bin", Float64Array.from(results.flat()));
+writeFileSync("times.bin", Float64Array.from(times));
 console.log("THE END");

@@ -27,6 +27,8 @@ virtual void volatile while Math Clamp Scramble Equals GetType ToString
 ArgumentException System"""
 _TYPES = {"float": "double", "int": "int", "bool": "bool"}
 _OUTER_TYPES = _TYPES | {"float": "float"}
+_LONGEST = 7
+"""Mono has no longer tuple, so the last item of one may be a tuple of the rest."""
 
 
 class CSharp(Language):
@@ -137,9 +139,13 @@ class CSharp(Language):
         return _as_float(value) if outer and place.type == "float" else value
 
     def several(self, values: Sequence[str]) -> str:
+        if len(values) > _LONGEST:
+            values = *values[: _LONGEST - 1], self.several(values[_LONGEST - 1 :])
         return f"({', '.join(values)})"
 
-    def one_of(self, several: str, number: int) -> str:
+    def one_of(self, several: str, number: int, count: int) -> str:
+        if count > _LONGEST and number >= (before := _LONGEST - 1):
+            return self.one_of(f"{several}.Item{_LONGEST}", number - before, count - before)
         return f"{several}.Item{number + 1}"
 
     def loop(self, counter: str, start: str, stop: str, step: int) -> str:

@@ -146,7 +146,7 @@ class Language(ABC):
     def several(self, values: Sequence[str]) -> str:
         return f"[{', '.join(values)}]"
 
-    def one_of(self, several: str, number: int) -> str:
+    def one_of(self, several: str, number: int, count: int) -> str:
         return f"{several}[{number}]"
 
     def choice(self, condition: str, chosen: str, otherwise: str) -> str:
@@ -302,7 +302,7 @@ class Language(ABC):
         for number, result in enumerate(results):
             if self.is_used(result):
                 declared = self.declaration(self.name(result), result.type)
-                yield f"{declared} = {self.one_of(several, number)}"
+                yield f"{declared} = {self.one_of(several, number, len(results))}"
 
     def text(self, value: Any, binding: int = CHOICE) -> str:
         """Bracketed if it binds less tightly than this."""

@@ -45,7 +45,7 @@ def single(x: Any) -> Any:
 
 
 def number_in(x: Any) -> Any:
-    """What a caller passed as a float, or NaN for a null. It exists only in translation."""
+    """The number that a caller passed, or NaN for a null. It exists only in translation."""
     raise NotImplementedError
 
 
@@ -141,7 +141,7 @@ PRIMITIVES: dict[Any, Callable[..., Value]] = {
     bool: lambda x: converted(x, "bool"),
     resize: Resize,
     refuse: Refuse,
-    number_in: partial(on_floats, "number"),
+    number_in: lambda x: Operation("number", (x,), "float"),
     single: partial(on_floats, "single"),
 }
 """Each gives a value, or else a statement to carry out."""
