@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lapcraft.io.settings import flattened
+from lapcraft.model.drivers.dials import DIALS
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.sensors.rays import sides_of
 from lapcraft.model.tracks.track import Track
@@ -44,18 +45,19 @@ class CarBatch(NamedTuple):
         return self.group.parameters.driver_with(self.values[at % len(self.values)])
 
     def retuned(self, at: int, driver: Driver) -> Self | None:
-        """With another driver for one member. None unless only its decision's numbers differ."""
+        """With another driver for one member. None unless only its numbers and dials differ."""
         layout, shared = Parameters(driver), self.group.parameters
         first = shared.driver
         same_kind = type(driver.driver) is type(first.driver) and layout.rows == shared.rows
         if not same_kind or len(self.values) != len(self.members):
             return None
         numbers = {key: getattr(first.driver, key) for key in first.driver.PARAMETERS}
+        dials = {key: getattr(first, key) for key in DIALS if first.driver.TACTICS}
         values = self.values.copy()
-        for rows in (layout.rows[f"driver.{key}"] for key in numbers):
-            values[at, rows] = layout.defaults[rows]
+        for name in (*(f"driver.{key}" for key in numbers), *dials):
+            values[at, layout.rows[name]] = layout.defaults[layout.rows[name]]
         kind = driver.driver.model_copy(update=numbers)
-        but_for_those = driver.model_copy(update={"driver": kind})
+        but_for_those = driver.model_copy(update={"driver": kind, **dials})
         if but_for_those != first or np.any(values[at] != layout.defaults):
             return None
         drivers = [driver if number == at else each for number, each in enumerate(self.drivers)]

@@ -248,6 +248,8 @@ class Race:
         """Write a driver's numbers in place, if that will do. It is far quicker than regrouping."""
         batch, at = self._place(number)
         before = self.batches[batch]
+        if driver.mistakes and not (self.solid or self.fleets[batch].group.setup.stages.tactics):
+            return False  # Ghosts that began with no mistakes lack the stage that makes them.
         if (after := before.retuned(at, driver)) is None:
             return False
         rows = after.values[at] != before.values[at]

@@ -18,8 +18,7 @@ def first(room, name):
 
 
 def alone(room):
-    while room.latest("race").rivals:
-        room.ask("remove_rival", car=1)
+    room.ask("set_race", aces=0)
 
 
 def tap_round(room, seconds):

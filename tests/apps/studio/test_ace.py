@@ -97,6 +97,7 @@ def test_meddle_plans_round_a_box_and_keeps_that_plan_through_a_change(studio):
         room.ask("move_box", id=box, x=on_the_way.x, y=on_the_way.y)
     assert len(room.latest("busy")) <= 1
     settled(room).ask("tune", key="pace", value=0.9)
+    assert "mistakes" in {each.key for each in room.latest("driver").sliders}
     assert clears(room, place)
     assert laps_cleanly(room)
     room.ask("delete_box", id=box)
@@ -124,8 +125,7 @@ def test_a_saved_ace_is_listed_and_races_on_another_track_round_a_box(train, stu
     room = studio.rooms["drive"]
     room.ask("set_track", track="boxes", driving=False)
     room.ask("add_rival", driver=name)
-    for _ in range(2):
-        room.ask("remove_rival", car=0)
+    room.ask("set_race", aces=0)
     place = box_on_the_line(settled(room))
     settled(room).ask("set_latency", seconds=0.01)
     assert clears(room, place)

@@ -1,12 +1,16 @@
 """The Drive view in a browser, with scripted keys, fingers and gamepad."""
 
 import pytest
+from playwright.sync_api import expect
 
 import lapcraft as lc
 from lapcraft.apps.studio.drive import keyboard
+from lapcraft.model.drivers.dials import DIFFICULTIES
 from tests.apps.serve.served import running
 from tests.apps.studio.scripted_driving import alone, first, tap_round
-from tests.apps.studio.serving import until
+from tests.apps.studio.serving import PATIENCE_S, until
+
+expect.set_options(timeout=PATIENCE_S * 1000)
 
 GAMEPAD = """() => {
   window.pad = { axes: [0, 0], buttons: Array.from({ length: 17 }, () => ({ value: 0 })) };
@@ -73,6 +77,26 @@ def test_keys_a_gamepad_and_fingers_drive_the_car_until_the_page_is_left(room, v
     page.keyboard.up("s")
     until(lambda: not room.watched)
     until(lambda: room.ask("step") or first(room, "pedal") == 0)
+
+
+def test_the_difficulty_and_the_dials_change_in_mid_race(room, visit):
+    page = on_the_grid(visit)
+    expect(page.locator(".live-hud")).to_contain_text("5/8")
+    expect(page.get_by_role("radio", name="Medium")).to_be_checked()
+    world = room.world
+    page.keyboard.down("ArrowUp")
+    page.get_by_role("radio", name="Hard").click()
+    page.get_by_text("The aces' dials").click()
+    aggression = page.get_by_role("slider", name="Aggression")
+    expect(aggression).to_have_value(f"{DIFFICULTIES['hard']['aggression']:g}")
+    aggression.fill("0.33")
+    until(lambda: world.driver_of(7).aggression == 0.33)
+    expect(page.get_by_role("radio", name="Hard")).not_to_be_checked()
+    page.keyboard.up("ArrowUp")
+    assert room.world is world
+
+    page.get_by_role("slider", name="Aces on the grid").fill("2")
+    expect(page.locator(".live-hud")).to_contain_text("2/3")
 
 
 def test_teach_makes_drivers_that_race(room, visit):

@@ -173,7 +173,7 @@ def test_latency_takes_effect_in_mid_race_for_rivals_alone(room):
     room.ask("set_latency", seconds=0.2)
     np.testing.assert_array_equal(room.world.field("progress_m"), progress_m)
     wait(room, 2)
-    assert room.world.field("answers").tolist() == pytest.approx([0, 10, 10], abs=1)
+    assert room.world.field("answers").tolist() == pytest.approx([0] + [10] * 7, abs=1)
     room.ask("set_latency", seconds=0)
     answers = room.world.field("answers")
     wait(room, 1)
@@ -183,9 +183,10 @@ def test_latency_takes_effect_in_mid_race_for_rivals_alone(room):
 def test_a_rival_that_cannot_race_leaves_the_race_as_it_was(room):
     library = room.library
     wide = save_driver(library, lc.load_driver("steady"), "wide")
-    room.ask("add_rival", driver=wide)
+    for name in (wide, "cautious", "steady"):
+        room.ask("add_rival", driver=name)
     room.ask("set_track", track="arena-1")
-    assert room.world.labels == ["You", "cautious", "steady"]
+    assert room.world.labels[-3:] == ["ace 5", "cautious", "steady"]
     world = room.world
     for name, words in [(wide, "too wide"), (save_driver(library, foreign(), "f"), "no car")]:
         with pytest.raises(InputError, match=words):

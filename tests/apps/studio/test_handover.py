@@ -86,7 +86,7 @@ def test_race_against_it_gives_a_kart_on_meddles_track_even_after_watching(studi
     for _ in range(2):
         meddle.ask("send", to="drive")
         assert seen(drive) == seen(meddle)
-        assert (drive.player, drive.world.size) == (0, 4)
+        assert (drive.player, drive.world.labels[-2]) == (0, "ace 6")
     drive.ask("set_race", driving=False)
     drive.ask("set_track", track="oval")  # As Drive on it does.
     assert drive.world.labels[0] == "You"
@@ -109,8 +109,9 @@ def test_a_car_that_is_wider_than_the_road_is_refused_in_every_view(studio):
 def test_no_car_starts_inside_a_box_that_came_along(studio):
     meddle, drive = studio.rooms["meddle"], studio.rooms["drive"]
     meddle.ask("use", driver="steady", track="sketch")
-    drive.ask("restart")
-    grid = [drive.world.place_of(car) for car in range(3)]
+    drive.ask("set_race", aces=0)
+    drive.ask("add_rival", driver="cautious")
+    grid = [drive.world.place_of(car) for car in range(2)]
     meddle.ask("add_box", x=grid[1][0], y=grid[1][1])
     meddle.ask("send", to="drive")
     assert drive.world.place_of(0) == grid[0]

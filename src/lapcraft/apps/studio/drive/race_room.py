@@ -1,4 +1,4 @@
-"""A live room in which the player has a kart, and races any drivers."""
+"""A live room in which the player has a kart, and races a field of aces or any drivers."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from lapcraft.apps.studio.drive import topics as shown
+from lapcraft.apps.studio.drive.aces import ace_in
 from lapcraft.apps.studio.drive.kart import STEP_S, kart_for
 from lapcraft.apps.studio.drive.keyboard import Keyboard
 from lapcraft.apps.studio.drive.rivals import Rival, from_library, from_service
@@ -18,17 +19,22 @@ from lapcraft.apps.studio.places import Place, same_road
 from lapcraft.apps.studio.room import command
 from lapcraft.apps.studio.world.live_room import LiveRoom, Metres, Number, Radians
 from lapcraft.io.errors import InputError
+from lapcraft.model.drivers.dials import DIFFICULTIES, with_difficulty
+from lapcraft.model.drivers.driver import LEAST_PACE
 from lapcraft.sim.controllers.service import ServiceController
+from lapcraft.sim.full_field import DIAL_KNOBS, MOST_RIVALS
 
-FIRST_TRACK, FIRST_RIVALS = "sketch", ("cautious", "steady")
+FIRST_TRACK = "sketch"
 
 Control = Annotated[float, Field(ge=-1, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Name = Annotated[str, Field(max_length=2000)]
 
 
 class RaceRoom(LiveRoom):
     topics: ClassVar[Mapping[str, Any]] = {
         "race": shown.RaceSettings,
+        "dials": shown.AceDials,
         "services": list[shown.ServiceHealth],
     }
     all_paths = False
@@ -42,10 +48,8 @@ class RaceRoom(LiveRoom):
 
     def opened(self) -> None:
         self._newest_input, self._ahead_s = 0, 0.0
-        library = self.library
-        place = Place.named(library, FIRST_TRACK)
-        rivals = tuple(from_library(library, name) for name in FIRST_RIVALS)
-        self._setup = DriveSetup(place.track, kart_for(place.track), rivals)
+        place = Place.named(self.library, FIRST_TRACK)
+        self._setup = DriveSetup(place.track, kart_for(place.track), (), wanted_aces=MOST_RIVALS)
         self._start(place=place)
 
     def left(self) -> None:
@@ -139,32 +143,49 @@ class RaceRoom(LiveRoom):
         driving: bool | None = None,
         solid: bool | None = None,
         power: Annotated[float, Field(ge=0.5, le=2)] | None = None,
+        aces: Annotated[int, Field(ge=0, le=MOST_RIVALS)] | None = None,
     ) -> None:
         """Start again with any of these changed. `power` scales the kart's speed."""
         setup = self._setup
-        if driving is False and not setup.rivals:
+        if driving is False and not (setup.rivals or aces or setup.aces):
             raise InputError("There is nobody to watch. Add a rival first.")
         self._start(
             driving=setup.driving if driving is None else driving,
             solid=setup.solid if solid is None else solid,
             power=power or setup.power,
             kart=kart_for(setup.track, power) if power else setup.kart,
+            wanted_aces=setup.wanted_aces if aces is None else aces,
         )
+
+    @command
+    def set_difficulty(self, name: Name) -> None:
+        """Set all the dials."""
+        self.set_dials(**with_difficulty({"difficulty": name}))
+
+    @command
+    def set_dials(
+        self,
+        pace: Annotated[float, Field(ge=LEAST_PACE, le=1)] | None = None,
+        aggression: Share | None = None,
+        mistakes: Share | None = None,
+        catch_up: Share | None = None,
+    ) -> None:
+        """Those of the aces that fill the grid. The race goes on."""
+        given = {"pace": pace, "aggression": aggression, "mistakes": mistakes, "catch_up": catch_up}
+        turned = {key: value for key, value in given.items() if value is not None}
+        setup = replace(self._setup, dials={**self._setup.dials, **turned})
+        self._retune(setup, setup.ace_cars)
 
     @command
     def set_latency(self, seconds: Annotated[float, Field(ge=0, le=0.5)]) -> None:
         """Every rival's answers come this late, at once. A service's own time is added to it."""
         setup = replace(self._setup, latency_s=seconds)
-        if setup.rivals:
-            entrants = setup.entrants()
-            self.live.set_drivers({car: entrants[car] for car in setup.rival_cars})
-        self._setup = setup
+        self._retune(setup, [*setup.ace_cars, *setup.rival_cars])
         self._services.add_latency(seconds)
-        self._publish_race()
 
     @command
     def add_rival(self, driver: Name) -> None:
-        """A driver from the library. The race starts again."""
+        """A driver from the library. The race starts again, and a full grid loses an ace."""
         self._join(from_library(self.library, driver))
 
     @command
@@ -175,10 +196,21 @@ class RaceRoom(LiveRoom):
 
     @command
     def remove_rival(self, car: Number) -> None:
-        cars = self._setup.rival_cars
-        if cars.pop(car, None) is None:
+        setup, cars = self._setup, self._setup.rival_cars
+        if car in setup.ace_cars:
+            self._start(wanted_aces=setup.aces - 1)
+        elif cars.pop(car, None):
+            self._start(rivals=tuple(cars.values()))
+        else:
             raise InputError("That rival has gone already.")
-        self._start(rivals=tuple(cars.values()))
+
+    def _retune(self, setup: DriveSetup, cars: Sequence[int]) -> None:
+        """Go on with a set-up in which only these cars' drivers differ."""
+        if cars:
+            entrants = setup.entrants()
+            self.live.set_drivers({car: entrants[car] for car in cars})
+        self._setup = setup
+        self._publish_race()
 
     def _go_to(
         self,
@@ -208,14 +240,21 @@ class RaceRoom(LiveRoom):
     ) -> None:
         """With the player in it, the race waits on the grid for a press."""
         setup = replace(setup or self._setup, **changes)
-        setup = setup if setup.rivals else replace(setup, driving=True)
-        keyboard = Keyboard(self.kart_steered)
-        services = {
-            car: ServiceController(each.mailbox)
-            for car, each in setup.rival_cars.items()
-            if each.mailbox
-        }
-        world = setup.world(services | ({PLAYER: keyboard} if setup.driving else {}))
+        setup, keyboard = replace(setup, room=self._room_on(setup)), Keyboard(self.kart_steered)
+        while True:
+            setup = setup if setup.rivals or setup.aces else replace(setup, driving=True)
+            services = {
+                car: ServiceController(each.mailbox)
+                for car, each in setup.rival_cars.items()
+                if each.mailbox
+            }
+            try:
+                world = setup.world(services | ({PLAYER: keyboard} if setup.driving else {}))
+                break
+            except InputError:  # The grid may be too short.
+                if not setup.aces:
+                    raise
+                setup = replace(setup, room=setup.aces - 1)
         before, self._setup = self._setup, setup
         for rival in before.rivals:
             if not any(rival is kept for kept in setup.rivals):
@@ -229,11 +268,23 @@ class RaceRoom(LiveRoom):
         self.publish("services", [])
         self._publish_race()
 
+    def _room_on(self, setup: DriveSetup) -> int:
+        """There is none for aces on a track that they cannot plan, but others may still drive."""
+        if setup.wanted_aces:
+            ace = ace_in(setup.kart)
+            try:
+                ace.driver.prepared_for([setup.track], ace.car)
+            except InputError as error:
+                self.notify(f"The aces cannot race here. {error}", "warning")
+                return 0
+        return MOST_RIVALS
+
     def _publish_race(self) -> None:
         setup = self._setup
+        services = [car for car, rival in setup.rival_cars.items() if rival.mailbox]
         rivals = [
-            shown.RivalCar(car=car, label=self.live.labels[car], service=bool(rival.mailbox))
-            for car, rival in setup.rival_cars.items()
+            shown.RivalCar(car=car, label=self.live.labels[car], service=car in services)
+            for car in (*setup.ace_cars, *setup.rival_cars)
         ]
         race = shown.RaceSettings(
             driving=setup.driving,
@@ -241,6 +292,16 @@ class RaceRoom(LiveRoom):
             power=setup.power,
             top_speed_mps=setup.kart.car.top_speed_mps,
             latency_s=setup.latency_s,
+            aces=setup.aces,
+            most_aces=MOST_RIVALS,
             rivals=rivals,
         )
         self.publish("race", race)
+        dials = shown.AceDials(
+            dials=[
+                shown.Dial(value=setup.dials[each.key], **each._asdict()) for each in DIAL_KNOBS
+            ],
+            difficulties=list(DIFFICULTIES),
+            difficulty=next((name for name, at in DIFFICULTIES.items() if at == setup.dials), None),
+        )
+        self.publish("dials", dials)

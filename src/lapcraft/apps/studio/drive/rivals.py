@@ -37,7 +37,7 @@ class Rival:
 def from_library(library: Library, name: str) -> Rival:
     driver = library.driver(name)
     label = name.removeprefix("drivers/").removeprefix("runs/").removesuffix(".json")
-    return Rival(label, _persistent(driver), builtin=builtin_name(name) is not None)
+    return Rival(label, persistent(driver), builtin=builtin_name(name) is not None)
 
 
 def from_service(url: str, track: Track) -> Rival:
@@ -46,9 +46,9 @@ def from_service(url: str, track: Track) -> Rival:
 
     service = ServiceEntrant(url, track=track, trusted=False)
     label = service.address.label.partition("://")[2]
-    return Rival(label, _persistent(service.driver), mailbox=service.connect(service.driver))
+    return Rival(label, persistent(service.driver), mailbox=service.connect(service.driver))
 
 
-def _persistent(driver: Driver) -> Driver:
+def persistent(driver: Driver) -> Driver:
     """It bounces off walls and recovers, even as a ghost, since the player's kart does."""
     return endless_entrant(driver, solid=True)

@@ -133,7 +133,7 @@ class DriveRoom(RaceRoom):
         if self._pupils is None:
             raise InputError("You have no pupils yet. Record some driving, and press Teach.")
         setup, place = self._pupils
-        self._start(setup, place, driving=driving, solid=self._setup.solid)
+        self._start(setup, place, driving=driving, solid=self._setup.solid, dials=self._setup.dials)
 
     def _unsaved_recording(self) -> Iterator[UnsavedWork]:
         if self._recording and self._recording.unsaved:

@@ -9,6 +9,23 @@ class RivalCar(Shown):
     service: bool
 
 
+class Dial(Shown):
+    key: str
+    label: str
+    value: float
+    low: float
+    high: float
+    step: float
+    hint: str
+
+
+class AceDials(Shown):
+    dials: list[Dial]
+    difficulties: list[str]
+    difficulty: str | None
+    """The one that the dials are set to, if any."""
+
+
 class RaceSettings(Shown):
     driving: bool
     """Whether the player has a car, which is then the first."""
@@ -16,7 +33,10 @@ class RaceSettings(Shown):
     power: float
     top_speed_mps: float
     latency_s: float
+    aces: int
+    most_aces: int
     rivals: list[RivalCar]
+    """The aces, and then those that were chosen."""
 
 
 class ServiceHealth(Shown):

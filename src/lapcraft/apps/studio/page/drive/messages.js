@@ -13,6 +13,7 @@
  *   laps: CarLaps[],
  *   place: TrackName,
  *   race: RaceSettings,
+ *   dials: AceDials,
  *   services: ServiceHealth[],
  *   recording: RecordingState,
  *   lesson: TeachingResult,
@@ -36,7 +37,9 @@
  *   rescue: {args: {}, result: null},
  *   restart: {args: {}, result: null},
  *   set_track: {args: {track: string, driving?: boolean}, result: null},
- *   set_race: {args: {driving?: boolean | null, solid?: boolean | null, power?: number | null}, result: null},
+ *   set_race: {args: {driving?: boolean | null, solid?: boolean | null, power?: number | null, aces?: number | null}, result: null},
+ *   set_difficulty: {args: {name: string}, result: null},
+ *   set_dials: {args: {pace?: number | null, aggression?: number | null, mistakes?: number | null, catch_up?: number | null}, result: null},
  *   set_latency: {args: {seconds: number}, result: null},
  *   add_rival: {args: {driver: string}, result: null},
  *   add_service: {args: {url: string}, result: null},
@@ -46,6 +49,14 @@
  *   teach: {args: {}, result: null},
  *   race_pupils: {args: {driving?: boolean}, result: null},
  * }} Commands
+ */
+
+/**
+ * @typedef {{
+ *   dials: Dial[],
+ *   difficulties: string[],
+ *   difficulty: string | null,
+ * }} AceDials
  */
 
 /**
@@ -106,6 +117,18 @@
 
 /**
  * @typedef {{
+ *   key: string,
+ *   label: string,
+ *   value: number,
+ *   low: number,
+ *   high: number,
+ *   step: number,
+ *   hint: string,
+ * }} Dial
+ */
+
+/**
+ * @typedef {{
  *   gates: [[number, number], [number, number]][],
  *   waypoints: [number, number, number][],
  * }} Marks
@@ -118,6 +141,8 @@
  *   power: number,
  *   topSpeedMps: number,
  *   latencyS: number,
+ *   aces: number,
+ *   mostAces: number,
  *   rivals: RivalCar[],
  * }} RaceSettings
  */

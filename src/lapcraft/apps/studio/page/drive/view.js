@@ -1,4 +1,4 @@
-/** Drive: race any drivers, record yourself, and teach three models to do the same. */
+/** Drive: race a field of aces or any drivers, record yourself, and teach three models to do the same. */
 
 import { number } from "../../../../view/web/js/format.js";
 import { trackPicker } from "../handover.js";
@@ -6,6 +6,7 @@ import { addDragging } from "../dragging/tools.js";
 import { ICONS } from "../icons.js";
 import { LiveStage } from "../live/stage.js";
 import { action, folded, layout, row, section, segments, slider, toggle } from "../widgets.js";
+import { aceControls } from "./aces.js";
 import { addCockpit } from "./cockpit.js";
 import { listenToGamepads } from "../../../../view/web/js/gamepad.js";
 import { Controls } from "../../../../view/web/js/controls.js";
@@ -83,6 +84,7 @@ function raceSection(stage, room, app) {
       action("Start again", () => room.ask("restart"), { icon: ICONS.again }),
     ),
     role,
+    aceControls(room),
     standings(stage, room),
     row(
       rival,
