@@ -23,10 +23,12 @@ def main() -> None:
     spa = DATA / "tum/tracks/Spa.csv"
     lidar = lc.Simulation("hangar", car="f1tenth_lidar").car
     scanning = lc.Driver(car=lidar, driver={"kind": "linear"})  # type: ignore[arg-type]
-    print("A step is of a race of two cars, with no boxes and with a hundred.")
+    print("A step is of a race of two cars, or eight for ace, with no boxes and with a hundred.")
     for name, driver, source in (
         ("generalist", "generalist", "parkland"),
         ("generalist", "generalist", spa),
+        ("ace", "ace", "parkland"),
+        ("ace", "ace", spa),
         ("steady", "steady", spa),
         ("1,080 rays", scanning, "hangar"),
     ):

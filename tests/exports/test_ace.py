@@ -88,6 +88,9 @@ def test_it_laps_in_closed_loop_as_the_engine_does_and_slows_when_its_pace_is_ch
 def test_a_page_drives_it_as_the_engine_does_and_recovers_it(tmp_path):
     [page] = lc.export(ace(), "html", tmp_path / "page.html", track=TRACK)
     script = """
+        race.driverCount = 1;
+        race.turn({ pace: 1, mistakes: 0 });
+        race.start(false);
         const { car } = race.driver;
         race.driver.putBack = () => {};
         run(20);

@@ -250,7 +250,7 @@ def test_a_pace_that_is_cut_in_play_is_reached_without_a_contact(in_node):
     (slow,) = lapcraft.race(built_in("generalist", pace=0.5), track="parkland", laps=2)
     script = """
         run(30);
-        race.pace = 0.5;
+        race.turn({ pace: 0.5 });
         run(1000, () => race.driver.lapsS.length === 2);
         return [race.driver.lapsS[1], race.driver.car.contacts];"""
     lap_s, contacts = in_node("generalist", "parkland", script)

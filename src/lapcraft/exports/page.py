@@ -1,4 +1,4 @@
-"""One offline page, in which a driver drives and a visitor can race it."""
+"""One offline page, in which a visitor races a driver, or a field of them if it is an `ace`."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lapcraft.compiler.lanes import LANES
 from lapcraft.compiler.printers.javascript import JavaScript
 from lapcraft.compiler.printers.language import camel
 from lapcraft.compiler.translate.flat import Arrays, flat_records
@@ -16,7 +17,9 @@ from lapcraft.exports.request import ExportRequest
 from lapcraft.exports.targets import target_names
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.body import rays_in_use
+from lapcraft.model.drivers.dials import CATCH_UP_TO, DIALS, DIFFICULTIES
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
+from lapcraft.model.rules import RACE_SEED
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.bodies import make_surroundings, no_bodies
@@ -26,6 +29,13 @@ from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Setup, make_limits
 from lapcraft.sim.engine.starts import make_entries, standing_start
 from lapcraft.sim.engine.state import RESULT, Runs
+from lapcraft.sim.full_field import (
+    DIAL_KNOBS,
+    MOST_RIVALS,
+    PACE_SHARES,
+    USUAL_DIFFICULTY,
+    ahead_of_visitor,
+)
 from lapcraft.sim.program.layout import packed_runs, packed_tables
 from lapcraft.view.reports.marks import marks_of, path_of
 from lapcraft.view.web.packing import pack_exactly
@@ -91,7 +101,11 @@ def _race_data(group: Group, setup: Setup, program: Program) -> dict[str, Any]:
     box_m = min(track.width_min_m / _ROAD_IN_BOXES, car.length_m)
     boxes = [Obstacle(x_m=0, y_m=0, length_m=box_m, width_m=box_m)] * _MOST_BOXES
     around = make_surroundings(track, course.origin, [*track.obstacles, *boxes])
-    runs = _runs(group)
+    # Boxes are not in an ace's plan. These are moving obstacles with no travel, which it avoids.
+    numbers = len(track.obstacles) + np.arange(_MOST_BOXES)
+    around.obstacles["trips_per_s"][np.divmod(numbers, LANES)] = 1.0
+    has_field = driver.driver.TACTICS is not None
+    runs = _runs(group, 1 + (MOST_RIVALS if has_field else 1))
     arrays: Arrays = {
         **page_course(course),
         **packed_runs(runs, setup.limits),
@@ -117,15 +131,32 @@ def _race_data(group: Group, setup: Setup, program: Program) -> dict[str, Any]:
         "laps": int(laps) if track.closed else 1,
         "pace": driver.pace,
         "leastPace": LEAST_PACE,
+        "field": _field_data(driver, max(1, len(runs.entries) - 2)) if has_field else None,
     }
 
 
-def _runs(group: Group) -> Runs:
-    """From the track's start; and then, if there is room for a grid, from pole and from second."""
+def _field_data(driver: Driver, most: int) -> dict[str, Any]:
+    """The `FieldData` of `view/web/js/race.js`. A driver whose dials were set keeps them."""
+    own = {knob.key: getattr(driver, knob.key) for knob in DIAL_KNOBS}
+    unset = all(value == Driver.model_fields[key].default for key, value in own.items())
+    return {
+        "paceShares": PACE_SHARES[:most],
+        "aheadOfVisitor": [ahead_of_visitor(aces) for aces in range(most + 1)],
+        "knobs": [knob._asdict() | {"dial": DIALS.index(knob.key)} for knob in DIAL_KNOBS],
+        "targetDial": CATCH_UP_TO,
+        "dials": DIFFICULTIES[USUAL_DIFFICULTY] if unset else own,
+        "difficulties": DIFFICULTIES,
+    }
+
+
+def _runs(group: Group, cars: int) -> Runs:
+    """From the track's start, and then from each place of a grid for as many cars as have room."""
     track, course, car = group.track, group.course, group.parameters.driver.car
     entries = make_entries(course, standing_start(track, course), (0,))
-    with suppress(InputError):
-        grid, line = starting_grid(track, course, 2, car.length_m, car.width_m)
-        entries = np.concatenate([entries, make_entries(course, grid, (0,), line)])
+    for count in range(cars, 1, -1):
+        with suppress(InputError):
+            grid, line = starting_grid(track, course, count, car.length_m, car.width_m)
+            entries = np.concatenate([entries, make_entries(course, grid, (RACE_SEED,), line)])
+            break
     results, laps_s = np.zeros(len(entries), RESULT), np.zeros((len(entries), 1))
     return Runs(entries, group.parameters.defaults[None], results, laps_s, np.zeros(1, np.int64))

@@ -35,6 +35,7 @@ from lapcraft.sim.engine.progress import gate_after, score
 from lapcraft.sim.engine.sense import sense
 from lapcraft.sim.engine.setup import NEVER, Setup
 from lapcraft.sim.engine.sight import see_bodies
+from lapcraft.sim.engine.spotting import spot_rivals
 from lapcraft.sim.engine.stages import recovery_of
 from lapcraft.sim.engine.state import CARS
 from lapcraft.sim.engine.traffic import apply_meetings, show_cars
@@ -60,6 +61,12 @@ def _begin(car: OneCar, run: int) -> None:
     store(load(_WANTED_PACE), car.block.parameters, car.setup.pace_row)
 
 
+def turn_dial(car: OneCar, dial: int, value: float) -> None:
+    """Set one of an ace's `DIALS`, for this run and any that follow. Pace has its own member."""
+    store(value, car.block.parameters, car.setup.pace_row + dial)
+    car.runs.values[0, car.setup.pace_row + dial] = value
+
+
 def observe(car: OneCar) -> None:
     """Bring the readings up to date."""
     sense(car.course, car.setup, car.block, car.scratch, THE_CAR)
@@ -75,6 +82,8 @@ def consult_driver(car: OneCar) -> None:
 
 def show(team: Any) -> None:
     """Put the car in the traffic, where others see and meet it, or take it out if it has ended."""
+    place = team.blocks.cars[0].place[0]
+    team.setup.around.traffic[0][place].number = place
     show_cars(team, 0, THE_CAR)
 
 
@@ -114,9 +123,11 @@ def restart_here(car: OneCar) -> None:
     entry.gate, entry.clock_steps = cars.gate[0], entry.clock_steps + steps
     began_s = result.lap_began_s - steps * car.setup.step_s
     counts = cars.laps[0], cars.gates_passed[0], cars.contacts[0], cars.touch_step[0] - steps
+    with_cars = cars.car_contacts[0], cars.last_car_contact[0]
     share, goal_m, lap_m = cars.start_share[0], cars.goal_m[0], cars.lap_m[0]
     _begin(car, run)
     cars.laps[0], cars.gates_passed[0], cars.contacts[0], cars.touch_step[0] = counts
+    cars.car_contacts[0], cars.last_car_contact[0] = with_cars
     cars.start_share[0], cars.goal_m[0], result.lap_began_s = share, goal_m, began_s
     cars.lap_m[0] = cars.furthest_m[0] = cars.milestone_m[0] = lap_m
 
@@ -141,6 +152,10 @@ def car_program(parameters: Parameters, setup: Setup, *, recovery: bool) -> Prog
     """Walls bounce, and the car meets obstacles and other cars, whatever the setup has."""
     stages = {"bounce": bounce, "see": see_bodies, "collide_bodies": collide_bodies}
     stages["pace"] = decide_at_pace
+    if setup.lookout.most:
+        stages["spot"] = spot_rivals
+    if tactics := parameters.driver.driver.TACTICS:
+        stages["tactics"] = tactics
     if recovery and (recover := recovery_of(parameters.driver)):
         stages["recover"] = recover
     obstacles, traffic = (
@@ -166,6 +181,7 @@ def car_program(parameters: Parameters, setup: Setup, *, recovery: bool) -> Prog
     whole, number = Local("", "int"), Local("", "float")
     methods: dict[Any, Any] = {
         start: (car, whole, whole),
+        turn_dial: (car, whole, number),
         observe: (car,),
         consult_driver: (car,),
         move_and_collide: (car,),

@@ -2,6 +2,7 @@
 
 import { button, checkbox, element, icon, setText } from "./dom.js";
 import { LIVE_ICONS } from "./icons.js";
+import { fieldControls } from "./race-dials.js";
 import { themeButton } from "./theme.js";
 
 /** @import { RaceStage } from "./race-stage.js" */
@@ -24,9 +25,14 @@ export function raceBar(race, stage, { name, about }, { start, drop, rescue }) {
   const faces = [icon(LIVE_ICONS.play), icon(LIVE_ICONS.pause)];
   const play = button("Play or pause", faces[0], () => stage.play(!stage.playing));
   const solid = checkbox("Cars collide", race.solid, (on) => (race.solid = on));
-  const again = button("Start again", icon(LIVE_ICONS.again), () => start(race.player !== null));
+  const restart = () => start(race.player !== null);
+  const again = button("Start again", icon(LIVE_ICONS.again), restart);
+  const { field } = race.data;
+  const settings = field
+    ? [unstick, fieldControls(race, field, solid, restart)]
+    : [solid, unstick, paceSlider(race)];
   // What comes and goes is first, so that nothing moves under the pointer.
-  const tools = [solid, unstick, paceSlider(race), worded("Drop a box", drop, BOX), clear, role];
+  const tools = [...settings, worded("Drop a box", drop, BOX), clear, role];
   const title = element("div", {}, element("h1", {}, name), element("p", { class: "note" }, about));
   const corner = element("div", { class: "corner" }, play, again, themeButton());
   const header = element(
@@ -43,7 +49,7 @@ export function raceBar(race, stage, { name, about }, { start, drop, rescue }) {
       setText(/** @type {Node} */ (role.lastChild), race.player ? "Watch" : "Race it");
       clear.disabled = !race.boxes.length;
       unstick.hidden = !race.player;
-      solid.hidden = !race.player || !race.data.hasGrid;
+      solid.hidden = race.racers.length < 2 || !race.data.hasGrid;
       const face = faces[Number(stage.playing)];
       if (play.firstChild !== face) play.replaceChildren(face);
     },
@@ -68,9 +74,9 @@ function paceSlider(race) {
   const input = element("input", { type: "range", min: least, max: "100", "aria-label": "Pace" });
   const value = element("span", { class: "value" });
   const show = () => setText(value, `${input.value}%`);
-  input.valueAsNumber = Math.round(100 * race.pace);
+  input.valueAsNumber = Math.round(100 * race.dials.pace);
   input.addEventListener("input", () => {
-    race.pace = input.valueAsNumber / 100;
+    race.turn({ pace: input.valueAsNumber / 100 });
     show();
   });
   show();

@@ -32,7 +32,7 @@ import { loadScene } from "./track.js";
  */
 
 const PICK_RADIUS_PX = 14;
-/** At the end of an open road, the driver waits this long and starts again. */
+/** At the end of an open road, the drivers wait this long and start again. */
 const REST_S = 2;
 
 const data = /** @type {PageData} */ (pageData());
@@ -59,7 +59,7 @@ const actions = {
     if (race.player?.finished === false && race.player.putBack()) stage.look();
   },
 };
-const board = raceBoard(race, data.driver.name, () => actions.start(true));
+const board = raceBoard(race, stage, () => actions.start(true));
 const bar = raceBar(race, stage, data.driver, actions);
 const [touch, prompt] = [pads(controls), startPrompt()];
 const follow = button("Follow the car", icon(LIVE_ICONS.follow), () => {
@@ -87,12 +87,13 @@ pauseOnSpace(
 );
 addEventListener("blur", () => controls.letGo());
 document.addEventListener("visibilitychange", () => controls.letGo());
-actions.start(false);
-stage.play(!reducedMotion.matches);
+actions.start(race.data.field !== null);
+if (!race.player) stage.play(!reducedMotion.matches);
 
 function show() {
-  const { driver, player, steps, timeS } = race;
-  if (!player && driver.finished && timeS > driver.lapBeganS + REST_S) stage.start(false);
+  const { drivers, player, steps, timeS } = race;
+  const rested = drivers.every((each) => each.finished && timeS > each.lapBeganS + REST_S);
+  if (!player && rested) stage.start(false);
   prompt.hidden = !player || steps > 0;
   touch.element.hidden = !player;
   if (player) touch.show(player.controls);

@@ -16,7 +16,7 @@ import { FollowedPath } from "./path.js";
 
 /** After a longer gap between paints the race runs slow, and never skips a step. */
 const LONGEST_PAINT_S = 0.25;
-const HUES_DEG = { driver: null, player: 200 };
+const PLAYER_HUE_DEG = 200;
 
 export class RaceStage {
   show = { rays: true, states: false, paths: true, marks: true, skids: true, names: true };
@@ -53,11 +53,11 @@ export class RaceStage {
 
   /** @returns {LiveCar | null} */
   get player() {
-    return this.cars[1] ?? null;
+    return this.#race.player && this.cars[this.cars.length - 1];
   }
 
   get focus() {
-    return this.player ?? this.cars[0];
+    return this.player ?? this.cars[this.#race.drivers.indexOf(this.#race.driver)];
   }
 
   get boxes() {
@@ -91,8 +91,11 @@ export class RaceStage {
   start(racing) {
     const { lengthM, widthM } = this.#race.data.car;
     this.#race.start(racing);
-    this.cars = this.#race.racers.map((_, at) => {
-      const [label, hueDeg] = at ? ["You", HUES_DEG.player] : [this.#name, HUES_DEG.driver];
+    const { racers, drivers, player } = this.#race;
+    const several = drivers.length > 1;
+    this.cars = racers.map((racer, at) => {
+      const label = racer === player ? "You" : several ? `Ace ${at + 1}` : this.#name;
+      const hueDeg = racer === player && !several ? PLAYER_HUE_DEG : null;
       return new LiveCar(at).describe({ label, hueDeg, lengthM, widthM, path: null });
     });
     this.#painter = new Painter(this);

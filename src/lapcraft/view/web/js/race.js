@@ -1,4 +1,4 @@
-/** An exported page's world: the driver, perhaps a visitor's car, and boxes. It needs no browser. */
+/** An exported page's world: its drivers, perhaps a visitor's car, and boxes. It needs no browser. */
 
 import { fixedBox, gapTo } from "./bodies.js";
 import { clamp } from "./maths.js";
@@ -26,11 +26,25 @@ import { Racer } from "./racer.js";
  * @property {number} laps of a race
  * @property {number} pace
  * @property {number} leastPace
+ * @property {FieldData | null} field only an ace has one
  */
 
-/** The runs that a car can start. */
-const [ALONE, POLE, SECOND] = [0, 1, 2];
-const EVERY_LEVEL = -1;
+/** @typedef {Record<string, number>} Dials by their keys in a driver's file */
+
+/**
+ * @typedef {object} FieldData
+ * @property {number[]} paceShares for as many aces as the grid has room for, in its order
+ * @property {number[]} aheadOfVisitor how many start there, by the number of aces
+ * @property {(Record<"key" | "label" | "hint", string>
+ *   & Record<"dial" | "low" | "high" | "step", number>)[]} knobs
+ * @property {number} targetDial it names the car to catch up with
+ * @property {Dials} dials at first
+ * @property {Record<string, Dials>} difficulties
+ */
+
+/** The runs that a car can start. The rest of the grid follows pole. */
+const [ALONE, POLE] = [0, 1];
+const [EVERY_LEVEL, NOBODY] = [-1, 0];
 /** At full pace. A driver that gets nowhere for this long is put back. */
 const PATIENCE_S = 12;
 /** A box is dropped this far ahead of the driver: so many seconds, and so many car lengths more. */
@@ -59,11 +73,15 @@ export class Race {
   keys = { steering: 0, pedal: 0 };
   /** @type {Obstacle[]} */
   boxes = [];
-  driver;
+  /** @type {Racer[]} in the order of the grid */
+  drivers = [];
+  /** How many the next start will have. */
+  driverCount;
   #arrays;
   #Car;
   #solid;
-  #pace;
+  /** @type {Dials} */
+  #dials;
 
   /**
    * @param {RaceData} data
@@ -75,8 +93,8 @@ export class Race {
     this.#arrays = arrays;
     this.#Car = Car;
     this.#solid = data.hasGrid;
-    this.#pace = data.pace;
-    this.driver = this.#enter(ALONE);
+    this.#dials = data.field?.dials ?? { pace: data.pace };
+    this.driverCount = data.field?.paceShares.length ?? 1;
     this.start(false);
   }
 
@@ -84,9 +102,14 @@ export class Race {
     return this.steps * this.data.car.stepS;
   }
 
-  /** @returns {Racer[]} the driver first */
+  /** The one that is watched: in a field, the one that starts in the middle. */
+  get driver() {
+    return this.drivers[this.drivers.length >> 1];
+  }
+
+  /** @returns {Racer[]} the visitor last */
   get racers() {
-    return this.player ? [this.driver, this.player] : [this.driver];
+    return this.player ? [...this.drivers, this.player] : [...this.drivers];
   }
 
   /** The leader first. */
@@ -100,16 +123,27 @@ export class Race {
     return [...this.data.obstacles, ...this.boxes];
   }
 
-  /** The driver's. */
-  get pace() {
-    return this.#pace;
+  /** Every driver has a `pace`, and an ace has more. */
+  get dials() {
+    return this.#dials;
   }
 
-  set pace(pace) {
-    this.#pace = this.driver.car.wantedPace = pace;
+  /** @param {Dials} dials those that are to change */
+  turn(dials) {
+    const [{ field, leastPace }, { drivers, player }] = [this.data, this];
+    this.#dials = { ...this.#dials, ...dials };
+    for (const [at, { car }] of drivers.entries()) {
+      const share = field && drivers.length > 1 ? field.paceShares[at] : 1;
+      car.wantedPace = Math.max(leastPace, share * this.#dials.pace);
+      if (!field) continue;
+      for (const { key, dial } of field.knobs) {
+        if (key !== "pace") car.turnDial(dial, this.#dials[key]);
+      }
+      car.turnDial(field.targetDial, player ? drivers.length + 1 : NOBODY);
+    }
   }
 
-  /** Whether the cars collide, and the driver sees the other. */
+  /** Whether the cars collide, and see each other. */
   get solid() {
     return this.#solid;
   }
@@ -124,22 +158,27 @@ export class Race {
     }
   }
 
-  /** @param {boolean} racing whether the visitor has a car, which gets pole */
+  /** @param {boolean} racing whether the visitor has a car, on pole or amid a field */
   start(racing) {
-    const { hasGrid, closed, laps } = this.data;
+    const [{ hasGrid, closed, laps, field }, count] = [this.data, this.driverCount];
     this.steps = 0;
     this.laps = racing || !closed ? laps : Infinity;
-    this.driver = this.#enter(racing && hasGrid ? SECOND : ALONE);
-    this.player = racing ? this.#enter(hasGrid ? POLE : ALONE) : null;
+    const cars = count + Number(racing);
+    const runs = Array.from({ length: cars }, (_, at) => (hasGrid && cars > 1 ? POLE + at : ALONE));
+    this.drivers = runs.map(() => new Racer(this, this.#newCar()));
+    const grid = [...this.drivers];
+    this.player = racing ? this.drivers.splice(field?.aheadOfVisitor[count] ?? 0, 1)[0] : null;
+    this.turn({});
+    grid.forEach(({ car }, at) => car.start(runs[at], this.laps < Infinity ? this.laps : 0));
     this.solid = this.#solid;
     this.#setBoxes(this.boxes.filter((box) => !this.#liesOnACar(box)));
   }
 
   /** In the order of `drive_races` in `sim/engine/traffic.py`. */
   step() {
-    const { driver, player, keys, data } = this;
+    const { driver, drivers, player, keys, data } = this;
     const driving = this.racers.filter(({ finished }) => !finished);
-    if (!driver.finished) driver.car.consultDriver();
+    for (const { car, finished } of drivers) if (!finished) car.consultDriver();
     if (player) Object.assign(player.car, smoothed(player.controls, keys, data.car.stepS));
     this.steps++;
     for (const { car } of driving) car.moveAndCollide();
@@ -148,7 +187,9 @@ export class Race {
       for (const { car } of driving) car.rebound();
     }
     for (const racer of driving) racer.score();
-    if (!driver.finished && driver.waitedS * this.pace > PATIENCE_S) driver.putBack();
+    for (const each of drivers) {
+      if (!each.finished && each.waitedS * this.#dials.pace > PATIENCE_S) each.putBack();
+    }
   }
 
   /**
@@ -200,11 +241,8 @@ export class Race {
     this.#setBoxes([]);
   }
 
-  /** @param {number} run */
-  #enter(run) {
-    const car = Object.assign(new this.#Car(), this.#copies(""), { wantedPace: this.#pace });
-    car.start(run, this.laps < Infinity ? this.laps : 0);
-    return new Racer(this, car);
+  #newCar() {
+    return Object.assign(new this.#Car(), this.#copies(""));
   }
 
   /** @param {string} prefix of the arrays' names */

@@ -9,6 +9,7 @@ import { fixedBox, gapTo } from "./bodies.js";
 /**
  * @typedef {object} CarMethods translated from `exports/page_car.py`, which describes them
  * @property {(run: number, laps: number) => void} start
+ * @property {(dial: number, value: number) => void} turnDial
  * @property {() => void} observe
  * @property {() => void} consultDriver
  * @property {() => void} moveAndCollide
