@@ -8,6 +8,7 @@ import pytest
 
 from lapcraft.compiler.lanes import below, bits, load, store
 from lapcraft.compiler.translate.functions import translate
+from lapcraft.compiler.translate.primitives import Dialect
 from lapcraft.compiler.translate.program import Given, Local, Member
 from lapcraft.compiler.translate.values import RecordField, Untranslatable
 from lapcraft.exports.source import printer_of
@@ -17,6 +18,10 @@ from tests.exports.runners import TARGETS, run
 def _split(value):
     whole = int(value)
     return whole, value - whole, value < 0.0
+
+
+def _spread(low, high):
+    return (high - low) * (high + low), _split(high)[1] - low
 
 
 def awkward(values, new):
@@ -32,6 +37,7 @@ def awkward(values, new):
             break
     for at in range(1, len(values), 3):
         high += values[at]
+    low, high = _spread(low / 8 + new, high / 8)
     while count > 2:
         count >>= 1
     var = (low if low < high else high) / (2.0 * new) + (1 if 0.0 < low < 3.0 else -1)
@@ -43,8 +49,11 @@ def awkward(values, new):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_it_gives_what_python_gives(target):
-    program = translate({awkward: (Given("values"), Local("new", "float"))})
+@pytest.mark.parametrize("inlines", [False, True])
+def test_it_gives_what_python_gives(target, inlines):
+    public = {awkward: (Given("values"), Local("new", "float"))}
+    program = translate(public, dialect=Dialect(inlines=inlines))
+    assert ("spread" in [each.name for each in program.functions]) != inlines
     rows = np.random.default_rng(1).integers(-28, 28, (40, 9)) / 4
     calls = [("awkward", row[: at % 10].tolist(), 0.5 + at) for at, row in enumerate(rows)]
     results = run(target, printer_of(target)(program).file("Driver", []), calls)

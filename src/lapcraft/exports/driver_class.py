@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from lapcraft.compiler.translate.functions import translate
+from lapcraft.compiler.translate.primitives import Dialect
 from lapcraft.compiler.translate.program import (
     ConstantTable,
     Given,
@@ -86,7 +87,8 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     measured = measured_parameters(driver.car)
     distances = () if isinstance(kind, Ace) else Given("distances")
     arguments = setup, block, wiring, distances, *speeds, measured, *pose
-    program = translate({interface.decide: arguments} | others, sealed=True)
+    dialect = Dialect(inlines=isinstance(kind, Ace))
+    program = translate({interface.decide: arguments} | others, sealed=True, dialect=dialect)
     program.functions[0].results = CONTROLS[:2]
     program.facts = facts_of(driver, game) + difficulty_facts() * isinstance(kind, Ace)
     return program

@@ -94,6 +94,8 @@ def spot_rivals(setup: Any, block: Any, wiring: Any, named: int, elapsed_s: floa
     own_m = load(block.memory, layout.ALONG) + speed * elapsed_s
     if load(block.memory, layout.JOINED) == 0.0:
         own_m = nearest_on_the_road(table, x, y, load(cars.seen_cosine), load(cars.seen_sine))
+        store(own_m, block.memory, layout.ALONG)
+        store(1.0, block.memory, layout.JOINED)
     lap_m = table[layout.COUNT] * table[layout.SPACING]
     clear(block.rivals)
     for number in range(load(RIVAL_COUNT)):

@@ -12,10 +12,12 @@ from lapcraft.compiler.translate import arithmetic
 from lapcraft.compiler.translate.primitives import Dialect, loaded
 from lapcraft.compiler.translate.program import (
     Assign,
+    Call,
     Expression,
     If,
     Known,
     Local,
+    Operation,
     Statement,
     Type,
     changes_state,
@@ -76,6 +78,19 @@ class Scope:
             free = unused(name.strip("_") or "turn", taken)
             self._locals[name, kind, role] = Local(free, kind)
         return self._locals[name, kind, role]
+
+    def within(self, function: Callable[..., Any]) -> "Scope":
+        """The scope of a function that is written out here."""
+        inner = Scope(function, self._caller)
+        inner.block, inner._locals = self.block, self._locals
+        return inner
+
+    def kept(self, value: Value, name: str) -> Value:
+        """The same value, in a variable if it takes any working out."""
+        if not isinstance(value, Operation | Call) or arithmetic.value_of(value) is not None:
+            return value
+        self.add(Assign(local := self.local(name, value.type, object()), value))
+        return local
 
     def add(self, statement: Statement) -> None:
         if isinstance(statement, If) and isinstance(statement.condition, Known):

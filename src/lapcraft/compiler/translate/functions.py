@@ -36,6 +36,7 @@ from lapcraft.compiler.translate.values import (
 )
 
 _MOST_PARTS_INLINE = 5
+_MOST_NODES_WRITTEN_OUT = 45
 _PASSES = 3
 
 _Parameter = tuple[Callable[..., Any], str]
@@ -82,6 +83,19 @@ def _source_of(function: Any) -> Callable[..., Any]:
     return source
 
 
+def _written_out(function: Callable[..., Any], arguments: list[Value], scope: Scope) -> Value:
+    """What a function of one modest expression gives; otherwise None."""
+    names, (first, *_), _ = _definition(function)
+    nodes = list(ast.walk(first))
+    if not (isinstance(first, ast.Return) and first.value) or len(nodes) > _MOST_NODES_WRITTEN_OUT:
+        return None
+    inner, used = scope.within(function), [each.id for each in nodes if isinstance(each, ast.Name)]
+    for name, argument in zip(names, arguments, strict=True):
+        repeated = used.count(name) > 1
+        inner.names[name] = with_numbers(argument, name, scope.kept) if repeated else argument
+    return inner.value(first.value)
+
+
 class _Translator:
     def __init__(self, constant: set[_Parameter], dialect: Dialect) -> None:
         """`constant` are the parameters that an earlier pass found to have only one value."""
@@ -101,6 +115,8 @@ class _Translator:
         function = _source_of(self.dialect.replaced.get(function, function))
         if (short := self._inline(function, arguments)) is not None:
             return short
+        if self.dialect.inlines and (whole := _written_out(function, arguments, scope)) is not None:
+            return whole
         translated, returned, passed = self._function(function, arguments)
         match translated.body:
             case []:

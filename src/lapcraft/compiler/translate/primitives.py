@@ -156,3 +156,5 @@ class Dialect:
     """Functions whose source is to be that of others."""
     specialised: bool = False
     """A function is translated anew for every set of known numbers that it is given."""
+    inlines: bool = False
+    """More of the functions that are one expression are written out, since calls can be slow."""
