@@ -1,5 +1,6 @@
 """A field of exported aces in the engine's solid physics. Each knows only the others' places."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,9 @@ from lapcraft.exports.source import source_of
 from lapcraft.model.drivers.driver import with_settings
 from tests.exports.recordings import ENDLESS, SI, arguments
 from tests.exports.runners import live
+
+
+cached_source = cache(source_of)
 
 
 class Raced(NamedTuple):
@@ -32,11 +36,11 @@ def field(driver, track, size, **keys):
 def race_exports(driver, cars, seconds, members=None, game=SI, *, parked=(), seen=None):
     """`members` has a value of each for every car, and the `parked` cars are left to coast.
 
-    `seen` changes the rivals' places that a car is given, (rivals, 2), and also takes the time.
+    `seen` changes the rivals' places that a car is given, which are (rivals, 2).
     """
     calls, rows = [[] for _ in range(cars.cars)], []
     signs = [1 if game.steering == "left" else -1, 1 if game.pedal == "forward" else -1]
-    with live(source_of(driver, "js", game), cars.cars) as each:
+    with live(cached_source(driver, "js", game), cars.cars) as each:
 
         def ask(name, given):
             for own, values in zip(calls, given, strict=True):
@@ -50,7 +54,7 @@ def race_exports(driver, cars, seconds, members=None, game=SI, *, parked=(), see
             states = zip(cars.readings, cars.velocities, poses, strict=True)
             given = np.array([arguments(driver, *state, game) for state in states])
             others = [np.delete(given[:, 3:5], car, axis=0) for car in range(cars.cars)]
-            others = [seen(places, cars.clock_s) for places in others] if seen else others
+            others = map(seen, others) if seen else others
             ask("set_rivals", [[np.float32(places).ravel().tolist()] for places in others])
             controls = np.array(ask("decide", given.tolist()))
             rows.append((poses, cars.progress_m, controls))
