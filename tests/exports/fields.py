@@ -11,7 +11,6 @@ from lapcraft.model.drivers.driver import with_settings
 from tests.exports.recordings import ENDLESS, SI, arguments
 from tests.exports.runners import live
 
-
 cached_source = cache(source_of)
 
 
