@@ -36,6 +36,9 @@ from lapcraft.sim.engine.bodies import ABSENT_M, EVERY_LEVEL, Surroundings
 _MOST_DETOUR = 6.0
 """A car that is more than this many times further by road than in a straight line, or so many
 times nearer, is on another stretch or another route."""
+_ASIDE = 0.1
+"""Scales the nearness of such a car unless it is in line with the nose, so that a crowd across a
+hairpin is listed after every car on this stretch, and cannot push one out."""
 
 
 class Spotter(NamedTuple):
@@ -128,6 +131,8 @@ def _spot_cars(
             across = where(
                 level == bodies.level[at], nearness_across(lookout, distance_m, speed), 0.0
             )
+            aside_m2 = distance_m * distance_m - before_nose_m * before_nose_m
+            across = where(aside_m2 > 0.25 * slack_m * slack_m, _ASIDE * across, across)
             nearness = where(by_road, nearness_along(lookout, ahead_m, faster), across)
             nearness = where(others, nearness, 0.0)
             if bits(nearness > 0.0):
