@@ -29,7 +29,8 @@ from lapcraft.sim.engine.exchange import NO_STATUS, Status
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.outcome import Outcome
 from lapcraft.sim.engine.solid_fleets import SolidFleets
-from lapcraft.sim.engine.state import TRACE_COLUMNS
+from lapcraft.sim.engine.state import OWN_LINE, TRACE_COLUMNS
+from lapcraft.sim.passes import SAMPLE_S, find_passes
 from lapcraft.sim.real_time import RealTimeClock
 from lapcraft.sim.results import CarRun, Trace, TraceRecorder
 from lapcraft.sim.stalls import StallMonitor
@@ -40,7 +41,7 @@ _NUMBERS_AT_ONCE = 2**20
 """In one part of a trace."""
 _STEPS_AT_ONCE = 1000
 """A race that is not recorded is checked for its end this often."""
-_ANSWERS = TRACE_COLUMNS.index("answers")
+_ANSWERS, _PROGRESS = TRACE_COLUMNS.index("answers"), TRACE_COLUMNS.index("progress_m")
 
 
 @dataclass
@@ -117,19 +118,26 @@ class Race:
 
         A recording is abandoned, with cars still driving, once it has over `most_rows` in all.
         """
-        if not record:
-            return self._runs(self.finish(), None)
-        recorder = TraceRecorder(self.start().fleets)
-        per_step = sum(fleet.empty_trace(1).size for fleet in self.fleets)
-        for _ in self._until_the_end():
-            recorder.add(self.trace(max(1, _NUMBERS_AT_ONCE // per_step)))
-            if recorder.rows > most_rows:
-                break
-        recorder.add(self.trace(1))  # The row that shows the last car at its end.
-        return self._runs([fleet.outcome() for fleet in self.fleets], recorder.traces())
+        one_line = all((batch.entries["line"] != OWN_LINE).all() for batch in self.batches)
+        if not (self.solid and one_line):
+            return self._record(most_rows) if record else self._runs(self.finish(), None)
+        interval = max(1, round(SAMPLE_S / self.step_s))
+        if record:
+            runs = self._record(most_rows)
+            samples_m = [run.trace[::interval, _PROGRESS] for run in runs if run.trace is not None]
+        else:
+            samples_m = list(self._sample_progress(interval).T)
+            runs = self._runs([fleet.outcome() for fleet in self.fleets], None)
+        cars = [run.progress(own_m, interval) for run, own_m in zip(runs, samples_m, strict=True)]
+        passes = [
+            own
+            for first in range(0, len(cars), self.size)
+            for own in find_passes(cars[first : first + self.size], interval * self.step_s)
+        ]
+        return [run._replace(passes=own) for run, own in zip(runs, passes, strict=True)]
 
     def finish(self) -> list[Outcome]:
-        """As `run`, but it returns each batch's outcome, which is quicker for many cars."""
+        """As `run`, but it returns each batch's outcome and finds no passes, which is quicker."""
         if not (self.solid or self._controllers):
             return [batch.roll_out(self._threads) for batch in self.batches]
         self.start()
@@ -243,6 +251,26 @@ class Race:
         """Bring the readings up to date, after a car's state has been changed."""
         for each in [self._solid_fleets] if self._solid_fleets else self.fleets:
             each.observe()
+
+    def _record(self, most_rows: float) -> list[CarRun]:
+        recorder = TraceRecorder(self.start().fleets)
+        per_step = sum(fleet.empty_trace(1).size for fleet in self.fleets)
+        for _ in self._until_the_end():
+            recorder.add(self.trace(max(1, _NUMBERS_AT_ONCE // per_step)))
+            if recorder.rows > most_rows:
+                break
+        recorder.add(self.trace(1))  # The row that shows the last car at its end.
+        return self._runs([fleet.outcome() for fleet in self.fleets], recorder.traces())
+
+    def _sample_progress(self, interval: int) -> NDArray[np.float32]:
+        """Drive from start to end. Returns (samples, cars), rounded just as a trace's column is."""
+        self.start()
+        samples_m = []
+        for _ in self._until_the_end():
+            whole_laps_m = self.field("laps").astype(np.float32) * self.field("goal_m")
+            samples_m.append(whole_laps_m + self.field("lap_m"))
+            self.step(interval)
+        return np.array(samples_m)
 
     def _retune(self, number: int, driver: Driver) -> bool:
         """Write a driver's numbers in place, if that will do. It is far quicker than regrouping."""

@@ -1,5 +1,6 @@
 """What came of each car's run in a race, and the trace of its steps."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self, TypeAlias
 
@@ -13,6 +14,7 @@ from lapcraft.sim.batches import CarBatch
 from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.state import TRACE_COLUMNS
+from lapcraft.sim.passes import CarProgress, Pass
 
 STATE_NAMES = ("", "accelerating", "braking", "reversing", "idle")
 """What a driver may say that it is doing, by the number in a trace's `state` column."""
@@ -34,10 +36,14 @@ class CarRun(NamedTuple):
     laps_s: tuple[float, ...]
     distance_m: float
     contacts: int
+    car_contacts: int
+    """Those of the contacts in which it touched another car."""
     rows: int
     """Its steps and one more: a trace has a row before each step, and one at the end."""
     trace: Trace | None
     """None unless the race was recorded."""
+    passes: tuple[Pass, ...] = ()
+    """Only solid cars that start from one grid make any."""
 
     @classmethod
     def of(
@@ -52,6 +58,7 @@ class CarRun(NamedTuple):
             laps_s=tuple(outcome.lap_times(at)),
             distance_m=float(outcome.progress_m[at]),
             contacts=int(outcome.contacts[at]),
+            car_contacts=int(outcome.car_contacts[at]),
             rows=int(outcome.steps[at]) + 1,
             trace=trace,
         )
@@ -60,6 +67,11 @@ class CarRun(NamedTuple):
     def time_s(self) -> float | None:
         """From the start to the finish, if it got there."""
         return sum(self.laps_s) if self.ended == "finished" else None
+
+    def progress(self, samples_m: NDArray[np.float32], interval: int) -> CarProgress:
+        """From its progress every `interval` steps, which may go on after its end."""
+        driving = math.ceil((self.rows - 1) / interval)
+        return CarProgress(samples_m[:driving], self.time_s, self.driver.car.length_m)
 
     def columns(self) -> dict[str, Floats]:
         """The trace by name, in the track's own frame, with `time_s` and (rows, n) `readings`."""

@@ -99,12 +99,22 @@ def race(
         recipe=recipe,
         patience_s=patience_s,
     )
+    alone = ghosts or len(results) == 1
 
     def best(result: races.RaceResult) -> str:
         # A circuit's ideal lap is a flying one, and a grid shortens an open road.
-        whole_road = not course.closed and (ghosts or len(results) == 1)
+        whole_road = not course.closed and alone
         comparable = len(result.laps_s) > 1 or whole_road
         return beside_ideal(min(result.laps_s), result.ideal_lap_s if comparable else None)
+
+    def counts(result: races.RaceResult) -> dict[str, int]:
+        if alone:
+            return {"contacts": result.contacts}
+        return {
+            "wall contacts": result.wall_contacts,
+            "car contacts": result.car_contacts,
+            "passes": result.passes,
+        }
 
     rows = [
         {
@@ -114,7 +124,7 @@ def race(
             "time (s)": "-" if result.time_s is None else f"{result.time_s:.2f}",
             "gap (s)": "-" if result.gap_s is None or result.place == 1 else f"+{result.gap_s:.2f}",
             "best": best(result) if result.laps_s else "-",
-            "contacts": result.contacts,
+            **counts(result),
             "laps (s)": " ".join(f"{lap:.2f}" for lap in result.laps_s) or "-",
         }
         for result in sorted(results, key=lambda result: result.place)

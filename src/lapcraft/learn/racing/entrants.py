@@ -19,7 +19,7 @@ from lapcraft.learn.runs.load import (
 )
 from lapcraft.model.cars.load import CarSource
 from lapcraft.model.drivers.builtin import builtin_name
-from lapcraft.model.drivers.driver import LEAST_PACE, Driver, with_settings
+from lapcraft.model.drivers.driver import LEAST_PACE, Driver, is_only_for_aces, with_settings
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.controllers.placeholder import check_left_alone
 from lapcraft.sim.controllers.policy import Policy, is_outside
@@ -81,16 +81,25 @@ class Entrants:
         placeholder = cache(lambda policy: policy.placeholder(track, self._car))
         seated = cache(lambda driver, name: in_its_car(driver, name, self._car, track))
         ready = cache(lambda driver: ready_for(driver, track) if rehearse else driver)
-        plain_entrant = cache(lambda driver: entrant(driver, track, laps, self._shared))
         loaded = self._loaded | {at: placeholder(each) for at, each in self.policies.items()}
         loaded |= services or {}
+        has_aces = any(driver.driver.TACTICS for driver in loaded.values())
+        for_any = {key: v for key, v in self._shared.items() if not is_only_for_aces(key)}
+
+        def shared_by(driver: Driver) -> Document:
+            """An ace's dials are for the field's aces. If it has none, they are refused."""
+            return for_any if has_aces and not driver.driver.TACTICS else self._shared
+
+        plain_entrant = cache(lambda driver: entrant(driver, track, laps, shared_by(driver)))
         drivers = []
         for at, (label, own) in enumerate(zip(self.labels, self._own, strict=True)):
             with naming(label if len(self.labels) > 1 else None):
                 check_has_car(loaded[at])
                 driver = seated(loaded[at], builtin_name(self._sources[at]))
-                settings = combined(self._shared, own)
+                settings = combined(shared_by(driver), own)
                 driver = entrant(driver, track, laps, settings) if own else plain_entrant(driver)
+                if driver.catch_up_to != loaded[at].catch_up_to or (solid and driver.catch_up):
+                    _check_in_field(driver.catch_up_to, len(self.labels))
                 driver = ready(driver)
             if at in self.policies:
                 check_left_alone(driver, loaded[at], label, "policy")
@@ -125,6 +134,14 @@ def endless_entrant(driver: Driver, *, solid: bool = False) -> Driver:
     """For a drive with no last lap and no time limit, alone or among other cars."""
     rules = driver.rules.model_copy(update={"laps": 0, "time_limit_s": 0.0})
     return with_settings(driver.model_copy(update={"rules": rules}), _AMONG_OTHERS if solid else {})
+
+
+def _check_in_field(catch_up_to: int, count: int) -> None:
+    if catch_up_to > count:
+        raise InputError(
+            f"catch_up_to is {catch_up_to}, but there is no such driver. They count from 1 to "
+            f"{count}, in the order given."
+        )
 
 
 def _split_settings(settings: Mapping[str, Any], count: int) -> tuple[Document, list[Document]]:

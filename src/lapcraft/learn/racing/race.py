@@ -46,6 +46,12 @@ class RaceResult:
     laps_s: tuple[float, ...]
     """A time for each whole lap. The first is from a standing start."""
     contacts: int
+    """The total of the next two."""
+    wall_contacts: int
+    """With walls and obstacles."""
+    car_contacts: int
+    passes: int
+    """The times that it gained a place on a car that was still driving. A ghost makes none."""
     ended: str
     """finished, crashed, stalled, wrong_way, timeout or, from a service, no_answer."""
     distance_m: float
@@ -183,6 +189,9 @@ def _results(
             driver=label,
             laps_s=run.laps_s,
             contacts=run.contacts,
+            wall_contacts=run.contacts - run.car_contacts,
+            car_contacts=run.car_contacts,
+            passes=len(run.passes),
             ended=run.ended,
             distance_m=run.distance_m,
             ideal_lap_s=ideal_of(track, run.driver.car),

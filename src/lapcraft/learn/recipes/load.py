@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source
 from lapcraft.io.schema import parse, plain_key
-from lapcraft.io.settings import Document, apply_settings, merged
+from lapcraft.io.settings import Document, merged
 from lapcraft.learn.evolution.gene import WEIGHTS, Gene
 from lapcraft.learn.recipes import builtin
 from lapcraft.learn.recipes.kinds import kind_in, switch_by_settings, with_model
@@ -24,7 +24,7 @@ from lapcraft.learn.recipes.read import read_recipe
 from lapcraft.learn.recipes.recipe import GOAL_KEYS, MAX_TRACKS, TRACK_LISTS, Recipe, with_defaults
 from lapcraft.learn.recipes.tracks import TrackSources, load_tracks, without_held_out
 from lapcraft.model.cars.load import AUTOMATIC, CarSource, build_car, car_table
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, apply_driver_settings
 from lapcraft.model.tracks.track import Track
 
 _FINE_SIGMA = 0.05
@@ -130,5 +130,5 @@ def _complete(document: Document, changes: Document, source: str) -> Recipe:
     changed = with_defaults(document, source)
     if changes.keys() & GOAL_KEYS:
         changed.update(dict.fromkeys(GOAL_KEYS, 0))
-    apply_settings(changed, changes)
+    apply_driver_settings(changed, changes)
     return parse(Recipe, changed, f"{source} with these settings")

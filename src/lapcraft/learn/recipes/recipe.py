@@ -10,7 +10,7 @@ from pydantic import Field, create_model, model_validator
 
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.io.schema import Schema, Sourced, parse, plain_key
-from lapcraft.io.settings import Document, apply_settings
+from lapcraft.io.settings import Document
 from lapcraft.learn.evolution.gene import NOTES, Gene
 from lapcraft.learn.evolution.opponent import MAX_OPPONENTS, Opponent
 from lapcraft.learn.evolution.randomised import Randomised
@@ -20,7 +20,7 @@ from lapcraft.learn.evolution.variety import Variety
 from lapcraft.learn.optimisers.cma import CmaSettings
 from lapcraft.learn.optimisers.kinds import OptimiserTable
 from lapcraft.model.drivers.ace import Ace
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, apply_driver_settings
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.track import Track
 
@@ -140,7 +140,7 @@ class Recipe(Driver):
         """With the settings of a stage or a change, which are at `place`, and with no schedule."""
         document = self.model_copy(update={"schedule": Schedule()}).as_settings(unset=True)
         try:
-            apply_settings(document, settings)
+            apply_driver_settings(document, settings)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         recipe = parse(Recipe, document, place)

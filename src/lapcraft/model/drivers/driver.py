@@ -9,9 +9,10 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
+from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_json, write_text
-from lapcraft.io.schema import Schema, check_format, parse, without_format
-from lapcraft.io.settings import apply_settings
+from lapcraft.io.schema import Schema, check_format, parse, plain_key, without_format
+from lapcraft.io.settings import Document, apply_settings
 from lapcraft.model.cars.models import Car
 from lapcraft.model.drivers.columns import NO_CAR, Columns, placeholder_car
 from lapcraft.model.drivers.dials import DIALS, with_difficulty
@@ -135,5 +136,19 @@ def with_settings(driver: Driver, settings: Mapping[str, Any]) -> Driver:
     if not settings:
         return driver
     document = driver.as_settings(unset=True)
-    apply_settings(document, with_difficulty(settings))
+    apply_driver_settings(document, settings)
     return parse(Driver, document, "Settings")
+
+
+def apply_driver_settings(document: Document, settings: Mapping[str, Any]) -> None:
+    """`apply_settings` for a driver's or a recipe's keys, among which `difficulty` may be."""
+    apply_settings(document, with_difficulty(settings))
+    kind = document["driver"].get("kind") if isinstance(document["driver"], dict) else None
+    if kind not in ("ace", None) and "difficulty" in map(plain_key, settings):
+        raise InputError(
+            f'Only an ace has a difficulty, and this is a "{kind}" driver. Set its pace.'
+        )
+
+
+def is_only_for_aces(key: str) -> bool:
+    return plain_key(key) in ("difficulty", *DIALS[1:])
