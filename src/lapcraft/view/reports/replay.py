@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from lapcraft.io.files import write_text
 from lapcraft.model.cars.body import rays_in_use
 from lapcraft.model.tracks.track import Floats, Track
+from lapcraft.sim.passes import Pass
 from lapcraft.sim.results import CarRun
 from lapcraft.view.reports.marks import TrackMarks, marks_of, path_of
 from lapcraft.view.web.packing import pack
@@ -70,6 +71,10 @@ class ReplayedDrive:
     """(nodes, 2) what its driver followed. A loop repeats its first node last."""
     solid: bool = False
     """Whether it met the other cars, and so left the road when its run ended."""
+    car_contacts: int = 0
+    """How many of all its contacts were with cars."""
+    passes: tuple[Pass, ...] = ()
+    """They name cars by number, so its race's drives must be replayed together and in order."""
 
     @classmethod
     def of(cls, run: CarRun, label: str) -> Self:
@@ -90,6 +95,8 @@ class ReplayedDrive:
             marks=marks_of(run.group),
             path=path_of(run.group),
             solid=run.solid,
+            car_contacts=run.car_contacts,
+            passes=run.passes,
             **columns,
         )
 
@@ -158,6 +165,8 @@ def _drive_data(
         "topSpeedMps": float(np.max(np.nan_to_num(np.abs(drive.speed_mps), posinf=0))),
         "hueDeg": drive.hue_deg,
         "solid": drive.solid,
+        "carContacts": drive.car_contacts,
+        "passes": [[round(time_s, 2), passed] for time_s, passed in drive.passes],
         "marks": {
             "gates": (drive.marks.gates - origin).round(4).tolist(),
             "waypoints": (drive.marks.waypoints - np.append(origin, 0)).round(4).tolist(),

@@ -31,6 +31,8 @@ import { loadScene, unpackLines } from "./track.js";
  * @property {number} topSpeedMps
  * @property {number | null} hueDeg
  * @property {boolean} solid whether it met other cars, and so left the road when its run ended
+ * @property {number} carContacts
+ * @property {[timeS: number, passed: number][]} passes each names one of `ReplayData.drives`
  * @property {Marks} marks
  * @property {number | null} path the one of `ReplayData.paths` that it followed
  * @property {RayMount[]} rayMounts
@@ -79,6 +81,8 @@ export class Drive {
     this.rayMounts = data.rayMounts;
     this.marks = data.marks;
     this.solid = data.solid;
+    this.carContacts = data.carContacts;
+    this.passes = data.passes;
     this.path = path;
     this.series = series;
     this.saysState = series.state.some(Boolean);

@@ -19,6 +19,7 @@ export function legend({ obstacles }, drives) {
   const keys = [
     [drives.some((drive) => drive.path), "Path and nodes", "line", PATH],
     [drives.some((drive) => drive.arrivalsS.length), "An answer arrives", "dot", ANSWER],
+    [drives.some((drive) => drive.passes.length), "A pass, on the timeline", "tick", "inherit"],
     [obstacles.some((each) => !each.tripsPerS), "Fixed obstacle", "block", FIXED],
     [obstacles.some((each) => each.tripsPerS), "Moving obstacle", "block moving", MOVING],
   ];

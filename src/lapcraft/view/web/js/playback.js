@@ -40,8 +40,9 @@ export class Playback {
   /**
    * @param {number} endS
    * @param {() => void} moved called whenever `timeS` changes
+   * @param {{marks: Element, buttons: Element}} [extras] to go under the slider, and beside Play
    */
-  constructor(endS, moved) {
+  constructor(endS, moved, extras) {
     this.#endS = endS;
     this.#moved = moved;
     this.#play.className = "primary";
@@ -61,7 +62,8 @@ export class Playback {
       "div",
       { class: "transport" },
       this.#play,
-      slider,
+      extras?.buttons ?? "",
+      element("div", { class: "timeline" }, extras?.marks ?? "", slider),
       this.#reading,
       this.#rate,
     );

@@ -6,6 +6,7 @@ import { clock, distance, number } from "./format.js";
 import { legend } from "./legend.js";
 import { gapS, ranked } from "./order.js";
 import { Playback } from "./playback.js";
+import { PassTour } from "./replay-passes.js";
 import { ReplayStage } from "./replay-stage.js";
 import { card } from "./shell.js";
 import { reducedMotion } from "./theme.js";
@@ -17,6 +18,7 @@ import { reducedMotion } from "./theme.js";
 const HINT =
   "Drag to pan. Click the map, then scroll or pinch to zoom. " +
   "Keys on the map: Space plays, F switches the camera, arrows pan, + and − zoom, 0 resets.";
+const PASS_HINT = " N and P go to the next and the previous pass.";
 
 export class ReplayPlayer {
   #scene;
@@ -25,6 +27,7 @@ export class ReplayPlayer {
   #stage;
   #playback;
   #rows;
+  #tour;
   #dashboard = new Dashboard();
   #laps = element("div", { class: "laps", role: "group", "aria-label": "Lap times" });
   #notice = element(
@@ -53,7 +56,14 @@ export class ReplayPlayer {
       this.#select(drive),
     ));
     const endS = Math.max(...drives.map((drive) => drive.endS));
-    const playback = (this.#playback = new Playback(endS, () => this.#show()));
+    const tour = (this.#tour = drives.some((drive) => drive.passes.length)
+      ? new PassTour(drives, endS, (drive, timeS) => {
+          this.#select(drive);
+          this.#follow(true);
+          this.#playback.seek(timeS);
+        })
+      : undefined);
+    const playback = (this.#playback = new Playback(endS, () => this.#show(), tour));
     const carGroup = groupName();
     this.#rows = drives.map((drive) => {
       const input = radio(carGroup, drive === selected, () => this.#select(drive));
@@ -78,6 +88,7 @@ export class ReplayPlayer {
       else return;
       event.preventDefault();
     });
+    this.element.addEventListener("keydown", (event) => tour?.press(event));
     new IntersectionObserver((entries) => {
       playback.held = !entries.at(-1)?.isIntersecting;
     }).observe(this.element);
@@ -115,6 +126,7 @@ export class ReplayPlayer {
       radioGroup("Camera", "segments", this.#views),
     );
     const layers = [stage.canvas.element, this.#dashboard.element, stage.zoomButtons, this.#notice];
+    if (this.#tour) layers.push(this.#tour.caption);
     return card(
       title,
       options,
@@ -130,7 +142,7 @@ export class ReplayPlayer {
           radioGroup("Car to follow", "roster", this.#rows),
           element("h3", {}, "Lap times"),
           this.#laps,
-          element("p", { class: "note hint" }, HINT),
+          element("p", { class: "note hint" }, HINT, this.#tour ? PASS_HINT : ""),
         ),
       ),
     );
@@ -182,6 +194,7 @@ export class ReplayPlayer {
     stage.rate = this.#playback.rate;
     if (this.#ordered) this.#showOrder(timeS);
     stage.canvas.repaint();
+    this.#tour?.show(stage.selected, timeS);
 
     const { lap, lapS } = stage.selected.lapAt(timeS);
     const lapName = this.#scene.closed ? `Lap ${lap + 1}` : "Time";

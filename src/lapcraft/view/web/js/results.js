@@ -7,26 +7,26 @@ import { card } from "./shell.js";
 
 /** @import { Drive } from "./drive.js" */
 
-const HEADINGS = [
-  "Place",
-  "Driver",
-  "Result",
-  "Laps",
-  "Contacts",
-  "Time",
-  "Gap",
-  "Best lap",
-  "Top speed",
-];
+/** @typedef {Record<string, (drive: Drive) => number>} Counts by their headings */
+
+/** @type {Counts} */
+const ALONE = { Contacts: (drive) => drive.end.contacts };
+/** @type {Counts} */
+const AMONG_OTHERS = {
+  "Wall contacts": (drive) => drive.end.contacts - drive.carContacts,
+  "Car contacts": (drive) => drive.carContacts,
+  Passes: (drive) => drive.passes.length,
+};
 
 /** @param {Drive[]} drives */
 export function resultsCard(drives) {
   const order = ranked(drives);
+  const counts = drives.some((drive) => drive.solid) ? AMONG_OTHERS : ALONE;
   const rows = order.map((drive, place) => {
     const cells = [
       drive.outcome,
       number(drive.lapsS.length),
-      number(drive.end.contacts),
+      ...Object.values(counts).map((count) => number(count(drive))),
       drive.hasFinished() ? clock(drive.totalS, 3) : "–",
       drive.hasFinished() && place ? `+${number(drive.totalS - order[0].totalS, 3)} s` : "–",
       drive.lapsS.length ? clock(drive.lapsS[drive.bestLap], 3) : "–",
@@ -40,7 +40,17 @@ export function resultsCard(drives) {
       ...cells.map((cell) => element("td", {}, cell)),
     );
   });
-  const headings = HEADINGS.map((heading) => element("th", { scope: "col" }, heading));
+  const headings = [
+    "Place",
+    "Driver",
+    "Result",
+    "Laps",
+    ...Object.keys(counts),
+    "Time",
+    "Gap",
+    "Best lap",
+    "Top speed",
+  ].map((heading) => element("th", { scope: "col" }, heading));
   const table = element(
     "table",
     {},
