@@ -26,13 +26,13 @@ RAYS = [{"angles_deg": [-60, -20, 0, 20, 60], "range_m": 60}]
 
 @pytest.mark.parametrize("reads", GAUGES)
 def test_a_gauge_mirrors_as_it_says(reads):
-    """The cars are steered the opposite way round the track's mirror image."""
+    """The cars are steered the opposite way round the track's mirror image, in one race."""
     car, middle = rigs.make_car(rays=RAYS, gauges=[{"reads": reads}]), bean()
     tracks = [rigs.road(middle * [1, way], 14) for way in (1, -1)]
     poses, _ = rigs.poses_on_road(tracks[0], np.random.default_rng(0), 16, reach=0.3, swing_rad=0.2)
     inputs = []
     for way, track in zip((1, -1), tracks, strict=True):
-        sim = rigs.simulate(track, car, poses * [1, way, way], 5.0)
+        sim = rigs.simulate(track, car, poses * [1, way, way], 5.0, race_size=16)
         rigs.hold(sim, np.tile([0.5 * way, 0.3], (16, 1)), 0.2)
         inputs.append(sim.inputs)
     partners, signs = car.mirrored_sensors()
@@ -59,9 +59,9 @@ def test_one_car_may_have_every_gauge_and_no_two_names_clash():
     assert f"decide({arguments})" in " ".join(source.replace("#", "").split()).replace("( ", "(")
 
 
-@pytest.mark.parametrize("reads", [each for each in GAUGES if each not in MOTION_READINGS])
+@pytest.mark.parametrize("reads", sorted({*GAUGES} - {*MOTION_READINGS, "rivals"}))
 def test_only_a_gauges_own_file_names_it(reads):
-    """And a preset car that has one. The car's own motion is known to all."""
+    """And a preset car that has one. The car's own motion is known to all, and so is a rival."""
     files = Path(lc.__file__).parent.rglob("*.*")
     code = [each for each in files if each.suffix in (".py", ".js") and each.name != "presets.py"]
     (own,) = [each for each in code if reads in each.read_text("utf8") and each.stem != "kinds"]
