@@ -14,7 +14,7 @@ _SHARES = {
     "mistakes": "From 0 to 1: the share of corners at which it brakes late or runs wide.",
     "catch_up": "From 0 to 1: how much it eases off or presses on to stay near one rival.",
 }
-_NAMED = "Which rival that is: 1 for the first in the list."
+_NAMED = "The rival that it catches up with: 1 for the first in the list."
 _SEED = "Cars that have the same seed make the same mistakes."
 
 
