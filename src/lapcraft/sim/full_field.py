@@ -3,8 +3,9 @@
 from lapcraft.model.drivers.driver import LEAST_PACE
 from lapcraft.model.drivers.tunables import Knob
 
-PACE_SHARES = (0.94, 0.98, 0.96, 1.0, 0.95, 0.99, 0.97)
-"""Of the pace dial, for each ace in the order of the grid. Slower ones start ahead of quicker."""
+PACE_SHARES = (0.9, 0.98, 0.92, 1.0, 0.91, 0.99, 0.95)
+"""Of the pace dial, for each ace in the order of the grid. Slower ones start ahead of quicker.
+With less of a spread, catch-up holds them in the order that they began in."""
 MOST_RIVALS = len(PACE_SHARES)
 USUAL_DIFFICULTY = "medium"
 

@@ -1,11 +1,23 @@
 """A studio in an empty folder, its real server, and a real browser on it."""
 
+import threading
+
 import httpx
 import pytest
 
+from lapcraft.apps.studio.room import THREAD_PREFIX
 from lapcraft.apps.studio.studio import Studio
 from tests.apps.studio.serving import AS_THE_PAGE, PATIENCE_S, TOKEN, serving
 from tests.view.conftest import tab  # noqa: F401 (one browser for each module)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def jobs_end_first():
+    """Python aborts if it exits while a closed studio's rehearsal is still in native code."""
+    yield
+    for thread in threading.enumerate():
+        if thread.name == f"{THREAD_PREFIX}job":
+            thread.join(10)
 
 
 @pytest.fixture
