@@ -64,7 +64,6 @@ def test_every_runtime_races_alike(target):
     assert np.quantile(off, 0.97) < 1e-3
 
 
-@cache
 def past_a_parked_car(**members):
     """The gap between their middles as it goes by one that stands on its line."""
     alone = race_exports(ace(), field(ace(), TRACK, 1), 8)
@@ -81,8 +80,13 @@ def test_it_goes_round_a_parked_car_and_gives_a_wider_one_more_room():
     assert past_a_parked_car(rival_width=4.0) > past_a_parked_car() + 0.3
 
 
-def test_aggression_narrows_the_gap():
-    assert past_a_parked_car(aggression=1.0) < past_a_parked_car(aggression=0.0) - 0.1
+def test_aggression_narrows_the_gap_to_a_car_that_is_too_wide_to_pass():
+    def gap_m(aggression):
+        members = {"pace": [0.6, 1], "aggression": [0.5, aggression], "rival_width": [2, 20]}
+        poses = race_exports(ace(), field(ace(), TRACK, 2), 15, members).poses[-100:, :, :2]
+        return np.hypot(*(poses[:, 0] - poses[:, 1]).T).mean()
+
+    assert gap_m(1) < gap_m(0) - 0.5
 
 
 def test_a_spun_car_waits_for_one_that_is_coming_before_it_turns_round():
@@ -94,6 +98,14 @@ def test_a_spun_car_waits_for_one_that_is_coming_before_it_turns_round():
         return math.dist(poses[0], poses[49])
 
     assert waited_m(None) < 0.25 * waited_m(lambda _: [])
+
+
+def test_it_keeps_to_its_own_lane_even_when_alone():
+    def y_m(lane):
+        driver = with_settings(ace(), {"driver.lane": lane})
+        return race_exports(driver, field(driver, TRACK, 1), 7).poses[-1, 0, 1]
+
+    assert y_m(1) > y_m(0) + 3
 
 
 def test_mistakes_cost_time_and_follow_their_seed():

@@ -117,8 +117,14 @@ def _wiring(driver: Driver, game: Game, recovery: bool, zero_m: Floats) -> inter
         has_plan=Known(has_plan),
         recover=recover_in_game if has_plan else recover_by_rays,
         recovery=RecordField(Member("recovery", "bool", recovery, True, _RECOVERY)),
-        racecraft=Racecraft(dials_of(driver), rival_size(car, game)) if has_plan else (),
+        racecraft=_racecraft(driver, game),
     )
+
+
+def _racecraft(driver: Driver, game: Game) -> Racecraft | None:
+    if not isinstance(driver.driver, Ace):
+        return None
+    return Racecraft(dials_of(driver), rival_size(driver.car, game), Known(driver.driver.lane != 0))
 
 
 def _for_log(driver: Driver) -> Program:

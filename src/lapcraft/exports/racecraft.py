@@ -1,6 +1,6 @@
 """What an exported `ace` does before each decision, for its tactics. It runs only once translated.
 
-As in the engine, the tactics cost nothing until there are rivals or mistakes.
+As in the engine, the tactics cost nothing until there are rivals, mistakes or a lane to keep.
 """
 
 from typing import Any, NamedTuple
@@ -28,10 +28,11 @@ _NAMED = RecordField(Member("named", "int"))
 
 
 class Racecraft(NamedTuple):
-    """The public members that only `ace` has."""
+    """The wiring that only `ace` has."""
 
     dials: Dials
     rival_size: RivalSize
+    keeps_a_lane: Any
 
 
 def prepare_tactics(setup: Any, block: Any, wiring: Any) -> None:
@@ -39,7 +40,8 @@ def prepare_tactics(setup: Any, block: Any, wiring: Any) -> None:
     dials = wiring.racecraft.dials
     for share in dials.shares:
         store(setting_of(share.dial), share.present)
-    if load(RIVAL_COUNT) > 0 or load(block.parameters, setup.pace_row + MISTAKES) > 0.0:
+    errs = load(block.parameters, setup.pace_row + MISTAKES) > 0.0
+    if load(RIVAL_COUNT) > 0 or errs or wiring.racecraft.keeps_a_lane:
         store(True, _RACING)
     if load(_RACING):
         store(int(or_zero(load(dials.seed))), block.cars.noise_key)
