@@ -44,13 +44,14 @@ from lapcraft.model.drivers.ace_rows import (
     OFFSETS_ROW,
     OVERSTEP,
     SPEEDS_ROW,
+    SWERVE_MPS2,
     THREE_WAY,
     dial,
 )
 from lapcraft.model.drivers.dials import PACE
 from lapcraft.model.drivers.kind import MAX_WEIGHTS, DecisionInputs, DriverKind, Weight, filled
 from lapcraft.model.drivers.plan import Plan, plan_for
-from lapcraft.model.drivers.plan_table import PlanPosition, follow, plan_table, station_at
+from lapcraft.model.drivers.plan_table import PlanPosition, beat_at, follow, plan_table, station_at
 from lapcraft.model.drivers.reflexes import react
 from lapcraft.model.drivers.road_lanes import curvature_in, edge_beside, speed_squared_in
 from lapcraft.model.drivers.tactic_values import TACTIC_KEYS, TacticValues
@@ -129,11 +130,12 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
     offset, change = _notes_at(given, place.along_m)
     lane, lane_rate = load(given.memory, LANE), load(given.memory, LANE_RATE)
     off_line, lane_m, lane_mps, curving = (
-        bits(abs(lane) > 0.0),
+        bits(abs(lane) + abs(lane_rate) > 0.0),
         every(0.0),
         every(0.0),
         place.curvature,
     )
+    swing = every(0.0)
     if off_line:  # Notes that gain time were rehearsed only on the racing line.
         edge_m, slope = edge_beside(table, place.station, lane)
         past_m = (
@@ -141,9 +143,10 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
         )
         lane_m, lane_mps = (
             lane * (edge_m + slope * past_m),
-            lane * slope * speed + lane_rate * edge_m,
+            lane * slope * speed / maximum(1.0 - place.curvature * place.left_m, 0.5) + lane_rate * edge_m,
         )
-        curving = curvature_in(table, place.station, lane, curving)
+        swing = (lane_rate * slope + load(given.memory, SWERVE_MPS2) / rolling) / rolling
+        curving = curvature_in(table, place.station, lane, curving) + swing
         rehearsed = maximum(1.0 - 3.0 * abs(lane), 0.0)
         offset, change = offset * (1.0 - abs(lane)), minimum(change, change * rehearsed)
     share = dial(given, PACE) * (1.0 + change) * (1.0 + load(given.memory, MORE_SPEED))
@@ -165,7 +168,8 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
         ahead = rounded(at + look_m * (reflexes.BEND_BEATS[number] / table[layout.SPACING]))
         curvature = gather(table, station_at(table, ahead) + layout.CURVATURE)
         if off_line:
-            curvature = curvature_in(table, station_at(table, ahead), lane, curvature)
+            later = clamp(lane + lane_rate * beat_s * reflexes.BEND_BEATS[number], -1.0, 1.0)
+            curvature = curvature_in(table, station_at(table, ahead), later, curvature) + swing
         bend = clamp(curvature * per_curvature, -2.0, 2.0)
         store(bend, signals, first + reflexes.BEND + 1 + number)
 
@@ -197,7 +201,7 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
 def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     table, parameters, cars, due = given.table, given.parameters, given.cars, given.due
     speed, grip = maximum(load(cars.speed_mps), 0.0), table[layout.GRIP]
-    beat_s = table[layout.BEAT] + 3.0 * given.period_s + speed * (2.0 * table[layout.SLIP] / grip)
+    beat_s = beat_at(given, speed)
     rolling = maximum(speed, 1.2 * load(parameters, LENGTH) / beat_s)
     _see(given, rolling, beat_s)
     turn, slide, push = react(parameters, given.row, given.signals, given.shape[FIRST_INPUT])
@@ -241,6 +245,7 @@ class Ace(TacticValues, DriverKind):
     PARAMETERS: ClassVar[tuple[str, ...]] = ("weights", "offsets", "speeds", *TACTIC_KEYS)
     DECIDE: ClassVar[Stage] = decide_ace
     TACTICS: ClassVar[Stage] = choose_tactics
+    LONE_TACTICS: ClassVar[tuple[str, ...]] = ("mistakes", "driver.lane")
     GENES: ClassVar[tuple[UsualGene, ...]] = (UsualGene("weights", -100, 100, unit=0.1),)
     MEMORY: ClassVar[int] = MEMORY_ROWS
     FINDS_ITS_WAY: ClassVar[bool] = True

@@ -11,7 +11,8 @@ OFFSETS_ROW, SPEEDS_ROW, DIALS_ROW, TACTICS_ROW, FIRST_INPUT, THREE_WAY = range(
 LAST_TURN, LAST_PUSH, OVERSTEP = range(ALONG + 1, ALONG + 4)
 """The reflexes' rows of memory. `OVERSTEP` sums how far the body has been beyond the plan's room,
 in car widths × seconds. A rehearsal learns from that, with the walls taken away."""
-LANE, LANE_RATE, MORE_SPEED, LIMITED, MOST_MPS, GIVING_WAY = range(OVERSTEP + 1, OVERSTEP + 7)
+LANE, LANE_RATE, SWERVE_MPS2 = range(OVERSTEP + 1, OVERSTEP + 4)
+MORE_SPEED, LIMITED, MOST_MPS, GIVING_WAY = range(SWERVE_MPS2 + 1, SWERVE_MPS2 + 5)
 """What the tactics ask for; all zero is a clear road. `LANE_RATE` is for each second, and
 `MORE_SPEED` is a share. `MOST_MPS` holds if `LIMITED` is 1, and below 0 it backs the car up.
 `GIVING_WAY` is 1 while a car that is being recovered should keep still."""

@@ -55,8 +55,9 @@ class DriverKind(Schema):
     DECIDE: ClassVar[Stage]
     """From a `DecisionInputs` to steering and pedal, which the engine then keeps within −1..1."""
     TACTICS: ClassVar[Stage | None] = None
-    """It is given the same before each decision, but only where there are rivals or mistakes. A
-    kind that has this has the dials too."""
+    """It is given the same before each decision among rivals. A kind with this has the dials."""
+    LONE_TACTICS: ClassVar[tuple[str, ...]] = ()
+    """The parameters that need that stage even with no rivals, unless they are 0."""
     GENES: ClassVar[tuple[UsualGene, ...]]
     KNOBS: ClassVar[tuple[Knob, ...]] = ()
     """With none, the studio offers its pace."""

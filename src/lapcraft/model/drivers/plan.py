@@ -77,6 +77,12 @@ class Plan(Schema):
 
     def suits(self, track: Track, car: Body) -> bool:
         """Whether it was made for this track, and nothing now stands in the car's way."""
+        known = _suited.setdefault(track, {})
+        if (key := (self, car.length_m, car.width_m)) not in known:
+            known[key] = self._suits(track, car)
+        return known[key]
+
+    def _suits(self, track: Track, car: Body) -> bool:
         from lapcraft.model.ideal.barriers import Barriers
         from lapcraft.model.ideal.stations import Stations
 
@@ -90,6 +96,7 @@ class Plan(Schema):
         return bool(as_roomy) and not barriers.touched(line, 0.4 * car.width_m).any()
 
 
+_suited: WeakKeyDictionary[Track, dict[tuple[Plan, float, float], bool]] = WeakKeyDictionary()
 _made: WeakKeyDictionary[Track, dict[tuple[Body, float], Plan]] = WeakKeyDictionary()
 
 

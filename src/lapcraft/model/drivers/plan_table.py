@@ -130,6 +130,15 @@ def station_at(table: Array, number: Lanes) -> Lanes:
 
 
 @inlined
+def beat_at(given: DecisionInputs, speed: Lanes) -> Lanes:
+    """A beat grows with speed, since the car takes longer to build up its slip."""
+    table = given.table
+    least_s: float = table[BEAT] + 3.0 * given.period_s
+    per_mps: float = 2.0 * table[SLIP] / table[GRIP]
+    return least_s + speed * per_mps
+
+
+@inlined
 def _number_at(table: Array, along_m: Lanes) -> Lanes:
     """That of the nearest station. On a circuit it is within the first lap."""
     number = rounded(along_m / table[SPACING])

@@ -50,6 +50,8 @@ class Rival(NamedTuple):
 class Meeting(NamedTuple):
     """The road where two cars may be side by side, and what the rival may cover of it."""
 
+    onwards_m: Lanes
+    """From the car in front."""
     edges_m: tuple[Lanes, Lanes]
     rightmost_m: Lanes
     """Of the rival's middle."""
@@ -107,9 +109,12 @@ def soonest_s(gap_m: Lanes, closing_mps: Lanes, braking_mps2: Lanes) -> Lanes:
 
 
 @inlined
-def meeting_at(table: Array, rival: Rival, along_m: Lanes, drifting_s: Lanes) -> Meeting:
-    edges_m = edges_at(table, station_on(table, along_m))
+def meeting_at(
+    table: Array, rival: Rival, front_m: Lanes, front_mps: Lanes, in_s: Lanes, drift_s: Lanes
+) -> Meeting:
+    """Where the car in front will be. The rival goes on drifting for no longer than `drift_s`."""
+    edges_m = edges_at(table, station_on(table, front_m + front_mps * in_s))
     held_m = offset_of(rival.lane, edges_m) + rival.astray_m
-    drifted_m = held_m + rival.drift_mps * drifting_s
+    drifted_m = held_m + rival.drift_mps * minimum(in_s, drift_s)
     drifted_m = clamp(drifted_m, minimum(-edges_m[1], held_m), maximum(edges_m[0], held_m))
-    return Meeting(edges_m, minimum(held_m, drifted_m), maximum(held_m, drifted_m))
+    return Meeting(front_mps * in_s, edges_m, minimum(held_m, drifted_m), maximum(held_m, drifted_m))

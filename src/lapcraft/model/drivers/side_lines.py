@@ -10,7 +10,7 @@ from lapcraft.model.drivers.plan import Plan
 from lapcraft.model.tracks.geometry import bends, norm, path_of
 from lapcraft.model.tracks.track import Floats
 
-_BAND = 0.15
+_BAND = 0.2
 """An edge line keeps within this share of the road's spare width from its edge."""
 _MARGIN_WIDTHS = 0.3
 _OPENING_LENGTHS = 4.0
@@ -43,22 +43,24 @@ def edge_line(plan: Plan, car: Body, side: int, leftward: Floats) -> tuple[Float
     curvature = curvature_of(points, closed)
     inwards = side * curvature
     half_m = (0.5 + _MARGIN_WIDTHS) * car.width_m
-    half_m += 0.35 * min(car.response.slip_rad, 0.3) * car.length_m
+    half_m += 0.5 * min(car.response.slip_rad, 0.3) * car.length_m
     own_m, other_m = np.array(plan.room_m[::side]) - half_m
     own_m -= np.minimum(np.abs(curvature) * car.length_m**2 / 8, car.length_m / 4)
     tightest_m = 1 / max(0.85 * car.tightest_radpm(0.1 * car.top_speed_mps), 1e-9)
     radius_m = 1 / np.maximum(inwards, 1e-9)
-    most_m = np.minimum(own_m, np.minimum(_FOLDING * radius_m, radius_m - tightest_m)).clip(0)
+    most_m = np.minimum(own_m, np.minimum(_FOLDING * radius_m, radius_m - tightest_m).clip(0))
+    far_m = -other_m.clip(0)
+    most_m = np.maximum(most_m, far_m / 2)
     span = 2 * round(_OPENING_LENGTHS * car.length_m / spacing_m) + 1
-    beside_m = most_m + other_m.clip(0)
+    beside_m = most_m - far_m
     width_m = uniform_filter1d(minimum_filter1d(beside_m, span, mode=mode), span, mode=mode)
-    least_m = np.minimum((1 - _BAND) * width_m - other_m.clip(0), most_m - _BAND * width_m)
-    least_m = minimum_filter1d(least_m, 3, mode=mode).clip(0)
+    least_m = np.minimum((1 - _BAND) * width_m + far_m, most_m - _BAND * width_m)
+    least_m = np.maximum(minimum_filter1d(least_m, 3, mode=mode), far_m)
 
     ones, slack_m = np.ones(len(points)), 1e-4 * spacing_m
     weights = Weights(ones, ones * 1.5 * float(np.mean(curvature**2)))
     low_m, high_m = least_m - slack_m, most_m + slack_m
-    away_m = moves_for(inwards, spacing_m, closed, low_m, high_m, weights).clip(0)
+    away_m = moves_for(inwards, spacing_m, closed, low_m, high_m, weights)
     line = points + side * away_m[:, None] * leftward
     steps_m, bending = norm(np.diff(path_of(line, closed), axis=0)), curvature_of(line, closed)
     return away_m, bending, speed_profile(steps_m, bending, car, closed=closed, to_drive=True) ** 2

@@ -25,6 +25,8 @@ class TacticValues(Schema):
     """The time that it leaves to a car ahead."""
     spare_braking: float = _tuned("spare_braking", 0.1, 1)
     """The share of its grip that it counts on for slowing behind one."""
+    back_out_beats: float = _tuned("back_out_beats", 0.3, 10)
+    """About how long it takes to drop behind a car that leaves it no room."""
     gap_widths: float = _tuned("gap_widths", 0, 1.5)
     """It draws alongside a car only if it will have this gap at the side."""
     berth_widths: float = _tuned("berth_widths", 0, 3)
@@ -39,25 +41,42 @@ class TacticValues(Schema):
     """It pulls out this far before a slower car would hold it up."""
     attack_beats: float = _tuned("attack_beats", 0, 10)
     """And this much sooner, at the speed at which it is closing."""
+    patience: float = _tuned("patience", 0.005, 0.3)
+    """A car must be this much slower in pace for a pass to be fully worth trying."""
+    trust: float = _tuned("trust", 0, 1)
+    """The share of a move across the road that it counts on before it is made."""
+    tuck_lengths: float = _tuned("tuck_lengths", 0, 5)
+    """It keeps to its own side of a car ahead until it is this far behind."""
     courtesy_lengths: float = _tuned("courtesy_lengths", 0, 10)
     """It leaves room for a car that has pulled out and is this near."""
     courtesy_beats: float = _tuned("courtesy_beats", 0, 10)
     """Or that will be in this time."""
     line_worth: float = _tuned("line_worth", 0.01, 3)
     """The cost of a lane at the edge, where being held up costs 1."""
+    courtesy_worth: float = _tuned("courtesy_worth", 0, 2)
+    """How much a car that has pulled out counts, where one alongside counts 1 more."""
+    side_lane: float = _tuned("side_lane", 0, 1)
+    """Beside a car, it prefers a lane at least this far to its own side."""
+    side_worth: float = _tuned("side_worth", 0, 10)
+    """The cost of each whole lane short of that."""
+    room_worth: float = _tuned("room_worth", 0.5, 20)
+    """That of each width by which it would squeeze a car alongside."""
+    berth_worth: float = _tuned("berth_worth", 0, 3)
+    """That of passing with none of the gap that it prefers."""
     change_cost: float = _tuned("change_cost", 0, 2)
     """The cost of changing its mind about a lane."""
-    across_widths: float = _tuned("across_widths", 0.05, 2)
+    across_widths: float = _tuned("across_widths", 0.1, 3)
     """The most that it moves across the road in a beat."""
-    swerve: float = _tuned("swerve", 0.01, 1)
-    """The share of its grip that it uses for that on a straight."""
+    swerve_widths: float = _tuned("swerve_widths", 0.1, 4)
+    """The most by which that changes in a beat."""
     caution: float = _tuned("caution", 0, 0.3)
     """The share of its speed that it gives up off the racing line, which it has not rehearsed."""
 
 
 TACTIC_KEYS = tuple(TacticValues.model_fields)
 (
-    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, GAP, BERTH, CLOSING_BERTH, FORESIGHT, DRIFT,
-    ATTACK_LENGTHS, ATTACK_BEATS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, CHANGE_COST, ACROSS,
+    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BACK_OUT, GAP, BERTH, CLOSING_BERTH, FORESIGHT, DRIFT,
+    ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE, TRUST, TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS,
+    LINE_WORTH, COURTESY_WORTH, SIDE_LANE, SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, CHANGE_COST, ACROSS,
     SWERVE, CAUTION,
 ) = range(len(TACTIC_KEYS))  # fmt: skip

@@ -19,7 +19,7 @@ from lapcraft.sim.engine.decide import decide_alone
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.sense import derive_readings, scale_inputs
 from lapcraft.sim.engine.setup import Setup, make_setup
-from lapcraft.sim.engine.stages import with_driver, with_pace, with_tactics
+from lapcraft.sim.engine.stages import with_driver, with_lone_tactics, with_pace
 from lapcraft.sim.engine.state import CARS, Block, Blocks, make_blocks
 
 POSE = ("x_m", "y_m", "heading_rad")
@@ -112,7 +112,7 @@ class Answerer:
         except ValueError as error:
             raise InputError(str(error)) from None
         setup = with_driver(setup, driver)
-        setup = with_tactics(setup, kind) if driver.mistakes else setup
+        setup = with_lone_tactics(setup, parameters, parameters.defaults[None])
         self._setup = with_pace(setup) if driver.pace < 1 else setup
         self._blocks = make_blocks(1, parameters, setup)
         self._car_words = self._blocks.cars.view(np.int32).reshape(_CAR_ROWS, LANES)

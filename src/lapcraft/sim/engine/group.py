@@ -20,7 +20,7 @@ from lapcraft.sim.engine.outcome import Outcome as Outcome
 from lapcraft.sim.engine.outcome import Scoring, outcome_of
 from lapcraft.sim.engine.parameters import Parameters, Values
 from lapcraft.sim.engine.setup import make_limits, make_setup, reach_of
-from lapcraft.sim.engine.stages import with_pace, with_stages, with_surroundings, with_tactics
+from lapcraft.sim.engine.stages import with_lone_tactics, with_pace, with_stages, with_surroundings
 from lapcraft.sim.engine.state import ENTRY, RESULT, WAITING, Runs, make_blocks, make_scratch
 from lapcraft.sim.engine.step import DECIDE, MOVE, REFILL, drive
 from lapcraft.sim.engine.threads import on_threads
@@ -78,8 +78,7 @@ class Group:
             raise ValueError("an entry names a row of values that does not exist")
         if not self.setup.stages.pace and np.any(values[:, self.setup.pace_row] < 1):
             self.setup = with_pace(self.setup)
-        if (rows := self.parameters.rows.get("mistakes")) and values[:, rows].any():
-            self.setup = with_tactics(self.setup, self.parameters.driver.driver)
+        self.setup = with_lone_tactics(self.setup, self.parameters, values)
         return Runs(
             entries=np.ascontiguousarray(entries),
             values=np.require(values, np.float32, ["C", "W"]),

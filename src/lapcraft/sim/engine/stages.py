@@ -23,6 +23,7 @@ from lapcraft.sim.engine.body_collisions import collide_bodies
 from lapcraft.sim.engine.bounce import bounce
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.pace import decide_at_pace
+from lapcraft.sim.engine.parameters import Parameters, Values
 from lapcraft.sim.engine.recovery_plan import recover_by_plan
 from lapcraft.sim.engine.recovery_route import recover_by_route
 from lapcraft.sim.engine.setup import Rebound, Setup, gauge_kernels
@@ -93,9 +94,15 @@ def with_pace(setup: Setup) -> Setup:
     return _with(setup, "pace", decide_at_pace, lambda: [controls, setup, given])
 
 
-def with_tactics(setup: Setup, kind: DriverKind) -> Setup:
-    """For cars that have rivals, or of which some make mistakes."""
+def _with_tactics(setup: Setup, kind: DriverKind) -> Setup:
     return _with(setup, "tactics", kind.TACTICS, lambda: [None, _deciding()[1]])
+
+
+def with_lone_tactics(setup: Setup, parameters: Parameters, values: Values) -> Setup:
+    """With the tactics, if any of these cars has a use for them even when it is alone."""
+    kind = parameters.driver.driver
+    used = any(values[:, parameters.rows[name]].any() for name in kind.LONE_TACTICS)
+    return _with_tactics(setup, kind) if used else setup
 
 
 def with_driver(setup: Setup, driver: Driver) -> Setup:
@@ -131,7 +138,7 @@ def with_surroundings(setup: Setup, around: Surroundings, kind: DriverKind) -> S
     collide = collide_bodies if around.obstacles.size else None
     setup = setup._replace(around=around)
     if setup.lookout.most and (around.traffic.size or around.obstacles["trips_per_s"].any()):
-        setup = _with(with_tactics(setup, kind), "spot", spot_rivals, partial(_spotting, setup))
+        setup = _with(_with_tactics(setup, kind), "spot", spot_rivals, partial(_spotting, setup))
     setup = _with(setup, "see", see, lambda: [0, around, cars, scratch, 0.0, 0, 0])
     return _with(
         setup, "collide_bodies", collide, lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0]

@@ -1,0 +1,80 @@
+"""A deciding car as its tactics see it."""
+
+from typing import NamedTuple
+
+from lapcraft.compiler.jit import inlined
+from lapcraft.compiler.lanes import Lanes, clamp, gather, load, maximum, minimum, update, where
+from lapcraft.model.cars.body import BRAKE, LENGTH, WIDTH
+from lapcraft.model.drivers import ace_rows as rows
+from lapcraft.model.drivers import plan_table as layout
+from lapcraft.model.drivers.ace_rows import dial
+from lapcraft.model.drivers.dials import AGGRESSION, PACE
+from lapcraft.model.drivers.kind import DecisionInputs
+from lapcraft.model.drivers.plan_table import PlanPosition, beat_at
+from lapcraft.model.drivers.road_lanes import edge_beside, edges_at, lane_of, offset_of
+
+_LAUNCH_BEATS = 5.0
+"""From a standing start it keeps to its lane for this long, and takes as long again to attack."""
+_SLACK_WIDTHS = 0.6
+
+
+class OwnCar(NamedTuple):
+    place: PlanPosition
+    speed_mps: Lanes
+    planned_squared: Lanes
+    """The racing line's speed² here."""
+    pace: Lanes
+    """With any catching up."""
+    lane: Lanes
+    astray_m: Lanes
+    """To the left of that lane."""
+    half_across_m: Lanes
+    launched: Lanes
+    """From 0 on the grid to 1 once it is racing."""
+    boldness: Lanes
+    """Gaps are divided by this."""
+    braking_mps2: Lanes
+    """The most that it has."""
+    brisk_mps: Lanes
+    """What it can shed in a beat at a low speed, which is the unit of differences in speed."""
+    beat_s: Lanes
+    """At its present speed."""
+
+
+@inlined
+def ramp(x: Lanes) -> Lanes:
+    return clamp(x, 0.0, 1.0)
+
+
+@inlined
+def own_car(given: DecisionInputs, place: PlanPosition, due: Lanes, company: Lanes) -> OwnCar:
+    """A car that is out of its lane, as on a grid or after a spin, takes the one that it is in."""
+    table, memory, width = given.table, given.memory, load(given.parameters, WIDTH)
+    edges_m, lane = edges_at(table, place.station), load(memory, rows.LANE)
+    speed, raced_s = load(given.cars.speed_mps), load(memory, rows.RACED_S)
+    astray_m = place.left_m - offset_of(lane, edges_m)
+    slack_m = where(raced_s > 0.0, _SLACK_WIDTHS * width, 0.0)
+    actual = lane_of(place.left_m - clamp(astray_m, -slack_m, slack_m), edges_m, 0.1 * width)
+    lane = where(company & (abs(astray_m) > slack_m), clamp(actual, -1.0, 1.0), lane)
+    update(due & (raced_s == 0.0), lane, memory, rows.WANTED_LANE)
+
+    braking = minimum(load(given.parameters, BRAKE), table[layout.BRAKING])
+    launch_s, brisk_mps = _LAUNCH_BEATS * table[layout.BEAT], braking * table[layout.BEAT]
+    raced_s = where((raced_s == 0.0) & (speed > brisk_mps), 2.0 * launch_s, raced_s)
+    raced_s = minimum(raced_s + given.period_s, 2.0 * launch_s)
+    update(due, raced_s, memory, rows.RACED_S)
+    askew = minimum(abs(place.sine - lane * edge_beside(table, place.station, lane)[1]), 1.0)
+    return OwnCar(
+        place,
+        speed,
+        gather(table, place.station + layout.SPEED_SQUARED),
+        dial(given, PACE) * (1.0 + load(memory, rows.EASED)),
+        lane,
+        place.left_m - offset_of(lane, edges_m),
+        0.5 * (width + load(given.parameters, LENGTH) * askew),
+        ramp(raced_s / launch_s - 1.0),
+        0.6 + 0.8 * dial(given, AGGRESSION),
+        braking,
+        brisk_mps,
+        beat_at(given, maximum(speed, 0.0)),
+    )
