@@ -38,6 +38,9 @@ class CarView:
         for name, value in fields.items():
             self.fleet.blocks.cars[name][self._block, self._lane] = value
 
+    def set_parameter(self, row: int, values: ArrayLike) -> None:
+        self.fleet.blocks.parameters[self._block, row, self._lane] = values
+
     def add(self, **fields: float) -> None:
         self.set(**{name: self.get(name) + value for name, value in fields.items()})
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lapcraft.compiler.jit import inlined, routine
+from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import (
     Lanes,
     bits,
@@ -99,7 +99,7 @@ def _on_course_m(given: DecisionInputs, own: OwnCar, meeting: Meeting, gap_m: La
     return now_m + clamp(to_go_m, -reach_m, reach_m)
 
 
-@routine
+@inlined
 def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> Verdict:
     """Add one rival's costs to the lanes."""
     beat_s, speed, brisk_mps = own.beat_s, own.speed_mps, own.brisk_mps

@@ -11,8 +11,12 @@ from lapcraft.io.schema import Schema
 TUNED_FILE = Path(__file__).with_name("tactic_values.json")
 _TUNED = json.loads(TUNED_FILE.read_bytes())
 
+RANGES: dict[str, tuple[float, float]] = {}
+"""Of the values that were tuned by racing."""
+
 
 def _tuned(key: str, low: float, high: float) -> Any:
+    RANGES[key] = low, high
     return Field(_TUNED[key], ge=low, le=high)
 
 
@@ -73,7 +77,7 @@ class TacticValues(Schema):
     """The share of its speed that it gives up off the racing line, which it has not rehearsed."""
 
 
-TACTIC_KEYS = tuple(TacticValues.model_fields)
+TACTIC_KEYS, TUNED_KEYS = tuple(TacticValues.model_fields), tuple(RANGES)
 (
     SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BACK_OUT, GAP, BERTH, CLOSING_BERTH, FORESIGHT, DRIFT,
     ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE, TRUST, TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS,

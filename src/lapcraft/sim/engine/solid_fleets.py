@@ -23,6 +23,8 @@ from lapcraft.sim.engine.traffic import Team, drive_races
 _CAR_STEPS_BETWEEN_INTERRUPTS = 400_000
 _CAR_STEPS_PER_THREAD = 512
 """With fewer, waking another thread costs more than it saves."""
+_BLOCKS_PER_PACK, _PACKS_PER_THREAD = 8, 2
+"""A larger pack spreads the cost of calling each team's step, if the threads still have work."""
 
 
 class SolidFleets:
@@ -54,6 +56,9 @@ class SolidFleets:
         self._until_first_ends = until_first_ends
         self._sizes = [fleet.count // count for fleet in fleets]
         self._per_pack = LANES // math.gcd(LANES, *self._sizes)
+        blocks = self._per_pack * sum(self._sizes) // LANES
+        spare = count // (self._per_pack * threads * _PACKS_PER_THREAD)
+        self._per_pack *= max(1, min(_BLOCKS_PER_PACK // blocks, spare))
         self._packs = -(-count // self._per_pack)
         self._traffic = no_bodies(count, -(-sum(self._sizes) // LANES))
         places = np.arange(sum(self._sizes))

@@ -8,7 +8,7 @@ only then is the step scored.
 import math
 from typing import NamedTuple
 
-from lapcraft.compiler.jit import inlined, kernel, routine
+from lapcraft.compiler.jit import inlined, kernel
 from lapcraft.compiler.lanes import LANES, Array, Record, bits, load, lowest, store, update
 from lapcraft.compiler.pins import pin, pinned
 from lapcraft.compiler.stages import call
@@ -34,7 +34,7 @@ class Team(NamedTuple):
     runs: Runs
     trace: Array
     blocks_per_pack: int
-    """A *pack* is as few races as fill whole blocks in every team."""
+    """A *pack* is some races that fill whole blocks in every team, and are stepped together."""
     bound: bool
     """Whether its runs end with that of the first car of their race."""
 
@@ -151,7 +151,7 @@ def _blocks_of(team: Team, pack: int) -> tuple[int, int]:
     return first, min(first + team.blocks_per_pack, len(team.blocks.cars))
 
 
-@routine
+@inlined
 def _drive_pack(
     drive: int, like: Team, teams: Array, scratches: Array, pack: int, stages: int, row: int
 ) -> bool:
@@ -174,7 +174,7 @@ def _drive_pack(
     return busy > 0
 
 
-@routine
+@inlined
 def _part(like: Team, teams: Array, scratch: Record, pack: int, races: int) -> None:
     """Let a pack's cars meet, in rounds until none overlap. A pack has `races` at most."""
     traffic, round_ = like.setup.around.traffic, 0
@@ -191,7 +191,7 @@ def _part(like: Team, teams: Array, scratch: Record, pack: int, races: int) -> N
                 apply_meetings(team, block, scratch)
 
 
-@routine
+@inlined
 def _score_pack(like: Team, teams: Array, scratch: Record, pack: int) -> None:
     """Score a step, and show what that changed."""
     for number in range(len(teams)):
@@ -228,13 +228,19 @@ def drive_races(
         return 0
     unfinished = 0
     for pack in range(packs[0], packs[1]):
-        busy = _drive_pack(drive, team, teams, scratches, pack, 0, -1)  # Places new cars.
-        for step in range(steps):
-            busy = _drive_pack(drive, team, teams, scratches, pack, stages, step)
-            if not busy or not stages & MOVE:
-                break
-            _part(team, teams, scratches[0], pack, packs[2])
-            _score_pack(team, teams, scratches[0], pack)
-        _drive_pack(drive, team, teams, scratches, pack, FILE, -1)
+        # Step −1 places new cars, and the one after the last files results. A team is too large to
+        # pass to a routine at every step, so all is inlined, and so is called from one place.
+        step, busy = -1, False
+        while step <= steps:
+            asked = 0 if step < 0 else stages if step < steps else FILE
+            row = step if step < steps else -1
+            driving = _drive_pack(drive, team, teams, scratches, pack, asked, row)
+            busy = driving if step < steps else busy
+            if driving and asked & MOVE:
+                _part(team, teams, scratches[0], pack, packs[2])
+                _score_pack(team, teams, scratches[0], pack)
+            elif 0 <= step < steps:
+                step = steps - 1
+            step += 1
         unfinished += busy
     return unfinished

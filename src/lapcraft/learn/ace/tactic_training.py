@@ -1,0 +1,89 @@
+"""Tunes the built-in tactics by racing: `python -m lapcraft.learn.ace.tactic_training`.
+
+It starts from the present values, and races on generated circuits only. The opponents are a mix,
+since tactics that meet only themselves come to rely on being let through. Gains on nearby rivals
+are rewarded, and every contact costs, whoever is to blame.
+"""
+
+import json
+import logging
+import sys
+from collections.abc import Sequence
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lapcraft.io.files import write_text
+from lapcraft.learn.ace import practice_races as formats
+from lapcraft.learn.ace.practice_races import Format, PracticeTrack, Results
+from lapcraft.learn.optimisers.cma import Cma, CmaSettings
+from lapcraft.model.drivers.tactic_values import RANGES, TUNED_FILE, TUNED_KEYS, TacticValues
+from lapcraft.model.tracks.track import Floats
+from lapcraft.sim.engine.threads import on_threads, thread_count
+
+GENERATIONS, _CHAMPION_EVERY, _TRACKS = 200, 20, 30
+_SEARCH = CmaSettings(
+    population=24, sigma=0.4, narrowing=0.005, paired=True, averaging=0.15, covariance_speed=2
+)
+_GENERATION = (
+    *[formats.LADDER] * 5, *[formats.PACK] * 3, *[formats.HAZARDS] * 3,
+    formats.CHAMPIONS, formats.WAYPOINTS, formats.RAYS,
+)  # fmt: skip
+_WORTH = Results(pace=1.0, gains=0.02, contacts=-0.4, weaving=-0.1)
+_LOW, _HIGH = np.array([RANGES[key] for key in TUNED_KEYS]).T
+
+_log = logging.getLogger("lapcraft")
+
+
+def results_of(
+    tracks: Sequence[PracticeTrack], candidates: Floats, champions: Floats, generation: int
+) -> Floats:
+    """(races of a generation, `Results`, candidates)."""
+    random = np.random.default_rng(generation)
+
+    def track_for(format_: Format) -> PracticeTrack:
+        suited = [track for track in tracks if format_ in track.formats]
+        return suited[random.integers(len(suited))]
+
+    due = iter([(at, track_for(each), each) for at, each in enumerate(_GENERATION)])
+    results = np.zeros((len(_GENERATION), len(Results._fields), len(candidates)))
+
+    def work(_: int) -> None:
+        for at, track, format_ in due:
+            results[at] = track.race(format_, candidates, champions, (generation, at))
+
+    on_threads(work, thread_count(None))
+    return results
+
+
+def tune_tactics(generations: int = GENERATIONS) -> Floats:
+    """A gene is the logit of a value's place in its range."""
+    tracks = [PracticeTrack(number) for number in range(_TRACKS)]
+    champions = np.array([[getattr(TacticValues(), key) for key in TUNED_KEYS]])
+    shares = ((champions[0] - _LOW) / (_HIGH - _LOW)).clip(0.01, 0.99)
+
+    def values_of(genes: Floats) -> Floats:
+        return np.asarray(_LOW + (_HIGH - _LOW) / (1 + (1 / shares - 1) * np.exp(-genes)))
+
+    search, lately = Cma(_SEARCH, len(TUNED_KEYS)), []
+    with threadpool_limits(1, "blas"):
+        for generation in range(1, generations + 1):
+            candidates = values_of(search.ask(np.random.default_rng(generation)))
+            results = results_of(tracks, candidates, champions, generation).mean(axis=0)
+            search.tell(np.array(_WORTH) @ results)
+            lately.append(results.mean(axis=1))
+            if generation % _CHAMPION_EVERY == 0:
+                champions = np.vstack([champions, values_of(search.members[0])])
+                means = np.mean(lately[-_CHAMPION_EVERY:], axis=0).round(3).tolist()
+                _log.info("Generation %d: %s", generation, Results(*means))
+    return values_of(search.members[0])
+
+
+def main(generations: int = GENERATIONS) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    values = tune_tactics(generations).round(3).tolist()
+    write_text(TUNED_FILE, json.dumps(dict(zip(TUNED_KEYS, values, strict=True)), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
