@@ -111,7 +111,9 @@ class PracticeTrack:
             entries = make_entries(batch.group.course, starts, tuple(key)).reshape(shape)
             entries = np.tile(entries[:, batch.members].ravel(), count)
             batches.append(batch._replace(entries=entries, drivers=()))
-        [at] = [at for at, each in enumerate(batches) if each.group.parameters.driver.driver.TACTICS]
+        [at] = [
+            at for at, each in enumerate(batches) if each.group.parameters.driver.driver.TACTICS
+        ]
         aces, rows = batches[at].members, batches[at].group.parameters.rows
         values = np.tile(batches[at].values[0], (count, format_.races, len(aces), 1))
         past = champions[random.integers(len(champions), size=(format_.races, len(aces)))]
@@ -124,7 +126,9 @@ class PracticeTrack:
 
         race = Race(batches, solid=True, clear_queues=False).start()
         bad = np.flatnonzero(np.tile(roster[aces] == BAD, count * format_.races))
-        script = BadDrivers(CarView(race.fleets[at], bad), rows, count, random) if len(bad) else None
+        script = (
+            BadDrivers(CarView(race.fleets[at], bad), rows, count, random) if len(bad) else None
+        )
         beat_s = self.ace.car.response.beat_s
         span = _SCRIPT_BEATS if script else format_.beats
         for beats in np.arange(0, format_.beats, span):

@@ -143,7 +143,8 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
         )
         lane_m, lane_mps = (
             lane * (edge_m + slope * past_m),
-            lane * slope * speed / maximum(1.0 - place.curvature * place.left_m, 0.5) + lane_rate * edge_m,
+            lane * slope * speed / maximum(1.0 - place.curvature * place.left_m, 0.5)
+            + lane_rate * edge_m,
         )
         swing = (lane_rate * slope + load(given.memory, SWERVE_MPS2) / rolling) / rolling
         curving = curvature_in(table, place.station, lane, curving) + swing

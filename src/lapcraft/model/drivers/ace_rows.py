@@ -16,7 +16,7 @@ MORE_SPEED, LIMITED, MOST_MPS, GIVING_WAY = range(SWERVE_MPS2 + 1, SWERVE_MPS2 +
 """What the tactics ask for; all zero is a clear road. `LANE_RATE` is for each second, and
 `MORE_SPEED` is a share. `MOST_MPS` holds if `LIMITED` is 1, and below 0 it backs the car up.
 `GIVING_WAY` is 1 while a car that is being recovered should keep still."""
-WANTED_LANE, ACROSS_MPS, RACED_S, STOPPED_S = range(GIVING_WAY + 1, GIVING_WAY + 5)
+WANTED_LANE, ACROSS_MPS, WEAVING_MPS, RACED_S, STOPPED_S = range(GIVING_WAY + 1, GIVING_WAY + 6)
 """The tactics' own."""
 TO_APEX, CORNERS, MISTAKE, DEFENCE = range(STOPPED_S + 1, STOPPED_S + 5)
 """Of the corner ahead. The last two are 0 until it errs or defends there."""

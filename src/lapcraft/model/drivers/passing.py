@@ -8,6 +8,7 @@ from lapcraft.compiler.lanes import (
     bits,
     clamp,
     every,
+    gather,
     load,
     maximum,
     minimum,
@@ -21,10 +22,11 @@ from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers import tactic_values as value
 from lapcraft.model.drivers.ace_rows import tactic
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.lane_change import STEEPEST, most_across_mps
+from lapcraft.model.drivers.lane_change import NO_LIMIT_MPS, STEEPEST, most_across_mps
 from lapcraft.model.drivers.own_car import OwnCar, ramp
+from lapcraft.model.drivers.plan_table import station_on
 from lapcraft.model.drivers.rival_paths import Meeting, Rival, meeting_at, soonest_s
-from lapcraft.model.drivers.road_lanes import offset_of
+from lapcraft.model.drivers.road_lanes import edges_at, offset_of, speed_squared_in
 
 EACH_SIDE = 6
 CHOICES = 2 * EACH_SIDE + 1
@@ -40,6 +42,9 @@ class Verdict(NamedTuple):
     """What the rivals so far mean for the cars, besides the costs of lanes."""
 
     most_mps: Lanes
+    nearest_m: Lanes
+    """How far ahead the nearest car is that has yet to be passed."""
+    its_drift_mps: Lanes
     threatened: Lanes
     """A quicker car is close behind."""
     crowded: Lanes
@@ -65,26 +70,52 @@ def _following_mps(given: DecisionInputs, own: OwnCar, rival: Rival, gap_m: Lane
 
 
 @inlined
-def _meetings(given: DecisionInputs, own: OwnCar, rival: Rival, first_s: Lanes) -> Meetings:
-    """They meet where the one in front will be."""
+def _gaining_mps(given: DecisionInputs, own: OwnCar, rival: Rival) -> Lanes:
+    """How fast it could go by a beat further on, where the outside of a bend is the longer way."""
+    table, lane = given.table, load(given.memory, rows.WANTED_LANE)
+    its_mps = maximum(rival.speed_mps, 0.0)
+    there = station_on(table, own.place.along_m + rival.ahead_m + its_mps * own.beat_s)
+    racing, curvature = (
+        gather(table, there + layout.SPEED_SQUARED),
+        gather(table, there + layout.CURVATURE),
+    )
+    own_mps = own.pace * sqrt(speed_squared_in(table, there, lane, racing))
+    its_mps *= sqrt(minimum(racing / rival.planned_squared, 1.0))
+    edges_m = edges_at(table, there)
+    own_mps /= maximum(1.0 - curvature * offset_of(lane, edges_m), 0.5)
+    its_mps /= maximum(1.0 - curvature * offset_of(rival.lane, edges_m), 0.5)
+    return maximum(own_mps - its_mps, 0.0)
+
+
+@inlined
+def _meetings(
+    given: DecisionInputs, own: OwnCar, rival: Rival, first_s: Lanes, past_s: Lanes
+) -> Meetings:
+    """They meet where the one in front will be, until the other is past it."""
     table, drift_s = given.table, own.beat_s * tactic(given, value.DRIFT)
-    between_s = 0.5 * own.beat_s * tactic(given, value.FORESIGHT)
+    between_s = 0.5 * minimum(own.beat_s * tactic(given, value.FORESIGHT), past_s - first_s)
+    weaving_mps = load(given.memory, rows.WEAVING_MPS) - 0.3 * most_across_mps(given, own)
+    doubt_mps = tactic(given, value.DOUBT) * maximum(weaving_mps, 0.0)
     front_m = own.place.along_m + maximum(rival.ahead_m, 0.0)
     front_mps = maximum(where(rival.ahead_m > 0.0, rival.speed_mps, own.speed_mps), 0.0)
     return (
-        meeting_at(table, rival, front_m, front_mps, first_s, drift_s),
-        meeting_at(table, rival, front_m, front_mps, first_s + between_s, drift_s),
-        meeting_at(table, rival, front_m, front_mps, first_s + 2.0 * between_s, drift_s),
+        meeting_at(table, rival, front_m, front_mps, first_s, drift_s, doubt_mps),
+        meeting_at(table, rival, front_m, front_mps, first_s + between_s, drift_s, doubt_mps),
+        meeting_at(table, rival, front_m, front_mps, first_s + 2.0 * between_s, drift_s, doubt_mps),
     )
 
 
 @inlined
-def _clearances(meetings: Meetings, one_m: Lanes, two_m: Lanes, three_m: Lanes) -> tuple[Lanes, Lanes]:
+def _clearances(
+    meetings: Meetings, one_m: Lanes, two_m: Lanes, three_m: Lanes
+) -> tuple[Lanes, Lanes]:
     """Between the middles of the rival and a car that is in these places: on its left and right."""
     one, two, three = meetings
     left_m = minimum(one_m - one.leftmost_m, two_m - two.leftmost_m)
     right_m = minimum(one.rightmost_m - one_m, two.rightmost_m - two_m)
-    return minimum(left_m, three_m - three.leftmost_m), minimum(right_m, three.rightmost_m - three_m)
+    return minimum(left_m, three_m - three.leftmost_m), minimum(
+        right_m, three.rightmost_m - three_m
+    )
 
 
 @inlined
@@ -109,7 +140,10 @@ def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> 
     closing_mps = maximum(where(leads, speed - rival.speed_mps, rival.speed_mps - speed), 0.0)
     apart_m = own.half_across_m + rival.half_across_m
     needed_m = apart_m + tactic(given, value.GAP) * width / own.boldness
-    meetings = _meetings(given, own, rival, soonest_s(gap_m, closing_mps, 0.7 * own.braking_mps2))
+    gaining_mps = where(leads, minimum(closing_mps, _gaining_mps(given, own, rival)), closing_mps)
+    past_s = (gap_m + 2.0 * length + 4.0 * rival.half_along_m) / (gaining_mps + 1e-3)
+    first_s = soonest_s(gap_m, closing_mps, 0.7 * own.braking_mps2)
+    meetings = _meetings(given, own, rival, first_s, past_s)
     one, two, three = meetings
 
     # The limit on its speed lifts as its course clears the rival's.
@@ -130,6 +164,13 @@ def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> 
     most_mps -= overlap_m / (given.table[layout.BEAT] * tactic(given, value.BACK_OUT))
     faster_mps = maximum(maximum(rival.speed_mps, 0.0) + passing_mps - most_mps, 0.0)
     most_mps += faster_mps * ramp((clear_m - apart_m) / (needed_m - apart_m + 0.05 * width))
+    # Beside the rival, it goes on if that will part them sooner than dropping back would.
+    spare_mps2 = tactic(given, value.COMMITMENT) * own.braking_mps2
+    back_s = closing_mps + sqrt(closing_mps * closing_mps + 2.0 * spare_mps2 * overlap_m)
+    through_m = gap_m + length + 2.0 * rival.half_along_m
+    committed = through_m * spare_mps2 < back_s * gaining_mps
+    committed &= abs(own.place.left_m - rival.left_m) > apart_m
+    most_mps = where(committed & (gap_m < closing_mps * 0.3 * beat_s), NO_LIMIT_MPS, most_mps)
 
     # A slower car that will hold this one up is worth passing, on either side.
     its_pace = rival.speed_mps / sqrt(rival.planned_squared)
@@ -146,7 +187,9 @@ def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> 
     near_m = length * (0.1 + where(leads, tactic(given, value.TUCK_LENGTHS), courtesy))
     near_m += closing_mps * beat_s * where(leads, 1.5, tactic(given, value.COURTESY_BEATS))
     near = where(rival.on_road, ramp(2.0 - 2.0 * gap_m / near_m), 0.0)
-    near *= tactic(given, value.COURTESY_WORTH) + ramp(1.5 - gap_m / (0.5 * length + closing_mps * beat_s))
+    near *= tactic(given, value.COURTESY_WORTH) + ramp(
+        1.5 - gap_m / (0.5 * length + closing_mps * beat_s)
+    )
     abreast = near * ramp(2.5 * abs(aside_m) / apart_m - 0.75)
 
     if bits(in_the_way + abreast > 0.0):
@@ -176,8 +219,11 @@ def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> 
 
     behind = rival.on_road & ~leads
     beats_behind = gap_m / (maximum(rival.speed_mps, 1e-3) * beat_s)
+    nearest = rival.on_road & (rival.ahead_m > -length) & (rival.ahead_m < so_far.nearest_m)
     return Verdict(
         where(rival.on_road & leads, minimum(most_mps, so_far.most_mps), so_far.most_mps),
+        where(nearest, rival.ahead_m, so_far.nearest_m),
+        where(nearest, rival.drift_mps, so_far.its_drift_mps),
         so_far.threatened | (behind & (beats_behind < 1.2) & (its_pace > own.pace + 0.01)),
         so_far.crowded | (abreast > 0.0),
         so_far.hemmed_in | (behind & (gap_m < 0.5 * length) & (abs(aside_m) < needed_m)),

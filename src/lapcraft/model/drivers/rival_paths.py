@@ -110,11 +110,20 @@ def soonest_s(gap_m: Lanes, closing_mps: Lanes, braking_mps2: Lanes) -> Lanes:
 
 @inlined
 def meeting_at(
-    table: Array, rival: Rival, front_m: Lanes, front_mps: Lanes, in_s: Lanes, drift_s: Lanes
+    table: Array,
+    rival: Rival,
+    front_m: Lanes,
+    front_mps: Lanes,
+    in_s: Lanes,
+    drift_s: Lanes,
+    doubt_mps: Lanes,
 ) -> Meeting:
     """Where the car in front will be. The rival goes on drifting for no longer than `drift_s`."""
     edges_m = edges_at(table, station_on(table, front_m + front_mps * in_s))
     held_m = offset_of(rival.lane, edges_m) + rival.astray_m
-    drifted_m = held_m + rival.drift_mps * minimum(in_s, drift_s)
-    drifted_m = clamp(drifted_m, minimum(-edges_m[1], held_m), maximum(edges_m[0], held_m))
-    return Meeting(front_mps * in_s, edges_m, minimum(held_m, drifted_m), maximum(held_m, drifted_m))
+    drift_s = minimum(in_s, drift_s)
+    rightmost_m = maximum(held_m + (rival.drift_mps - doubt_mps) * drift_s, -edges_m[1])
+    leftmost_m = minimum(held_m + (rival.drift_mps + doubt_mps) * drift_s, edges_m[0])
+    return Meeting(
+        front_mps * in_s, edges_m, minimum(held_m, rightmost_m), maximum(held_m, leftmost_m)
+    )

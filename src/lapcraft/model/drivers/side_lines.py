@@ -10,9 +10,9 @@ from lapcraft.model.drivers.plan import Plan
 from lapcraft.model.tracks.geometry import bends, norm, path_of
 from lapcraft.model.tracks.track import Floats
 
-_BAND = 0.2
+_BAND = 0.1
 """An edge line keeps within this share of the road's spare width from its edge."""
-_MARGIN_WIDTHS = 0.3
+_MARGIN_WIDTHS = 0.25
 _OPENING_LENGTHS = 4.0
 """An edge line need not follow the wall into an opening that is shorter than twice this."""
 _FOLDING = 0.6

@@ -39,6 +39,10 @@ from lapcraft.model.sensors.nearby import FIRST_RIVAL, NEARNESS, RIVAL_SIZE
 
 _DEFENDS_FROM, _DEFENDS_TO, _ERRS_FROM, _TOO_DEEP_FROM = 8.0, 4.0, 4.0, 1.6
 """In beats before an apex."""
+_RELEASE = 1.6
+"""A limit on its speed lifts at this share of its braking, so that the pedal is steady."""
+_WARY_BEATS = 6.0
+"""It judges how much the car ahead weaves over about this long."""
 _LATE_PACE, _MOST_LATE_PACE, _TOO_DEEP_SPEED = 1.15, 0.97, 0.7
 """A late brake comes from going so much faster, though never beyond the car's grip. The car then
 runs wide, and slows to this share of its speed."""
@@ -49,7 +53,7 @@ def _weigh_rivals(given: DecisionInputs, own: OwnCar, company: Lanes) -> Verdict
     for choice in range(CHOICES):
         store(0.0, given.signals, given.shape[rows.FIRST_INPUT] + choice)
     nobody = company & ~company
-    verdict = Verdict(every(NO_LIMIT_MPS), nobody, nobody, nobody, nobody)
+    verdict = Verdict(every(NO_LIMIT_MPS), every(1e30), every(0.0), nobody, nobody, nobody, nobody)
     for first in range(FIRST_RIVAL, len(given.rivals), RIVAL_SIZE):
         if not bits(company & (load(given.rivals, first + NEARNESS) > 0.0)):
             break
@@ -80,15 +84,30 @@ def _defence(given: DecisionInputs, may: Lanes, inside: Lanes, apex_beats: Lanes
 
 
 @inlined
-def _limit_speed(given: DecisionInputs, own: OwnCar, most_mps: Lanes, may_back: Lanes, due: Lanes) -> None:
+def _limit_speed(
+    given: DecisionInputs, own: OwnCar, most_mps: Lanes, may_back: Lanes, due: Lanes
+) -> None:
     """It backs away from a car that it has stopped too near to steer round."""
-    memory, crawl_mps = given.memory, 0.15 * load(given.parameters, LENGTH) / given.table[layout.BEAT]
+    memory, crawl_mps = (
+        given.memory,
+        0.15 * load(given.parameters, LENGTH) / given.table[layout.BEAT],
+    )
+    rising_mps = _RELEASE * own.braking_mps2 * given.period_s
+    released_mps = maximum(load(memory, rows.MOST_MPS), own.speed_mps) + rising_mps
+    most_mps = minimum(
+        most_mps, where(load(memory, rows.LIMITED) > 0.0, released_mps, NO_LIMIT_MPS)
+    )
     stopped = (most_mps < crawl_mps) & (own.speed_mps < crawl_mps)
     stopped_s = where(stopped, load(memory, rows.STOPPED_S) + given.period_s, 0.0)
     least_mps = where(may_back & (stopped_s > 3.0 * own.beat_s), -2.0 * crawl_mps, 0.0)
     update(due, stopped_s, memory, rows.STOPPED_S)
     update(due, maximum(most_mps, least_mps), memory, rows.MOST_MPS)
-    update(due, where(most_mps < 0.01 * NO_LIMIT_MPS, 1.0, 0.0), memory, rows.LIMITED)
+    update(
+        due,
+        where(most_mps < maximum(own.speed_mps, 0.0) + own.brisk_mps, 1.0, 0.0),
+        memory,
+        rows.LIMITED,
+    )
 
 
 @Stage
@@ -103,6 +122,9 @@ def choose_tactics(given: DecisionInputs) -> None:
     own = own_car(given, place, due, company)
     verdict = _weigh_rivals(given, own, company)
     update(due, where(verdict.approached, 1.0, 0.0), memory, rows.GIVING_WAY)
+    weaving = load(memory, rows.WEAVING_MPS)
+    weaving += (abs(verdict.its_drift_mps) - weaving) * given.period_s / (_WARY_BEATS * own.beat_s)
+    update(due, weaving, memory, rows.WEAVING_MPS)
 
     to_apex = see_corner(given, place, due)
     inside, apex_m = clamp(to_apex, -1.0, 1.0), abs(to_apex) * given.table[layout.SPACING]
