@@ -37,6 +37,7 @@ from lapcraft.model.drivers.ace_rows import (
     LANE_RATE,
     LAST_PUSH,
     LAST_TURN,
+    LIMIT_BEATS,
     LIMITED,
     MEMORY_ROWS,
     MORE_SPEED,
@@ -63,7 +64,6 @@ from lapcraft.model.tracks.track import Floats, Track
 MAX_PLANS = 1000
 MAX_NOTES = 500_000
 _ASTRAY_WIDTHS = 0.3
-_LIMIT_BEATS = 0.4
 _MOST_RIVALS, _LOOKOUT_LENGTHS = 6, 8.0
 _MOST_PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
@@ -215,7 +215,7 @@ def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
 
     limited, most_mps = load(given.memory, LIMITED) > 0.0, load(given.memory, MOST_MPS)
     if bits(limited):  # It brakes with no more than the grip that the bend leaves.
-        allowed = (most_mps - load(cars.speed_mps)) / (_LIMIT_BEATS * table[layout.BEAT] * grip)
+        allowed = (most_mps - load(cars.speed_mps)) / (LIMIT_BEATS * table[layout.BEAT] * grip)
         used = load(given.signals, given.shape[FIRST_INPUT] + reflexes.GRIP_USED)
         hardest = -table[layout.BRAKING] / grip * maximum(1.0 - used, 0.15)
         push = where(limited, minimum(push, maximum(allowed, hardest)), push)

@@ -23,6 +23,9 @@ TO_APEX, CORNERS, MISTAKE, DEFENCE = range(STOPPED_S + 1, STOPPED_S + 5)
 NAMED_KNOWN, NAMED_AHEAD_M, STATION_S, EASED, MEMORY_ROWS = range(DEFENCE + 1, DEFENCE + 6)
 """For catching up."""
 
+LIMIT_BEATS = 0.25
+"""A car's speed lags a falling `MOST_MPS` by about this long, which its headway allows for."""
+
 
 @inlined
 def dial(given: DecisionInputs, which: int) -> Lanes:

@@ -23,7 +23,7 @@ from lapcraft.model.drivers.road_lanes import curvature_in, edges_at, offset_of,
 from lapcraft.model.drivers.tactic_values import ACROSS, SWERVE
 
 NO_LIMIT_MPS = 1e6
-STEEPEST = 0.22
+STEEPEST = 0.32
 """The most that it moves across the road for each metre along it."""
 _LEAST_SPAN_WIDTHS = 0.7
 """The lanes of a side that is narrower than this are crossed as if it were so wide."""

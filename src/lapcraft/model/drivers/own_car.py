@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import Lanes, clamp, gather, load, maximum, minimum, update, where
-from lapcraft.model.cars.body import BRAKE, LENGTH, WIDTH
+from lapcraft.model.cars.body import BRAKE, WIDTH
 from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers.ace_rows import dial
@@ -28,7 +28,8 @@ class OwnCar(NamedTuple):
     lane: Lanes
     astray_m: Lanes
     """To the left of that lane."""
-    half_across_m: Lanes
+    askew: Lanes
+    """The sine of the angle between it and its nose."""
     launched: Lanes
     """From 0 on the grid to 1 once it is racing."""
     boldness: Lanes
@@ -71,7 +72,7 @@ def own_car(given: DecisionInputs, place: PlanPosition, due: Lanes, company: Lan
         dial(given, PACE) * (1.0 + load(memory, rows.EASED)),
         lane,
         place.left_m - offset_of(lane, edges_m),
-        0.5 * (width + load(given.parameters, LENGTH) * askew),
+        askew,
         ramp(raced_s / launch_s - 1.0),
         0.6 + 0.8 * dial(given, AGGRESSION),
         braking,

@@ -20,7 +20,7 @@ from lapcraft.model.cars.body import LENGTH, WIDTH
 from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers import tactic_values as value
-from lapcraft.model.drivers.ace_rows import tactic
+from lapcraft.model.drivers.ace_rows import LIMIT_BEATS, tactic
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.lane_change import NO_LIMIT_MPS, STEEPEST, most_across_mps
 from lapcraft.model.drivers.own_car import OwnCar, ramp
@@ -33,9 +33,30 @@ CHOICES = 2 * EACH_SIDE + 1
 """The lanes that it chooses among. Their costs are kept where the reflexes' inputs go next."""
 _QUEUE_LENGTHS, _TURNING_LENGTHS = 0.3, 2.7
 """The gap that it keeps at any speed, and what it adds to steer round a car that has stopped."""
+_BRISK_PER_WIDTH = 20.0
+"""For each width of spare room it goes by this much faster, in units of `OwnCar.brisk_mps`."""
+_THREAT_BEATS, _GIVE_WAY_BEATS = 1.2, 8.0
 
 Meetings = tuple[Meeting, Meeting, Meeting]
 """The soonest that two cars could meet, and two later moments."""
+
+
+class Encounter(NamedTuple):
+    """A car and one rival."""
+
+    gap_m: Lanes
+    """From the nose of the one behind to the tail of the other; negative if they overlap."""
+    aside_m: Lanes
+    """From the rival's middle to the car's, to the left."""
+    closing_mps: Lanes
+    gaining_mps: Lanes
+    """As much of that as will last through a pass."""
+    apart_m: Lanes
+    """Side by side, they touch when their middles are this far apart."""
+    needed_m: Lanes
+    """The same with the least gap that the car will pass at."""
+    kept_m: Lanes
+    """The gap that it follows at."""
 
 
 class Verdict(NamedTuple):
@@ -53,6 +74,11 @@ class Verdict(NamedTuple):
     """A car is too close behind for backing up."""
     approached: Lanes
     """A moving car will soon go by."""
+
+
+@inlined
+def _pace_of(rival: Rival) -> Lanes:
+    return rival.speed_mps / sqrt(rival.planned_squared)
 
 
 @inlined
@@ -88,11 +114,13 @@ def _gaining_mps(given: DecisionInputs, own: OwnCar, rival: Rival) -> Lanes:
 
 
 @inlined
-def _meetings(
-    given: DecisionInputs, own: OwnCar, rival: Rival, first_s: Lanes, past_s: Lanes
-) -> Meetings:
+def _meetings(given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter) -> Meetings:
     """They meet where the one in front will be, until the other is past it."""
+    first_s = soonest_s(pair.gap_m, pair.closing_mps, 0.7 * own.braking_mps2)
+    past_m = pair.gap_m + 2.0 * load(given.parameters, LENGTH) + 4.0 * rival.half_along_m
+    past_s = past_m / (pair.gaining_mps + 1e-3)
     table, drift_s = given.table, own.beat_s * tactic(given, value.DRIFT)
+    drift_s = where(abs(rival.drift_mps) > abs(rival.speed_mps), 1e6, drift_s)  # It is crossing.
     between_s = 0.5 * minimum(own.beat_s * tactic(given, value.FORESIGHT), past_s - first_s)
     weaving_mps = load(given.memory, rows.WEAVING_MPS) - 0.3 * most_across_mps(given, own)
     doubt_mps = tactic(given, value.DOUBT) * maximum(weaving_mps, 0.0)
@@ -126,106 +154,149 @@ def _on_course_m(given: DecisionInputs, own: OwnCar, meeting: Meeting, gap_m: La
     onwards_m = maximum(gap_m + meeting.onwards_m, 0.0)
     moving_s = onwards_m / maximum(own.speed_mps, 1e-3) - own.beat_s
     across_mps = tactic(given, value.TRUST) * most_across_mps(given, own)
-    reach_m = clamp(across_mps * moving_s, 0.0, STEEPEST * onwards_m)
+    reach_m = clamp(across_mps * moving_s, 0.0, 0.7 * STEEPEST * onwards_m)
     return now_m + clamp(to_go_m, -reach_m, reach_m)
 
 
 @inlined
-def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> Verdict:
-    """Add one rival's costs to the lanes."""
-    beat_s, speed, brisk_mps = own.beat_s, own.speed_mps, own.brisk_mps
+def _encounter(given: DecisionInputs, own: OwnCar, rival: Rival) -> Encounter:
     length, width = load(given.parameters, LENGTH), load(given.parameters, WIDTH)
-    leads = rival.ahead_m > 0.0
+    leads, faster_mps = rival.ahead_m > 0.0, own.speed_mps - rival.speed_mps
     gap_m = abs(rival.ahead_m) - 0.5 * length - rival.half_along_m
-    closing_mps = maximum(where(leads, speed - rival.speed_mps, rival.speed_mps - speed), 0.0)
-    apart_m = own.half_across_m + rival.half_across_m
-    needed_m = apart_m + tactic(given, value.GAP) * width / own.boldness
+    closing_mps = maximum(where(leads, faster_mps, -faster_mps), 0.0)
     gaining_mps = where(leads, minimum(closing_mps, _gaining_mps(given, own, rival)), closing_mps)
-    past_s = (gap_m + 2.0 * length + 4.0 * rival.half_along_m) / (gaining_mps + 1e-3)
-    first_s = soonest_s(gap_m, closing_mps, 0.7 * own.braking_mps2)
-    meetings = _meetings(given, own, rival, first_s, past_s)
-    one, two, three = meetings
+    apart_m = rival.half_across_m + 0.5 * (width + length * own.askew * ramp(1.0 - gap_m / length))
+    stopped = ramp(2.0 - 4.0 * rival.speed_mps / own.brisk_mps) * own.launched
+    headway = LIMIT_BEATS + tactic(given, value.HEADWAY) / own.boldness
+    kept_m = maximum(own.speed_mps, 0.0) * (given.table[layout.BEAT] * headway + given.period_s)
+    return Encounter(
+        gap_m,
+        own.place.left_m - rival.left_m,
+        closing_mps,
+        gaining_mps,
+        apart_m,
+        apart_m + tactic(given, value.GAP) * width / own.boldness,
+        kept_m + length * (_QUEUE_LENGTHS + _TURNING_LENGTHS * stopped),
+    )
 
-    # The limit on its speed lifts as its course clears the rival's.
-    stopped = ramp(2.0 - 4.0 * rival.speed_mps / brisk_mps) * own.launched
-    kept_m = length * (_QUEUE_LENGTHS + _TURNING_LENGTHS * stopped)
-    headway_s = given.table[layout.BEAT] * tactic(given, value.HEADWAY) / own.boldness
-    kept_m += maximum(speed, 0.0) * headway_s
+
+@inlined
+def _safe_mps(
+    given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter, meetings: Meetings
+) -> Lanes:
+    """Behind a rival. The limit lifts as the car's course clears the rival's."""
+    length, width = load(given.parameters, LENGTH), load(given.parameters, WIDTH)
+    one, two, three = meetings
     left_m, right_m = _clearances(
         meetings,
-        _on_course_m(given, own, one, gap_m),
-        _on_course_m(given, own, two, gap_m),
-        _on_course_m(given, own, three, gap_m),
+        _on_course_m(given, own, one, pair.gap_m),
+        _on_course_m(given, own, two, pair.gap_m),
+        _on_course_m(given, own, three, pair.gap_m),
     )
-    clear_m = maximum(left_m, right_m)
-    passing_mps = brisk_mps * (0.3 + 20.0 * maximum(clear_m - needed_m, 0.0) / width)
-    most_mps = _following_mps(given, own, rival, gap_m - kept_m)
-    overlap_m = maximum(_QUEUE_LENGTHS * length - gap_m, 0.0)
+    spare_m = maximum(left_m, right_m) - pair.needed_m
+    lifted = ramp(1.0 + spare_m / (pair.needed_m - pair.apart_m + 0.05 * width))
+    # Once it has stopped, it sets off only with room to spare, and otherwise backs up to get some.
+    roomy = spare_m > where(pair.gap_m > 0.9 * pair.kept_m, 0.0, 0.4 * width)
+    waited = load(given.memory, rows.STOPPED_S) > own.beat_s
+    lifted = where(waited, where(roomy, 1.0, 0.0), lifted)
+
+    overlap_m = maximum(_QUEUE_LENGTHS * length - pair.gap_m, 0.0)
+    most_mps = _following_mps(given, own, rival, pair.gap_m - pair.kept_m)
     most_mps -= overlap_m / (given.table[layout.BEAT] * tactic(given, value.BACK_OUT))
-    faster_mps = maximum(maximum(rival.speed_mps, 0.0) + passing_mps - most_mps, 0.0)
-    most_mps += faster_mps * ramp((clear_m - apart_m) / (needed_m - apart_m + 0.05 * width))
+    passing_mps = own.brisk_mps * (0.3 + _BRISK_PER_WIDTH * maximum(spare_m, 0.0) / width)
+    most_mps += lifted * maximum(maximum(rival.speed_mps, 0.0) + passing_mps - most_mps, 0.0)
+
     # Beside the rival, it goes on if that will part them sooner than dropping back would.
-    spare_mps2 = tactic(given, value.COMMITMENT) * own.braking_mps2
-    back_s = closing_mps + sqrt(closing_mps * closing_mps + 2.0 * spare_mps2 * overlap_m)
-    through_m = gap_m + length + 2.0 * rival.half_along_m
-    committed = through_m * spare_mps2 < back_s * gaining_mps
-    committed &= abs(own.place.left_m - rival.left_m) > apart_m
-    most_mps = where(committed & (gap_m < closing_mps * 0.3 * beat_s), NO_LIMIT_MPS, most_mps)
+    closing_mps, braking = pair.closing_mps, tactic(given, value.COMMITMENT) * own.braking_mps2
+    back_s = (closing_mps + sqrt(closing_mps * closing_mps + 2.0 * braking * overlap_m)) / braking
+    committed = pair.gap_m + length + 2.0 * rival.half_along_m < back_s * pair.gaining_mps
+    committed &= (abs(pair.aside_m) > pair.apart_m) & (pair.gap_m < 0.3 * closing_mps * own.beat_s)
+    return where(rival.on_road & (rival.ahead_m > 0.0) & ~committed, most_mps, NO_LIMIT_MPS)
 
-    # A slower car that will hold this one up is worth passing, on either side.
-    its_pace = rival.speed_mps / sqrt(rival.planned_squared)
-    early_m = length * tactic(given, value.ATTACK_LENGTHS) * own.boldness
-    early_m += closing_mps * beat_s * tactic(given, value.ATTACK_BEATS)
-    held_mps = speed - _following_mps(given, own, rival, gap_m - kept_m - early_m)
-    slower = ramp((own.pace - its_pace) / tactic(given, value.PATIENCE))
-    in_the_way = ramp(held_mps / (0.1 * brisk_mps)) * slower * own.launched
-    in_the_way = where(rival.on_road & leads, in_the_way, 0.0)
 
-    # Once they are side by side, or one has pulled out, each keeps to its side.
-    aside_m = own.place.left_m - rival.left_m
-    courtesy = tactic(given, value.COURTESY_LENGTHS) / own.boldness
-    near_m = length * (0.1 + where(leads, tactic(given, value.TUCK_LENGTHS), courtesy))
-    near_m += closing_mps * beat_s * where(leads, 1.5, tactic(given, value.COURTESY_BEATS))
-    near = where(rival.on_road, ramp(2.0 - 2.0 * gap_m / near_m), 0.0)
-    near *= tactic(given, value.COURTESY_WORTH) + ramp(
-        1.5 - gap_m / (0.5 * length + closing_mps * beat_s)
+@inlined
+def _in_the_way(given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter) -> Lanes:
+    """From 0 to 1: how much a rival is a slower car that will hold this one up."""
+    early_m = load(given.parameters, LENGTH) * tactic(given, value.ATTACK_LENGTHS) * own.boldness
+    early_m += pair.closing_mps * own.beat_s * tactic(given, value.ATTACK_BEATS)
+    held_mps = own.speed_mps - _following_mps(given, own, rival, pair.gap_m - pair.kept_m - early_m)
+    slower = ramp((own.pace - _pace_of(rival)) / tactic(given, value.PATIENCE))
+    weight = ramp(held_mps / (0.1 * own.brisk_mps)) * slower * own.launched
+    return where(rival.on_road & (rival.ahead_m > 0.0), weight, 0.0)
+
+
+@inlined
+def _abreast(given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter) -> Lanes:
+    """How much each must keep to its side: fully side by side, and less once one has pulled out."""
+    length, leads = load(given.parameters, LENGTH), rival.ahead_m > 0.0
+    courtesy, closing_m = tactic(given, value.COURTESY_LENGTHS), pair.closing_mps * own.beat_s
+    near_m = length * (
+        0.1 + where(leads, tactic(given, value.TUCK_LENGTHS), courtesy / own.boldness)
     )
-    abreast = near * ramp(2.5 * abs(aside_m) / apart_m - 0.75)
+    near_m += closing_m * where(leads, 1.5, tactic(given, value.COURTESY_BEATS))
+    near = where(rival.on_road, ramp(2.0 - 2.0 * pair.gap_m / near_m), 0.0)
+    alongside = ramp(1.5 - pair.gap_m / (0.5 * length + closing_m))
+    pulled_out = ramp(2.5 * abs(pair.aside_m) / pair.apart_m - 0.75)
+    return near * pulled_out * (tactic(given, value.COURTESY_WORTH) + alongside)
 
+
+@inlined
+def _add_costs(
+    given: DecisionInputs,
+    own: OwnCar,
+    pair: Encounter,
+    meetings: Meetings,
+    in_the_way: Lanes,
+    abreast: Lanes,
+) -> None:
+    width, (one, two, three) = load(given.parameters, WIDTH), meetings
+    closing = pair.closing_mps / own.brisk_mps
+    berth = tactic(given, value.CLOSING_BERTH) * ramp(0.5 * closing)
+    per_berth = 1.0 / (width * (0.05 + tactic(given, value.BERTH) / own.boldness + berth))
+    per_apart, per_tight = 1.0 / pair.apart_m, 1.0 / (width * (0.1 + closing / _BRISK_PER_WIDTH))
+    berth_worth, room_worth = (
+        tactic(given, value.BERTH_WORTH),
+        tactic(given, value.ROOM_WORTH) / width,
+    )
+    side, side_lane = where(pair.aside_m > 0.0, 1.0, -1.0), tactic(given, value.SIDE_LANE)
+    side_worth = tactic(given, value.SIDE_WORTH) * ramp(1.5 - 0.5 * closing)
+    for choice in range(CHOICES):
+        lane = every(choice / EACH_SIDE - 1.0)
+        left_m, right_m = _clearances(
+            meetings,
+            offset_of(lane, one.edges_m),
+            offset_of(lane, two.edges_m),
+            offset_of(lane, three.edges_m),
+        )
+        either_m = maximum(left_m, right_m) - pair.needed_m
+        held = 0.5 * (ramp(-either_m * per_apart) + ramp(1.0 - either_m * per_tight))
+        held += berth_worth * ramp(1.0 - either_m * per_berth)
+        own_side_m = where(pair.aside_m > 0.0, left_m, right_m) - pair.needed_m
+        squeezed = room_worth * maximum(-own_side_m, 0.0)
+        squeezed += berth_worth * ramp(1.0 - own_side_m * per_berth)
+        squeezed += side_worth * maximum(side_lane - side * lane, 0.0)
+        row = given.shape[rows.FIRST_INPUT] + choice
+        store(load(given.signals, row) + in_the_way * held + abreast * squeezed, given.signals, row)
+
+
+@inlined
+def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> Verdict:
+    """Add one rival's costs to the lanes, and the rest of what it means to the verdict."""
+    length, pair = load(given.parameters, LENGTH), _encounter(given, own, rival)
+    meetings = _meetings(given, own, rival, pair)
+    in_the_way, abreast = _in_the_way(given, own, rival, pair), _abreast(given, own, rival, pair)
     if bits(in_the_way + abreast > 0.0):
-        berth = tactic(given, value.CLOSING_BERTH) * ramp(0.5 * closing_mps / brisk_mps)
-        per_berth = 1.0 / (width * (0.05 + tactic(given, value.BERTH) / own.boldness + berth))
-        per_apart, berth_worth = 1.0 / apart_m, tactic(given, value.BERTH_WORTH)
-        room_worth = tactic(given, value.ROOM_WORTH) / width
-        side = where(aside_m > 0.0, 1.0, -1.0)
-        side_worth = tactic(given, value.SIDE_WORTH) * ramp(1.5 - 0.5 * closing_mps / brisk_mps)
-        for choice in range(CHOICES):
-            lane = every(choice / EACH_SIDE - 1.0)
-            left_m, right_m = _clearances(
-                meetings,
-                offset_of(lane, one.edges_m),
-                offset_of(lane, two.edges_m),
-                offset_of(lane, three.edges_m),
-            )
-            either_m = maximum(left_m, right_m) - needed_m
-            own_side_m = where(aside_m > 0.0, left_m, right_m) - needed_m
-            held = ramp(-either_m * per_apart) + berth_worth * ramp(1.0 - either_m * per_berth)
-            squeezed = room_worth * maximum(-own_side_m, 0.0)
-            squeezed += berth_worth * ramp(1.0 - own_side_m * per_berth)
-            squeezed += side_worth * maximum(tactic(given, value.SIDE_LANE) - side * lane, 0.0)
-            row = given.shape[rows.FIRST_INPUT] + choice
-            cost = load(given.signals, row) + in_the_way * held + abreast * squeezed
-            store(cost, given.signals, row)
-
-    behind = rival.on_road & ~leads
-    beats_behind = gap_m / (maximum(rival.speed_mps, 1e-3) * beat_s)
+        _add_costs(given, own, pair, meetings, in_the_way, abreast)
     nearest = rival.on_road & (rival.ahead_m > -length) & (rival.ahead_m < so_far.nearest_m)
+    behind = rival.on_road & (rival.ahead_m <= 0.0)
+    beats = where(behind, pair.gap_m / (maximum(rival.speed_mps, 1e-3) * own.beat_s), 1e6)
     return Verdict(
-        where(rival.on_road & leads, minimum(most_mps, so_far.most_mps), so_far.most_mps),
+        minimum(_safe_mps(given, own, rival, pair, meetings), so_far.most_mps),
         where(nearest, rival.ahead_m, so_far.nearest_m),
         where(nearest, rival.drift_mps, so_far.its_drift_mps),
-        so_far.threatened | (behind & (beats_behind < 1.2) & (its_pace > own.pace + 0.01)),
+        so_far.threatened | ((beats < _THREAT_BEATS) & (_pace_of(rival) > own.pace + 0.01)),
         so_far.crowded | (abreast > 0.0),
-        so_far.hemmed_in | (behind & (gap_m < 0.5 * length) & (abs(aside_m) < needed_m)),
-        so_far.approached | (behind & (beats_behind < 8.0) & (rival.speed_mps > 0.5 * brisk_mps)),
+        so_far.hemmed_in
+        | (behind & (pair.gap_m < 0.5 * length) & (abs(pair.aside_m) < pair.needed_m)),
+        so_far.approached | ((beats < _GIVE_WAY_BEATS) & (rival.speed_mps > 0.5 * own.brisk_mps)),
     )

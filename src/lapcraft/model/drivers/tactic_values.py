@@ -25,8 +25,8 @@ class TacticValues(Schema):
     """At 0 it drives as if it were alone, and so makes a careless opponent."""
     lane: float = Field(0.0, ge=-1, le=1)
     """Where it drives when it can: 0 is the racing line, 1 the left edge and −1 the right."""
-    headway_beats: float = _tuned("headway_beats", 0.1, 3)
-    """The time that it leaves to a car ahead."""
+    headway_beats: float = _tuned("headway_beats", 0.05, 2)
+    """The time that it leaves to a car ahead, besides that in which it reacts."""
     spare_braking: float = _tuned("spare_braking", 0.1, 1)
     """The share of its grip that it counts on for slowing behind one."""
     back_out_beats: float = _tuned("back_out_beats", 0.3, 10)

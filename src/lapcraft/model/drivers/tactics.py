@@ -65,6 +65,8 @@ def _weigh_rivals(given: DecisionInputs, own: OwnCar, company: Lanes) -> Verdict
 def _cheapest_lane(given: DecisionInputs, home: Lanes) -> Lanes:
     last, first = load(given.memory, rows.WANTED_LANE), given.shape[rows.FIRST_INPUT]
     worth, change_cost = tactic(given, value.LINE_WORTH), tactic(given, value.CHANGE_COST)
+    waited = load(given.memory, rows.STOPPED_S) > given.table[layout.BEAT]
+    worth, change_cost = where(waited, 0.02, worth), where(waited, 0.01, change_cost)
     best, least, dearest = last, every(1e30), every(0.0)
     for choice in range(CHOICES):
         lane, cost = choice / EACH_SIDE - 1.0, load(given.signals, first + choice)
