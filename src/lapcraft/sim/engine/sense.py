@@ -115,6 +115,7 @@ def _spot(course: Course, setup: Setup, block: Block, wanted: Lanes) -> None:
     cars, along_m = block.cars, _along_route(course, block.cars)
     named = load(block.parameters, setup.named_row) if setup.named_row else every(0.0)
     time_s = to_float(load(cars.clock_steps) + load(cars.steps)) * setup.step_s
+    wanted |= abs(load(cars.leg)) > 0.0  # Tactics keep watch for any car that is being recovered.
     who = Spotter(wanted, along_m, named, every(course.length_m * course.closed), time_s)
     call(setup.stages.spot, None, setup.around, setup.lookout, cars, block.rivals, who)
 
