@@ -183,7 +183,7 @@ def bad_drivers(*names: str) -> None:
 
 
 def _gaps_s(race: Race) -> np.ndarray:
-    """(samples, seeds, cars): how long ago the last car was where each is, or will be until then."""
+    """(samples, seeds, cars): how far ahead of the last car each is, in time. NaN once that ends."""
     samples = []
     while (race.field("ended").reshape(race.copies, -1)[:, -1] == 0).any():
         samples.append(race.field("progress_m").reshape(race.copies, -1))

@@ -1,4 +1,4 @@
-"""A scripted car for `ace` to meet. It shares no code with `ace`, and was not used in its tuning."""
+"""A scripted car for `ace` to meet. It is none of those that `ace`'s tactics are tuned against."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ HABITS = ("brakes early", "weaves", "stops on the line")
 
 
 class ScriptedCar(Controller):
-    """Pure pursuit of the racing line at a share of its speeds. It takes no notice of other cars."""
+    """Pure pursuit of the racing line at a share of its speeds. It sees no other car."""
 
     def __init__(self, habit: str | None, paces: np.ndarray, seed: int) -> None:
         """`paces` has one for each copy of the race."""

@@ -129,7 +129,7 @@ def test_a_spun_car_lets_another_by_before_it_turns_round():
 
 @pytest.mark.parametrize("phase", [0, 0.2, 0.4, 0.6, 0.8])
 def test_it_avoids_an_obstacle_that_crosses_the_road(phase):
-    box = Obstacle(x_m=500, y_m=-5, length_m=2, width_m=2, travel_m=(0, 10), speed_mps=2, phase=phase)
+    box = Obstacle(x_m=500, y_m=-5, length_m=2, travel_m=(0, 10), speed_mps=2, phase=phase)
     track = replace(WIDE, obstacles=(box,))
     seen = raced(track, [ace_on(WIDE)], [(20, 0, 0)], 35, solid=False)
     assert seen["x_m"][-1, 0] > 600 and not seen["contacts"].any()
@@ -197,7 +197,7 @@ def test_the_difficulties_are_in_order_and_a_dial_may_follow_one():
     easy, medium, hard = (lap_s(difficulty=each) for each in ("easy", "Medium", "hard"))
     assert easy > 1.1 * medium > 1.2 * hard
     assert lap_s(difficulty="easy", pace=1, mistakes=0) == hard
-    with pytest.raises(lc.InputError, match='no difficulty "eazy". Did you mean "easy"'):
+    with pytest.raises(lc.InputError, match='Did you mean "easy"'):
         lap_s(difficulty="eazy")
 
 

@@ -1,4 +1,4 @@
-"""Scripted bad drivers to tune tactics against: aces that see nobody, with dials turned by a clock."""
+"""Scripted bad drivers to tune against: aces that see nobody, with their dials on a clock."""
 
 from collections.abc import Mapping
 

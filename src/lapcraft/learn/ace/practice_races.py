@@ -14,7 +14,7 @@ from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.geometry import cross_sections
 from lapcraft.model.tracks.track import Floats
 from lapcraft.model.tracks.transform import rescale
-from lapcraft.sim.batches import line_up
+from lapcraft.sim.batches import CarBatch, line_up
 from lapcraft.sim.car_view import CarView
 from lapcraft.sim.engine.starts import Starts, make_entries
 from lapcraft.sim.race import Race
@@ -77,7 +77,7 @@ class PracticeTrack:
         others = (WAYPOINTS, RAYS) if self.car_name == "gt" else ()
         return LADDER, PACK, HAZARDS, CHAMPIONS, *others
 
-    def _line_up(self, format_: Format) -> list:
+    def _line_up(self, format_: Format) -> list[CarBatch]:
         drivers = [
             self.ace
             if name in (CANDIDATE, CHAMPION, BAD)

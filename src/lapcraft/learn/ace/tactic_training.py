@@ -29,7 +29,7 @@ _GENERATION = (
     *[formats.LADDER] * 5, *[formats.PACK] * 3, *[formats.HAZARDS] * 3,
     formats.CHAMPIONS, formats.WAYPOINTS, formats.RAYS,
 )  # fmt: skip
-_WORTH = Results(pace=1.0, gains=0.02, contacts=-0.4, weaving=-0.1)
+_WORTH = {"pace": 1.0, "gains": 0.02, "contacts": -0.4, "weaving": -0.1}
 _LOW, _HIGH = np.array([RANGES[key] for key in TUNED_KEYS]).T
 
 _log = logging.getLogger("lapcraft")
@@ -70,7 +70,7 @@ def tune_tactics(generations: int = GENERATIONS) -> Floats:
         for generation in range(1, generations + 1):
             candidates = values_of(search.ask(np.random.default_rng(generation)))
             results = results_of(tracks, candidates, champions, generation).mean(axis=0)
-            search.tell(np.array(_WORTH) @ results)
+            search.tell(np.array([_WORTH[name] for name in Results._fields]) @ results)
             lately.append(results.mean(axis=1))
             if generation % _CHAMPION_EVERY == 0:
                 champions = np.vstack([champions, values_of(search.members[0])])

@@ -25,7 +25,7 @@ from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.lane_change import NO_LIMIT_MPS, STEEPEST, most_across_mps
 from lapcraft.model.drivers.own_car import OwnCar, ramp
 from lapcraft.model.drivers.plan_table import station_on
-from lapcraft.model.drivers.rival_paths import Meeting, Rival, meeting_at, soonest_s
+from lapcraft.model.drivers.rival_paths import MeetingPlace, RivalOnPlan, meeting_at, soonest_s
 from lapcraft.model.drivers.road_lanes import edges_at, offset_of, speed_squared_in
 
 EACH_SIDE = 6
@@ -37,7 +37,7 @@ _BRISK_PER_WIDTH = 20.0
 """For each width of spare room it goes by this much faster, in units of `OwnCar.brisk_mps`."""
 _THREAT_BEATS, _GIVE_WAY_BEATS = 1.2, 8.0
 
-Meetings = tuple[Meeting, Meeting, Meeting]
+Meetings = tuple[MeetingPlace, MeetingPlace, MeetingPlace]
 """The soonest that two cars could meet, and two later moments."""
 
 
@@ -77,12 +77,12 @@ class Verdict(NamedTuple):
 
 
 @inlined
-def _pace_of(rival: Rival) -> Lanes:
+def _pace_of(rival: RivalOnPlan) -> Lanes:
     return rival.speed_mps / sqrt(rival.planned_squared)
 
 
 @inlined
-def _following_mps(given: DecisionInputs, own: OwnCar, rival: Rival, gap_m: Lanes) -> Lanes:
+def _following_mps(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, gap_m: Lanes) -> Lanes:
     """The speed from which the car can slow to the rival's within a gap, even if that brakes fully.
 
     Where the plan itself slows between the two, the car counts on the plan's braking.
@@ -96,7 +96,7 @@ def _following_mps(given: DecisionInputs, own: OwnCar, rival: Rival, gap_m: Lane
 
 
 @inlined
-def _gaining_mps(given: DecisionInputs, own: OwnCar, rival: Rival) -> Lanes:
+def _gaining_mps(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Lanes:
     """How fast it could go by a beat further on, where the outside of a bend is the longer way."""
     table, lane = given.table, load(given.memory, rows.WANTED_LANE)
     its_mps = maximum(rival.speed_mps, 0.0)
@@ -114,7 +114,7 @@ def _gaining_mps(given: DecisionInputs, own: OwnCar, rival: Rival) -> Lanes:
 
 
 @inlined
-def _meetings(given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter) -> Meetings:
+def _meetings(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encounter) -> Meetings:
     """They meet where the one in front will be, until the other is past it."""
     first_s = soonest_s(pair.gap_m, pair.closing_mps, 0.7 * own.braking_mps2)
     past_m = pair.gap_m + 2.0 * load(given.parameters, LENGTH) + 4.0 * rival.half_along_m
@@ -147,7 +147,7 @@ def _clearances(
 
 
 @inlined
-def _on_course_m(given: DecisionInputs, own: OwnCar, meeting: Meeting, gap_m: Lanes) -> Lanes:
+def _on_course_m(given: DecisionInputs, own: OwnCar, meeting: MeetingPlace, gap_m: Lanes) -> Lanes:
     """Where the car will be at a meeting, with a part of the move that it has yet to make."""
     now_m = offset_of(own.lane, meeting.edges_m) + own.astray_m
     to_go_m = offset_of(load(given.memory, rows.WANTED_LANE), meeting.edges_m) - now_m
@@ -159,7 +159,7 @@ def _on_course_m(given: DecisionInputs, own: OwnCar, meeting: Meeting, gap_m: La
 
 
 @inlined
-def _encounter(given: DecisionInputs, own: OwnCar, rival: Rival) -> Encounter:
+def _encounter(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Encounter:
     length, width = load(given.parameters, LENGTH), load(given.parameters, WIDTH)
     leads, faster_mps = rival.ahead_m > 0.0, own.speed_mps - rival.speed_mps
     gap_m = abs(rival.ahead_m) - 0.5 * length - rival.half_along_m
@@ -182,7 +182,7 @@ def _encounter(given: DecisionInputs, own: OwnCar, rival: Rival) -> Encounter:
 
 @inlined
 def _safe_mps(
-    given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter, meetings: Meetings
+    given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encounter, meetings: Meetings
 ) -> Lanes:
     """Behind a rival. The limit lifts as the car's course clears the rival's."""
     length, width = load(given.parameters, LENGTH), load(given.parameters, WIDTH)
@@ -215,7 +215,7 @@ def _safe_mps(
 
 
 @inlined
-def _in_the_way(given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter) -> Lanes:
+def _in_the_way(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encounter) -> Lanes:
     """From 0 to 1: how much a rival is a slower car that will hold this one up."""
     early_m = load(given.parameters, LENGTH) * tactic(given, value.ATTACK_LENGTHS) * own.boldness
     early_m += pair.closing_mps * own.beat_s * tactic(given, value.ATTACK_BEATS)
@@ -226,7 +226,7 @@ def _in_the_way(given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounte
 
 
 @inlined
-def _abreast(given: DecisionInputs, own: OwnCar, rival: Rival, pair: Encounter) -> Lanes:
+def _abreast(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encounter) -> Lanes:
     """How much each must keep to its side: fully side by side, and less once one has pulled out."""
     length, leads = load(given.parameters, LENGTH), rival.ahead_m > 0.0
     courtesy, closing_m = tactic(given, value.COURTESY_LENGTHS), pair.closing_mps * own.beat_s
@@ -280,7 +280,7 @@ def _add_costs(
 
 
 @inlined
-def weigh(given: DecisionInputs, own: OwnCar, rival: Rival, so_far: Verdict) -> Verdict:
+def weigh(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, so_far: Verdict) -> Verdict:
     """Add one rival's costs to the lanes, and the rest of what it means to the verdict."""
     length, pair = load(given.parameters, LENGTH), _encounter(given, own, rival)
     meetings = _meetings(given, own, rival, pair)

@@ -28,7 +28,7 @@ _BLUR = 0.5
 """Of the rival's width. It is taken to be on the racing line where lanes are nearer than this."""
 
 
-class Rival(NamedTuple):
+class RivalOnPlan(NamedTuple):
     """As the plan sees it."""
 
     on_road: Lanes
@@ -47,7 +47,7 @@ class Rival(NamedTuple):
     """The racing line's speed² where it is."""
 
 
-class Meeting(NamedTuple):
+class MeetingPlace(NamedTuple):
     """The road where two cars may be side by side, and what the rival may cover of it."""
 
     onwards_m: Lanes
@@ -59,7 +59,7 @@ class Meeting(NamedTuple):
 
 
 @inlined
-def locate_rival(given: DecisionInputs, first: int, own: PlanPosition, wanted: Lanes) -> Rival:
+def locate_rival(given: DecisionInputs, first: int, own: PlanPosition, wanted: Lanes) -> RivalOnPlan:
     """The one whose rows of the list begin at `first`."""
     table, rivals = given.table, given.rivals
     listed = wanted & (load(rivals, first + nearby.NEARNESS) > 0.0)
@@ -86,7 +86,7 @@ def locate_rival(given: DecisionInputs, first: int, own: PlanPosition, wanted: L
     room_m = where(place.left_m > 0.0, gather(table, place.station + layout.LEFT), room_m)
     entering_m = maximum(where(place.left_m > 0.0, -drift, drift), 0.0) * (4.0 * table[layout.BEAT])
     on_road = listed & (abs(place.left_m) < room_m + half_across_m + entering_m)
-    return Rival(
+    return RivalOnPlan(
         on_road & (gap_m < 3.0 * table[layout.SPACING]),
         ahead_m,
         place.left_m,
@@ -111,19 +111,19 @@ def soonest_s(gap_m: Lanes, closing_mps: Lanes, braking_mps2: Lanes) -> Lanes:
 @inlined
 def meeting_at(
     table: Array,
-    rival: Rival,
+    rival: RivalOnPlan,
     front_m: Lanes,
     front_mps: Lanes,
     in_s: Lanes,
     drift_s: Lanes,
     doubt_mps: Lanes,
-) -> Meeting:
+) -> MeetingPlace:
     """Where the car in front will be. The rival goes on drifting for no longer than `drift_s`."""
     edges_m = edges_at(table, station_on(table, front_m + front_mps * in_s))
     held_m = offset_of(rival.lane, edges_m) + rival.astray_m
     drift_s = minimum(in_s, drift_s)
     rightmost_m = maximum(held_m + (rival.drift_mps - doubt_mps) * drift_s, -edges_m[1])
     leftmost_m = minimum(held_m + (rival.drift_mps + doubt_mps) * drift_s, edges_m[0])
-    return Meeting(
+    return MeetingPlace(
         front_mps * in_s, edges_m, minimum(held_m, rightmost_m), maximum(held_m, leftmost_m)
     )

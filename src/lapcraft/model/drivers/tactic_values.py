@@ -44,7 +44,7 @@ class TacticValues(Schema):
     doubt: float = _tuned("doubt", 0, 4)
     """How much of the weaving of the car ahead it expects again, to either side."""
     commitment: float = _tuned("commitment", 0.05, 2)
-    """The share of its brakes that it counts on for backing out. With less, it more often goes on."""
+    """The share of its brakes that it counts on to back out. With less, it more often goes on."""
     attack_lengths: float = _tuned("attack_lengths", 0, 10)
     """It pulls out this far before a slower car would hold it up."""
     attack_beats: float = _tuned("attack_beats", 0, 10)
@@ -83,8 +83,8 @@ class TacticValues(Schema):
 
 TACTIC_KEYS, TUNED_KEYS = tuple(TacticValues.model_fields), tuple(RANGES)
 (
-    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BACK_OUT, GAP, BERTH, CLOSING_BERTH, FORESIGHT, DRIFT, DOUBT, COMMITMENT,
-    ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE, TRUST, TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS,
-    LINE_WORTH, COURTESY_WORTH, SIDE_LANE, SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, CHANGE_COST, ACROSS,
-    SWERVE, CAUTION,
+    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BACK_OUT, GAP, BERTH, CLOSING_BERTH, FORESIGHT,
+    DRIFT, DOUBT, COMMITMENT, ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE, TRUST, TUCK_LENGTHS,
+    COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, COURTESY_WORTH, SIDE_LANE, SIDE_WORTH, ROOM_WORTH,
+    BERTH_WORTH, CHANGE_COST, ACROSS, SWERVE, CAUTION,
 ) = range(len(TACTIC_KEYS))  # fmt: skip

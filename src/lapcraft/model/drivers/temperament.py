@@ -15,7 +15,7 @@ from lapcraft.compiler.lanes import (
     update,
     where,
 )
-from lapcraft.compiler.maths import scramble
+from lapcraft.compiler.maths import scramble, sin_cos
 from lapcraft.model.cars.body import LENGTH
 from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
@@ -28,6 +28,8 @@ from lapcraft.model.sensors.nearby import HAS_NAMED, TO_NAMED_M
 LATE_BRAKE, WIDE_LINE = 1.0, 2.0
 _GRID_LENGTHS, _STATION_S, _MOST_STATION_S = 1.6, 1.2, 12.0
 """A car that began one place of a grid from the named car aims to be this long from it."""
+_WANDER_S, _WANDER_RAD = 1.5, 0.3
+"""A station swings by this much, and by this angle at each corner, so that neighbours swap."""
 _FULL_EFFECT_S = 4.0
 """At full `catch_up`, its pace changes by all of itself for so long a gap from its station."""
 _SLOWEST, _EASING_PER_BEAT = 0.4, 0.04
@@ -58,8 +60,8 @@ def _planned_s(table: Array, along_m: Lanes) -> Lanes:
     laps = rounded(at / table[layout.COUNT] - 0.5) * table[layout.CLOSED]
     station = station_at(table, rounded(at - laps * table[layout.COUNT]))
     seconds = gather(table, station + int(table[layout.EDGES]) + layout.PLANNED_S)
-    lap_s: float = table[layout.LAP_S]
-    return seconds + laps * lap_s
+    total_s: Lanes = seconds + laps * table[layout.LAP_S]
+    return total_s
 
 
 @routine
@@ -82,7 +84,9 @@ def catch_up(given: DecisionInputs, along_m: Lanes, due: Lanes) -> None:
     eased = load(memory, rows.EASED)
     on_plan_m = ahead_m * (table[layout.COUNT] * table[layout.SPACING] / lap_m)
     lead_s = _planned_s(table, along_m) - _planned_s(table, along_m + on_plan_m)
-    early_s = lead_s / (pace * (1.0 + eased)) - load(memory, rows.STATION_S)
+    station_s = load(memory, rows.STATION_S)
+    wander, _ = sin_cos(_WANDER_RAD * load(memory, rows.CORNERS) + 2.0 * station_s)
+    early_s = lead_s / (pace * (1.0 + eased)) - station_s - _WANDER_S * wander
     wanted = where(seen, -dial(given, CATCH_UP) * early_s / _FULL_EFFECT_S, 0.0)
     most = _EASING_PER_BEAT * given.period_s / table[layout.BEAT]
     eased += clamp(maximum(wanted, _SLOWEST - 1.0) - eased, -most, most)
