@@ -18,7 +18,7 @@ from benchmarks.speed import in_turn, ratio
 from benchmarks.standard_job import DATA, circuit
 from lapcraft.learn.racing.entrants import solid_entrant
 from lapcraft.learn.runs.load import with_car
-from lapcraft.model.drivers import ace_rows, plan_table
+from lapcraft.model.drivers import plan_table
 from lapcraft.model.drivers.dials import DIFFICULTIES
 from lapcraft.model.tracks.geometry import cross_sections
 from lapcraft.sim.race import Race

@@ -18,7 +18,7 @@ _NAMED = "The rival that it catches up with: 1 for the first in the list."
 _SEED = "Cars that have the same seed make the same mistakes."
 
 
-class Dial(NamedTuple):
+class PublicDial(NamedTuple):
     """A public number, which may hold anything."""
 
     wanted: Any
@@ -26,25 +26,27 @@ class Dial(NamedTuple):
     most: Any
 
 
-class Share(NamedTuple):
-    dial: Dial
+class ShareDial(NamedTuple):
+    dial: PublicDial
     present: Any
     """What the driver reads in place of its parameter."""
 
 
 class Dials(NamedTuple):
-    shares: tuple[Share, ...]
+    shares: tuple[ShareDial, ...]
     catch_up_to: Any
     seed: Any
 
 
-def dial_of(name: str, usual: float, about: str, most: float) -> Dial:
-    return Dial(RecordField(Member(name, "float", usual, True, about)), Known(usual), Known(most))
+def dial_of(name: str, usual: float, about: str, most: float) -> PublicDial:
+    return PublicDial(
+        RecordField(Member(name, "float", usual, True, about)), Known(usual), Known(most)
+    )
 
 
 def dials_of(driver: Driver) -> Dials:
     shares = (
-        Share(
+        ShareDial(
             dial_of(name, getattr(driver, name), about, 1.0),
             RecordField(Member(f"present_{name}", "float")),
         )
@@ -62,7 +64,7 @@ def variables_of(dials: Dials) -> dict[str, Member]:
     return {share.dial.wanted.member.name: share.present.member for share in dials.shares}
 
 
-def setting_of(dial: Dial) -> Any:
+def setting_of(dial: PublicDial) -> Any:
     """Kept within its range. What is not a number counts as the driver's own value."""
     wanted = number_in(load(dial.wanted))
     return min(wanted, dial.most) if wanted >= 0.0 else 0.0 if wanted < 0.0 else dial.usual

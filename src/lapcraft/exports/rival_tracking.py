@@ -12,7 +12,7 @@ from lapcraft.compiler.translate.values import Records
 from lapcraft.exports.scalars import DUE, gather, load
 from lapcraft.model.cars.body import LENGTH, TOP_SPEED, WIDTH
 from lapcraft.model.drivers import plan_table as layout
-from lapcraft.model.drivers.plan_table import Pose, nearest_on_the_road, slide_to
+from lapcraft.model.drivers.plan_table import BodyPose, nearest_on_the_road, slide_to
 
 MOST_RIVALS = 255
 _SMOOTHING_BEATS = 0.12
@@ -103,7 +103,7 @@ def _has_jumped(table: Any, block: Any, rival: Any, moved_x: float, moved_y: flo
 def _slide(table: Any, block: Any, x: Any, y: Any, guess_m: Any) -> tuple[Any, Any]:
     """A place on the plan near a guess, and whether it is on the road there."""
     facing_x: Any = x, y, 1.0, 0.0
-    place, gap_m = slide_to(table, Pose(*facing_x), guess_m, DUE)
+    place, gap_m = slide_to(table, BodyPose(*facing_x), guess_m, DUE)
     room_m = gather(table, place.station + (layout.LEFT if place.left_m > 0.0 else layout.RIGHT))
     beside = abs(place.left_m) < room_m + 0.5 * load(block.parameters, WIDTH)
     return place, beside and gap_m < table[layout.SPACING]

@@ -10,7 +10,7 @@ from lapcraft.compiler.lanes import rounded
 from lapcraft.compiler.translate.primitives import number_in, refuse
 from lapcraft.compiler.translate.program import Member
 from lapcraft.compiler.translate.values import RecordField
-from lapcraft.exports.dials import Dial, dial_of, setting_of
+from lapcraft.exports.dials import PublicDial, dial_of, setting_of
 from lapcraft.exports.rival_tracking import MOST_RIVALS, RivalRecords, track_rival, velocity_of
 from lapcraft.exports.scalars import clamp, load, store
 from lapcraft.model.cars.body import LENGTH, Body
@@ -38,12 +38,12 @@ _GLANCE_BEATS = 0.5
 class RivalSize(NamedTuple):
     """In the game's units."""
 
-    length: Dial
-    width: Dial
+    length: PublicDial
+    width: PublicDial
 
 
 def rival_size(car: Body, game: Game) -> RivalSize:
-    def dial(name: str, size_m: float) -> Dial:
+    def dial(name: str, size_m: float) -> PublicDial:
         size = float(f"{size_m / game.scale:.6g}")
         return dial_of(f"rival_{name}", size, f"The {name} of each other car.", 10 * size)
 

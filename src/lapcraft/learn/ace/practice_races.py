@@ -23,7 +23,7 @@ CANDIDATE, CHAMPION, BAD = "candidate", "champion", "bad"
 """The aces of a roster. Any other name is that of a built-in driver."""
 
 
-class Format(NamedTuple):
+class RaceFormat(NamedTuple):
     roster: tuple[str, ...]
     """From the front."""
     spacing_lengths: float
@@ -33,12 +33,12 @@ class Format(NamedTuple):
     races: int
 
 
-LADDER = Format((CANDIDATE,) * 8, 2.5, 130, 0.03, 2)
-PACK = Format((CANDIDATE,) * 16, 1.6, 60, 0.0, 1)
-HAZARDS = Format((BAD, CANDIDATE, CANDIDATE, BAD, CANDIDATE, CANDIDATE), 18, 90, 0.02, 4)
-CHAMPIONS = Format((CHAMPION, CANDIDATE) * 4, 2.5, 90, 0.02, 1)
-WAYPOINTS = Format(("cautious", "steady", "aggressive", CANDIDATE, CANDIDATE), 5, 70, 0.05, 1)
-RAYS = Format(("generalist", CHAMPION, CANDIDATE, CANDIDATE), 4, 70, 0.02, 1)
+LADDER = RaceFormat((CANDIDATE,) * 8, 2.5, 130, 0.03, 2)
+PACK = RaceFormat((CANDIDATE,) * 16, 1.6, 60, 0.0, 1)
+HAZARDS = RaceFormat((BAD, CANDIDATE, CANDIDATE, BAD, CANDIDATE, CANDIDATE), 18, 90, 0.02, 4)
+CHAMPIONS = RaceFormat((CHAMPION, CANDIDATE) * 4, 2.5, 90, 0.02, 1)
+WAYPOINTS = RaceFormat(("cautious", "steady", "aggressive", CANDIDATE, CANDIDATE), 5, 70, 0.05, 1)
+RAYS = RaceFormat(("generalist", CHAMPION, CANDIDATE, CANDIDATE), 4, 70, 0.02, 1)
 
 CARS = (("gt", 1.0), ("gt", 0.9), ("f1tenth", 0.19), ("gt", 1.1), ("arcade", 0.9))
 """Each with the scale of its circuits."""
@@ -48,7 +48,7 @@ _NEAR_LENGTHS = 3.0
 _SCRIPT_BEATS = 0.5
 
 
-class Results(NamedTuple):
+class PracticeResults(NamedTuple):
     """Each is (candidates,), and a mean over a candidate's cars."""
 
     pace: Floats
@@ -73,11 +73,11 @@ class PracticeTrack:
         self._batches = {each: self._line_up(each) for each in self.formats}
 
     @property
-    def formats(self) -> tuple[Format, ...]:
+    def formats(self) -> tuple[RaceFormat, ...]:
         others = (WAYPOINTS, RAYS) if self.car_name == "gt" else ()
         return LADDER, PACK, HAZARDS, CHAMPIONS, *others
 
-    def _line_up(self, format_: Format) -> list[CarBatch]:
+    def _line_up(self, format_: RaceFormat) -> list[CarBatch]:
         drivers = [
             self.ace
             if name in (CANDIDATE, CHAMPION, BAD)
@@ -86,7 +86,7 @@ class PracticeTrack:
         ]
         return line_up(drivers, self.track, (0,), on_grid=False)
 
-    def _starts(self, format_: Format, random: np.random.Generator) -> Starts:
+    def _starts(self, format_: RaceFormat, random: np.random.Generator) -> Starts:
         """In two files, from rest."""
         size, car, route = len(format_.roster), self.ace.car, self.track.route
         behind_m = np.arange(size) * format_.spacing_lengths * car.length_m
@@ -98,8 +98,8 @@ class PracticeTrack:
         return Starts(poses, np.zeros(len(at_m)), at_m % route.length_m)
 
     def race(
-        self, format_: Format, candidates: Floats, champions: Floats, key: Sequence[int]
-    ) -> Results:
+        self, format_: RaceFormat, candidates: Floats, champions: Floats, key: Sequence[int]
+    ) -> PracticeResults:
         """Each row of `candidates` and of `champions` has the values of `TUNED_KEYS`."""
         random, roster = np.random.default_rng(key), np.array(format_.roster)
         count, size, starts = len(candidates), len(roster), self._starts(format_, random)
@@ -137,7 +137,9 @@ class PracticeTrack:
             race.step(round(span * beat_s / race.step_s))
         return self._results(race, format_, paces, race.fleets[at].group.setup.driver_table)
 
-    def _results(self, race: Race, format_: Format, paces: Floats, table: Floats) -> Results:
+    def _results(
+        self, race: Race, format_: RaceFormat, paces: Floats, table: Floats
+    ) -> PracticeResults:
         roster, car = np.array(format_.roster), self.ace.car
         progress_m, contacts, steered = (
             race.field(name).reshape(-1, *paces.shape)
@@ -151,4 +153,6 @@ class PracticeTrack:
         beatable = (paces[..., :, None] > paces[..., None, :]) | (roster != CANDIDATE)
         gains = 0.5 * (leads * beatable).sum(axis=-1)
         figures = progress_m / planned_m, gains, contacts, steered / format_.beats
-        return Results(*(each[..., roster == CANDIDATE].mean(axis=(1, 2)) for each in figures))
+        return PracticeResults(
+            *(each[..., roster == CANDIDATE].mean(axis=(1, 2)) for each in figures)
+        )

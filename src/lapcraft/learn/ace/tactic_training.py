@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from lapcraft.io.files import write_text
 from lapcraft.learn.ace import practice_races as formats
-from lapcraft.learn.ace.practice_races import Format, PracticeTrack, Results
+from lapcraft.learn.ace.practice_races import RaceFormat, PracticeTrack, PracticeResults
 from lapcraft.learn.optimisers.cma import Cma, CmaSettings
 from lapcraft.model.drivers.tactic_values import RANGES, TUNED_FILE, TUNED_KEYS, TacticValues
 from lapcraft.model.tracks.track import Floats
@@ -38,15 +38,15 @@ _log = logging.getLogger("lapcraft")
 def results_of(
     tracks: Sequence[PracticeTrack], candidates: Floats, champions: Floats, generation: int
 ) -> Floats:
-    """(races of a generation, `Results`, candidates)."""
+    """(races of a generation, `PracticeResults`, candidates)."""
     random = np.random.default_rng(generation)
 
-    def track_for(format_: Format) -> PracticeTrack:
+    def track_for(format_: RaceFormat) -> PracticeTrack:
         suited = [track for track in tracks if format_ in track.formats]
         return suited[random.integers(len(suited))]
 
     due = iter([(at, track_for(each), each) for at, each in enumerate(_GENERATION)])
-    results = np.zeros((len(_GENERATION), len(Results._fields), len(candidates)))
+    results = np.zeros((len(_GENERATION), len(PracticeResults._fields), len(candidates)))
 
     def work(_: int) -> None:
         for at, track, format_ in due:
@@ -70,12 +70,12 @@ def tune_tactics(generations: int = GENERATIONS) -> Floats:
         for generation in range(1, generations + 1):
             candidates = values_of(search.ask(np.random.default_rng(generation)))
             results = results_of(tracks, candidates, champions, generation).mean(axis=0)
-            search.tell(np.array([_WORTH[name] for name in Results._fields]) @ results)
+            search.tell(np.array([_WORTH[name] for name in PracticeResults._fields]) @ results)
             lately.append(results.mean(axis=1))
             if generation % _CHAMPION_EVERY == 0:
                 champions = np.vstack([champions, values_of(search.members[0])])
                 means = np.mean(lately[-_CHAMPION_EVERY:], axis=0).round(3).tolist()
-                _log.info("Generation %d: %s", generation, Results(*means))
+                _log.info("Generation %d: %s", generation, PracticeResults(*means))
     return values_of(search.members[0])
 
 

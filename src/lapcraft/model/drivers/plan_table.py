@@ -103,7 +103,7 @@ def stations_of(table: Floats) -> Floats:
     return table[STATIONS:].reshape(-1, STATION_SIZE)[: int(table[COUNT])]
 
 
-class Pose(NamedTuple):
+class BodyPose(NamedTuple):
     x_m: Lanes
     y_m: Lanes
     cosine: Lanes
@@ -176,7 +176,7 @@ def nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: L
 
 
 @inlined
-def _beside(table: Array, pose: Pose, guess_m: Lanes) -> tuple[PlanPosition, Lanes]:
+def _beside(table: Array, pose: BodyPose, guess_m: Lanes) -> tuple[PlanPosition, Lanes]:
     """The place as the station nearest to a guess sees it, and how far it is from that station."""
     number = _number_at(table, guess_m)
     station = station_at(table, number)
@@ -196,7 +196,9 @@ def _beside(table: Array, pose: Pose, guess_m: Lanes) -> tuple[PlanPosition, Lan
 
 
 @inlined
-def slide_to(table: Array, pose: Pose, guess_m: Lanes, wanted: Lanes) -> tuple[PlanPosition, Lanes]:
+def slide_to(
+    table: Array, pose: BodyPose, guess_m: Lanes, wanted: Lanes
+) -> tuple[PlanPosition, Lanes]:
     """A body's place, by sliding from a guess, so that no other stretch can capture it.
 
     Also gives how far it is from its station, which is large if it was not found.
@@ -216,7 +218,7 @@ def locate(given: DecisionInputs, due: Lanes) -> tuple[PlanPosition, Lanes]:
     """`slide_to` for each car, from where it was at its last decision."""
     table, cars, memory = given.table, given.cars, given.memory
     x, y = load(cars.seen_x_m), load(cars.seen_y_m)
-    pose = Pose(x, y, load(cars.seen_cosine), load(cars.seen_sine))
+    pose = BodyPose(x, y, load(cars.seen_cosine), load(cars.seen_sine))
     guess_m = load(memory, ALONG) + load(cars.speed_mps) * given.period_s
     new = due & (load(memory, JOINED) == 0.0)
     if bits(new):

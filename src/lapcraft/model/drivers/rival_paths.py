@@ -20,7 +20,7 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.plan_table import PlanPosition, Pose, slide_to, station_on
+from lapcraft.model.drivers.plan_table import BodyPose, PlanPosition, slide_to, station_on
 from lapcraft.model.drivers.road_lanes import edge_beside, edges_at, lane_of, offset_of
 from lapcraft.model.sensors import nearby
 
@@ -59,14 +59,16 @@ class MeetingPlace(NamedTuple):
 
 
 @inlined
-def locate_rival(given: DecisionInputs, first: int, own: PlanPosition, wanted: Lanes) -> RivalOnPlan:
+def locate_rival(
+    given: DecisionInputs, first: int, own: PlanPosition, wanted: Lanes
+) -> RivalOnPlan:
     """The one whose rows of the list begin at `first`."""
     table, rivals = given.table, given.rivals
     listed = wanted & (load(rivals, first + nearby.NEARNESS) > 0.0)
     x, y = load(rivals, first + nearby.X), load(rivals, first + nearby.Y)
     cosine, sine = load(rivals, first + nearby.COSINE), load(rivals, first + nearby.SINE)
     guess_m = own.along_m + where(listed, load(rivals, first + nearby.AHEAD_M), 0.0)
-    place, gap_m = slide_to(table, Pose(x, y, cosine, sine), guess_m, listed)
+    place, gap_m = slide_to(table, BodyPose(x, y, cosine, sine), guess_m, listed)
     ahead_m, lap_m = place.along_m - own.along_m, table[layout.COUNT] * table[layout.SPACING]
     ahead_m -= rounded(ahead_m / lap_m) * (lap_m * table[layout.CLOSED])
 
