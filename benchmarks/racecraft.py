@@ -183,7 +183,7 @@ def bad_drivers(*names: str) -> None:
 
 
 def _gaps_s(race: Race) -> np.ndarray:
-    """(samples, seeds, cars): how far ahead of the last car each is, in time. NaN once that ends."""
+    """(samples, seeds, cars): how far ahead of the last car each is, in time; NaN at its end."""
     samples = []
     while (race.field("ended").reshape(race.copies, -1)[:, -1] == 0).any():
         samples.append(race.field("progress_m").reshape(race.copies, -1))
