@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from lapcraft.sim.car_view import CarView
 
 BRAKES, WEAVES, PARKS, HOLDS_A_LANE = HABITS = range(4)
+_SHARES = (0.2, 0.4, 0.25, 0.15)
 
 
 class BadDrivers:
@@ -22,7 +23,7 @@ class BadDrivers:
     ) -> None:
         self._cars, self._rows = cars, rows
         count = np.size(cars.numbers) // candidates
-        self._habit = np.tile(random.choice(HABITS, count), candidates)
+        self._habit = np.tile(random.choice(HABITS, count, p=_SHARES), candidates)
         self._phase, self._often, self._much = np.tile(random.random((3, count)), candidates)
         self._pace = np.tile(random.uniform(0.55, 0.9, count), candidates)
         self._set("driver.sees_rivals", np.zeros(1))

@@ -35,7 +35,7 @@ class RaceFormat(NamedTuple):
 
 LADDER = RaceFormat((CANDIDATE,) * 8, 2.5, 130, 0.03, 2)
 PACK = RaceFormat((CANDIDATE,) * 16, 1.6, 60, 0.0, 1)
-HAZARDS = RaceFormat((BAD, CANDIDATE, CANDIDATE, BAD, CANDIDATE, CANDIDATE), 18, 90, 0.02, 4)
+HAZARDS = RaceFormat((BAD, CANDIDATE, CANDIDATE), 14, 80, 0.02, 10)
 CHAMPIONS = RaceFormat((CHAMPION, CANDIDATE) * 4, 2.5, 90, 0.02, 1)
 WAYPOINTS = RaceFormat(("cautious", "steady", "aggressive", CANDIDATE, CANDIDATE), 5, 70, 0.05, 1)
 RAYS = RaceFormat(("generalist", CHAMPION, CANDIDATE, CANDIDATE), 4, 70, 0.02, 1)

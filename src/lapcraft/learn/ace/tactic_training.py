@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from lapcraft.io.files import write_text
 from lapcraft.learn.ace import practice_races as formats
-from lapcraft.learn.ace.practice_races import RaceFormat, PracticeTrack, PracticeResults
+from lapcraft.learn.ace.practice_races import PracticeResults, PracticeTrack, RaceFormat
 from lapcraft.learn.optimisers.cma import Cma, CmaSettings
 from lapcraft.model.drivers.tactic_values import RANGES, TUNED_FILE, TUNED_KEYS, TacticValues
 from lapcraft.model.tracks.track import Floats
@@ -26,10 +26,10 @@ _SEARCH = CmaSettings(
     population=24, sigma=0.4, narrowing=0.005, paired=True, averaging=0.15, covariance_speed=2
 )
 _GENERATION = (
-    *[formats.LADDER] * 5, *[formats.PACK] * 3, *[formats.HAZARDS] * 3,
+    *[formats.LADDER] * 5, *[formats.PACK] * 3, *[formats.HAZARDS] * 4,
     formats.CHAMPIONS, formats.WAYPOINTS, formats.RAYS,
 )  # fmt: skip
-_WORTH = {"pace": 1.0, "gains": 0.02, "contacts": -0.4, "weaving": -0.1}
+_WORTH = {"pace": 1.0, "gains": 0.02, "contacts": -0.5, "weaving": -0.1}
 _LOW, _HIGH = np.array([RANGES[key] for key in TUNED_KEYS]).T
 
 _log = logging.getLogger("lapcraft")

@@ -64,6 +64,7 @@ from lapcraft.model.tracks.track import Floats, Track
 MAX_PLANS = 1000
 MAX_NOTES = 500_000
 _ASTRAY_WIDTHS = 0.3
+_LEAST_BRAKING = 0.15
 _MOST_RIVALS, _LOOKOUT_LENGTHS = 6, 8.0
 _MOST_PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
@@ -121,35 +122,34 @@ def _see_walls(given: DecisionInputs, place: PlanPosition, lane_m: Lanes, look_m
 
 
 @inlined
-def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
+def _in_lane(
+    given: DecisionInputs, place: PlanPosition, rolling: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Its lane's offset, how fast that is moving left, and the curvature that changing it adds."""
+    table, lane, lane_rate = given.table, load(given.memory, LANE), load(given.memory, LANE_RATE)
+    edge_m, slope = edge_beside(table, place.station, lane)
+    past_m = place.along_m - rounded(place.along_m / table[layout.SPACING]) * table[layout.SPACING]
+    onwards_mps = load(given.cars.speed_mps) / maximum(1.0 - place.curvature * place.left_m, 0.5)
+    swing = (lane_rate * slope + load(given.memory, SWERVE_MPS2) / rolling) / rolling
+    return lane * (edge_m + slope * past_m), lane * slope * onwards_mps + lane_rate * edge_m, swing
+
+
+@inlined
+def _see(given: DecisionInputs, place: PlanPosition, rolling: Lanes, beat_s: Lanes) -> None:
     """Store the reflexes' inputs. `rolling` is the speed, or a walking pace if that is more."""
     table, cars, signals, first = given.table, given.cars, given.signals, given.shape[FIRST_INPUT]
     speed, sideways = load(cars.speed_mps), load(cars.sideways_mps)
     yaw_rate, per_grip = load(cars.yaw_rate_radps), 1.0 / table[layout.GRIP]
-    place = follow(given)
     offset, change = _notes_at(given, place.along_m)
     lane, lane_rate = load(given.memory, LANE), load(given.memory, LANE_RATE)
-    off_line, lane_m, lane_mps, curving = (
-        bits(abs(lane) + abs(lane_rate) > 0.0),
-        every(0.0),
-        every(0.0),
-        place.curvature,
-    )
-    swing = every(0.0)
-    if off_line:  # Notes that gain time were rehearsed only on the racing line.
-        edge_m, slope = edge_beside(table, place.station, lane)
-        past_m = (
-            place.along_m - rounded(place.along_m / table[layout.SPACING]) * table[layout.SPACING]
-        )
-        lane_m, lane_mps = (
-            lane * (edge_m + slope * past_m),
-            lane * slope * speed / maximum(1.0 - place.curvature * place.left_m, 0.5)
-            + lane_rate * edge_m,
-        )
-        swing = (lane_rate * slope + load(given.memory, SWERVE_MPS2) / rolling) / rolling
+    off_line = bits(abs(lane) + abs(lane_rate) > 0.0)
+    lane_m, lane_mps, swing, curving = every(0.0), every(0.0), every(0.0), place.curvature
+    if off_line:
+        lane_m, lane_mps, swing = _in_lane(given, place, rolling)
         curving = curvature_in(table, place.station, lane, curving) + swing
-        rehearsed = maximum(1.0 - 3.0 * abs(lane), 0.0)
-        offset, change = offset * (1.0 - abs(lane)), minimum(change, change * rehearsed)
+        # Notes that gain time were rehearsed only on the racing line.
+        change = minimum(change, change * maximum(1.0 - 3.0 * abs(lane), 0.0))
+        offset *= 1.0 - abs(lane)
     share = dial(given, PACE) * (1.0 + change) * (1.0 + load(given.memory, MORE_SPEED))
     squared, look_m = speed * speed + sideways * sideways, rolling * beat_s
 
@@ -198,13 +198,30 @@ def _see(given: DecisionInputs, rolling: Lanes, beat_s: Lanes) -> None:
     store(3.0 * lag_s / beat_s, signals, first + reflexes.LAG)
 
 
+@inlined
+def _held_back(
+    given: DecisionInputs, place: PlanPosition, limited: Lanes, steering: Lanes, push: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Keep to the tactics' limit, with only the grip that the bend leaves. Back along the road."""
+    table, speed, most_mps = given.table, load(given.cars.speed_mps), load(given.memory, MOST_MPS)
+    allowed = (most_mps - speed) / (LIMIT_BEATS * table[layout.BEAT])
+    used = load(given.signals, given.shape[FIRST_INPUT] + reflexes.GRIP_USED)
+    hardest = -table[layout.BRAKING] * maximum(1.0 - used, _LEAST_BRAKING)
+    push = where(limited, minimum(push, maximum(allowed, hardest) / table[layout.GRIP]), push)
+    aligning = where(table[layout.SPIN] + table[layout.TURN] * speed > 0.0, -4.0, 4.0) * place.sine
+    return where(
+        limited & (most_mps < 0.0) & (speed < 0.0), clamp(aligning, -1.0, 1.0), steering
+    ), push
+
+
 @Stage
 def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     table, parameters, cars, due = given.table, given.parameters, given.cars, given.due
     speed, grip = maximum(load(cars.speed_mps), 0.0), table[layout.GRIP]
     beat_s = beat_at(given, speed)
     rolling = maximum(speed, 1.2 * load(parameters, LENGTH) / beat_s)
-    _see(given, rolling, beat_s)
+    place = follow(given)
+    _see(given, place, rolling, beat_s)
     turn, slide, push = react(parameters, given.row, given.signals, given.shape[FIRST_INPUT])
 
     full_yaw = table[layout.SPIN] + table[layout.TURN] * rolling
@@ -214,20 +231,14 @@ def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     update(due, steering / (per_turn + table[layout.SLIP_STEERING]), given.memory, LAST_TURN)
 
     limited, most_mps = load(given.memory, LIMITED) > 0.0, load(given.memory, MOST_MPS)
-    if bits(limited):  # It brakes with no more than the grip that the bend leaves.
-        allowed = (most_mps - load(cars.speed_mps)) / (LIMIT_BEATS * table[layout.BEAT] * grip)
-        used = load(given.signals, given.shape[FIRST_INPUT] + reflexes.GRIP_USED)
-        hardest = -table[layout.BRAKING] / grip * maximum(1.0 - used, 0.15)
-        push = where(limited, minimum(push, maximum(allowed, hardest)), push)
-        steering = where(
-            load(cars.speed_mps) < 0.0, where(limited & (most_mps < 0.0), 0.0, steering), steering
-        )
+    if bits(limited):
+        steering, push = _held_back(given, place, limited, steering, push)
     drag = speed * (table[layout.DRAG_PER_S] + table[layout.DRAG_PER_M] * speed)
     wanted = push * grip + drag
     power = where(wanted > 0.0, load(parameters, DRIVE), load(parameters, BRAKE))
     power = maximum(power / (1.0 + table[layout.DRIVE_FADE] * speed), 1e-9)
     # However far it is off the line, it keeps moving, so that it can steer back.
-    creeping = speed < 0.25 * load(parameters, LENGTH) / beat_s
+    creeping = speed < minimum(dial(given, PACE), 0.25) * load(parameters, LENGTH) / beat_s
     creeping &= ~limited | (most_mps > speed)
     pedal = clamp(wanted / power, where(creeping, 0.3, -1.0), 1.0)
     update(due, pedal * power / grip, given.memory, LAST_PUSH)

@@ -69,8 +69,8 @@ def change_lane(given: DecisionInputs, own: OwnCar, wanted: Lanes, due: Lanes) -
     swerve = (clamp(2.0 * to_go_m / beat_s, -most_mps, most_mps) - across) * (5.0 / beat_s)
     swerve = clamp(swerve, -most_mps2, most_mps2)
     across += swerve * period_s
-    across = where(now_m * (now_m + across * period_s) < 0.0, real * across, across)
-    now_m += across * period_s
+    crosses = now_m * (now_m + across * period_s) < 0.0
+    now_m, across = now_m + across * period_s, where(crosses, real * across, across)
     span_m = _on_side(now_m, spans_m)
     arrived = (abs(to_go_m) < 0.01 * width) & (abs(across) < 0.05 * width / beat_s)
     across = where(arrived | (abs(now_m) > span_m), 0.0, across)

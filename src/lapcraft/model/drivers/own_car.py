@@ -7,11 +7,12 @@ from lapcraft.compiler.lanes import Lanes, clamp, gather, load, maximum, minimum
 from lapcraft.model.cars.body import BRAKE, WIDTH
 from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
-from lapcraft.model.drivers.ace_rows import dial
+from lapcraft.model.drivers.ace_rows import dial, tactic
 from lapcraft.model.drivers.dials import AGGRESSION, PACE
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.plan_table import PlanPosition, beat_at
 from lapcraft.model.drivers.road_lanes import edge_beside, edges_at, lane_of, offset_of
+from lapcraft.model.drivers.tactic_values import STEADY
 
 _LAUNCH_BEATS = 5.0
 """From a standing start it keeps to its lane for this long, and takes as long again to attack."""
@@ -34,6 +35,8 @@ class OwnCar(NamedTuple):
     """From 0 on the grid to 1 once it is racing."""
     boldness: Lanes
     """Gaps are divided by this."""
+    wariness: Lanes
+    """From 0 to 1: how much the car ahead has lately been weaving."""
     braking_mps2: Lanes
     """The most that it has."""
     brisk_mps: Lanes
@@ -65,6 +68,8 @@ def own_car(given: DecisionInputs, place: PlanPosition, due: Lanes, company: Lan
     raced_s = minimum(raced_s + given.period_s, 2.0 * launch_s)
     update(due, raced_s, memory, rows.RACED_S)
     askew = minimum(abs(place.sine - lane * edge_beside(table, place.station, lane)[1]), 1.0)
+    beat_s = beat_at(given, maximum(speed, 0.0))
+    weaving = load(memory, rows.WEAVING_MPS) * beat_s / width
     return OwnCar(
         place,
         speed,
@@ -75,7 +80,8 @@ def own_car(given: DecisionInputs, place: PlanPosition, due: Lanes, company: Lan
         askew,
         ramp(raced_s / launch_s - 1.0),
         0.6 + 0.8 * dial(given, AGGRESSION),
+        ramp(weaving / tactic(given, STEADY) - 1.0),
         braking,
         brisk_mps,
-        beat_at(given, maximum(speed, 0.0)),
+        beat_s,
     )

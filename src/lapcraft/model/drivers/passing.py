@@ -35,6 +35,7 @@ _QUEUE_LENGTHS, _TURNING_LENGTHS = 0.3, 2.7
 """The gap that it keeps at any speed, and what it adds to steer round a car that has stopped."""
 _BRISK_PER_WIDTH = 20.0
 """For each width of spare room it goes by this much faster, in units of `OwnCar.brisk_mps`."""
+_SURE_SLOPE = 0.7 * STEEPEST
 _THREAT_BEATS, _GIVE_WAY_BEATS = 1.2, 8.0
 
 Meetings = tuple[MeetingPlace, MeetingPlace, MeetingPlace]
@@ -49,8 +50,6 @@ class Encounter(NamedTuple):
     aside_m: Lanes
     """From the rival's middle to the car's, to the left."""
     closing_mps: Lanes
-    gaining_mps: Lanes
-    """As much of that as will last through a pass."""
     apart_m: Lanes
     """Side by side, they touch when their middles are this far apart."""
     needed_m: Lanes
@@ -90,14 +89,17 @@ def _following_mps(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, gap_m
     spare = tactic(given, value.SPARE_BRAKING)
     planned = own.pace * own.pace * maximum(own.planned_squared - rival.planned_squared, 0.0)
     planned *= (1.0 - spare) * ramp(gap_m / maximum(rival.ahead_m, 1e-6))
+    spare *= 1.0 - tactic(given, value.BEND_DOUBT) * rival.grip_used
     squared = rival.speed_mps * abs(rival.speed_mps) + 2.0 * spare * own.braking_mps2 * gap_m
     squared += planned
     return where(squared > 0.0, 1.0, -1.0) * sqrt(abs(squared))
 
 
 @inlined
-def _gaining_mps(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Lanes:
-    """How fast it could go by a beat further on, where the outside of a bend is the longer way."""
+def _gaining_mps(
+    given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, closing_mps: Lanes
+) -> Lanes:
+    """As much of that as will last through a pass, where the outside of a bend is the longer way."""
     table, lane = given.table, load(given.memory, rows.WANTED_LANE)
     its_mps = maximum(rival.speed_mps, 0.0)
     there = station_on(table, own.place.along_m + rival.ahead_m + its_mps * own.beat_s)
@@ -110,20 +112,23 @@ def _gaining_mps(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Lane
     edges_m = edges_at(table, there)
     own_mps /= maximum(1.0 - curvature * offset_of(lane, edges_m), 0.5)
     its_mps /= maximum(1.0 - curvature * offset_of(rival.lane, edges_m), 0.5)
-    return maximum(own_mps - its_mps, 0.0)
+    return where(rival.ahead_m > 0.0, clamp(own_mps - its_mps, 0.0, closing_mps), closing_mps)
 
 
 @inlined
-def _meetings(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encounter) -> Meetings:
+def _meetings(
+    given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encounter, gaining_mps: Lanes
+) -> Meetings:
     """They meet where the one in front will be, until the other is past it."""
     first_s = soonest_s(pair.gap_m, pair.closing_mps, 0.7 * own.braking_mps2)
     past_m = pair.gap_m + 2.0 * load(given.parameters, LENGTH) + 4.0 * rival.half_along_m
-    past_s = past_m / (pair.gaining_mps + 1e-3)
+    past_s = past_m / (gaining_mps + 1e-3)
     table, drift_s = given.table, own.beat_s * tactic(given, value.DRIFT)
     drift_s = where(abs(rival.drift_mps) > abs(rival.speed_mps), 1e6, drift_s)  # It is crossing.
     between_s = 0.5 * minimum(own.beat_s * tactic(given, value.FORESIGHT), past_s - first_s)
-    weaving_mps = load(given.memory, rows.WEAVING_MPS) - 0.3 * most_across_mps(given, own)
-    doubt_mps = tactic(given, value.DOUBT) * maximum(weaving_mps, 0.0)
+    doubt_mps = (
+        tactic(given, value.DOUBT) * own.wariness * load(given.parameters, WIDTH) / own.beat_s
+    )
     front_m = own.place.along_m + maximum(rival.ahead_m, 0.0)
     front_mps = maximum(where(rival.ahead_m > 0.0, rival.speed_mps, own.speed_mps), 0.0)
     return (
@@ -154,7 +159,7 @@ def _on_course_m(given: DecisionInputs, own: OwnCar, meeting: MeetingPlace, gap_
     onwards_m = maximum(gap_m + meeting.onwards_m, 0.0)
     moving_s = onwards_m / maximum(own.speed_mps, 1e-3) - own.beat_s
     across_mps = tactic(given, value.TRUST) * most_across_mps(given, own)
-    reach_m = clamp(across_mps * moving_s, 0.0, 0.7 * STEEPEST * onwards_m)
+    reach_m = clamp(across_mps * moving_s, 0.0, _SURE_SLOPE * onwards_m)
     return now_m + clamp(to_go_m, -reach_m, reach_m)
 
 
@@ -164,7 +169,6 @@ def _encounter(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Encoun
     leads, faster_mps = rival.ahead_m > 0.0, own.speed_mps - rival.speed_mps
     gap_m = abs(rival.ahead_m) - 0.5 * length - rival.half_along_m
     closing_mps = maximum(where(leads, faster_mps, -faster_mps), 0.0)
-    gaining_mps = where(leads, minimum(closing_mps, _gaining_mps(given, own, rival)), closing_mps)
     apart_m = rival.half_across_m + 0.5 * (width + length * own.askew * ramp(1.0 - gap_m / length))
     stopped = ramp(2.0 - 4.0 * rival.speed_mps / own.brisk_mps) * own.launched
     headway = LIMIT_BEATS + tactic(given, value.HEADWAY) / own.boldness
@@ -173,7 +177,6 @@ def _encounter(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Encoun
         gap_m,
         own.place.left_m - rival.left_m,
         closing_mps,
-        gaining_mps,
         apart_m,
         apart_m + tactic(given, value.GAP) * width / own.boldness,
         kept_m + length * (_QUEUE_LENGTHS + _TURNING_LENGTHS * stopped),
@@ -182,7 +185,12 @@ def _encounter(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Encoun
 
 @inlined
 def _safe_mps(
-    given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encounter, meetings: Meetings
+    given: DecisionInputs,
+    own: OwnCar,
+    rival: RivalOnPlan,
+    pair: Encounter,
+    meetings: Meetings,
+    gaining_mps: Lanes,
 ) -> Lanes:
     """Behind a rival. The limit lifts as the car's course clears the rival's."""
     length, width = load(given.parameters, LENGTH), load(given.parameters, WIDTH)
@@ -196,12 +204,15 @@ def _safe_mps(
     spare_m = maximum(left_m, right_m) - pair.needed_m
     lifted = ramp(1.0 + spare_m / (pair.needed_m - pair.apart_m + 0.05 * width))
     # Once it has stopped, it sets off only with room to spare, and otherwise backs up to get some.
-    roomy = spare_m > where(pair.gap_m > 0.9 * pair.kept_m, 0.0, 0.4 * width)
+    to_go_m = offset_of(load(given.memory, rows.WANTED_LANE), one.edges_m) - own.place.left_m
+    run_up_m = abs(to_go_m) / _SURE_SLOPE + 0.5 * length
+    roomy = spare_m > where(pair.gap_m > run_up_m, 0.0, 0.4 * width)
     waited = load(given.memory, rows.STOPPED_S) > own.beat_s
     lifted = where(waited, where(roomy, 1.0, 0.0), lifted)
 
     overlap_m = maximum(_QUEUE_LENGTHS * length - pair.gap_m, 0.0)
-    most_mps = _following_mps(given, own, rival, pair.gap_m - pair.kept_m)
+    kept_m = where(waited, maximum(pair.kept_m, run_up_m + length), pair.kept_m)
+    most_mps = _following_mps(given, own, rival, pair.gap_m - kept_m)
     most_mps -= overlap_m / (given.table[layout.BEAT] * tactic(given, value.BACK_OUT))
     passing_mps = own.brisk_mps * (0.3 + _BRISK_PER_WIDTH * maximum(spare_m, 0.0) / width)
     most_mps += lifted * maximum(maximum(rival.speed_mps, 0.0) + passing_mps - most_mps, 0.0)
@@ -209,9 +220,9 @@ def _safe_mps(
     # Beside the rival, it goes on if that will part them sooner than dropping back would.
     closing_mps, braking = pair.closing_mps, tactic(given, value.COMMITMENT) * own.braking_mps2
     back_s = (closing_mps + sqrt(closing_mps * closing_mps + 2.0 * braking * overlap_m)) / braking
-    committed = pair.gap_m + length + 2.0 * rival.half_along_m < back_s * pair.gaining_mps
+    committed = pair.gap_m + length + 2.0 * rival.half_along_m < back_s * gaining_mps
     committed &= (abs(pair.aside_m) > pair.apart_m) & (pair.gap_m < 0.3 * closing_mps * own.beat_s)
-    return where(rival.on_road & (rival.ahead_m > 0.0) & ~committed, most_mps, NO_LIMIT_MPS)
+    return where(committed, NO_LIMIT_MPS, most_mps)
 
 
 @inlined
@@ -251,13 +262,14 @@ def _add_costs(
 ) -> None:
     width, (one, two, three) = load(given.parameters, WIDTH), meetings
     closing = pair.closing_mps / own.brisk_mps
-    berth = tactic(given, value.CLOSING_BERTH) * ramp(0.5 * closing)
+    berth = tactic(given, value.CLOSING_BERTH) * ramp(0.5 * closing) + 2.0 * own.wariness
     per_berth = 1.0 / (width * (0.05 + tactic(given, value.BERTH) / own.boldness + berth))
     per_apart, per_tight = 1.0 / pair.apart_m, 1.0 / (width * (0.1 + closing / _BRISK_PER_WIDTH))
     berth_worth, room_worth = (
         tactic(given, value.BERTH_WORTH),
         tactic(given, value.ROOM_WORTH) / width,
     )
+    berth_worth += tactic(given, value.WARY_WORTH) * own.wariness
     side, side_lane = where(pair.aside_m > 0.0, 1.0, -1.0), tactic(given, value.SIDE_LANE)
     side_worth = tactic(given, value.SIDE_WORTH) * ramp(1.5 - 0.5 * closing)
     for choice in range(CHOICES):
@@ -283,15 +295,27 @@ def _add_costs(
 def weigh(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, so_far: Verdict) -> Verdict:
     """Add one rival's costs to the lanes, and the rest of what it means to the verdict."""
     length, pair = load(given.parameters, LENGTH), _encounter(given, own, rival)
-    meetings = _meetings(given, own, rival, pair)
     in_the_way, abreast = _in_the_way(given, own, rival, pair), _abreast(given, own, rival, pair)
-    if bits(in_the_way + abreast > 0.0):
-        _add_costs(given, own, pair, meetings, in_the_way, abreast)
+    most_mps, weighty = so_far.most_mps, in_the_way + abreast > 0.0
+    following_mps = _following_mps(given, own, rival, pair.gap_m - pair.kept_m)
+    limiting = (
+        rival.on_road
+        & (rival.ahead_m > 0.0)
+        & (following_mps < own.speed_mps + 2.0 * own.brisk_mps)
+    )
+    if bits(weighty | limiting):
+        gaining_mps = _gaining_mps(given, own, rival, pair.closing_mps)
+        meetings = _meetings(given, own, rival, pair, gaining_mps)
+        if bits(limiting):
+            safe_mps = _safe_mps(given, own, rival, pair, meetings, gaining_mps)
+            most_mps = where(limiting, minimum(safe_mps, most_mps), most_mps)
+        if bits(weighty):
+            _add_costs(given, own, pair, meetings, in_the_way, abreast)
     nearest = rival.on_road & (rival.ahead_m > -length) & (rival.ahead_m < so_far.nearest_m)
     behind = rival.on_road & (rival.ahead_m <= 0.0)
     beats = where(behind, pair.gap_m / (maximum(rival.speed_mps, 1e-3) * own.beat_s), 1e6)
     return Verdict(
-        minimum(_safe_mps(given, own, rival, pair, meetings), so_far.most_mps),
+        most_mps,
         where(nearest, rival.ahead_m, so_far.nearest_m),
         where(nearest, rival.drift_mps, so_far.its_drift_mps),
         so_far.threatened | ((beats < _THREAT_BEATS) & (_pace_of(rival) > own.pace + 0.01)),

@@ -45,6 +45,8 @@ class RivalOnPlan(NamedTuple):
     half_across_m: Lanes
     planned_squared: Lanes
     """The racing line's speed² where it is."""
+    grip_used: Lanes
+    """By the bend there, from 0 to 1."""
 
 
 class MeetingPlace(NamedTuple):
@@ -99,6 +101,7 @@ def locate_rival(
         half_length * abs(place.cosine) + half_width * abs(place.sine),
         half_across_m,
         gather(table, place.station + layout.SPEED_SQUARED),
+        minimum(abs(place.curvature) * speed * speed / table[layout.GRIP], 1.0),
     )
 
 

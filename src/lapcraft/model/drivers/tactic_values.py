@@ -29,6 +29,8 @@ class TacticValues(Schema):
     """The time that it leaves to a car ahead, besides that in which it reacts."""
     spare_braking: float = _tuned("spare_braking", 0.1, 1)
     """The share of its grip that it counts on for slowing behind one."""
+    bend_doubt: float = _tuned("bend_doubt", 0, 1)
+    """The share of that which it gives up if the car ahead is cornering at the limit."""
     back_out_beats: float = _tuned("back_out_beats", 0.3, 10)
     """About how long it takes to drop behind a car that leaves it no room."""
     gap_widths: float = _tuned("gap_widths", 0, 1.5)
@@ -41,8 +43,12 @@ class TacticValues(Schema):
     """How far past a meeting it predicts a rival's line."""
     drift_beats: float = _tuned("drift_beats", 0, 6)
     """How long it expects a rival to go on moving across its lane."""
-    doubt: float = _tuned("doubt", 0, 4)
-    """How much of the weaving of the car ahead it expects again, to either side."""
+    steady_widths: float = _tuned("steady_widths", 0.02, 2)
+    """It is wary of a car ahead that has been drifting by more than this in a beat."""
+    doubt_widths: float = _tuned("doubt_widths", 0, 3)
+    """It expects such a car to move this much more in a beat, to either side."""
+    wary_worth: float = _tuned("wary_worth", 0, 10)
+    """The cost of passing such a car closely, where being held up costs 1."""
     commitment: float = _tuned("commitment", 0.05, 2)
     """The share of its brakes that it counts on to back out. With less, it more often goes on."""
     attack_lengths: float = _tuned("attack_lengths", 0, 10)
@@ -83,8 +89,9 @@ class TacticValues(Schema):
 
 TACTIC_KEYS, TUNED_KEYS = tuple(TacticValues.model_fields), tuple(RANGES)
 (
-    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BACK_OUT, GAP, BERTH, CLOSING_BERTH, FORESIGHT,
-    DRIFT, DOUBT, COMMITMENT, ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE, TRUST, TUCK_LENGTHS,
-    COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, COURTESY_WORTH, SIDE_LANE, SIDE_WORTH, ROOM_WORTH,
-    BERTH_WORTH, CHANGE_COST, ACROSS, SWERVE, CAUTION,
+    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BEND_DOUBT, BACK_OUT, GAP, BERTH, CLOSING_BERTH,
+    FORESIGHT, DRIFT, STEADY, DOUBT, WARY_WORTH, COMMITMENT,
+    ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE, TRUST,
+    TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, COURTESY_WORTH, SIDE_LANE,
+    SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, CHANGE_COST, ACROSS, SWERVE, CAUTION,
 ) = range(len(TACTIC_KEYS))  # fmt: skip

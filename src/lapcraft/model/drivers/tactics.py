@@ -22,7 +22,7 @@ from lapcraft.compiler.lanes import (
     where,
 )
 from lapcraft.compiler.stages import Stage
-from lapcraft.model.cars.body import LENGTH
+from lapcraft.model.cars.body import DRIVE, LENGTH
 from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers import tactic_values as value
@@ -39,9 +39,10 @@ from lapcraft.model.sensors.nearby import FIRST_RIVAL, NEARNESS, RIVAL_SIZE
 
 _DEFENDS_FROM, _DEFENDS_TO, _ERRS_FROM, _TOO_DEEP_FROM = 8.0, 4.0, 4.0, 1.6
 """In beats before an apex."""
-_RELEASE = 1.6
-"""A limit on its speed lifts at this share of its braking, so that the pedal is steady."""
-_WARY_BEATS = 6.0
+_RELEASE = 0.3
+"""A limit on its speed lifts no faster than its drive and this share of its brakes, so that the
+pedal is steady."""
+_WARY_BEATS = 8.0
 """It judges how much the car ahead weaves over about this long."""
 _LATE_PACE, _MOST_LATE_PACE, _TOO_DEEP_SPEED = 1.15, 0.97, 0.7
 """A late brake comes from going so much faster, though never beyond the car's grip. The car then
@@ -94,8 +95,9 @@ def _limit_speed(
         given.memory,
         0.15 * load(given.parameters, LENGTH) / given.table[layout.BEAT],
     )
-    rising_mps = _RELEASE * own.braking_mps2 * given.period_s
-    released_mps = maximum(load(memory, rows.MOST_MPS), own.speed_mps) + rising_mps
+    rising_mps = (load(given.parameters, DRIVE) + _RELEASE * own.braking_mps2) * given.period_s
+    braking_mps = own.speed_mps - rows.LIMIT_BEATS * own.brisk_mps
+    released_mps = maximum(load(memory, rows.MOST_MPS), braking_mps) + rising_mps
     most_mps = minimum(
         most_mps, where(load(memory, rows.LIMITED) > 0.0, released_mps, NO_LIMIT_MPS)
     )
