@@ -26,7 +26,7 @@ from platformdirs import user_cache_path
 _COMPILED_SOURCES = (
     "compiler/*.py",
     "model/cars/*.py",
-    "model/drivers/*.py",
+    "model/drivers/**/*.py",
     "model/sensors/*.py",
     "sim/engine/*.py",
     "model/rules.py",

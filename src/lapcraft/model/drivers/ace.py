@@ -53,10 +53,10 @@ from lapcraft.model.drivers.dials import PACE
 from lapcraft.model.drivers.kind import MAX_WEIGHTS, DecisionInputs, DriverKind, Weight, filled
 from lapcraft.model.drivers.plan import Plan, plan_for
 from lapcraft.model.drivers.plan_table import PlanPosition, beat_at, follow, plan_table, station_at
+from lapcraft.model.drivers.racecraft.tactic_values import TACTIC_KEYS, TacticValues
+from lapcraft.model.drivers.racecraft.tactics import choose_tactics
 from lapcraft.model.drivers.reflexes import react
 from lapcraft.model.drivers.road_lanes import curvature_in, edge_beside, speed_squared_in
-from lapcraft.model.drivers.tactic_values import TACTIC_KEYS, TacticValues
-from lapcraft.model.drivers.tactics import choose_tactics
 from lapcraft.model.drivers.tunables import UsualGene
 from lapcraft.model.sensors.nearby import Lookout
 from lapcraft.model.tracks.track import Floats, Track

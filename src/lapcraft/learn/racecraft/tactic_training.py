@@ -1,4 +1,4 @@
-"""Tunes the built-in tactics by racing: `python -m lapcraft.learn.ace.tactic_training`.
+"""Tunes the built-in tactics by racing: `python -m lapcraft.learn.racecraft.tactic_training`.
 
 It starts from the present values, and races on generated circuits only. The opponents are a mix,
 since tactics that meet only themselves come to rely on being let through. Gains on nearby rivals
@@ -14,10 +14,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lapcraft.io.files import write_text
-from lapcraft.learn.ace import practice_races as formats
-from lapcraft.learn.ace.practice_races import PracticeResults, PracticeTrack, RaceFormat
 from lapcraft.learn.optimisers.cma import Cma, CmaSettings
-from lapcraft.model.drivers.tactic_values import RANGES, TUNED_FILE, TUNED_KEYS, TacticValues
+from lapcraft.learn.racecraft import practice_races as formats
+from lapcraft.learn.racecraft.practice_races import PracticeResults, PracticeTrack, RaceFormat
+from lapcraft.model.drivers.racecraft.tactic_values import (
+    RANGES,
+    TUNED_FILE,
+    TUNED_KEYS,
+    TacticValues,
+)
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.threads import on_threads, thread_count
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapcraft.learn.ace.bad_drivers import BadDrivers
+from lapcraft.learn.racecraft.bad_drivers import BadDrivers
 from lapcraft.learn.racing.entrants import endless_entrant
 from lapcraft.learn.runs.load import load_driver, with_car
 from lapcraft.model.drivers import plan_table
-from lapcraft.model.drivers.tactic_values import TUNED_KEYS
+from lapcraft.model.drivers.racecraft.tactic_values import TUNED_KEYS
 from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.geometry import cross_sections
 from lapcraft.model.tracks.track import Floats

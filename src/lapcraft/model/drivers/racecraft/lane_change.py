@@ -17,10 +17,10 @@ from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers.ace_rows import tactic
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.own_car import OwnCar, ramp
 from lapcraft.model.drivers.plan_table import station_on
+from lapcraft.model.drivers.racecraft.own_car import OwnCar, ramp
+from lapcraft.model.drivers.racecraft.tactic_values import ACROSS, SWERVE
 from lapcraft.model.drivers.road_lanes import curvature_in, edges_at, offset_of, speed_squared_in
-from lapcraft.model.drivers.tactic_values import ACROSS, SWERVE
 
 NO_LIMIT_MPS = 1e6
 STEEPEST = 0.32

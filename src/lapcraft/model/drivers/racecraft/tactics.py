@@ -25,16 +25,17 @@ from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import DRIVE, LENGTH
 from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
-from lapcraft.model.drivers import tactic_values as value
 from lapcraft.model.drivers.ace_rows import dial, tactic
 from lapcraft.model.drivers.dials import AGGRESSION, CATCH_UP, PACE
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.lane_change import NO_LIMIT_MPS, change_lane
-from lapcraft.model.drivers.own_car import OwnCar, own_car, ramp
-from lapcraft.model.drivers.passing import CHOICES, EACH_SIDE, Verdict, weigh
 from lapcraft.model.drivers.plan_table import locate
-from lapcraft.model.drivers.rival_paths import locate_rival
-from lapcraft.model.drivers.temperament import LATE_BRAKE, catch_up, see_corner
+from lapcraft.model.drivers.racecraft import tactic_values as value
+from lapcraft.model.drivers.racecraft.lane_change import NO_LIMIT_MPS, change_lane
+from lapcraft.model.drivers.racecraft.lane_costs import CHOICES, EACH_SIDE
+from lapcraft.model.drivers.racecraft.own_car import OwnCar, own_car, ramp
+from lapcraft.model.drivers.racecraft.rival_paths import locate_rival
+from lapcraft.model.drivers.racecraft.temperament import LATE_BRAKE, catch_up, see_corner
+from lapcraft.model.drivers.racecraft.verdict import Verdict, weigh
 from lapcraft.model.sensors.nearby import FIRST_RIVAL, NEARNESS, RIVAL_SIZE
 
 _DEFENDS_FROM, _DEFENDS_TO, _ERRS_FROM, _TOO_DEEP_FROM = 8.0, 4.0, 4.0, 1.6

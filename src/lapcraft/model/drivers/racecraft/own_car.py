@@ -11,8 +11,8 @@ from lapcraft.model.drivers.ace_rows import dial, tactic
 from lapcraft.model.drivers.dials import AGGRESSION, PACE
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.plan_table import PlanPosition, beat_at
+from lapcraft.model.drivers.racecraft.tactic_values import STEADY
 from lapcraft.model.drivers.road_lanes import edge_beside, edges_at, lane_of, offset_of
-from lapcraft.model.drivers.tactic_values import STEADY
 
 _LAUNCH_BEATS = 5.0
 """From a standing start it keeps to its lane for this long, and takes as long again to attack."""

@@ -1,0 +1,1 @@
+"""Tuning the built-in tactics of `ace` by racing."""
