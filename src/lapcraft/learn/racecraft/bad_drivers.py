@@ -25,7 +25,7 @@ class BadDrivers:
         count = np.size(cars.numbers) // candidates
         self._habit = np.tile(random.choice(HABITS, count, p=_SHARES), candidates)
         self._phase, self._often, self._much = np.tile(random.random((3, count)), candidates)
-        self._pace = np.tile(random.uniform(0.55, 0.9, count), candidates)
+        self._pace = np.tile(random.uniform(0.55, 0.85, count), candidates)
         self._set("driver.sees_rivals", np.zeros(1))
         self._set("driver.across_widths", np.full(1, 1.6))
         self._set("driver.swerve_widths", np.full(1, 2.0))
@@ -33,7 +33,7 @@ class BadDrivers:
     def act(self, beats: float) -> None:
         """`beats` is the time since the start."""
         habit, cycles = self._habit, self._phase + beats / (5 + 8 * self._often)
-        lane = np.where(habit == WEAVES, np.sin(2 * np.pi * cycles) * (0.4 + 0.6 * self._much), 0)
+        lane = np.where(habit == WEAVES, np.sin(2 * np.pi * cycles) * (0.25 + 0.4 * self._much), 0)
         self._set("driver.lane", np.where(habit == HOLDS_A_LANE, 2 * self._much - 1, lane))
         braking = (habit == BRAKES) & (cycles / 3 % 1 < 0.15)
         parked = (habit == PARKS) & (beats > 10 + 30 * self._phase)

@@ -33,7 +33,7 @@ class RaceFormat(NamedTuple):
     races: int
 
 
-LADDER = RaceFormat((CANDIDATE,) * 8, 2.5, 130, 0.03, 2)
+LADDER = RaceFormat((CANDIDATE,) * 8, 2.5, 200, 0.03, 2)
 PACK = RaceFormat((CANDIDATE,) * 16, 1.6, 60, 0.0, 1)
 HAZARDS = RaceFormat((BAD, CANDIDATE, CANDIDATE), 14, 80, 0.02, 10)
 CHAMPIONS = RaceFormat((CHAMPION, CANDIDATE) * 4, 2.5, 90, 0.02, 1)

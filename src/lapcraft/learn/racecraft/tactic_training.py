@@ -26,15 +26,15 @@ from lapcraft.model.drivers.racecraft.tactic_values import (
 from lapcraft.model.tracks.track import Floats
 from lapcraft.sim.engine.threads import on_threads, thread_count
 
-GENERATIONS, _CHAMPION_EVERY, _TRACKS = 200, 20, 30
-_SEARCH = CmaSettings(
-    population=24, sigma=0.4, narrowing=0.005, paired=True, averaging=0.15, covariance_speed=2
-)
+GENERATIONS, _CHAMPION_EVERY, _FINAL_ROUNDS = 200, 20, 40
+_CAUTION = 0.8
+"""Contacts are rare, so ranks alone would reward the daring and lucky."""
+_SEARCH = CmaSettings(population=24, sigma=0.35, narrowing=0.003, paired=True, averaging=0.25)
 _GENERATION = (
     *[formats.LADDER] * 5, *[formats.PACK] * 3, *[formats.HAZARDS] * 4,
     formats.CHAMPIONS, formats.WAYPOINTS, formats.RAYS,
 )  # fmt: skip
-_WORTH = {"pace": 1.0, "gains": 0.02, "contacts": -0.5, "weaving": -0.1}
+_WORTH = {"pace": 1.0, "gains": 0.03, "contacts": -0.5, "weaving": -0.1}
 _LOW, _HIGH = np.array([RANGES[key] for key in TUNED_KEYS]).T
 
 _log = logging.getLogger("lapcraft")
@@ -61,27 +61,34 @@ def results_of(
     return results
 
 
-def tune_tactics(generations: int = GENERATIONS) -> Floats:
-    """A gene is the logit of a value's place in its range."""
-    tracks = [PracticeTrack(number) for number in range(_TRACKS)]
+def tune_tactics(generations: int, tracks: int = 30, held_out_tracks: int = 15) -> Floats:
+    """The champion that does best on other circuits. A gene is the logit of a value's share."""
+    made = [PracticeTrack(number) for number in range(tracks + held_out_tracks)]
+    practice, held_out = made[:tracks], made[tracks:]
     champions = np.array([[getattr(TacticValues(), key) for key in TUNED_KEYS]])
     shares = ((champions[0] - _LOW) / (_HIGH - _LOW)).clip(0.01, 0.99)
 
     def values_of(genes: Floats) -> Floats:
         return np.asarray(_LOW + (_HIGH - _LOW) / (1 + (1 / shares - 1) * np.exp(-genes)))
 
+    worth = np.array([_WORTH[name] for name in PracticeResults._fields])
     search, lately = Cma(_SEARCH, len(TUNED_KEYS)), []
     with threadpool_limits(1, "blas"):
         for generation in range(1, generations + 1):
             candidates = values_of(search.ask(np.random.default_rng(generation)))
-            results = results_of(tracks, candidates, champions, generation).mean(axis=0)
-            search.tell(np.array([_WORTH[name] for name in PracticeResults._fields]) @ results)
+            results = results_of(practice, candidates, champions, generation).mean(axis=0)
+            search.tell(worth @ results, caution=_CAUTION)
             lately.append(results.mean(axis=1))
             if generation % _CHAMPION_EVERY == 0:
                 champions = np.vstack([champions, values_of(search.members[0])])
                 means = np.mean(lately[-_CHAMPION_EVERY:], axis=0).round(3).tolist()
                 _log.info("Generation %d: %s", generation, PracticeResults(*means))
-    return values_of(search.members[0])
+    trials = range(generations + 1, generations + 1 + _FINAL_ROUNDS)
+    finals = np.mean(
+        [results_of(held_out, champions, champions, each) for each in trials], axis=(0, 1)
+    )
+    _log.info("The champions' scores: %s", (worth @ finals).round(4))
+    return np.asarray(champions[np.argmax(worth @ finals)])
 
 
 def main(generations: int = GENERATIONS) -> None:

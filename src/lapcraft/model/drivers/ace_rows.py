@@ -16,8 +16,10 @@ MORE_SPEED, LIMITED, MOST_MPS, GIVING_WAY = range(SWERVE_MPS2 + 1, SWERVE_MPS2 +
 """What the tactics ask for; all zero is a clear road. `LANE_RATE` is for each second, and
 `MORE_SPEED` is a share. `MOST_MPS` holds if `LIMITED` is 1, and below 0 it backs the car up.
 `GIVING_WAY` is 1 while a car that is being recovered should keep still."""
-WANTED_LANE, ACROSS_MPS, WEAVING_MPS, RACED_S, STOPPED_S = range(GIVING_WAY + 1, GIVING_WAY + 6)
-"""The tactics' own."""
+WANTED_LANE, ACROSS_MPS, ABLE_MPS = range(GIVING_WAY + 1, GIVING_WAY + 4)
+"""The lane that the tactics want, how fast the car is moving left to it, and how fast it could."""
+WEAVING_MPS, RACED_S, STOPPED_S = range(ABLE_MPS + 1, ABLE_MPS + 4)
+"""The mean drift of the car ahead, the time since the start, and the time held at rest."""
 TO_APEX, CORNERS, MISTAKE, DEFENCE = range(STOPPED_S + 1, STOPPED_S + 5)
 """Of the corner ahead. The last two are 0 until it errs or defends there."""
 NAMED_KNOWN, NAMED_AHEAD_M, STATION_S, EASED, MEMORY_ROWS = range(DEFENCE + 1, DEFENCE + 6)

@@ -30,11 +30,6 @@ _LEAST_SPAN_WIDTHS = 0.7
 
 
 @inlined
-def most_across_mps(given: DecisionInputs, own: OwnCar) -> Lanes:
-    return tactic(given, ACROSS) * load(given.parameters, WIDTH) / own.beat_s
-
-
-@inlined
 def _on_side(lane: Lanes, pair: tuple[Lanes, Lanes]) -> Lanes:
     return where(lane < 0.0, pair[1], pair[0])
 
@@ -60,10 +55,13 @@ def change_lane(given: DecisionInputs, own: OwnCar, wanted: Lanes, due: Lanes) -
     least_m = minimum(here_m[0], there_m[0]), minimum(here_m[1], there_m[1])
     really_m = abs(offset_of(wanted, least_m) - offset_of(lane, least_m)) + 0.01 * width
     most_mps = sqrt(most_mps2 * minimum(abs(to_go_m), really_m / (real * real + 1e-3)))
-    most_mps = minimum(minimum(most_across_mps(given, own), STEEPEST * speed), most_mps)
     # Where lanes spread or close up, a car that crosses them must also turn from one to the next.
     spread_mps = abs(_on_side(lane, there_m) - _on_side(lane, here_m)) / beat_s
-    most_mps = minimum(most_mps, most_mps2 * span_m / (spread_mps + 1e-6))
+    able_mps = minimum(
+        tactic(given, ACROSS) * width / beat_s, most_mps2 * span_m / (spread_mps + 1e-6)
+    )
+    update(due, minimum(able_mps, 2.0 * most_mps2 * beat_s), memory, rows.ABLE_MPS)
+    most_mps = minimum(minimum(able_mps, STEEPEST * speed), most_mps)
 
     across = load(memory, rows.ACROSS_MPS)
     swerve = (clamp(2.0 * to_go_m / beat_s, -most_mps, most_mps) - across) * (5.0 / beat_s)

@@ -3,6 +3,7 @@
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import (
     Lanes,
+    clamp,
     every,
     load,
     maximum,
@@ -49,9 +50,8 @@ def abreast(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encoun
     """How much each must keep to its side: fully side by side, and less once one has pulled out."""
     length, leads = load(given.parameters, LENGTH), rival.ahead_m > 0.0
     courtesy, closing_m = tactic(given, value.COURTESY_LENGTHS), pair.closing_mps * own.beat_s
-    near_m = length * (
-        0.1 + where(leads, tactic(given, value.TUCK_LENGTHS), courtesy / own.boldness)
-    )
+    lengths = where(leads, tactic(given, value.TUCK_LENGTHS), courtesy / own.boldness)
+    near_m = length * (0.1 + lengths)
     near_m += closing_m * where(leads, 1.5, tactic(given, value.COURTESY_BEATS))
     near = where(rival.on_road, ramp(2.0 - 2.0 * pair.gap_m / near_m), 0.0)
     alongside = ramp(1.5 - pair.gap_m / (0.5 * length + closing_m))
@@ -73,13 +73,14 @@ def add_costs(
     berth = tactic(given, value.CLOSING_BERTH) * ramp(0.5 * closing) + 2.0 * own.wariness
     per_berth = 1.0 / (width * (0.05 + tactic(given, value.BERTH) / own.boldness + berth))
     per_apart, per_tight = 1.0 / pair.apart_m, 1.0 / (width * (0.1 + closing / BRISK_PER_WIDTH))
-    berth_worth, room_worth = (
-        tactic(given, value.BERTH_WORTH),
-        tactic(given, value.ROOM_WORTH) / width,
-    )
-    berth_worth += tactic(given, value.WARY_WORTH) * own.wariness
+    berth_worth = tactic(given, value.BERTH_WORTH) + tactic(given, value.WARY_WORTH) * own.wariness
+    room_worth = tactic(given, value.ROOM_WORTH) / width
     side, side_lane = where(pair.aside_m > 0.0, 1.0, -1.0), tactic(given, value.SIDE_LANE)
     side_worth = tactic(given, value.SIDE_WORTH) * ramp(1.5 - 0.5 * closing)
+    # Crossing behind a rival is dearer the sooner they meet, and the more it has chosen its side.
+    leaning_m = pair.aside_m + load(given.memory, rows.ACROSS_MPS) * own.beat_s
+    soon = ramp(1.5 - pair.gap_m / (3.0 * pair.closing_mps * own.beat_s + pair.kept_m))
+    switching = tactic(given, value.SWITCH_WORTH) * soon * clamp(leaning_m * per_apart, -1.0, 1.0)
     for choice in range(CHOICES):
         lane = every(choice / EACH_SIDE - 1.0)
         left_m, right_m = clearances(
@@ -91,6 +92,7 @@ def add_costs(
         either_m = maximum(left_m, right_m) - pair.needed_m
         held = 0.5 * (ramp(-either_m * per_apart) + ramp(1.0 - either_m * per_tight))
         held += berth_worth * ramp(1.0 - either_m * per_berth)
+        held += maximum(where(left_m > right_m, -switching, switching), 0.0)
         own_side_m = where(pair.aside_m > 0.0, left_m, right_m) - pair.needed_m
         squeezed = room_worth * maximum(-own_side_m, 0.0)
         squeezed += berth_worth * ramp(1.0 - own_side_m * per_berth)

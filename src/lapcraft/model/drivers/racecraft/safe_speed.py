@@ -22,7 +22,7 @@ from lapcraft.model.drivers.racecraft.encounter import (
     Meetings,
     clearances,
 )
-from lapcraft.model.drivers.racecraft.lane_change import NO_LIMIT_MPS, STEEPEST, most_across_mps
+from lapcraft.model.drivers.racecraft.lane_change import NO_LIMIT_MPS, STEEPEST
 from lapcraft.model.drivers.racecraft.own_car import OwnCar, ramp
 from lapcraft.model.drivers.racecraft.rival_paths import (
     MeetingPlace,
@@ -56,7 +56,13 @@ def _on_course_m(given: DecisionInputs, own: OwnCar, meeting: MeetingPlace, gap_
     to_go_m = offset_of(load(given.memory, rows.WANTED_LANE), meeting.edges_m) - now_m
     onwards_m = maximum(gap_m + meeting.onwards_m, 0.0)
     moving_s = onwards_m / maximum(own.speed_mps, 1e-3) - own.beat_s
-    across_mps = tactic(given, value.TRUST) * most_across_mps(given, own)
+    able_mps, across_mps = load(given.memory, rows.ABLE_MPS), load(given.memory, rows.ACROSS_MPS)
+    across_mps = (
+        where(to_go_m > 0.0, across_mps, -across_mps)
+        * own.beat_s
+        / (own.beat_s + maximum(moving_s, 0.0))
+    )
+    across_mps = tactic(given, value.TRUST) * maximum(able_mps + 0.5 * across_mps, 0.0)
     reach_m = clamp(across_mps * moving_s, 0.0, _SURE_SLOPE * onwards_m)
     return now_m + clamp(to_go_m, -reach_m, reach_m)
 

@@ -61,7 +61,7 @@ class TacticValues(Schema):
     """The share of a move across the road that it counts on before it is made."""
     tuck_lengths: float = _tuned("tuck_lengths", 0, 5)
     """It keeps to its own side of a car ahead until it is this far behind."""
-    courtesy_lengths: float = _tuned("courtesy_lengths", 0, 10)
+    courtesy_lengths: float = _tuned("courtesy_lengths", 0.5, 10)
     """It leaves room for a car that has pulled out and is this near."""
     courtesy_beats: float = _tuned("courtesy_beats", 0, 10)
     """Or that will be in this time."""
@@ -77,7 +77,9 @@ class TacticValues(Schema):
     """That of each width by which it would squeeze a car alongside."""
     berth_worth: float = _tuned("berth_worth", 0, 3)
     """That of passing with none of the gap that it prefers."""
-    change_cost: float = _tuned("change_cost", 0, 2)
+    switch_worth: float = _tuned("switch_worth", 0, 5)
+    """That of crossing behind a car to its other side, at the last moment."""
+    change_cost: float = _tuned("change_cost", 0.05, 2)
     """The cost of changing its mind about a lane."""
     across_widths: float = _tuned("across_widths", 0.1, 3)
     """The most that it moves across the road in a beat."""
@@ -90,8 +92,7 @@ class TacticValues(Schema):
 TACTIC_KEYS, TUNED_KEYS = tuple(TacticValues.model_fields), tuple(RANGES)
 (
     SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BEND_DOUBT, BACK_OUT, GAP, BERTH, CLOSING_BERTH,
-    FORESIGHT, DRIFT, STEADY, DOUBT, WARY_WORTH, COMMITMENT,
-    ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE, TRUST,
-    TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, COURTESY_WORTH, SIDE_LANE,
-    SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, CHANGE_COST, ACROSS, SWERVE, CAUTION,
+    FORESIGHT, DRIFT, STEADY, DOUBT, WARY_WORTH, COMMITMENT, ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE,
+    TRUST, TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, COURTESY_WORTH, SIDE_LANE,
+    SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, SWITCH_WORTH, CHANGE_COST, ACROSS, SWERVE, CAUTION,
 ) = range(len(TACTIC_KEYS))  # fmt: skip
