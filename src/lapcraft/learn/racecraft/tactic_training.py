@@ -31,10 +31,10 @@ _CAUTION = 0.8
 """Contacts are rare, so ranks alone would reward the daring and lucky."""
 _SEARCH = CmaSettings(population=24, sigma=0.35, narrowing=0.003, paired=True, averaging=0.25)
 _GENERATION = (
-    *[formats.LADDER] * 5, *[formats.PACK] * 3, *[formats.HAZARDS] * 4,
+    *[formats.LADDER] * 4, *[formats.PACK] * 5, *[formats.HAZARDS] * 4,
     formats.CHAMPIONS, formats.WAYPOINTS, formats.RAYS,
 )  # fmt: skip
-_WORTH = {"pace": 1.0, "gains": 0.03, "contacts": -0.5, "weaving": -0.1}
+_WORTH = {"pace": 1.0, "gains": 0.03, "contacts": -1.5, "weaving": -0.1}
 _LOW, _HIGH = np.array([RANGES[key] for key in TUNED_KEYS]).T
 
 _log = logging.getLogger("lapcraft")

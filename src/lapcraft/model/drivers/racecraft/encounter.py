@@ -31,8 +31,6 @@ from lapcraft.model.drivers.road_lanes import edges_at, offset_of, speed_squared
 
 QUEUE_LENGTHS, _TURNING_LENGTHS = 0.3, 2.7
 """The gap that it keeps at any speed, and what it adds to steer round a car that has stopped."""
-BRISK_PER_WIDTH = 20.0
-"""For each width of spare room it goes by this much faster, in units of `OwnCar.brisk_mps`."""
 
 Meetings = tuple[MeetingPlace, MeetingPlace, MeetingPlace]
 """The soonest that two cars could meet, and two later moments."""

@@ -16,7 +16,6 @@ from lapcraft.model.drivers.ace_rows import tactic
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.racecraft import tactic_values as value
 from lapcraft.model.drivers.racecraft.encounter import (
-    BRISK_PER_WIDTH,
     Encounter,
     Meetings,
     clearances,
@@ -72,7 +71,8 @@ def add_costs(
     closing = pair.closing_mps / own.brisk_mps
     berth = tactic(given, value.CLOSING_BERTH) * ramp(0.5 * closing) + 2.0 * own.wariness
     per_berth = 1.0 / (width * (0.05 + tactic(given, value.BERTH) / own.boldness + berth))
-    per_apart, per_tight = 1.0 / pair.apart_m, 1.0 / (width * (0.1 + closing / BRISK_PER_WIDTH))
+    per_apart = 1.0 / pair.apart_m
+    per_tight = 1.0 / (width * (0.1 + closing / tactic(given, value.DARING)))
     berth_worth = tactic(given, value.BERTH_WORTH) + tactic(given, value.WARY_WORTH) * own.wariness
     room_worth = tactic(given, value.ROOM_WORTH) / width
     side, side_lane = where(pair.aside_m > 0.0, 1.0, -1.0), tactic(given, value.SIDE_LANE)

@@ -16,7 +16,6 @@ from lapcraft.model.drivers.ace_rows import tactic
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.racecraft import tactic_values as value
 from lapcraft.model.drivers.racecraft.encounter import (
-    BRISK_PER_WIDTH,
     QUEUE_LENGTHS,
     Encounter,
     Meetings,
@@ -98,7 +97,9 @@ def safe_speed_mps(
     kept_m = where(waited, maximum(pair.kept_m, run_up_m + length), pair.kept_m)
     most_mps = following_mps(given, own, rival, pair.gap_m - kept_m)
     most_mps -= overlap_m / (given.table[layout.BEAT] * tactic(given, value.BACK_OUT))
-    passing_mps = own.brisk_mps * (0.3 + BRISK_PER_WIDTH * maximum(spare_m, 0.0) / width)
+    passing_mps = own.brisk_mps * (
+        0.3 + tactic(given, value.DARING) * maximum(spare_m, 0.0) / width
+    )
     most_mps += lifted * maximum(maximum(rival.speed_mps, 0.0) + passing_mps - most_mps, 0.0)
 
     # Beside the rival, it goes on if that will part them sooner than dropping back would.

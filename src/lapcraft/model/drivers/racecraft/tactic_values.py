@@ -35,8 +35,10 @@ class TacticValues(Schema):
     """About how long it takes to drop behind a car that leaves it no room."""
     gap_widths: float = _tuned("gap_widths", 0, 1.5)
     """It draws alongside a car only if it will have this gap at the side."""
+    daring: float = _tuned("daring", 1, 30)
+    """For each width beyond that gap, it goes by faster by what it could shed in so many beats."""
     berth_widths: float = _tuned("berth_widths", 0, 3)
-    """The further gap that it prefers."""
+    """The gap that it prefers, beyond the least."""
     closing_berth_widths: float = _tuned("closing_berth_widths", 0, 5)
     """That grows by up to this much for a car that is far slower."""
     foresight_beats: float = _tuned("foresight_beats", 0.2, 8)
@@ -91,8 +93,9 @@ class TacticValues(Schema):
 
 TACTIC_KEYS, TUNED_KEYS = tuple(TacticValues.model_fields), tuple(RANGES)
 (
-    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BEND_DOUBT, BACK_OUT, GAP, BERTH, CLOSING_BERTH,
-    FORESIGHT, DRIFT, STEADY, DOUBT, WARY_WORTH, COMMITMENT, ATTACK_LENGTHS, ATTACK_BEATS, PATIENCE,
-    TRUST, TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH, COURTESY_WORTH, SIDE_LANE,
-    SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, SWITCH_WORTH, CHANGE_COST, ACROSS, SWERVE, CAUTION,
+    SEES_RIVALS, LANE, HEADWAY, SPARE_BRAKING, BEND_DOUBT, BACK_OUT, GAP, DARING, BERTH,
+    CLOSING_BERTH, FORESIGHT, DRIFT, STEADY, DOUBT, WARY_WORTH, COMMITMENT, ATTACK_LENGTHS,
+    ATTACK_BEATS, PATIENCE, TRUST, TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH,
+    COURTESY_WORTH, SIDE_LANE, SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, SWITCH_WORTH, CHANGE_COST,
+    ACROSS, SWERVE, CAUTION,
 ) = range(len(TACTIC_KEYS))  # fmt: skip
