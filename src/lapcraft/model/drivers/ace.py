@@ -64,7 +64,8 @@ from lapcraft.model.tracks.track import Floats, Track
 MAX_PLANS = 1000
 MAX_NOTES = 500_000
 _ASTRAY_WIDTHS = 0.3
-_LEAST_BRAKING = 0.15
+_LEAST_BRAKING, _SPARE_BRAKING = 0.12, 1.2
+"""Shares of its brakes, in a bend and on a straight, where drag may help them."""
 _MOST_RIVALS, _LOOKOUT_LENGTHS = 6, 8.0
 _MOST_PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
@@ -206,7 +207,7 @@ def _held_back(
     table, speed, most_mps = given.table, load(given.cars.speed_mps), load(given.memory, MOST_MPS)
     allowed = (most_mps - speed) / (LIMIT_BEATS * table[layout.BEAT])
     used = load(given.signals, given.shape[FIRST_INPUT] + reflexes.GRIP_USED)
-    hardest = -table[layout.BRAKING] * maximum(1.0 - used, _LEAST_BRAKING)
+    hardest = -_SPARE_BRAKING * table[layout.BRAKING] * maximum(1.0 - used, _LEAST_BRAKING)
     push = where(limited, minimum(push, maximum(allowed, hardest) / table[layout.GRIP]), push)
     aligning = where(table[layout.SPIN] + table[layout.TURN] * speed > 0.0, -4.0, 4.0) * place.sine
     return where(

@@ -58,6 +58,12 @@ def pace_of(rival: RivalOnPlan) -> Lanes:
 
 
 @inlined
+def is_crossing(own: OwnCar, rival: RivalOnPlan) -> Lanes:
+    """Such a thing is expected to go right across, and is passed slowly in case it turns back."""
+    return abs(rival.drift_mps) > abs(rival.speed_mps) + 0.05 * own.brisk_mps
+
+
+@inlined
 def encounter_with(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> Encounter:
     length, width = load(given.parameters, LENGTH), load(given.parameters, WIDTH)
     leads, faster_mps = rival.ahead_m > 0.0, own.speed_mps - rival.speed_mps
@@ -65,7 +71,7 @@ def encounter_with(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan) -> En
     closing_mps = maximum(where(leads, faster_mps, -faster_mps), 0.0)
     apart_m = rival.half_across_m + 0.5 * (width + length * own.askew * ramp(1.0 - gap_m / length))
     stopped = ramp(2.0 - 4.0 * rival.speed_mps / own.brisk_mps) * own.launched
-    headway = LIMIT_BEATS + tactic(given, value.HEADWAY) / own.boldness
+    headway = LIMIT_BEATS + tactic(given, value.HEADWAY) / own.boldness + ramp(1.0 - own.boldness)
     kept_m = maximum(own.speed_mps, 0.0) * (given.table[layout.BEAT] * headway + given.period_s)
     return Encounter(
         gap_m,
@@ -106,11 +112,10 @@ def meetings_with(
     past_m = pair.gap_m + 2.0 * load(given.parameters, LENGTH) + 4.0 * rival.half_along_m
     past_s = past_m / (gaining_mps + 1e-3)
     table, drift_s = given.table, own.beat_s * tactic(given, value.DRIFT)
-    drift_s = where(abs(rival.drift_mps) > abs(rival.speed_mps), 1e6, drift_s)  # It is crossing.
     between_s = 0.5 * minimum(own.beat_s * tactic(given, value.FORESIGHT), past_s - first_s)
-    doubt_mps = (
-        tactic(given, value.DOUBT) * own.wariness * load(given.parameters, WIDTH) / own.beat_s
-    )
+    doubt_mps = tactic(given, value.DOUBT) * load(given.parameters, WIDTH) / own.beat_s
+    doubt_mps = where(is_crossing(own, rival), 0.0, doubt_mps * own.wariness)
+    drift_s = where(is_crossing(own, rival), 1e6, drift_s)
     front_m = own.place.along_m + maximum(rival.ahead_m, 0.0)
     front_mps = maximum(where(rival.ahead_m > 0.0, rival.speed_mps, own.speed_mps), 0.0)
     return (

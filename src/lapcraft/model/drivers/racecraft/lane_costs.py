@@ -28,6 +28,7 @@ from lapcraft.model.drivers.racecraft.rival_paths import (
 from lapcraft.model.drivers.racecraft.safe_speed import following_mps
 from lapcraft.model.drivers.road_lanes import offset_of
 
+_OPENING_PATIENCE = 3.0
 EACH_SIDE = 6
 CHOICES = 2 * EACH_SIDE + 1
 """The lanes that it chooses among. Their costs are kept where the reflexes' inputs go next."""
@@ -39,7 +40,8 @@ def in_the_way(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Enc
     early_m = load(given.parameters, LENGTH) * tactic(given, value.ATTACK_LENGTHS) * own.boldness
     early_m += pair.closing_mps * own.beat_s * tactic(given, value.ATTACK_BEATS)
     held_mps = own.speed_mps - following_mps(given, own, rival, pair.gap_m - pair.kept_m - early_m)
-    slower = ramp((own.pace - pace_of(rival)) / tactic(given, value.PATIENCE))
+    patience = tactic(given, value.PATIENCE) * where(own.opening, _OPENING_PATIENCE, 1.0)
+    slower = ramp((own.pace - pace_of(rival)) * own.boldness * own.boldness / patience)
     weight = ramp(held_mps / (0.1 * own.brisk_mps)) * slower * own.launched
     return where(rival.on_road & (rival.ahead_m > 0.0), weight, 0.0)
 

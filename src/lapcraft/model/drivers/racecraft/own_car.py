@@ -33,6 +33,8 @@ class OwnCar(NamedTuple):
     """The sine of the angle between it and its nose."""
     launched: Lanes
     """From 0 on the grid to 1 once it is racing."""
+    opening: Lanes
+    """Whether it has yet to reach the first apex, where a whole field brakes together."""
     boldness: Lanes
     """Gaps are divided by this."""
     wariness: Lanes
@@ -79,6 +81,7 @@ def own_car(given: DecisionInputs, place: PlanPosition, due: Lanes, company: Lan
         place.left_m - offset_of(lane, edges_m),
         askew,
         ramp(raced_s / launch_s - 1.0),
+        load(memory, rows.CORNERS) < 2.0,
         0.6 + 0.8 * dial(given, AGGRESSION),
         ramp(weaving / tactic(given, STEADY) - 1.0),
         braking,

@@ -6,6 +6,7 @@ from lapcraft.compiler.lanes import (
     clamp,
     load,
     maximum,
+    minimum,
     sqrt,
     where,
 )
@@ -20,6 +21,7 @@ from lapcraft.model.drivers.racecraft.encounter import (
     Encounter,
     Meetings,
     clearances,
+    is_crossing,
 )
 from lapcraft.model.drivers.racecraft.lane_change import NO_LIMIT_MPS, STEEPEST
 from lapcraft.model.drivers.racecraft.own_car import OwnCar, ramp
@@ -29,6 +31,8 @@ from lapcraft.model.drivers.racecraft.rival_paths import (
 )
 from lapcraft.model.drivers.road_lanes import offset_of
 
+_OPENING_BRAKING = 0.75
+_CROSSING_WIDTHS = 0.3
 _SURE_SLOPE = 0.7 * STEEPEST
 """It counts on moving this far across the road for each metre along it."""
 
@@ -39,7 +43,7 @@ def following_mps(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, gap_m:
 
     Where the plan itself slows between the two, the car counts on the plan's braking.
     """
-    spare = tactic(given, value.SPARE_BRAKING)
+    spare = tactic(given, value.SPARE_BRAKING) * where(own.opening, _OPENING_BRAKING, 1.0)
     planned = own.pace * own.pace * maximum(own.planned_squared - rival.planned_squared, 0.0)
     planned *= (1.0 - spare) * ramp(gap_m / maximum(rival.ahead_m, 1e-6))
     spare *= 1.0 - tactic(given, value.BEND_DOUBT) * rival.grip_used
@@ -97,6 +101,7 @@ def safe_speed_mps(
     kept_m = where(waited, maximum(pair.kept_m, run_up_m + length), pair.kept_m)
     most_mps = following_mps(given, own, rival, pair.gap_m - kept_m)
     most_mps -= overlap_m / (given.table[layout.BEAT] * tactic(given, value.BACK_OUT))
+    spare_m = where(is_crossing(own, rival), minimum(spare_m, _CROSSING_WIDTHS * width), spare_m)
     passing_mps = own.brisk_mps * (
         0.3 + tactic(given, value.DARING) * maximum(spare_m, 0.0) / width
     )
