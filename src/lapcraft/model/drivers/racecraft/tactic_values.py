@@ -87,6 +87,8 @@ class TacticValues(Schema):
     """The most that it moves across the road in a beat."""
     swerve_widths: float = _tuned("swerve_widths", 0.1, 4)
     """The most by which that changes in a beat."""
+    concession: float = _tuned("concession", 0, 0.3)
+    """The share of its speed that it gives up beside a quicker car, to settle a pass."""
     caution: float = _tuned("caution", 0, 0.3)
     """The share of its speed that it gives up off the racing line, which it has not rehearsed."""
 
@@ -97,5 +99,5 @@ TACTIC_KEYS, TUNED_KEYS = tuple(TacticValues.model_fields), tuple(RANGES)
     CLOSING_BERTH, FORESIGHT, DRIFT, STEADY, DOUBT, WARY_WORTH, COMMITMENT, ATTACK_LENGTHS,
     ATTACK_BEATS, PATIENCE, TRUST, TUCK_LENGTHS, COURTESY_LENGTHS, COURTESY_BEATS, LINE_WORTH,
     COURTESY_WORTH, SIDE_LANE, SIDE_WORTH, ROOM_WORTH, BERTH_WORTH, SWITCH_WORTH, CHANGE_COST,
-    ACROSS, SWERVE, CAUTION,
+    ACROSS, SWERVE, CONCESSION, CAUTION,
 ) = range(len(TACTIC_KEYS))  # fmt: skip

@@ -43,6 +43,7 @@ _DEFENDS_FROM, _DEFENDS_TO, _ERRS_FROM, _TOO_DEEP_FROM = 8.0, 4.0, 4.0, 1.6
 _RELEASE = 0.3
 """A limit on its speed lifts no faster than its drive and this share of its brakes, so that the
 pedal is steady."""
+_OPENING_CAUTION = 0.05
 _WARY_BEATS = 8.0
 """It judges how much the car ahead weaves over about this long."""
 _LATE_PACE, _MOST_LATE_PACE, _TOO_DEEP_SPEED = 1.15, 0.97, 0.7
@@ -55,7 +56,9 @@ def _weigh_rivals(given: DecisionInputs, own: OwnCar, company: Lanes) -> Verdict
     for choice in range(CHOICES):
         store(0.0, given.signals, given.shape[rows.FIRST_INPUT] + choice)
     nobody = company & ~company
-    verdict = Verdict(every(NO_LIMIT_MPS), every(1e30), every(0.0), nobody, nobody, nobody, nobody)
+    verdict = Verdict(
+        every(NO_LIMIT_MPS), every(1e30), every(0.0), nobody, nobody, nobody, nobody, nobody
+    )
     for first in range(FIRST_RIVAL, len(given.rivals), RIVAL_SIZE):
         if not bits(company & (load(given.rivals, first + NEARNESS) > 0.0)):
             break
@@ -143,7 +146,9 @@ def choose_tactics(given: DecisionInputs) -> None:
     lane_mps = change_lane(given, own, _cheapest_lane(given, home), due)
 
     off_line = abs(own.lane) + own.beat_s * abs(load(memory, rows.LANE_RATE))
-    pace = own.pace * (1.0 - ramp(4.0 * off_line) * tactic(given, value.CAUTION))
+    caution = tactic(given, value.CAUTION) + where(own.opening & company, _OPENING_CAUTION, 0.0)
+    pace = own.pace * (1.0 - ramp(4.0 * off_line) * caution)
+    pace *= 1.0 - where(verdict.beaten, tactic(given, value.CONCESSION) / own.boldness, 0.0)
     too_deep = late & (apex_beats < _TOO_DEEP_FROM)
     slowed_mps = pace * where(too_deep, _TOO_DEEP_SPEED * sqrt(own.planned_squared), lane_mps)
     pace = where(late & ~too_deep, maximum(minimum(_LATE_PACE * pace, _MOST_LATE_PACE), pace), pace)

@@ -9,6 +9,7 @@ from lapcraft.compiler.lanes import (
     load,
     maximum,
     minimum,
+    sqrt,
     where,
 )
 from lapcraft.model.cars.body import LENGTH
@@ -41,6 +42,8 @@ class Verdict(NamedTuple):
     """A quicker car is close behind."""
     crowded: Lanes
     """A car is alongside, or has pulled out to be."""
+    beaten: Lanes
+    """A car alongside is going quicker."""
     hemmed_in: Lanes
     """A car is too close behind for backing up."""
     approached: Lanes
@@ -65,6 +68,8 @@ def weigh(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, so_far: Verdic
             most_mps = where(limiting, minimum(safe_mps, most_mps), most_mps)
         if bits(weighty):
             add_costs(given, own, pair, meetings, held, beside)
+    level = abs(rival.ahead_m) < 1.5 * length
+    own_pace = own.speed_mps / sqrt(own.planned_squared)
     nearest = rival.on_road & (rival.ahead_m > -length) & (rival.ahead_m < so_far.nearest_m)
     behind = rival.on_road & (rival.ahead_m <= 0.0)
     beats = where(behind, pair.gap_m / (maximum(rival.speed_mps, 1e-3) * own.beat_s), 1e6)
@@ -74,6 +79,7 @@ def weigh(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, so_far: Verdic
         where(nearest, rival.drift_mps, so_far.its_drift_mps),
         so_far.threatened | ((beats < _THREAT_BEATS) & (pace_of(rival) > own.pace + 0.01)),
         so_far.crowded | (beside > 0.0),
+        so_far.beaten | ((beside > 0.0) & level & (pace_of(rival) > own_pace)),
         so_far.hemmed_in
         | (behind & (pair.gap_m < 0.5 * length) & (abs(pair.aside_m) < pair.needed_m)),
         so_far.approached | ((beats < _GIVE_WAY_BEATS) & (rival.speed_mps > 0.5 * own.brisk_mps)),
