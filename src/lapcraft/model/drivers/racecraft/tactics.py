@@ -55,10 +55,8 @@ runs wide, and slows to this share of its speed."""
 def _weigh_rivals(given: DecisionInputs, own: OwnCar, company: Lanes) -> Verdict:
     for choice in range(CHOICES):
         store(0.0, given.signals, given.shape[rows.FIRST_INPUT] + choice)
-    nobody = company & ~company
-    verdict = Verdict(
-        every(NO_LIMIT_MPS), every(1e30), every(0.0), nobody, nobody, nobody, nobody, nobody
-    )
+    no = company & ~company
+    verdict = Verdict(every(NO_LIMIT_MPS), every(1e30), every(0.0), no, no, no, no, no)
     for first in range(FIRST_RIVAL, len(given.rivals), RIVAL_SIZE):
         if not bits(company & (load(given.rivals, first + NEARNESS) > 0.0)):
             break
