@@ -4,10 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks import limits, walls
-from lapcraft.model.tracks.crossings import Meeting, build_bridges, can_bridge, find_meetings
+from lapcraft.model.tracks.crossings import (
+    Meeting,
+    build_bridges,
+    can_bridge,
+    cell_heights,
+    find_meetings,
+    is_stacked,
+)
 from lapcraft.model.tracks.geometry import bends, first_pose, norm, place, segments
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.road import Road
@@ -23,21 +31,36 @@ _MAX_NAMED_PLACES = 3
 
 
 def track_from_line(
-    name: str, points: Floats, sides_m: Floats | None, options: TrackOptions, source: object
+    name: str,
+    points: Floats,
+    sides_m: Floats | None,
+    options: TrackOptions,
+    source: object,
+    heights_m: Floats | None = None,
 ) -> Track:
     """Build the road along `points` (n, 2).
 
     `sides_m` is (n, 2), the room to the left and to the right, or None if the source has none.
+    `heights_m` (n,) tell a bridge from a crossroads, and from the road below it.
     """
     route, guesses = route_from_line(points, sides_m, options, source)
     road = Road(route)
     meetings = find_meetings(road, source)
-    if options.crossing == "flat":
-        bridges, merges = [], [meeting for meeting in meetings if not meeting.crosses]
-    else:
-        bridges = [meeting for meeting in meetings if can_bridge(road, meeting)]
-        merges = [meeting for meeting in meetings if meeting not in bridges]
-    bridge_walls, levels = build_bridges(road, bridges, source)
+    wanted = [meeting for meeting in meetings if meeting.crosses and options.crossing != "flat"]
+    if heights_m is not None:
+        heights_m = cell_heights(road, heights_m[_moved(points)][: len(route.points)])
+    if heights_m is not None and options.crossing != "flat":
+        stacked = [meeting for meeting in meetings if is_stacked(road, meeting, heights_m)]
+        if spirals := [meeting for meeting in stacked if not can_bridge(road, meeting)]:
+            raise InputError(
+                f"{source}: the road winds above itself near {_places(spirals)}, as a spiral ramp "
+                "does, and never gets clear of the part below. Give a part of the level without it."
+            )
+        wanted = [m for m in meetings if m in stacked or (options.crossing and m in wanted)]
+    bridges = [meeting for meeting in wanted if can_bridge(road, meeting)]
+    crossroads = [meeting for meeting in meetings if meeting.crosses and meeting not in wanted]
+    merges = [meeting for meeting in meetings if meeting not in bridges + crossroads]
+    bridge_walls, levels = build_bridges(road, bridges, source, heights_m)
     narrowest_m = float(route.widths_m.min())
     edges = walls.outline(road.surface(), road.ends(), narrowest_m)
     if route.closed and len(edges) < 2:
@@ -45,7 +68,12 @@ def track_from_line(
             f"{source}: a road {road.width_m.max():g} m wide leaves no infield in a circuit "
             f"{route.length_m:.4g} m long. Pass a smaller --width-m, or --open if it is no circuit."
         )
-    if bridges and options.crossing is None:
+    if crossroads and options.crossing is None:
+        guesses.append(
+            f"The road crosses itself at one height at {_places(crossroads)}; guessed a "
+            "crossroads. Pass --crossing bridge to keep the two passes apart."
+        )
+    if bridges and options.crossing is None and heights_m is None:
         guesses.append(
             f"The road crosses itself at {_places(bridges)}; guessed a bridge, with the later "
             "pass on top. Pass --crossing flat for a crossroads."
@@ -88,7 +116,7 @@ def route_from_line(
 ) -> tuple[Route, list[str]]:
     """The route along the points, and what had to be guessed."""
     limits.check_point_count(len(points), source)
-    moved = np.r_[True, norm(np.diff(points, axis=0)) > _SAME_POINT_M][: len(points)]
+    moved = _moved(points)
     check_count(len(np.unique(points[moved], axis=0)), source)
     points = points[moved]
     limits.check_extent(points, source)
@@ -125,6 +153,11 @@ def route_from_line(
     check_count(count, source)
     left_m, right_m = np.array(sides_m[:count].T)
     return Route(points[:count], closed, left_m, right_m, np.zeros(count, np.int64)), guesses
+
+
+def _moved(points: Floats) -> NDArray[np.bool_]:
+    """Which points do not repeat the one before."""
+    return np.append(True, norm(np.diff(points, axis=0)) > _SAME_POINT_M)[: len(points)]
 
 
 def check_count(count: int, source: object) -> None:

@@ -17,6 +17,8 @@ _SAME_LEG_WIDTHS = 3.0
 """Cells nearer than this along the route overlap because of a tight bend, not a second leg."""
 _MAX_PAIRS = 2_000_000
 _BATCH = 256
+HEADROOM_WIDTHS = 0.15
+"""A road passes over another if it is higher by this share of its width: 1.8 m for 12 m."""
 
 
 class Leg(NamedTuple):
@@ -35,6 +37,8 @@ class Meeting:
     where: Floats
     """(2,) a point of the overlap: the crossing, if there is one."""
     crosses: bool
+    pairs: NDArray[np.intp]
+    """(n, 2) cells that overlap."""
 
 
 def find_meetings(road: Road, source: object) -> list[Meeting]:
@@ -64,14 +68,25 @@ def find_meetings(road: Road, source: object) -> list[Meeting]:
         points = shapely.get_coordinates(crossings[pairs[crossing]])
         middle = np.flatnonzero(pairs)[pairs.sum() // 2]
         between = (road.centre[first[middle]] + road.centre[second[middle]]) / 2
-        meetings.append(Meeting(legs, points[0] if len(points) else between, len(points) > 0))
+        cells = np.column_stack([first[pairs], second[pairs]])
+        where = points[0] if len(points) else between
+        meetings.append(Meeting(legs, where, len(points) > 0, cells))
     return meetings
 
 
+def cell_heights(road: Road, heights_m: Floats) -> Floats:
+    """The height of each cell's middle, from that of each of the route's points."""
+    return road.route.sample(heights_m, (road.along_m[:-1] + road.along_m[1:]) / 2)
+
+
+def is_stacked(road: Road, meeting: Meeting, cell_heights_m: Floats) -> bool:
+    """Whether one leg passes above another, with room for a car between them."""
+    rise_m = np.abs(np.diff(cell_heights_m[meeting.pairs]))
+    return bool(np.median(rise_m) > HEADROOM_WIDTHS * np.median(road.width_m[meeting.pairs]))
+
+
 def can_bridge(road: Road, meeting: Meeting) -> bool:
-    """Whether the legs cross, and each gets clear of the others, as a pinched loop does not."""
-    if not meeting.crosses:
-        return False
+    """Whether each leg gets clear of the others, as those of a pinched loop do not."""
     for index, leg in meeting.legs.items():
         if index in leg.others:
             return False
@@ -85,18 +100,21 @@ def can_bridge(road: Road, meeting: Meeting) -> bool:
 
 
 def build_bridges(
-    road: Road, meetings: list[Meeting], source: object
+    road: Road, meetings: list[Meeting], source: object, cell_heights_m: Floats | None = None
 ) -> tuple[list[Wall], NDArray[np.int64]]:
     """The walls by which each leg shuts out those that cross it, and the route's levels.
 
-    A leg goes over the legs that are driven before it.
+    A leg goes over the legs that are lower, or with no heights, those that are driven before it.
     """
     walls = []
     level_of_cell = np.full(road.cells, -1, dtype=np.int64)
     for meeting in meetings:
         surfaces = {index: _surface(road, leg) for index, leg in meeting.legs.items()}
         levels: dict[int, int] = {}
-        for index, leg in meeting.legs.items():
+        legs = list(meeting.legs.items())
+        if cell_heights_m is not None:
+            legs.sort(key=lambda each: _height_where_met(each[1], meeting, cell_heights_m))
+        for index, leg in legs:
             level = 1 + max((levels.get(other, -1) for other in leg.others), default=-1)
             if level >= MAX_LEVELS:
                 raise _tangled(
@@ -107,6 +125,10 @@ def build_bridges(
             edges = shapely.line_merge(shapely.boundary(surfaces[index]).intersection(crossed))
             walls += [Wall(shapely.get_coordinates(e), level) for e in shapely.get_parts(edges)]
     return walls, _nearest_levels(road, level_of_cell)
+
+
+def _height_where_met(leg: Leg, meeting: Meeting, cell_heights_m: Floats) -> float:
+    return float(cell_heights_m[np.intersect1d(leg.cells, meeting.pairs)].mean())
 
 
 def _overlapping_cells(road: Road, source: object) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

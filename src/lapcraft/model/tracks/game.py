@@ -30,7 +30,8 @@ MAX_WALLS = 20_000
 _ROLES = {
     "wall": "walls?|inner|outer|inside|outside|boundary|boundaries|borders?|barriers?|fences?"
     "|colliders?|edges?|left|right",
-    "route": "route|cent(?:re|er)(?:line)?|way ?points?|check ?points?|rac(?:e|ing) ?line|midline",
+    "route": "route|cent(?:re|er)(?:line)?|way ?points?|check ?points?|rac(?:e|ing) ?line"
+    "|mid(?:dle)?(?:line)?",
     "start": "starts?|spawns?|^(?:car|player)(?: pos| position)?$",
     "path": "path",
     "obstacle": "obstacles?|props?|^box(?:es)?|^circles?|crates?|barrels?|rocks?|pillars?|cones?",
@@ -55,10 +56,14 @@ class Scene:
     """Whether the walls are only lines that the file did not call anything else."""
     bodies: list[GameBody] = field(default_factory=list)
     route: Floats | None = None
+    widths: Floats | None = None
+    """(n,) the road's width at each point of the route. They count only if there are no walls."""
     closed: bool | None = None
     start: Floats | None = None
     metres: float | None = None
     """To a unit, if the file says."""
+    axes: str | None = None
+    """As `--axes`, if the file says."""
     hints: str = ""
     """Text that may name the engine."""
     guesses: list[str] = field(default_factory=list)
@@ -80,13 +85,14 @@ def role_of(name: str) -> str | None:
 
 def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: object) -> Track:
     everything = _checked_points(scene, source)
+    options = options.model_copy(update={"axes": options.axes or scene.axes})
     columns = _ground(everything, options, source)
     shapes, guesses = placed(scene.bodies, columns[1], scene.hints, source)
     bodies = list(zip(scene.bodies, shapes, strict=True))
     lines = [wall[:, columns] for wall in scene.walls]
     lines += [path_of(shape.outline(), closed=True) for body, shape in bodies if body.is_wall]
     if not lines and scene.route is not None:
-        track = _bare_route(name, scene, scene.route[:, columns], columns, options, source)
+        track = _bare_route(name, scene, scene.route, columns, options, source)
     else:
         track = _walled(name, scene, lines, columns, options, source)
     obstacles = tuple(
@@ -324,15 +330,26 @@ def _route_is_closed(points: Floats, lines: list[Floats]) -> tuple[bool, list[st
 def _bare_route(
     name: str, scene: Scene, line: Floats, columns: list[int], options: TrackOptions, source: object
 ) -> Track:
-    axes, guesses = _axes(scene, columns, 0.0, options)
+    width = 0.0 if scene.widths is None else float(np.median(scene.widths))
+    axes, guesses = _axes(scene, columns, width, options)
     metres = 1.0 if options.scale else scene.metres or 1.0
-    frame = replace(Frame.scaled(metres, y_down="-" in axes), axes=("x", axes[-1]), game=True)
-    if not (options.scale or options.length_m or scene.metres):
+    sized = options.scale or options.length_m or scene.metres
+    if width and not sized:
+        # A width in metres replaces the file's, unless that is plainly in other units.
+        in_metres = _METRE_ROADS[0] <= width <= _METRE_ROADS[1]
+        sizing = options.model_copy(update={"width_m": None}) if in_metres else options
+        metres, scale_guess = _scale(scene, width, 0.0, sizing, source)
+        guesses += scale_guess
+        options = options.model_copy(update={"width_m": options.width_m if in_metres else None})
+    elif not sized:
         guesses.append("Guessed that the route is in metres. Pass --scale or --length-m if not.")
+    frame = replace(Frame.scaled(metres, y_down="-" in axes), axes=("x", axes[-1]), game=True)
     if options.closed is None:
         options = options.model_copy(update={"closed": scene.closed})
-    points = frame.from_file(line)
-    track = track_in_frame(name, points, None, options, source, frame)
+    points = frame.from_file(line[:, columns])
+    sides = None if scene.widths is None else np.outer(scene.widths, [metres / 2] * 2)
+    heights = line[:, 3 - columns[1]] * metres if line.shape[1] == 3 else None
+    track = track_in_frame(name, points, sides, options, source, frame, heights=heights)
     warnings = (*scene.warnings, *track.warnings)
     track = replace(track, guesses=(*guesses, *track.guesses), warnings=warnings)
     if scene.start is None or options.start:

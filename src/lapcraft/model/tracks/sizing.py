@@ -25,6 +25,7 @@ def track_in_frame(
     *,
     real: bool = False,
     fit_width: bool = False,
+    heights: Floats | None = None,
 ) -> Track:
     """`track_from_line`, after `scale` or `length_m`. `frame` has already been applied.
 
@@ -61,7 +62,7 @@ def track_in_frame(
             "Pass --width-m to choose another."
         )
         options = options.model_copy(update={"width_m": width_m})
-    track = track_from_line(name, points, sides, options, source)
+    track = track_from_line(name, points, sides, options, source, _times(heights, factor))
     return replace(track, guesses=(*guesses, *track.guesses), frame=scaled_frame(frame, factor))
 
 

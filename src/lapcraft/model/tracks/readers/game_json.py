@@ -1,4 +1,4 @@
-"""Walls, and perhaps a route, in JSON as a script in a game would dump them."""
+"""Walls, or a middle line with a width, in JSON as a script in a game would dump them."""
 
 import math
 import re
@@ -10,6 +10,7 @@ import numpy as np
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_json
+from lapcraft.io.schema import parse
 from lapcraft.io.tables import METRES_PER
 from lapcraft.model.tracks.game import Scene, role_of, track_from_scene
 from lapcraft.model.tracks.game_bodies import GameBody, field_name, is_size
@@ -17,6 +18,7 @@ from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.track import Floats, Track
 
 _EXAMPLE = '{"walls": [[[0, 0], [90, 0], …], …], "route": [[10, 10], …]}'
+_LINE_EXAMPLE = '{"middle": [[0, 0], [90, 0], …], "width": 12}'
 _VECTOR = re.compile(r"\(([^()]*)\)")
 _KIND_KEYS = ("kind", "type", "role", "tag", "name")
 _LINE_KEYS = ("points", "vertices", "polygon", "polyline", "positions", "coordinates")
@@ -24,18 +26,26 @@ _CLOSED_KEYS = ("closed", "loop", "is_closed", "isclosed")
 _SEGMENT_KEYS = (("a", "b"), ("from", "to"), ("start", "end"), ("p1", "p2"))
 _SOLID = ("wall", "obstacle")
 _MIDDLE_KEYS = ("position", "pos", "center", "centre", "origin", "location")
+_WIDTH_KEY = re.compile(r"(?:road|track)?_?(half)?_?widths?")
 _DEEPEST = 8
 
 
 def read(path: Path, options: TrackOptions) -> Track:
-    document = read_json(path)
+    return track_from_dump(read_json(path), path, options)
+
+
+def track_from_dump(document: Any, path: Path, options: TrackOptions) -> Track:
+    """`path` only names the track and its errors, so a game may have sent the document."""
     scene = Scene(hints=path.name)
-    _Collector(scene, path).visit(document, None, ())
+    collector = _Collector(scene, path)
+    collector.visit(document, None, ())
+    if scene.route is not None and not scene.walls:
+        scene.widths = collector.widths(len(scene.route))
     if scene.is_empty:
         found = f"the keys {reprlib.repr(list(document))}" if isinstance(document, dict) else None
         raise InputError(
             f"{path}: found no walls and no route in {found or reprlib.repr(document)}. "
-            f'Expected {_EXAMPLE}, GeoJSON, or a "lapcraft-track" file.'
+            f'Expected {_EXAMPLE}, {_LINE_EXAMPLE}, GeoJSON, or a "lapcraft-track" file.'
         )
     return track_from_scene(path.stem, scene, options, path)
 
@@ -45,6 +55,10 @@ class _Collector:
 
     def __init__(self, scene: Scene, path: Path) -> None:
         self.scene, self.path = scene, path
+        self.route_items: Any = None
+        """The route's points as the file has them, since each may have a width."""
+        self.route_holders: list[tuple[dict[str, Any], tuple[str, ...]]] = []
+        """The objects that the route is in, the innermost first, each with the keys to it."""
 
     def visit(self, node: Any, role: str | None, keys: tuple[str, ...]) -> None:
         if len(keys) > _DEEPEST:
@@ -58,7 +72,7 @@ class _Collector:
         elif not _lists_bodies(node, role) and (line := self._line(node, keys)) is not None:
             if role == "obstacle" and keys[-1].lower().endswith("s"):
                 role = None  # The middles of things with no size, not the corners of one.
-            self._add(line, role or (None if keys else "route"), None, keys)
+            self._add(line, role or (None if keys else "route"), None, keys, node)
         elif isinstance(node, list):
             bodies = _lists_bodies(node, role)
             for index, item in enumerate(node):
@@ -89,6 +103,7 @@ class _Collector:
             return self._body(node, role, keys)
         if role in _SOLID and (ends := _segment(lowered)):
             return self._add(np.array(ends), role, False, keys)
+        had_route = self.scene.route is not None
         for key, value in node.items():
             here = (*keys, key)
             if key.lower() in _LINE_KEYS and (line := self._line(value, here)) is not None:
@@ -98,12 +113,45 @@ class _Collector:
                     role or ("wall" if keys[-1:] and keys[-1].isdigit() else "route"),
                     shut,
                     here,
+                    value,
                 )
             elif isinstance(value, list | dict) or _VECTOR.search(str(value)):
                 many = key.lower() in ("polylines", "polygons", "lines", "segments")
                 if not role or _holds_lines(value) or _is_body(value):
                     self.visit(value, role or role_of(key) or ("wall" if many else None), here)
+        if not had_route and self.scene.route is not None:
+            self.route_holders.append((lowered, keys))
         return None
+
+    def widths(self, count: int) -> Floats | None:
+        """Those of the route's points, or else of the nearest object round it that has any."""
+        items = self.route_items if isinstance(self.route_items, list) else []
+        own = [_width_entry(item) for item in items]
+        if any(own):
+            given = [entry or ("width", None, 1) for entry in own]
+            return np.array(
+                [self._width(f"point {n}, {k}", v, f) for n, (k, v, f) in enumerate(given, 1)]
+            )
+        for holder, keys in self.route_holders:
+            if entry := _width_entry(holder):
+                key, value, factor = entry
+                values = value if isinstance(value, list) else [value] * count
+                if len(values) != count:
+                    raise InputError(
+                        f"{self.path}, {'.'.join((*keys, key))[:80]}: {len(values)} widths for "
+                        f"{count} points. Give one for each point, or one number for all."
+                    )
+                return np.array([self._width(key, each, factor) for each in values])
+        return None
+
+    def _width(self, key: str, value: Any, factor: int) -> float:
+        pair = _point([value, 0])
+        if pair is None or not 1e-9 < pair[0] < 1e12:
+            raise InputError(
+                f"{self.path}, {key}: got {reprlib.repr(value)}; expected the road's width "
+                "in the same units as its points, such as 12."
+            )
+        return factor * pair[0]
 
     def _body(self, node: dict[str, Any], role: str, keys: tuple[str, ...]) -> None:
         middle = _point(node)
@@ -122,6 +170,10 @@ class _Collector:
             per_metre = re.fullmatch(r"(?:pixels|px|units)_?per_?(?:m|metre|meter)", key)
             if per_metre and type(value) in (int, float) and 1e-9 < value < 1e9:
                 scene.metres = 1 / value
+        if "middle" in lowered:  # In other dumps, these words could mean anything.
+            given = {key: lowered.get(key) for key in ("scale", "axes")}
+            told = parse(TrackOptions, given, str(self.path))
+            scene.metres, scene.axes = told.scale or scene.metres, told.axes
 
     def _line(self, node: Any, keys: tuple[str, ...]) -> Floats | None:
         """The points, if `node` is a list of them."""
@@ -139,7 +191,12 @@ class _Collector:
         return np.array(points)
 
     def _add(
-        self, line: Floats, role: str | None, closed: bool | None, keys: tuple[str, ...]
+        self,
+        line: Floats,
+        role: str | None,
+        closed: bool | None,
+        keys: tuple[str, ...],
+        items: Any = None,
     ) -> None:
         scene, where = self.scene, ".".join(keys)[:80]
         if role in _SOLID:
@@ -149,7 +206,7 @@ class _Collector:
                 scene.ends_given.add(len(scene.walls))
             scene.walls.append(np.vstack([line, line[:1]]) if closed else line)
         elif role == "route" and scene.route is None:
-            scene.route = line
+            scene.route, self.route_items = line, items
             scene.closed = scene.closed if closed is None else closed
         elif len(line) > 1 and len(scene.warnings) < 3:
             fix = (
@@ -164,6 +221,17 @@ class _Collector:
             f"{self.path}, {'.'.join(keys)[:80]}: got {reprlib.repr(item)}; expected a point like "
             'the others, such as [12, 3.5] or {"x": 12, "y": 3.5}. Fix it, or remove it.'
         )
+
+
+def _width_entry(node: Any) -> tuple[str, Any, int] | None:
+    """The key that gives the road's width, its value, and 2 if that is half of it, or else 1."""
+    named = {key.lower(): value for key, value in node.items()} if isinstance(node, dict) else {}
+    if "height" in named and "middle" not in named and _point(node) is None:
+        named.pop("width", None)  # The size of a window or a map.
+    for key, value in named.items():
+        if (match := _WIDTH_KEY.fullmatch(key)) and value is not None:
+            return key, value, 2 if match[1] else 1
+    return None
 
 
 def _is_body(node: Any) -> bool:
