@@ -242,7 +242,7 @@ def test_the_manual_has_every_key_and_its_examples_load():
     examples = dict(re.findall(r"```toml\n# (\S+)\n(.*?)```", manual, re.DOTALL))
     for name, text in examples.items():
         write(name, text)
-    cars = {"kart.toml", "sighted.toml"}
+    cars = {"kart.toml", "sighted.toml", "wary.toml"}
     assert all(f"{load_job(car=name).recipe.car.name}.toml" == name for name in cars)
     assert all(load_job(name).tracks for name in examples.keys() - cars)
 
