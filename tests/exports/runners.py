@@ -2,8 +2,8 @@
 
 A call is a name in snake case and its arguments. It calls a method, or else sets or gets a member.
 Calls and results cross as binary doubles, since Godot reads decimals only nearly. A call is its
-name's number, its count of arguments, and each of those: -1 and a number, -2 and a truth, or a
-length and an array. A result is a length and an array.
+name's number, its count of arguments, and each of those: -1 and a number, -2 and a truth, a
+length and an array, or -3 and such an array of pairs. A result is a length and an array.
 """
 
 import json
@@ -24,6 +24,7 @@ TARGETS = {
     "js": ("driver.mjs", "host.mjs", ["node host.mjs"]),
     "csharp": ("Driver.cs", "Host.cs", ["mcs -warnaserror Host.cs Driver.cs", "mono Host.exe"]),
     "gdscript": ("driver.gd", "host.gd", ["godot3-server --path . -s host.gd"]),
+    "python": ("driver.py", "host.py", ["python3 -I -S -W error host.py"]),
 }
 END = "THE END"
 """Godot exits with 0 whatever went wrong, so a host prints this last."""
@@ -105,7 +106,9 @@ def _encoded(calls, names):
     for name, *given in calls:
         stream += [names.index(name), len(given)]
         for value in given:
-            if np.ndim(value):
+            if np.ndim(value) == 2:
+                stream += [-3, np.size(value), *np.ravel(value)]
+            elif np.ndim(value):
                 stream += [len(value), *value]
             else:
                 stream += [-2 if isinstance(value, bool) else -1, value]

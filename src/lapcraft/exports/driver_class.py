@@ -24,6 +24,7 @@ from lapcraft.exports.dials import (
     set_difficulty,
     variables_of,
 )
+from lapcraft.exports.drive import compass_of, drive
 from lapcraft.exports.game_terms import facts_of, side_sign, up_sign
 from lapcraft.exports.gauges import gauge_rows, measured_parameters
 from lapcraft.exports.path import planner_for
@@ -75,6 +76,15 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
         stages = setup.stages._replace(tactics=tactics_if_racing)
         setup = setup._replace(stages=stages, driver_table=with_fewer_digits(setup.driver_table))
         levels = difficulties(wiring.wanted_pace, wiring.racecraft.dials)
+        clock_and_pose = [Local("", "float")] * 4
+        others[drive] = (
+            setup,
+            block,
+            wiring,
+            compass_of(game),
+            *clock_and_pose,
+            Given("", pairs=True),
+        )
         others[set_rivals] = wiring, Given("points")
         others[set_difficulty] = levels, Local("level", "int")
     if isinstance(kind, Follower):
@@ -89,7 +99,8 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     arguments = setup, block, wiring, distances, *speeds, measured, *pose
     dialect = Dialect(inlines=isinstance(kind, Ace))
     program = translate({interface.decide: arguments} | others, sealed=True, dialect=dialect)
-    program.functions[0].results = CONTROLS[:2]
+    for function in program.functions:
+        function.results = CONTROLS[:2] if function.name in ("decide", "drive") else ()
     program.facts = facts_of(driver, game) + difficulty_facts() * isinstance(kind, Ace)
     return program
 

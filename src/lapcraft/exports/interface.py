@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from lapcraft.compiler.translate.primitives import number_in, refuse, resize, single
 from lapcraft.exports.gauges import GaugeRows, or_zero, take_gauges
+from lapcraft.exports.own_motion import forget_motion
 from lapcraft.exports.pace_easing import eased_pace
 from lapcraft.exports.path import lay_path
 from lapcraft.exports.racecraft import forget_race, prepare_tactics
@@ -92,6 +93,7 @@ def reset(block: Any, wiring: Wiring) -> None:
     forget(block)
     if wiring.has_plan:
         forget_race()
+        forget_motion()
 
 
 def forget(block: Any) -> None:

@@ -11,6 +11,7 @@ from lapcraft.exports.dials import Dials, setting_of
 from lapcraft.exports.gauges import or_zero
 from lapcraft.exports.rivals import (
     RIVAL_COUNT,
+    UNDECIDED_S,
     RivalSize,
     forget_rivals,
     since_last_decision_s,
@@ -60,4 +61,5 @@ def tactics_if_racing(given: Any) -> None:
 
 def forget_race() -> None:
     store(False, _RACING)
+    store(0.0, UNDECIDED_S)
     forget_rivals(0)

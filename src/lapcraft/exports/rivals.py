@@ -7,7 +7,7 @@ import math
 from typing import Any, NamedTuple
 
 from lapcraft.compiler.lanes import rounded
-from lapcraft.compiler.translate.primitives import number_in, refuse
+from lapcraft.compiler.translate.primitives import number_in, pair_in, refuse
 from lapcraft.compiler.translate.program import Member
 from lapcraft.compiler.translate.values import RecordField
 from lapcraft.exports.dials import PublicDial, dial_of, setting_of
@@ -31,6 +31,8 @@ RIVAL_COUNT = RecordField(Member("rival_count", "int"))
 _LAST_X_M, _LAST_Y_M, _LAST_MPS = (
     RecordField(Member(f"last_{name}", "float")) for name in ("x_m", "y_m", "mps")
 )
+UNDECIDED_S = RecordField(Member("undecided_s", "float"))
+"""The time since the last decision, if the game has told the time; otherwise 0."""
 _GLANCE_BEATS = 0.5
 """A rival that is out of range is tracked only this often."""
 
@@ -56,11 +58,24 @@ def set_rivals(wiring: Any, points: Any) -> None:
     if len(points) % 2 == 1 or count > MOST_RIVALS:
         refuse("Pass a flat list of x, y... for at most 255 rivals.")
     for number in range(count):
-        x, y = number_in(points[2 * number]), wiring.up_sign * number_in(points[2 * number + 1])
-        RIVALS[number].given_x_m = x * wiring.metres_per_unit + wiring.zero_x_m
-        RIVALS[number].given_y_m = y * wiring.metres_per_unit + wiring.zero_y_m
+        _place_rival(
+            wiring, number, number_in(points[2 * number]), number_in(points[2 * number + 1])
+        )
     forget_rivals(count)
     store(count, RIVAL_COUNT)
+
+
+def set_rival_pairs(wiring: Any, pairs: Any) -> None:
+    count = min(len(pairs), MOST_RIVALS)
+    for number in range(count):
+        _place_rival(wiring, number, *pair_in(pairs[number]))
+    forget_rivals(count)
+    store(count, RIVAL_COUNT)
+
+
+def _place_rival(wiring: Any, number: int, x: float, y: float) -> None:
+    RIVALS[number].given_x_m = x * wiring.metres_per_unit + wiring.zero_x_m
+    RIVALS[number].given_y_m = wiring.up_sign * y * wiring.metres_per_unit + wiring.zero_y_m
 
 
 def forget_rivals(first: int) -> None:
@@ -69,10 +84,12 @@ def forget_rivals(first: int) -> None:
 
 
 def since_last_decision_s(setup: Any, block: Any) -> Any:
-    """By how far the car has gone, since a game's frames may not fit the period.
+    """By the game's clock, or else by how far the car has gone.
 
     It is the period itself for a car that is nearly at rest.
     """
+    if load(UNDECIDED_S) > 0.0:
+        return load(UNDECIDED_S)
     cars, period_s = block.cars, setup.decision_steps * setup.step_s
     x, y = load(cars.seen_x_m), load(cars.seen_y_m)
     speed = math.hypot(load(cars.speed_mps), load(cars.sideways_mps))

@@ -35,6 +35,7 @@ TARGETS = {
     "gdscript": _source("GDScript", ".gd", "gdscript:GDScript"),
     "csharp": _source("C#", ".cs", "csharp:CSharp", named_as_class=True),
     "js": _source("JavaScript", ".mjs", "javascript:JavaScript"),
+    "python": _source("Python", ".py", "python:Python"),
     "onnx": ExportTarget(
         "ONNX", (".onnx", ".json"), _GAME_OPTIONS, "lapcraft.exports.onnx.model:onnx_files"
     ),

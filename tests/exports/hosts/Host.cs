@@ -21,6 +21,9 @@ static class Host
     static object Read(BinaryReader calls, Type type)
     {
         int size = (int)calls.ReadDouble();
+        if (size == -3)
+            return new int[(int)calls.ReadDouble() / 2]
+                .Select(_ => ((float)calls.ReadDouble(), (float)calls.ReadDouble())).ToArray();
         if (size < 0) return Convert.ChangeType(calls.ReadDouble(), type);
         var array = Array.CreateInstance(type.GetElementType(), size);
         for (int at = 0; at < size; at++)

@@ -17,6 +17,11 @@ func _numbers(value):
 
 func _read(calls):
 	var size = int(calls.get_double())
+	if size == -3:
+		var pairs = []
+		for _at in range(int(calls.get_double() / 2)):
+			pairs.append([calls.get_double(), calls.get_double()])
+		return pairs
 	if size < 0:
 		return calls.get_double() if size == -1 else bool(calls.get_double())
 	var values = []

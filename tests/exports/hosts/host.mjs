@@ -23,6 +23,8 @@ for (let at = 0; at < stream.length; ) {
   const [owner, key] = find(driver, names[stream[at++]]);
   const given = Array.from({ length: stream[at++] }, () => {
     const size = stream[at++];
+    if (size === -3)
+      return Array.from({ length: stream[at++] / 2 }, () => [stream[at++], stream[at++]]);
     if (size < 0) return size === -1 ? stream[at++] : Boolean(stream[at++]);
     return Array.from(stream.subarray(at, (at += size)));
   });

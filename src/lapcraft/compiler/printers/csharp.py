@@ -44,6 +44,8 @@ class CSharp(Language):
         "number": "{}",
         "single": "(float)({})",
         ">>": "(int)((uint)({}) >> {})",
+        "first": "{}.Item1",
+        "second": "{}.Item2",
         "clamp": "Clamp({}, {}, {})",
         "rounded": "Math.Round((double)({}))",
         "scramble": "Scramble({})",
@@ -121,15 +123,18 @@ class CSharp(Language):
         )
 
     def signature(self, function: Function) -> str:
-        parameters = ", ".join(
-            f"{'float[]' if isinstance(each, Given) else _TYPES[each.type]} {self.name(each)}"
-            for each in function.parameters
-        )
+        parameters = ", ".join(map(self._parameter, function.parameters))
         kinds = [_TYPES[kind] for kind in function.returns] or ["void"]
         if function.results:
             kinds = [f"float {pascal(n)}" if len(kinds) > 1 else "float" for n in function.results]
         returns = self.several(kinds) if len(kinds) > 1 else kinds[0]
         return f"{'public ' * function.public}{returns} {self.name(function)}({parameters})"
+
+    def _parameter(self, parameter: Local | Given) -> str:
+        name = self.name(parameter)
+        if isinstance(parameter, Local):
+            return f"{_TYPES[parameter.type]} {name}"
+        return f"(float X, float Y)[] {name} = null" if parameter.pairs else f"float[] {name}"
 
     def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         return f"{_TYPES[kind] if kind else 'var'} {name}"
@@ -152,6 +157,8 @@ class CSharp(Language):
         return f"for (int {counter} = {start}; {counter} < {stop}; {stepping(counter, step)})"
 
     def length(self, array: Array) -> str:
+        if isinstance(array, Given) and array.pairs:
+            return f"({self.reference(array)}?.Length ?? 0)"
         return f"{self.reference(array)}.Length"
 
     def resize(self, array: Storage, size: str) -> str:

@@ -8,16 +8,14 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from lapcraft.compiler.printers.language import AND, ATOM, Language, paragraphs
-from lapcraft.compiler.translate.arithmetic import converted, value_of
+from lapcraft.compiler.printers.language import ATOM, Indented, paragraphs
+from lapcraft.compiler.translate.arithmetic import converted
+from lapcraft.compiler.translate.bounds import is_never_zero
 from lapcraft.compiler.translate.program import (
     Array,
     ConstantTable,
-    Expression,
     Function,
-    Given,
     Known,
-    Local,
     Member,
     Operation,
     Return,
@@ -32,24 +30,22 @@ super sync tool trait true var void when while yield PI TAU INF NAN OK KEY LEFT 
 atan2 ceil char clamp convert cos cosh decimals ease exp floor fmod hash len lerp load log max min
 ord posmod pow print randf randi range round seed sign sin sinh smoothstep snapped sqrt stepify str
 tan tanh typeof wrap call connect free get notification reference script set tr _get _init
-_notification _set _to_string _clamp _number _over _rounded _scramble _single _singles _zeros"""
+_notification _set _to_string _clamp _number _over _scramble _single _singles _zeros"""
 
 
-class GDScript(Language):
-    INDENT, COMMENT, END = "\t", "#", ""
-    GOES_ON, METHODS_ARE_INDENTED = " \\", False
+class GDScript(Indented):
+    INDENT, METHODS_ARE_INDENTED = "\t", False
     RESERVED = frozenset(_RESERVED.split())
-    WORDS: ClassVar[Mapping[str, str]] = {"not": "not "}
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
         **{name: f"{name}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "int", "float")},
         **{name: f"{name}({{}}, {{}})" for name in ("min", "max", "atan2")},
-        **{
-            name: f"_{name}({{}})" for name in ("single", "singles", "zeros", "rounded", "scramble")
-        },
+        **{name: f"_{name}({{}})" for name in ("single", "singles", "zeros", "scramble")},
         "floor": "floor({})",
         "unsigned": "(({}) & 0xFFFFFFFF)",
         "number": "_number({})",
         "clamp": "_clamp({}, {}, {})",
+        "first": "{}[0]",
+        "second": "{}[1]",
         "over": "_over({}, {})",
     }
     HELPERS: ClassVar[Mapping[str, str]] = {
@@ -62,10 +58,6 @@ class GDScript(Language):
         "over": """
             func _over(a, b):
             \treturn a / b if b != 0.0 else a * INF""",
-        "rounded": """
-            # A half goes to the even side.
-            func _rounded(x):
-            \treturn 2.0 * round(x / 2.0) if abs(fmod(x, 1.0)) == 0.5 else round(x)""",
         "scramble": """
             func _scramble(x):
             \tx &= 0xFFFFFFFF
@@ -134,32 +126,11 @@ class GDScript(Language):
         zeros = tuple(converted(Known(0), kind) for kind in self.writing.returns)
         return [f"push_error({quoted})", *self.lines([Return(zeros)])]
 
-    def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
-        if isinstance(thing, Known | ConstantTable):
-            return thing.name.upper()
-        return "_" * (not isinstance(thing, Local | Given) and not thing.public) + thing.name
-
     def signature(self, function: Function) -> str:
-        return f"func {self.name(function)}({', '.join(map(self.name, function.parameters))})"
+        return f"func {self.name(function)}({self.parameters(function, ' = []')})"
 
     def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         return f"var {name}"
-
-    def choice(self, condition: str, chosen: str, otherwise: str) -> str:
-        return f"{chosen} if {condition} else {otherwise}"
-
-    def heading(self, word: str, condition: str) -> str:
-        return f"{word} {condition}"
-
-    def block(self, heading: str, lines: list[str]) -> list[str]:
-        return [f"{heading}:", *self.indented(lines or ["pass"])]
-
-    def otherwise(self, first: list[str], rest: list[str], *, chained: bool) -> list[str]:
-        return first + ([f"el{rest[0]}", *rest[1:]] if chained else self.block("else", rest))
-
-    def loop(self, counter: str, start: str, stop: str, step: int) -> str:
-        limits = [start, stop, str(step)] if step > 1 else [start, stop][start == "0" :]
-        return f"for {counter} in range({', '.join(limits)})"
 
     def length(self, array: Array) -> str:
         return f"{self.reference(array)}.size()"
@@ -168,13 +139,6 @@ class GDScript(Language):
         return f"{self.reference(array)} = {self.template('zeros').format(size)}"
 
     def operation(self, operation: Operation) -> tuple[str, int]:
-        if operation.name == "/" and not _is_never_zero(operation.operands[1]):
+        if operation.name == "/" and not is_never_zero(operation.operands[1]):
             return self.template("over").format(*map(self.text, operation.operands)), ATOM
-        text, binding = super().operation(operation)
-        return text, AND if operation.name == "not" else binding
-
-
-def _is_never_zero(value: Expression) -> bool:
-    if isinstance(value, Operation) and value.name == "max":
-        return any((value_of(each) or 0) > 0 for each in value.operands)
-    return bool(value_of(value))
+        return super().operation(operation)

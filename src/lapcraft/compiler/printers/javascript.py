@@ -39,6 +39,8 @@ class JavaScript(Language):
         "unsigned": "(({}) >>> 0)",
         "number": "({} ?? NaN)",
         "single": "Math.fround({})",
+        "first": "({0}?.x ?? {0}?.[0])",
+        "second": "({0}?.y ?? {0}?.[1])",
         "clamp": "clamp({}, {}, {})",
         "rounded": "rounded({})",
         "scramble": "scramble({})",
@@ -108,7 +110,7 @@ class JavaScript(Language):
         return "this." * isinstance(thing, Function | Member | Storage) + self.name(thing)
 
     def signature(self, function: Function) -> str:
-        return f"{self.name(function)}({', '.join(map(self.name, function.parameters))})"
+        return f"{self.name(function)}({self.parameters(function, ' = []')})"
 
     def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         return f"{'const' if fixed else 'let'} {name}"

@@ -46,6 +46,8 @@ WIDTH = 100
 CHOICE, OR, AND, COMPARISON, BITWISE, SUM, PRODUCT, PREFIX, ATOM = range(9)
 """How tightly each binds. Bitwise operations are always bracketed, since languages differ."""
 _BINDING = {"or": OR, "and": AND, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "%": PRODUCT}
+ROUNDER = 1.5 * 2**52
+"""A sum with this has no room for a fraction, so it is rounded, with a half to the even side."""
 
 
 def camel(name: str) -> str:
@@ -131,6 +133,13 @@ class Language(ABC):
         taken = self.several(names) if len(names) > 1 else names[0]
         return [f"{self.declaration(taken, None)} = {call}{self.END}"]
 
+    def parameters(self, function: Function, no_pairs: str) -> str:
+        """Their names. Pairs may be left out, so `no_pairs` follows theirs."""
+        return ", ".join(
+            self.name(each) + no_pairs * (function.public and getattr(each, "pairs", False))
+            for each in function.parameters
+        )
+
     def returned(self, values: Sequence[str]) -> Sequence[str]:
         return values
 
@@ -197,10 +206,9 @@ class Language(ABC):
         firsts = sorted({0, *table.headings})
         for first, stop in zip(firsts, [*firsts[1:], len(table.values)], strict=True):
             values = table.values[first:stop].tolist()
-            text = " ".join(
-                f"{self.number(v, single=table.type == 'float')}{suffix}," for v in values
-            )
-            rows = textwrap.wrap(text, WIDTH - 12, break_on_hyphens=False)
+            single = table.type == "float"
+            text = " ".join(f"{self.number(v, single=single)}{suffix}," for v in values)
+            rows = re.findall(rf"\S.{{0,{WIDTH - 14}}},", text)
             heading = self.comment(table.headings.get(first, ""))
             beside = " ".join(rows + heading)
             lines += [beside] if heading and len(beside) < WIDTH - 8 else heading + rows
@@ -339,6 +347,40 @@ class Language(ABC):
             return f"({self.text(a, PRODUCT)} {sign} {self.text(b, PRODUCT)})", ATOM
         own = _BINDING.get(name, COMPARISON)
         return f"{self.text(a, own + (own == COMPARISON))} {sign} {self.text(b, own + 1)}", own
+
+
+class Indented(Language):
+    """What Python and GDScript share. Both are interpreted, so short calls are written out."""
+
+    COMMENT, END, GOES_ON = "#", "", " \\"
+    WORDS: ClassVar[Mapping[str, str]] = {"not": "not "}
+
+    def spelling(self, thing: Function | Member | Array | Known | Local) -> str:
+        if isinstance(thing, Known | ConstantTable):
+            return thing.name.upper()
+        return "_" * (not isinstance(thing, Local | Given) and not thing.public) + thing.name
+
+    def choice(self, condition: str, chosen: str, otherwise: str) -> str:
+        return f"{chosen} if {condition} else {otherwise}"
+
+    def heading(self, word: str, condition: str) -> str:
+        return f"{word} {condition}"
+
+    def block(self, heading: str, lines: list[str]) -> list[str]:
+        return [f"{heading}:", *self.indented(lines or ["pass"])]
+
+    def otherwise(self, first: list[str], rest: list[str], *, chained: bool) -> list[str]:
+        return first + ([f"el{rest[0]}", *rest[1:]] if chained else self.block("else", rest))
+
+    def loop(self, counter: str, start: str, stop: str, step: int) -> str:
+        limits = [start, stop, str(step)] if step > 1 else [start, stop][start == "0" :]
+        return f"for {counter} in range({', '.join(limits)})"
+
+    def operation(self, operation: Operation) -> tuple[str, int]:
+        if operation.name == "rounded":
+            return f"{self.text(operation.operands[0], SUM)} + {ROUNDER} - {ROUNDER}", SUM
+        text, binding = super().operation(operation)
+        return text, AND if operation.name == "not" else binding
 
 
 def paragraphs(*groups: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -167,7 +168,8 @@ class _Translator:
                 return number
             if public and isinstance(number, Local):
                 name = number.name or name
-            own = Given(name) if isinstance(number, Given) else body.local(name, number.type)
+            is_array = isinstance(number, Given)
+            own = replace(number, name=name) if is_array else body.local(name, number.type)
             passed.append(number)
             translated.parameters.append(own)
             return own

@@ -49,6 +49,11 @@ def number_in(x: Any) -> Any:
     raise NotImplementedError
 
 
+def pair_in(pair: Any) -> tuple[Any, Any]:
+    """The numbers of an item of `Given` pairs. It exists only in translation."""
+    raise NotImplementedError
+
+
 def refuse(message: str) -> None:
     """Report a caller's mistake, and leave the function. It exists only in translation."""
     raise NotImplementedError
@@ -142,6 +147,9 @@ PRIMITIVES: dict[Any, Callable[..., Value]] = {
     resize: Resize,
     refuse: Refuse,
     number_in: lambda x: Operation("number", (x,), "float"),
+    pair_in: lambda pair: tuple(
+        on_floats("number", on_floats(part, pair)) for part in ("first", "second")
+    ),
     single: partial(on_floats, "single"),
 }
 """Each gives a value, or else a statement to carry out."""

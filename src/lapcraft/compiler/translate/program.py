@@ -80,6 +80,8 @@ class Given:
 
     name: str
     type: Type = "float"
+    pairs: bool = False
+    """Each item is an x and a y. A caller that has none may leave the array out."""
 
 
 Array: TypeAlias = ConstantTable | Storage | Given
