@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from lapcraft.model.tracks.obstacles import Obstacle
     from lapcraft.model.tracks.track import Track
     from lapcraft.sim.controllers.policy import Policy
+    from lapcraft.tuning.tune import TuneResult, tune
 
 _MODULES = {
     "Driver": "model.drivers.driver",
@@ -39,6 +40,7 @@ _MODULES = {
     "Simulation": "envs.simulation",
     "Track": "model.tracks.track",
     "TrainingInterrupted": "learn.training.train",
+    "TuneResult": "tuning.tune",
     "evaluate": "learn.evaluation.evaluate",
     "export": "exports.export",
     "imitate": "learn.imitation.imitate",
@@ -49,6 +51,7 @@ _MODULES = {
     "race": "learn.racing.race",
     "record": "learn.recording.record",
     "train": "learn.training.train",
+    "tune": "tuning.tune",
 }
 
 __all__ = [
@@ -62,6 +65,7 @@ __all__ = [
     "Simulation",
     "Track",
     "TrainingInterrupted",
+    "TuneResult",
     "evaluate",
     "export",
     "imitate",
@@ -72,6 +76,7 @@ __all__ = [
     "race",
     "record",
     "train",
+    "tune",
 ]
 
 

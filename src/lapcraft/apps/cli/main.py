@@ -23,6 +23,7 @@ from lapcraft.apps.cli import (
     studio,
     track,
     train,
+    tune,
 )
 from lapcraft.apps.cli.many_tracks import ManyTracks, TracksOfOneFormat
 from lapcraft.apps.cli.output import Interrupted, note
@@ -59,6 +60,7 @@ def _options(
 
 app.command()(studio.studio)
 app.command(cls=TracksOfOneFormat)(train.train)
+app.command(cls=TracksOfOneFormat)(tune.tune)
 app.command()(race.race)
 app.command(cls=ManyTracks)(evaluate.evaluate)
 app.command()(record.record)

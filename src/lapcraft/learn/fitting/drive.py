@@ -114,13 +114,7 @@ def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> 
     if (seconds := step_s * sum(len(piece.places) for piece in pieces)) < LEAST_DRIVING_S:
         raise too_short(path, seconds)
 
-    signs = conventions.control_signs(
-        log,
-        np.concatenate([piece.controls for piece in pieces]),
-        np.concatenate([piece.velocities for piece in pieces]),
-        np.concatenate([piece.yaw_rates for piece in pieces]),
-        np.concatenate([np.gradient(piece.velocities.real, step_s) for piece in pieces]),
-    )
+    signs = (1, 1) if options.our_signs else _signs(log, pieces, step_s)
     game = {
         "scale": scale,
         "axes": axes,
@@ -135,6 +129,16 @@ def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> 
         columns=log.used,
         notes=log.notes,
         car=notes.car if notes else None,
+    )
+
+
+def _signs(log: PoseColumns, pieces: list[Piece], step_s: float) -> tuple[int, int]:
+    return conventions.control_signs(
+        log,
+        np.concatenate([piece.controls for piece in pieces]),
+        np.concatenate([piece.velocities for piece in pieces]),
+        np.concatenate([piece.yaw_rates for piece in pieces]),
+        np.concatenate([np.gradient(piece.velocities.real, step_s) for piece in pieces]),
     )
 
 

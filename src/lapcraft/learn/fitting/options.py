@@ -25,6 +25,8 @@ class FitOptions(Schema):
     """Such as "heading=rot,steering=7"."""
     rate_hz: float | None = Field(None, ge=4, le=10_000)
     """Rows or frames to a second, in place of a column of times."""
+    our_signs: bool = False
+    """The log's steering is known to be positive to the left, and its pedal forwards."""
     pick: int | None = None
     """Which of a log's several cars."""
 

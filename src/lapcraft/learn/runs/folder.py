@@ -47,6 +47,7 @@ HISTORY_FILE = "history.csv"
 REPORT_FILE = "report.html"
 CHECKPOINT_FILE = "checkpoint.npz"
 IMITATION_FILE = "imitation.json"
+TUNING_FILE = "tuning.json"
 TRACK_FILE = "tracks/1.json"
 RUN_FILES = (DRIVER_FILE, CHECKPOINT_FILE, HISTORY_FILE, REPORT_FILE, RECIPE_FILE)
 CHECKPOINT_VERSION = 1
@@ -58,7 +59,7 @@ T = TypeVar("T")
 _log = logging.getLogger("lapcraft")
 
 
-def _track_file(number: int) -> str:
+def track_file(number: int) -> str:
     return f"tracks/{number}.json"
 
 
@@ -99,7 +100,7 @@ class RunFolder:
         return cls(path)
 
     def holds_run(self) -> bool:
-        return all((self.path / name).is_file() for name in (RECIPE_FILE, _track_file(1)))
+        return all((self.path / name).is_file() for name in (RECIPE_FILE, track_file(1)))
 
     def holds_imitation(self) -> bool:
         return (self.path / IMITATION_FILE).is_file()
@@ -108,12 +109,14 @@ class RunFolder:
         """`driver` is this folder, or a file in it."""
         if self.holds_run():
             return driver == self.path or driver.name == DRIVER_FILE
-        return self.holds_imitation() and (self.path / TRACK_FILE).is_file()
+        one_level = (self.path / TUNING_FILE).is_file() and not (self.path / track_file(2)).exists()
+        return (self.holds_imitation() or one_level) and (self.path / TRACK_FILE).is_file()
 
     def note_as_input(self) -> None:
         """A run or an imitation that is read is an input with all its files, opened or not."""
-        if self.holds_run() or self.holds_imitation():
-            for pattern in (*RUN_FILES, IMITATION_FILE, "tracks/[0-9]*", "opponents/[0-9]*"):
+        if self.holds_run() or self.holds_imitation() or (self.path / TUNING_FILE).is_file():
+            records = IMITATION_FILE, TUNING_FILE
+            for pattern in (*RUN_FILES, *records, "tracks/[0-9]*", "opponents/[0-9]*"):
                 note_input(*self.path.glob(pattern))
 
     def _own_files(self) -> set[Path]:
@@ -152,7 +155,7 @@ class RunFolder:
                 self.lock()
                 self.check_free(overwrite=overwrite)  # Another may have got here before the lock.
                 earlier = self._own_files()
-                tracks = self._places(_track_file, (*job.tracks, *job.held_out))
+                tracks = self._places(track_file, (*job.tracks, *job.held_out))
                 drivers = self._places(_opponent_file, opponents)
                 for path in (*tracks, *drivers):
                     check_new(path, overwrite=True, ours=path in earlier)
@@ -203,7 +206,7 @@ class RunFolder:
         return {self.path / name(number): each for number, each in enumerate(things, 1)}
 
     def sweep(self) -> None:
-        for name in (RECIPE_FILE, _track_file(1), _opponent_file(1)):
+        for name in (RECIPE_FILE, track_file(1), _opponent_file(1)):
             sweep_partial_files((self.path / name).parent)
 
     def write_recipe(self, recipe: Recipe) -> None:
@@ -211,7 +214,7 @@ class RunFolder:
         self._write_recipe(recipe, stamp_in(self.path / RECIPE_FILE))
 
     def _write_recipe(self, recipe: Recipe, comments: str) -> None:
-        entries = (TrackEntry(source=_track_file(number)) for number in itertools.count(1))
+        entries = (TrackEntry(source=track_file(number)) for number in itertools.count(1))
         lists = {key: tuple(next(entries) for _ in getattr(recipe, key)) for key in TRACK_LISTS}
         opponents = tuple(
             opponent.model_copy(update={"source": _opponent_file(number)})
@@ -243,7 +246,7 @@ class RunFolder:
     def first_track(self, **options: Any) -> Track:
         """With the obstacles that the saved driver last trained among."""
         self.note_as_input()
-        path, obstacles = self.path / _track_file(1), self._latest_obstacles()
+        path, obstacles = self.path / track_file(1), self._latest_obstacles()
         if obstacles is None:
             return load_track(path, **options)
         return load_track(replace(load_track(path), obstacles=obstacles), **options)

@@ -1,0 +1,1 @@
+"""Finishing an `ace` in a real game, over a link. `tune` is the way in."""
