@@ -101,7 +101,7 @@ def _row(name: str, seed: int, folder: Path, level: dict[str, Any], effort: Effo
     baseline_s = baseline_lap(name, seed, level)[0]
     flags = *level["flags"], *effort.tune_flags, "--seed", seed, "--out", run, "--json"
     printed, cpu_s = _lapcraft("tune", "--game", shlex.join(game.command(seed)), *flags)
-    export = folder / {"python": "rival.py", "js": "rival.mjs", "gdscript": "rival.gd"}[game.target]
+    export = folder / {"python": "rival.py", "js": "rival.mjs", "godot": "rival.gd"}[game.target]
     _lapcraft("export", run, "--to", game.target, "--out", export)
     trial = scenes.ExportInGame(game, seed, line, export, patience_s=3 * baseline_s)
     laps = [trial.laps(effort.laps, pace) for pace in PACES]

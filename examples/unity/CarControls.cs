@@ -1,6 +1,6 @@
 // Where your car meets these components. Not run in Unity.
 // Have the car's script read these two instead of the player's input. Then a player's script, or an
-// exported driver, can set them, and LogCar sees whichever did.
+// exported driver, can set them.
 
 using UnityEngine;
 

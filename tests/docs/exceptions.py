@@ -7,8 +7,6 @@ NOT_RUN = {
     r"^lapcraft reproduce ": "takes minutes; tests/studies runs small studies",
     r"^dask | --cluster ": "needs a cluster; tests/learn/backends/cluster starts one",
     r" --device cuda": "needs a GPU",
-    r"^python examples/": "tests/examples runs these scripts, but for PPO's, which needs PyTorch",
-    r"^godot3 ": "opens a window; tests/examples plays the game without one",
     r"^lapcraft race http:": "drives in real time; tests/sim/remote races served drivers",
 }
 # These take seconds each, so only the README, the tutorial and the guides run them.

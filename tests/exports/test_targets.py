@@ -32,4 +32,5 @@ def test_one_more_line_gives_a_language_to_the_command_its_help_and_the_studio(t
 
 
 def test_every_language_is_run_for_real():
-    assert {name for name, target in TARGETS.items() if target.printer} == runners.TARGETS.keys()
+    languages = {name for name, target in TARGETS.items() if target.printer and not target.bare}
+    assert languages == runners.TARGETS.keys()

@@ -16,8 +16,6 @@ import pytest
 import lapcraft as lc
 from lapcraft.exports.onnx.model import onnx_model
 from lapcraft.exports.source import source_of
-from lapcraft.learn.fitting.drive import read_drive
-from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import with_settings
 from tests.exports.runners import program
@@ -61,40 +59,6 @@ def as_in_unity(simulation):
     (x, y, heading), (ahead, left, turning) = simulation.poses[0], simulation.velocities[0]
     velocity = complex(ahead, left) * np.exp(1j * heading)
     return x, y, 90 - math.degrees(heading), velocity.real, velocity.imag, -turning
-
-
-def test_dumped_walls_are_the_same_track(built, tmp_path):
-    simulation = lc.Simulation(TRACK, start="standing", threads=1)
-    x, y, _ = simulation.poses[0]
-    with scene(built, tmp_path) as (say, _):
-        say("box", x + 30, y, 30, 1, 3)
-        say("dump", x, y)
-    track = lc.load_track(tmp_path / "walls.json")
-    assert track.length_m == pytest.approx(TRACK.length_m, rel=0.03)
-    corner = complex(x + 30, y) + complex(0.5, 1.5) * np.exp(-1j * math.radians(30))
-    points = np.vstack([wall.points for wall in track.walls]) @ [1, 1j]
-    assert np.abs(points - corner).min() < 1e-3
-
-
-def test_the_log_is_one_that_car_fit_reads(built, tmp_path):
-    driver = with_settings(DRIVER, {"decision_steps": 1})
-    simulation = lc.Simulation(TRACK, driver=driver, start="standing", threads=1)
-    motions = []
-    with scene(built, tmp_path) as (say, printed):
-        say("log\nenable")
-        for _ in range(1200):
-            motions.append(simulation.velocities[0])
-            state = as_in_unity(simulation)
-            simulation.step()
-            steering, pedal = (simulation._fleet.field(key)[0] for key in ("steering", "pedal"))
-            say("press", -steering, pedal)
-            say("step", *state)
-            printed.readline()
-    drive = read_drive(tmp_path / "car.csv", FitOptions(axes="x,z", scale=1))
-    assert (drive.game.steering, drive.game.pedal) == ("right", "forward")
-    assert drive.step_s == pytest.approx(0.02)
-    yaw_rates = np.concatenate([piece.yaw_rates for piece in drive.pieces])
-    assert yaw_rates.mean() == pytest.approx(np.mean(motions, axis=0)[2], rel=0.1)
 
 
 def controls_from(printed, say, session):

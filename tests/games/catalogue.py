@@ -15,7 +15,7 @@ class ForeignGame(NamedTuple):
     """A program with the command line of `program.py`. Angles here grow from x towards y."""
 
     source: str
-    """Its file, in this folder."""
+    """The file with its physics, from this folder."""
     target: str
     """The export that it drives."""
     heading_zero_rad: float
@@ -25,10 +25,14 @@ class ForeignGame(NamedTuple):
     walls: bool = True
     solid: bool = True
     """Whether it can hold several cars that collide."""
+    ground_axis: str = "y"
+    """What the link calls the ground's second coordinate. Here it is always y."""
 
     def command(self, seed, *arguments):
+        stem = Path(self.source).stem
         program = {
-            "python": [sys.executable, "-m", f"tests.games.{Path(self.source).stem}"],
+            "python": [sys.executable, "-m", f"tests.games.{stem}"],
+            "godot": [sys.executable, "-m", "tests.games.godot", stem.removesuffix("_car")],
             "js": ["node", f"tests/games/{self.source}"],
         }[self.target]
         return [*program, str(seed), *map(str, arguments)]
@@ -60,7 +64,8 @@ class ForeignGame(NamedTuple):
 
             def ask(**message):
                 print(json.dumps(message), file=process.stdin)
-                return json.loads(process.stdout.readline())
+                state = json.loads(process.stdout.readline())
+                return state | {"y": state[self.ground_axis]}
 
             process.stdout.readline()
             yield ask
@@ -69,6 +74,10 @@ class ForeignGame(NamedTuple):
 GAMES = {
     "car-racing": ForeignGame(
         "car_racing.py", "python", math.pi / 2, 1, -1, walls=False, solid=False
+    ),
+    "godot-2d": ForeignGame("../../examples/godot/flat_car.gd", "godot", 0, 1, 1),
+    "godot-hills": ForeignGame(
+        "../../examples/godot/hills_car.tscn", "godot", math.pi / 2, -1, -1, ground_axis="z"
     ),
     "pixel": ForeignGame("pixel.py", "python", -math.pi / 2, -math.pi / 180, 1),
     "planck": ForeignGame("planck_car.js", "js", 0, 1, -1),

@@ -40,7 +40,7 @@ _log = logging.getLogger("lapcraft")
 
 @keeping_inputs()
 def export(
-    driver: DriverSource,
+    driver: DriverSource | None,
     to: str,
     out: Source | None = None,
     *,
@@ -62,12 +62,16 @@ def export(
     and `steering` and `pedal` say what positive controls do. By default they are those of the game
     that the car was fitted to, or else whose track it was trained on. `car` is for a built-in
     driver. `name` is the class's, or the page's. `track` is the page's, or the one that an `ace`
-    is to drive; for an `ace`, a track's file is read with `scale` and `axes`.
+    is to drive; for an `ace`, a track's file is read with `scale` and `axes`. With no driver,
+    "godot" and "unity" give the component that links a game to `tune`.
     """
     target, settings = target_called(to), settings or {}
     axes = "".join(axes.lower().split()) if isinstance(axes, str) else axes
     options = {"scale": scale, "axes": axes, "steering": steering, "pedal": pedal}
     options = {key: value for key, value in options.items() if value is not None}
+    if driver is None:
+        given = options | {"name": name, "car": car, "track": track, "set": settings or None}
+        return _export_bare(to, out, given | dict(track_options or {}), overwrite)
     loaded, track_options = load_driver(driver), dict(track_options or {})
     plans = isinstance(loaded.driver, Ace)
     takes = (*target.takes, "track") if plans else target.takes
@@ -79,7 +83,7 @@ def export(
         flag = next(iter(track_options)).replace("_", "-")
         raise InputError(f"--{flag} changes a page's --track, and means nothing to --to {to}.")
     name = _usual_name(to, out) if name is None else str(name)
-    paths = _paths(out, (name if target.named_as_class else "driver"), to, overwrite)
+    paths = _paths(out, name, to, overwrite)
 
     check_takes_car([driver], car)
     if "scale" in target.takes and not (loaded.car.game or {"scale", "axes"} <= options.keys()):
@@ -122,6 +126,18 @@ def export(
     return paths
 
 
+def _export_bare(to: str, out: Source | None, given: dict[str, Any], overwrite: bool) -> list[Path]:
+    if not TARGETS[to].bare:
+        raise InputError(f"Name the driver to export, as in: lapcraft export generalist --to {to}")
+    if flags := [key.replace("_", "-") for key, value in given.items() if value is not None]:
+        raise InputError(f"--{flags[0]} means nothing without a driver. Leave it out.")
+    name = _usual_name(to, out)
+    paths = _paths(out, name, to, overwrite)
+    with replacing(paths[0]) as file:
+        file.write(resolve_name(TARGETS[to].bare)(name).encode())
+    return paths
+
+
 def _course(driver: DriverSource, track: Source | Track | None, options: dict[str, Any]) -> Track:
     return home_track([driver], **options) if track is None else load_track(track, **options)
 
@@ -142,14 +158,15 @@ def _folder_with_track(source: DriverSource) -> RunFolder | None:
 
 def _usual_name(to: str, out: Source | None) -> str:
     stem = as_path(out).stem if TARGETS[to].named_as_class and out is not None else ""
-    return stem if CLASS_NAME.fullmatch(stem) else "Driver"
+    return stem if CLASS_NAME.fullmatch(stem) else TARGETS[to].usual_name
 
 
-def _paths(out: Source | None, stem: str, to: str, overwrite: bool) -> list[Path]:
+def _paths(out: Source | None, name: str, to: str, overwrite: bool) -> list[Path]:
     target = TARGETS[to]
+    stem = name if target.named_as_class else target.usual_name.lower()
     first = as_path(stem + target.suffixes[0] if out is None else out)
     for other, each in TARGETS.items():
-        if other != to and first.suffix.lower() == each.suffixes[0]:
+        if target.suffixes[0] != first.suffix.lower() == each.suffixes[0]:
             raise InputError(
                 f"{first} is a name for --to {other}. End it in {target.suffixes[0]} for --to {to}."
             )

@@ -23,6 +23,9 @@ class ExportTarget(NamedTuple):
     """A source file's `Language`."""
     named_as_class: bool = False
     """Classes share one namespace, so by default a class and its file have the same name."""
+    usual_name: str = "Driver"
+    bare: str = ""
+    """For an engine's component: a function from its name to its text before it has a driver."""
 
 
 def _source(label: str, suffix: str, printer: str, *, named_as_class: bool = False) -> ExportTarget:
@@ -31,11 +34,23 @@ def _source(label: str, suffix: str, printer: str, *, named_as_class: bool = Fal
     return ExportTarget(label, (suffix,), takes, maker, printer, named_as_class)
 
 
+def _component(engine: str, label: str, language: ExportTarget) -> ExportTarget:
+    module = "lapcraft.exports.engines.component"
+    maker, bare = f"{module}:{engine}_files", f"{module}:bare_{engine}"
+    return language._replace(
+        label=label, takes=_GAME_OPTIONS, maker=maker, usual_name="Lapcraft", bare=bare
+    )
+
+
+_GDSCRIPT = _source("GDScript", ".gd", "gdscript:GDScript")
+_CSHARP = _source("C#", ".cs", "csharp:CSharp", named_as_class=True)
 TARGETS = {
-    "gdscript": _source("GDScript", ".gd", "gdscript:GDScript"),
-    "csharp": _source("C#", ".cs", "csharp:CSharp", named_as_class=True),
+    "gdscript": _GDSCRIPT,
+    "csharp": _CSHARP,
     "js": _source("JavaScript", ".mjs", "javascript:JavaScript"),
     "python": _source("Python", ".py", "python:Python"),
+    "godot": _component("godot", "Godot 4 node", _GDSCRIPT),
+    "unity": _component("unity", "Unity component", _CSHARP),
     "onnx": ExportTarget(
         "ONNX", (".onnx", ".json"), _GAME_OPTIONS, "lapcraft.exports.onnx.model:onnx_files"
     ),

@@ -17,8 +17,8 @@ public static class Scene
     public static float[] Numbers(IEnumerable<string> words) =>
         words.Select(word => float.Parse(word, CultureInfo.InvariantCulture)).ToArray();
 
-    static void Send(object to, string message) =>
-        to.GetType().GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic)?.Invoke(to, null);
+    public static void Send(object to, string message, params object[] given) =>
+        to.GetType().GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic)?.Invoke(to, given);
 
     static void Main()
     {
@@ -32,35 +32,16 @@ public static class Scene
         {
             string word = line.Split(' ')[0];
             float[] n = Numbers(line.Split(' ').Skip(1));
-            if (word == "wall")
-            {
-                Vector3 a = new Vector3(n[0], 0, n[1]), b = new Vector3(n[2], 0, n[3]), up = new Vector3(0, 2, 0);
-                var mesh = new Mesh { vertices = new[] { a, b, b + up, a + up }, triangles = new[] { 0, 1, 2, 0, 2, 3 } };
-                Physics.Faces[new MeshCollider { sharedMesh = mesh, transform = new Transform() }] = new[] { a, b };
-            }
-            if (word == "own" || word == "rival" || word == "crate")
+            if (word == "wall" || word == "own" || word == "rival" || word == "crate")
             {
                 var face = new Collider { attachedRigidbody = word == "own" ? body : word == "rival" ? new Rigidbody() : null };
                 face.gameObject.layer = word == "crate" ? Crates : 0;
                 Physics.Faces[face] = new[] { new Vector3(n[0], 0, n[1]), new Vector3(n[2], 0, n[3]) };
             }
-            if (word == "box")
-            {
-                var place = new Transform { position = new Vector3(n[0], 1, n[1]), rotation = Quaternion.Euler(0, n[2], 0) };
-                new BoxCollider { size = new Vector3(n[3], 2, n[4]), transform = place };
-            }
-            if (word == "dump")
-                new DumpWalls { car = new Transform { position = new Vector3(n[0], 0.5f, n[1]) } }.Dump();
-            if (word == "log") active.Add(new LogCar());
             if (word == "script") active.Add(new ScriptDriver { obstacles = 1 << Crates });
             if (word == "onnx")
                 active.Add(new OnnxDriver { obstacles = 1 << Crates, wiringFile = new TextAsset { text = File.ReadAllText("driver.onnx.json") } });
             if (word == "enable") active.ForEach(each => Send(each, "OnEnable"));
-            if (word == "press")
-            {
-                controls.steering = n[0];
-                controls.pedal = n[1];
-            }
             if (word == "step")
             {
                 body.position = new Vector3(n[0], 0.5f, n[1]);

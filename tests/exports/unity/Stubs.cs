@@ -1,4 +1,4 @@
-// Just enough of Unity and Sentis for examples/unity to compile and run, written from their manuals.
+// Just enough of Unity and Sentis for examples/unity and the exported component, from their manuals.
 // The world is flat: a rotation is a yaw, clockwise from +z as seen from above.
 
 using System;
@@ -14,12 +14,21 @@ namespace UnityEngine
     {
         public float x, y, z;
         public Vector3(float x, float y, float z) { this.x = x; this.y = y; this.z = z; }
+        public static Vector3 zero => new Vector3();
+        public float magnitude => (float)Math.Sqrt(Dot(this, this));
         public static Vector3 forward => new Vector3(0, 0, 1);
         public static Vector3 right => new Vector3(1, 0, 0);
         public static float Dot(Vector3 a, Vector3 b) => a.x * b.x + a.y * b.y + a.z * b.z;
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.x + b.x, a.y + b.y, a.z + b.z);
         public static Vector3 operator -(Vector3 a, Vector3 b) => a + b * -1;
         public static Vector3 operator *(Vector3 a, float k) => new Vector3(a.x * k, a.y * k, a.z * k);
+    }
+
+    public struct Vector2
+    {
+        public float x, y;
+        public Vector2(float x, float y) { this.x = x; this.y = y; }
+        public static Vector2 zero => new Vector2();
     }
 
     public struct Quaternion
@@ -37,41 +46,51 @@ namespace UnityEngine
     public static class Mathf
     {
         public static float Sin(float f) => (float)Math.Sin(f);
+        public static float Clamp01(float value) => Math.Min(Math.Max(value, 0), 1);
         public static float Cos(float f) => (float)Math.Cos(f);
     }
 
-    public class Component
+    public class Object { public static implicit operator bool(Object exists) => exists != null; }
+
+    public class Component : Object
     {
         public static readonly List<Component> All = new List<Component>();
         public Transform transform;
         public GameObject gameObject = new GameObject();
         protected Component() { All.Add(this); }
-        public T GetComponent<T>() => All.OfType<T>().First();
+        public T GetComponent<T>() => All.OfType<T>().FirstOrDefault();
         public T[] GetComponentsInChildren<T>() => All.OfType<T>().ToArray();
     }
 
-    public class Transform : IEnumerable
+    public class Transform : Object, IEnumerable
     {
         public Vector3 position;
         public Quaternion rotation;
         public readonly List<Transform> Children = new List<Transform>();
         public Vector3 TransformPoint(Vector3 p) => position + rotation * p;
+        public int childCount => Children.Count;
+        public Vector3 forward => rotation * Vector3.forward;
+        public void SetPositionAndRotation(Vector3 to, Quaternion turn) { position = to; rotation = turn; }
         public IEnumerator GetEnumerator() => Children.GetEnumerator();
     }
 
-    public class MonoBehaviour : Component { }
+    public class MonoBehaviour : Component { public bool enabled = true; }
     public class GameObject { public int layer; }
     public class Collider : Component { public bool isTrigger; public Rigidbody attachedRigidbody; }
-    public class BoxCollider : Collider { public Vector3 center, size; }
-    public class Mesh { public Vector3[] vertices; public int[] triangles; }
-    public class MeshCollider : Collider { public Mesh sharedMesh; }
     public class TextAsset { public string text; }
 
     public class Rigidbody : Component
     {
         public Vector3 position, velocity, angularVelocity;
         public Quaternion rotation;
+        public float mass = 1000;
     }
+
+    public class Rigidbody2D : Component { public Vector2 position, velocity; public float rotation, angularVelocity; }
+    public class WheelCollider : Collider { public float radius, rpm, rotationSpeed, steerAngle, motorTorque, brakeTorque; }
+    public struct ContactPoint { public Vector3 normal; }
+    public class Collision { public ContactPoint[] contacts; }
+    public class Collision2D { }
 
     public struct LayerMask
     {
@@ -146,13 +165,32 @@ namespace UnityEngine
         }
     }
 
-    public static class Time { public static double fixedTimeAsDouble; public static float fixedDeltaTime; }
-    public static class Debug { public static void Log(object message) { } }
+    public static class Time { public static double fixedTimeAsDouble; public static float fixedDeltaTime, timeScale; }
+    public static class Application { public static bool runInBackground; }
+    public static class Random { public static int Range(int minInclusive, int maxExclusive) => minInclusive; }
+
+    public static class Debug
+    {
+        public static void Log(object message) { }
+        public static void LogError(object message, Object context) => Console.Error.WriteLine(message);
+    }
+
+    public class HeaderAttribute : Attribute { public HeaderAttribute(string header) { } }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
     public class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
-    public class ContextMenu : Attribute { public ContextMenu(string itemName) { } }
     public class DefaultExecutionOrder : Attribute { public DefaultExecutionOrder(int order) { } }
     public class RequireComponent : Attribute { public RequireComponent(Type one, Type two) { } }
+}
+
+namespace UnityEngine.Events
+{
+    public class UnityEvent<T>
+    {
+        Action<T> listeners;
+        public void AddListener(Action<T> call) => listeners += call;
+        public int GetPersistentEventCount() => 0;
+        public void Invoke(T value) => listeners?.Invoke(value);
+    }
 }
 
 namespace Unity.InferenceEngine

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from lapcraft.apps.cli.flags import BuiltInCarFlag, DriverArgument, SetFlag
+from lapcraft.apps.cli.flags import BuiltInCarFlag, SetFlag
 from lapcraft.apps.cli.output import JsonFlag, emit
 from lapcraft.apps.cli.track_options import with_track_options
 from lapcraft.exports.targets import target_names
@@ -13,8 +13,14 @@ from lapcraft.exports.targets import target_names
 @with_track_options
 def export(
     track_options: dict[str, Any],
-    driver: DriverArgument,
     to: Annotated[str, Option(metavar="TARGET", help=f"{target_names()}.")],
+    driver: Annotated[
+        str | None,
+        Argument(
+            metavar="DRIVER",
+            help="A driver file, a run folder or a built-in driver. Godot and Unity need none.",
+        ),
+    ] = None,
     out: Annotated[
         str | None,
         Option(metavar="FILE", help="The file to write. The default is driver.gd, or the like."),

@@ -135,7 +135,7 @@ def _exports(name: str, driver: Driver) -> dict[str, str]:
     return {
         target.label: target_url(to, name)
         for to, target in TARGETS.items()
-        if driver.has_car or "track" not in target.takes
+        if not target.bare and (driver.has_car or "track" not in target.takes)
     }
 
 

@@ -1,0 +1,1 @@
+"""A game engine's component, which links a game to `tune`, and later holds the exported class."""
