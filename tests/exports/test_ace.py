@@ -175,8 +175,6 @@ def test_a_track_chooses_among_plans_and_brings_its_own_notes(tmp_path):
         for key in ("plans", "offsets", "speeds")
     }
     driver = ace().model_copy(update={"driver": other.model_copy(update=both)})
-    with pytest.raises(lc.InputError, match=r"plans of 2 tracks\. Name a --track"):
-        lc.export(driver, "js", tmp_path / "driver.mjs")
     [path] = lc.export(driver, "js", tmp_path / "driver.mjs", track="parkland")
     assert path.read_text("utf-8") == source_of(ace(), "js")
 

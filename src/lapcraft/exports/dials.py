@@ -89,9 +89,15 @@ def difficulties(pace: RecordField, dials: Dials) -> tuple[Any, ...]:
 
 def set_difficulty(levels: Any, level: int) -> None:
     """Turn the dials to EASY, MEDIUM or HARD."""
-    for number in range(len(levels)):
-        if level == number:
-            for setting in levels[number]:
+    if not take_settings(levels, level):
+        refuse("Pass EASY, MEDIUM or HARD.")
+
+
+def take_settings(choices: Any, chosen: int) -> bool:
+    """Gives whether there is such a choice."""
+    for number in range(len(choices)):
+        if chosen == number:
+            for setting in choices[number]:
                 store(setting[1], setting[0])
-            return
-    refuse("Pass EASY, MEDIUM or HARD.")
+            return True
+    return False

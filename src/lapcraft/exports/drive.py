@@ -6,11 +6,12 @@ It runs only once translated.
 import math
 from typing import Any, NamedTuple
 
-from lapcraft.compiler.translate.primitives import number_in
+from lapcraft.compiler.translate.primitives import number_in, refuse
 from lapcraft.compiler.translate.program import Known, Member
 from lapcraft.compiler.translate.values import RecordField
 from lapcraft.exports import own_motion as own
-from lapcraft.exports.interface import Wiring, decide, reset
+from lapcraft.exports.interface import NO_SUCH_LEVEL, Wiring, decide, reset, take_level
+from lapcraft.exports.levels import level_has_changed
 from lapcraft.exports.own_motion import AHEAD_MPS, LEFT_MPS, POSES, TURN_RATE, X_M, Y_M
 from lapcraft.exports.rivals import UNDECIDED_S, set_rival_pairs
 from lapcraft.exports.scalars import load, store
@@ -49,6 +50,8 @@ def drive(
     rivals: Any,
 ) -> tuple[Any, Any]:
     """Steering and pedal, each from -1 to 1. Call this at every physics step."""
+    if level_has_changed() and not take_level(block, wiring):
+        refuse(NO_SUCH_LEVEL)
     now_s, x_m = number_in(time), number_in(x) * wiring.metres_per_unit
     y_m = wiring.up_sign * number_in(y) * wiring.metres_per_unit
     angle = number_in(heading) * compass.radians_per_heading + compass.zero_rad

@@ -27,18 +27,19 @@ from lapcraft.exports.dials import (
 from lapcraft.exports.drive import compass_of, drive
 from lapcraft.exports.game_terms import facts_of, side_sign, up_sign
 from lapcraft.exports.gauges import gauge_rows, measured_parameters
+from lapcraft.exports.levels import Levels, levels_of
 from lapcraft.exports.path import planner_for
-from lapcraft.exports.plan import game_zero_m, with_fewer_digits, with_one_plan
+from lapcraft.exports.plan import without_sensors
 from lapcraft.exports.racecraft import Racecraft, tactics_if_racing
-from lapcraft.exports.rivals import rival_size, set_rivals
+from lapcraft.exports.rivals import rival_size
 from lapcraft.exports.stand_ins import stand_ins
+from lapcraft.io.errors import InputError
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.columns import CONTROLS
 from lapcraft.model.drivers.driver import LEAST_PACE, Driver
 from lapcraft.model.drivers.following import Follower
-from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.engine.answers import middle_of
+from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.recovery_plan import recover_in_game
 from lapcraft.sim.engine.recovery_rays import recover_by_rays
 
@@ -60,22 +61,24 @@ def class_of(driver: Driver, game: Game, *, recovery: bool = True) -> Program:
 
 
 def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
-    kind, origin = driver.driver, (0.0, 0.0)
-    finds_its_way, zero_m = kind.FINDS_ITS_WAY, np.zeros(2)
+    kind, levels = driver.driver, None
     if isinstance(kind, Ace):
-        driver, origin = with_one_plan(driver, None), middle_of(kind, None)
-        zero_m = game_zero_m(kind.plans[0], game) - origin
-    wiring = _wiring(driver, game, recovery, zero_m)
+        if not kind.plans:
+            raise InputError("This ace has no plan of its own. Name a --track.")
+        levels = levels_of(kind, driver.car, game)
+        # Its table is replaced too, so it needs only one plan, though with all its notes.
+        one_plan = kind.model_copy(update={"plans": kind.plans[:1]})
+        driver = without_sensors(driver).model_copy(update={"driver": one_plan})
+    wiring = _wiring(driver, game, recovery, levels)
     if isinstance(kind, Follower):  # Any path will do, since its table is replaced.
         any_path = driver.driver.model_copy(update={"path": ((0, 0), (1, 0)), "loop": False})
         driver = driver.model_copy(update={"driver": any_path})
     variables = variables_of(wiring.racecraft.dials) if isinstance(kind, Ace) else {}
-    setup, block = stand_ins(driver, variables | {"pace": wiring.pace.member}, origin)
+    setup, block = stand_ins(driver, variables | {"pace": wiring.pace.member})
     others: dict[Any, Any] = {interface.reset: (block, wiring)}
-    if isinstance(kind, Ace):
+    if levels:
         stages = setup.stages._replace(tactics=tactics_if_racing)
-        setup = setup._replace(stages=stages, driver_table=with_fewer_digits(setup.driver_table))
-        levels = difficulties(wiring.wanted_pace, wiring.racecraft.dials)
+        setup = setup._replace(stages=stages, driver_table=levels.table)
         clock_and_pose = [Local("", "float")] * 4
         others[drive] = (
             setup,
@@ -85,15 +88,16 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
             *clock_and_pose,
             Given("", pairs=True),
         )
-        others[set_rivals] = wiring, Given("points")
-        others[set_difficulty] = levels, Local("level", "int")
+        others[interface.set_rivals] = block, wiring, Given("points")
+        presets = difficulties(wiring.wanted_pace, wiring.racecraft.dials)
+        others[set_difficulty] = presets, Local("difficulty", "int")
     if isinstance(kind, Follower):
         planner = planner_for(driver.car)
         setup = setup._replace(driver_table=planner.table)
         path = Storage("path_points"), Given("points"), Local("closed", "bool")
         others[interface.set_path] = block, wiring, planner, *path
     speeds = [Local("", "float")] * 3
-    pose = [Local("", "float") if finds_its_way else Known(0.0)] * 4
+    pose = [Local("", "float") if kind.FINDS_ITS_WAY else Known(0.0)] * 4
     measured = measured_parameters(driver.car)
     distances = () if isinstance(kind, Ace) else Given("distances")
     arguments = setup, block, wiring, distances, *speeds, measured, *pose
@@ -105,7 +109,7 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     return program
 
 
-def _wiring(driver: Driver, game: Game, recovery: bool, zero_m: Floats) -> interface.Wiring:
+def _wiring(driver: Driver, game: Game, recovery: bool, levels: Levels | None) -> interface.Wiring:
     car, has_plan = driver.car, isinstance(driver.driver, Ace)
     cast = [n < len(fan.angles_in_use_deg) for fan in car.rays for n in range(len(fan.angles_deg))]
     return interface.Wiring(
@@ -116,8 +120,9 @@ def _wiring(driver: Driver, game: Game, recovery: bool, zero_m: Floats) -> inter
         pedal_sign=Known(game.pedal_sign),
         origin_x_m=Known(float(game.origin_x_m), "origin_x_m"),
         origin_y_m=Known(float(game.origin_y_m), "origin_y_m"),
-        zero_x_m=Known(float(zero_m[0]), "zero_x_m"),
-        zero_y_m=Known(float(zero_m[1]), "zero_y_m"),
+        zero_x_m=levels.zero_x_m if levels else None,
+        zero_y_m=levels.zero_y_m if levels else None,
+        levels=levels.settings if levels else (),
         rays=Known(len(cast)),
         cast=Known(sum(cast)),
         places=ConstantTable("ray_places", np.where(cast, np.cumsum(cast, dtype=int) - 1, -1)),
@@ -135,7 +140,9 @@ def _wiring(driver: Driver, game: Game, recovery: bool, zero_m: Floats) -> inter
 def _racecraft(driver: Driver, game: Game) -> Racecraft | None:
     if not isinstance(driver.driver, Ace):
         return None
-    return Racecraft(dials_of(driver), rival_size(driver.car, game), Known(driver.driver.lane != 0))
+    rows = Parameters(driver).rows
+    lone_rows = tuple(Known(rows[name].start) for name in Ace.LONE_TACTICS)
+    return Racecraft(dials_of(driver), rival_size(driver.car, game), lone_rows)
 
 
 def _for_log(driver: Driver) -> Program:

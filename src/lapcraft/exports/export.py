@@ -95,15 +95,16 @@ def export(
         if isinstance(track, str | os.PathLike) and as_path(track).is_file():
             track_options |= {key: options[key] for key in ("scale", "axes") if key in options}
             options.pop("scale", None)  # The file may have a scale of its own besides.
-        if track is not None or _folder_with_track(driver):
+        has_levels = len(getattr(loaded.driver, "plans", ())) > 1 and not track_options
+        if track is not None or (_folder_with_track(driver) and not has_levels):
             course = _course(driver, track, track_options)
         elif track_options:
             flag = next(iter(track_options)).replace("_", "-")
             raise InputError(f"--{flag} changes a track. Name one with --track.")
     loaded = with_car(loaded, driver, car, course, settings)
-    if plans and target.printer:
+    if plans and target.printer and course:
         loaded = with_one_plan(loaded, course)
-        if course and track is not None:
+        if track is not None:
             loaded = in_game_of(loaded, course, track_options)
     if options and not loaded.has_car:
         raise InputError(

@@ -77,7 +77,7 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
                 "pedal": f"From -1 to 1. {go} accelerates; {stop} brakes, and then {backwards}.",
             }
         ),
-        *(_about_plan(driver.driver.plans[0], game) if isinstance(driver.driver, Ace) else []),
+        *(_about_plans(driver.driver.plans, game, names) if isinstance(driver.driver, Ace) else []),
         _text(" ".join(notes)),
         *(_about_racing(names, up) if isinstance(driver.driver, Ace) else []),
     ]
@@ -92,8 +92,8 @@ def _about_racing(names: dict[str, str], up: str) -> list[list[str]]:
             f"{names['rival_width']}."
         ),
         _text(
-            f"At any time, call {names['set_difficulty']}(level) with this class's EASY, MEDIUM or "
-            f"HARD, or set {names['pace']}, {names['aggression']}, {names['mistakes']} and "
+            f"At any time, pass this class's EASY, MEDIUM or HARD to {names['set_difficulty']}, "
+            f"or set {names['pace']}, {names['aggression']}, {names['mistakes']} and "
             f"{names['catch_up']} yourself. It catches up with the rival that "
             f"{names['catch_up_to']} names, counting from 1; so put the player first. Give "
             f"each car its own {names['mistake_seed']}."
@@ -101,7 +101,21 @@ def _about_racing(names: dict[str, str], up: str) -> list[list[str]]:
     ]
 
 
-def _about_plan(plan: Plan, game: Game) -> list[list[str]]:
+def _about_plans(plans: tuple[Plan, ...], game: Game, names: dict[str, str]) -> list[list[str]]:
+    return [
+        _text(
+            f"It holds a plan of each of these levels, and drives no other. Set {names['level']} "
+            "to choose. If it touches walls in the game, have it plan afresh with a larger "
+            "driver.margin. Check that the game has each plan's line in these places:"
+        ),
+        *(
+            _terms({f"{names['level']} {at}": _quoted(plan.track)} | _about_plan(plan, game))
+            for at, plan in enumerate(plans)
+        ),
+    ]
+
+
+def _about_plan(plan: Plan, game: Game) -> dict[str, str]:
     """Its places let a reader check that the game has the track where the plan has it."""
     line = in_game_units(plan, game)
     digits = max(0, 3 - int(math.log10(np.ptp(line, axis=0).max())))
@@ -109,14 +123,7 @@ def _about_plan(plan: Plan, game: Game) -> list[list[str]]:
         "({:z.{digits}f}, {:z.{digits}f})".format(*point, digits=digits)
         for point in (line[0], line[len(line) // 10], line.min(axis=0), line.max(axis=0))
     )
-    return [
-        _text(
-            f"It holds a plan of the track {_quoted(plan.track)}, and drives no other. If it "
-            "touches walls in the game, have it plan afresh with a larger driver.margin. Check "
-            "that the game has the plan's line in these places:"
-        ),
-        _terms({"its start": start, "a tenth along": later, "its bounds": f"{least} to {most}"}),
-    ]
+    return {"its start": start, "a tenth along": later, "its bounds": f"{least} to {most}"}
 
 
 def _for_log(driver: Driver) -> list[list[str]]:

@@ -8,15 +8,20 @@ from typing import Any, NamedTuple
 
 from lapcraft.compiler.translate.primitives import number_in, refuse, resize, single
 from lapcraft.exports.gauges import GaugeRows, or_zero, take_gauges
+from lapcraft.exports.levels import change_level, level_has_changed
 from lapcraft.exports.own_motion import forget_motion
 from lapcraft.exports.pace_easing import eased_pace
 from lapcraft.exports.path import lay_path
 from lapcraft.exports.racecraft import forget_race, prepare_tactics
+from lapcraft.exports.rival_tracking import MOST_RIVALS
+from lapcraft.exports.rivals import set_rival_points
 from lapcraft.exports.scalars import DUE, clamp, load, store
 from lapcraft.model.drivers.driver import LEAST_PACE
 from lapcraft.sim.engine.controls import three_way
 from lapcraft.sim.engine.decide import decide_alone
 from lapcraft.sim.engine.recovery_rays import forget_trouble
+
+NO_SUCH_LEVEL = "Set level to one of those that the driver's file lists."
 
 
 class Wiring(NamedTuple):
@@ -34,6 +39,8 @@ class Wiring(NamedTuple):
     zero_x_m: Any
     """Where the game's (0, 0) lies in the driver's table."""
     zero_y_m: Any
+    levels: Any
+    """The `settings` of its `Levels`."""
     rays: Any
     """All that the car has, of which the game casts `cast`."""
     cast: Any
@@ -69,6 +76,9 @@ def decide(
     """Steering and pedal, each from -1 to 1. The top of this file says what to pass."""
     if len(distances) != wiring.cast:
         refuse("Pass one distance for each of RAY_ANGLES.")
+    if wiring.has_plan:  # noqa: SIM102 (a translated `and` translates both sides)
+        if level_has_changed() and not take_level(block, wiring):
+            refuse(NO_SUCH_LEVEL)
     if wiring.rays > 0:
         _take_distances(setup, block, wiring, distances)
     _take_speeds(block.cars, wiring, or_zero(speed), or_zero(sideways_speed), or_zero(turn_rate))
@@ -94,6 +104,21 @@ def reset(block: Any, wiring: Wiring) -> None:
     if wiring.has_plan:
         forget_race()
         forget_motion()
+
+
+def take_level(block: Any, wiring: Wiring) -> bool:
+    """Start afresh on `level`. Gives whether there is such a level."""
+    reset(block, wiring)
+    return change_level(wiring.levels)
+
+
+def set_rivals(block: Any, wiring: Wiring, points: Any) -> None:
+    """Say where the other cars are now: x, y, x, y... in the same order each time."""
+    if len(points) % 2 == 1 or len(points) > 2 * MOST_RIVALS:
+        refuse("Pass a flat list of x, y... for at most 255 rivals.")
+    if level_has_changed() and not take_level(block, wiring):
+        refuse(NO_SUCH_LEVEL)
+    set_rival_points(wiring, points)
 
 
 def forget(block: Any) -> None:
@@ -155,7 +180,7 @@ def _take_place(
         x_m -= wiring.origin_x_m * cosine - wiring.origin_y_m * sine
         y_m -= wiring.origin_x_m * sine + wiring.origin_y_m * cosine
     if wiring.has_plan:
-        x_m, y_m = x_m + wiring.zero_x_m, y_m + wiring.zero_y_m
+        x_m, y_m = x_m + load(wiring.zero_x_m), y_m + load(wiring.zero_y_m)
     store(x_m, cars.seen_x_m)
     store(y_m, cars.seen_y_m)
     store(cosine, cars.seen_cosine)

@@ -1,12 +1,11 @@
-"""The one plan that an exported `ace` holds, and where that lies in a game."""
+"""The plans that an exported `ace` holds, and where those lie in a game."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lapcraft.compiler.translate.program import ConstantTable
 from lapcraft.exports.game_terms import up_sign
 from lapcraft.io.errors import InputError
 from lapcraft.learn.recipes.games import game_of, in_game
@@ -21,32 +20,36 @@ from lapcraft.model.tracks.track import Floats, Track
 _DIGITS = 5
 
 
-def with_one_plan(driver: Driver, track: Track | None) -> Driver:
-    """An `ace` with only its plan for `track`, or its only plan; and with no sensors to wire."""
+def without_sensors(driver: Driver) -> Driver:
+    """An `ace` reads none, so a game has none to wire."""
+    car = driver.car.model_copy(update={"rays": (), "gauges": ()})
+    return driver.model_copy(update={"car": car})
+
+
+def with_one_plan(driver: Driver, track: Track) -> Driver:
+    """An `ace` with only its plan for `track`, which it must have."""
     ace = driver.driver
     assert isinstance(ace, Ace)
     number = ace.plan_number(track, driver.car)
     if number is None:
-        has = f"plans of {len(ace.plans)} tracks" if ace.plans else "no plan of its own"
-        raise InputError(f"An exported ace drives one track, and this has {has}. Name a --track.")
+        raise InputError(f"This ace has no plan that suits {track.name}. Train it there.")
     notes = slice(ace.first_note(number), ace.first_note(number + 1))
     own = {
         "plans": (ace.plans[number],),
         "offsets": ace.offsets[notes],
         "speeds": ace.speeds[notes],
     }
-    car = driver.car.model_copy(update={"rays": (), "gauges": ()})
-    return driver.model_copy(update={"car": car, "driver": ace.model_copy(update=own)})
+    return without_sensors(driver).model_copy(update={"driver": ace.model_copy(update=own)})
 
 
-def with_fewer_digits(table: ConstantTable) -> ConstantTable:
+def with_fewer_digits(table: Floats) -> NDArray[np.float32]:
     """A plan's table, with each column that only the tactics read rounded to suit its largest."""
-    values = table.values.copy()
+    values = table.astype(np.float32)
     rows = values[STATIONS + int(values[EDGES]) :].reshape(-1, STATION_SIZE)
     unit = 10 ** (np.ceil(np.log10(np.abs(rows).max(axis=0) + 1e-30, dtype=float)) - _DIGITS)
     rounded = np.round(rows / unit) * unit + 0.0
     rows[:] = np.where((rows > 0).all(axis=0), np.maximum(rounded, unit), rounded)
-    return replace(table, values=values)
+    return values
 
 
 def in_game_of(driver: Driver, track: Track, track_options: Mapping[str, Any]) -> Driver:

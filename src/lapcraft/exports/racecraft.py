@@ -20,7 +20,7 @@ from lapcraft.exports.rivals import (
 from lapcraft.exports.scalars import clamp, load, store
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.ace_rows import NAMED_KNOWN
-from lapcraft.model.drivers.dials import CATCH_UP, MISTAKES
+from lapcraft.model.drivers.dials import CATCH_UP
 
 _TACTICS: Any = Ace.TACTICS
 _RACING = RecordField(Member("racing", "bool"))
@@ -33,7 +33,8 @@ class Racecraft(NamedTuple):
 
     dials: Dials
     rival_size: RivalSize
-    keeps_a_lane: Any
+    lone_rows: Any
+    """Of the parameters that give it a use for its tactics when it is alone."""
 
 
 def prepare_tactics(setup: Any, block: Any, wiring: Any) -> None:
@@ -41,8 +42,10 @@ def prepare_tactics(setup: Any, block: Any, wiring: Any) -> None:
     dials = wiring.racecraft.dials
     for share in dials.shares:
         store(setting_of(share.dial), share.present)
-    errs = load(block.parameters, setup.pace_row + MISTAKES) > 0.0
-    if load(RIVAL_COUNT) > 0 or errs or wiring.racecraft.keeps_a_lane:
+    wanted = load(RIVAL_COUNT) > 0
+    for number in range(len(wiring.racecraft.lone_rows)):
+        wanted |= load(block.parameters, wiring.racecraft.lone_rows[number]) != 0.0
+    if wanted:
         store(True, _RACING)
     if load(_RACING):
         store(int(or_zero(load(dials.seed))), block.cars.noise_key)

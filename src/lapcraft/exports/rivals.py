@@ -7,7 +7,7 @@ import math
 from typing import Any, NamedTuple
 
 from lapcraft.compiler.lanes import rounded
-from lapcraft.compiler.translate.primitives import number_in, pair_in, refuse
+from lapcraft.compiler.translate.primitives import number_in, pair_in
 from lapcraft.compiler.translate.program import Member
 from lapcraft.compiler.translate.values import RecordField
 from lapcraft.exports.dials import PublicDial, dial_of, setting_of
@@ -52,11 +52,8 @@ def rival_size(car: Body, game: Game) -> RivalSize:
     return RivalSize(dial("length", car.length_m), dial("width", car.width_m))
 
 
-def set_rivals(wiring: Any, points: Any) -> None:
-    """Say where the other cars are now: x, y, x, y... in the same order each time."""
+def set_rival_points(wiring: Any, points: Any) -> None:
     count = len(points) >> 1
-    if len(points) % 2 == 1 or count > MOST_RIVALS:
-        refuse("Pass a flat list of x, y... for at most 255 rivals.")
     for number in range(count):
         _place_rival(
             wiring, number, number_in(points[2 * number]), number_in(points[2 * number + 1])
@@ -74,8 +71,8 @@ def set_rival_pairs(wiring: Any, pairs: Any) -> None:
 
 
 def _place_rival(wiring: Any, number: int, x: float, y: float) -> None:
-    RIVALS[number].given_x_m = x * wiring.metres_per_unit + wiring.zero_x_m
-    RIVALS[number].given_y_m = wiring.up_sign * y * wiring.metres_per_unit + wiring.zero_y_m
+    RIVALS[number].given_x_m = x * wiring.metres_per_unit + load(wiring.zero_x_m)
+    RIVALS[number].given_y_m = wiring.up_sign * y * wiring.metres_per_unit + load(wiring.zero_y_m)
 
 
 def forget_rivals(first: int) -> None:

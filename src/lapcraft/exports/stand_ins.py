@@ -22,11 +22,10 @@ class StandIns(NamedTuple):
 def stand_ins(
     driver: Driver,
     variables: Mapping[str, Member] | None = None,
-    origin: tuple[float, float] = (0.0, 0.0),
 ) -> StandIns:
-    """`variables` take the place of parameters, by name. Places are measured from `origin`."""
+    """`variables` take the place of parameters, by name."""
     parameters, variables = Parameters(driver), variables or {}
-    setup = make_setup(parameters, driver.rules, parameters.defaults, None, origin)
+    setup = make_setup(parameters, driver.rules, parameters.defaults, None, (0.0, 0.0))
     sizes = make_blocks(1, parameters, setup)
     stages: dict[str, Any] = dict.fromkeys(Stages._fields, Known(NO_STAGE))
     stages |= {"decide": driver.driver.DECIDE, "move": driver.car.STEP}

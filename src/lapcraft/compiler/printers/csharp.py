@@ -134,7 +134,7 @@ class CSharp(Language):
         name = self.name(parameter)
         if isinstance(parameter, Local):
             return f"{_TYPES[parameter.type]} {name}"
-        return f"(float X, float Y)[] {name} = null" if parameter.pairs else f"float[] {name}"
+        return f"(float, float)[] {name} = null" if parameter.pairs else f"float[] {name}"
 
     def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         return f"{_TYPES[kind] if kind else 'var'} {name}"

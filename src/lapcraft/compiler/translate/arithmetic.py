@@ -162,7 +162,7 @@ def element(array: Array | Strided, index: Expression) -> Expression:
         return Known(values[at].item(), _name_at(array, at) if single else "", single)
     if len(values) and (values == values[0]).all():
         return Known(values[0].item(), array.name if single else "", single)
-    return Element(array, index)
+    return Element(array, worked("+", array.first, index) if array.first else index)
 
 
 def _name_at(table: ConstantTable, at: int) -> str:

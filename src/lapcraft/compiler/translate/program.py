@@ -55,6 +55,8 @@ class ConstantTable:
     """A comment before the value at each of these places."""
     variables: dict[int, Member] = field(default_factory=dict)
     """What stands in for some of the values, where their place is known."""
+    first: Member | None = None
+    """If the values are several tables end to end, where the one in use begins."""
 
     @property
     def type(self) -> Type:

@@ -185,7 +185,7 @@ class FunctionBody(Scope):
             start, stop, step = _range_of([self.value(each) for each in node.iter.args])
         else:
             items = self.value(node.iter)
-            if not all(isinstance(item, Known) for item in items):
+            if not items or not all(isinstance(item, Known) for item in items):
                 return self._written_out(name, items, node.body)
             listed = ConstantTable(f"each_{name}", np.array([item.value for item in items]))
             start, stop, step = _range_of([Known(len(items))])
