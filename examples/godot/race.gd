@@ -42,6 +42,7 @@ func _ready() -> void:
 			add_child(car)
 		car.get_node("Lapcraft").pace = options.pace
 		scores[car] = {"laps_s": [], "contacts": 0, "along": -behind, "began": 0.0, "touched": -INF}
+	$Car/Camera.reparent(scores.keys()[-1], false)  # From the back, it sees the others.
 
 
 ## About 800 m long, in metres, with y up.

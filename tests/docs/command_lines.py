@@ -10,7 +10,7 @@ from lapcraft.apps.cli.main import app
 
 GENERATIONS = 2
 RACE_S = 5
-MOST = {"minutes": 0.3, "seeds": 2, "laps": 1, "count": 3, "threads": 1}
+MOST = {"minutes": 0.3, "seeds": 2, "laps": 1, "count": 3, "threads": 1, "game-minutes": 5}
 _ROOT = get_command(app)
 
 

@@ -7,6 +7,8 @@ NOT_RUN = {
     r"^lapcraft reproduce ": "takes minutes; tests/studies runs small studies",
     r"^dask | --cluster ": "needs a cluster; tests/learn/backends/cluster starts one",
     r" --device cuda": "needs a GPU",
+    r"^godot |^lapcraft tune --(port|game godot) ": "tests/exports/engines runs Godot",
+    r" --to (godot|unity) .*--overwrite": "needs that run; tests/exports/engines exports some",
     r"^lapcraft race http:": "drives in real time; tests/sim/remote races served drivers",
 }
 # These take seconds each, so only the README, the tutorial and the guides run them.

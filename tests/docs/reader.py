@@ -42,12 +42,13 @@ class Reader(ExitStack):
                 except Exception as error:
                     error.add_note(f"{self.page_name}:{block.line + offset}: {shlex.join(words)}")
                     raise
+        elif named := re.match(r"# (\S+\.(toml|py))\n", block.text):
+            self._provide_for(block.text)
+            Path(named[1]).write_text(block.text, encoding="utf-8")
         elif block.language == "python":
-            self._provide(re.findall(r'"([^"\n]+)"', block.text))
+            self._provide_for(block.text)
             source = "\n" * (block.line - 1) + block.text
             exec(compile(source, self.page_name, "exec"), self.names)
-        elif block.language == "toml" and (named := re.match(r"# (\S+\.toml)\n", block.text)):
-            Path(named[1]).write_text(block.text, encoding="utf-8")
 
     def _type(self, words):
         in_background = words[-1] == "&"
@@ -71,6 +72,10 @@ class Reader(ExitStack):
         else:
             assert program in TOOLS, "neither run nor listed in tests/docs/exceptions.py"
             subprocess.run([program, *rest], check=True)
+
+    def _provide_for(self, code):
+        modules = re.findall(r"^from (\w+) import ", code, re.M)
+        self._provide([*re.findall(r'"([^"\n]+)"', code), *(f"{each}.py" for each in modules)])
 
     def _provide(self, words):
         for word in words:

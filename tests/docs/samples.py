@@ -1,5 +1,6 @@
 """The files that the manual supposes its reader to have. Each is made once, when first named."""
 
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -57,6 +58,7 @@ SAMPLES = {
     "held-out": partial(centre_lines, seeds=[7, 8]),
     "painted.png": painted,
     "level.png": partial(painted, zoom=2),
+    "game.py": partial(shutil.copy, Path(__file__).with_name("pygame_game.py")),
     "corridor.yaml": ros_map,
     "drive.csv": godot_log,
     "drive.txt": bare_log,

@@ -1,9 +1,13 @@
 """Every page's commands and Python work, in order, in an empty folder.
 
 `sh` blocks have a command to a line, with no pipes or variables. A page's `python` blocks share
-their names. A `toml` block that begins with `# NAME.toml` is saved as that file. `samples.py` has
-the inputs that pages may name, and `exceptions.py` the lines that are not run.
+their names. A block that begins with `# NAME.toml` or `# NAME.py` is saved as that file.
+`samples.py` has the inputs that pages may name, and `exceptions.py` the lines that are not run.
 """
+
+import os
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +18,13 @@ from tests.docs.reader import Reader, cutting_short
 WITH_CODE = [page for page in PAGES if {"sh", "python"} & {each.language for each in blocks(page)}]
 
 
+def the_games_cars_lapped():
+    cars = sys.modules["game"].Car.made
+    return len(cars) == 3 and all(car.laps >= 2 and not car.hits for car in cars)
+
+
 OUTCOMES = {
+    "docs/guides/game.md": lambda _: the_games_cars_lapped(),
     "docs/python.md": lambda printed: (
         printed.count("ended='finished'") >= 2 and "(400, 400, 3)" in printed
     ),
@@ -29,6 +39,8 @@ def store(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.delenv("LAPCRAFT_API_KEY", raising=False)
     for name in ("train", "record", "evaluate"):
         monkeypatch.setitem(vars(lc), name, cutting_short(getattr(lc, name)))

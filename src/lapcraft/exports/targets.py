@@ -67,6 +67,6 @@ def target_called(name: object) -> ExportTarget:
 
 
 def target_names(*, without: str = "") -> str:
-    """For a sentence: "a, b or c"."""
-    *others, last = (name for name in TARGETS if name != without)
+    """For a sentence: "a, b or c". What is offered in place of `without` needs no tuning."""
+    *others, last = (n for n, t in TARGETS.items() if n != without and not (without and t.bare))
     return f"{', '.join(others)} or {last}"

@@ -16,6 +16,12 @@ from tests.games import godot
 GAMES = {"flat": ("xy", 64, 32), "hills": ("xz", 4, 1.8)}
 """The ground's axes, and the car's length and width."""
 RESET = [{"reset": True}]
+KEYS = """extends VehicleBody3D
+func _ready():
+\t$Lapcraft.restarting.connect(func(level): $Lapcraft.start.origin.x += level)
+func _physics_process(_delta):
+\tengine_force = 3000 * Input.get_axis("ui_down", "ui_up")
+"""
 OTHER_CAR = """extends {body}
 func _ready():
 \t$Lapcraft.controls_chosen.connect(func(_steering, pedal): {push})
@@ -100,6 +106,18 @@ def test_a_vehicle_speeds_up_and_brakes_as_its_properties_say_and_then_reverses(
     assert (speeds[80] - speeds[50]) * 2 == pytest.approx(6, rel=0.15)
     assert (speeds[95] - speeds[110]) * 4 == pytest.approx(10, rel=0.15)
     assert speeds[-1] < -3
+
+
+def test_a_vehicles_own_script_is_overruled_and_hears_of_each_level(project):
+    (project / "keys.gd").write_text(KEYS)
+    script = '[ext_resource type="Script" path="res://keys.gd" id="keys"]\n[sub_resource'
+    scene = project / "hills_car.tscn"
+    scene.write_text(scene.read_text().replace("[sub_resource", script, 1))
+    edit(scene, "mass = 1000.0", 'mass = 1000.0\nscript = ExtResource("keys")')
+    heard = linked(project, "hills", in_turn([*held(90), {"reset": True, "level": 2}]))
+    places = columns(heard, "xz")
+    assert np.hypot(*(places[90] - places[0])) > 4
+    assert places[91] - places[0] == pytest.approx([2, 0], abs=0.05)
 
 
 def test_a_rigid_body_is_driven_by_the_signal_and_reset(project):

@@ -10,6 +10,14 @@ from lapcraft.tuning.socket_link import SocketLink
 from tests.games import godot
 
 MINUTES = 8
+LETS_GO = """
+func _ready():
+\tawait get_tree().create_timer(1).timeout
+\tassert($"../Car".engine_force > 0)
+\t$"../Car/Lapcraft".driving = false
+\tawait get_tree().create_timer(0.1).timeout
+\tassert($"../Car".engine_force == 0)
+"""
 PARKED = """
 func _ready():
 \tfor number in range(1, 8):
@@ -38,6 +46,10 @@ def check_laps(project, game, tuned):
 def test_a_vehicle_is_tuned_as_a_program(project):
     game = godot.command(project, "hills.tscn", "--", "--lapcraft")
     check_laps(project, "hills", lc.tune(game=game, game_minutes=MINUTES, out=project / "run"))
+
+    with (project / "hills_course.gd").open("a") as script:
+        script.write(LETS_GO)
+    raced(project, "hills", "--seconds=2")  # A failed `assert` there is an error here.
 
 
 def test_a_flat_car_is_tuned_over_a_socket_and_then_steers_round_parked_players(

@@ -36,7 +36,7 @@ public class Lapcraft : MonoBehaviour
     public float steeringLockDegrees = 28;
 
     [Header("Driver")]
-    [Tooltip("Switch this off during a countdown.")]
+    [Tooltip("Switch this off during a countdown. That lets go of the controls.")]
     public bool driving = true;
     [Tooltip("Anything but Dials takes the place of the four dials below.")]
     public Difficulty difficulty;
@@ -70,13 +70,14 @@ public class Lapcraft : MonoBehaviour
     bool closed, introduced, touching;
 #if HAS_DRIVER
     public readonly ExportedAce driver = new ExportedAce();
+    bool holdsControls;
 #endif
 
     // The body's pose, since the transform's may be interpolated.
     Vector3 Position => body ? body.position : new Vector3(flatBody.position.x, flatBody.position.y, 0);
     float Heading => body ? body.rotation.eulerAngles.y : flatBody.rotation;
 
-    (float X, float Y) OnGround(Vector3 point) => (point.x, body ? point.z : point.y);
+    (float, float) OnGround(Vector3 point) => (point.x, body ? point.z : point.y);
 
     void Start()
     {
@@ -101,22 +102,22 @@ public class Lapcraft : MonoBehaviour
         if (socket != null) Exchange();
 #if HAS_DRIVER
         else if (driving) Drive();
+        else if (holdsControls) Apply(0, 0);
+        holdsControls = driving;
 #endif
     }
 
 #if HAS_DRIVER
     void Drive()
     {
-#if HAS_LEVELS
         driver.Level = level;
-#endif
         if (difficulty == Difficulty.Dials)
             (driver.Pace, driver.Aggression, driver.Mistakes, driver.CatchUp) = (pace, aggression, mistakes, catchUp);
         else
             driver.SetDifficulty(difficulty - Difficulty.Easy);
         var others = rivals.Where(rival => rival && rival != transform).Select(rival => OnGround(rival.position));
-        var own = OnGround(Position);
-        var chosen = driver.Drive(Time.fixedTimeAsDouble, own.X, own.Y, Heading, others.ToArray());
+        var (x, y) = OnGround(Position);
+        var chosen = driver.Drive(Time.fixedTimeAsDouble, x, y, Heading, others.ToArray());
         Apply(chosen.Steering, chosen.Pedal);
     }
 #endif
@@ -160,7 +161,7 @@ public class Lapcraft : MonoBehaviour
             }
             catch (Exception)
             {
-                Fail($"Cannot link to {address.Split('?')[0]}. Start `lapcraft tune --port` first, and check that the key is the one that it prints.");
+                Fail($"Cannot link to {address.Split('?')[0]}. Start `lapcraft tune --port` first, and check that the key is the one that it prints. To let a driver drive, clear Address.");
             }
     }
 
@@ -215,8 +216,8 @@ public class Lapcraft : MonoBehaviour
         {
             Vector3 from = middle[(point + middle.Length - 1) % middle.Length], along = middle[point] - from;
             float share = Mathf.Clamp01(Vector3.Dot(Position - from, along) / Math.Max(Vector3.Dot(along, along), 1e-9f));
-            var off = OnGround(Position - from - along * share);
-            if (off.X * off.X + off.Y * off.Y <= roadWidth * roadWidth / 4) return false;
+            var (x, y) = OnGround(Position - from - along * share);
+            if (x * x + y * y <= roadWidth * roadWidth / 4) return false;
         }
         return true;
     }

@@ -35,8 +35,7 @@ def unity_files(request: ExportRequest) -> tuple[bytes]:
     outer = bare_unity(request.name).removesuffix("}\n")
     for dial, field in _DIALS.items():
         outer = re.sub(rf"(?<=float {field} = )[^;]+", f"{getattr(request.driver, dial)}f", outer)
-    levels = "#define HAS_LEVELS\n" if re.search(r"public \w+ Level\b", inner) else ""
-    return (f"#define HAS_DRIVER\n{levels}{outer}\n{inner}}}\n".encode(),)
+    return (f"#define HAS_DRIVER\n{outer}\n{inner}}}\n".encode(),)
 
 
 def _template(file: str) -> str:

@@ -41,7 +41,7 @@ const _GROUND_COSINE = 0.7
 @export_range(1, 60) var steering_lock_degrees := 28.0
 
 @export_group("Driver")
-## Switch this off during a countdown.
+## Switch this off during a countdown. That lets go of the controls.
 @export var driving := true
 ## Anything but Dials takes the place of the four dials below.
 @export var difficulty := Difficulty.DIALS
@@ -61,6 +61,7 @@ var start
 
 var _time := 0.0
 var _linked := false
+var _holds_controls := false
 var _socket: WebSocketPeer
 var _connect_by_ms := 0
 var _introduced := false
@@ -116,10 +117,13 @@ func _physics_process(delta: float) -> void:
 	_time += delta
 	if driving:
 		_drive()
+	elif _holds_controls:
+		_apply(0.0, 0.0)
+	_holds_controls = driving
 
 
 func _drive() -> void:
-	driver.set(&"level", level)  # A driver for one level has none.
+	driver.level = level
 	if difficulty == Difficulty.DIALS:
 		driver.pace = pace
 		driver.aggression = aggression
@@ -283,7 +287,7 @@ func _answer_by_socket() -> String:
 func _on_closed() -> void:
 	var server := address.get_slice("?", 0)
 	if not _introduced:
-		_fail("Cannot link to %s. Start `lapcraft tune --port` first, and check that the key is the one that it prints." % server)
+		_fail("Cannot link to %s. Start `lapcraft tune --port` first, and check that the key is the one that it prints. To let a driver drive, clear Address." % server)
 	elif _socket.get_close_code() not in [1000, 1001]:
 		_fail("The link to %s broke. %s" % [server, _socket.get_close_reason()])
 	else:
