@@ -24,6 +24,7 @@ BENCHMARKS = {
     "field-catch-up": "racecraft.catching_up",
     "field-dials": "racecraft.dials",
     "field-speed": "racecraft.speed",
+    "surfaces": "surfaces.main",
     "solid": "solid.main",
     "cluster": "cluster.main",
     "pace": "pace.main",

@@ -7,6 +7,7 @@ import pytest
 
 import lapcraft
 import lapcraft as lc
+from benchmarks.surfaces import patch
 from lapcraft.compiler.printers.language import camel
 from lapcraft.learn.runs.load import load_driver
 from lapcraft.model.cars.load import build_car, car_table
@@ -64,6 +65,16 @@ def test_each_step_matches_the_engine_from_the_same_state(in_node, car, track, s
     controls = np.repeat(random.uniform((-0.8, -0.5), (0.8, 1.5), (20, 1, 2)), 50, axis=0)
     step_alike(in_node, simulation, driver, track, controls)
     assert simulation.contacts[0] >= 2
+
+
+def test_open_edges_and_patches_act_as_in_the_engine(in_node):
+    driver, oval = blank("gt"), lapcraft.load_track("oval", edges="open")
+    kinds = enumerate(("boost", "ice", "mud"))
+    patches = (patch(oval, kind, (15 * at + 5, 15 * at + 25), -3, 3) for at, kind in kinds)
+    track = replace(oval, patches=tuple(patches))
+    simulation = lapcraft.Simulation(track, driver=driver, threads=1)
+    step_alike(in_node, simulation, driver, track, np.tile([-0.02, 0.6], (500, 1, 1)))
+    assert simulation._fleet.field("excursions")[0] == 1
 
 
 def step_alike(in_node, simulation, driver, track, controls, setting_up=""):

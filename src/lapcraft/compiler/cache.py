@@ -30,6 +30,7 @@ _COMPILED_SOURCES = (
     "model/sensors/*.py",
     "sim/engine/*.py",
     "model/rules.py",
+    "model/tracks/surfaces.py",
     "learn/evolution/note_credit.py",
     "learn/fitting/replay.py",
 )

@@ -44,6 +44,9 @@ class CarRun(NamedTuple):
     """None unless the race was recorded."""
     passes: tuple[Pass, ...] = ()
     """Only solid cars that start from one grid make any."""
+    excursions: int = 0
+    """The times that its centre left the road."""
+    off_road_s: float = 0.0
 
     @classmethod
     def of(
@@ -61,6 +64,8 @@ class CarRun(NamedTuple):
             car_contacts=int(outcome.car_contacts[at]),
             rows=int(outcome.steps[at]) + 1,
             trace=trace,
+            excursions=int(outcome.excursions[at]),
+            off_road_s=int(outcome.off_road_steps[at]) * batch.group.setup.step_s,
         )
 
     @property

@@ -312,6 +312,37 @@ def test_a_refused_correction_names_its_control(editor):
         editor.ask("correct", option="length_m", value="far")
 
 
+def test_patches_and_open_edges_are_edited_saved_and_opened_again(editor):
+    editor.ask("set_off_road", surface={"grip": 0.5})
+    first, second = (editor.ask("add_patch", at=at) for at in ((300, 40), (480, 200)))
+    editor.ask("set_patch", grip=second, surface={"boost_mps2": 9})
+    editor.move("patch", 1, (400, 50))
+    editor.move("vertex", 1, (420, 62), within=2)
+    editor.move("vertex", 1, (420, 50), within=0)  # This would cross the far side.
+    editor.ask("remove", grip=editor.ask("add_patch_corner", grip=second))
+    editor.ask("remove", grip=first)
+    track = editor.track()
+    (patch,) = track.patches
+    assert (track.off_road.grip, patch.figures) == (0.5, (1, 0, 9))
+    assert patch.outline == pytest.approx(np.array([(392, 42), (408, 42), (420, 62), (392, 58)]))
+    with pytest.raises(InputError, match="no longer on the drawing"):
+        editor.ask("remove", grip=second)
+
+    name = editor.ask("save")
+    editor.ask("new", kind="arena")
+    assert not editor.drawing.off_road and not editor.drawing.patches
+    editor.ask("edit", track=name)
+    editor.ask("convert", kind="arena")
+    assert (editor.track().patches, editor.track().off_road) == (track.patches, track.off_road)
+
+
+def test_a_patch_drawn_on_a_file_keeps_its_place_when_the_scale_is_corrected(editor):
+    editor.drop({"ring.csv": b"x,y\n0,0\n200,0\n260,100\n200,200\n0,200\n-60,100\n"})
+    editor.ask("add_patch", at=(100, 200))
+    editor.ask("correct", option="scale", value="2")
+    assert editor.places("patch") == [(200, 400)]
+
+
 def test_the_page_has_a_control_for_every_option():
     page = Path(__file__).parents[3] / "src/lapcraft/apps/studio/page/tracks/guesses.js"
     assert all(f"  {name}: {{" in page.read_text() for name in TrackOptions.model_fields)

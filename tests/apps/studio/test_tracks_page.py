@@ -150,3 +150,21 @@ def test_a_bad_file_gets_a_plain_message_and_a_good_one_is_corrected(page):
 def test_a_bracket_that_needs_alt_to_type_still_chooses_a_handle(page, held, chosen):
     page.locator("#room-tracks canvas").press(f"{held}+]")
     assert page.locator("#room-tracks .board > .chosen:visible").count() == chosen
+
+
+def test_a_patch_is_added_dragged_and_deleted_on_a_road_with_open_edges(page, studio):
+    def drawing():
+        return studio.rooms["tracks"].latest("drawing")
+
+    page.get_by_text("Open edges").click()
+    page.get_by_label("Grip off the road").fill("0.4")
+    until(lambda: drawing().off_road and drawing().off_road.grip == 0.4)
+    press(page, "Patch")
+    page.mouse.click(500, 450)
+    press(page, "Mud")
+    until(lambda: drawing().patches[0].kind == "mud")
+    before = drawing().handles[-5].at
+    drag(page, [(500, 450), (530, 450), (560, 450)])
+    until(lambda: drawing().handles[-5].at[0] > before[0] + 20)
+    press(page, "Delete")
+    until(lambda: not drawing().patches)

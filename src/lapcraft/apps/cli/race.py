@@ -116,6 +116,9 @@ def race(
             "passes": result.passes,
         }
 
+    def off_road(result: races.RaceResult) -> dict[str, object]:
+        return {"excursions": result.excursions, "off road (s)": f"{result.off_road_s:.2f}"}
+
     rows = [
         {
             "place": result.place,
@@ -125,6 +128,7 @@ def race(
             "gap (s)": "-" if result.gap_s is None or result.place == 1 else f"+{result.gap_s:.2f}",
             "best": best(result) if result.laps_s else "-",
             **counts(result),
+            **(off_road(result) if course.off_road else {}),
             "laps (s)": " ".join(f"{lap:.2f}" for lap in result.laps_s) or "-",
         }
         for result in sorted(results, key=lambda result: result.place)

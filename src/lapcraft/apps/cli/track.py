@@ -89,6 +89,7 @@ def show(
     own = 0 if track.waypoints is None else len(track.waypoints)
     places = {"starts": len(track.starts), "waypoints": own}
     places |= {"obstacles": len(track.obstacles), "paths": len(track.paths)}
+    places |= {"patches": len(track.patches), "open_edges": bool(track.off_road)}
     payload = _dimensions(track) | places | ideal | _warnings_and_guesses(track)
     lines = [track.summary, *track.notes]
     if own or len(track.starts) > 1:
@@ -96,6 +97,13 @@ def show(
     moving = sum(obstacle.moves for obstacle in track.obstacles)
     if track.obstacles:
         lines.append(f"Obstacles: {len(track.obstacles) - moving} fixed, {moving} moving")
+    if ground := track.off_road:
+        lines.append(
+            f"Open edges, onto ground of grip {ground.grip:g} and drag {ground.drag_per_s:g}/s"
+        )
+    if kinds := [patch.kind for patch in track.patches]:
+        counts = (f"{kinds.count(kind)} {kind}" for kind in dict.fromkeys(kinds))
+        lines.append(f"Patches: {', '.join(counts)}")
     if track.paths:
         lines.append(f"Further paths: {', '.join(f'{p.length_m:,.0f} m' for p in track.paths)}")
     if lap:

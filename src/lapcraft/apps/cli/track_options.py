@@ -42,6 +42,18 @@ FLAGS = {
     "axes": _flag(
         str, "--axes", "A game's axes that point right and up: x,y, x,-y, x,z or x,-z.", "RIGHT,UP"
     ),
+    "edges": _flag(
+        str, "--edges", "Whether the road's edges are walls, or open onto grass.", "walls|open"
+    ),
+    "off_road": _flag(
+        str, "--off-road", "Open the edges onto this: grass, mud, ice or grip=0.5.", "SURFACE"
+    ),
+    "surfaces": _flag(
+        str,
+        "--surfaces",
+        'The colours in a picture that are surfaces, such as "aaddff:ice ffa000:boost".',
+        "HEX:SURFACE",
+    ),
 }
 
 

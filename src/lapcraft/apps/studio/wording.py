@@ -21,6 +21,9 @@ _CONTROLS = {
     "road": "Road",
     "pick": "Line",
     "axes": "Axes",
+    "edges": "Edges",
+    "off-road": "Off the road",
+    "surfaces": "Surfaces",
     "difficulty": "Difficulty",
 }
 """The label in the Tracks view of each flag that has a control there."""

@@ -66,6 +66,10 @@ class RaceResult:
     """Behind the winner; None if it did not finish."""
     latency: Latency | None = None
     """Of a service; None for any other driver."""
+    excursions: int = 0
+    """The times that its centre left the road, which takes open edges."""
+    off_road_s: float = 0.0
+    """The time that it spent there."""
 
 
 @keeping_inputs()
@@ -199,6 +203,8 @@ def _results(
             time_s=run.time_s,
             gap_s=None if run.time_s is None else run.time_s - winning_s,
             latency=latencies.get(number),
+            excursions=run.excursions,
+            off_road_s=run.off_road_s,
         )
         for number, (label, run, place) in enumerate(zip(labels, runs, places, strict=True))
     ]

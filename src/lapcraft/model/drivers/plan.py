@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import Schema
 from lapcraft.model.cars.body import Body
-from lapcraft.model.tracks.geometry import path_of
+from lapcraft.model.tracks.geometry import norm, path_of
+from lapcraft.model.tracks.surfaces import MAX_PATCHES, Patch, Surface
 from lapcraft.model.tracks.track import Floats, Track
 
 MAX_STATIONS = 40_000
@@ -53,10 +54,17 @@ class Plan(Schema):
     """The room from each station to the nearest wall or fixed obstacle on its left."""
     right_m: tuple[_Metres, ...]
     """The same on the right."""
+    off_road: Surface | None = None
+    """The track's, if its edges are open."""
+    patches: tuple[Patch, ...] = Field((), max_length=MAX_PATCHES)
+    """The track's."""
+    levels: tuple[Annotated[int, Field(ge=0, le=1000)], ...] = ()
+    """The level of each station, if any patch has one."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if any(len(each) != len(self.x_m) for each in (self.y_m, self.route_m, *self.room_m)):
+        lists = self.y_m, self.route_m, *self.room_m, self.levels or self.x_m
+        if any(len(each) != len(self.x_m) for each in lists):
             raise ValueError("its lists differ in length. Remove this plan, or train again.")
         steps_m = np.hypot(*np.diff(path_of(self.points, self.closed), axis=0).T)
         if not _LEAST_STEP_M < steps_m.max() < 2 * steps_m.min():
@@ -70,6 +78,17 @@ class Plan(Schema):
     @property
     def room_m(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
         return self.left_m, self.right_m
+
+    def speeds_along(self, points: Floats, curvature: Floats, car: Body) -> Floats:
+        """The speeds to drive at on a line that has a point beside each station."""
+        from lapcraft.model.ideal.patches import ground_along
+        from lapcraft.model.ideal.speed import speed_profile
+
+        steps_m = norm(np.diff(path_of(points, self.closed), axis=0))
+        ground = ground_along(self.patches, points, np.array(self.levels or [0], np.int64), car)
+        return speed_profile(
+            steps_m, curvature, car, closed=self.closed, to_drive=True, ground=ground
+        )
 
     @property
     def note_count(self) -> int:
@@ -88,6 +107,8 @@ class Plan(Schema):
 
         off_m = np.abs(_landmarks(track) - self.landmarks).max()
         if self.closed != track.closed or off_m > 0.1 * car.width_m:
+            return False
+        if (self.off_road, self.patches) != (track.off_road, track.patches):
             return False
         line = Stations(self.points, np.array(self.route_m), track.route)
         barriers, near_m = Barriers(track), np.minimum(self.room_m, _NEAR_WIDTHS * car.width_m)
@@ -111,7 +132,7 @@ def plan_for(track: Track, car: Body, margin: float) -> Plan:
 def new_plan(track: Track, car: Body, margin: float, stations: int = 0) -> Plan:
     """With so many stations, or else with two to the car's length."""
     from lapcraft.model.ideal.barriers import Barriers
-    from lapcraft.model.ideal.line import racing_line
+    from lapcraft.model.ideal.patches import guided_line
     from lapcraft.model.ideal.quickest import quickened
 
     # A car that slides sweeps more of the road than its width.
@@ -119,10 +140,10 @@ def new_plan(track: Track, car: Body, margin: float, stations: int = 0) -> Plan:
     for share in _MARGIN_SHARES:
         wider = car.model_copy(update={"width_m": car.width_m + share * spare_m})
         with contextlib.suppress(InputError) if share else contextlib.nullcontext():
-            line = racing_line(track, wider)
+            line, guided = guided_line(track, wider)
             break
     barriers = Barriers(track)
-    line = quickened(line, barriers, wider)
+    line = quickened(line, guided, wider)
     step_m = max(car.length_m / _STATIONS_TO_A_LENGTH, line.distances_m[-1] / (MAX_STATIONS - 1))
     step_m = line.distances_m[-1] / stations if stations else min(step_m, line.steps_m.mean())
     line = line.smoothly(step_m)
@@ -132,12 +153,16 @@ def new_plan(track: Track, car: Body, margin: float, stations: int = 0) -> Plan:
     x_m, y_m = line.points.round(digits).T.tolist()
     route_m, left_m, right_m = np.round([line.route_m, *room_m], digits - 3).tolist()
     frame, y_down = track.frame, track.frame.scale[1] < 0
+    has_levels = any(patch.level is not None for patch in track.patches)
     return Plan(
         track=track.name[:1000],
         landmarks=_landmarks(track).tolist(),
         file_origin_m=frame.offset_m if frame.game or y_down else (0.0, 0.0),
         file_y_down=y_down,
         closed=bool(track.closed),
+        off_road=track.off_road,
+        patches=track.patches,
+        levels=track.route.levels_at(line.route_m).tolist() if has_levels else (),
         **{"x_m": x_m, "y_m": y_m, "route_m": route_m, "left_m": left_m, "right_m": right_m},
     )
 

@@ -34,8 +34,10 @@ COUNT, SPACING, CLOSED, LAST, FIRST_NOTE, NOTES, NOTES_PER_M = range(7)
 GRIP, BEAT, SLIP, SLIP_STEERING, SPIN, TURN, TURN_FADE, UNDERSTEER = range(7, 15)
 DRIVE_FADE, DRAG_PER_S, DRAG_PER_M, BRAKING = range(15, 19)
 """The car as it was planned for. A real one may differ, and the driver is not told."""
-ROUTE_M, LAP_S, EDGES, STATIONS = range(19, 23)
+ROUTE_M, LAP_S, EDGES = range(19, 22)
 """The route's length, the plan's time, and how far on each station's second part is."""
+OFF_ROAD_GRIP, OFF_ROAD_DRAG, OFF_ROAD_PUSH, STATIONS = range(22, 26)
+"""The ground beyond the edges, and the push that the car can steer with there; 0 between walls."""
 X, Y, ALONG_X, ALONG_Y, CURVATURE, SPEED_SQUARED, LEFT, RIGHT, STATION_SIZE = range(9)
 """The numbers of a station."""
 LEFT_EDGE, EDGE_CURVATURE, EDGE_SPEED_SQUARED, RIGHT_EDGE = range(4)
@@ -50,6 +52,7 @@ _MOST_SLIDES = 4
 _LOST_SPACINGS = 12.0
 """A car that is so far beyond the room beside its station looks for another."""
 _FURTHEST_AHEAD_S = 8.0
+_OFF_ROAD_PUSH = 0.85
 
 
 def plan_table(
@@ -74,22 +77,30 @@ def plan_table(
     head = count, spacing_m, plan.closed, len(first) - 2, first_note or 0, notes, per_m
     braking = car.push_mps2(0.5 * car.top_speed_mps, 0.0, braking=True)
     route_m = (plan.route_m[-1] - plan.route_m[0]) * count / (count - 1)
-    more = max(braking, 1e-6), max(route_m, spacing_m), lap_s, first.size
+    more = max(braking, 1e-6), max(route_m, spacing_m), lap_s, first.size, *_off_road(plan, car)
     return np.concatenate([head, car.response, more, first.ravel(), second.ravel()])
+
+
+def _off_road(plan: Plan, car: Body) -> tuple[float, float, float]:
+    from lapcraft.model.ideal.speed import with_grip
+
+    if (ground := plan.off_road) is None:
+        return 0.0, 0.0, 0.0
+    there = with_grip(car, ground.grip)
+    push = there.steady_push_mps2(0.0, 0.0, braking=False)
+    return min(ground.grip, 1.0), ground.drag_per_s, _OFF_ROAD_PUSH * push
 
 
 @lru_cache(maxsize=64)
 def _stations(plan: Plan, car: Body) -> tuple[Floats, float]:
     """Both parts of each station, and the time of a lap."""
-    from lapcraft.model.ideal.speed import speed_profile
-
     points, closed = plan.points, plan.closed
     steps_m = norm(np.diff(path_of(points, closed), axis=0))
     arriving, turns = bends(points, closed)
     along = directions(arriving + turns / 2)
     padded = np.pad(turns / steps_m.mean(), 1, "wrap" if closed else "edge")
     curvature = np.convolve(padded, [0.25, 0.5, 0.25], "valid")
-    speeds = speed_profile(steps_m, curvature, car, closed=closed, to_drive=True)
+    speeds = plan.speeds_along(points, curvature, car)
     times_s = np.append(0, np.cumsum(steps_m / speeds[: len(steps_m)]))
     left, right = (edge_line(plan, car, side, along[:, ::-1] * (-1, 1)) for side in (1, -1))
     corners = next_corners(curvature, speeds**2, car, closed)
@@ -157,10 +168,11 @@ def station_on(table: Array, along_m: Lanes) -> Lanes:
 def nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: Lanes) -> Lanes:
     """How far along the plan a car is, with nothing known of where it was.
 
-    A station with no wall between it and the car comes before a nearer one. Heading settles a
-    crossing.
+    A station with no wall between it and the car comes before a nearer one, unless the edges are
+    open. Heading settles a crossing.
     """
     best, along_m, spacing_m = every(1e30), every(0.0), table[SPACING]
+    beyond_cost = 4.0 if table[OFF_ROAD_GRIP] else 100.0
     for number in range(int(table[COUNT])):
         at = STATIONS + number * STATION_SIZE
         to_x, to_y = x - table[at + X], y - table[at + Y]
@@ -168,7 +180,7 @@ def nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: L
         ahead, left = to_x * along_x + to_y * along_y, to_y * along_x - to_x * along_y
         beyond = maximum(maximum(left - table[at + LEFT], -left - table[at + RIGHT]), 0.0)
         facing = cosine * along_x + sine * along_y
-        cost = 4.0 * ahead * ahead + 100.0 * beyond * beyond + 0.05 * left * left
+        cost = 4.0 * ahead * ahead + beyond_cost * beyond * beyond + 0.05 * left * left
         cost -= facing * (3.0 * spacing_m * spacing_m)
         along_m = where(cost < best, number * spacing_m, along_m)
         best = minimum(cost, best)
@@ -227,10 +239,16 @@ def locate(given: DecisionInputs, due: Lanes) -> tuple[PlanPosition, Lanes]:
 
 
 @inlined
+def remember(given: DecisionInputs, place: PlanPosition, gap_m: Lanes, due: Lanes) -> None:
+    """Keep what `locate` gave, as the guess for the next decision."""
+    lost = maximum(gap_m, 0.25 * abs(place.left_m)) > _LOST_SPACINGS * given.table[SPACING]
+    update(due, where(lost, 0.0, 1.0), given.memory, JOINED)
+    update(due, place.along_m, given.memory, ALONG)
+
+
+@inlined
 def follow(given: DecisionInputs) -> PlanPosition:
     """Each car's place, which it then remembers."""
     place, gap_m = locate(given, given.due)
-    lost = maximum(gap_m, 0.25 * abs(place.left_m)) > _LOST_SPACINGS * given.table[SPACING]
-    update(given.due, where(lost, 0.0, 1.0), given.memory, JOINED)
-    update(given.due, place.along_m, given.memory, ALONG)
+    remember(given, place, gap_m, given.due)
     return place

@@ -1,6 +1,6 @@
 """What a plan needs for racing others: a line along each edge of the road, and where corners are.
 
-All of it follows from the racing line and the room beside it, so a stored plan holds none of it.
+All of it follows from the racing line, its room and the patches, so a plan stores none of it.
 """
 
 import numpy as np
@@ -36,7 +36,6 @@ def edge_line(plan: Plan, car: Body, side: int, leftward: Floats) -> tuple[Float
     from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
     from lapcraft.model.ideal.line import Weights, moves_for
-    from lapcraft.model.ideal.speed import speed_profile
 
     points, closed, mode = plan.points, plan.closed, "wrap" if plan.closed else "nearest"
     spacing_m = float(norm(np.diff(points, axis=0)).mean())
@@ -62,8 +61,8 @@ def edge_line(plan: Plan, car: Body, side: int, leftward: Floats) -> tuple[Float
     low_m, high_m = least_m - slack_m, most_m + slack_m
     away_m = moves_for(inwards, spacing_m, closed, low_m, high_m, weights)
     line = points + side * away_m[:, None] * leftward
-    steps_m, bending = norm(np.diff(path_of(line, closed), axis=0)), curvature_of(line, closed)
-    return away_m, bending, speed_profile(steps_m, bending, car, closed=closed, to_drive=True) ** 2
+    bending = curvature_of(line, closed)
+    return away_m, bending, plan.speeds_along(line, bending, car) ** 2
 
 
 def next_corners(curvature: Floats, squared: Floats, car: Body, closed: bool) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lapcraft.model.cars.body import Body
-from lapcraft.model.ideal.line import racing_line
+from lapcraft.model.ideal.patches import ground_under, guided_line
 from lapcraft.model.ideal.speed import speed_profile
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -42,9 +42,10 @@ def ideal_lap(track: Track, car: Body) -> IdealLap:
 
     Raises InputError if the car cannot get round: it does not fit, or has no drive.
     """
-    line = racing_line(track, car)
+    line = guided_line(track, car)[0]
     order = np.arange(len(line.steps_m) + 1) % len(line.points)
-    speed = speed_profile(line.steps_m, line.curvature_radpm, car, closed=line.closed)[order]
+    bends, ground = line.curvature_radpm, ground_under(track, line)
+    speed = speed_profile(line.steps_m, bends, car, closed=line.closed, ground=ground)[order]
     acceleration = np.diff(speed**2) / (2 * line.steps_m)
     return IdealLap(
         time_s=float(np.sum(2 * line.steps_m / (speed[:-1] + speed[1:]))),

@@ -9,9 +9,10 @@ import numpy as np
 from lapcraft.model.cars.body import Body
 from lapcraft.model.ideal.barriers import Barriers
 from lapcraft.model.ideal.line import Weights, fits, reweighed
+from lapcraft.model.ideal.patches import ground_under
 from lapcraft.model.ideal.speed import bend_speeds, speed_profile
 from lapcraft.model.ideal.stations import Stations
-from lapcraft.model.tracks.track import Floats
+from lapcraft.model.tracks.track import Floats, Track
 
 _ROUNDS = 10
 _CAUTION, _SLOWING = 2.5, 0.25
@@ -20,15 +21,17 @@ _BLUR = np.array([1, 2, 3, 2, 1]) / 9
 _NUDGE = 0.98
 
 
-def quickened(line: Stations, barriers: Barriers, car: Body) -> Stations:
+def quickened(line: Stations, track: Track, car: Body) -> Stations:
     """The quickest of this line and those found from it. None is tighter than the car can steer."""
-    best, least_s = line, np.inf
+    best, least_s, barriers = line, np.inf, Barriers(track)
     lock = max(
         0.9 * car.tightest_radpm(0.1 * car.top_speed_mps), np.abs(line.curvature_radpm).max()
     )
     for round_ in range(_ROUNDS + 1):
+        ground = ground_under(track, line, car)
+        bends, grip = line.curvature_radpm, 1.0 if ground is None else ground.grip
         speeds = speed_profile(
-            line.steps_m, line.curvature_radpm, car, closed=line.closed, to_drive=True
+            line.steps_m, bends, car, closed=line.closed, to_drive=True, ground=ground
         )
         time_s = float(np.sum(line.steps_m / speeds[: len(line.steps_m)]))
         steerable = np.abs(line.curvature_radpm).max() <= lock
@@ -36,17 +39,18 @@ def quickened(line: Stations, barriers: Barriers, car: Body) -> Stations:
             best, least_s = line, time_s
         if round_ == _ROUNDS:
             break
-        by_bend, by_length = _derivatives(line, speeds, car)
-        by_bend = np.convolve(
-            np.pad(by_bend * np.sign(line.curvature_radpm), 2, "wrap"), _BLUR, "valid"
-        )
+        by_bend, by_length = _derivatives(line, speeds, car, grip)
+        by_bend = np.convolve(np.pad(by_bend * np.sign(bends) / grip, 2, "wrap"), _BLUR, "valid")
         stiffness = _CAUTION * (1 + _SLOWING * round_) * speeds**3 / car.response.grip_mps2**2
+        stiffness /= grip**2
         aim = line.curvature_radpm - by_bend / (2 * stiffness)
         line = reweighed(line, barriers, car, Weights(stiffness, by_length, aim))
     return best
 
 
-def _derivatives(line: Stations, speeds: Floats, car: Body) -> tuple[Floats, Floats]:
+def _derivatives(
+    line: Stations, speeds: Floats, car: Body, grip: Floats | float
+) -> tuple[Floats, Floats]:
     """The derivatives of the time for each metre: by the size of its curvature, and by its length.
 
     Each point's speed² is set by its own bend, by the point before, or by the point after. The
@@ -54,6 +58,7 @@ def _derivatives(line: Stations, speeds: Floats, car: Body) -> tuple[Floats, Flo
     """
     step_m, count = float(line.steps_m.mean()), len(speeds)
     squared, bends = speeds**2, np.abs(line.curvature_radpm).clip(min=1e-9) / car.steady_grip_share
+    bends /= grip  # On less grip, a bend is as good as a tighter one.
     drag = car.response.drag_per_m
 
     def pushes(share: float, braking: bool) -> Floats:

@@ -14,6 +14,7 @@ from lapcraft.model.tracks import builtin
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.placing import start_near
 from lapcraft.model.tracks.readers import read_track
+from lapcraft.model.tracks.surfaces import GRASS, surface_from_text
 from lapcraft.model.tracks.track import Track
 from lapcraft.model.tracks.transform import reverse, with_fixed_walls
 
@@ -22,11 +23,12 @@ def load_track(source: str | os.PathLike[str] | Track, **options: Any) -> Track:
     """A track from a built-in name, a file or "random:SEED". A Track is passed through.
 
     The options are `width_m`, `closed`, `crossing` ("bridge" or "flat"), `reverse`, `scale`,
-    `length_m`, `start` and `road` (each an x and y in the file's coordinates), `pick`, `axes` and
-    `side_roads`. Whatever had to be guessed is in the result's `guesses`.
+    `length_m`, `start` and `road` (each an x and y in the file's coordinates), `pick`, `axes`,
+    `side_roads`, `edges` ("walls" or "open"), `off_road` and `surfaces`. Whatever had to be guessed
+    is in the result's `guesses`.
     """
     chosen = parse(TrackOptions, options, "Track options")
-    track = _load(source, chosen)
+    track = _with_surfaces(_load(source, chosen), chosen)
     settled = set()
     if chosen.reverse:
         track = reverse(track)
@@ -35,6 +37,19 @@ def load_track(source: str | os.PathLike[str] | Track, **options: Any) -> Track:
         track = start_near(track, track.frame.from_file(np.array(chosen.start)))
         settled.add("--start")
     return _without_guesses(track, settled) if settled else track
+
+
+def _with_surfaces(track: Track, options: TrackOptions) -> Track:
+    if options.surfaces and not track.patches:
+        raise InputError(
+            f"{track.name}: --surfaces names colours, and only a painted picture has any. Leave "
+            'it out, and list "patches" in a track file.'
+        )
+    if options.off_road:
+        return replace(track, off_road=surface_from_text(options.off_road))
+    if options.edges is None or (options.edges == "open") == bool(track.off_road):
+        return track
+    return replace(track, off_road=GRASS if options.edges == "open" else None)
 
 
 def _without_guesses(track: Track, flags: set[str]) -> Track:

@@ -19,6 +19,7 @@ from lapcraft.model.tracks.geometry import along_route_m, first_pose, norm, path
 from lapcraft.model.tracks.measure import first_blockage, measured_route, obstacle_warnings
 from lapcraft.model.tracks.obstacles import MAX_OBSTACLES, Obstacle
 from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.surfaces import MAX_PATCHES, Patch, Surface
 from lapcraft.model.tracks.track import Floats, Frame, Pose, Route, Track, Wall
 from lapcraft.model.tracks.transform import with_fixed_walls
 
@@ -117,6 +118,10 @@ class _Document(Schema):
     """Boxes and circles on the road."""
     paths: list[_Route] = Field(default_factory=list, max_length=limits.MAX_PATHS)
     """Further routes between the same walls, each with the keys of `route`."""
+    off_road: Surface | None = None
+    """If given, the walls are only edges, and this is the ground beyond them."""
+    patches: list[Patch] = Field(default_factory=list, max_length=MAX_PATCHES)
+    """Areas with a surface of their own."""
     warnings: list[str] = Field(default_factory=list)
     """Texts that are shown with the track."""
     frame: _Frame | None = None
@@ -148,6 +153,7 @@ def to_document(track: Track) -> dict[str, Any]:
         {"shape": obstacle.shape} | obstacle.model_dump(mode="json", exclude_defaults=True)
         for obstacle in track.obstacles
     ]
+    patches = [patch.model_dump(mode="json", exclude_defaults=True) for patch in track.patches]
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -159,6 +165,8 @@ def to_document(track: Track) -> dict[str, Any]:
         ],
         **({} if track.waypoints is None else {"waypoints": track.waypoints.tolist()}),
         **({"obstacles": obstacles} if obstacles else {}),
+        **({"off_road": track.off_road.model_dump()} if track.off_road else {}),
+        **({"patches": patches} if patches else {}),
         "route": _route_document(track.route),
         **({"paths": [_route_document(path) for path in track.paths]} if track.paths else {}),
         "walls": [
@@ -189,6 +197,7 @@ def from_document(data: Any, source: object, default_name: str = "track") -> Tra
         *document.waypoints,
         *(point for path in document.paths for point in path.points),
         *([obstacle.x_m, obstacle.y_m] for obstacle in document.obstacles),
+        *(point for patch in document.patches for point in patch.points),
     ]
     limits.check_extent(np.array(everything), source)
     walls = tuple(_wall(wall, f"{source}, walls.{i}") for i, wall in enumerate(document.walls))
@@ -212,6 +221,8 @@ def from_document(data: Any, source: object, default_name: str = "track") -> Tra
         waypoints=waypoints,
         obstacles=tuple(document.obstacles),
         paths=tuple(paths),
+        off_road=document.off_road,
+        patches=tuple(document.patches),
     )
     return replace(track, warnings=tuple(dict.fromkeys([*warnings, *obstacle_warnings(track)])))
 

@@ -4,11 +4,12 @@ import re
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import Schema
 from lapcraft.model.tracks.limits import MAX_LENGTH_M, MAX_WIDTH_M, MIN_EXTENT_M, MIN_WIDTH_M
+from lapcraft.model.tracks.surfaces import coloured_surfaces, surface_from_text
 from lapcraft.model.tracks.track import Track
 
 
@@ -37,6 +38,19 @@ class TrackOptions(Schema):
     """Which of a file's several lines: its name, or its number from 1."""
     axes: Literal["x,y", "x,-y", "x,z", "x,-z"] | None = None
     """Which of a game's axes point right and up, seen from above."""
+    edges: Literal["walls", "open"] | None = None
+    """Whether the road's edges are walls, or can be crossed onto slower ground."""
+    off_road: str | None = Field(default=None, max_length=255)
+    """Open the edges onto this surface: a name, figures or both, such as "mud,grip=0.5"."""
+    surfaces: str | None = Field(default=None, max_length=1000)
+    """The colours in a picture that are surfaces, such as "aaddff:ice ffa000:boost"."""
+
+    @field_validator("off_road", "surfaces")
+    @classmethod
+    def _names_surfaces(cls, text: str | None, field: ValidationInfo) -> str | None:
+        if text is not None:
+            (surface_from_text if field.field_name == "off_road" else coloured_surfaces)(text)
+        return text
 
     @field_validator("start", "road", mode="before")
     @classmethod
@@ -66,6 +80,8 @@ class TrackOptions(Schema):
     def _one_size(self) -> Self:
         if self.scale is not None and self.length_m is not None:
             raise ValueError("--scale and --length-m both set the size. Give only one.")
+        if self.edges == "walls" and self.off_road:
+            raise ValueError("no car gets --off-road between walls. Leave out --edges walls.")
         return self
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lapcraft.model.tracks.obstacles import Obstacle
+from lapcraft.model.tracks.surfaces import Patch, Surface
 
 Floats = NDArray[np.float64]
 
@@ -133,6 +134,13 @@ class Track:
     obstacles: tuple[Obstacle, ...] = ()
     paths: tuple[Route, ...] = ()
     """Further routes between the same walls, for vehicles that do not follow the main one."""
+    off_road: Surface | None = None
+    """If given, the walls are only edges, which rays see and cars cross onto this ground."""
+    patches: tuple[Patch, ...] = ()
+
+    @property
+    def has_surfaces(self) -> bool:
+        return bool(self.off_road or self.patches)
 
     @property
     def length_m(self) -> float:

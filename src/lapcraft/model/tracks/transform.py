@@ -26,7 +26,7 @@ def scaled_frame(frame: Frame, factor: float) -> Frame:
 
 
 def rescale(track: Track, factor: float, source: object) -> Track:
-    """The track `factor` times as large, walls, widths and obstacles included."""
+    """The track `factor` times as large, walls, widths, obstacles and patches included."""
     if abs(factor - 1) < 1e-12:
         return track
     route, *paths = (
@@ -52,6 +52,10 @@ def rescale(track: Track, factor: float, source: object) -> Track:
             for number, obstacle in enumerate(track.obstacles, 1)
         ),
         paths=tuple(paths),
+        patches=tuple(
+            patch.mapped(factor, factor, f"{source}, patch {number} at this size")
+            for number, patch in enumerate(track.patches, 1)
+        ),
     )
 
 
@@ -100,6 +104,8 @@ def mirrored(track: Track) -> Track:
         waypoints=None if track.waypoints is None else track.waypoints * flip,
         obstacles=tuple(obstacle.mapped(1, -1) for obstacle in track.obstacles),
         paths=tuple(paths),
+        off_road=track.off_road,
+        patches=tuple(patch.mapped(1, -1) for patch in track.patches),
     )
 
 
@@ -107,7 +113,7 @@ def widened(track: Track, factor: float, tip_share: float) -> Track:
     """The same circuit with new walls, `factor` times as far from its route.
 
     Round a tight bend, the inner wall moves in to `tip_share` of the radius; at 1 it is a point.
-    Obstacles stay where they are. Further paths are dropped, as their walls are.
+    Obstacles and patches stay where they are. Further paths are dropped, as their walls are.
     """
     route = track.route
     sides_m = factor * np.column_stack([route.left_m, route.right_m])
@@ -121,4 +127,5 @@ def widened(track: Track, factor: float, tip_share: float) -> Track:
             inner_m = sides_m[:, int(curvature[at] < 0)]
             np.maximum(inner_m, tip_share / abs(curvature[at]) - _FLARE * away_m, out=inner_m)
     wide = track_from_line(track.name, route.points, sides_m, TrackOptions(closed=True), track.name)
+    wide = replace(wide, off_road=track.off_road, patches=track.patches)
     return replace(wide, waypoints=track.waypoints, obstacles=track.obstacles)

@@ -32,6 +32,7 @@ def write_track(track: Track, path: Path) -> Track:
     parts = {
         "own walls, starts or waypoints": track.waypoints is not None or not is_only_a_road(track),
         "obstacles": track.obstacles,
+        "open edges or patches": track.has_surfaces,
         "further paths": track.paths,
     }
     lost = ", nor its ".join(part for part, present in parts.items() if present)

@@ -115,7 +115,7 @@ def collide(
     struck = call(
         setup.stages.collide_bodies, 0, around, cars, parameters, rows, how, step_s, bits(driving)
     )
-    touched = touching_walls(index, cars, parameters, scratch, driving)
+    touched = 0 if setup.open_edges else touching_walls(index, cars, parameters, scratch, driving)
     if not touched | struck:
         return
     left = touched | struck

@@ -40,6 +40,7 @@ def file_results(cars: Record, runs: Runs, left: int) -> None:
         result.furthest_share = cars.furthest_m[lane] / cars.goal_m[lane]
         result.odometer_m, result.contacts = cars.odometer_m[lane], cars.contacts[lane]
         result.car_contacts = cars.car_contacts[lane]
+        result.excursions, result.off_road_steps = cars.excursions[lane], cars.off_road_steps[lane]
         result.waypoints = waypoints_done(cars, lane)
         speed, sideways = cars.speed_mps[lane], cars.sideways_mps[lane]
         result.speed_mps = math.sqrt(speed * speed + sideways * sideways)
@@ -160,6 +161,8 @@ def place(course: Course, setup: Setup, block: Block, runs: Runs) -> None:
         cars.owed_pedal,
         cars.leg,
         cars.still_s,
+        cars.spare_m,
+        cars.rejoining,
     ):
         update(waiting, 0.0, floats)
     for ints in (
@@ -175,6 +178,9 @@ def place(course: Course, setup: Setup, block: Block, runs: Runs) -> None:
         cars.state,
         cars.tries,
         cars.excused_step,
+        cars.excursion,
+        cars.excursions,
+        cars.off_road_steps,
     ):
         update(waiting, 0, ints)
     left, radius_m = bits(waiting), setup.limits.waypoint_radius_m

@@ -17,6 +17,7 @@ from lapcraft.compiler.lanes import (
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.compiler.stages import call
 from lapcraft.model.cars.body import Motion
+from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.setup import Setup
 
 
@@ -78,3 +79,21 @@ def move(
     update(driving, _settled(after.acceleration_mps2), cars.acceleration_mps2)
     update(driving, load(cars.steps) + 1, cars.steps)
     update(driving, maximum(load(cars.hold_steps) - 1, 0), cars.hold_steps)
+
+
+@inlined
+def move_on_track(
+    course: Course,
+    setup: Setup,
+    cars: Record,
+    parameters: Array,
+    scratch: Record,
+    controls: tuple[Lanes, Lanes],
+    driving: Lanes,
+) -> None:
+    """`move`, by way of the stage for surfaces if the track has any."""
+    if setup.stages.surfaces:
+        stage = setup.stages.surfaces
+        call(stage, None, course, setup, cars, parameters, scratch, controls, driving)
+    else:
+        move(setup, cars, parameters, controls, driving)

@@ -29,6 +29,9 @@ class Outcome(NamedTuple):
     contacts: NDArray[np.int64]
     car_contacts: NDArray[np.int64]
     """Those of the contacts in which it touched another car."""
+    excursions: NDArray[np.int64]
+    """The times that its centre left the road."""
+    off_road_steps: NDArray[np.int64]
     steered: Floats
     """The total of the changes in steering."""
     pedalled: Floats

@@ -4,6 +4,9 @@ A car is always between two neighbouring gates, and only ever moves on to the ne
 last. So another part of the track that passes nearby, or overhead, cannot capture it, and a lap
 is every gate in order: rocking over the line or driving backwards earns nothing. The one short
 cut is across the inside of a sharp corner, where the road overlaps itself.
+
+Where the edges are open, a car may come back onto any stretch, and is then counted from there. But
+an excursion earns no more than the distance driven, and its line moves on by whatever it skipped.
 """
 
 from lapcraft.compiler.jit import inlined, routine
@@ -28,7 +31,7 @@ from lapcraft.model.rules import Ending
 from lapcraft.sim.engine.collide import undo_move
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.setup import Setup
-from lapcraft.sim.engine.state import Runs
+from lapcraft.sim.engine.state import ON_ROAD, Runs
 from lapcraft.sim.engine.waypoints import pass_waypoints
 
 DRIVING, FINISHED = int(Ending.DRIVING), int(Ending.FINISHED)
@@ -109,6 +112,27 @@ def find_gates(gates: Array, closed: bool, cars: Record, left: int) -> None:
         cars.next_along_x[lane], cars.next_along_y[lane] = ahead.along_x, ahead.along_y
 
 
+@routine
+def find_gates_anywhere(gates: Array, closed: bool, cars: Record, left: int) -> None:
+    """Give each car whose bit is in `left` the nearest gate of all, if its own is far away."""
+    count = len(gates) - 1
+    while left:
+        lane = lowest(left)
+        left &= left - 1
+        x, y, start = cars.x_m[lane], cars.y_m[lane], cars.gate[lane] + 0
+        if _distance2(gates[start], x, y) > gates[start].reach_m2:
+            gate = start
+            for other in range(count):
+                if _distance2(gates[other], x, y) < _distance2(gates[gate], x, y):
+                    gate = other
+            passed = gate - start
+            if closed and 2 * abs(passed) > count:
+                passed += count if passed < 0 else -count
+            cars.gate[lane] = gate
+            cars.gates_passed[lane] += passed
+            cars.gate_reach_m2[lane] = -1.0  # So that `find_gates` copies the new one.
+
+
 @inlined
 def between_gates(cars: Record) -> tuple[Lanes, Lanes]:
     """How far each car is from one gate to the next, 0..1, and whether it has left them."""
@@ -137,6 +161,19 @@ def _stop_at_the_line(cars: Record, left: int) -> None:
 
 
 @inlined
+def _without_short_cuts(
+    course: Course, cars: Record, lap_m: Lanes, moved_m: Lanes, driving: Lanes
+) -> Lanes:
+    """The progress, less whatever an excursion has gained beyond the distance driven."""
+    away, old_m = driving & (load(cars.excursion) > ON_ROAD), load(cars.spare_m)
+    spare_m = old_m + moved_m - (lap_m - load(cars.lap_m))
+    docked_m = where(away, maximum(-spare_m, 0.0) - maximum(-old_m, 0.0), 0.0)
+    update(away, load(cars.start_share) + docked_m / course.gate_spacing_m, cars.start_share)
+    update(driving, where(away, spare_m, 0.0), cars.spare_m)
+    return lap_m - docked_m
+
+
+@inlined
 def score(
     course: Course, setup: Setup, cars: Record, parameters: Array, runs: Runs, scratch: Record
 ) -> None:
@@ -151,9 +188,12 @@ def score(
         barred = driving & (lap_m < -length) & (lap_m < before)
         _stop_at_the_line(cars, bits(barred))
         lap_m = where(barred, before, lap_m)
-    update(driving, lap_m, cars.lap_m)
     dx, dy = load(cars.x_m) - load(cars.old_x_m), load(cars.y_m) - load(cars.old_y_m)
-    update(driving, load(cars.odometer_m) + sqrt(dx * dx + dy * dy), cars.odometer_m)
+    moved_m = sqrt(dx * dx + dy * dy)
+    if setup.open_edges:
+        lap_m = _without_short_cuts(course, cars, lap_m, moved_m, driving)
+    update(driving, lap_m, cars.lap_m)
+    update(driving, load(cars.odometer_m) + moved_m, cars.odometer_m)
     if limits.waypoints:
         pass_waypoints(course.waypoints, closed, limits.waypoint_radius_m, cars, driving)
 

@@ -1,6 +1,8 @@
 """Recovery by a driver's own plan, whose line and room serve alike in a race and in a game.
 
-While all is well it reads only the place that the driver found at its last decision.
+While all is well it reads only the place that the driver found at its last decision. Where the
+road's edges are open, a car that is beyond them or facing backwards is left to `rejoin`, and backs
+away only if something stops it.
 """
 
 from lapcraft.compiler.jit import inlined, routine
@@ -9,6 +11,7 @@ from lapcraft.compiler.lanes import (
     Record,
     bits,
     clamp,
+    every,
     gather,
     load,
     maximum,
@@ -22,7 +25,7 @@ from lapcraft.model.cars.body import LENGTH, WIDTH
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers.ace_rows import GIVING_WAY, STOPPED_S
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.plan_table import PlanPosition, follow, station_at
+from lapcraft.model.drivers.plan_table import PlanPosition, locate, remember, station_at
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.recovery import (
     AIM_LENGTHS,
@@ -38,6 +41,7 @@ from lapcraft.sim.engine.recovery import (
     nears_the_edge,
     watch,
 )
+from lapcraft.sim.engine.rejoin import rejoin, room_left_m
 from lapcraft.sim.engine.setup import Setup
 from lapcraft.sim.engine.state import Block
 
@@ -45,6 +49,8 @@ JUMP_LENGTHS = 4.0
 """A car whose place falls back this far has begun a lap, or has been put somewhere else."""
 PASS_LENGTHS = 3.0
 """A try to one side goes this far, or the driver would head back for what it cannot see."""
+_ASTRAY_COSINE = 0.5
+"""Of the angle from the line to the nose, beyond which a car has to rejoin an open road."""
 
 
 @inlined
@@ -79,31 +85,40 @@ def _aim_at_room(setup: Setup, block: Block, place: PlanPosition) -> Aim:
     cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
     left_m = gather(table, place.station + layout.LEFT) - place.left_m
     right_m = gather(table, place.station + layout.RIGHT) + place.left_m
+    at_edge = nears_the_edge(setup, block, place.cosine, place.sine, left_m, right_m)
     return Aim(
         angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine),
-        nears_the_edge(setup, block, place.cosine, place.sine, left_m, right_m),
+        at_edge & (every(table[layout.OFF_ROAD_GRIP]) == 0.0),
         where(side == 0.0, DRIVE_ON_LENGTHS, PASS_LENGTHS) * length,
         False,
     )
 
 
 @routine
-def _manoeuvre_on_plan(setup: Setup, block: Block, active: Lanes) -> None:
+def _rejoin_on_plan(setup: Setup, block: Block, given: DecisionInputs) -> Lanes:
+    """Drive the cars that are off the road or facing backwards, and return which they are."""
+    cars = block.cars
+    free = given.due & (load(cars.leg) == 0.0)
+    place, gap_m = locate(given, free)
+    astray = (room_left_m(setup.driver_table, place) < 0.0) | (place.cosine < _ASTRAY_COSINE)
+    update(free & astray & (load(cars.rejoining) == 0.0), 0.0, cars.turning)
+    update(free & astray, 1.0, cars.rejoining)
+    active = free & (load(cars.rejoining) > 0.0)
+    if bits(active):
+        remember(given, place, gap_m, active)
+        rejoin(setup, block, place, active)
+        # Only standing still counts as trouble for these.
+        update(active, 0.0, cars.waited_s)
+        update(active, load(block.memory, layout.ALONG), cars.mark_m)
+    return active
+
+
+@routine
+def _manoeuvre_on_plan(setup: Setup, block: Block, given: DecisionInputs, active: Lanes) -> None:
     """A car keeps still while others go by. Its driver keeps its memory."""
-    given = DecisionInputs(
-        setup.driver_shape,
-        setup.driver_table,
-        block.parameters,
-        setup.driver_row,
-        block.readings,
-        block.signals,
-        block.memory,
-        block.rivals,
-        block.cars,
-        active,
-        setup.decision_steps * setup.step_s,
-    )
-    aim = _aim_at_room(setup, block, follow(given))
+    place, gap_m = locate(given, active)
+    remember(given, place, gap_m, active)
+    aim = _aim_at_room(setup, block, place)
     waits = active & (load(block.memory, GIVING_WAY) > 0.0)
     manoeuvre(setup, block, active & ~waits, aim, len(block.memory))
     _, cruise = beat_and_cruise(setup, block)
@@ -117,14 +132,31 @@ def _recover(setup: Setup, block: Block, due: Lanes, retries: Lanes) -> Lanes:
     update(queueing, 0.0, block.cars.still_s)
     update(queueing, 0.0, block.cars.waited_s)
     update(queueing, load(block.memory, layout.ALONG), block.cars.mark_m)
+    given = DecisionInputs(
+        setup.driver_shape,
+        setup.driver_table,
+        block.parameters,
+        setup.driver_row,
+        block.readings,
+        block.signals,
+        block.memory,
+        block.rivals,
+        block.cars,
+        due,
+        setup.decision_steps * setup.step_s,
+    )
+    rejoining = due & ~due
+    if setup.driver_table[layout.OFF_ROAD_GRIP]:
+        rejoining = _rejoin_on_plan(setup, block, given)
     headway = _headway(setup, block, due, retries)
+    headway = Headway(headway.progress_m, headway.backwards & ~rejoining, headway.afresh)
     begins, active = watch(setup, block, due, headway)
     if bits(active):
         # A car may have rebounded, so its mark is nearer to where the trouble is.
         reached_m = maximum(headway.progress_m, load(block.cars.mark_m))
         update(begins & (load(block.cars.tries) == 1), reached_m, block.cars.trouble_m)
-        _manoeuvre_on_plan(setup, block, active)
-    return due & ~active
+        _manoeuvre_on_plan(setup, block, given, active)
+    return due & ~active & ~rejoining
 
 
 @Stage

@@ -145,5 +145,6 @@ def forget_trouble(block: Block, chosen: Lanes) -> None:
     cars = block.cars
     hand_back(block, chosen & (abs(load(cars.leg)) > 0.0), 0)
     update(chosen, 0, cars.tries)
+    update(chosen, 0.0, cars.rejoining)
     for floats in (cars.way_x, cars.way_y, cars.mark_m, cars.still_s, cars.waited_s):
         update(chosen, 0.0, floats)

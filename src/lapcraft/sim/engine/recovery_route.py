@@ -7,6 +7,7 @@ from lapcraft.compiler.lanes import (
     Lanes,
     Record,
     bits,
+    every,
     load,
     to_float,
     update,
@@ -51,13 +52,15 @@ def _look_ahead(course: Course, cars: Record, parameters: Array, rows: Array) ->
 
 @inlined
 def _at_the_edge(setup: Setup, block: Block, half_m: Lanes) -> Lanes:
-    """Whether the end of the car that leads is about to leave the road."""
+    """Whether the end of the car that leads is about to meet a wall."""
     cars = block.cars
     along_x, along_y = load(cars.gate_along_x), load(cars.gate_along_y)
     aside_m = (load(cars.y_m) - load(cars.gate_y_m)) * along_x
     aside_m -= (load(cars.x_m) - load(cars.gate_x_m)) * along_y
     across = load(cars.sine) * along_x - load(cars.cosine) * along_y
     along = load(cars.cosine) * along_x + load(cars.sine) * along_y
+    if setup.open_edges:
+        half_m = every(1e30)
     return nears_the_edge(setup, block, along, across, half_m - aside_m, half_m + aside_m)
 
 

@@ -17,6 +17,7 @@ from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.beams import is_even, make_beams
 from lapcraft.sim.engine.bodies import Surroundings, make_surroundings
 from lapcraft.sim.engine.parameters import Parameters, Values
+from lapcraft.sim.engine.surface_table import surface_table
 
 NEVER = 2**31 - 1
 _HOLD_PER_S = 5.0
@@ -69,6 +70,7 @@ class Stages(NamedTuple):
 
     decide: int
     move: int
+    surfaces: int
     bounce: int
     see: int
     sweep: int
@@ -147,6 +149,9 @@ class Setup(NamedTuple):
     step_s: float
     limits: Limits
     around: Surroundings
+    surface_table: Array
+    open_edges: bool
+    """Whether cars pass through the walls."""
     stages: Stages
 
 
@@ -188,6 +193,8 @@ def make_setup(
         step_s=float(car.step_s),
         limits=make_limits(rules, car),
         around=make_surroundings(track, origin, track.obstacles if track else ()),
+        surface_table=surface_table(track, origin),
+        open_edges=bool(track and track.off_road),
         stages=Stages._make([NO_STAGE] * len(Stages._fields))._replace(
             gauges=np.full(len(gauges), NO_STAGE, np.int64)
         ),

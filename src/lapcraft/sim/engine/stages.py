@@ -30,6 +30,7 @@ from lapcraft.sim.engine.setup import Rebound, Setup, gauge_kernels
 from lapcraft.sim.engine.sight import see_bodies
 from lapcraft.sim.engine.spotting import Spotter, spot_rivals
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block
+from lapcraft.sim.engine.surfaces import move_on_surfaces
 from lapcraft.sim.engine.sweep import sweep
 from lapcraft.sim.engine.visibility import REGION
 from lapcraft.sim.engine.wall_lists import CHUNK
@@ -59,6 +60,11 @@ def _reading(setup: Setup) -> list[Any]:
 def moving() -> list[Any]:
     motion = numba.types.NamedUniTuple(FLOATS, len(Motion._fields), Motion)
     return [motion, _ROWS, motion, FLOATS, FLOATS, 0.0]
+
+
+def _on_surfaces(course: Course, setup: Setup) -> list[Any]:
+    controls = numba.types.UniTuple(FLOATS, 2)
+    return [None, course, setup, _record(CARS), _ROWS, _record(SCRATCH), controls, MASK]
 
 
 def _bouncing() -> list[Any]:
@@ -124,6 +130,8 @@ def with_stages(course: Course, setup: Setup, driver: Driver, rules: Rules) -> S
     """With all the stages that a run needs, but for pace."""
     sweeps = setup.fans["even"].any()
     setup = _with(with_driver(setup, driver), "move", driver.car.STEP, moving)
+    surfaces = move_on_surfaces if setup.surface_table.size else None
+    setup = _with(setup, "surfaces", surfaces, partial(_on_surfaces, course, setup))
     setup = _with(setup, "bounce", bounce if rules.walls == "bounce" else None, _bouncing)
     setup = _with(setup, "sweep", sweep if sweeps else None, partial(_sweeping, course, setup))
     recovery = recovery_of(driver) if driver.recovery else None

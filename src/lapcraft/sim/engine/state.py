@@ -13,6 +13,8 @@ from lapcraft.sim.engine.setup import Setup
 
 VACANT, WAITING = -2, -1
 """Values of `ended` besides those of `Ending`: no car, and one that has yet to be placed."""
+ON_ROAD, REJOINED, OFF_ROAD = range(3)
+"""Values of `excursion`. The second is for the first step back on the road."""
 
 _FLOATS = (
     "x_m",  # The body's centre, from the course's origin.
@@ -79,6 +81,8 @@ _FLOATS = (
     "trouble_m",  # The progress from which it must get away for `tries` to be counted afresh.
     "way_x",  # With no route: the way that the car has lately been going, in its own frame.
     "way_y",
+    "spare_m",  # How much further the car has driven than progressed, since it left the road.
+    "rejoining",  # 1 while it is being driven back onto the road.
 )
 _INTS = (
     "ended",
@@ -105,6 +109,9 @@ _INTS = (
     "tries",  # Recoveries since the car last got further than before.
     "excused_step",  # Until which recovery holds off the stall and wrong-way rules.
     "state",  # What the driver says that it is doing; 0 if it does not say.
+    "excursion",
+    "excursions",  # The times that it has left the road,
+    "off_road_steps",  # and for how long in all.
 )
 CARS = np.dtype(
     [(name, "f4", LANES) for name in _FLOATS] + [(name, "i4", LANES) for name in _INTS], align=True
@@ -139,6 +146,8 @@ RESULT = np.dtype(
         ("waypoints", "f8"),
         ("contacts", "i8"),
         ("car_contacts", "i8"),
+        ("excursions", "i8"),
+        ("off_road_steps", "i8"),
         ("speed_mps", "f8"),
         ("steered", "f8"),
         ("pedalled", "f8"),

@@ -11,7 +11,7 @@ from lapcraft.sim.engine.controls import controls_in_effect
 from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.decide import decide, hold_speed
 from lapcraft.sim.engine.entries import file_results, place, refill
-from lapcraft.sim.engine.move import move
+from lapcraft.sim.engine.move import move_on_track
 from lapcraft.sim.engine.progress import DRIVING, score
 from lapcraft.sim.engine.sense import sense
 from lapcraft.sim.engine.setup import Setup
@@ -100,7 +100,7 @@ def drive(
                 break
             if stages & MOVE:
                 controls = controls_in_effect(setup, block, scratch)
-                move(setup, cars, block.parameters, controls, driving)
+                move_on_track(course, setup, cars, block.parameters, scratch, controls, driving)
                 collide(course.walls, setup, cars, block.parameters, scratch, driving)
                 if not stages & UNSCORED:
                     score(course, setup, cars, block.parameters, runs, scratch)

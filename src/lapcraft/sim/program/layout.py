@@ -83,9 +83,9 @@ def packed_course(course: Course) -> Arrays:
 
 
 def packed_tables(setup: Setup) -> Arrays:
-    """The driver's table, and then each gauge's. Any of them may describe the track."""
+    """The driver's table, the surfaces', and then each gauge's. Any may describe the track."""
     gauges = {f"gauge_table_{number}": table for number, table in enumerate(setup.gauge_tables)}
-    return {"driver_table": setup.driver_table, **gauges}
+    return {"driver_table": setup.driver_table, "surface_table": setup.surface_table, **gauges}
 
 
 def flat_runs(parameter_count: int) -> Bundle:

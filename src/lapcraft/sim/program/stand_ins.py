@@ -16,6 +16,7 @@ from lapcraft.sim.engine.bodies import BODIES
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.setup import Setup, Stages, gauge_kernels
 from lapcraft.sim.engine.state import AIM, CARS, SCRATCH, Block, make_blocks
+from lapcraft.sim.engine.surfaces import move_on_surfaces
 from lapcraft.sim.program.layout import JOB, VARYING_LIMITS, flat_course, flat_runs, packed_tables
 
 _NO_BODIES = FlatRecords("no_bodies", BODIES)
@@ -76,11 +77,14 @@ def one_car(
     table = _as_tuples if unrolled else lifted
     known = lifted(setup._replace(around=None))  # type: ignore[arg-type]
     present: dict[str, Any] = {"decide": driver.driver.DECIDE, "move": driver.car.STEP, **stages}
+    if setup.surface_table.size:
+        present["surfaces"] = move_on_surfaces
     present["gauges"] = gauge_kernels(driver.car)
-    driver_table, *gauge_tables = map(supplied, packed_tables(setup))
+    driver_table, surface_table, *gauge_tables = map(supplied, packed_tables(setup))
     shared = known._asdict() | {
         "sensors": table(setup.sensors, "sensors"),
         "driver_table": driver_table,
+        "surface_table": surface_table,
         "gauge_tables": tuple(gauge_tables),
         "around": _NOTHING_AROUND,
         "driver_shape": table(setup.driver_shape, "driver_shape"),

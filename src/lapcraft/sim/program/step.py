@@ -6,7 +6,7 @@ from lapcraft.sim.engine.collide import collide
 from lapcraft.sim.engine.controls import controls_in_effect
 from lapcraft.sim.engine.decide import decide, hold_speed
 from lapcraft.sim.engine.entries import place
-from lapcraft.sim.engine.move import move
+from lapcraft.sim.engine.move import move_on_track
 from lapcraft.sim.engine.sense import sense
 from lapcraft.sim.engine.state import WAITING
 from lapcraft.sim.program.stand_ins import OneCar
@@ -33,5 +33,5 @@ def move_and_collide(car: OneCar) -> None:
     """One physics step, among the walls and obstacles."""
     setup, block = car.setup, car.block
     controls = controls_in_effect(setup, block, car.scratch)
-    move(setup, block.cars, block.parameters, controls, THE_CAR)
+    move_on_track(car.course, setup, block.cars, block.parameters, car.scratch, controls, THE_CAR)
     collide(car.course.walls, setup, block.cars, block.parameters, car.scratch, THE_CAR)

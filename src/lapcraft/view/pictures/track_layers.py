@@ -1,6 +1,6 @@
 """A track, its obstacles and cars as Matplotlib patches, in metres and from the ground up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from lapcraft.model.cars.body import Body
 from lapcraft.model.tracks.obstacles import Obstacle, box_corners
 from lapcraft.model.tracks.track import Floats
-from lapcraft.view.track_shapes import TrackShapes
+from lapcraft.view.track_shapes import SURFACE_COLOURS, TrackShapes
 
 
 class TrackColours(NamedTuple):
@@ -34,22 +34,39 @@ _WINDSCREEN = np.array([[0.26, 0.3], [0.08, 0.38], [0.08, -0.38], [0.26, -0.3]])
 
 
 def track_layers(shapes: TrackShapes, colours: TrackColours, wall_pt: float) -> list[PathPatch]:
-    """The road, its start line, its walls and its bridges. Walls are `wall_pt` points wide."""
-    walls, bridges = shapes.walls, shapes.bridges
+    """The road, its start line, its patches, its walls and its bridges.
+
+    Walls are `wall_pt` points wide, and open edges are dashed.
+    """
+    walls, bridges, patches = shapes.walls, shapes.bridges, shapes.patches
+    noun, dashes = ("open edge", (0, (3, 3))) if shapes.track.off_road else ("wall", "solid")
+    labelled: set[str] = set()
+
+    def patches_on(level: int | None) -> Iterator[PathPatch]:
+        for on, kind, outline in patches:
+            if on in (None, level):
+                yield filled([outline], SURFACE_COLOURS[kind], label=kind * (kind not in labelled))
+                labelled.add(kind)
 
     def walls_on(level: int | None) -> PathPatch:
         if level is None or not colours.levels:
-            return stroked(walls.get(level, []), colours.wall, wall_pt, label="wall")
+            return stroked(walls.get(level, []), colours.wall, wall_pt, label=noun, ls=dashes)
         colour = colours.levels[level % len(colours.levels)]
-        return stroked(walls[level], colour, 2 * wall_pt, label=f"wall on level {level}")
+        return stroked(
+            walls[level], colour, 2 * wall_pt, label=f"{noun} on level {level}", ls=dashes
+        )
 
     layers = [
         filled(shapes.surface, colours.road),
+        *patches_on(None),
         stroked(shapes.gates, colours.start_line, 2 * wall_pt),
     ]
-    for level in sorted({on for on in (*dict(bridges), *walls) if on is not None}):
+    for level in sorted(
+        {on for on in (*dict(bridges), *walls, *(p[0] for p in patches)) if on is not None}
+    ):
         decks = [deck.outline() for on, deck in bridges if on == level]
         layers += [filled(decks, colours.road)] if decks else []
+        layers += patches_on(level) if patches else ()
         layers += [walls_on(level)] if level in walls else []
     return [*layers, walls_on(None)]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.view.track_shapes import TrackShapes
+from lapcraft.view.track_shapes import SURFACE_COLOURS, TrackShapes
 from lapcraft.view.web.packing import PackedSeries, pack
 
 
@@ -34,6 +34,11 @@ def scene_data(track: Track) -> dict[str, object]:
         "surface": lines(shapes.surface),
         "gates": lines(shapes.gates),
         "walls": [{"level": level, "lines": lines(walls)} for level, walls in shapes.walls.items()],
+        "openEdges": bool(track.off_road),
+        "patches": [
+            {"level": level, "colour": SURFACE_COLOURS[kind], "lines": lines([outline])}
+            for level, kind, outline in shapes.patches
+        ],
         "bridges": [
             {"level": level, "sides": lines([deck.left, deck.right])}
             for level, deck in shapes.bridges

@@ -3,8 +3,9 @@
 import numpy as np
 import shapely
 
+from lapcraft.model.tracks.road_area import Edges
 from lapcraft.model.tracks.track import Floats, Track
-from lapcraft.view.track_shapes import Edges, TrackShapes
+from lapcraft.view.track_shapes import TrackShapes
 from lapcraft.view.web.packing import pack
 from lapcraft.view.web.scene import origin_of, pack_lines
 

@@ -1,12 +1,14 @@
 """The kernel against the CPU's engine, which the oracles vouch for."""
 
 import re
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
 import lapcraft as lc
+from benchmarks.surfaces import patch
 from lapcraft.learn.backends.gpu import device
 from lapcraft.learn.backends.gpu.device import Device, defined, find_cuda
 from lapcraft.learn.backends.gpu.kernel import kernel_source
@@ -54,6 +56,17 @@ def driven_alike(*batches):
                 getattr(ours, name), getattr(theirs, name), rtol=2e-4, atol=2e-4, err_msg=name
             )
     return outcomes
+
+
+def test_open_edges_and_patches_act_as_on_the_cpu():
+    oval = lc.load_track("oval", edges="open")
+    kinds = enumerate(("boost", "ice", "mud"))
+    patches = (patch(oval, kind, (6 * at, 6 * at + 8), -3, 3) for at, kind in kinds)
+    x, y, heading = oval.starts[0]
+    starts = [(x, y, heading), (x, y, heading + 1.2)], np.array([25.0, 25.0])
+    track = replace(oval, patches=tuple(patches))
+    (outcome,) = driven_alike(generalist(track, starts, time_limit_s=0.8))
+    assert outcome.excursions.tolist() == [0, 1]
 
 
 def generalist(track, starts, **rules):
@@ -119,14 +132,15 @@ def test_other_models_drivers_sensors_and_rules():
     assert outcome.contacts.all()
 
 
-def test_the_kernel_compiles_to_single_precision_ptx_for_an_h100(monkeypatch):
+@pytest.mark.parametrize("edges", ["walls", "open"])
+def test_the_kernel_compiles_to_single_precision_ptx_for_an_h100(monkeypatch, edges):
     try:
         from numba_cuda_mlir import cuda, tools, types
     except ImportError:
         unavailable("needs the cuda extra, which is for Linux and Windows")
     # It asks the driver for the card's capability even when it is told which to compile for.
     monkeypatch.setattr(tools, "get_gpu_compute_capability", lambda _=tuple: (9, 0))
-    source = kernel_source(generalist(load_track("parkland"), 2).group)
+    source = kernel_source(generalist(lc.load_track("parkland", edges=edges), 2).group)
     kinds = {"float": types.float32, "int": types.int32}
     signature = types.void(*(kinds[array.type][::1] for array in source.arguments))
     ptx, _ = cuda.compile_ptx(defined(source, cuda), signature, cc=(9, 0))

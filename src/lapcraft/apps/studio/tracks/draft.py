@@ -12,7 +12,9 @@ from lapcraft.model.tracks.track import Floats, Track
 
 Metres: TypeAlias = Annotated[float, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Width: TypeAlias = Annotated[float, Field(ge=MIN_WIDTH_M, le=MAX_WIDTH_M)]
-Part: TypeAlias = Literal["point", "width", "corner", "waypoint", "start", "heading"]
+Part: TypeAlias = Literal[
+    "point", "width", "corner", "waypoint", "start", "heading", "patch", "vertex"
+]
 Fault: TypeAlias = Literal["narrow", "tight", "crossing", "start", "unreachable", "other"]
 
 
@@ -21,9 +23,9 @@ class Grip(Schema):
 
     part: Part
     number: int
-    """Which point, wall, waypoint or start, from 0."""
+    """Which point, wall, waypoint, start or patch, from 0."""
     within: int = 0
-    """Which corner of the wall; or 0 for a road's left edge and 1 for its right."""
+    """Which corner of the wall or patch; or 0 for a road's left edge and 1 for its right."""
 
 
 class Handle(Grip):

@@ -1,6 +1,6 @@
 """One state of the editor, and what the page is told of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -12,6 +12,8 @@ from lapcraft.apps.studio.tracks.circuit import CircuitDraft
 from lapcraft.apps.studio.tracks.draft import Built, DrawingProblem, Handle, pair
 from lapcraft.apps.studio.tracks.file_draft import FileDraft, Guess
 from lapcraft.apps.studio.tracks.problems import car_for
+from lapcraft.apps.studio.tracks.surfaces import SurfaceDraft
+from lapcraft.model.tracks.surfaces import SURFACES, Surface
 from lapcraft.view.web.scene import origin_of, scene_data
 
 Draft: TypeAlias = CircuitDraft | ArenaDraft | FileDraft
@@ -29,10 +31,12 @@ class EditorState:
     saved_as: str | None = None
     resumes: str | None = None
     """The unfinished drawing that it carries on, whose file its own takes the place of."""
+    surfaces: SurfaceDraft = field(default_factory=SurfaceDraft)
 
     @cached_property
     def built(self) -> Built:
-        return self.draft.build(self.name)
+        built = self.draft.build(self.name)
+        return replace(built, track=built.track and replace(built.track, **dict(self.surfaces)))
 
     @property
     def is_unsaved(self) -> bool:
@@ -83,6 +87,9 @@ class Drawing(BaseModel):
     crossing: Literal["bridge", "flat"] = "bridge"
     width_m: float | None = None
     file: FileRead | None = None
+    off_road: Surface | None = None
+    patches: list[Surface] = []
+    named_surfaces: dict[str, Surface] = SURFACES
 
 
 def drawing_of(state: EditorState, *, can_undo: bool, can_redo: bool) -> Drawing:
@@ -96,7 +103,8 @@ def drawing_of(state: EditorState, *, can_undo: bool, can_redo: bool) -> Drawing
             parts["outlines"] = [line.round(4).tolist() for line in draft.outlines()]
     if isinstance(draft, CircuitDraft):
         parts |= {"kind": "circuit", "crossing": draft.crossing, "width_m": draft.width_m}
-    places = np.array([handle.at for handle in parts.get("handles", ())]).reshape(-1, 2)
+    parts["handles"] = [*parts.get("handles", ()), *state.surfaces.handles()]
+    places = np.array([handle.at for handle in parts["handles"]]).reshape(-1, 2)
     if track is not None:
         car = car_for(track.route).name
         parts["figures"] = Figures(length_m=track.length_m, width=track.width_text, car=car)
@@ -113,5 +121,10 @@ def drawing_of(state: EditorState, *, can_undo: bool, can_redo: bool) -> Drawing
         can_undo=can_undo,
         can_redo=can_redo,
         saved_as=state.saved_as,
+        off_road=state.surfaces.off_road,
+        patches=[
+            Surface(**each.model_dump(exclude={"points", "level"}))
+            for each in state.surfaces.patches
+        ],
         **parts,
     )

@@ -22,11 +22,13 @@ from lapcraft.apps.studio.tracks.draft import Grip, Metres, Width
 from lapcraft.apps.studio.tracks.drawing import Draft, Drawing, EditorState, drawing_of
 from lapcraft.apps.studio.tracks.file_draft import FileDraft, Upload, collect_uploads
 from lapcraft.apps.studio.tracks.history import UndoHistory
+from lapcraft.apps.studio.tracks.surfaces import PATCH_PARTS, SurfaceDraft
 from lapcraft.apps.studio.wording import with_controls
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import remove
 from lapcraft.model.tracks.generator import generate_track
 from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.surfaces import Surface
 from lapcraft.model.tracks.track import Track
 
 Point: TypeAlias = tuple[Metres, Metres]
@@ -35,6 +37,8 @@ Pixel: TypeAlias = Annotated[float, Field(gt=0, le=1e5)]
 Gesture: TypeAlias = Annotated[str, Field(max_length=64)] | None
 """Edits in a row that name the same one are undone together."""
 Name: TypeAlias = Annotated[str, Field(max_length=1000)]
+Opened: TypeAlias = tuple[Draft, str, SurfaceDraft]
+"""A drawing, its name and its surfaces."""
 
 D = TypeVar("D", bound=Draft)
 
@@ -69,7 +73,8 @@ class TracksRoom(Room):
 
     @command
     def new(self, kind: Literal["circuit", "arena"]) -> None:
-        self._begin(CircuitDraft() if kind == "circuit" else ArenaDraft.plain(), _NEW_NAMES[kind])
+        draft = CircuitDraft() if kind == "circuit" else ArenaDraft.plain()
+        self._begin(draft, _NEW_NAMES[kind], SurfaceDraft())
 
     @command
     def generate(
@@ -80,9 +85,9 @@ class TracksRoom(Room):
     ) -> Future[None]:
         chosen = random.randrange(10_000) if seed is None else seed
 
-        def make() -> tuple[Draft, str]:
+        def make() -> Opened:
             track = generate_track(chosen, length_m=length_m, difficulty=difficulty)
-            return CircuitDraft.like(track), f"Circuit {chosen}"
+            return CircuitDraft.like(track), f"Circuit {chosen}", SurfaceDraft()
 
         return self._begin_later("Generating a circuit", make)
 
@@ -92,17 +97,22 @@ class TracksRoom(Room):
         library = self.library
         source = library.source("tracks", track)
 
-        def load() -> tuple[Draft, str]:
+        def load() -> Opened:
             try:
                 loaded = library.track(track)
             except InputError as error:
-                return FileDraft.unread(track, {}, self._explain(error)), _stem(track)
+                return (
+                    FileDraft.unread(track, {}, self._explain(error)),
+                    _stem(track),
+                    SurfaceDraft(),
+                )
+            rest = loaded.name, SurfaceDraft.of(loaded)
             if source != track and (loaded.guesses or not track.lower().endswith(".json")):
-                return FileDraft.of(track, {}, loaded), loaded.name
+                return FileDraft.of(track, {}, loaded), *rest
             try:
-                return saved.draft_of(library, loaded), loaded.name
+                return saved.draft_of(library, loaded), *rest
             except InputError:  # Too intricate to edit, but it can still be looked at.
-                return FileDraft.of(track, {}, loaded), loaded.name
+                return FileDraft.of(track, {}, loaded), *rest
 
         return self._begin_later("Reading the track", load)
 
@@ -126,7 +136,7 @@ class TracksRoom(Room):
         self, option: Annotated[str, Field(max_length=20)], value: Name | None = None
     ) -> Future[None]:
         """Read the file again with one of `TrackOptions` as typed. With none, it is guessed."""
-        old, name = self._draft(FileDraft), self._state.name
+        old, name, drawn = self._draft(FileDraft), self._state.name, self._state.surfaces
         if option not in TrackOptions.model_fields:
             raise InputError(f'No option is called "{option}".')
         other_size = {"scale": "length_m", "length_m": "scale"}.get(option) if value else None
@@ -136,14 +146,21 @@ class TracksRoom(Room):
         if value and value.strip():
             options[option] = typed_option(option, value)
 
-        def load() -> tuple[Draft, str]:
+        def load() -> Opened:
             try:
                 track = self.library.track(old.source, **options)
             except InputError as error:
                 if old.built.track is not None:
                     raise InputError(with_controls(str(error))) from None
-                return FileDraft.unread(old.source, options, self._explain(error)), name
-            return FileDraft.of(old.source, options, track), name
+                return FileDraft.unread(old.source, options, self._explain(error)), name, drawn
+            # Whatever the user has changed is kept, unless this option is for that very thing.
+            before, read = old.built.track, SurfaceDraft.of(track)
+            if before and drawn.off_road != before.off_road and option not in ("edges", "off_road"):
+                read = read.model_copy(update={"off_road": drawn.off_road})
+            if before and drawn.patches != before.patches and option != "surfaces":
+                patches = drawn.reframed(before.frame, track.frame).patches
+                read = read.model_copy(update={"patches": patches})
+            return FileDraft.of(old.source, options, track), name, read
 
         return self._begin_later("Reading the track", load, partial(self._reopen, edited=True))
 
@@ -161,11 +178,37 @@ class TracksRoom(Room):
         track = self._track()
         like = CircuitDraft.like if kind == "circuit" else ArenaDraft.like
         then = partial(self._reopen, edited=self._state.is_unsaved)
-        return self._begin_later("Tracing the track", lambda: (like(track), track.name), then)
+        rest = track.name, self._state.surfaces
+        return self._begin_later("Tracing the track", lambda: (like(track), *rest), then)
 
     @command
     def move(self, grip: Grip, to: Point, gesture: Gesture = None) -> None:
-        self._change(self._draft_with(grip).moved(grip, np.array(to)), gesture)
+        if grip.part in PATCH_PARTS:
+            self._resurface(self._state.surfaces.moved(grip, np.array(to)), gesture)
+        else:
+            self._change(self._draft_with(grip).moved(grip, np.array(to)), gesture)
+
+    @command
+    def add_patch(self, at: Point) -> Grip:
+        side_m = self._track().route.median_width_m
+        surfaces, grip = self._state.surfaces.with_patch(np.array(at), side_m)
+        self._resurface(surfaces)
+        return grip
+
+    @command
+    def add_patch_corner(self, grip: Grip) -> Grip:
+        surfaces, added = self._state.surfaces.with_corner(grip)
+        self._resurface(surfaces)
+        return added
+
+    @command
+    def set_patch(self, grip: Grip, surface: Surface, gesture: Gesture = None) -> None:
+        self._resurface(self._state.surfaces.with_figures(grip, surface), gesture)
+
+    @command
+    def set_off_road(self, surface: Surface | None = None, gesture: Gesture = None) -> None:
+        """With none, the edges are walls."""
+        self._resurface(self._state.surfaces.model_copy(update={"off_road": surface}), gesture)
 
     @command
     def add(
@@ -206,12 +249,16 @@ class TracksRoom(Room):
         new = old.with_stroke(line, pixel_m)
         if isinstance(old, CircuitDraft) and len(old.rows) >= 3 and old.is_loop(line, pixel_m):
             self.rescue_work(self.unsaved())
-            self._push(EditorState(new, self._state.name, self._state.number, edited=True))
+            edges = SurfaceDraft(off_road=self._state.surfaces.off_road)
+            self._push(EditorState(new, self._state.name, self._state.number, True, surfaces=edges))
         else:
             self._change(new)
 
     @command
     def remove(self, grip: Grip, whole_wall: bool = False) -> None:
+        if grip.part in PATCH_PARTS:
+            self._resurface(self._state.surfaces.without(grip))
+            return
         draft = self._draft_with(grip)
         if whole_wall and grip.part == "corner":
             self._change(self._draft(ArenaDraft).without_wall(grip.number))
@@ -288,7 +335,7 @@ class TracksRoom(Room):
     def _store(self, state: EditorState) -> str:
         library, draft, track = self.library, state.draft, state.built.track
         if state.fatal_problem and not isinstance(draft, FileDraft):
-            state.saved_as = unfinished.save(library, draft, state.name)
+            state.saved_as = unfinished.save(library, draft, state.name, state.surfaces)
         else:
             assert track
             state.saved_as = saved.save(library, track, draft)
@@ -332,25 +379,32 @@ class TracksRoom(Room):
     def _change(self, draft: Draft, gesture: str | None = None) -> None:
         self._push(replace(self._state, draft=draft, edited=True, saved_as=None), gesture)
 
-    def _begin(self, draft: Draft, name: str, resumes: str | None = None) -> None:
+    def _resurface(self, surfaces: SurfaceDraft, gesture: str | None = None) -> None:
+        self._push(replace(self._state, surfaces=surfaces, edited=True, saved_as=None), gesture)
+
+    def _begin(
+        self, draft: Draft, name: str, surfaces: SurfaceDraft, resumes: str | None = None
+    ) -> None:
         """Open another track, after saving any work on the present one."""
         self.rescue_work(self.unsaved())
-        self._push(EditorState(draft, name, next(self._numbers), resumes=resumes))
+        self._push(
+            EditorState(draft, name, next(self._numbers), resumes=resumes, surfaces=surfaces)
+        )
 
-    def _reopen(self, draft: Draft, name: str, *, edited: bool) -> None:
+    def _reopen(self, draft: Draft, name: str, surfaces: SurfaceDraft, *, edited: bool) -> None:
         """Show the same track, read or traced anew."""
-        self._push(EditorState(draft, name, next(self._numbers), edited))
+        self._push(EditorState(draft, name, next(self._numbers), edited, surfaces=surfaces))
 
     def _begin_later(
         self,
         label: str,
-        make: Callable[[], tuple[Draft, str]],
-        then: Callable[[Draft, str], None] | None = None,
+        make: Callable[[], Opened],
+        then: Callable[[Draft, str, SurfaceDraft], None] | None = None,
     ) -> Future[None]:
         """Make a draft on another thread. It is dropped if the user does anything meanwhile."""
         self._latest_job = mine = object()
 
-        def begin(made: tuple[Draft, str]) -> None:
+        def begin(made: Opened) -> None:
             if self._latest_job is mine:
                 (then or self._begin)(*made)
 

@@ -10,6 +10,7 @@ from lapcraft.apps.studio.library import Library
 from lapcraft.apps.studio.tracks.arena import MAX_CORNERS, MAX_STARTS, MAX_WAYPOINTS, ArenaDraft
 from lapcraft.apps.studio.tracks.circuit import MAX_POINTS, CircuitDraft
 from lapcraft.apps.studio.tracks.draft import Metres, Width
+from lapcraft.apps.studio.tracks.surfaces import SurfaceDraft
 from lapcraft.io.files import read_json, write_text
 from lapcraft.io.schema import Schema, parse
 from lapcraft.model.tracks.obstacles import Obstacle
@@ -48,13 +49,16 @@ class _Document(Schema):
     closed: bool
     obstacles: tuple[Obstacle, ...]
     frame: Frame
+    surfaces: SurfaceDraft = Field(default_factory=SurfaceDraft)
 
 
 def names(library: Library) -> list[str]:
     return sorted(map(library.name_of, (library.folder / "tracks").glob(f"[!.]*{SUFFIX}")))
 
 
-def save(library: Library, draft: CircuitDraft | ArenaDraft, name: str) -> str:
+def save(
+    library: Library, draft: CircuitDraft | ArenaDraft, name: str, surfaces: SurfaceDraft
+) -> str:
     """Returns its name in the library."""
     shape: _Circuit | _Arena
     if isinstance(draft, CircuitDraft):
@@ -67,22 +71,29 @@ def save(library: Library, draft: CircuitDraft | ArenaDraft, name: str) -> str:
         walls, waypoints = [wall.tolist() for wall in draft.walls], draft.waypoints.tolist()
         shape = _Arena(walls=walls, waypoints=waypoints, starts=list(draft.starts), paths=paths)
     document = _Document(
-        name=name, shape=shape, closed=draft.closed, obstacles=draft.obstacles, frame=draft.frame
+        name=name,
+        shape=shape,
+        closed=draft.closed,
+        obstacles=draft.obstacles,
+        frame=draft.frame,
+        surfaces=surfaces,
     )
     path = library.new_path("tracks", name, SUFFIX)
     write_text(path, document.model_dump_json() + "\n")
     return library.name_of(path)
 
 
-def read(path: Path) -> tuple[CircuitDraft | ArenaDraft, str]:
-    """The drawing, and its name."""
+def read(path: Path) -> tuple[CircuitDraft | ArenaDraft, str, SurfaceDraft]:
+    """The drawing, its name and its surfaces."""
     it = parse(_Document, read_json(path), path)
     if isinstance(shape := it.shape, _Circuit):
         rows = _table(shape.rows, 3)
-        return CircuitDraft(rows, it.closed, shape.crossing, it.obstacles, it.frame), it.name
+        circuit = CircuitDraft(rows, it.closed, shape.crossing, it.obstacles, it.frame)
+        return circuit, it.name, it.surfaces
     walls, starts = tuple(_table(w, 2) for w in shape.walls), tuple(Pose(*s) for s in shape.starts)
     rest = it.obstacles, tuple(map(_route, shape.paths)), it.frame
-    return ArenaDraft(walls, _table(shape.waypoints, 2), starts, it.closed, None, *rest), it.name
+    arena = ArenaDraft(walls, _table(shape.waypoints, 2), starts, it.closed, None, *rest)
+    return arena, it.name, it.surfaces
 
 
 def _route(path: _Path) -> Route:

@@ -63,6 +63,7 @@ def kernel_key(group: Group) -> Hashable:
     setup = group.setup
     limits = setup.limits._replace(**dict.fromkeys(VARYING_LIMITS, 0))  # type: ignore[arg-type]
     parts = setup._replace(limits=limits, around=None, driver_table=None, gauge_tables=None)  # type: ignore[arg-type]
+    parts = parts._replace(surface_table=None)
     flat = *parts._replace(stages=None), *parts.stages  # type: ignore[arg-type]
     return tuple(part.tobytes() if isinstance(part, np.ndarray) else part for part in flat)
 

@@ -119,7 +119,8 @@ def _limit_speed(
 @Stage
 def choose_tactics(given: DecisionInputs) -> None:
     """For the cars that are deciding, and for those that are being recovered."""
-    memory, due = given.memory, given.due | (abs(load(given.cars.leg)) > 0.0)
+    recovering = abs(load(given.cars.leg)) + load(given.cars.rejoining) > 0.0
+    memory, due = given.memory, given.due | recovering
     place, _ = locate(given, due)
     if bits(dial(given, CATCH_UP) + abs(load(memory, rows.EASED)) > 0.0):
         catch_up(given, place.along_m, due)

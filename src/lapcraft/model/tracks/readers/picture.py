@@ -9,7 +9,7 @@ import shapely
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.geometry import place
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.pictures import start_line
+from lapcraft.model.tracks.pictures import painted_surfaces, start_line
 from lapcraft.model.tracks.pictures.build import (
     Landmark,
     Placing,
@@ -24,6 +24,7 @@ from lapcraft.model.tracks.pictures.palette import has_edges, layers_of, palette
 from lapcraft.model.tracks.pictures.regions import Layer
 from lapcraft.model.tracks.pictures.search import FoundRoad, NoRoadError, find_road
 from lapcraft.model.tracks.readers import ros_map
+from lapcraft.model.tracks.surfaces import coloured_surfaces
 from lapcraft.model.tracks.track import Floats, Frame, Track
 
 _USUAL_WIDTH_M = 12.0
@@ -53,6 +54,10 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
             f"{path}: --road {place(at)} is outside the picture's {columns} × {rows} pixels. "
             "Count from its top left corner."
         )
+    areas: list[painted_surfaces.Area] = []
+    if options.surfaces:
+        named = coloured_surfaces(options.surfaces)
+        picture, areas = painted_surfaces.lift_surfaces(picture, named, path)
     try:
         found, landmark, cuts = _find(picture, options.closed, at)
     except NoRoadError as reason:
@@ -68,9 +73,11 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
             f"The road goes on under the lines at {', '.join(map(place, cuts))}. Paint one in the "
             "ground's colour if it is a wall."
         )
+    guesses += painted_surfaces.doubts(picture, found, cuts)
     frame = Frame.scaled(metres, y_down=True, offset_m=(0, rows * metres))
     placing = Placing(np.diag(frame.scale), np.array(frame.offset_m), frame)
-    return build_track(path.stem, found, line, landmark, placing, guesses, options, path)
+    track = build_track(path.stem, found, line, landmark, placing, guesses, options, path)
+    return replace(track, patches=painted_surfaces.patches_of(areas, frame, path))
 
 
 def _find(

@@ -1,4 +1,4 @@
-/** Draws a track: ground, road, walls, obstacles, start line and bridges. */
+/** Draws a track: ground, road, patches, walls, obstacles, start line and bridges. */
 
 import { fill, polyline, stroke } from "./canvas.js";
 import { INK } from "./colours.js";
@@ -25,11 +25,15 @@ import { palette } from "./theme.js";
  * @property {Lines} surface outlines of the road
  * @property {Lines} gates the start line and an open road's finish, each from left to right
  * @property {{level: number | null, lines: Lines}[]} walls
+ * @property {boolean} openEdges whether cars can cross the walls
+ * @property {{level: number | null, colour: string, lines: Lines}[]} patches
  * @property {{level: number, sides: Lines}[]} bridges lowest first
  * @property {Obstacle[]} obstacles
  */
 
 /** @typedef {Awaited<ReturnType<typeof loadScene>>} Scene */
+
+const OPEN_EDGE = "#e0b040";
 
 /** @param {SceneData} data */
 export async function loadScene(data) {
@@ -37,6 +41,11 @@ export async function loadScene(data) {
   const surface = await unpackLines(data.surface);
   const walls = data.walls.map(async ({ level, lines }) => ({
     level,
+    path: pathOf(await unpackLines(lines)),
+  }));
+  const patches = data.patches.map(async ({ level, colour, lines }) => ({
+    level,
+    colour,
     path: pathOf(await unpackLines(lines)),
   }));
   const bridges = data.bridges.map(async ({ level, sides }) => {
@@ -58,6 +67,8 @@ export async function loadScene(data) {
     surface: pathOf(surface),
     chequers: (await unpackLines(data.gates)).map(chequer),
     walls: await Promise.all(walls),
+    openEdges: data.openEdges,
+    patches: await Promise.all(patches),
     bridges: await Promise.all(bridges),
     obstacles: data.obstacles,
   };
@@ -82,19 +93,25 @@ export function drawTrack(context, camera, scene, onLevels, timeS = 0) {
     // From afar a road is thinner than a pixel.
     if (!close) stroke(context, scene.route, palette.road, 3 * pixel);
     if (close && scene.centreLine) drawCentreLine(context, scene, pixel);
-    for (const { light, dark } of scene.chequers) {
-      fill(context, dark, INK);
-      fill(context, light, "#f2f4f7");
-    }
     for (const [storey, floor] of floors.entries()) {
       const has = (/** @type {number} */ level) =>
         level >= floor && level < (floors[storey + 1] ?? Infinity);
       for (const bridge of scene.bridges) {
         if (bridge.level === floor) drawBridge(context, bridge, wallWidth, scene.widthM / pixel);
       }
-      for (const { level, path } of scene.walls) {
-        if (has(level ?? -Infinity)) stroke(context, path, palette.wall, wallWidth);
+      for (const { level, colour, path } of scene.patches) {
+        if (level === null || has(level)) fill(context, path, `${colour}d9`);
       }
+      for (const { light, dark } of storey ? [] : scene.chequers) {
+        fill(context, dark, INK);
+        fill(context, light, "#f2f4f7");
+      }
+      if (scene.openEdges) context.setLineDash([scene.widthM / 6, scene.widthM / 6]);
+      for (const { level, path } of scene.walls) {
+        const colour = scene.openEdges ? OPEN_EDGE : palette.wall;
+        if (has(level ?? -Infinity)) stroke(context, path, colour, wallWidth);
+      }
+      context.setLineDash([]);
       // One that is on every level is drawn on each, or a bridge would hide it.
       const obstacles = scene.obstacles.filter(({ level }) => level === null || has(level));
       drawObstacles(context, obstacles, timeS, pixel);

@@ -20,14 +20,14 @@ import {
 /** @import { Context } from "../../../../view/web/js/canvas.js" */
 /** @import { Scene, SceneData } from "../../../../view/web/js/track.js" */
 /** @import { Drawing, GripOutput as Grip, Handle, Room } from "./messages.js" */
-/** @typedef {"move" | "pen" | "point" | "wall" | "waypoint" | "start"} Tool */
+/** @typedef {"move" | "pen" | "point" | "wall" | "waypoint" | "start" | "patch"} Tool */
 
 const MARGIN_PX = 84;
 const REACH_PX = { mouse: 11, touch: 22 };
 const SLOP_PX = 4;
 const MOST_STROKE_POINTS = 5000;
 /** @type {Partial<Record<Grip["part"], Grip["part"]>>} */
-const OWNERS = { width: "point", heading: "start" };
+const OWNERS = { width: "point", heading: "start", vertex: "patch" };
 
 export class Board {
   /** @type {Tool} */
@@ -117,6 +117,14 @@ export class Board {
     this.choose(moved);
   }
 
+  async addPatchCorner() {
+    const handle = this.chosen;
+    if (!handle) return;
+    const added = await this.#room.ask("add_patch_corner", { grip: gripOf(handle) });
+    await this.#showing;
+    this.choose(added);
+  }
+
   /** @param {Point} at is brought to the middle, and close */
   lookAt(at) {
     this.camera.reset();
@@ -140,7 +148,7 @@ export class Board {
     this.#changed();
   }
 
-  /** Widths and headings have handles only at the chosen point or start. */
+  /** Widths, headings and patches' corners have handles only at what is chosen. */
   #handles() {
     const [chosen, held] = [this.#chosen, this.#held];
     return (this.drawing?.handles ?? [])
@@ -286,7 +294,7 @@ export class Board {
   }
 
   /**
-   * @param {"point" | "corner" | "wall" | "waypoint" | "start"} part
+   * @param {"point" | "corner" | "wall" | "waypoint" | "start" | "patch"} part
    * @param {Point} pixel
    */
   #add(part, pixel) {
@@ -296,7 +304,9 @@ export class Board {
     this.#adding = (async () => {
       await earlier.catch(() => {});
       const after = this.tool === "wall" && this.chosen ? this.#chosen : undefined;
-      const added = await this.#room.ask("add", { part, at, pixel_m, after });
+      const added = await (part === "patch"
+        ? this.#room.ask("add_patch", { at })
+        : this.#room.ask("add", { part, at, pixel_m, after }));
       await this.#showing;
       this.choose(added);
     })();
@@ -366,6 +376,11 @@ export class Board {
  */
 export function gripOf({ part, number, within }) {
   return { part, number, within };
+}
+
+/** @param {Grip | undefined} grip */
+export function isOfPatch(grip) {
+  return grip?.part === "patch" || grip?.part === "vertex";
 }
 
 /**

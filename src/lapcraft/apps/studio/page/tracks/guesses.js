@@ -24,6 +24,9 @@ const OPTIONS = {
   road: { label: "Road (x, y on it)", example: "120, 45", place: true },
   pick: { label: "Line (name or number)", example: "2" },
   axes: { label: "Axes (right, up)", choices: [GUESSED, "x,y", "x,-y", "x,z", "x,-z"] },
+  edges: { label: "Edges", choices: [GUESSED, ["walls", "Walls"], ["open", "Open"]] },
+  off_road: { label: "Off the road", example: "mud" },
+  surfaces: { label: "Surfaces (colour:kind)", example: "aaddff:ice" },
   reverse: { label: "Reverse" },
   side_roads: { label: "Keep side roads" },
 };

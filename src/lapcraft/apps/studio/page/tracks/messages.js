@@ -22,6 +22,10 @@
  *   point_out: {args: {option: "start" | "road", at: [number, number]}, result: null},
  *   convert: {args: {kind: "circuit" | "arena"}, result: null},
  *   move: {args: {grip: GripInput, to: [number, number], gesture?: string | null}, result: null},
+ *   add_patch: {args: {at: [number, number]}, result: GripOutput},
+ *   add_patch_corner: {args: {grip: GripInput}, result: GripOutput},
+ *   set_patch: {args: {grip: GripInput, surface: SurfaceInput, gesture?: string | null}, result: null},
+ *   set_off_road: {args: {surface?: SurfaceInput | null, gesture?: string | null}, result: null},
  *   add: {args: {part: "point" | "corner" | "wall" | "waypoint" | "start", at: [number, number], pixel_m?: number, after?: GripInput | null}, result: GripOutput},
  *   stroke: {args: {points: [number, number][], pixel_m?: number}, result: null},
  *   remove: {args: {grip: GripInput, whole_wall?: boolean}, result: null},
@@ -58,6 +62,9 @@
  *   crossing: "bridge" | "flat",
  *   width_m: number | null,
  *   file: FileRead | null,
+ *   off_road: SurfaceOutput | null,
+ *   patches: SurfaceOutput[],
+ *   named_surfaces: Record<string, SurfaceOutput>,
  * }} Drawing
  */
 
@@ -89,7 +96,7 @@
 
 /**
  * @typedef {{
- *   part: "point" | "width" | "corner" | "waypoint" | "start" | "heading",
+ *   part: "point" | "width" | "corner" | "waypoint" | "start" | "heading" | "patch" | "vertex",
  *   number: number,
  *   within?: number,
  * }} GripInput
@@ -97,7 +104,7 @@
 
 /**
  * @typedef {{
- *   part: "point" | "width" | "corner" | "waypoint" | "start" | "heading",
+ *   part: "point" | "width" | "corner" | "waypoint" | "start" | "heading" | "patch" | "vertex",
  *   number: number,
  *   within: number,
  * }} GripOutput
@@ -112,12 +119,28 @@
 
 /**
  * @typedef {{
- *   part: "point" | "width" | "corner" | "waypoint" | "start" | "heading",
+ *   part: "point" | "width" | "corner" | "waypoint" | "start" | "heading" | "patch" | "vertex",
  *   number: number,
  *   within: number,
  *   at: [number, number],
  *   value: number,
  * }} Handle
+ */
+
+/**
+ * @typedef {{
+ *   grip?: number,
+ *   drag_per_s?: number,
+ *   boost_mps2?: number,
+ * }} SurfaceInput
+ */
+
+/**
+ * @typedef {{
+ *   grip: number,
+ *   drag_per_s: number,
+ *   boost_mps2: number,
+ * }} SurfaceOutput
  */
 
 /**

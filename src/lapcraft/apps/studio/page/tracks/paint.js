@@ -41,6 +41,9 @@ export function drawHandles(context, camera, handles, isChosen) {
       badge(context, [x, y], `${handle.number + 1}`, chosen ? CHOSEN : WAYPOINT, INK);
     } else if (handle.part === "start") {
       drawArrow(context, [x, y], handle.value, chosen ? CHOSEN : START);
+    } else if (handle.part === "patch") {
+      const square = polyline([1, 3, 5, 7, 9].map((eighth) => round([x, y], 8, eighth / 8)));
+      outlined(context, square, chosen ? CHOSEN : WHITE);
     } else if (handle.part === "width" || handle.part === "heading") {
       const diamond = polyline([0, 1, 2, 3, 4].map((turn) => round([x, y], 6.5, turn / 4)));
       outlined(context, diamond, CHOSEN);

@@ -3,7 +3,7 @@
 import { precise, sentence } from "../../../../view/web/js/format.js";
 import { element, setText } from "../../../../view/web/js/dom.js";
 import { action, row, section, segments, slider } from "../widgets.js";
-import { gripOf } from "./board.js";
+import { gripOf, isOfPatch } from "./board.js";
 
 /** @import { Board } from "./board.js" */
 /** @import { Drawing, GripOutput as Grip, Room } from "./messages.js" */
@@ -73,7 +73,7 @@ export function shape(room, board) {
     closed.set(drawing.closed ? "Circuit" : "Open road");
     crossing.set(drawing.crossing);
     // While things are being added, the card would be in the way of the next click.
-    card.hidden = !handle || board.tool !== "move";
+    card.hidden = !handle || isOfPatch(handle) || board.tool !== "move";
     if (!handle) return;
     const { part, number, within } = handle;
     const corner = `Wall ${number + 1}, corner ${within + 1}`;

@@ -11,10 +11,21 @@ const WALL =
   "M1 2h6v3.4H1zM8 2h7v3.4H8zM1 6.3h3v3.4H1zM5 6.3h6v3.4H5zM12 6.3h3v3.4h-3zM1 10.6h7V14H1zM9 10.6h6V14H9z";
 const FLAG = "M3 1h1.7v14H3zM5.5 1.5H14l-2.5 3.2L14 8H5.5z";
 const DART = "M15 8L2 14l3-6-3-6z";
+const PUDDLE = "M2 4l7-2.5L15 6l-2 7-9 1.5L1 10z";
 const UNDO = "M6 1.5L1 6l5 4.5V7h3.5a3 3 0 0 1 0 6H7v2h2.5a5 5 0 0 0 0-10H6z";
 const REDO = "M10 1.5L15 6l-5 4.5V7H6.5a3 3 0 0 0 0 6H9v2H6.5a5 5 0 0 1 0-10H10z";
 
-/** @type {Record<Drawing["kind"], [tool: Tool, label: string, icon: string, hint: string][]>} */
+/** @typedef {[tool: Tool, label: string, icon: string, hint: string]} Offer */
+
+/** @type {Offer} */
+const PATCH = [
+  "patch",
+  "Patch",
+  PUDDLE,
+  "Click to add ice, mud or a boost, then drag its corners.",
+];
+
+/** @type {Record<Drawing["kind"], Offer[]>} */
 const TOOLS = {
   circuit: [
     ["move", "Move", POINTER, "Drag a point to bend the road. Double-click to add one."],
@@ -25,6 +36,7 @@ const TOOLS = {
       "Draw a loop for a new circuit, or from road to road to redraw a stretch.",
     ],
     ["point", "Point", ICONS.plus, "Click to add a point."],
+    PATCH,
   ],
   arena: [
     ["move", "Move", POINTER, "Drag a corner, a waypoint or a start. The route follows."],
@@ -36,8 +48,9 @@ const TOOLS = {
       "Click to add a waypoint. To change its turn, click it with Move.",
     ],
     ["start", "Start", DART, "Click to add a start, then drag its diamond to turn it."],
+    PATCH,
   ],
-  file: [["move", "Move", POINTER, "Check the guesses, and correct any that are wrong."]],
+  file: [["move", "Move", POINTER, "Check the guesses, and correct any that are wrong."], PATCH],
 };
 
 /**

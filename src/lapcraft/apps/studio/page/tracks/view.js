@@ -11,6 +11,7 @@ import { Board } from "./board.js";
 import { guesses } from "./guesses.js";
 import { shape } from "./shape.js";
 import { sources } from "./sources.js";
+import { surfaces } from "./surfaces.js";
 import { toolbar } from "./toolbar.js";
 
 /** @import { App } from "../app.js" */
@@ -24,6 +25,7 @@ export function mount(room, app) {
   const board = new Board(room, () => update());
   const tools = toolbar(room, board);
   const shaping = shape(room, board);
+  const surfacing = surfaces(room, board);
   const guessing = guesses(room, board);
   const opening = sources(room, app);
   const name = textField({ label: "Name", change: (name) => room.ask("rename", { name }) });
@@ -76,6 +78,7 @@ export function mount(room, app) {
     ),
     section("Problems", problems),
     shaping.section,
+    surfacing.section,
     ...guessing.sections,
     opening.generator,
   );
@@ -86,7 +89,7 @@ export function mount(room, app) {
   function update() {
     const { drawing } = board;
     if (!drawing) return;
-    for (const part of [tools, shaping, guessing]) part.update(drawing);
+    for (const part of [tools, shaping, surfacing, guessing]) part.update(drawing);
     name.set(drawing.name);
     const { length_m, width = "–", car = "–" } = drawing.figures ?? {};
     figures.set({
