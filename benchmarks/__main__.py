@@ -54,7 +54,6 @@ BENCHMARKS = {
     "fit": "fit.main",
     "games": "games.main",
     "games-baseline": "games.baselines",
-    "games-fit": "games.fits",
     "studio": "studio.main",
     "exports": "exports.main",
     "exports-speed": "exports.speed",

@@ -2,7 +2,6 @@
 
     games[:NAME[:SEED]][:quick]    the table; without a name, every game but `unseen`
     games-baseline[:NAME[:SEED]]   only the path follower's lap, and the flags for `tune`
-    games-fit[:NAME[:SEED]]        how well each model fits a log of that follower, disturbed
 
 `tests/games/catalogue.py` lists the games. The baseline's laps are kept in the cache folder.
 """
@@ -13,21 +12,18 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
 
-from lapcraft.learn.fitting.fit import fit_car
-from tests.games import follower, logs, scenes
+from tests.games import follower, scenes
 from tests.games.catalogue import GAMES, ROOT
 
 SEEDS, PACES = (1, 2, 3, 4, 5), (1.0, 0.8, 0.6)
 HEADINGS = "Game", "Seed", "Clean laps at each pace", "Lap over the baseline's", "Game time"
 HEADINGS += "CPU time", "Eight cars", "Racing again in 10 s"
-LOG_S = 120
 _TIMED = (
     "import atexit, sys, time; from lapcraft.__main__ import main; "
     "atexit.register(lambda: print(time.process_time())); main()"
@@ -74,18 +70,6 @@ def baselines(*arguments: str) -> None:
         lap_s, settings = baseline_lap(name, seed, level)
         flags = shlex.join(level["flags"]).replace(f"{folder}/", "")
         print(f"{name} {seed}: {lap_s:.2f} s with {settings}; {flags}", flush=True)
-
-
-def fits(*arguments: str) -> None:
-    for name, seed, folder, level in _chosen(arguments):
-        settings, log = baseline_lap(name, seed, level)[1], folder / "log.csv"
-        logs.write_log(GAMES[name], seed, follower.MiddleLine(level), settings, LOG_S, log)
-        began = time.process_time()
-        fit = fit_car(log, logs.fit_options(level))
-        print(f"{name} {seed}: {time.process_time() - began:.1f} s of CPU; {fit.best.car.controls}")
-        for car, _, drift, _ in fit.candidates:
-            print(f"  {car.model}: {drift.median_m:.3f} m adrift after a second, "
-                  f"and {drift.ninth_decile_m:.3f} m at the ninth decile")  # fmt: skip
 
 
 def _lapcraft(*arguments: object) -> tuple[str, float]:

@@ -9,9 +9,9 @@ import numpy as np
 GRAVITY = 9.81
 
 
-def tyre(rolling_mps, sliding_mps, push_n, stiffness, grip_n):
+def tyre(car, rolling_mps, sliding_mps, push_n, stiffness, grip_n):
     """The force along and across a wheel."""
-    demand = stiffness * sliding_mps / np.abs(rolling_mps)
+    demand = stiffness * sliding_mps / np.maximum(np.abs(rolling_mps), car.slip_speed_mps)
     across = -grip_n * demand / (1 + demand**4) ** 0.25
     along = np.clip(push_n, -grip_n, grip_n)
     excess = np.maximum(np.hypot(along, across) / grip_n, 1)
@@ -26,7 +26,8 @@ def tyre_forces(car, state, wheel_rad, pedal, forwards_n):
     rear_load = weight - front_load
 
     braking = pedal * speed < 0
-    push = car.mass_kg * pedal * np.where(braking, car.brake_mps2, car.drive_mps2)
+    drive_mps2 = car.drive_mps2 / (1 + car.drive_fade_per_mps * np.abs(speed))
+    push = car.mass_kg * pedal * np.where(braking, car.brake_mps2, drive_mps2)
     front_part = front_load * np.where(braking, 1, car.front_drive)
     rear_part = rear_load * np.where(braking, 1, car.rear_drive)
     front_push = push * front_part / (front_part + rear_part)
@@ -34,6 +35,7 @@ def tyre_forces(car, state, wheel_rad, pedal, forwards_n):
     steered = np.exp(1j * wheel_rad)
     at_front = (speed + 1j * (sideways + a * yaw_rate)) / steered
     along, across = tyre(
+        car,
         at_front.real,
         at_front.imag,
         front_push,
@@ -42,6 +44,7 @@ def tyre_forces(car, state, wheel_rad, pedal, forwards_n):
     )
     front = (along + 1j * across) * steered
     along, across = tyre(
+        car,
         speed,
         sideways - b * yaw_rate,
         push - front_push,
@@ -57,6 +60,7 @@ def rates(car, state, wheel_rad, pedal):
         forwards, left, moment = tyre_forces(car, state, wheel_rad, pedal, forwards)
     heading, speed, sideways, yaw_rate = state[2:]
     drag = car.drag_kgpm * np.hypot(speed, sideways)
+    forwards -= car.mass_kg * car.rolling_mps2 * np.sign(speed)
     return np.array(
         [
             speed * np.cos(heading) - sideways * np.sin(heading),

@@ -52,6 +52,22 @@ def tutorial_drive(seconds=60, seed=1):
     return np.array(rows)
 
 
+def keys_drive(seconds=90, seed=1):
+    """A sprite at 60 Hz that takes each control as a key, and has a friction and a least speed."""
+    step_s, place, heading, speed, rows = 1 / 60, 0j, 0.0, 0.0, []
+    controls = script(seed, round(seconds * 60), step_s)
+    controls[:, 0] *= np.random.default_rng(seed).uniform(0.7, 1, len(controls)) * 1.6
+    controls[np.arange(len(controls)) % 900 > 660, 1] = 0
+    for step, held in enumerate(controls.clip(-1, 1)):
+        rows.append([step * step_s, place.real, place.imag, heading, *held])
+        turn, push = np.sign(held) * (np.abs(held) > 0.45)
+        speed += push * 15 * step_s if push or abs(speed) > 1.5 else -speed
+        speed = np.clip(speed - np.clip(speed, -6 * step_s, 6 * step_s), -5, 20)
+        heading += turn * 0.08 * speed * step_s
+        place += speed * np.exp(1j * heading) * step_s
+    return np.array(rows)
+
+
 def written(path, rows, names=COLUMNS, digits="%.6f"):
     np.savetxt(path, rows, digits, ",", header=",".join(names), comments="")
     return path

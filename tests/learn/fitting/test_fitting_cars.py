@@ -15,7 +15,7 @@ from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.performance import performance_of
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.model.cars.load import build_car, car_table
-from tests.learn.fitting.games import our_drive, tutorial_drive, written
+from tests.learn.fitting.games import keys_drive, our_drive, tutorial_drive, written
 from tests.model.tracks.pictures.painting import BLACK, CIRCUIT, paint
 from tests.sim.engine import rigs
 
@@ -48,6 +48,24 @@ def test_uneven_rows_late_controls_and_a_pose_at_the_tail(tmp_path):
     assert figures(car, hidden) == pytest.approx(hidden, rel=0.06)
     assert (car.game.origin_x_m, car.game.origin_y_m) == pytest.approx((-1.5, 0), abs=0.08)
     assert car.delay_s == 0
+
+
+@pytest.mark.parametrize("logged_as_keys", [True, False])
+def test_keys_rolling_friction_and_a_least_speed(tmp_path, logged_as_keys):
+    rows = keys_drive()
+    if logged_as_keys:
+        rows[:, 4:] = np.sign(rows[:, 4:]) * (np.abs(rows[:, 4:]) > 0.45)
+    car = fitted(tmp_path, rows, model="arcade").best.car
+    hidden = {"rolling_mps2": 6, "drive_mps2": 15, "least_speed_mps": 1.5, "top_speed_mps": 20}
+    assert figures(car, hidden) == pytest.approx(hidden, rel=0.08)
+    assert car.controls == "three_way"
+
+
+def test_a_games_bicycle_gets_the_further_figures(tmp_path):
+    hidden = {"lock_fade_per_mps": 0.08, "drive_fade_per_mps": 0.05, "drive_mps2": 9}
+    car = fitted(tmp_path, our_drive(rigs.make_car("gt", **hidden)), model="bicycle").best.car
+    assert figures(car, hidden) == pytest.approx(hidden, rel=0.1)
+    assert (car.controls, car.wheelspin) == ("continuous", 0)
 
 
 def test_hard_braking_is_not_taken_for_grip(tmp_path):

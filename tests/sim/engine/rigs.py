@@ -35,7 +35,7 @@ def make_car(preset="gt", **changes):
 def figure_names(model):
     """The numbers that decide how a car moves."""
     shared = "mass_kg inertia_kgm2 drive_mps2 brake_mps2 top_speed_mps reverse_speed_mps traction"
-    return (*shared.split(), *model.PARAMETERS)
+    return (*shared.split(), "rolling_mps2", *model.PARAMETERS)
 
 
 def extreme_figures(model, random, cars):

@@ -15,6 +15,7 @@ from tests.sim.engine import rigs
 both_presets = pytest.mark.parametrize("preset", rigs.PRESETS)
 short_and_long_steps = pytest.mark.parametrize("step_s", [0.02, 0.1])
 FRONT_DRIVEN, REAR_DRIVEN = {"rear_drive": 0}, {"front_drive": 0}
+OF_A_GAME = {"slip_speed_mps": 40, "drive_fade_per_mps": 0.1, "rolling_mps2": 1.5}
 
 
 def on_a_field(car, speeds_mps, **options):
@@ -38,7 +39,7 @@ def energy_per_kg(states, inertia_per_kg):
 
 
 @both_presets
-@pytest.mark.parametrize("axles", [{}, FRONT_DRIVEN, REAR_DRIVEN])
+@pytest.mark.parametrize("axles", [{}, FRONT_DRIVEN, REAR_DRIVEN, OF_A_GAME])
 def test_one_step_agrees_with_the_equations(preset, axles):
     car, random, cars = rigs.make_car(preset, **axles), np.random.default_rng(1), 64
     speeds = random.uniform(0.3, 0.7, cars) * car.top_speed_mps

@@ -14,6 +14,7 @@ from lapcraft.learn.fitting import clock, conventions
 from lapcraft.learn.fitting.columns import PoseColumns
 from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.replay import Complexes
+from lapcraft.learn.fitting.standstill import standstill_figures
 from lapcraft.learn.logs.notes import Notes, read_notes
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.models import AnyModel
@@ -50,6 +51,10 @@ class LoggedDrive:
     notes: list[str]
     car: AnyModel | None
     """The one that a recording was made with."""
+    on_off: bool
+    """Whether both controls are only ever full or off."""
+    standstill: dict[str, float]
+    """The car's figures that its stops show."""
 
 
 class _Rows(NamedTuple):
@@ -85,6 +90,8 @@ def read_drives(paths: Sequence[Path], options: FitOptions) -> LoggedDrive:
             whole,
             pieces=whole.pieces + more.pieces,
             breaks=whole.breaks + more.breaks,
+            on_off=whole.on_off and more.on_off,
+            standstill=more.standstill | whole.standstill,
             notes=list(dict.fromkeys(whole.notes + more.notes)),
         )
     return whole
@@ -98,7 +105,7 @@ def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> 
     else:
         _pick_car(log, options.pick)
         rows, scale, axes = _logged(log, options)
-    rows = rows.only(np.isfinite(np.column_stack(rows[:4])).all(axis=1))
+    rows = every = rows.only(np.isfinite(np.column_stack(rows[:4])).all(axis=1))
     _check_moves(path, rows.places)
     rows = rows.only(~clock.frozen(rows.places, rows.headings))
     _check_moves(path, rows.places)
@@ -129,6 +136,8 @@ def read_drive(path: Path, options: FitOptions, step_s: float | None = None) -> 
         columns=log.used,
         notes=log.notes,
         car=notes.car if notes else None,
+        on_off=bool(np.isin(rows.controls, (-1, 0, 1)).mean(axis=0).min() > 0.998),
+        standstill=standstill_figures(*every[:3], signs[1] * every.controls[:, 1], every.touching),
     )
 
 

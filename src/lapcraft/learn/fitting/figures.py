@@ -76,10 +76,11 @@ def _pedals(seen: Extremes) -> dict[str, Unknown]:
         "brake_mps2": Unknown(seen.brake_mps2, varied=True),
         "top_speed_mps": Unknown(0.99 * seen.speed_mps, plain=unreached),
         "reverse_speed_mps": Unknown(0.98 * reverse, plain=reverse),
+        "rolling_mps2": Unknown(0, 0.3 * seen.drive_mps2, plain=0),
     }
 
 
-def _bicycle(seen: Extremes, length_m: float, mass_kg: float) -> SearchSpace:
+def _bicycle(seen: Extremes, length_m: float, mass_kg: float) -> list[SearchSpace]:
     axle_m, friction = 0.3 * length_m, seen.cornering_mps2 / GRAVITY
     lock_deg = math.degrees(math.atan(2 * axle_m * seen.turn_radpm))
     drag = mass_kg * seen.drive_mps2 / seen.speed_mps**2
@@ -105,10 +106,30 @@ def _bicycle(seen: Extremes, length_m: float, mass_kg: float) -> SearchSpace:
     small = {name: figures[name].guess / 6 for name in ("front_axle_m", "rear_axle_m")}
     small |= {"mass_height_m": axle_m / 20, "inertia_kgm2": mass_kg * (axle_m / 8) ** 2}
     starts = [{}, unlimited | {"lock_deg": lock_deg}, on_rails, soft | unlimited, soft | small]
-    return SearchSpace(figures, starts)
+
+    speed = seen.speed_mps
+    of_games = {
+        "drive_grip": Unknown(0.95, small=1, plain=1),
+        "slip_speed_mps": Unknown(0, speed / 3, plain=0),
+        "wheel_stop_deg": Unknown(60, plain=80),
+        "lock_fade_per_mps": Unknown(0, 0.5 / speed, plain=0),
+        "drive_fade_per_mps": Unknown(0, 0.5 / speed, plain=0),
+    }
+    # Games' tyres often resist the speed of a slide. A limit that is not reached has no slope.
+    viscous = unlimited | {"slip_speed_mps": speed, "lock_deg": 40.0, "mass_height_m": 0.0}
+    fading = viscous | on_rails | {"friction": friction, "lock_fade_per_mps": 2 / speed}
+    powerful = {"drive_mps2": 8 * seen.drive_mps2, "drive_fade_per_mps": 8 / speed}
+    spinning = {"wheelspin": 2.0, "drive_grip": 0.5, "front_drive": 0.0, "wheel_stop_deg": 22.0}
+    return [
+        SearchSpace(figures, starts),
+        SearchSpace(of_games | figures, [fading]),
+        SearchSpace(
+            {"wheelspin": Unknown(1, plain=0)} | of_games | figures, [viscous | powerful | spinning]
+        ),
+    ]
 
 
-def _arcade(seen: Extremes, length_m: float, mass_kg: float) -> SearchSpace:
+def _arcade(seen: Extremes, length_m: float, mass_kg: float) -> list[SearchSpace]:
     rate, per_m = math.degrees(seen.yaw_radps), math.degrees(seen.turn_radpm)
     slowing, speed = seen.drive_mps2 / seen.speed_mps, seen.speed_mps
     figures = _pedals(seen) | {
@@ -129,17 +150,21 @@ def _arcade(seen: Extremes, length_m: float, mass_kg: float) -> SearchSpace:
         ),
     }
     free = {"top_speed_mps": 1.5 * speed, "grip_mps2": 2 * seen.sideways_mps2}
+    on_rails = {"sideways_friction_per_s": 200.0, "grip_mps2": 2 * seen.sideways_mps2}
     starts = [
         {"turning_degps2": 8 * rate},
         {"turn_degpm": per_m},
         {"turn_degpm": per_m, "angular_friction_per_s": 50} | free,
         {"turn_rate_degps": rate, "angular_friction_per_s": 50} | free,
+        {"turn_rate_degps": rate} | on_rails,
+        {"turn_degpm": per_m} | on_rails,
     ]
-    return SearchSpace(figures, starts)
+    return [SearchSpace(figures, starts)]
 
 
-SEARCH_SPACES: dict[str, Callable[[Extremes, float, float], SearchSpace]] = {
+SEARCH_SPACES: dict[str, Callable[[Extremes, float, float], list[SearchSpace]]] = {
     "bicycle": _bicycle,
     "arcade": _arcade,
 }
-"""By model, from the log's extremes and the body's length and mass."""
+"""By model, from the log's extremes and the body's length and mass. Each space of a model has
+more figures than the one before."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,10 +12,11 @@ from threadpoolctl import threadpool_limits
 from lapcraft.learn.fitting.coverage import never_exercised
 from lapcraft.learn.fitting.drive import LoggedDrive, read_drives, too_short
 from lapcraft.learn.fitting.figures import SEARCH_SPACES, Extremes
+from lapcraft.learn.fitting.keys import as_keys
 from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.performance import performance_of
 from lapcraft.learn.fitting.replay import Complexes
-from lapcraft.learn.fitting.search import LeastSquares, Solution, follow, replay_of
+from lapcraft.learn.fitting.search import Solution, follow, plainest_fit, replay_of
 from lapcraft.learn.fitting.stretches import STRETCH_S, Stretches, cut
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import build_car, car_table
@@ -25,7 +26,7 @@ from lapcraft.model.cars.presets import PRESETS
 _LEAST_STRETCHES = (12, 3)
 _SIGHT_S = 3.5
 _POOR_SHARE, _CLOSE_SHARE = 0.03, 0.005
-_WHEELBASE_SHARE = 0.6
+_KEYS_BETTER, _WHEELBASE_SHARE = 0.7, 0.6
 _TIGHTEST_TURN_M = {"gt": 2.5, "f1tenth": 0.5, "mini": 0.0}
 """A car that turns no tighter than this is guessed to be that preset's size."""
 _EXAMPLES = {"bicycle": "gt", "arcade": "arcade"}
@@ -68,25 +69,56 @@ class CarFit:
 def fit_car(logs: Path | Sequence[Path], options: FitOptions, name: str = "fitted") -> CarFit:
     like = build_car(car_table(options.like), None, "--like") if options.like else None
     paths = [logs] if isinstance(logs, Path) else logs
-    log, drive = paths[0], read_drives(paths, options)
+    drive = read_drives(paths, options)
+    like = like or drive.car
+    with threadpool_limits(1):
+        fit = _fit_drive(drive, like, options, name, paths[0])
+        if drive.car or (like and like.controls == "three_way"):
+            return fit
+        if drive.on_off:
+            return _with_keys(fit, {}, "The controls are only ever full or off")
+        if not (keyed := as_keys(drive)):
+            return fit
+        other = _fit_drive(keyed[0], like, options, name, paths[0])
+    if other.best.solution.misfit > _KEYS_BETTER * fit.best.solution.misfit:
+        return fit
+    reason = f"The car takes its steering as full beyond {keyed[1]:g}, and otherwise as off"
+    return _with_keys(other, {"control_threshold": keyed[1]}, reason)
+
+
+def _with_keys(fit: CarFit, figures: dict[str, Any], reason: str) -> CarFit:
+    figures = figures | {"controls": "three_way"}
+    return replace(
+        fit,
+        candidates=[
+            each._replace(car=each.car.model_copy(update=figures)) for each in fit.candidates
+        ],
+        never_exercised={k: v for k, v in fit.never_exercised.items() if k != "part steering"},
+        notes=[*fit.notes, f'{reason}, so it has controls = "three_way".'],
+    )
+
+
+def _fit_drive(
+    drive: LoggedDrive, like: Body | None, options: FitOptions, name: str, log: Path
+) -> CarFit:
     fitted, held_out = cut(drive)
     if len(fitted.places) < _LEAST_STRETCHES[0] or len(held_out.places) < _LEAST_STRETCHES[1]:
         raise too_short(log, 0.4 * (len(fitted.places) + len(held_out.places)))
-    seen, notes, like = Extremes.of(fitted), list(drive.notes), like or drive.car
+    seen, notes = Extremes.of(fitted), list(drive.notes)
     body = _body(like, seen, options)
     body |= {"name": name[:200], "step_s": drive.step_s, "game": drive.game.model_dump()}
     candidates = []
-    with threadpool_limits(1):
-        for model in [options.model] if options.model else SEARCH_SPACES:
-            car = build_car(PRESETS[_EXAMPLES[model]] | body, None, log)
-            space = SEARCH_SPACES[model](seen, car.length_m, car.mass_kg)
-            solution = LeastSquares(car, space, fitted, options.origin_m).run()
-            car = _with_solution(car, solution, seen, log)
-            if not like:
-                car = build_car(car.model_dump() | _sensors(car.top_speed_mps, seen), None, log)
-            if not (like or options.length_m or options.width_m) and solution.misfit < _CLOSE_SHARE:
-                car = _sized_by_wheelbase(car)
-            candidates.append(_tested_on_held_out(car, solution, held_out))
+    for model in [options.model] if options.model else SEARCH_SPACES:
+        car = build_car(PRESETS[_EXAMPLES[model]] | body, None, log)
+        spaces = SEARCH_SPACES[model](seen, car.length_m, car.mass_kg)
+        solution = plainest_fit(car, spaces, fitted, options.origin_m)
+        car = _with_solution(car, solution, seen, log)
+        car = car.model_copy(update={k: _rounded(v, 3) for k, v in drive.standstill.items()})
+        if not like:
+            car = build_car(car.model_dump() | _sensors(car.top_speed_mps, seen), None, log)
+        if not (like or options.length_m or options.width_m) and solution.misfit < _CLOSE_SHARE:
+            car = _sized_by_wheelbase(car)
+        candidates.append(_tested_on_held_out(car, solution, held_out))
     candidates.sort(key=lambda candidate: candidate.solution.misfit)
     best = candidates[0]
     if not (like or (options.length_m and options.width_m)):

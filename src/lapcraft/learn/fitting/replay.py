@@ -50,6 +50,7 @@ def _replay(
         for block in range(len(controls)):
             store(0.0, cars.wheel_angle_rad)
             store(0.0, cars.set_yaw_radps)
+            store(0.0, cars.wheelspin_mps)
             store(0.0, cars.acceleration_mps2)
             for step in range(-lead, stride * poses.shape[2]):
                 if step <= 0:

@@ -19,7 +19,7 @@ _FIRST_LOSS_SCALE, _LEAST_LOSS_SCALE = 0.02, 1e-4
 _PRIOR_WEIGHT = 0.02
 """The pull towards the guesses. It is so weak that it decides only what the log does not."""
 _NO_WORSE = 1.03
-_FAR_BETTER = 0.6
+_FAR_BETTER, _WORTH_MORE_FIGURES = 0.6, 0.85
 _SHARES = (0.02, 0.15)
 _ORIGIN = ("origin_x_m", "origin_y_m")
 
@@ -63,6 +63,19 @@ def replay_of(car: AnyModel, stretches: Stretches) -> LogReplay:
     if car.controls == "three_way":
         controls = np.sign(controls) * (np.abs(controls) > car.control_threshold)
     return LogReplay(car, controls, round(LEAD_S / car.step_s))
+
+
+def plainest_fit(
+    car: AnyModel, spaces: list[SearchSpace], stretches: Stretches, origin_m: float | None
+) -> Solution:
+    """Further figures bring further false minima, so they are kept only if they earn it."""
+    best = LeastSquares(car, spaces[0], stretches, origin_m).run()
+    for figures, starts in spaces[1:]:
+        so_far = {name: value for name, value in best.figures.items() if name not in _ORIGIN}
+        richer = LeastSquares(car, SearchSpace(figures, [so_far, *starts]), stretches, origin_m)
+        if (solution := richer.run()).misfit < _WORTH_MORE_FIGURES * best.misfit:
+            best = solution
+    return best
 
 
 class LeastSquares:

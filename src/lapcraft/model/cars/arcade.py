@@ -23,6 +23,7 @@ from lapcraft.model.cars.body import (
     Motion,
     Response,
     pedal_push,
+    rolled,
 )
 
 _PLANNED_SLIDE_RAD, _PLANNED_STEERING = 0.35, 0.85
@@ -68,7 +69,7 @@ def step_arcade(
     push = pedal_push(parameters, pedal, speed, ground_speed, friction, step_s)[0]
     # Half of the friction acts before the push and half after, which is second-order accurate.
     kept = decay(friction * (0.5 * step_s))
-    speed = (speed * kept + push * step_s) * kept
+    speed = rolled(parameters, pedal, speed * kept + push * step_s, step_s) * kept
 
     traction = load(parameters, TRACTION)
     shed = sideways * (1.0 - decay(load(parameters, SIDEWAYS_FRICTION) * traction * step_s))
@@ -83,7 +84,9 @@ def step_arcade(
     most = MOST_TURN_RAD / step_s
     set_yaw = clamp(steering * rate * RADIANS / maximum(1.0 + fade, 0.1), -most, most)
     yaw_rate = clamp(spin + set_yaw, -most, most)
-    return Motion(speed, sideways, yaw_rate, motion.wheel_angle_rad, set_yaw, push)
+    return Motion(
+        speed, sideways, yaw_rate, motion.wheel_angle_rad, set_yaw, push, motion.wheelspin_mps
+    )
 
 
 class Arcade(Body):
@@ -151,6 +154,8 @@ class Arcade(Body):
             drive_fade_per_mps=self.drive_fade_per_mps,
             drag_per_s=self.linear_friction_per_s,
             drag_per_m=self.drag_per_m,
+            brake_fade_per_mps=self.drive_fade_per_mps,
+            spinning_mps2=1e6,
         )
 
     def _sideways_mps2(self, speed_mps: float) -> float:
@@ -167,6 +172,7 @@ class Arcade(Body):
         """Sliding costs speed, since the sideways friction then points partly backwards."""
         slide_rad = _PLANNED_SLIDE_RAD * min(sideways_mps2 / self._sideways_mps2(speed_mps), 1.0)
         loss = self.linear_friction_per_s * speed_mps + sideways_mps2 * math.tan(slide_rad)
+        loss += self.rolling_mps2
         power = self.brake_mps2 if braking else self.drive_mps2
         power *= math.cos(slide_rad) / (1 + self.drive_fade_per_mps * speed_mps)
         return power + loss if braking else power - loss

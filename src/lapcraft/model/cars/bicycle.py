@@ -11,7 +11,18 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from lapcraft.compiler.jit import inlined
-from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, minimum, sqrt, where
+from lapcraft.compiler.lanes import (
+    Array,
+    Lanes,
+    bits,
+    clamp,
+    every,
+    load,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import (
@@ -27,6 +38,7 @@ from lapcraft.model.cars.body import (
     Motion,
     Response,
     pedal_push,
+    rolled,
 )
 
 GRAVITY = 9.81
@@ -34,6 +46,8 @@ MOST_AGILITY = 1000.0
 """The limit of mass × wheelbase² / inertia, which is about 4 to 10 for real cars. Far beyond it,
 float32 cannot tell the two axles' forces apart."""
 
+_SPIN_SETTLES_S = 0.06
+"""How soon wheels that have grip to spare lose their spin."""
 _STEADY_SLIP_RAD = 0.17
 _TRANSFER_SPARE = 1.2
 """About how much 1 / (1 − k p) exceeds 1 + k p by, in its rise above 1."""
@@ -50,6 +64,12 @@ _PARAMETERS = (
     "front_drive",
     "rear_drive",
     "drag_kgpm",
+    "drive_fade_per_mps",
+    "lock_fade_per_mps",
+    "wheel_stop_deg",
+    "slip_speed_mps",
+    "drive_grip",
+    "wheelspin",
 )
 (
     FRONT_AXLE,
@@ -63,6 +83,12 @@ _PARAMETERS = (
     FRONT_DRIVE,
     REAR_DRIVE,
     DRAG,
+    DRIVE_FADE,
+    LOCK_FADE,
+    WHEEL_STOP,
+    SLIP_SPEED,
+    DRIVE_GRIP,
+    WHEELSPIN,
 ) = range(FIRST_DYNAMICS_ROW, FIRST_DYNAMICS_ROW + len(_PARAMETERS))
 
 
@@ -71,10 +97,9 @@ def tyre_damping(rolling_mps: Lanes, sliding_mps: Lanes, stiffness: Lanes, grip:
     """Sideways force per unit of sliding speed.
 
     With demand d = stiffness × sliding / rolling, the force is grip × d / (1 + d⁴)^¼: linear at
-    first, then levelling off at the grip. Written as a damping, it stays finite at rest.
+    first, then levelling off at the grip. `rolling_mps` must be above 0.
     """
-    rolling = maximum(abs(rolling_mps), CREEP_MPS)
-    rolling2 = rolling * rolling
+    rolling2 = rolling_mps * rolling_mps
     demand2 = stiffness * sliding_mps * stiffness * sliding_mps
     return grip * stiffness / sqrt(sqrt(rolling2 * rolling2 + demand2 * demand2))
 
@@ -94,14 +119,16 @@ def step_bicycle(
 
     Forces are per unit of mass throughout.
     """
-    speed, sideways, yaw_rate, old_wheel, set_yaw, acceleration = motion
+    speed, sideways, yaw_rate, old_wheel, set_yaw, acceleration, spin = motion
     front, rear = load(parameters, FRONT_AXLE), load(parameters, REAR_AXLE)
     mass = load(parameters, MASS)
     least_inertia = mass * (front + rear) * (front + rear) * (1 / MOST_AGILITY)
     agility = mass / maximum(load(parameters, INERTIA), least_inertia)
 
     most_turn = load(parameters, STEERING_RATE) * (RADIANS * step_s)
-    wanted_wheel = steering * load(parameters, LOCK) * RADIANS
+    lock = load(parameters, LOCK) / (1.0 + load(parameters, LOCK_FADE) * abs(speed))
+    stop = load(parameters, WHEEL_STOP)
+    wanted_wheel = clamp(steering * lock, -stop, stop) * RADIANS
     wheel = old_wheel + clamp(wanted_wheel - old_wheel, -most_turn, most_turn)
     sine, cosine = sin_cos(0.5 * (old_wheel + wheel))
 
@@ -112,23 +139,34 @@ def step_bicycle(
 
     ground_speed = sqrt(speed * speed + sideways * sideways)
     drag = load(parameters, DRAG) / mass * ground_speed
-    push, braking = pedal_push(parameters, pedal, speed, ground_speed, drag, step_s)
+    fade = where(pedal * speed < 0.0, 0.0, load(parameters, DRIVE_FADE)) * (abs(speed) + spin)
+    push, braking = pedal_push(parameters, pedal / (1.0 + fade), speed, ground_speed, drag, step_s)
+    # Pushes are from here on in terms of the grip that they use. Spinning wheels ask for more.
+    asked, useful = push, where(braking, 1.0, load(parameters, DRIVE_GRIP))
+    spin_up, most_asked = load(parameters, WHEELSPIN), every(1.0)
+    can_spin = bits(spin_up > 0.0)
+    if can_spin:
+        push += where(braking, 0.0, spin / maximum(spin_up * (step_s + _SPIN_SETTLES_S), 1e-9))
+        most_asked = where(spin_up > 0.0, where(braking, 1.0, 1e3), 1.0)
     front_part = front_load * where(braking, 1.0, load(parameters, FRONT_DRIVE))
     rear_part = (1.0 - front_load) * where(braking, 1.0, load(parameters, REAR_DRIVE))
-    push = push / maximum(front_part + rear_part, 1e-9)
-    front_push = clamp(push * front_part, -front_grip, front_grip)
-    rear_push = clamp(push * rear_part, -rear_grip, rear_grip)
+    push = push / maximum((front_part + rear_part) * useful, 1e-9)
+    front_push = clamp(push * front_part, -front_grip * most_asked, front_grip * most_asked)
+    rear_push = clamp(push * rear_part, -rear_grip * most_asked, rear_grip * most_asked)
 
     front_sideways = sideways + front * yaw_rate
     front_sliding = front_sideways * cosine - speed * sine
     rear_sliding = sideways - rear * yaw_rate
+    least = maximum(load(parameters, SLIP_SPEED), CREEP_MPS)
     front_damping = tyre_damping(
-        speed * cosine + front_sideways * sine,
+        maximum(abs(speed * cosine + front_sideways * sine), least),
         front_sliding,
         load(parameters, FRONT_STIFFNESS),
         front_grip,
     )
-    rear_damping = tyre_damping(speed, rear_sliding, load(parameters, REAR_STIFFNESS), rear_grip)
+    rear_damping = tyre_damping(
+        maximum(abs(speed), least), rear_sliding, load(parameters, REAR_STIFFNESS), rear_grip
+    )
 
     # Sliding changes at the rate (mobility × forces + drift). Each force is −damping × the
     # sliding part-way through the step, which is a 2 × 2 linear system. Half-way is second-order
@@ -139,9 +177,11 @@ def step_bicycle(
     coupling = cosine - agility * front_arm * rear
     decay = front_damping * front_mobility + rear_damping * rear_mobility
     ahead_s = maximum(step_s - 1.0 / decay, 0.5 * step_s)
-    push_turn = agility * front * sine * front_push
-    front_drift = front_arm * push_turn - sine * rear_push - speed * yaw_rate * cosine
-    rear_drift = sine * front_push - rear * push_turn - speed * yaw_rate
+    front_pull = clamp(front_push, -front_grip, front_grip) * useful
+    rear_pull = clamp(rear_push, -rear_grip, rear_grip) * useful
+    push_turn = agility * front * sine * front_pull
+    front_drift = front_arm * push_turn - sine * rear_pull - speed * yaw_rate * cosine
+    rear_drift = sine * front_pull - rear * push_turn - speed * yaw_rate
     front_free = front_sliding + ahead_s * (front_drift - sine * sideways * yaw_rate)
     rear_free = rear_sliding + ahead_s * rear_drift
     front_give = 1.0 / front_damping + ahead_s * front_mobility
@@ -154,6 +194,11 @@ def step_bicycle(
     rear_push, rear_force = within_grip(
         rear_push, (shared * front_free - front_give * rear_free) * inverse, rear_grip
     )
+    front_push, rear_push = front_push * useful, rear_push * useful
+    if can_spin:
+        given = where(braking, 0.0, front_push + rear_push)
+        spin = maximum(spin + (asked - given) * spin_up * step_s, 0.0)
+        spin = where(speed < -CREEP_MPS, 0.0, spin)
 
     forwards = front_push * cosine - front_force * sine + rear_push
     front_left = front_push * sine + front_force * cosine
@@ -162,13 +207,15 @@ def step_bicycle(
     half_sine, half_cosine = sin_cos((0.5 * step_s) * yaw_rate)
     left = front_left + rear_force
     slowing = minimum(drag, 1 / step_s)
+    gain = step_s * (forwards * half_cosine - left * half_sine - slowing * speed)
     return Motion(
-        speed + step_s * (forwards * half_cosine - left * half_sine - slowing * speed),
+        rolled(parameters, pedal, speed + gain, step_s),
         sideways + step_s * (forwards * half_sine + left * half_cosine - slowing * sideways),
         clamp(yaw_rate + step_s * turning, -MOST_TURN_RAD / step_s, MOST_TURN_RAD / step_s),
         wheel,
         set_yaw,
         forwards,
+        spin,
     )
 
 
@@ -183,7 +230,7 @@ class Bicycle(Body):
     """The rear axle's distance behind it."""
     mass_height_m: float = Field(ge=0, le=5)
     """The height of the centre of mass."""
-    friction: float = Field(ge=0.01, le=10)
+    friction: float = Field(ge=0.01, le=100)
     """The tyres give at most this × 9.81 m/s² in any direction."""
     front_stiffness_per_rad: float = Field(ge=0.1, le=200)
     """The front tyres' sideways force per radian of slip, as a share of their grip."""
@@ -199,52 +246,84 @@ class Bicycle(Body):
     """The same for the rear axle."""
     drag_kgpm: float = Field(0.0, ge=0, le=1e4)
     """Drag in newtons is this × speed squared."""
+    drive_fade_per_mps: float = Field(0.0, ge=0, le=1e4)
+    """The drive is divided by 1 + this × speed, as for an engine of limited power."""
+    lock_fade_per_mps: float = Field(0.0, ge=0, le=1e4)
+    """`lock_deg` is divided by 1 + this × speed."""
+    wheel_stop_deg: float = Field(80.0, ge=0.1, le=80)
+    """The wheels turn no further than this, whatever the steering asks."""
+    slip_speed_mps: float = Field(0.0, ge=0, le=200)
+    """Below this speed, tyres resist the speed of a slide and not its angle, as in many games."""
+    drive_grip: float = Field(1.0, ge=0.01, le=1)
+    """The share of their grip with which the driven tyres can push."""
+    wheelspin: float = Field(0.0, ge=0, le=100)
+    """Drive that the tyres cannot give spins the wheels up, this many times as fast as it would
+    have the car. Spinning wheels hardly grip sideways."""
 
     @property
     def cornering_mps2(self) -> float:
         return self.friction * self.traction * GRAVITY
 
+    def _lock_deg_at(self, speed_mps: float) -> float:
+        return self.lock_deg / (1 + self.lock_fade_per_mps * speed_mps)
+
+    @property
+    def _stiffnesses(self) -> tuple[float, float]:
+        """For each radian of slip at half the top speed."""
+        share = 1 / max(2 * self.slip_speed_mps / self.top_speed_mps, 1)
+        return share * self.front_stiffness_per_rad, share * self.rear_stiffness_per_rad
+
     @property
     def handling(self) -> Handling:
         wheelbase_m, grip = self.front_axle_m + self.rear_axle_m, self.cornering_mps2
-        extra_slip = max(1 / self.front_stiffness_per_rad - 1 / self.rear_stiffness_per_rad, 0)
+        extra_slip = max(1 / self._stiffnesses[0] - 1 / self._stiffnesses[1], 0)
         return Handling(
             spin_radps=0.0,
-            turn_radpm=RADIANS * self.lock_deg / wheelbase_m,
+            turn_radpm=RADIANS * self._lock_deg_at(self.top_speed_mps / 2) / wheelbase_m,
             understeer_s2pm2=extra_slip / (grip * wheelbase_m),
             grip_mps2=grip,
-            steering_per_s=self.steering_rate_degps / self.lock_deg,
+            steering_per_s=self.steering_rate_degps / self._lock_deg_at(self.top_speed_mps / 2),
             drag_per_s=0.0,
         )
 
     @property
     def response(self) -> Response:
         grip, handling = self.cornering_mps2, self.handling
+        (front, rear), lock_deg = self._stiffnesses, self._lock_deg_at(self.top_speed_mps / 2)
         return Response(
             grip_mps2=grip,
             beat_s=self._beat_s(grip),
-            slip_rad=1 / self.rear_stiffness_per_rad,
-            slip_steering=1 / (self.front_stiffness_per_rad * RADIANS * self.lock_deg),
+            slip_rad=1 / rear,
+            slip_steering=1 / (front * RADIANS * lock_deg),
             spin_radps=0.0,
-            turn_radpm=handling.turn_radpm,
-            turn_fade_per_mps=0.0,
+            turn_radpm=RADIANS * self.lock_deg / (self.front_axle_m + self.rear_axle_m),
+            turn_fade_per_mps=self.lock_fade_per_mps,
             understeer_s2pm2=handling.understeer_s2pm2,
-            drive_fade_per_mps=0.0,
+            drive_fade_per_mps=self.drive_fade_per_mps,
             drag_per_s=0.0,
             drag_per_m=self.drag_kgpm / self.mass_kg,
+            brake_fade_per_mps=0.0,
+            spinning_mps2=self._traction_mps2(grip) if self.wheelspin else 1e6,
         )
 
     def tightest_radpm(self, speed_mps: float) -> float:
         return min(self.cornering_mps2 / speed_mps**2, self.curvature_radpm(speed_mps))
 
     def push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
+        spare = math.sqrt(max(self.cornering_mps2**2 - sideways_mps2**2, 0.0))
+        if braking:
+            return min(self.brake_mps2, spare) + self.rolling_mps2
+        return min(self.thrust_mps2(speed_mps), self._traction_mps2(spare)) - self.rolling_mps2
+
+    def thrust_mps2(self, speed_mps: float) -> float:
+        return self.drive_mps2 / (1 + self.drive_fade_per_mps * speed_mps)
+
+    def _traction_mps2(self, spare_mps2: float) -> float:
         """The driven axles bear a share of the weight, from which a push p takes shift × p.
 
         So p ≤ spare × (driven − shift × p), which is p ≤ spare × driven / (1 + spare × shift).
         """
-        spare = math.sqrt(max(self.cornering_mps2**2 - sideways_mps2**2, 0.0))
-        if braking:
-            return min(self.brake_mps2, spare)
+        spare = spare_mps2 * self.drive_grip
         most, wheelbase_m = (
             max(self.front_drive, self.rear_drive),
             self.front_axle_m + self.rear_axle_m,
@@ -252,11 +331,11 @@ class Bicycle(Body):
         front, rear = self.front_drive / (most or 1), self.rear_drive / (most or 1)
         driven = (front * self.rear_axle_m + rear * self.front_axle_m) / wheelbase_m
         shift = (front - rear) * self.mass_height_m / (GRAVITY * wheelbase_m)
-        return min(self.drive_mps2, spare, spare * driven / max(1 + spare * shift, 1e-9))
+        return min(spare, spare * driven / max(1 + spare * shift, 1e-9))
 
     @property
     def steady_grip_share(self) -> float:
-        demand = _STEADY_SLIP_RAD * self.rear_stiffness_per_rad
+        demand = _STEADY_SLIP_RAD * self._stiffnesses[1]
         return float(demand / (1 + demand**4) ** 0.25)
 
     def steady_push_mps2(self, speed_mps: float, sideways_mps2: float, *, braking: bool) -> float:
@@ -268,7 +347,9 @@ class Bicycle(Body):
         extra = _TRANSFER_SPARE * sideways_mps2 * self.mass_height_m / (GRAVITY * lever_m)
         left = max(self.cornering_mps2**2 * (1 + extra * extra) - sideways_mps2**2, 0.0)
         most = max(math.sqrt(left) - extra * sideways_mps2, 0.0) / (1 + extra * extra)
+        most += self.rolling_mps2 if braking else -self.rolling_mps2
         return min(most, self.push_mps2(speed_mps, sideways_mps2, braking=braking))
 
     def curvature_radpm(self, speed_mps: float) -> float:
-        return math.tan(RADIANS * self.lock_deg) / (self.front_axle_m + self.rear_axle_m)
+        wheel_deg = min(self._lock_deg_at(speed_mps), self.wheel_stop_deg)
+        return math.tan(RADIANS * wheel_deg) / (self.front_axle_m + self.rear_axle_m)

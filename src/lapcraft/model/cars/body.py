@@ -28,6 +28,8 @@ BODY_PARAMETERS = (
     "brake_mps2",
     "top_speed_mps",
     "reverse_speed_mps",
+    "rolling_mps2",
+    "least_speed_mps",
     "traction",
     "delay_s",
     "control_threshold",
@@ -45,6 +47,8 @@ BODY_PARAMETERS = (
     BRAKE,
     TOP_SPEED,
     REVERSE_SPEED,
+    ROLLING,
+    LEAST_SPEED,
     TRACTION,
     DELAY,
     CONTROL_THRESHOLD,
@@ -72,6 +76,8 @@ class Motion(NamedTuple):
     """The part of the yaw rate that steering sets directly. The rest is spin."""
     acceleration_mps2: Lanes
     """Forwards, from the tyres, over the last step."""
+    wheelspin_mps: Lanes
+    """How much faster than the car its driven wheels roll."""
 
 
 class Handling(NamedTuple):
@@ -113,6 +119,9 @@ class Response(NamedTuple):
     drive_fade_per_mps: float
     drag_per_s: float
     drag_per_m: float
+    brake_fade_per_mps: float
+    spinning_mps2: float
+    """The push on a straight beyond which its wheels would spin up."""
 
 
 @inlined
@@ -127,10 +136,21 @@ def pedal_push(
     braking = pedal * speed < -CREEP_MPS * abs(pedal)
     to_stop = abs(speed) * (1 / step_s)
     limit = where(pedal > 0.0, load(parameters, TOP_SPEED), load(parameters, REVERSE_SPEED))
-    to_limit = maximum((limit - ground_speed) * (1 / step_s) + drag * ground_speed, 0.0)
+    losses = drag * ground_speed + load(parameters, ROLLING)
+    to_limit = maximum((limit - ground_speed) * (1 / step_s) + losses, 0.0)
     most = where(braking, to_stop, to_limit)
     push = pedal * where(braking, load(parameters, BRAKE), load(parameters, DRIVE))
     return clamp(push, -most, most), braking
+
+
+@inlined
+def rolled(parameters: Array, pedal: Lanes, speed: Lanes, step_s: float) -> Lanes:
+    """The speed after a step of rolling friction, which can stop the car but never turn it back."""
+    most = load(parameters, ROLLING) * step_s
+    most = where(
+        abs(pedal) > 0.0, most, where(abs(speed) < load(parameters, LEAST_SPEED), 1e9, most)
+    )
+    return speed - clamp(speed, -most, most)
 
 
 @inlined
@@ -177,6 +197,10 @@ class Body(Schema):
     """The top speed forwards."""
     reverse_speed_mps: float = Field(ge=0, le=200)
     """The top speed backwards."""
+    rolling_mps2: float = Field(0.0, ge=0, le=1000)
+    """Rolling friction: it slows the car by this at any speed."""
+    least_speed_mps: float = Field(0.0, ge=0, le=200)
+    """Below this speed, the car stops at once if the pedal is 0."""
     traction: float = Field(1.0, ge=0.01, le=10)
     """The surface, as a multiple of the car's grip."""
     step_s: float = Field(0.02, ge=0.001, le=0.1)

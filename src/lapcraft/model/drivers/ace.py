@@ -28,7 +28,17 @@ from lapcraft.compiler.lanes import (
     where,
 )
 from lapcraft.compiler.stages import Stage
-from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, TOP_SPEED, WIDTH, Body, pulsed
+from lapcraft.model.cars.body import (
+    BRAKE,
+    DRIVE,
+    LEAST_SPEED,
+    LENGTH,
+    ROLLING,
+    TOP_SPEED,
+    WIDTH,
+    Body,
+    pulsed,
+)
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers import reflexes
 from lapcraft.model.drivers.ace_rows import (
@@ -66,6 +76,8 @@ MAX_NOTES = 500_000
 _ASTRAY_WIDTHS = 0.3
 _LEAST_BRAKING, _SPARE_BRAKING = 0.12, 1.2
 """Shares of its brakes, in a bend and on a straight, where drag may help them."""
+_LEAST_TRACTION = 0.02
+"""The square of the share of its traction that a car with wheelspin may use in any bend."""
 _MOST_RIVALS, _LOOKOUT_LENGTHS = 6, 8.0
 _MOST_PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
@@ -235,13 +247,20 @@ def decide_ace(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     if bits(limited):
         steering, push = _held_back(given, place, limited, steering, push)
     drag = speed * (table[layout.DRAG_PER_S] + table[layout.DRAG_PER_M] * speed)
-    wanted = push * grip + drag
+    used = load(given.signals, given.shape[FIRST_INPUT] + reflexes.GRIP_USED)
+    spinning = table[layout.SPINNING] * sqrt(maximum(1.0 - used, _LEAST_TRACTION))
+    wanted = minimum(push * grip + drag + load(parameters, ROLLING), spinning)
     power = where(wanted > 0.0, load(parameters, DRIVE), load(parameters, BRAKE))
-    power = maximum(power / (1.0 + table[layout.DRIVE_FADE] * speed), 1e-9)
+    fade = where(wanted > 0.0, table[layout.DRIVE_FADE], table[layout.BRAKE_FADE])
+    power = maximum(power / (1.0 + fade * speed), 1e-9)
     # However far it is off the line, it keeps moving, so that it can steer back.
     creeping = speed < minimum(dial(given, PACE), 0.25) * load(parameters, LENGTH) / beat_s
     creeping &= ~limited | (most_mps > speed)
-    pedal = clamp(wanted / power, where(creeping, 0.3, -1.0), 1.0)
+    least = minimum(0.3 + load(parameters, ROLLING) / power, spinning / power)
+    if given.shape[THREE_WAY]:  # A car with such friction would stop between two pulses.
+        sticky = load(parameters, ROLLING) + load(parameters, LEAST_SPEED) > 0.0
+        least = where(sticky, 1.0, least)
+    pedal = clamp(wanted / power, where(creeping, minimum(least, 1.0), -1.0), 1.0)
     update(due, pedal * power / grip, given.memory, LAST_PUSH)
     if given.shape[THREE_WAY]:
         return pulsed(steering, cars.owed_steering, due), pulsed(pedal, cars.owed_pedal, due)

@@ -32,11 +32,11 @@ from lapcraft.model.tracks.track import Floats
 COUNT, SPACING, CLOSED, LAST, FIRST_NOTE, NOTES, NOTES_PER_M = range(7)
 """The head of the table. `LAST` is the last station, counting those added for looking ahead."""
 GRIP, BEAT, SLIP, SLIP_STEERING, SPIN, TURN, TURN_FADE, UNDERSTEER = range(7, 15)
-DRIVE_FADE, DRAG_PER_S, DRAG_PER_M, BRAKING = range(15, 19)
+DRIVE_FADE, DRAG_PER_S, DRAG_PER_M, BRAKE_FADE, SPINNING, BRAKING = range(15, 21)
 """The car as it was planned for. A real one may differ, and the driver is not told."""
-ROUTE_M, LAP_S, EDGES = range(19, 22)
+ROUTE_M, LAP_S, EDGES = range(21, 24)
 """The route's length, the plan's time, and how far on each station's second part is."""
-OFF_ROAD_GRIP, OFF_ROAD_DRAG, OFF_ROAD_PUSH, STATIONS = range(22, 26)
+OFF_ROAD_GRIP, OFF_ROAD_DRAG, OFF_ROAD_PUSH, STATIONS = range(24, 28)
 """The ground beyond the edges, and the push that the car can steer with there; 0 between walls."""
 X, Y, ALONG_X, ALONG_Y, CURVATURE, SPEED_SQUARED, LEFT, RIGHT, STATION_SIZE = range(9)
 """The numbers of a station."""

@@ -141,6 +141,7 @@ def place(course: Course, setup: Setup, block: Block, runs: Runs) -> None:
         cars.yaw_rate_radps,
         cars.wheel_angle_rad,
         cars.set_yaw_radps,
+        cars.wheelspin_mps,
         cars.acceleration_mps2,
         cars.steering,
         cars.old_steering,

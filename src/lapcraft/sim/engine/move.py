@@ -39,6 +39,7 @@ def move(
         load(cars.wheel_angle_rad),
         load(cars.set_yaw_radps),
         load(cars.acceleration_mps2),
+        load(cars.wheelspin_mps),
     )
     steering, pedal = controls
     update(driving, load(cars.steered) + abs(steering - load(cars.old_steering)), cars.steered)
@@ -77,6 +78,7 @@ def move(
     update(driving, _settled(after.wheel_angle_rad), cars.wheel_angle_rad)
     update(driving, after.set_yaw_radps, cars.set_yaw_radps)
     update(driving, _settled(after.acceleration_mps2), cars.acceleration_mps2)
+    update(driving, _settled(after.wheelspin_mps), cars.wheelspin_mps)
     update(driving, load(cars.steps) + 1, cars.steps)
     update(driving, maximum(load(cars.hold_steps) - 1, 0), cars.hold_steps)
 

@@ -27,6 +27,7 @@ _FLOATS = (
     "yaw_rate_radps",
     "wheel_angle_rad",
     "set_yaw_radps",
+    "wheelspin_mps",
     "acceleration_mps2",
     "steering",  # The decision that is being held.
     "pedal",
