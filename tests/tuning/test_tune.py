@@ -1,5 +1,6 @@
 """`tune`, in a small game whose units, signs and faults are settings."""
 
+import itertools
 import json
 import math
 import runpy
@@ -51,7 +52,7 @@ def laps_s(export, level=0, pace=1.0, seconds=70, **settings):
         game.step(*driver.drive(state["time"], state["x"], state["y"], state["heading"]))
         if was.real * game.place.real < 0 and was.imag < 0:
             crossings.append(game.time)
-    return [later - earlier for earlier, later in zip(crossings, crossings[1:], strict=False)]
+    return [later - earlier for earlier, later in itertools.pairwise(crossings)]
 
 
 def test_the_export_of_a_tuned_driver_laps_two_levels_as_tune_said(tmp_path):
@@ -61,7 +62,7 @@ def test_the_export_of_a_tuned_driver_laps_two_levels_as_tune_said(tmp_path):
     for level, said_s in enumerate(result.laps_s.values()):
         assert min(laps_s(export, level, **PIXELS)) == pytest.approx(said_s, rel=0.03)
         assert min(laps_s(export, level, 0.6, **PIXELS)) > 1.3 * said_s
-    # At its grip, the middle of the first level's bends alone takes over 7 s, and the rest 9 s more.
+    # At its grip, the middle of the first level takes over 7 s in the bends, and 9 s elsewhere.
     assert result.best_lap_s < 16.5
 
 
