@@ -35,7 +35,8 @@ class Levels(NamedTuple):
 def levels_of(ace: Ace, car: Body, game: Game) -> Levels:
     """Places are measured from the middle of each plan, so that float32s can hold them."""
     middles = [plan.points.mean(axis=0) for plan in ace.plans]
-    zeros_m = np.array([game_zero_m(plan, game) for plan in ace.plans]) - middles
+    origins_m = [game_zero_m(plan.file_origin_m, plan.file_y_down, game) for plan in ace.plans]
+    zeros_m = np.subtract(origins_m, middles)
     tables = [
         with_fewer_digits(plan_table(plan, car, middle, ace.first_note(number)))
         for number, (plan, middle) in enumerate(zip(ace.plans, middles, strict=True))

@@ -39,7 +39,7 @@ def with_one_plan(driver: Driver, track: Track) -> Driver:
         "offsets": ace.offsets[notes],
         "speeds": ace.speeds[notes],
     }
-    return without_sensors(driver).model_copy(update={"driver": ace.model_copy(update=own)})
+    return driver.model_copy(update={"driver": ace.model_copy(update=own)})
 
 
 def with_fewer_digits(table: Floats) -> NDArray[np.float32]:
@@ -70,14 +70,15 @@ def in_game_of(driver: Driver, track: Track, track_options: Mapping[str, Any]) -
     return in_game(driver, [game or Game(from_track=True)])
 
 
-def game_zero_m(plan: Plan, game: Game) -> Floats:
-    """Where the game's (0, 0) lies on the plan.
+def game_zero_m(origin_m: tuple[float, float], y_down: bool, game: Game) -> Floats:
+    """Where the game's (0, 0) lies on a track, from its frame's `game_origin`.
 
     That of a picture is its top left corner, or its bottom left if the game's second axis is up.
     """
-    return np.array(plan.file_origin_m if plan.file_y_down == (up_sign(game) < 0) else (0.0, 0.0))
+    return np.array(origin_m if y_down == (up_sign(game) < 0) else (0.0, 0.0))
 
 
 def in_game_units(plan: Plan, game: Game) -> Floats:
     """(stations, 2): the line in the game's own coordinates."""
-    return np.asarray((plan.points - game_zero_m(plan, game)) * (1, up_sign(game)) / game.scale)
+    zero_m = game_zero_m(plan.file_origin_m, plan.file_y_down, game)
+    return np.asarray((plan.points - zero_m) * (1, up_sign(game)) / game.scale)

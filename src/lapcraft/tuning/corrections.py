@@ -77,6 +77,10 @@ class Corrections:
     def is_settled(self) -> bool:
         return bool((self._steps <= _LEAST_STEP).all())
 
+    @property
+    def planned_s(self) -> float:
+        return float((self._spacing_m / self._wanted_mps().clip(0.05 * self._planned.max())).sum())
+
     def _wanted_mps(self) -> Floats:
         """No corner's share may need harder braking for the next than that one's own does."""
         shares = self.shares[self._corner]
@@ -125,7 +129,7 @@ class Corrections:
         )
         slip = np.abs(np.angle(moves / facing)) * (speed > 0.2 * self._planned[station])
         hits = lap.hits.copy()
-        hits[-1] |= lap.time_s is None and not lap.hits.any()
+        hits[-1] |= lap.lost and not lap.hits.any()
         last_hit_s = np.append(
             -np.inf, np.maximum.accumulate(np.where(hits, lap.times_s, -np.inf))[:-1]
         )
@@ -153,9 +157,7 @@ class Corrections:
             self._plan.route_m[-1] - self._plan.route_m[0]
         )
         astray = float(np.quantile(off_m, 0.9)) / self._car.width_m if len(off_m) else 1.0
-        return (
-            astray + 0.15 * int(seen.hits.sum()) + 2 * max(float(undone), 0) * (lap.time_s is None)
-        )
+        return astray + 0.15 * int(seen.hits.sum()) + 2 * max(float(undone), 0) * lap.lost
 
     def copy(self) -> Self:
         other = copy.copy(self)
@@ -228,7 +230,9 @@ class Corrections:
             elif hit:
                 share *= 0.98
             elif daring and worst < 0.8 and tight < 0.1 and keeps_up:
-                share = min(share * (1 + step), 0.3 * share + 0.7 * 0.98 * self._ceilings[corner])
+                # Far below its planned speed and with no strain at all, it can be bolder.
+                gain = step * (2 if worst < 0.5 and share < 0.9 and step == _MOST_STEP else 1)
+                share = min(share * (1 + gain), 0.3 * share + 0.7 * 0.98 * self._ceilings[corner])
                 step = min(1.3 * step, 2 * abs(share / self.shares[corner] - 1))
             elif daring:
                 step *= 0.7

@@ -9,18 +9,19 @@ from lapcraft.tuning.corrections import Corrections
 from lapcraft.tuning.game_car import GameCar
 from lapcraft.tuning.laps import Lap, LapDriving, exported_class
 
-LOW_PACES = (0.6, 0.8)
-_SHORT_CHECK, _CHECK = (1.0, 0.6), (1.0, 1.0, *LOW_PACES)
-_LONG_CHECK = (*_CHECK, 1.0, 1.0, 1.0, *LOW_PACES, 1.0, 1.0)
-"""The paces of a check's laps, of which the first is from a standing start."""
+_CHECK = (1.0, 0.6, 1.0, 0.8, 1.0, 1.0, 0.6, 1.0, 0.8, 1.0, 1.0)
+"""The paces of the last check's laps, as far as time allows. The first is from a standing start."""
+_LEAST_CHECK = 2
+_CHECKING_SHARE, _CHECKING_LAPS = 0.4, (4.5, 20.0)
+"""The time that is kept back for it: a share of all, within so many laps at full pace."""
 _MOST_ROUNDS = 30
-_SAFETY = 0.985
+_SAFETY = 0.99
 """The quickest notes were on the verge of trouble, so the last ones are this share as quick."""
-_WORTH_CHECKING = 0.88
-"""Before the end, a driver is checked only if its lap is this share of the best so far."""
+_WORTH_KEEPING, _SURER = 0.88, 1.03
+"""A driver is kept if its lap is such a share of the best so far: on the way, and at the end."""
 
 
-class Checked(NamedTuple):
+class CheckedDriver(NamedTuple):
     """A driver that has lapped one level cleanly in the game, at full and low pace."""
 
     driver: Driver
@@ -28,8 +29,11 @@ class Checked(NamedTuple):
     """Its best there at full pace: a flying lap, unless it had none."""
 
 
-def _cost(paces: tuple[float, ...]) -> float:
-    return sum(1 / pace for pace in paces)
+def _check_within(laps: float) -> tuple[float, ...]:
+    paces = _CHECK
+    while len(paces) > _LEAST_CHECK and sum(1 / pace for pace in paces) > laps:
+        paces = paces[:-1]
+    return paces
 
 
 class Finishing:
@@ -42,7 +46,7 @@ class Finishing:
     ) -> None:
         self._car, self._driving, self.corrections = car, driving, corrections
         self._on_lap = on_lap
-        self.lap_s: float | None = None
+        self._lap_s = corrections.planned_s
         """The latest at full pace."""
         self._quickest = math.inf, corrections
         """The quickest safe practice, and the notes that drove it."""
@@ -53,56 +57,64 @@ class Finishing:
         """After others have driven the car."""
         self._driving.stop()
 
-    def practise(self) -> bool:
-        """One lap, which it learns from. Gives whether that was safe."""
-        self._driving.take_over(exported_class(self.corrections.driver()))
-        lap = self._lap(1.0)
-        safe = self.corrections.is_safe(lap)
+    def practise(self, most_s: float = math.inf) -> CheckedDriver | None:
+        """One lap, which it learns from. If that was safe, it gives the driver, not yet checked."""
+        self._driving.take_over(exported_class(driver := self.corrections.driver()))
+        lap = self._lap(1.0, most_s)
+        safe_s = lap.time_s if self.corrections.is_safe(lap) else None
         self.trouble = self.corrections.trouble(lap)
-        if safe and lap.time_s and lap.time_s < self._quickest[0]:
-            self._quickest = lap.time_s, self.corrections.copy()
+        if safe_s and safe_s < self._quickest[0]:
+            self._quickest = safe_s, self.corrections.copy()
         self.corrections.learn(lap)
-        return safe
+        return CheckedDriver(driver, safe_s) if safe_s else None
 
-    def _lap(self, pace: float) -> Lap:
-        self._on_lap(lap := self._driving.lap(pace))
-        self.lap_s = lap.time_s if lap.time_s and pace == 1 else self.lap_s
+    def _lap(self, pace: float, most_s: float = math.inf) -> Lap:
+        self._on_lap(lap := self._driving.lap(pace, most_s))
+        self._lap_s = lap.time_s if lap.time_s and pace == 1 else self._lap_s
         return lap
 
-    def check(self, paces: tuple[float, ...]) -> Checked | None:
-        """It stops at the first lap that is not safe, and learns from that."""
-        driver, laps = self.corrections.driver(), []
+    def _safe_lap_s(self, pace: float) -> float | None:
+        """It learns from a lap that is not safe."""
+        if self.corrections.is_safe(lap := self._lap(pace)):
+            return lap.time_s
+        self.corrections.learn(lap, daring=False)
+        return None
+
+    def run(
+        self, until_s: float, best: CheckedDriver | None, keep: Callable[[CheckedDriver], None]
+    ) -> None:
+        """Until the notes have settled and passed a check, or the game's clock reaches a time."""
+        whole_s, (fewest, most) = until_s - self._car.used_s, _CHECKING_LAPS
+        for _ in range(_MOST_ROUNDS):
+            kept_back_s = min(
+                max(_CHECKING_SHARE * whole_s, fewest * self._lap_s), most * self._lap_s
+            )
+            spare_laps = (until_s - kept_back_s - self._car.used_s) / self._lap_s
+            if self.corrections.is_settled or spare_laps < 0.5:
+                break
+            # In case the game should fail, some are kept on the way, if that costs little.
+            worth_s = (_WORTH_KEEPING * best.lap_s * (spare_laps > 12)) if best else math.inf
+            safe = self.practise()
+            if safe and safe.lap_s < worth_s and spare_laps > 6 and self._safe_lap_s(_CHECK[1]):
+                keep(best := safe)
+        if self._quickest[0] < math.inf:
+            self.corrections = self._quickest[1]
+        self.corrections.shares *= _SAFETY
+        while self._car.used_s < until_s:
+            if self._check((until_s - self._car.used_s) / self._lap_s, best, keep):
+                return
+
+    def _check(
+        self, laps_left: float, best: CheckedDriver | None, keep: Callable[[CheckedDriver], None]
+    ) -> bool:
+        """It stops at the first lap that is not safe. There is time for a short one after that."""
+        driver, laps_s = self.corrections.driver(), []
         self._driving.stop()
         self._driving.take_over(exported_class(driver))
-        for pace in paces:
-            laps.append(lap := self._lap(pace))
-            if not self.corrections.is_safe(lap):
-                self.corrections.learn(lap, daring=False)
-                return None
-        return Checked(driver, min(lap.time_s or 0 for lap in laps if lap.pace == 1))
-
-    def run(self, until_s: float, best: Checked | None, keep: Callable[[Checked], None]) -> None:
-        """Until the notes have settled and passed a check, or the game's clock reaches a time."""
-        rounds, safe, ending = 0, False, False
-        while self._car.used_s < until_s:
-            laps_left = (until_s - self._car.used_s) / (self.lap_s or 1e-9)
-            settled = self.corrections.is_settled or rounds >= _MOST_ROUNDS
-            if not ending and self.lap_s and (settled or laps_left < 3 * _cost(_CHECK)):
-                ending = True
-                quickest_s, quickest = self._quickest
-                self.corrections = quickest if quickest_s < math.inf else self.corrections
-                self.corrections.shares *= _SAFETY
-            worth_it = best is None or (self.lap_s or 0) < _WORTH_CHECKING * best.lap_s
-            if ending:
-                fitting = (each for each in (_LONG_CHECK, _CHECK) if laps_left > 2 * _cost(each))
-                paces = next(fitting, _CHECK if laps_left > _cost(_CHECK) else _SHORT_CHECK)
-            elif safe and worth_it and laps_left > 4 * _cost(_CHECK):
-                paces, safe = _SHORT_CHECK, False
-            else:
-                rounds, safe = rounds + 1, self.practise()
-                continue
-            checked = self.check(paces)
-            if checked and (best is None or checked.lap_s < (1.03 if ending else 1) * best.lap_s):
-                keep(best := checked)  # The last check is the surest, so it is worth a little time.
-            if checked and ending:
-                return
+        for pace in _check_within(max(0.6 * laps_left, min(0.95 * laps_left, 4))):
+            if not (lap_s := self._safe_lap_s(pace)):
+                return False
+            laps_s.append(lap_s)
+        if best is None or min(laps_s) < _SURER * best.lap_s:
+            keep(CheckedDriver(driver, min(laps_s)))
+        return True

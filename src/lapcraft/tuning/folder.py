@@ -26,7 +26,7 @@ from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver, read_driver
 from lapcraft.model.tracks.native import save_track
 from lapcraft.model.tracks.track import Track
-from lapcraft.tuning.finishing import Checked
+from lapcraft.tuning.finishing import CheckedDriver
 
 FORMAT, VERSION = "lapcraft-tuning", 1
 MAX_LEVELS = 100
@@ -93,7 +93,7 @@ class TuningFolder:
             )
         return driver, record
 
-    def checked_on(self, tracks: Sequence[Track]) -> dict[int, Checked]:
+    def checked_on(self, tracks: Sequence[Track]) -> dict[int, CheckedDriver]:
         """What the folder holds, by level. Every level that it has must be among these."""
         driver, record = self.read()
         assert isinstance(driver.driver, Ace)
@@ -105,12 +105,12 @@ class TuningFolder:
                     "that it was tuned on, or pass --overwrite."
                 )
         return {
-            level: Checked(with_one_plan(driver, tracks[level]), record.laps_s[number])
+            level: CheckedDriver(with_one_plan(driver, tracks[level]), record.laps_s[number])
             for level, number in enumerate(plans)
             if number is not None
         }
 
-    def save(self, levels: Sequence[tuple[Track, Checked]], game_s: float) -> Driver:
+    def save(self, levels: Sequence[tuple[Track, CheckedDriver]], game_s: float) -> Driver:
         """As one driver, with a plan for each level in turn."""
         aces = [checked.driver.driver for _, checked in levels]
         joined = {

@@ -1,5 +1,6 @@
 """Laps in the game, driven by the very class that an export gives."""
 
+import math
 from collections import deque
 from typing import Any, NamedTuple
 
@@ -20,7 +21,9 @@ class Lap(NamedTuple):
     """Each array has a row for each step."""
 
     time_s: float | None
-    """None if it was given up."""
+    """None if it did not get round."""
+    lost: bool
+    """Whether that was since it stuck or strayed."""
     flying: bool
     pace: float
     times_s: Floats
@@ -60,7 +63,7 @@ class LapDriving:
         for pose in self._lately if self._under_way else ():
             self._driver.drive(*pose)
 
-    def lap(self, pace: float = 1.0) -> Lap:
+    def lap(self, pace: float = 1.0, most_s: float = math.inf) -> Lap:
         car, middle, flying, driver = self._car, self._middle, self._under_way, self._driver
         driver.pace = pace
         if not flying:
@@ -74,7 +77,7 @@ class LapDriving:
         )
         began_s = gained_s = car.used_s
         best_m, rows, time_s, game = self._along_m, [], None, car.game
-        while car.used_s < gained_s + _STUCK_S:
+        while car.used_s < min(gained_s + _STUCK_S, began_s + most_s):
             self._lately.append(pose := (car.state.time, *car.ground, car.state.heading))
             steering, pedal = driver.drive(*pose)
             car.step(game.steering_sign * steering, game.pedal_sign * pedal)
@@ -88,4 +91,5 @@ class LapDriving:
                 time_s = car.used_s - began_s
                 break
         self._under_way, self._line_m = time_s is not None and middle.closed, goal_m
-        return Lap(time_s, flying, pace, *map(np.array, zip(*rows, strict=True)))
+        lost = time_s is None and car.used_s < began_s + most_s
+        return Lap(time_s, lost, flying, pace, *map(np.array, zip(*rows, strict=True)))

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lapcraft.exports.game_terms import up_sign
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import parse
 from lapcraft.learn.recipes.games import game_of
@@ -68,12 +67,3 @@ def car_size_m(
         return float(value)
 
     return size_m(given_m[0], "car_length", 50), size_m(given_m[1], "car_width", 10)
-
-
-def zero_of(track: Track, game: Game) -> complex:
-    """Where the game's (0, 0) lies on a track, as its exported driver will take it."""
-    frame = track.frame
-    y_down = frame.scale[1] < 0
-    return (
-        complex(*frame.offset_m) if (frame.game or y_down) and y_down == (up_sign(game) < 0) else 0j
-    )

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from lapcraft.exports.plan import game_zero_m
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.models import AnyModel
 from lapcraft.model.drivers.driver import Driver
@@ -13,15 +14,16 @@ from lapcraft.model.tracks.track import Track
 from lapcraft.tuning.car_choice import ace_for, fitted_cars
 from lapcraft.tuning.corrections import Corrections
 from lapcraft.tuning.explore import explore
-from lapcraft.tuning.finishing import Checked, Finishing
+from lapcraft.tuning.finishing import CheckedDriver, Finishing
 from lapcraft.tuning.folder import TuningFolder
 from lapcraft.tuning.game_car import GameCar
 from lapcraft.tuning.laps import Lap, LapDriving
 from lapcraft.tuning.level import RoadMiddle, as_driven, check_on_road
-from lapcraft.tuning.levels import zero_of
 from lapcraft.tuning.link import GameLink
 from lapcraft.tuning.probe import probe, settle
 
+_TRIAL_S = 30.0
+"""The most time for which each of several fits is tried."""
 _EXPLORING_S, _PRACTICE_SHARE, _PRACTICE_LAPS = 60.0, 0.25, 4
 """Laps on the first fit, which give the log for the second, end by this share of the time."""
 _FIRST_SHARE, _RESUMING_STEP = 0.75, 0.02
@@ -44,7 +46,7 @@ class Tuner:
         self.car = GameCar(
             link, game, most_s, lambda: progress(self.car.used_s / most_s, self._doing)
         )
-        self.best: dict[int, Checked] = {}
+        self.best: dict[int, CheckedDriver] = {}
         """By level."""
         self.driver: Driver | None = None
         """The one that is in the folder."""
@@ -82,7 +84,9 @@ class Tuner:
 
     def _enter(self, number: int) -> None:
         self.car.level = number if len(self.tracks) > 1 else None
-        self.car.zero_m = zero_of(self.tracks[number], self.car.game)
+        self.car.zero_m = complex(
+            *game_zero_m(*self.tracks[number].frame.game_origin, self.car.game)
+        )
         self.car.reset()
         check_on_road(self.tracks[number], self.car.place, self.car.ground)
 
@@ -97,21 +101,21 @@ class Tuner:
         return Finishing(self.car, driving, corrections, partial(self._tell, number))
 
     def _tell(self, number: int, lap: Lap) -> None:
-        how = f"{lap.time_s:.2f} s" if lap.time_s else "not finished"
+        how = f"{lap.time_s:.2f} s" if lap.time_s else "not finished" if lap.lost else "cut short"
         how += f" at pace {lap.pace:g}" * (lap.pace < 1) + ", with a hit" * bool(lap.hits.any())
         best = f"; best kept {self.best[number].lap_s:.2f} s" if number in self.best else ""
         self._doing = f"{self.tracks[number].name}: last lap {how}{best}"
         _log.debug("%.0f s: %s", self.car.used_s, self._doing)
 
     def _tried(self, cars: Sequence[AnyModel], earlier: Finishing | None) -> Finishing:
-        """Of aces for these cars, the one that follows its plan best in a lap of the game."""
+        """Of aces for these cars, the one that follows its plan best in the game."""
         tried = [earlier] if earlier else []
         for body in cars:
             corrections = Corrections(ace_for(body, self.tracks[0]), _FIRST_SHARE)
             if earlier:
                 corrections.keep_up_with(earlier.corrections)
             tried.append(self._finishing(0, corrections))
-            tried[-1].practise()
+            tried[-1].practise(_TRIAL_S)
         _log.debug(
             "Tried: %s", [(each.corrections.driver().car.model, each.trouble) for each in tried]
         )
@@ -138,7 +142,7 @@ class Tuner:
             until_s = self.car.used_s + (self.car.most_s - self.car.used_s) / (len(order) - done)
             finishing.run(until_s, self.best.get(number), partial(self._keep, number))
 
-    def _keep(self, number: int, checked: Checked) -> None:
+    def _keep(self, number: int, checked: CheckedDriver) -> None:
         self.best[number] = checked
         levels = [(self.tracks[at], self.best[at]) for at in sorted(self.best)]
         self.driver = self._folder.save(levels, self._earlier_s + self.car.used_s)

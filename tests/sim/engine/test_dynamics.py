@@ -282,7 +282,8 @@ def test_the_extremes_that_a_car_file_allows_stay_finite_and_within_grip(step_s)
 
 
 def test_a_car_with_its_own_figures_drives_like_one_built_with_them():
-    random, base = np.random.default_rng(7), rigs.make_car("gt", front_drive=0.5, rear_drive=0.5)
+    halves = {"front_drive": 0.5, "rear_drive": 0.5, "drive_grip": 0.5, "wheel_stop_deg": 20}
+    random, base = np.random.default_rng(7), rigs.make_car("gt", **halves)
     figures = {
         name: getattr(base, name) * random.uniform(0.6, 1.4, 19)
         for name in rigs.figure_names(Bicycle)

@@ -82,4 +82,5 @@ def tune(
     text = (
         f"{laps}\nUsed {result.game_s / 60:.1f} minutes of the game. Driver: {result.driver_path}"
     )
-    emit(payload, f"{text}\nNext: {command_line('export', out, '--to', 'python')}", as_json)
+    export = command_line("export", out, "--to", "TARGET")
+    emit(payload, f"{text}\nNext: {export}, such as godot, unity, python or js", as_json)

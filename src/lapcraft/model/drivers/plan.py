@@ -152,12 +152,12 @@ def new_plan(track: Track, car: Body, margin: float, stations: int = 0) -> Plan:
     digits = _DIGITS - int(np.log10(car.length_m) // 1)
     x_m, y_m = line.points.round(digits).T.tolist()
     route_m, left_m, right_m = np.round([line.route_m, *room_m], digits - 3).tolist()
-    frame, y_down = track.frame, track.frame.scale[1] < 0
+    origin_m, y_down = track.frame.game_origin
     has_levels = any(patch.level is not None for patch in track.patches)
     return Plan(
         track=track.name[:1000],
         landmarks=_landmarks(track).tolist(),
-        file_origin_m=frame.offset_m if frame.game or y_down else (0.0, 0.0),
+        file_origin_m=origin_m,
         file_y_down=y_down,
         closed=bool(track.closed),
         off_road=track.off_road,

@@ -41,6 +41,12 @@ class Frame:
         size = float(metres)
         return cls((size, -size if y_down else size), (float(offset_m[0]), float(offset_m[1])))
 
+    @property
+    def game_origin(self) -> tuple[tuple[float, float], bool]:
+        """Where a game that drew the file would have its (0, 0), and whether its y is down."""
+        y_down = self.scale[1] < 0
+        return self.offset_m if self.game or y_down else (0.0, 0.0), y_down
+
     def from_file(self, points: Floats) -> Floats:
         """(..., 2) the file's coordinates as metres."""
         return np.asarray(points, dtype=np.float64) * self.scale + self.offset_m
