@@ -27,6 +27,7 @@ from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.plan import Plan
 from lapcraft.model.drivers.side_lines import edge_line, next_corners
 from lapcraft.model.tracks.geometry import bends, directions, norm, path_of
+from lapcraft.model.tracks.surfaces import GRASS, Surface
 from lapcraft.model.tracks.track import Floats
 
 COUNT, SPACING, CLOSED, LAST, FIRST_NOTE, NOTES, NOTES_PER_M = range(7)
@@ -36,8 +37,8 @@ DRIVE_FADE, DRAG_PER_S, DRAG_PER_M, BRAKE_FADE, SPINNING, BRAKING = range(15, 21
 """The car as it was planned for. A real one may differ, and the driver is not told."""
 ROUTE_M, LAP_S, EDGES = range(21, 24)
 """The route's length, the plan's time, and how far on each station's second part is."""
-OFF_ROAD_GRIP, OFF_ROAD_DRAG, OFF_ROAD_PUSH, STATIONS = range(24, 28)
-"""The ground beyond the edges, and the push that the car can steer with there; 0 between walls."""
+OPEN_EDGES, OFF_ROAD_GRIP, OFF_ROAD_DRAG, OFF_ROAD_PUSH, STATIONS = range(24, 29)
+"""The ground beyond the edges, and the push that the car can steer with there."""
 X, Y, ALONG_X, ALONG_Y, CURVATURE, SPEED_SQUARED, LEFT, RIGHT, STATION_SIZE = range(9)
 """The numbers of a station."""
 LEFT_EDGE, EDGE_CURVATURE, EDGE_SPEED_SQUARED, RIGHT_EDGE = range(4)
@@ -53,6 +54,8 @@ _LOST_SPACINGS = 12.0
 """A car that is so far beyond the room beside its station looks for another."""
 _FURTHEST_AHEAD_S = 8.0
 _OFF_ROAD_PUSH = 0.85
+_UNKNOWN_GROUND = Surface(grip=GRASS.grip)
+"""For a game that turns out to have no walls where its track has them."""
 
 
 def plan_table(
@@ -81,14 +84,12 @@ def plan_table(
     return np.concatenate([head, car.response, more, first.ravel(), second.ravel()])
 
 
-def _off_road(plan: Plan, car: Body) -> tuple[float, float, float]:
+def _off_road(plan: Plan, car: Body) -> tuple[float, ...]:
     from lapcraft.model.ideal.speed import with_grip
 
-    if (ground := plan.off_road) is None:
-        return 0.0, 0.0, 0.0
-    there = with_grip(car, ground.grip)
-    push = there.steady_push_mps2(0.0, 0.0, braking=False)
-    return min(ground.grip, 1.0), ground.drag_per_s, _OFF_ROAD_PUSH * push
+    ground = plan.off_road or _UNKNOWN_GROUND
+    push = with_grip(car, ground.grip).steady_push_mps2(0.0, 0.0, braking=False)
+    return bool(plan.off_road), min(ground.grip, 1.0), ground.drag_per_s, _OFF_ROAD_PUSH * push
 
 
 @lru_cache(maxsize=64)
@@ -168,11 +169,10 @@ def station_on(table: Array, along_m: Lanes) -> Lanes:
 def nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: Lanes) -> Lanes:
     """How far along the plan a car is, with nothing known of where it was.
 
-    A station with no wall between it and the car comes before a nearer one, unless the edges are
-    open. Heading settles a crossing.
+    A station with no wall between it and the car comes before a nearer one. For a car that is off
+    the road, the nearest edge counts. Heading settles a crossing.
     """
     best, along_m, spacing_m = every(1e30), every(0.0), table[SPACING]
-    beyond_cost = 4.0 if table[OFF_ROAD_GRIP] else 100.0
     for number in range(int(table[COUNT])):
         at = STATIONS + number * STATION_SIZE
         to_x, to_y = x - table[at + X], y - table[at + Y]
@@ -180,7 +180,8 @@ def nearest_on_the_road(table: Array, x: Lanes, y: Lanes, cosine: Lanes, sine: L
         ahead, left = to_x * along_x + to_y * along_y, to_y * along_x - to_x * along_y
         beyond = maximum(maximum(left - table[at + LEFT], -left - table[at + RIGHT]), 0.0)
         facing = cosine * along_x + sine * along_y
-        cost = 4.0 * ahead * ahead + beyond_cost * beyond * beyond + 0.05 * left * left
+        walled = minimum(beyond, spacing_m)
+        cost = 4.0 * (ahead * ahead + beyond * beyond) + 96.0 * walled * walled + 0.05 * left * left
         cost -= facing * (3.0 * spacing_m * spacing_m)
         along_m = where(cost < best, number * spacing_m, along_m)
         best = minimum(cost, best)

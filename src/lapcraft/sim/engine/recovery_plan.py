@@ -3,10 +3,14 @@
 While all is well it reads only the place that the driver found at its last decision. Where the
 road's edges are open, a car that is beyond them or facing backwards is left to `rejoin`, and backs
 away only if something stops it.
+
+A game may have no walls where its track has them, and no reverse gear where its fitted car has one.
+So there `rejoin` also has any car that is beyond an edge, or that has failed to back away.
 """
 
 from lapcraft.compiler.jit import inlined, routine
 from lapcraft.compiler.lanes import (
+    Array,
     Lanes,
     Record,
     bits,
@@ -15,13 +19,14 @@ from lapcraft.compiler.lanes import (
     gather,
     load,
     maximum,
+    minimum,
     rounded,
     update,
     where,
 )
 from lapcraft.compiler.maths import angle_of
 from lapcraft.compiler.stages import Stage
-from lapcraft.model.cars.body import LENGTH, WIDTH
+from lapcraft.model.cars.body import LENGTH, REVERSE_SPEED, WIDTH
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers.ace_rows import GIVING_WAY, STOPPED_S
 from lapcraft.model.drivers.kind import DecisionInputs
@@ -36,6 +41,7 @@ from lapcraft.sim.engine.recovery import (
     Aim,
     Headway,
     beat_and_cruise,
+    hand_back,
     has_rested,
     manoeuvre,
     nears_the_edge,
@@ -88,19 +94,37 @@ def _aim_at_room(setup: Setup, block: Block, place: PlanPosition) -> Aim:
     at_edge = nears_the_edge(setup, block, place.cosine, place.sine, left_m, right_m)
     return Aim(
         angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine),
-        at_edge & (every(table[layout.OFF_ROAD_GRIP]) == 0.0),
+        at_edge & (every(table[layout.OPEN_EDGES]) == 0.0) & (minimum(left_m, right_m) > 0.0),
         where(side == 0.0, DRIVE_ON_LENGTHS, PASS_LENGTHS) * length,
         False,
     )
 
 
+@inlined
+def _is_astray(table: Array, station: Lanes, left_m: Lanes, cosine: Lanes) -> Lanes:
+    turned = (cosine < _ASTRAY_COSINE) & (every(table[layout.OPEN_EDGES]) > 0.0)
+    return (room_left_m(table, station, left_m) < 0.0) | turned
+
+
+@inlined
+def _may_be_astray(setup: Setup, block: Block) -> Lanes:
+    """By the station of its last decision, which is quicker than finding its place again."""
+    table, cars = setup.driver_table, block.cars
+    station = station_at(table, rounded(load(block.memory, layout.ALONG) / table[layout.SPACING]))
+    along_x = gather(table, station + layout.ALONG_X)
+    along_y = gather(table, station + layout.ALONG_Y)
+    left_m = (load(cars.seen_y_m) - gather(table, station + layout.Y)) * along_x
+    left_m -= (load(cars.seen_x_m) - gather(table, station + layout.X)) * along_y
+    cosine = load(cars.seen_cosine) * along_x + load(cars.seen_sine) * along_y
+    return _is_astray(table, station, left_m, cosine) | (load(cars.rejoining) > 0.0)
+
+
 @routine
-def _rejoin_on_plan(setup: Setup, block: Block, given: DecisionInputs) -> Lanes:
-    """Drive the cars that are off the road or facing backwards, and return which they are."""
+def _rejoin_on_plan(setup: Setup, block: Block, given: DecisionInputs, free: Lanes) -> Lanes:
+    """Drive those of the `free` cars that need it, and return which they are."""
     cars = block.cars
-    free = given.due & (load(cars.leg) == 0.0)
     place, gap_m = locate(given, free)
-    astray = (room_left_m(setup.driver_table, place) < 0.0) | (place.cosine < _ASTRAY_COSINE)
+    astray = _is_astray(setup.driver_table, place.station, place.left_m, place.cosine)
     update(free & astray & (load(cars.rejoining) == 0.0), 0.0, cars.turning)
     update(free & astray, 1.0, cars.rejoining)
     active = free & (load(cars.rejoining) > 0.0)
@@ -126,7 +150,7 @@ def _manoeuvre_on_plan(setup: Setup, block: Block, given: DecisionInputs, active
 
 
 @inlined
-def _recover(setup: Setup, block: Block, due: Lanes, retries: Lanes) -> Lanes:
+def _recover(setup: Setup, block: Block, due: Lanes, retries: Lanes, rejoins: bool) -> Lanes:
     """Cars that `retries` marks have their tries counted afresh."""
     queueing = due & (load(block.memory, STOPPED_S) > 0.0) & (load(block.cars.leg) == 0.0)
     update(queueing, 0.0, block.cars.still_s)
@@ -146,8 +170,10 @@ def _recover(setup: Setup, block: Block, due: Lanes, retries: Lanes) -> Lanes:
         setup.decision_steps * setup.step_s,
     )
     rejoining = due & ~due
-    if setup.driver_table[layout.OFF_ROAD_GRIP]:
-        rejoining = _rejoin_on_plan(setup, block, given)
+    if rejoins:
+        free = due & (load(block.cars.leg) == 0.0) & _may_be_astray(setup, block)
+        if bits(free):
+            rejoining = _rejoin_on_plan(setup, block, given, free)
     headway = _headway(setup, block, due, retries)
     headway = Headway(headway.progress_m, headway.backwards & ~rejoining, headway.afresh)
     begins, active = watch(setup, block, due, headway)
@@ -164,7 +190,8 @@ def recover_by_plan(
     course: Course, setup: Setup, block: Block, scratch: Record, due: Lanes
 ) -> Lanes:
     """Drive the `due` cars that need it, and return the others, which are left to their driver."""
-    return _recover(setup, block, due, has_rested(setup, block))
+    rejoins = setup.driver_table[layout.OPEN_EDGES] > 0.0
+    return _recover(setup, block, due, has_rested(setup, block), rejoins)
 
 
 @inlined
@@ -173,4 +200,10 @@ def recover_in_game(setup: Setup, block: Block, due: Lanes) -> Lanes:
 
     No rule of a game will take the car away, so this never gives up.
     """
-    return _recover(setup, block, due, load(block.cars.tries) >= MOST_TRIES)
+    cars, parameters = block.cars, block.parameters
+    unmoved = (load(cars.leg) < 0.0) & (load(cars.leg_m) < 0.1 * load(parameters, LENGTH))
+    drives = _recover(setup, block, due, load(cars.tries) >= MOST_TRIES, True)
+    forwards_only = (load(cars.leg) > 0.0) & (unmoved | (load(parameters, REVERSE_SPEED) == 0.0))
+    hand_back(block, forwards_only, len(block.memory))
+    update(forwards_only, 1.0, cars.rejoining)
+    return drives

@@ -14,22 +14,24 @@ from lapcraft.compiler.lanes import (
     load,
     maximum,
     minimum,
-    rounded,
     sqrt,
+    to_float,
     update,
     where,
 )
 from lapcraft.compiler.maths import angle_of
-from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, WIDTH, pulsed
+from lapcraft.model.cars.body import BRAKE, DRIVE, LENGTH, ROLLING, WIDTH, pulsed
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers.ace_rows import GIVING_WAY
-from lapcraft.model.drivers.plan_table import PlanPosition, station_at
+from lapcraft.model.drivers.plan_table import PlanPosition, station_on
 from lapcraft.sim.engine.recovery import ALIGNED_RAD, beat_and_cruise
 from lapcraft.sim.engine.setup import Setup
 from lapcraft.sim.engine.state import Block
 
 _AIM_LENGTHS, _AIM_BEATS, _AIM_OFFSETS = 1.5, 0.8, 0.3
 """The aim is this far along the line: the sum of so many lengths, beats and offsets from it."""
+_SQUARER = 0.6
+"""Each try takes this share off that, and so the third aims behind the car."""
 _TURNING, _CORNERING = 0.8, 0.55
 """The most of the grip that it steers for, and the share that it chooses its speed by."""
 _PLANNED_SHARE = 0.7
@@ -39,10 +41,10 @@ _MOST_SLIDE_RAD = 0.2
 
 
 @inlined
-def room_left_m(table: Array, place: PlanPosition) -> Lanes:
+def room_left_m(table: Array, station: Lanes, left_m: Lanes) -> Lanes:
     """From the car's centre to the nearer edge. It is negative beyond that."""
-    left_m = gather(table, place.station + layout.LEFT) - place.left_m
-    return minimum(left_m, gather(table, place.station + layout.RIGHT) + place.left_m)
+    to_left_m = gather(table, station + layout.LEFT) - left_m
+    return minimum(to_left_m, gather(table, station + layout.RIGHT) + left_m)
 
 
 @routine
@@ -54,9 +56,16 @@ def rejoin(setup: Setup, block: Block, place: PlanPosition, active: Lanes) -> No
     rolling = maximum(speed, 0.5 * cruise)
     ahead_m = _AIM_LENGTHS * load(parameters, LENGTH) + _AIM_BEATS * beat_s * rolling
     ahead_m += _AIM_OFFSETS * abs(place.left_m)
-    aim = station_at(table, rounded((place.along_m + ahead_m) / table[layout.SPACING]))
-    dx = gather(table, aim + layout.X) - load(cars.seen_x_m)
-    dy = gather(table, aim + layout.Y) - load(cars.seen_y_m)
+    # A car that something has stopped heads for the road's middle, by a new way at each try.
+    slow = speed < 0.5 * cruise
+    tries = where(slow, to_float(load(cars.tries)), 0.0)
+    along_m = place.along_m + ahead_m * maximum(1.0 - _SQUARER * tries, -_SQUARER)
+    aim = station_on(table, along_m)
+    aside_m = gather(table, aim + layout.LEFT) - gather(table, aim + layout.RIGHT)
+    aside_m *= 0.5 * minimum(tries, 1.0)
+    dx = gather(table, aim + layout.X) - aside_m * gather(table, aim + layout.ALONG_Y)
+    dy = gather(table, aim + layout.Y) + aside_m * gather(table, aim + layout.ALONG_X)
+    dx, dy = dx - load(cars.seen_x_m), dy - load(cars.seen_y_m)
     cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
     slide = clamp(sideways / rolling, -1.0, 1.0)
     off = angle_of(dx * cosine + dy * sine, dy * cosine - dx * sine)
@@ -79,23 +88,27 @@ def rejoin(setup: Setup, block: Block, place: PlanPosition, active: Lanes) -> No
         wanted_mps, maximum(_PLANNED_SHARE * planned_mps * load(parameters, setup.pace_row), cruise)
     )
     waits = active & (load(block.memory, GIVING_WAY) > 0.0) & (speed < 2.0 * cruise)
-    waits &= room_left_m(table, place) > -2.0 * load(parameters, LENGTH)
+    room_m = room_left_m(table, place.station, place.left_m)
+    waits &= room_m > -2.0 * load(parameters, LENGTH)
     update(waits, 0.0, cars.still_s)
     wanted_mps = where(waits, 0.0, wanted_mps)
     drag = speed * (table[layout.DRAG_PER_S] + table[layout.OFF_ROAD_DRAG])
+    drag += load(parameters, ROLLING)
     steady = clamp(1.5 - abs(slide) * (1.0 / _MOST_SLIDE_RAD), 0.3, 1.0)
     most = table[layout.OFF_ROAD_PUSH] * where(speed > cruise, steady, 1.0)
     push = clamp(3.0 * (wanted_mps - speed) / beat_s + drag, -0.6 * most, most)
-    power = where(push * speed < 0.0, load(parameters, BRAKE), load(parameters, DRIVE))
-    pedal = clamp(
-        push * (1.0 + table[layout.DRIVE_FADE] * abs(speed)) / maximum(power, 1e-9), -1.0, 1.0
-    )
+    braking = push * speed < 0.0
+    power = where(braking, load(parameters, BRAKE), load(parameters, DRIVE))
+    fade = where(braking, table[layout.BRAKE_FADE], table[layout.DRIVE_FADE])
+    pedal = clamp(push * (1.0 + fade * abs(speed)) / maximum(power, 1e-9), -1.0, 1.0)
+    # It may take all of the pedal to get rolling, as on a slope.
+    pedal = where(slow & ~waits, clamp(2.0 - 4.0 * speed / cruise, pedal, 1.0), pedal)
     if setup.three_way:
         steering = pulsed(steering, cars.owed_steering, active)
         pedal = pulsed(pedal, cars.owed_pedal, active)
     update(active, steering, cars.steering)
     update(active, pedal, cars.pedal)
 
-    inside = room_left_m(table, place) > 0.5 * load(parameters, WIDTH)
-    back = active & inside & (abs(off) < ALIGNED_RAD) & (place.cosine > 0.9)
+    inside = room_m > 0.5 * load(parameters, WIDTH)
+    back = active & inside & ~slow & (abs(off) < ALIGNED_RAD) & (place.cosine > 0.9)
     update(back, 0.0, cars.rejoining)
