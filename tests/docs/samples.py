@@ -9,6 +9,7 @@ import numpy as np
 import lapcraft as lc
 from lapcraft.model.tracks.writers import write_track
 from tests.learn.fitting.games import tutorial_drive, written
+from tests.model.tracks import road_meshes
 from tests.model.tracks.pictures.painting import BLACK, CIRCUIT, WHITE, paint
 
 PIXEL_M = 0.0625
@@ -26,6 +27,15 @@ def centre_lines(path, seeds):
 
 def painted(path, zoom=1):
     paint([(CIRCUIT.buffer(25), (110, 110, 112))], zoom=zoom).save(path)
+
+
+def level_mesh(path):
+    line = road_meshes.hilly(1)
+    if path.suffix == ".glb":
+        road_meshes.write_glb(path, *road_meshes.gltf({"Road": {"": road_meshes.swept(line)}}))
+    else:
+        road = 100 * road_meshes.swept(line)
+        road_meshes.write_obj(path, {"o Bridge": road[:40], "o Lap\nusemtl Asphalt": road[40:]})
 
 
 def ros_map(path):
@@ -56,6 +66,8 @@ SAMPLES = {
     "Monza_centerline.csv": partial(centre_line, seed=3, length_m=150, width_m=2.2),
     "circuits": partial(centre_lines, seeds=[4, 5, 6]),
     "held-out": partial(centre_lines, seeds=[7, 8]),
+    "level.glb": level_mesh,
+    "level.obj": level_mesh,
     "painted.png": painted,
     "level.png": partial(painted, zoom=2),
     "game.py": partial(shutil.copy, Path(__file__).with_name("pygame_game.py")),

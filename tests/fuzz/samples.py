@@ -1,5 +1,6 @@
 """A small, sound file of each kind, with every optional key in use."""
 
+import base64
 import io
 import json
 
@@ -11,6 +12,7 @@ from lapcraft.model.cars.load import build_car
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.native import from_document
+from tests.model.tracks import road_meshes
 
 _TURN = np.linspace(0, 2 * np.pi, 25)[:-1]
 
@@ -110,6 +112,38 @@ GAME_TABLE = table(
     ],
 )
 DEEPRACER = (np.hstack([loop(), loop(-5), loop(5)]) / 10).tolist()
+SPLINE = {
+    "knots": [
+        {"position": [x, 0, z], "in": [z / 2, 0, -x / 2], "out": [-z / 2, 0, x / 2], "width": 8}
+        | {"rotation": [0, 0, 0, 1]}
+        for x, z in [(60, 0), (0, 60), (-60, 0), (0, -60)]
+    ],
+    "closed": True,
+}
+GODOT_SCENE = b"""[gd_scene format=3]
+[sub_resource type="Curve3D" id="lap"]
+closed = true
+_data = {
+"points": PackedVector3Array(0, 0, -30, 0, 0, 30, 60, 0, 0, 30, 0, 0, -30, 0, 0, 0, 2, 60,
+0, 0, 30, 0, 0, -30, -60, 0, 0, -30, 0, 0, 30, 0, 0, 0, 1, -60)
+}
+[node name="Level" type="Node3D"]
+transform = Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 5, 0, 9)
+[node name="Path" type="Path3D" parent="."]
+curve = SubResource("lap")
+[node name="Road" type="CSGPolygon3D" parent="Path"]
+polygon = PackedVector2Array(-4, -1, -4, 0, 4, 0, 4, -1)
+mode = 2
+path_node = NodePath("..")
+path_local = true
+"""
+_QUADS = road_meshes.swept(np.insert(ring(), 1, 0, axis=1)).round(2).reshape(-1, 4, 3)
+OBJ = b"o Road\n" + b"".join(
+    b"v %g %g %g\n" * 4 % tuple(quad.flat) + b"f -4 -3 -2 -1\n" for quad in _QUADS
+)
+GLTF, _BUFFER = road_meshes.gltf({"Road": {"Asphalt": _QUADS}})
+GLTF["nodes"][0] |= {"translation": [5, 0, 9], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
+GLTF["buffers"][0]["uri"] = "data:;base64," + base64.b64encode(_BUFFER).decode()
 MAP = b"""image: map.png
 resolution: 0.1
 origin: [-3.0, -2.0, 0.0]

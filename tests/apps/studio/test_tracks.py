@@ -17,6 +17,7 @@ from lapcraft.apps.studio.studio import Studio
 from lapcraft.apps.studio.wording import with_controls
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.options import TrackOptions
+from tests.model.tracks import road_meshes
 
 ROS_MAPS = Path(__file__).parents[4] / "shared/data/ros_maps"
 
@@ -288,6 +289,17 @@ def test_guesses_are_shown_and_corrected(editor):
         editor.ask("correct", option="width_m", value="wide")
     editor.ask("correct", option="width_m")
     assert editor.track().width_max_m == 12
+
+
+def test_a_mesh_with_two_roads_opens_once_one_is_picked(editor, tmp_path):
+    line = road_meshes.hilly(1)
+    roads = {"North": {"": road_meshes.swept(line)}, "South": {"": road_meshes.swept(line + 400)}}
+    level = road_meshes.write_glb(tmp_path / "level.glb", *road_meshes.gltf(roads))
+    editor.drop({"level.glb": level.read_bytes()})
+    assert "North" in editor.drawing.problems[0].text
+    editor.ask("correct", option="pick", value="South")
+    track = editor.track()
+    assert track.frame.to_file(track.route.points).mean(axis=0) == pytest.approx(400, abs=30)
 
 
 def test_no_message_of_a_reader_names_a_flag_or_a_command_once_reworded():

@@ -32,11 +32,11 @@ FLAGS = {
     "scale": _flag(float, "--scale", "Metres to one of the file's units or pixels.", "METRES"),
     "length_m": _flag(float, "--length-m", "Scale the track to this length.", "METRES"),
     "start": _flag(str, "--start", "Start near this point, in the file's own coordinates.", "X,Y"),
-    "road": _flag(str, "--road", "A point on the road, in a picture or among walls.", "X,Y"),
+    "road": _flag(str, "--road", "A point on the road, in a picture, a mesh or walls.", "X,Y"),
     "pick": _flag(
         str,
         "--pick",
-        "Which of a file's several lines to use. The default is the longest.",
+        "Which of a file's lines to use, if not the longest; or a mesh's road, by name.",
         "NAME|NUMBER",
     ),
     "axes": _flag(

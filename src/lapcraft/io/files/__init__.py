@@ -2,7 +2,7 @@
 
 from lapcraft.io.files.decoding import decode
 from lapcraft.io.files.inputs import allow_rewriting, keeping_inputs, note_input, unnoted
-from lapcraft.io.files.paths import Source, as_path, check_inside, confined_to
+from lapcraft.io.files.paths import Source, as_path, check_inside, confined_to, file_beside
 from lapcraft.io.files.reading import MAX_FILE_BYTES, read_bytes, read_json, read_text
 from lapcraft.io.files.renaming import FileHeldError
 from lapcraft.io.files.writing import (
@@ -28,6 +28,7 @@ __all__ = [
     "check_writable",
     "confined_to",
     "decode",
+    "file_beside",
     "keeping_inputs",
     "make_folder",
     "marked_texts",

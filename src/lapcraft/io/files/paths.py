@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -35,6 +36,15 @@ def check_inside(path: Path, *, writing: bool = False) -> None:
         raise InputError(
             f"{path} leads outside the working folder. Copy it into {folder}.", code="outside"
         )
+
+
+def file_beside(path: Path, name: str) -> Path | None:
+    """The file that `path` refers to as `name`, if it is in that folder or one below."""
+    if re.match(r"[/\\]|\w+:", name) or "\0" in name:  # Not even a look at another machine.
+        return None
+    file = path.parent / name
+    inside = Path(os.path.realpath(file)).is_relative_to(os.path.realpath(path.parent))
+    return file if inside and os.path.isfile(file) else None  # noqa: PTH113 (Path's raises on a long name)
 
 
 def as_path(source: Source) -> Path:

@@ -31,7 +31,7 @@ _ROLES = {
     "wall": "walls?|inner|outer|inside|outside|boundary|boundaries|borders?|barriers?|fences?"
     "|colliders?|edges?|left|right",
     "route": "route|cent(?:re|er)(?:line)?|way ?points?|check ?points?|rac(?:e|ing) ?line"
-    "|mid(?:dle)?(?:line)?",
+    "|mid(?:dle)?(?:line)?|splines?|knots",
     "start": "starts?|spawns?|^(?:car|player)(?: pos| position)?$",
     "path": "path",
     "obstacle": "obstacles?|props?|^box(?:es)?|^circles?|crates?|barrels?|rocks?|pillars?|cones?",
@@ -64,6 +64,8 @@ class Scene:
     """To a unit, if the file says."""
     axes: str | None = None
     """As `--axes`, if the file says."""
+    may_be_straight: bool = False
+    """Whether points that are all in line are known to be a road, and no mistake."""
     hints: str = ""
     """Text that may name the engine."""
     guesses: list[str] = field(default_factory=list)
@@ -86,7 +88,7 @@ def role_of(name: str) -> str | None:
 def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: object) -> Track:
     everything = _checked_points(scene, source)
     options = options.model_copy(update={"axes": options.axes or scene.axes})
-    columns = _ground(everything, options, source)
+    columns = _ground(everything, options, scene.may_be_straight, source)
     shapes, guesses = placed(scene.bodies, columns[1], scene.hints, source)
     bodies = list(zip(scene.bodies, shapes, strict=True))
     lines = [wall[:, columns] for wall in scene.walls]
@@ -171,18 +173,18 @@ def _checked_points(scene: Scene, source: object) -> Floats:
     points = np.vstack(parts)
     if not np.abs(points).max() < 1e12:
         raise InputError(f"{source}: a coordinate is not a number below 1e12. Fix that point.")
-    if np.sort(np.ptp(points, axis=0))[-2] < 1e-9:
+    if np.sort(np.ptp(points, axis=0))[-2] < 1e-9 and not scene.may_be_straight:
         raise InputError(f"{source}: all its points are in line. Check that it is the right file.")
     return points
 
 
-def _ground(points: Floats, options: TrackOptions, source: object) -> list[int]:
+def _ground(points: Floats, options: TrackOptions, straight: bool, source: object) -> list[int]:
     """The two columns that are the ground plan."""
     if points.shape[1] == 2:
         return [0, 1]
     spread = np.ptp(points, axis=0)
     second = "xyz".index(options.axes[-1]) if options.axes else 1 + int(spread[2] > spread[1])
-    if min(spread[0], spread[second]) < 1e-9:
+    if min(spread[0], spread[second]) < 1e-9 and not straight:
         raise InputError(
             f"{source}: nothing spreads along both x and {'xyz'[second]}. "
             "Pass --axes x,y or --axes x,z to name the ground plan."
@@ -351,7 +353,7 @@ def _bare_route(
     heights = line[:, 3 - columns[1]] * metres if line.shape[1] == 3 else None
     track = track_in_frame(name, points, sides, options, source, frame, heights=heights)
     warnings = (*scene.warnings, *track.warnings)
-    track = replace(track, guesses=(*guesses, *track.guesses), warnings=warnings)
+    track = replace(track, guesses=(*scene.guesses, *guesses, *track.guesses), warnings=warnings)
     if scene.start is None or options.start:
         return track
     return start_near(track, track.frame.from_file(scene.start[0, columns]))

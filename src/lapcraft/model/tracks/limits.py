@@ -8,6 +8,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.track import Floats, Track
 
 MAX_ROUTE_POINTS = 200_000
+MAX_KNOTS = 20_000
 MAX_WALL_POINTS = 500_000
 MAX_STARTS = 1000
 MAX_WAYPOINTS = 1000
@@ -77,4 +78,12 @@ def check_point_count(count: int, source: object) -> None:
     if count > MAX_ROUTE_POINTS:
         raise InputError(
             f"{source}: {count:,} points; the limit is {MAX_ROUTE_POINTS:,}. Thin them out."
+        )
+
+
+def check_knot_count(count: int, source: object) -> None:
+    if not 2 <= count <= MAX_KNOTS:
+        raise InputError(
+            f"{source}: the spline has {count:,} point{'' if count == 1 else 's'}; expected 2 to "
+            f"{MAX_KNOTS:,}. Check that it is the road's."
         )

@@ -33,6 +33,8 @@ FORMATS = (
     Format("lapcraft.model.tracks.readers.gpx", (".gpx",), only_tracks=True),
     Format("lapcraft.model.tracks.readers.svg", (".svg",)),
     Format("lapcraft.model.tracks.readers.deepracer", (".npy",)),
+    Format("lapcraft.model.tracks.readers.godot_path", (".tscn", ".tres")),
+    Format("lapcraft.model.tracks.readers.mesh", (".obj", ".gltf", ".glb")),
     Format("lapcraft.model.tracks.readers.ros_map", (".yaml", ".yml")),
     Format(
         "lapcraft.model.tracks.readers.picture",

@@ -1,6 +1,5 @@
 """Walls, or a middle line with a width, in JSON as a script in a game would dump them."""
 
-import math
 import re
 import reprlib
 from pathlib import Path
@@ -15,17 +14,17 @@ from lapcraft.io.tables import METRES_PER
 from lapcraft.model.tracks.game import Scene, role_of, track_from_scene
 from lapcraft.model.tracks.game_bodies import GameBody, field_name, is_size
 from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.readers.json_points import LINE_KEYS, MIDDLE_KEYS, point_of, vector_of
+from lapcraft.model.tracks.readers.json_spline import follow_spline
 from lapcraft.model.tracks.track import Floats, Track
 
 _EXAMPLE = '{"walls": [[[0, 0], [90, 0], …], …], "route": [[10, 10], …]}'
 _LINE_EXAMPLE = '{"middle": [[0, 0], [90, 0], …], "width": 12}'
 _VECTOR = re.compile(r"\(([^()]*)\)")
 _KIND_KEYS = ("kind", "type", "role", "tag", "name")
-_LINE_KEYS = ("points", "vertices", "polygon", "polyline", "positions", "coordinates")
 _CLOSED_KEYS = ("closed", "loop", "is_closed", "isclosed")
 _SEGMENT_KEYS = (("a", "b"), ("from", "to"), ("start", "end"), ("p1", "p2"))
 _SOLID = ("wall", "obstacle")
-_MIDDLE_KEYS = ("position", "pos", "center", "centre", "origin", "location")
 _WIDTH_KEY = re.compile(r"(?:road|track)?_?(half)?_?widths?")
 _DEEPEST = 8
 
@@ -39,8 +38,10 @@ def track_from_dump(document: Any, path: Path, options: TrackOptions) -> Track:
     scene = Scene(hints=path.name)
     collector = _Collector(scene, path)
     collector.visit(document, None, ())
-    if scene.route is not None and not scene.walls:
-        scene.widths = collector.widths(len(scene.route))
+    if scene.route is not None:
+        scene.widths = None if scene.walls else collector.widths(len(scene.route))
+        about = {k: v for holder, _ in collector.route_holders[::-1] for k, v in holder.items()}
+        follow_spline(scene, collector.route_items, about, options.closed, path)
     if scene.is_empty:
         found = f"the keys {reprlib.repr(list(document))}" if isinstance(document, dict) else None
         raise InputError(
@@ -55,8 +56,8 @@ class _Collector:
 
     def __init__(self, scene: Scene, path: Path) -> None:
         self.scene, self.path = scene, path
-        self.route_items: Any = None
-        """The route's points as the file has them, since each may have a width."""
+        self.route_items: list[Any] = []
+        """The route's points as the file has them, since each may have a width and tangents."""
         self.route_holders: list[tuple[dict[str, Any], tuple[str, ...]]] = []
         """The objects that the route is in, the innermost first, each with the keys to it."""
 
@@ -64,8 +65,8 @@ class _Collector:
         if len(keys) > _DEEPEST:
             return
         if role == "start":
-            first = node[0] if isinstance(node, list) and node and _point(node[0]) else node
-            if point := _point(first):
+            first = node[0] if isinstance(node, list) and node and point_of(node[0]) else node
+            if point := point_of(first):
                 self.scene.start = np.array([point])
         elif role in _SOLID and _is_body(node):
             self._body(node, role, keys)
@@ -76,7 +77,7 @@ class _Collector:
         elif isinstance(node, list):
             bodies = _lists_bodies(node, role)
             for index, item in enumerate(node):
-                if role in _SOLID and bodies and not _is_body(item) and _point(item):
+                if role in _SOLID and bodies and not _is_body(item) and point_of(item):
                     raise InputError(
                         f"{self.path}, {'.'.join(keys)[:80]}.{index}: has no size, unlike the "
                         'others. Give it a "size" or "radius".'
@@ -86,7 +87,7 @@ class _Collector:
                 self.visit(item, role or (None if keys else "wall"), (*keys, str(index)))
             self.scene.unnamed |= not keys and not any(isinstance(item, dict) for item in node)
         elif isinstance(node, dict):
-            self._object({key.lower(): value for key, value in node.items()}, node, role, keys)
+            self._object({_lowered(key): value for key, value in node.items()}, node, role, keys)
 
     def _object(
         self, lowered: dict[str, Any], node: dict[str, Any], role: str | None, keys: tuple[str, ...]
@@ -106,7 +107,7 @@ class _Collector:
         had_route = self.scene.route is not None
         for key, value in node.items():
             here = (*keys, key)
-            if key.lower() in _LINE_KEYS and (line := self._line(value, here)) is not None:
+            if _lowered(key) in LINE_KEYS and (line := self._line(value, here)) is not None:
                 shut = closed if closed is not None or key.lower() != "polygon" else True
                 self._add(
                     line,
@@ -125,8 +126,7 @@ class _Collector:
 
     def widths(self, count: int) -> Floats | None:
         """Those of the route's points, or else of the nearest object round it that has any."""
-        items = self.route_items if isinstance(self.route_items, list) else []
-        own = [_width_entry(item) for item in items]
+        own = [_width_entry(item) for item in self.route_items]
         if any(own):
             given = [entry or ("width", None, 1) for entry in own]
             return np.array(
@@ -145,7 +145,7 @@ class _Collector:
         return None
 
     def _width(self, key: str, value: Any, factor: int) -> float:
-        pair = _point([value, 0])
+        pair = point_of([value, 0])
         if pair is None or not 1e-9 < pair[0] < 1e12:
             raise InputError(
                 f"{self.path}, {key}: got {reprlib.repr(value)}; expected the road's width "
@@ -154,10 +154,10 @@ class _Collector:
         return factor * pair[0]
 
     def _body(self, node: dict[str, Any], role: str, keys: tuple[str, ...]) -> None:
-        middle = _point(node)
+        middle = point_of(node)
         if middle is None:
             raise self._not_a_point(node, keys)
-        fields = {field_name(key): _vector(value) or value for key, value in node.items()}
+        fields = {field_name(key): vector_of(value) or value for key, value in node.items()}
         where = f"{self.path}, {'.'.join(keys)[:80]}"
         self.scene.bodies.append(GameBody(where, middle, fields, is_wall=role == "wall"))
 
@@ -181,7 +181,7 @@ class _Collector:
             node = [f"({inside})" for inside in _VECTOR.findall(node)]
         if not isinstance(node, list) or not node:
             return None
-        points = [_point(item) for item in node]
+        points = [point_of(item) for item in node]
         size = next((len(point) for point in points if point), None)
         if size is None or any(_segment(item) for item in node[:1]):
             return None
@@ -206,7 +206,7 @@ class _Collector:
                 scene.ends_given.add(len(scene.walls))
             scene.walls.append(np.vstack([line, line[:1]]) if closed else line)
         elif role == "route" and scene.route is None:
-            scene.route, self.route_items = line, items
+            scene.route, self.route_items = line, items if isinstance(items, list) else []
             scene.closed = scene.closed if closed is None else closed
         elif len(line) > 1 and len(scene.warnings) < 3:
             fix = (
@@ -223,10 +223,15 @@ class _Collector:
         )
 
 
+def _lowered(key: str) -> str:
+    """Unity saves a field such as Closed as `m_Closed`."""
+    return key.lower().removeprefix("m_")
+
+
 def _width_entry(node: Any) -> tuple[str, Any, int] | None:
     """The key that gives the road's width, its value, and 2 if that is half of it, or else 1."""
     named = {key.lower(): value for key, value in node.items()} if isinstance(node, dict) else {}
-    if "height" in named and "middle" not in named and _point(node) is None:
+    if "height" in named and "middle" not in named and point_of(node) is None:
         named.pop("width", None)  # The size of a window or a map.
     for key, value in named.items():
         if (match := _WIDTH_KEY.fullmatch(key)) and value is not None:
@@ -239,8 +244,8 @@ def _is_body(node: Any) -> bool:
     if not isinstance(node, dict) or _segment(node):
         return False
     names = {field_name(key) for key, value in node.items() if value is not None}
-    placed = not names.isdisjoint(("x", *_MIDDLE_KEYS))
-    return placed and names.isdisjoint(_LINE_KEYS) and any(map(is_size, names))
+    placed = not names.isdisjoint(("x", *MIDDLE_KEYS))
+    return placed and names.isdisjoint(LINE_KEYS) and any(map(is_size, names))
 
 
 def _lists_bodies(node: Any, role: str | None) -> bool:
@@ -251,21 +256,11 @@ def _lists_bodies(node: Any, role: str | None) -> bool:
     return role in _SOLID or (role is None and any(role_of(name) in _SOLID for name in names))
 
 
-def _vector(value: Any) -> tuple[float, ...] | None:
-    """A point, or a quaternion's four numbers."""
-    if isinstance(value, dict) and "w" in value:
-        value = [value.get(axis) for axis in "xyzw"]
-    if isinstance(value, list) and len(value) == 4:
-        halves = _point(value[:2]), _point(value[2:])
-        return halves[0] + halves[1] if halves[0] and halves[1] else None
-    return _point(value)
-
-
 def _holds_lines(value: Any) -> bool:
     """Not a wall's colour, position or the like."""
     if isinstance(value, list):
         return any(isinstance(item, list | dict | str) for item in value)
-    return _point(value) is None
+    return point_of(value) is None
 
 
 def _flag(value: Any) -> bool:
@@ -277,30 +272,7 @@ def _segment(node: Any) -> list[tuple[float, ...]] | None:
         return None
     pairs = [[node.get(key) for key in pair] for pair in _SEGMENT_KEYS]
     pairs.append([{axis: node[axis + n] for axis in "xyz" if axis + n in node} for n in "12"])
-    for first, second in ([_point(end) for end in pair] for pair in pairs):
+    for first, second in ([point_of(end) for end in pair] for pair in pairs):
         if first and second and len(first) == len(second):
             return [first, second]
     return None
-
-
-def _point(node: Any) -> tuple[float, ...] | None:
-    """[x, y], {"x": …, "y": …, "z": …}, "(x, y)" or an object with one as its position."""
-    if isinstance(node, dict):
-        named = {key.lower().removesuffix("_m"): value for key, value in node.items()}
-        if any(key in named for key in _LINE_KEYS):
-            return None
-        if "x" not in named:
-            inner = next((named[key] for key in _MIDDLE_KEYS if key in named), None)
-            return _point(inner)
-        node = [named["x"], named.get("y", 0 if "z" in named else None)]
-        node += [named["z"]] if "z" in named else []
-    elif isinstance(node, str):
-        inside = re.fullmatch(r"\s*(?:Vector[23]i?)?\(([^()]*)\)\s*", node)
-        node = inside[1].split(",") if inside else None
-    if not isinstance(node, list) or len(node) not in (2, 3) or bool in map(type, node):
-        return None
-    try:
-        point = tuple(map(float, node))
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return point if all(map(math.isfinite, point)) else None
