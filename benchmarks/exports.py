@@ -10,15 +10,16 @@ from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
 from lapcraft.studies.imitation.experiments import dataset_of, game, taught
 from tests.exports.drivers import BUILT_IN
-from tests.exports.fields import field, race_exports
+from tests.exports.fields import field
 from tests.exports.models import model_errors
 from tests.exports.recordings import errors, record
-from tests.exports.runners import TARGETS, timed
+from tests.exports.runners import RUNTIMES, TARGETS, target_of, timed
 
 RUNS, DECISIONS = 10, 1000
 TOLERANCE = 1e-4
 TIMEOUT_S = 1800
 """Godot takes half a minute of CPU to walk 200 trees this often."""
+FRAME_S = 1 / 60
 
 
 def example(kind: str) -> tuple[Driver, Track]:
@@ -47,30 +48,30 @@ def main() -> None:
 
 
 def calls_in_traffic(driver: Driver, track: Track) -> dict[str, list]:
-    """What a game asks of one car in a minute: alone, and as the fourth of eight."""
-    fields = {
-        "alone": field(driver, track, 1),
-        "seven rivals, spread out": field(driver, track, 8, start="standing"),
-        "seven rivals, in a pack": field(driver, track, 8),
-    }
-    return {
-        name: race_exports(driver, cars, 60).calls[min(3, cars.cars - 1)]
-        for name, cars in fields.items()
-    }
+    """What a game asks of one car in 40 s: alone, and as the fourth of eight on a grid."""
+    calls: dict[str, list] = {"alone": [], "among seven": []}
+    for own, size in zip(calls.values(), (1, 8), strict=True):
+        cars, car = field(driver, track, size), min(3, size - 1)
+        while cars.clock_s < 40:
+            rivals = np.delete(cars.poses[:, :2], car, axis=0)
+            own.append(("drive", cars.clock_s, *cars.poses[car], rivals))
+            cars.step()
+    return calls
 
 
 def speed() -> None:
-    """A decision with its `set_rivals`, in the quickest of five passes over the same calls."""
+    """Each `drive` is a period after the last, and so decides. Of three passes, the quickest."""
     track = lc.load_track("parkland")
     driver = with_car(lc.load_driver("ace"), "ace", None, track, {})
     sources = {target: source_of(driver, target) for target in TARGETS}
     print(", ".join(f"{target} {len(text) / 1000:.0f} kB" for target, text in sources.items()))
     for name, calls in calls_in_traffic(driver, track).items():
-        for target in ("gdscript", "js"):
-            times_s = timed(target, sources[target], [("reset",), *calls] * 5).reshape(5, -1)
-            each_us = 1e6 * times_s.min(axis=0)[1:].reshape(-1, 2).sum(axis=1)
+        for runtime in (each for each in RUNTIMES if each != "csharp"):
+            times_s = timed(runtime, sources[target_of(runtime)], [("reset",), *calls] * 3)
+            first_us, *each_us = 1e6 * times_s.reshape(3, -1).min(axis=0)[1:]
+            mean_us = np.mean(each_us)
             print(
-                f"{name:26}{target:10}mean {each_us[1:].mean():6.1f} µs, 99% within "
-                f"{np.quantile(each_us, 0.99):6.1f} µs, the first {each_us[0]:.0f} µs",
+                f"{name:13}{runtime:21}mean {mean_us:5.1f} µs, {mean_us / 1e6 / FRAME_S:.2%} of a "
+                f"frame; 99% within {np.quantile(each_us, 0.99):.0f} µs; first {first_us:.0f} µs",
                 flush=True,
             )

@@ -6,13 +6,14 @@ from itertools import product
 import numpy as np
 import pytest
 
+from lapcraft.compiler.flatten.flattened import flattened
 from lapcraft.compiler.lanes import below, bits, load, store
 from lapcraft.compiler.translate.functions import translate
 from lapcraft.compiler.translate.primitives import Dialect
 from lapcraft.compiler.translate.program import Given, Local, Member
 from lapcraft.compiler.translate.values import RecordField, Untranslatable
 from lapcraft.exports.source import printer_of
-from tests.exports.runners import TARGETS, run
+from tests.exports.runners import TARGETS, run, target_of
 
 
 def _split(value):
@@ -58,6 +59,45 @@ def test_it_gives_what_python_gives(target, inlines):
     calls = [("awkward", row[: at % 10].tolist(), 0.5 + at) for at, row in enumerate(rows)]
     results = run(target, printer_of(target)(program).file("Driver", []), calls)
     np.testing.assert_allclose(results, [awkward(*given) for _, *given in calls], atol=1e-9)
+
+
+def _signed(x, limit):
+    if x > limit:
+        _tally(32)
+        return 1.0, x
+    if x < -limit:
+        if x < -2.0 * limit:
+            return -2.0, limit
+        _tally(16)
+    return 0.0, -x
+
+
+def ordered(values, new):
+    """It reads state before, between and after the calls that change it, some of them skipped."""
+    store(0, TALLY)
+    total, before = 0.0, load(TALLY)
+    for turn in range(3):
+        sign, size = _signed(new - 9.0 * turn, 4.0)
+        total += sign * size + load(TALLY) * (1.0 if new > 9.0 and _tally(2) else 0.5)
+    for at in range(len(values)):
+        earlier, before = before, load(TALLY)
+        if values[at] > 1.0 or _tally(4):
+            total += earlier * _signed(values[at], 2.0)[1]
+    return total, float(before), float(load(TALLY))
+
+
+@pytest.mark.parametrize("target", ["python", "gdscript in Godot 4"])
+def test_a_flattened_program_gives_the_same(target):
+    arguments = Given("values"), Local("new", "float")
+    program = translate({awkward: arguments, ordered: arguments})
+    rows = np.random.default_rng(2).integers(-28, 28, (40, 9)) / 4
+    given = [(row[: at % 10].tolist(), 0.5 + at) for at, row in enumerate(rows)]
+    calls = [(name, *each) for each in given for name in ("awkward", "ordered")]
+    expected = run("js", printer_of("js")(program).file("Driver", []), calls)
+    flat = flattened(program)
+    assert [each.name for each in flat.functions] == ["awkward", "ordered"]
+    results = run(target, printer_of(target_of(target))(flat).file("Driver", []), calls)
+    np.testing.assert_allclose(results, expected, atol=1e-9)
 
 
 TALLY = RecordField(Member("tally", "int"))

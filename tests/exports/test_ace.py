@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import pytest
-from gdtoolkit.parser import parser
 
 import lapcraft as lc
 from lapcraft.apps.cli.main import run as command
@@ -60,10 +59,6 @@ def test_the_controls_are_the_engines_through_recoveries(target):
     assert_near(errors(recording(), target, source=source))
     assert max(len(line.expandtabs(4)) for line in source.splitlines()) <= 100
     assert not re.search("set_?path|distances", source, re.IGNORECASE)
-    if target == "gdscript":
-        assert list(
-            parser.parse(source[: source.index("var DRIVER_TABLE =")]).find_data("func_def")
-        )
 
 
 def test_a_games_units_signs_and_origin_and_a_slowed_arcade_car_change_nothing():

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 import pytest
-from gdtoolkit.parser import parser
 
 import lapcraft as lc
 from lapcraft.exports.source import source_of
@@ -12,10 +11,10 @@ from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import with_settings
 from tests.exports.drivers import BUILT_IN, built_in, of_kind
 from tests.exports.recordings import errors, record
-from tests.exports.runners import TARGETS, run
+from tests.exports.runners import RUNTIMES, TARGETS, run, target_of
 
 KINDS = (*BUILT_IN, "linear", "trees")
-NAME = '*/ "a" \'b\' """\n}{ x\r# //\u2028}\u2029}\x85} ${y} /* \\'
+NAME = '*/ "a" \'b\' """\n}{ x\r# //\u2028}\u2029}\x85} ${y} /* ]] ??/ \\'
 
 
 @cache
@@ -32,11 +31,12 @@ def source(kind, target):
     return source_of(recording(kind).driver, target, recovery=False)
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("runtime", [each for each in RUNTIMES if "C++" not in each])
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_controls_are_the_engines(kind, target):
+def test_the_controls_are_the_engines(kind, runtime):
+    """C++ compiles slowly, so `test_c.py` gives it every kind at once."""
     assert recording(kind).controls[..., 0].std() > 0.01
-    assert errors(recording(kind), target, source=source(kind, target)).max() < 1e-4
+    assert errors(recording(kind), runtime, source=source(kind, target_of(runtime))).max() < 1e-4
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -44,12 +44,6 @@ def test_the_controls_are_the_engines(kind, target):
 def test_the_source_is_tidy(kind, target):
     lines = source(kind, target).splitlines()
     assert [line for line in lines if len(line.expandtabs(4)) > 100] == []
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_godot_4s_grammar_takes_the_script(kind):
-    tree = parser.parse(source(kind, "gdscript"))
-    assert "decide" in {header.children[0] for header in tree.find_data("func_header")}
 
 
 @pytest.mark.parametrize(
@@ -68,7 +62,7 @@ def test_a_name_full_of_quotes_and_comment_marks_stays_text(target):
     plain = with_settings(recording("linear").driver, {"car.name": "plain"})
 
     def code(text):
-        return [line for line in text.splitlines() if not line.startswith(("#", "//"))]
+        return [line for line in text.splitlines() if not line.startswith(("#", "//", "--"))]
 
     assert "${y}" in source("linear", target)
     assert code(source("linear", target)) == code(source_of(plain, target, recovery=False))

@@ -97,7 +97,7 @@ def test_a_page_races_on_the_runs_own_track(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
-        ("--to lua", "gdscript"),
+        ("--to cobol", "gdscript"),
         ("--to gdscript --out rival.cs", ".gd"),
         ("--to js --scale 0", "scale"),
         ("--to js --axes y,x", "x,-y"),

@@ -10,7 +10,7 @@ from lapcraft.exports.plan import with_one_plan
 from lapcraft.exports.source import source_of
 from lapcraft.learn.runs.load import ready_for
 from tests.exports.fields import field
-from tests.exports.runners import TARGETS, run
+from tests.exports.runners import RUNTIMES, run, target_of
 from tests.exports.test_ace import TRACK, ace
 
 TRACKS = TRACK, lc.load_track("oval")
@@ -39,15 +39,24 @@ def alone(level):
     return np.array(run("js", source, drives(level)))
 
 
-@pytest.mark.parametrize("target", TARGETS)
-def test_the_level_can_be_changed_during_play(target, tmp_path):
-    [path] = lc.export(of_two_levels(), target, tmp_path / TARGETS[target][0])
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_the_level_can_be_changed_during_play(runtime, tmp_path):
+    [path] = lc.export(of_two_levels(), target_of(runtime), tmp_path / RUNTIMES[runtime][0])
     source = path.read_text("utf-8")
     assert source.index('"parkland"') < source.index('"oval"')
     calls = [*drives(0), ("level", 1), *drives(1), ("level", 0), *drives(0)]
-    controls = [each for each in run(target, source, calls) if len(each)]
+    controls = [each for each in run(runtime, source, calls) if len(each)]
     np.testing.assert_allclose(controls, np.vstack([alone(0), alone(1), alone(0)]), atol=1e-4)
     assert np.abs(alone(0) - alone(1)).max() > 0.1
+
+
+def test_a_file_of_many_levels_drives_its_last():
+    """So many are chosen among by a function that is not written out."""
+    two = of_two_levels().driver
+    six = two.model_copy(update={k: getattr(two, k) * 3 for k in ("plans", "offsets", "speeds")})
+    source = source_of(ace().model_copy(update={"driver": six}), "python")
+    controls = run("python", source, [("level", 5), *drives(1)])[1:]
+    np.testing.assert_allclose(controls, alone(1), atol=1e-4)
 
 
 @pytest.mark.parametrize("level", [2, -1, 0.5])

@@ -142,7 +142,9 @@ def test_latency_is_said():
 
 
 def test_a_waypoint_driver_is_told_which_targets_take_it():
-    with pytest.raises(InputError, match=r"waypoint driver cannot.*gdscript, csharp, js or html"):
+    with pytest.raises(
+        InputError, match=r"waypoint driver cannot.*gdscript, csharp, js, .* or html"
+    ):
         onnx_model(lc.load_driver("steady"))
 
 

@@ -57,7 +57,7 @@ def test_the_same_field_collides_if_it_is_told_of_no_rivals():
     assert blind.cars.contacts.any()
 
 
-@pytest.mark.parametrize("target", ["gdscript", "csharp"])
+@pytest.mark.parametrize("target", [each for each in TARGETS if each != "js"])
 def test_every_runtime_races_alike(target):
     raced = slowest_on_pole(PIXELS)
     off = np.abs(decided(target, raced.calls[1], PIXELS) - raced.controls[:, 1])

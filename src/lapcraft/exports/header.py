@@ -3,11 +3,13 @@
 import json
 import math
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 
 from lapcraft.compiler.printers.language import WIDTH, Language, paragraphs
 from lapcraft.compiler.printers.wrapping import wrapped
+from lapcraft.compiler.translate.program import Function
 from lapcraft.exports.game_terms import describe, period_s, positive_side
 from lapcraft.exports.plan import in_game_units
 from lapcraft.model.cars.game import Game
@@ -21,21 +23,39 @@ _TERM = 18
 
 def header(driver: Driver, game: Game, language: Language, name: str, file: str) -> list[str]:
     """For the class with this name, in this file."""
-    decide, kind = language.program.functions[0], driver.driver.kind
+    public = {each.name: each for each in language.program.functions if each.public}
+    kind = driver.driver.kind
     source = f"for the car {_quoted(driver.car.name)}" if driver.has_car else "fitted to a log"
-    passed = ", ".join(language.name(each) for each in decide.parameters)
-    call = language.receiving(decide.results, f"driver.{language.name(decide)}({passed})")
-    code = *language.making(name, file), *call
+    code = *language.making(name, file), *language.calling(public.get("drive", public["decide"]))
     return paragraphs(
         _text(f"A Lapcraft {kind} driver, {source}. It needs nothing else. Make one for each car:"),
-        [part for line in code for part in wrapped(f"    {line}", WIDTH - 3, "  ")],
+        _code(code),
+        _text(language.conventions(name)),
+        *(_about_drive(game, language, public["decide"]) if "drive" in public else []),
         *(_for_car(driver, game, language) if driver.has_car else _for_log(driver)),
     )
 
 
+def _about_drive(game: Game, language: Language, decide: Function) -> list[list[str]]:
+    up, turn = game.axes[-1], math.tau / game.radians_per_heading
+    zero = f"{game.heading_zero_deg:.4g} degrees to the left of x" if game.heading_zero_deg else "x"
+    terms = {
+        "time": "The game's clock, in seconds.",
+        "x, y": f"The x and the {up} of the car's position.",
+        "heading": f"It is 0 along {zero}, and a full turn to the left adds {turn:.6g}.",
+        "rivals": f"The x and {up} of each other car, if any, in the same order each time.",
+    }
+    return [
+        _text("Call that at every physics step. It works out the speeds, and when to decide."),
+        _terms(terms),
+        _text("A game that has the car's speeds may instead call this:"),
+        _code(language.calling(decide)),
+    ]
+
+
 def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
     side, up, period = positive_side(game), game.axes[-1], period_s(driver)
-    names = {each.name: language.name(each) for each in language.program.functions}
+    names = {each.name: language.name(each) for each in language.program.functions if each.public}
     names |= {each.name: language.name(each) for each in language.program.members if each.public}
     passed = {each.name: language.name(each) for each in language.program.functions[0].parameters}
     steps = "; this car takes only -1, 0 or 1" * (driver.car.controls == "three_way")
@@ -86,8 +106,8 @@ def _for_car(driver: Driver, game: Game, language: Language) -> list[list[str]]:
 def _about_racing(names: dict[str, str], up: str) -> list[list[str]]:
     return [
         _text(
-            f"To race others, call {names['set_rivals']}(points) before each decision, with x, "
-            f"{up}, x, {up}... of every other car, in the same order each time. Pass NaN for one "
+            f"To race others by {names['decide']}, call {names['set_rivals']}(points) before each "
+            f"decision, with x, {up}, x, {up}... of every other car. Either way, pass NaN for one "
             f"that is absent. It takes them to be {names['rival_length']} by "
             f"{names['rival_width']}."
         ),
@@ -135,6 +155,10 @@ def _for_log(driver: Driver) -> list[list[str]]:
         _text("A reading that is not a finite number counts as 0. It gives these columns:"),
         _terms({each.means: _quoted(each.name) for each in outputs}),
     ]
+
+
+def _code(lines: Sequence[str]) -> list[str]:
+    return [part for line in lines for part in wrapped(f"    {line}", WIDTH - 3, "  ")]
 
 
 def _quoted(name: str) -> str:

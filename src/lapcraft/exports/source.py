@@ -3,6 +3,7 @@
 import re
 from pkgutil import resolve_name
 
+from lapcraft.compiler.flatten.flattened import flattened
 from lapcraft.compiler.printers.language import Language
 from lapcraft.exports.driver_class import class_of
 from lapcraft.exports.header import header
@@ -10,6 +11,7 @@ from lapcraft.exports.request import ExportRequest
 from lapcraft.exports.targets import TARGETS
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.game import Game
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 
 CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9_]{0,99}")
@@ -36,7 +38,10 @@ def source_of(
 ) -> str:
     """In the units and signs of `game`, or else of the game that its car was fitted to."""
     game = game or driver.car.game or Game()
-    language = printer_of(target)(class_of(driver, game, recovery=recovery))
+    printer, program = printer_of(target), class_of(driver, game, recovery=recovery)
+    if printer.GAINS_BY_FLATTENING and isinstance(driver.driver, Ace):  # Others' loops are long.
+        program = flattened(program)
+    language = printer(program)
     if not CLASS_NAME.fullmatch(name):
         raise InputError(
             f'"{name:.60}" cannot name a class. Give --name a capital, then letters and digits.'

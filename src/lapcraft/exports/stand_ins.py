@@ -44,7 +44,7 @@ def stand_ins(
     memory = Storage("memory", sizes.memory.shape[1])
     rivals = Storage("rivals", sizes.rivals.shape[1])
     known = lifted(setup._replace(around=None, beams=None))  # type: ignore[arg-type]
-    _, *gauge_tables = (ConstantTable(*each) for each in packed_tables(setup).items())
+    _, _, *gauge_tables = (ConstantTable(*each) for each in packed_tables(setup).items())
     return StandIns(
         known._replace(stages=Stages(**stages), gauge_tables=tuple(gauge_tables)),
         Block(Fields(CARS), numbers, None, readings, signals, Storage("queue", 0), memory, rivals),

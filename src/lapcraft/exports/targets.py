@@ -49,6 +49,8 @@ TARGETS = {
     "csharp": _CSHARP,
     "js": _source("JavaScript", ".mjs", "javascript:JavaScript"),
     "python": _source("Python", ".py", "python:Python"),
+    "lua": _source("Lua", ".lua", "lua:Lua"),
+    "c": _source("C and C++", ".h", "c:C", named_as_class=True),
     "godot": _component("godot", "Godot 4 node", _GDSCRIPT),
     "unity": _component("unity", "Unity component", _CSHARP),
     "onnx": ExportTarget(

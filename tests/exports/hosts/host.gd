@@ -35,7 +35,8 @@ func _make(driver, name, given):
 		return driver.callv(name, given)
 	if not given.empty():
 		assert(name in driver)
-		return driver.set(name, given[0])
+		driver.set(name, given[0])
+		return null
 	return driver.get(name if name in driver else name.to_upper())
 
 

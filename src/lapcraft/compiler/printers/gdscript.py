@@ -1,21 +1,23 @@
 """A GDScript class, in the syntax that Godot 3 and 4 share.
 
-Godot 3 stops at a division by zero, and reads a decimal only nearly. So doubtful divisions go
-through a function, and float32s are rounded after they are read.
+Godot 3 stops at a division by zero, and reads a decimal only nearly. So a doubtful divisor has a
+tiny number added, and float32s are rounded after they are read. Godot 4 is quickest with typed
+variables, and with typed functions such as `minf`, which the file defines for Godot 3.
 """
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from lapcraft.compiler.printers.language import ATOM, Indented, paragraphs
-from lapcraft.compiler.translate.arithmetic import converted
+from lapcraft.compiler.printers.language import PRODUCT, SUM, Indented, paragraphs
+from lapcraft.compiler.translate.arithmetic import converted, worked
 from lapcraft.compiler.translate.bounds import is_never_zero
 from lapcraft.compiler.translate.program import (
     Array,
     ConstantTable,
     Function,
     Known,
+    Local,
     Member,
     Operation,
     Return,
@@ -30,7 +32,7 @@ super sync tool trait true var void when while yield PI TAU INF NAN OK KEY LEFT 
 atan2 ceil char clamp convert cos cosh decimals ease exp floor fmod hash len lerp load log max min
 ord posmod pow print randf randi range round seed sign sin sinh smoothstep snapped sqrt stepify str
 tan tanh typeof wrap call connect free get notification reference script set tr _get _init
-_notification _set _to_string _clamp _number _over _scramble _single _singles _zeros"""
+_notification _set _to_string _number _scramble _single _singles _zeros absf maxf minf TINY"""
 
 
 class GDScript(Indented):
@@ -40,24 +42,35 @@ class GDScript(Indented):
         **{name: f"{name}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "int", "float")},
         **{name: f"{name}({{}}, {{}})" for name in ("min", "max", "atan2")},
         **{name: f"_{name}({{}})" for name in ("single", "singles", "zeros", "scramble")},
+        "abs float": "absf({})",
+        "min float": "minf({}, {})",
+        "max float": "maxf({}, {})",
         "floor": "floor({})",
         "unsigned": "(({}) & 0xFFFFFFFF)",
         "number": "_number({})",
-        "clamp": "_clamp({}, {}, {})",
         "first": "{}[0]",
         "second": "{}[1]",
-        "over": "_over({}, {})",
+        "tiny": "TINY",
     }
     HELPERS: ClassVar[Mapping[str, str]] = {
-        "clamp": """
-            func _clamp(x, low, high):
-            \treturn min(x if x > low else low, high)""",
+        "abs float": """
+            # For Godot 3. Godot 4 calls its own.
+            func absf(x: float) -> float:
+            \treturn abs(x)""",
+        "min float": """
+            # For Godot 3. Godot 4 calls its own.
+            func minf(a: float, b: float) -> float:
+            \treturn a if a < b else b""",
+        "max float": """
+            # For Godot 3. Godot 4 calls its own.
+            func maxf(a: float, b: float) -> float:
+            \treturn a if a > b else b""",
         "number": """
-            func _number(x):
+            func _number(x) -> float:
             \treturn NAN if x == null else float(x)""",
-        "over": """
-            func _over(a, b):
-            \treturn a / b if b != 0.0 else a * INF""",
+        "tiny": """
+            # It changes no divisor but 0.
+            const TINY = 1e-200""",
         "scramble": """
             func _scramble(x):
             \tx &= 0xFFFFFFFF
@@ -66,7 +79,7 @@ class GDScript(Indented):
             \treturn x ^ (x >> 16)""",
         "single": """
             # The nearest 32-bit float. A colour holds those in every build of Godot.
-            func _single(x):
+            func _single(x: float) -> float:
             \treturn Color(x, 0.0, 0.0).r""",
         "singles": """
             func _singles(values):
@@ -99,12 +112,14 @@ class GDScript(Indented):
             value = self.template("zeros").format(member.size or 0)
         else:
             value = self.text(converted(Known(member.initial), member.type))
-        return [*self.comment(member.about), f"var {self.name(member)} = {value}"]
+        kind = "Array" if isinstance(member, Storage) else member.type
+        typed = f": {kind}" * (not member.public)  # A game may set a public one to null.
+        return [*self.comment(member.about), f"var {self.name(member)}{typed} = {value}"]
 
     def _table(self, table: ConstantTable) -> list[str]:
         floats = table.type == "float"
         before, after = self.template("singles").split("{}") if floats else ("", "")
-        heading = f"{'var' if floats else 'const'} {self.name(table)} = {before}["
+        heading = f"{'var' if floats else 'const'} {self.name(table)}: Array = {before}["
         return [heading, *self.indented(self.rows(table)), f"]{after}"]
 
     def fact(self, name: str, kind: Type, value: str | list[str]) -> list[str]:
@@ -130,7 +145,13 @@ class GDScript(Indented):
         return f"func {self.name(function)}({self.parameters(function, ' = []')})"
 
     def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
-        return f"var {name}"
+        return f"var {name}: {kind}" if kind else f"var {name}"
+
+    def declared(self, variable: Local, value: Any) -> str:
+        """A copy of what the game passed has no type, since that may be null."""
+        source = getattr(value, "array", value)
+        is_given = source in self.writing.parameters or getattr(source, "public", False)
+        return self.declaration(self.name(variable), None if is_given else variable.type)
 
     def length(self, array: Array) -> str:
         return f"{self.reference(array)}.size()"
@@ -139,6 +160,10 @@ class GDScript(Indented):
         return f"{self.reference(array)} = {self.template('zeros').format(size)}"
 
     def operation(self, operation: Operation) -> tuple[str, int]:
-        if operation.name == "/" and not is_never_zero(operation.operands[1]):
-            return self.template("over").format(*map(self.text, operation.operands)), ATOM
+        name, (first, *rest) = operation.name, operation.operands
+        if name == "/" and not is_never_zero(rest[0]):
+            divisor = f"{self.text(rest[0], SUM)} + {self.template('tiny')}"
+            return f"{self.text(first, PRODUCT)} / ({divisor})", PRODUCT
+        if name == "clamp":  # Godot's own lets a NaN through.
+            return self._expression(worked("min", worked("max", first, rest[0]), rest[1]))
         return super().operation(operation)

@@ -8,6 +8,7 @@ from lapcraft.compiler.printers.language import Language, camel, paragraphs, ste
 from lapcraft.compiler.translate.arithmetic import converted
 from lapcraft.compiler.translate.program import (
     Array,
+    Call,
     ConstantTable,
     Function,
     Known,
@@ -115,9 +116,9 @@ class JavaScript(Language):
     def declaration(self, name: str, kind: Type | None, *, fixed: bool = True) -> str:
         return f"{'const' if fixed else 'let'} {name}"
 
-    def unpacked(self, results: Sequence[Local], call: str) -> Iterator[str]:
+    def unpacked(self, results: Sequence[Local], call: Call) -> Iterator[str]:
         names = self.several([self.name(each) * self.is_used(each) for each in results])
-        yield f"{self.declaration(names, None, fixed=self.is_fixed(*results))} = {call}"
+        yield f"{self.declaration(names, None, fixed=self.is_fixed(*results))} = {self.text(call)}"
 
     def loop(self, counter: str, start: str, stop: str, step: int) -> str:
         return f"for (let {counter} = {start}; {counter} < {stop}; {stepping(counter, step)})"

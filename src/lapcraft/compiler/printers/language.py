@@ -72,6 +72,9 @@ class Language(ABC):
     GOES_ON: ClassVar[str] = ""
     """What ends a line whose statement goes on."""
     METHODS_ARE_INDENTED: ClassVar[bool] = True
+    ADDS_IN_PLACE: ClassVar[bool] = True
+    GAINS_BY_FLATTENING: ClassVar[bool] = False
+    """Whether it has no compiler to write out calls, and takes any number of variables."""
     RESERVED: ClassVar[frozenset[str]]
     WORDS: ClassVar[Mapping[str, str]] = {"and": "&&", "or": "||", "not": "!"}
     FUNCTIONS: ClassVar[Mapping[str, str]]
@@ -127,6 +130,15 @@ class Language(ABC):
     @abstractmethod
     def making(self, name: str, file: str) -> list[str]:
         """The lines by which a game makes a `driver` from the class in a file."""
+
+    def calling(self, function: Function) -> list[str]:
+        """The lines by which it calls one of that driver's functions."""
+        passed = ", ".join(map(self.name, function.parameters))
+        return self.receiving(function.results, f"driver.{self.name(function)}({passed})")
+
+    def conventions(self, name: str) -> str:
+        """What a reader must know, if the language has no classes."""
+        return ""
 
     def receiving(self, names: Sequence[str], call: str) -> list[str]:
         """The lines by which it takes what a call gives."""
@@ -187,7 +199,7 @@ class Language(ABC):
     def comment_lines(self, lines: Sequence[str]) -> list[str]:
         """Whatever is in them stays a comment: nothing that could end a line gets through."""
         plain = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
-        return [f"{self.COMMENT} {line}".rstrip().rstrip("\\") for line in plain]
+        return [f"{self.COMMENT} {line}".rstrip("\\ ") for line in plain]
 
     def number(self, value: Number, *, single: bool = False) -> str:
         if isinstance(value, bool):
@@ -222,12 +234,15 @@ class Language(ABC):
         parts = list(parts_of(function.body))
         self._uses = Counter(part for part in parts if isinstance(part, Local))
         self._changes = Counter(p.place for p in parts if isinstance(p, Assign) and not p.declares)
-        whole = self.block(self.signature(function), self.lines(function.body))
+        whole = self.block(self.signature(function), self.body(function))
         width = WIDTH - len(self.INDENT) * self.METHODS_ARE_INDENTED
         about = re.sub(r"`(\w+)`", lambda name: self.name(Local(name[1], "float")), function.about)
         return self.comment(about) + [
             part for line in whole for part in wrapped(line, width, self.INDENT, self.GOES_ON)
         ]
+
+    def body(self, function: Function) -> list[str]:
+        return self.lines(function.body)
 
     def is_used(self, result: Local) -> bool:
         """In the function that is being written."""
@@ -239,7 +254,8 @@ class Language(ABC):
 
     def helpers(self) -> list[list[str]]:
         """Those that have been used so far."""
-        return [textwrap.dedent(text).strip().split("\n") for text in self._helpers.values()]
+        texts = dict.fromkeys(self._helpers.values())
+        return [textwrap.dedent(text).strip().split("\n") for text in texts]
 
     def template(self, *keys: str) -> str:
         key = next(key for key in keys if key in self.FUNCTIONS)
@@ -276,12 +292,9 @@ class Language(ABC):
     def _simple(self, statement: Statement) -> Iterator[str]:
         match statement:
             case Assign(place=Local() as place, value=value, declares=True):
-                declared = self.declaration(
-                    self.name(place), place.type, fixed=self.is_fixed(place)
-                )
-                yield f"{declared} = {self.text(value)}"
+                yield f"{self.declared(place, value)} = {self.text(value)}"
             case Assign(place=place, value=Operation(name="+" | "-" as sign) as value) if (
-                value.operands[0] == place
+                value.operands[0] == place and self.ADDS_IN_PLACE
             ):
                 yield f"{self.text(place)} {sign}= {self.text(value.operands[1])}"
             case Assign(place=place, value=value):
@@ -289,7 +302,7 @@ class Language(ABC):
             case Perform(call=call, results=results) if not any(map(self.is_used, results)):
                 yield self.text(call)
             case Perform(call=call, results=results):
-                yield from self.unpacked(results, self.text(call))
+                yield from self.unpacked(results, call)
             case Resize(array=array, size=size):
                 yield self.resize(array, self.text(size))
             case Refuse(message=message):
@@ -300,13 +313,16 @@ class Language(ABC):
                 texts = self.returned([self.text(value) for value in values])
                 yield " ".join(["return", *(texts if len(texts) < 2 else [self.several(texts)])])
 
+    def declared(self, variable: Local, value: Any) -> str:
+        return self.declaration(self.name(variable), variable.type, fixed=self.is_fixed(variable))
+
     def assigned(self, place: Any, value: str) -> str:
         return value
 
-    def unpacked(self, results: Sequence[Local], call: str) -> Iterator[str]:
+    def unpacked(self, results: Sequence[Local], call: Call) -> Iterator[str]:
         self._results += 1
         several = f"result{self._results}"
-        yield f"{self.declaration(several, None)} = {call}"
+        yield f"{self.declaration(several, None)} = {self.text(call)}"
         for number, result in enumerate(results):
             if self.is_used(result):
                 declared = self.declaration(self.name(result), result.type)
@@ -353,6 +369,7 @@ class Indented(Language):
     """What Python and GDScript share. Both are interpreted, so short calls are written out."""
 
     COMMENT, END, GOES_ON = "#", "", " \\"
+    GAINS_BY_FLATTENING = True
     WORDS: ClassVar[Mapping[str, str]] = {"not": "not "}
 
     def spelling(self, thing: Function | Member | Array | Known | Local) -> str:

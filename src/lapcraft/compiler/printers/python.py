@@ -9,11 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, ClassVar
 
-from lapcraft.compiler.printers.language import AND, ATOM, PRODUCT, Indented, paragraphs
-from lapcraft.compiler.translate.arithmetic import converted
+from lapcraft.compiler.printers.language import AND, ATOM, CHOICE, PRODUCT, Indented, paragraphs
+from lapcraft.compiler.translate.arithmetic import converted, worked
 from lapcraft.compiler.translate.bounds import is_never_negative, is_never_zero
 from lapcraft.compiler.translate.program import (
     Array,
+    Call,
     ConstantTable,
     Function,
     Known,
@@ -21,11 +22,12 @@ from lapcraft.compiler.translate.program import (
     Member,
     Number,
     Operation,
+    Statement,
     Storage,
     Type,
 )
 
-_RESERVED = """self abs array atan2 cos float floor inf int len max min nan range sin sqrt tanh
+_RESERVED = """self abs array atan2 cos float floor inf int len nan range sin sqrt tanh
 ValueError TINY"""
 
 
@@ -34,19 +36,14 @@ class Python(Indented):
     RESERVED = frozenset([*_RESERVED.split(), *keyword.kwlist])
     FUNCTIONS: ClassVar[Mapping[str, str]] = {
         **{name: f"{name}({{}})" for name in ("abs", "sqrt", "sin", "cos", "tanh", "int", "float")},
-        **{name: f"{name}({{}}, {{}})" for name in ("min", "max", "atan2")},
+        "atan2": "atan2({}, {})",
         **{name: f"_{name}({{}})" for name in ("number", "root", "scramble", "single")},
         "floor": "float(floor({}))",
         "unsigned": "(({}) & 0xFFFFFFFF)",
-        "clamp": "_clamp({}, {}, {})",
         "first": "{}[0]",
         "second": "{}[1]",
     }
     HELPERS: ClassVar[Mapping[str, str]] = {
-        "clamp": """
-            def _clamp(x, low, high):
-                x = x if x > low else low
-                return x if x < high else high""",
         "number": """
             def _number(x):
                 return nan if x is None else float(x)""",
@@ -63,6 +60,8 @@ class Python(Indented):
             def _single(x):
                 return array("f", (x,))[0]""",
     }
+    _terms = 0
+    """How many of a statement's have been given names."""
 
     def file(self, name: str, header: Sequence[str]) -> str:
         program = self.program
@@ -128,9 +127,9 @@ class Python(Indented):
     def several(self, values: Sequence[str]) -> str:
         return ", ".join(values)
 
-    def unpacked(self, results: Sequence[Local], call: str) -> Iterator[str]:
+    def unpacked(self, results: Sequence[Local], call: Call) -> Iterator[str]:
         names = [self.name(each) if self.is_used(each) else "_" for each in results]
-        yield f"{self.several(names)} = {call}"
+        yield f"{self.several(names)} = {self.text(call)}"
 
     def length(self, array: Array) -> str:
         return f"len({self.reference(array)})"
@@ -145,4 +144,24 @@ class Python(Indented):
             return f"{self.text(first, PRODUCT)} / ({self.text(rest[0], AND)} or TINY)", PRODUCT
         if name == "sqrt" and not is_never_negative(first):
             return self.template("root").format(self.text(first)), ATOM
+        if name == "clamp":
+            return self._expression(worked("min", worked("max", first, rest[0]), rest[1]))
+        if name in ("min", "max"):
+            (a, set_a), (b, set_b) = self._named(first), self._named(rest[0])
+            return f"{a} if {set_a} {'<' if name == 'min' else '>'} {set_b} else {b}", CHOICE
         return super().operation(operation)
+
+    def _named(self, value: Any) -> tuple[str, str]:
+        """How a value is read again, and how it is first read."""
+        if isinstance(value, Known | Local | Member):
+            return self.text(value), self.text(value)
+        self._terms += 1
+        name = f"_{self._terms}"
+        return name, f"({name} := {self.text(value)})"
+
+    def lines(self, block: list[Statement]) -> list[str]:
+        lines = []
+        for statement in block:
+            self._terms = 0
+            lines += super().lines([statement])
+        return lines

@@ -233,6 +233,14 @@ def blocks_in(statement: Statement) -> list[list[Statement]]:
     return [statement.body] if isinstance(statement, For | While) else []
 
 
+def statements_in(block: list[Statement]) -> Iterator[Any]:
+    """At every depth."""
+    for statement in block:
+        yield statement
+        for inner in blocks_in(statement):
+            yield from statements_in(inner)
+
+
 _WITH_PARTS = frozenset({Element, Length, *get_args(Statement)})
 
 

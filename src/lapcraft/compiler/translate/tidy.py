@@ -30,6 +30,11 @@ def tidied(public: list[Function]) -> Program:
         _join_branches(function.body)
         _name_results(function.body, _reads(function.body), function)
         _declare(function.body, {*function.parameters})
+    return program_of(functions)
+
+
+def program_of(functions: list[Function]) -> Program:
+    """With the constants, tables and members that they use."""
     parts = [part for function in functions for part in parts_of(function.body)]
 
     def used(kind: Any) -> list[Any]:

@@ -1,0 +1,1 @@
+"""Does for an interpreter what a compiler would: the same sums, with fewer steps between them."""
