@@ -87,6 +87,12 @@ def test_a_fitted_car_gives_the_units_and_a_flag_changes_them(tmp_path, monkeypa
     assert "class Easy " in lc.export("fitted.json", "csharp", "Easy.cs")[0].read_text("utf-8")
 
 
+def test_a_decision_that_is_too_wide_for_lua_is_refused():
+    driver = linear(gauges=[{"reads": "road_geometry", "distances_m": list(range(1, 46))}])
+    with pytest.raises(lc.InputError, match="needs 188 arguments, and Lua has room for 150"):
+        source_of(driver, "lua")
+
+
 def test_a_page_races_on_the_runs_own_track(tmp_path):
     lc.train(track="oval", generations=1, threads=1, out=tmp_path / "run")
     [page] = lc.export(tmp_path / "run", "html", tmp_path / "own.html")

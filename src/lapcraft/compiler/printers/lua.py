@@ -206,8 +206,8 @@ class Lua(Language):
     def signature(self, function: Function) -> str:
         if len(function.parameters) > _MOST_PARAMETERS:
             raise InputError(
-                f"This driver takes {len(function.parameters)} readings besides its rays, and Lua "
-                f"allows {_MOST_PARAMETERS}. Give its gauges fewer, or choose another language."
+                f"This driver's decision needs {len(function.parameters)} arguments, and Lua has "
+                f"room for {_MOST_PARAMETERS}. Give it fewer gauges, or choose another language."
             )
         return f"function {self._class}:{self.name(function)}({self.parameters(function, '')})"
 
