@@ -11,9 +11,9 @@ from lapcraft.model.cars.models import AnyModel
 from lapcraft.model.drivers.ace import Ace, decision_steps
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
+from lapcraft.tuning.corrections import MARGIN
 from lapcraft.tuning.game_car import GameCar
 
-_MARGIN = 0.35
 _FAR_WORSE = 2.5
 
 
@@ -41,10 +41,10 @@ def fitted_cars(car: GameCar, size_m: tuple[float, float], *, on_off: bool) -> l
     return cars
 
 
-def ace_for(body: AnyModel, track: Track) -> Driver:
-    """With a plan for the track, rehearsed on the fit."""
+def ace_for(body: AnyModel, track: Track, reach_m: float) -> Driver:
+    """With a plan for the track, rehearsed on the fit. It keeps `reach_m` more from the edges."""
     rules, steps = load_driver("ace").rules, decision_steps(body)
-    ace = Ace(margin=_MARGIN)
+    ace = Ace(margin=min(round(MARGIN + reach_m / body.width_m, 2), 2))
     return ready_for(
         Driver(car=body, driver=ace, decision_steps=steps, recovery=True, rules=rules), track
     )

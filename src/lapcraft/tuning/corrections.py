@@ -15,9 +15,12 @@ from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
 from lapcraft.tuning.laps import Lap
+from lapcraft.tuning.reach import half_breadth_m
 
-_WANTED_WIDTHS, _SAFE_WIDTHS = 0.22, 0.08
-"""The gap to an edge that the line is moved to keep, and the least that counts as safe."""
+MARGIN = 0.35
+"""A plan's gap to the edges, in car widths, for a car that touches them just where its body does."""
+_WANTED_WIDTHS, _SAFE_WIDTHS, _CHECKED_WIDTHS = 0.22, 0.1, 0.04
+"""The gap that the line is moved to keep, and the least that is safe in practice and in a check."""
 _FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.06, 0.01, 0.06
 _LEAST_SHARE, _MOST_SHARE, _HEADROOM = 0.25, 1.8, 1.12
 _ASTRAY_WIDTHS, _MOST_SLIP_RAD = 0.6, 0.25
@@ -42,6 +45,12 @@ class Seen(NamedTuple):
     """Whether it was not still upset by one."""
 
 
+def reach_of(driver: Driver) -> float:
+    """How far beyond its body a tuned ace takes its car to reach, in metres."""
+    assert isinstance(driver.driver, Ace)
+    return max(driver.driver.margin - MARGIN, 0) * driver.car.width_m
+
+
 class Corrections:
     def __init__(self, driver: Driver, share: float, step: float = _FIRST_STEP) -> None:
         """`driver` has the one plan, whose notes are where this starts from."""
@@ -63,6 +72,7 @@ class Corrections:
             np.interp(np.arange(count), self._notes_at, notes, period=period)
             for notes in (self._ace.speeds, np.multiply(self._ace.offsets, driver.car.width_m))
         )
+        self.reach_m = reach_of(driver)
         self._wanted_m = np.full((2, count), _WANTED_WIDTHS * driver.car.width_m)
         self._corner = _corners(
             self._planned, stations[:, layout.CURVATURE], self._spacing_m, driver.car.length_m
@@ -118,7 +128,7 @@ class Corrections:
             station = station % count if period else station.clip(0, count - 1)
         left_m = ((places - self._line[station]) / self._ahead[station]).imag
         askew = facing / self._ahead[station]
-        half_m = 0.5 * (car.width_m * np.abs(askew.real) + car.length_m * np.abs(askew.imag))
+        half_m = half_breadth_m(askew, car.length_m, car.width_m) + self.reach_m
         gaps_m = self._room_m[:, station] - [left_m, -left_m] - half_m
         span = min(4, len(places) - 1)
         moves = np.pad(
@@ -175,14 +185,13 @@ class Corrections:
                 np.quantile(ratios[self._corner == corner], 0.3), _LEAST_SHARE, 1
             )
 
-    def is_safe(self, lap: Lap) -> bool:
+    def is_safe(self, lap: Lap, *, checking: bool = False) -> bool:
         """Clean, and with room to spare once it has left its start."""
         seen = self.see(lap)
         away = lap.flying | (lap.route_m > lap.route_m[0] + 3 * self._car.length_m)
         spare_m = seen.gaps_m - self._wanted_m[:, seen.station]
-        return lap.is_clean and bool(
-            spare_m[:, away].min(initial=0) > (_SAFE_WIDTHS - _WANTED_WIDTHS) * self._car.width_m
-        )
+        least = (_CHECKED_WIDTHS if checking else _SAFE_WIDTHS) - _WANTED_WIDTHS
+        return lap.is_clean and bool(spare_m[:, away].min(initial=0) > least * self._car.width_m)
 
     def learn(self, lap: Lap, *, daring: bool = True) -> None:
         """Unless it is `daring`, no corner gets quicker."""
@@ -250,7 +259,7 @@ class Corrections:
             np.maximum.at(most_m, early, lacking_m[side].clip(0, 0.4 * car.width_m))
             most_m = maximum_filter1d(most_m, 2 * span + 1, mode=self._mode)
             self._offsets_m += sign * gaussian_filter1d(most_m, 0.8 * span, mode=self._mode)
-        spare_m = (self._room_m - 0.5 * car.width_m).clip(0)
+        spare_m = (self._room_m - 0.5 * car.width_m - self.reach_m).clip(0)
         self._offsets_m = self._offsets_m.clip(
             -spare_m[1] - 0.2 * car.width_m, spare_m[0] + 0.2 * car.width_m
         )

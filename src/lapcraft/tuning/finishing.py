@@ -30,7 +30,7 @@ class CheckedDriver(NamedTuple):
 
 
 def _check_within(laps: float) -> tuple[float, ...]:
-    paces = _CHECK
+    paces: tuple[float, ...] = _CHECK
     while len(paces) > _LEAST_CHECK and sum(1 / pace for pace in paces) > laps:
         paces = paces[:-1]
     return paces
@@ -75,7 +75,7 @@ class Finishing:
 
     def _safe_lap_s(self, pace: float) -> float | None:
         """It learns from a lap that is not safe."""
-        if self.corrections.is_safe(lap := self._lap(pace)):
+        if self.corrections.is_safe(lap := self._lap(pace), checking=True):
             return lap.time_s
         self.corrections.learn(lap, daring=False)
         return None
@@ -86,10 +86,8 @@ class Finishing:
         """Until the notes have settled and passed a check, or the game's clock reaches a time."""
         whole_s, (fewest, most) = until_s - self._car.used_s, _CHECKING_LAPS
         for _ in range(_MOST_ROUNDS):
-            kept_back_s = min(
-                max(_CHECKING_SHARE * whole_s, fewest * self._lap_s), most * self._lap_s
-            )
-            spare_laps = (until_s - kept_back_s - self._car.used_s) / self._lap_s
+            kept_back = min(max(_CHECKING_SHARE * whole_s / self._lap_s, fewest), most)
+            spare_laps = (until_s - self._car.used_s) / self._lap_s - kept_back
             if self.corrections.is_settled or spare_laps < 0.5:
                 break
             # In case the game should fail, some are kept on the way, if that costs little.

@@ -12,7 +12,7 @@ from lapcraft.model.cars.models import AnyModel
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Track
 from lapcraft.tuning.car_choice import ace_for, fitted_cars
-from lapcraft.tuning.corrections import Corrections
+from lapcraft.tuning.corrections import Corrections, reach_of
 from lapcraft.tuning.explore import explore
 from lapcraft.tuning.finishing import CheckedDriver, Finishing
 from lapcraft.tuning.folder import TuningFolder
@@ -21,6 +21,7 @@ from lapcraft.tuning.laps import Lap, LapDriving
 from lapcraft.tuning.level import RoadMiddle, as_driven, check_on_road
 from lapcraft.tuning.link import GameLink
 from lapcraft.tuning.probe import probe, settle
+from lapcraft.tuning.reach import extra_reach_m
 
 _TRIAL_S = 30.0
 """The most time for which each of several fits is tried."""
@@ -70,7 +71,7 @@ class Tuner:
             if self.car.used_s < _PRACTICE_SHARE * self.car.most_s / len(self.tracks):
                 first.practise()
         second = self._tried(fitted_cars(self.car, self._size_m, on_off=probed.on_off), first)
-        self._finish_levels(second.corrections.driver().car, second)
+        self._finish_levels(second.corrections.driver(), second)
 
     def resume(self) -> None:
         """With the folder's car, and its notes for the levels that it has."""
@@ -80,13 +81,12 @@ class Tuner:
         for number in range(len(self.tracks)):
             self._lay(number)
         self.best = self._folder.checked_on(self.tracks)
-        self._finish_levels(self.driver.car, None)
+        self._finish_levels(self.driver, None)
 
     def _enter(self, number: int) -> None:
         self.car.level = number if len(self.tracks) > 1 else None
-        self.car.zero_m = complex(
-            *game_zero_m(*self.tracks[number].frame.game_origin, self.car.game)
-        )
+        origin = self.tracks[number].frame.game_origin
+        self.car.zero_m = complex(*game_zero_m(*origin, self.car.game))
         self.car.reset()
         check_on_road(self.tracks[number], self.car.place, self.car.ground)
 
@@ -109,21 +109,25 @@ class Tuner:
 
     def _tried(self, cars: Sequence[AnyModel], earlier: Finishing | None) -> Finishing:
         """Of aces for these cars, the one that follows its plan best in the game."""
-        tried = [earlier] if earlier else []
+        reach_m = extra_reach_m(self.car.log, RoadMiddle(self.tracks[0]), self._size_m)
+        as_wide = earlier and reach_m < earlier.corrections.reach_m + 0.1 * self._size_m[1]
+        tried = [earlier] if earlier and as_wide else []
         for body in cars:
-            corrections = Corrections(ace_for(body, self.tracks[0]), _FIRST_SHARE)
+            corrections = Corrections(ace_for(body, self.tracks[0], reach_m), _FIRST_SHARE)
             if earlier:
                 corrections.keep_up_with(earlier.corrections)
             tried.append(self._finishing(0, corrections))
             tried[-1].practise(_TRIAL_S)
         _log.debug(
-            "Tried: %s", [(each.corrections.driver().car.model, each.trouble) for each in tried]
+            "Reach %.2f m. Tried: %s",
+            reach_m,
+            [(each.corrections.driver().car.model, each.trouble) for each in tried],
         )
         best = min(tried, key=lambda each: each.trouble)
         best.begin_afresh()
         return best
 
-    def _finish_levels(self, body: AnyModel, first: Finishing | None) -> None:
+    def _finish_levels(self, like: Driver, first: Finishing | None) -> None:
         """The levels share the time that is left. Those with no driver yet come first."""
         order = sorted(range(len(self.tracks)), key=lambda number: number in self.best)
         for done, number in enumerate(order):
@@ -136,9 +140,8 @@ class Tuner:
                 )
             else:
                 self._lay(number)
-                finishing = self._finishing(
-                    number, Corrections(ace_for(body, self.tracks[number]), _FIRST_SHARE)
-                )
+                ace = ace_for(like.car, self.tracks[number], reach_of(like))
+                finishing = self._finishing(number, Corrections(ace, _FIRST_SHARE))
             until_s = self.car.used_s + (self.car.most_s - self.car.used_s) / (len(order) - done)
             finishing.run(until_s, self.best.get(number), partial(self._keep, number))
 
