@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from lapcraft.tuning.link import GameError, GameLink, GameState
 
 LOG_COLUMNS = ("time", "x", "y", "heading", "steering", "pedal", "hit")
 _MOST_STILL_STEPS = 2000
+_VELOCITY_S = 0.1
 _LONGEST_STEP_S, _RESET_GAP_S = 0.5, 2.0
 
 
@@ -35,6 +37,8 @@ class GameCar:
         self.used_s, self.step_s = 0.0, 0.0
         """The game's time that has passed, and the last step of it."""
         self.velocity, self.yaw_rate = 0j, 0.0
+        """The velocity is a mean over several steps, since a game may round its places."""
+        self._lately: deque[tuple[float, complex, float]] = deque()
         self._rows: list[tuple[float, ...]] = []
         self._resets, self._still_steps = 0, 0
 
@@ -65,6 +69,7 @@ class GameCar:
     def reset(self) -> None:
         self._link.reset(self.level)
         self.velocity, self.yaw_rate, self._resets = 0j, 0.0, self._resets + 1
+        self._lately.clear()
 
     def step(self, steering: float, pedal: float) -> None:
         """With left and forwards positive. Raises OutOfTimeError once the time is spent."""
@@ -85,7 +90,12 @@ class GameCar:
                 "send a state at every physics step."
             )
         self._still_steps, self.step_s = 0, min(step_s, _LONGEST_STEP_S)
-        self.velocity = (self.place - place) / step_s
+        self._lately.append((before.time, place, heading))
+        while len(self._lately) > 1 and after.time - self._lately[1][0] >= _VELOCITY_S:
+            self._lately.popleft()
+        then_s, then_place, then_heading = self._lately[0]
+        turned = cmath.exp(0.5j * math.remainder(self.heading_rad - then_heading, math.tau))
+        self.velocity = turned * (self.place - then_place) / (after.time - then_s)
         self.yaw_rate = math.remainder(self.heading_rad - heading, math.tau) / step_s
         if int(self.used_s + self.step_s) > int(self.used_s):
             self._each_second()

@@ -54,12 +54,8 @@ def _turn(
     car: GameCar, length_m: float, steering: float, steps: int = 0
 ) -> tuple[float, float, float, int]:
     """After a run-up. Gives the changes of its course and heading, its metres and its steps."""
-    _run_up(car, length_m)
-    places, headings, began_s = (
-        [car.place - car.velocity * car.step_s, car.place],
-        [car.state.heading],
-        car.used_s,
-    )
+    ahead = _run_up(car, length_m)[0]
+    places, headings, began_s = [car.place - ahead, car.place], [car.state.heading], car.used_s
     course, held_mps = 0.0, abs(car.velocity)
     while len(headings) <= steps if steps else abs(course) < _TURN_RAD:
         if not steps and (car.state.hit or car.used_s > began_s + _LONGEST_S):
@@ -69,12 +65,12 @@ def _turn(
         headings.append(car.state.heading)
         # Over a third of a length, since a game may round its places.
         back = next((each for each in places[::-1] if abs(each - car.place) > length_m / 3), None)
-        course = cmath.phase((car.place - back) / (places[1] - places[0] or 1)) if back else 0.0
+        course = cmath.phase((car.place - back) / (ahead or 1)) if back else 0.0
     changes = np.diff(headings)
     wraps = (
         np.abs(changes) > 10 * np.quantile(np.abs(changes), 0.8) if len(changes) else changes > 0
     )
-    return course, float(changes[~wraps].sum()), float(np.abs(np.diff(places)).sum()), len(changes)
+    return course, float(changes[~wraps].sum()), abs(places[-1] - places[1]) + 1e-9, len(changes)
 
 
 def _is_on_off(parts: list[float], whole: float) -> bool:
