@@ -23,8 +23,9 @@ _WANTED_WIDTHS, _SAFE_WIDTHS, _CHECKED_WIDTHS = 0.22, 0.1, 0.04
 """The gap that the line is moved to keep, and the least that is safe in practice and in a check."""
 _FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.06, 0.01, 0.06
 _LEAST_SHARE, _MOST_SHARE, _HEADROOM = 0.25, 1.8, 1.12
-_ASTRAY_WIDTHS, _MOST_SLIP_RAD = 0.6, 0.25
-"""A car that is further than this from its line, or slides this much more than planned, is lost."""
+_ASTRAY_WIDTHS, _ASTRAY_SHARE, _MOST_SLIP_RAD = 0.6, 0.25, 0.25
+"""A car is strained if it is so far from its line, with this share of the road that it has left on
+that side, or if it slides this much more than planned."""
 _UPSET_BEATS = 6.0
 """After a hit, a lap says nothing for this long."""
 
@@ -204,7 +205,8 @@ class Corrections:
             gap_m = min(seen.gaps_m[side, step], 0.5 * car.width_m) + _WANTED_WIDTHS * car.width_m
             self._wanted_m[side, near] = np.maximum(self._wanted_m[side, near], gap_m)
         lacking_m = (self._wanted_m[:, seen.station] - seen.gaps_m) * telling
-        astray = self._astray_m(seen) / (_ASTRAY_WIDTHS * car.width_m)
+        free_m = np.where(seen.left_m > 0, *seen.gaps_m).clip(0)
+        astray = self._astray_m(seen) / (_ASTRAY_WIDTHS * car.width_m + _ASTRAY_SHARE * free_m)
         astray *= lap.flying | (lap.times_s > lap.times_s[0] + 8 * car.response.beat_s)
         sliding = seen.slip_rad / (car.response.slip_rad + _MOST_SLIP_RAD)
         strain = np.maximum(astray, sliding) * telling

@@ -4,14 +4,15 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from lapcraft.exports.ace_class import ace_class
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.tuning.corrections import Corrections
 from lapcraft.tuning.game_car import GameCar
-from lapcraft.tuning.laps import Lap, LapDriving, exported_class
+from lapcraft.tuning.laps import Lap, LapDriving
 
-_CHECK = (1.0, 0.6, 1.0, 0.8, 1.0, 1.0, 0.6, 1.0, 0.8, 1.0, 1.0)
+_CHECK = (1.0, 1.0, 0.6, 0.8, 1.0, 1.0, 1.0, 0.6, 0.8, 1.0, 1.0)
 """The paces of the last check's laps, as far as time allows. The first is from a standing start."""
-_LEAST_CHECK = 2
+_LOW_PACE = 0.6
 _CHECKING_SHARE, _CHECKING_LAPS = 0.4, (4.5, 20.0)
 """The time that is kept back for it: a share of all, within so many laps at full pace."""
 _MOST_ROUNDS = 30
@@ -31,9 +32,9 @@ class CheckedDriver(NamedTuple):
 
 def _check_within(laps: float) -> tuple[float, ...]:
     paces: tuple[float, ...] = _CHECK
-    while len(paces) > _LEAST_CHECK and sum(1 / pace for pace in paces) > laps:
+    while sum(1 / pace for pace in paces) > laps:
         paces = paces[:-1]
-    return paces
+    return paces if _LOW_PACE in paces else (1.0, _LOW_PACE)
 
 
 class Finishing:
@@ -59,7 +60,7 @@ class Finishing:
 
     def practise(self, most_s: float = math.inf) -> CheckedDriver | None:
         """One lap, which it learns from. If that was safe, it gives the driver, not yet checked."""
-        self._driving.take_over(exported_class(driver := self.corrections.driver()))
+        self._driving.take_over(ace_class(driver := self.corrections.driver()))
         lap = self._lap(1.0, most_s)
         safe_s = lap.time_s if self.corrections.is_safe(lap) else None
         self.trouble = self.corrections.trouble(lap)
@@ -93,7 +94,7 @@ class Finishing:
             # In case the game should fail, some are kept on the way, if that costs little.
             worth_s = (_WORTH_KEEPING * best.lap_s * (spare_laps > 12)) if best else math.inf
             safe = self.practise()
-            if safe and safe.lap_s < worth_s and spare_laps > 6 and self._safe_lap_s(_CHECK[1]):
+            if safe and safe.lap_s < worth_s and spare_laps > 6 and self._safe_lap_s(_LOW_PACE):
                 keep(best := safe)
         if self._quickest[0] < math.inf:
             self.corrections = self._quickest[1]
@@ -108,7 +109,7 @@ class Finishing:
         """It stops at the first lap that is not safe. There is time for a short one after that."""
         driver, laps_s = self.corrections.driver(), []
         self._driving.stop()
-        self._driving.take_over(exported_class(driver))
+        self._driving.take_over(ace_class(driver))
         for pace in _check_within(max(0.6 * laps_left, min(0.95 * laps_left, 4))):
             if not (lap_s := self._safe_lap_s(pace)):
                 return False

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapcraft.exports.source import source_of
-from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
 from lapcraft.tuning.game_car import GameCar
 from lapcraft.tuning.level import RoadMiddle
@@ -35,13 +33,6 @@ class Lap(NamedTuple):
     @property
     def is_clean(self) -> bool:
         return self.time_s is not None and not self.hits.any()
-
-
-def exported_class(driver: Driver) -> Any:
-    """The source is our own, and holds nothing of a user's but numbers."""
-    names: dict[str, Any] = {}
-    exec(compile(source_of(driver, "python"), "driver.py", "exec"), names)
-    return names["Driver"]
 
 
 class LapDriving:
