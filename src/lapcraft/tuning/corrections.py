@@ -18,14 +18,16 @@ from lapcraft.tuning.laps import Lap
 from lapcraft.tuning.reach import half_breadth_m
 
 MARGIN = 0.35
-"""A plan's gap to the edges, in car widths, for a car that touches them just where its body does."""
+"""A plan's gap to the edges, in car widths, if the car reaches no further than its body."""
 _WANTED_WIDTHS, _SAFE_WIDTHS, _CHECKED_WIDTHS = 0.22, 0.1, 0.04
 """The gap that the line is moved to keep, and the least that is safe in practice and in a check."""
 _FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.06, 0.01, 0.06
-_LEAST_SHARE, _MOST_SHARE, _HEADROOM = 0.25, 1.8, 1.12
+_LEAST_SHARE, _LEAST_RESTART, _MOST_SHARE, _HEADROOM = 0.25, 0.65, 1.8, 1.12
 _ASTRAY_WIDTHS, _ASTRAY_SHARE, _MOST_SLIP_RAD = 0.6, 0.25, 0.25
 """A car is strained if it is so far from its line, with this share of the road that it has left on
 that side, or if it slides this much more than planned."""
+_SLACK = 0.12
+"""Reflexes may settle below the speed that is asked for, by this share of a beat at full grip."""
 _UPSET_BEATS = 6.0
 """After a hit, a lap says nothing for this long."""
 
@@ -81,8 +83,9 @@ class Corrections:
         self.shares = np.full(self._corner.max() + 1, share)
         self._steps = np.full(len(self.shares), step)
         self._ceilings = np.full(len(self.shares), _MOST_SHARE)
-        self._most_mps = np.full(count, _HEADROOM * driver.car.top_speed_mps)
-        """Little more than the car has reached, or a lower pace would not slow it there."""
+        self._reached_mps = np.zeros(count)
+        """Little more than this is asked for, or a lower pace would not slow the car there."""
+        self._slack_mps = _SLACK * driver.car.response.grip_mps2 * driver.car.response.beat_s
 
     @property
     def is_settled(self) -> bool:
@@ -96,7 +99,10 @@ class Corrections:
         """No corner's share may need harder braking for the next than that one's own does."""
         shares = self.shares[self._corner]
         own_mps = self._planned * (1 + self._speeds) * shares
-        squared = np.minimum(own_mps, self._most_mps) ** 2
+        reached = self._reached_mps if self._reached_mps.any() else self._car.top_speed_mps
+        squared = (
+            np.minimum(own_mps, np.maximum(_HEADROOM * reached, reached + 2 * self._slack_mps)) ** 2
+        )
         shed = np.maximum(squared - np.roll(squared / shares**2, -1) * shares**2, 0)
         shed = np.maximum(shed, 0.8 * self._braking * self._spacing_m * np.minimum(shares, 1) ** 2)
         laps = 1 + self._plan.closed
@@ -183,7 +189,7 @@ class Corrections:
         ratios = theirs / (self._planned * (1 + self._speeds))
         for corner in range(len(self.shares)):
             self.shares[corner] = np.clip(
-                np.quantile(ratios[self._corner == corner], 0.3), _LEAST_SHARE, 1
+                np.quantile(ratios[self._corner == corner], 0.3), _LEAST_RESTART, 1
             )
 
     def is_safe(self, lap: Lap, *, checking: bool = False) -> bool:
@@ -218,7 +224,7 @@ class Corrections:
         if lap.is_clean and lap.flying and lap.pace == 1:
             order = seen.station.argsort()
             reached = np.interp(range(len(self._line)), seen.station[order], seen.speed_mps[order])
-            self._most_mps = _HEADROOM * reached
+            self._reached_mps = np.maximum(self._reached_mps, reached)
 
     def _learn_speeds(self, seen: Seen, strain: Floats, lacking_m: Floats, *, daring: bool) -> None:
         beat_m = self._beat_s(seen.speed_mps) * seen.speed_mps
@@ -234,7 +240,10 @@ class Corrections:
                 lacking_m[own].max() / width_m,
             )
             # A corner in which the car cannot keep up has nothing more to give.
-            keeps_up = np.quantile((seen.speed_mps / wanted[seen.station])[own], 0.85) > 0.96
+            keeps_up = (
+                np.quantile(((seen.speed_mps + self._slack_mps) / wanted[seen.station])[own], 0.85)
+                > 0.96
+            )
             if worst > 1.5 or (hit and worst > 0.5) or (worst > 1 and tight > 0):
                 self._ceilings[corner] = share
                 share, step = share * (1 - max(step, 0.04) * (1.5 if hit else 1)), step / 2

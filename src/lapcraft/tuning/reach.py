@@ -1,6 +1,6 @@
 """How far beyond its stated body a game's car touches the edges, from the hits in its log.
 
-A collider may be a circle or a box that does not turn, and walls may stand inside the road as drawn.
+A collider may be a circle or a box that does not turn, and walls may stand inside the drawn road.
 """
 
 import math

@@ -18,6 +18,7 @@ from lapcraft.learn.fitting.performance import performance_of
 from lapcraft.learn.fitting.replay import Complexes
 from lapcraft.learn.fitting.search import Solution, follow, plainest_fit, replay_of
 from lapcraft.learn.fitting.stretches import STRETCH_S, Stretches, cut
+from lapcraft.model.cars.bicycle import GRAVITY
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import build_car, car_table
 from lapcraft.model.cars.models import AnyModel
@@ -27,6 +28,8 @@ _LEAST_STRETCHES = (12, 3)
 _SIGHT_S = 3.5
 _POOR_SHARE, _CLOSE_SHARE = 0.03, 0.005
 _KEYS_BETTER, _WHEELBASE_SHARE = 0.7, 0.6
+_UNSEEN_GRIP, _STIFFEST = 1.8, 170.0
+"""Tyres are given at most this multiple of the hardest turn in the log."""
 _TIGHTEST_TURN_M = {"gt": 2.5, "f1tenth": 0.5, "mini": 0.0}
 """A car that turns no tighter than this is guessed to be that preset's size."""
 _EXAMPLES = {"bicycle": "gt", "arcade": "arcade"}
@@ -181,12 +184,22 @@ def _with_solution(car: AnyModel, solution: Solution, seen: Extremes, log: Path)
     table["game"] |= {key: round(figures.pop(key), 3) for key in ("origin_x_m", "origin_y_m")}
     table["spread"] = [{"name": name, "share": share} for name, share in solution.shares.items()]
     figures["delay_s"] = _rounded(max(round(figures["delay_s"] / car.step_s), 0) * car.step_s)
-    table |= figures
+    table |= _with_modest_grip(figures, seen) if car.model == "bicycle" else figures
     if "top_speed_mps" in solution.unused:
         # Starts and pace go by the top speed, so it should be one that drag lets the car reach.
         reached = max(performance_of(build_car(table, None, log)).top_speed_mps, seen.speed_mps)
         table["top_speed_mps"] = _rounded(min(table["top_speed_mps"], 1.01 * reached), 3)
     return build_car(table, None, log)
+
+
+def _with_modest_grip(figures: dict[str, float], seen: Extremes) -> dict[str, float]:
+    """Tyres that never neared their limit show only their stiffness, which this keeps if it can."""
+    most_mps2 = max(_UNSEEN_GRIP * seen.sideways_mps2, 1.1 * seen.cornering_mps2)
+    excess = max(figures["friction"] * GRAVITY / most_mps2, 1)
+    keys = "front_stiffness_per_rad", "rear_stiffness_per_rad"
+    gain = max(min(excess, *(_STIFFEST / figures[key] for key in keys)), 1)
+    stiffer = {key: _rounded(gain * figures[key]) for key in keys}
+    return figures | stiffer | {"friction": _rounded(figures["friction"] / excess)}
 
 
 def _tested_on_held_out(car: AnyModel, solution: Solution, held_out: Stretches) -> CandidateCar:
