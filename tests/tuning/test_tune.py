@@ -16,7 +16,8 @@ from websockets.sync.client import connect
 import lapcraft as lc
 from lapcraft.apps.cli.main import run
 from lapcraft.model.cars.game import Game
-from lapcraft.tuning import link
+from lapcraft.tuning import link, tuner
+from lapcraft.tuning.car_choice import fitted_cars
 from lapcraft.tuning.game_car import GameCar
 from lapcraft.tuning.probe import probe
 from lapcraft.tuning.process_link import ProcessLink
@@ -66,6 +67,17 @@ def test_the_export_of_a_tuned_driver_laps_two_levels_as_tune_said(tmp_path):
     assert result.best_lap_s < 16.5
 
 
+def test_a_collider_wider_than_the_car_and_a_fit_that_cannot_lap(tmp_path, monkeypatch):
+    def with_a_dud(*arguments, **options):
+        cars = fitted_cars(*arguments, **options)
+        return [cars[0].model_copy(update={"rolling_mps2": 100.0}), *cars]
+
+    monkeypatch.setattr(tuner, "fitted_cars", with_a_dud)
+    tuned(tmp_path, reach_m=2.0)
+    [export] = lc.export(tmp_path / "run", "python", tmp_path / "rival.py")
+    assert len(laps_s(export, reach_m=2.0)) >= 2
+
+
 def test_a_game_that_dies_leaves_its_best_driver_to_be_resumed(tmp_path, capsys):
     sends = {"track": toy.level_of(0), "scale": 1, "axes": "x,y", "car_length": 4, "car_width": 2}
 
@@ -89,6 +101,7 @@ def test_a_game_that_dies_leaves_its_best_driver_to_be_resumed(tmp_path, capsys)
     [
         {},
         PIXELS,
+        PIXELS | {"rounds": True},
         {"turn": 360, "zero_deg": -90, "keys": True, "step_s": 1 / 60},
         {"turn": -math.tau, "zero_deg": 180, "steering": -1, "step_s": 0.05},
         {"turn": 1, "zero_deg": 45, "scale": 3, "up": -1, "keys": True},

@@ -24,6 +24,8 @@ USUAL = {
     "fault_s": 0,
     "sends": {},
     "chatty": False,
+    "rounds": False,
+    "reach_m": 1.0,
 }
 
 
@@ -65,14 +67,15 @@ class Toy:
     def off_road(self):
         half_x, half_y = SIZES_M[self.level]
         beyond = max(abs(self.place.real) - half_x, 0), max(abs(self.place.imag) - half_y, 0)
-        return abs(math.hypot(*beyond) - RADIUS_M) > HALF_WIDTH_M - 1
+        return abs(math.hypot(*beyond) - RADIUS_M) > HALF_WIDTH_M - self.reach_m
 
     def state(self):
         turns = (self.heading - math.radians(self.zero_deg)) / math.tau
+        told = round if self.rounds else float
         return {
             "time": self.time,
-            "x": self.place.real / self.scale,
-            "y": self.up * self.place.imag / self.scale,
+            "x": told(self.place.real / self.scale),
+            "y": told(self.up * self.place.imag / self.scale),
             "heading": turns * self.turn % abs(self.turn),
             "hit": self.off_road(),
         }

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from lapcraft.exports.plan import game_zero_m
+from lapcraft.io.errors import InputError
 from lapcraft.model.cars.game import Game
 from lapcraft.model.cars.models import AnyModel
 from lapcraft.model.drivers.driver import Driver
@@ -113,7 +114,12 @@ class Tuner:
         as_wide = earlier and reach_m < earlier.corrections.reach_m + 0.1 * self._size_m[1]
         tried = [earlier] if earlier and as_wide else []
         for body in cars:
-            corrections = Corrections(ace_for(body, self.tracks[0], reach_m), _FIRST_SHARE)
+            try:
+                corrections = Corrections(ace_for(body, self.tracks[0], reach_m), _FIRST_SHARE)
+            except InputError:  # One model's fit may be of a car that cannot lap at all.
+                if not tried and body is cars[-1] and not earlier:
+                    raise
+                continue
             if earlier:
                 corrections.keep_up_with(earlier.corrections)
             tried.append(self._finishing(0, corrections))
@@ -123,7 +129,8 @@ class Tuner:
             reach_m,
             [(each.corrections.driver().car.model, each.trouble) for each in tried],
         )
-        best = min(tried, key=lambda each: each.trouble)
+        best = min(tried, key=lambda each: each.trouble, default=earlier)
+        assert best
         best.begin_afresh()
         return best
 

@@ -13,6 +13,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.learn.fitting.fit import fit_car
 from lapcraft.learn.fitting.options import FitOptions
 from lapcraft.learn.fitting.performance import performance_of
+from lapcraft.learn.fitting.standstill import standstill_figures
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.model.cars.load import build_car, car_table
 from tests.learn.fitting.games import keys_drive, our_drive, tutorial_drive, written
@@ -192,3 +193,11 @@ def test_a_track_at_another_scale_than_its_car_is_pointed_out(tmp_path, caplog):
         caplog.clear()
         load_job(tracks=tmp_path / "painted.png", car=car, track_options=options)
         assert ("painted was read at" in caplog.text) == warned
+
+
+@pytest.mark.parametrize(("reverse_mps", "figures"), [(0, {"reverse_speed_mps": 0}), (0.3, {})])
+def test_slow_reversing_in_whole_pixels_is_not_taken_for_no_reverse(reverse_mps, figures):
+    times = np.arange(1200) / 60
+    pedal = np.where(times < 10, 1.0, -1.0)
+    places = np.round(np.cumsum(np.where(pedal > 0, 30, -reverse_mps)) / 60, 1) + 0j
+    assert standstill_figures(times, places, 0 * times, pedal, times < 0) == figures

@@ -32,10 +32,13 @@ def standstill_figures(
         figures["least_speed_mps"] = float(speeds[stops].max())
 
     backing = clear & (pedal < -0.5)
-    refused_s = steps[backing & still].sum()
+    # In a game that rounds its places, a slow car is still in most rows, but not for long at once.
+    held = backing & still
+    spells_s = np.bincount(np.cumsum(~held), steps * held)
+    refused_s = spells_s[spells_s > _HELD_S].sum()
     reversed_s = steps[
         backing & (moves.real < -5 * _STILL * top_mps) & (speeds < _SLOW * top_mps)
     ].sum()
-    if refused_s > _HELD_S and reversed_s < 0.25 * refused_s:
+    if reversed_s < 0.25 * refused_s:
         figures["reverse_speed_mps"] = 0.0
     return figures

@@ -89,7 +89,8 @@ def _off_road(plan: Plan, car: Body) -> tuple[float, ...]:
 
     ground = plan.off_road or _UNKNOWN_GROUND
     push = with_grip(car, ground.grip).steady_push_mps2(0.0, 0.0, braking=False)
-    return bool(plan.off_road), min(ground.grip, 1.0), ground.drag_per_s, _OFF_ROAD_PUSH * push
+    at_wheels = _OFF_ROAD_PUSH * push + car.rolling_mps2
+    return bool(plan.off_road), min(ground.grip, 1.0), ground.drag_per_s, at_wheels
 
 
 @lru_cache(maxsize=64)
