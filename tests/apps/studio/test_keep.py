@@ -100,7 +100,8 @@ def test_the_view_shows_a_runs_report_downloads_it_and_opens_it(studio, visit, f
 
 def test_a_driver_downloads_as_what_export_writes(studio, url, folder, tmp_path):
     exports = card(studio, "runs", "runs/my run").exports
-    assert list(exports) == ["GDScript", "C#", "JavaScript", "ONNX", "Web page"]
+    sources = {"GDScript", "C#", "JavaScript", "Python", "Lua", "C and C++"}
+    assert set(exports) == {*sources, "ONNX", "Web page"}
     (source,) = lc.export(folder, "gdscript", tmp_path / "driver.gd")
     assert fetch(url, exports["GDScript"]) == source.read_bytes()
     packed = zipfile.ZipFile(io.BytesIO(fetch(url, exports["ONNX"])))

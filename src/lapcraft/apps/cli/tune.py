@@ -53,7 +53,7 @@ def tune(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the driver in --out.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Finish an ace in your own game: fit its car, and practise there until it laps cleanly."""
+    """Finish an ace in your own game, until it laps cleanly there."""
     from lapcraft.tuning import tune as tuning
 
     try:
