@@ -38,7 +38,7 @@ def levels_of(ace: Ace, car: Body, game: Game) -> Levels:
     origins_m = [game_zero_m(plan.file_origin_m, plan.file_y_down, game) for plan in ace.plans]
     zeros_m = np.subtract(origins_m, middles)
     tables = [
-        with_fewer_digits(plan_table(plan, car, middle, ace.first_note(number)))
+        with_fewer_digits(plan_table(plan, car, middle, ace.first_note(number), ace.margin))
         for number, (plan, middle) in enumerate(zip(ace.plans, middles, strict=True))
     ]
     settings: list[list[Any]] = [[] for _ in tables]

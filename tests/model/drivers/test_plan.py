@@ -116,7 +116,7 @@ def test_a_plan_is_used_again_only_on_its_own_track_and_with_its_way_clear():
 def test_the_table_of_a_ring_has_its_curvature_and_the_speed_that_uses_the_grip():
     body, origin = car(drag_kgpm=0), (30.0, -20.0)
     plan = plan_of(road(circle(100), 10), body)
-    stations = stations_of(plan_table(plan, body, origin, None))
+    stations = stations_of(plan_table(plan, body, origin, None, 0.15))
     places = (stations[:, [layout.X, layout.Y]] + origin) @ [1, 1j]
     along = stations[:, [layout.ALONG_X, layout.ALONG_Y]] @ [1, 1j]
     np.testing.assert_allclose(along, 1j * places / abs(places), atol=0.005)
@@ -143,7 +143,7 @@ def _follow(table, states, places):
 def followed(plan, stations, left_m, turned_rad=0.0, speed_mps=0.0):
     """Cars are put beside (steps, 16) stations. Gives the errors of place, side and heading."""
     origin, heading = plan.points[0], headings(plan)[stations]
-    table = plan_table(plan, GT, tuple(origin), None).astype(np.float32)
+    table = plan_table(plan, GT, tuple(origin), None, 0.15).astype(np.float32)
     left_m = np.broadcast_to(left_m, stations.shape)
     points = plan.points[stations] - origin + left_m[..., None] * unit(heading + np.pi / 2)
     facing, speeds = unit(heading + turned_rad), np.full(stations.shape, speed_mps)
@@ -180,7 +180,7 @@ def test_a_car_that_strays_nearer_to_the_road_beside_its_own_does_not_jump_to_it
 def test_a_car_is_found_from_nothing_at_either_edge_of_its_own_stretch(name):
     """On the inside of a bend, every station is about as near, so those places are left out."""
     _, plan = planned(name)
-    bends = stations_of(plan_table(plan, GT, (0.0, 0.0), None))[:, layout.CURVATURE]
+    bends = stations_of(plan_table(plan, GT, (0.0, 0.0), None, 0.15))[:, layout.CURVATURE]
     for way, side_m in ((1, plan.left_m), (-1, plan.right_m)):
         left_m = way * (np.minimum(side_m, 10) - GT.width_m / 2)
         usable = np.flatnonzero(left_m * bends < 0.3)

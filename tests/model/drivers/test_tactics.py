@@ -158,10 +158,12 @@ def test_it_defends_with_one_move_to_the_inside():
     assert reversals(firm - meek) <= 1
 
 
-@pytest.mark.parametrize("name", ["parkland", "flyover", "random:3"])
-def test_the_edge_lines_are_near_the_walls_and_clear_of_them(name):
+@pytest.mark.parametrize(
+    ("name", "margin"), [("parkland", 0.15), ("flyover", 0.15), ("random:3", 0.15), ("oval", 0.7)]
+)
+def test_the_edge_lines_are_near_the_walls_and_clear_of_them(name, margin):
     track = lc.load_track(name)
-    ace = ace_on(track)
+    ace = with_settings(ace_on(track), {"driver.margin": margin})
     table = ace.driver.table(ace.car, track, (0, 0))
     stations = plan_table.stations_of(table)
     edges = table[plan_table.STATIONS + int(table[plan_table.EDGES]) :].reshape(-1, 8)
@@ -172,7 +174,8 @@ def test_the_edge_lines_are_near_the_walls_and_clear_of_them(name):
         points = stations[:, :2] + side * edges[: len(stations), [column]] * leftward
         shapes = shapely.points(points[low]), shapely.MultiLineString([w.points for w in walls])
         gaps_m = shapely.distance(*shapes) - ace.car.width_m / 2
-        assert gaps_m.min() > 0.25 and np.median(gaps_m) < 2
+        assert gaps_m.min() > 0.9 * margin * ace.car.width_m
+        assert np.median(gaps_m) < gaps_m.min() + ace.car.width_m
 
 
 def test_a_race_does_not_depend_on_the_others_that_run_beside_it():

@@ -285,7 +285,8 @@ class Ace(TacticValues, DriverKind):
 
     kind: Literal["ace"] = "ace"
     margin: float = Field(0.15, ge=0, le=2)
-    """The gap between the car and the walls on a new plan, in car widths. It cannot be a gene."""
+    """The gap between the car and the walls on a new plan, and when it passes, in car widths.
+    It cannot be a gene."""
     weights: tuple[Weight, ...] = Field((), max_length=MAX_WEIGHTS)
     """Of the reflexes. Empty is the built-in ones for the car's dynamics model."""
     plans: tuple[Plan, ...] = Field((), max_length=MAX_PLANS)
@@ -335,10 +336,10 @@ class Ace(TacticValues, DriverKind):
 
     def table(self, car: Body, track: Track | None, origin: tuple[float, float]) -> Floats:
         if (number := self.plan_number(track, car)) is not None:
-            return plan_table(self.plans[number], car, origin, self.first_note(number))
+            return plan_table(self.plans[number], car, origin, self.first_note(number), self.margin)
         if track is None:
             raise ValueError("This driver follows a plan of the road. Name a --track.")
-        return plan_table(plan_for(track, car, self.margin), car, origin, None)
+        return plan_table(plan_for(track, car, self.margin), car, origin, None, self.margin)
 
     def lookout(self, car: Body) -> Lookout:
         stopping_s = car.top_speed_mps / max(min(car.brake_mps2, car.response.grip_mps2), 1e-6)

@@ -59,11 +59,12 @@ _UNKNOWN_GROUND = Surface(grip=GRASS.grip)
 
 
 def plan_table(
-    plan: Plan, car: Body, origin: tuple[float, float], first_note: int | None
+    plan: Plan, car: Body, origin: tuple[float, float], first_note: int | None, margin: float
 ) -> Floats:
     """`first_note` is where the plan's notes begin among the driver's, if it has any."""
     count, length_m = len(plan.x_m), norm(np.diff(path_of(plan.points, plan.closed), axis=0)).sum()
-    spacing_m, (stations, lap_s) = length_m / (count - (not plan.closed)), _stations(plan, car)
+    spacing_m = length_m / (count - (not plan.closed))
+    stations, lap_s = _stations(plan, car, margin)
     fastest_mps = math.sqrt(stations[:, SPEED_SQUARED].max())
     beyond = np.arange(min(math.ceil(_FURTHEST_AHEAD_S * fastest_mps / spacing_m), 2 * count) + 3)
     added = stations[beyond % count if plan.closed else np.full(len(beyond), -1)]
@@ -94,7 +95,7 @@ def _off_road(plan: Plan, car: Body) -> tuple[float, ...]:
 
 
 @lru_cache(maxsize=64)
-def _stations(plan: Plan, car: Body) -> tuple[Floats, float]:
+def _stations(plan: Plan, car: Body, margin: float) -> tuple[Floats, float]:
     """Both parts of each station, and the time of a lap."""
     points, closed = plan.points, plan.closed
     steps_m = norm(np.diff(path_of(points, closed), axis=0))
@@ -104,7 +105,8 @@ def _stations(plan: Plan, car: Body) -> tuple[Floats, float]:
     curvature = np.convolve(padded, [0.25, 0.5, 0.25], "valid")
     speeds = plan.speeds_along(points, curvature, car)
     times_s = np.append(0, np.cumsum(steps_m / speeds[: len(steps_m)]))
-    left, right = (edge_line(plan, car, side, along[:, ::-1] * (-1, 1)) for side in (1, -1))
+    leftward = along[:, ::-1] * (-1, 1)
+    left, right = (edge_line(plan, car, margin, side, leftward) for side in (1, -1))
     corners = next_corners(curvature, speeds**2, car, closed)
     first = *points.T, *along.T, curvature, speeds**2, *plan.room_m
     second = *left, *right, times_s[: len(points)], corners

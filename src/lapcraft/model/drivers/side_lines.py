@@ -12,7 +12,8 @@ from lapcraft.model.tracks.track import Floats
 
 _BAND = 0.1
 """An edge line keeps within this share of the road's spare width from its edge."""
-_MARGIN_WIDTHS = 0.25
+_LEAST_MARGIN = 0.25
+"""In car widths. An edge line keeps the driver's own margin if that is more."""
 _OPENING_LENGTHS = 4.0
 """An edge line need not follow the wall into an opening that is shorter than twice this."""
 _FOLDING = 0.6
@@ -28,7 +29,9 @@ def curvature_of(points: Floats, closed: bool) -> Floats:
     return np.convolve(np.pad(sharp, 1, "wrap" if closed else "edge"), [0.25, 0.5, 0.25], "valid")
 
 
-def edge_line(plan: Plan, car: Body, side: int, leftward: Floats) -> tuple[Floats, Floats, Floats]:
+def edge_line(
+    plan: Plan, car: Body, margin: float, side: int, leftward: Floats
+) -> tuple[Floats, Floats, Floats]:
     """The smoothest line near the left edge if `side` is 1, or the right if it is −1.
 
     Gives its distance from each station, its curvature, and its speed squared.
@@ -41,7 +44,7 @@ def edge_line(plan: Plan, car: Body, side: int, leftward: Floats) -> tuple[Float
     spacing_m = float(norm(np.diff(points, axis=0)).mean())
     curvature = curvature_of(points, closed)
     inwards = side * curvature
-    half_m = (0.5 + _MARGIN_WIDTHS) * car.width_m
+    half_m = (0.5 + max(margin, _LEAST_MARGIN)) * car.width_m
     half_m += 0.5 * min(car.response.slip_rad, 0.3) * car.length_m
     own_m, other_m = np.array(plan.room_m[::side]) - half_m
     own_m -= np.minimum(np.abs(curvature) * car.length_m**2 / 8, car.length_m / 4)
