@@ -1,5 +1,6 @@
 """A small real study, which uses every part of the frame: does rain slow the built-in driver?"""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from lapcraft import load_driver, load_track
 from lapcraft.model.drivers.driver import with_settings
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import Claim, Findings, ResultTable
+from lapcraft.studies.findings import Calibration, Claim, Findings, ResultTable
 from lapcraft.studies.samples import Sample, alike, exceeds
 from lapcraft.view.reports.figures import Colours, Curve, Lines, Plot, Plots, ReplayFigure, Sensors
 
@@ -36,6 +37,11 @@ def run(lab):
             "=Rain <b>is</b> nothing", "+0", [same, laps], same.holds, test=same.test, reason="Wet."
         ),
     ]
+    lenient = alike(dry, wet, within=0.99)
+    helped = Claim("Rain is harmless", "+0", lenient, lenient.holds, test=lenient.test, reason="?")
+    claims.append(
+        replace(helped, calibrated=Calibration("a <i>wide</i> margin", "0.1%", claims[1]))
+    )
     track, firsts = load_track("parkland"), [each[0] for each in drives.values()]
     speeds = [Curve.over(name, [d.speed_mps for d in each]) for name, each in drives.items()]
     plot = Plot("Speed (m/s)", speeds, x_name="Step", levels={"limit": 20}, moments={"bend": 100})

@@ -41,10 +41,16 @@ def test_the_files_hold_each_seeds_own_numbers_whatever_the_workers(lapcraft, tm
         assert written == (tmp_path / "one" / path.name).read_bytes()
 
     assert (result["seeds"], result["enough_seeds"]) == ([1001, 1002, 1003], False)
-    assert [(c["holds"], c["reason"]) for c in result["claims"]] == [(True, None), (False, "Wet.")]
+    keys = "holds", "reason", "calibrated", "calibrated_holds", "natural_setting"
+    assert [[claim[key] for key in keys] for claim in result["claims"]] == [
+        [True, None, False, None, None],
+        [False, "Wet.", False, None, None],
+        [False, "Wet.", True, True, "0.1%"],
+    ]
     direct = {s: rain.drive(s, rain.FRICTIONS["dry"], 30).progress_m[-1] for s in result["seeds"]}
     assert len(set(direct.values())) == 3
-    dry = [row for row in rows(tmp_path / "two/seeds.csv") if row["quantity"] == "dry"]
+    subject = "Rain is harmless (calibrated)", "dry"
+    dry = [r for r in rows(tmp_path / "two/seeds.csv") if (r["subject"], r["quantity"]) == subject]
     assert {int(row["seed"]): float(row["value"]) for row in dry} == direct
     cell = rows(tmp_path / "two/tables.csv")[0]
     assert (cell["row"], cell["column"], cell["unit"]) == ("dry", "driven", "m")
@@ -58,7 +64,10 @@ def test_it_prints_the_verdicts_and_never_overwrites_unasked(lapcraft, tmp_path)
     printed = lapcraft("Rain --seeds 2 --threads 1")
     for part in ("HOLDS", "Rain slows it", "less far", "in 2 of 2 seeds", "FAILS", "friction"):
         assert part in printed.out
-    assert printed.out.count("likely why") == 1
+    assert printed.out.count("likely why") == 2
+    assert "FAILS         Rain is harmless [calibrated]" in printed.out
+    assert "calibrated  holds with a <i>wide</i> margin" in printed.out
+    assert "1 of 3, and 1 more only when calibrated" in printed.out
     assert "2 seeds are too few" in printed.out
     assert "0 of 4 jobs" in printed.err
 

@@ -11,7 +11,7 @@ from lapcraft import load_driver
 from lapcraft.learn.evolution.lineage import LineageRecorder, Trait
 from lapcraft.learn.training.gene_figures import what_evolved
 from lapcraft.model.sensors.rays import Rays
-from lapcraft.studies.findings import Claim, Findings, ResultTable
+from lapcraft.studies.findings import Calibration, Claim, Findings, ResultTable
 from lapcraft.studies.results import PAGE_FILE, write_results
 from lapcraft.studies.samples import Sample
 from lapcraft.view.reports.figures import Curve, Lines, Plot, Plots, ReplayFigure
@@ -48,9 +48,13 @@ def test_claims_and_tables_are_text_and_fit_a_phone(study):
         Claim("True", text, sample, True, test="t", reason="hidden reason"),
         Claim("False", "p", [sample, text], False, test="t", reason="shown reason"),
     ]
+    mark = Calibration(text, "the natural setting", claims[1])
+    claims.append(Claim("Helped", "p", sample, True, test="t", reason="r", calibrated=mark))
     cells = [[f"row {n}", *(Sample("s", [n * k, n * k + 2.0]) for k in range(8))] for n in (1, 2)]
     page = study(claims, [ResultTable(text, ["", *"abcdefgh"], cells, heat=True)], title=text)
-    assert page.locator(".verdict").all_text_contents() == ["Holds", "Fails"]
+    assert page.locator(".verdict").all_text_contents() == ["Holds", "Fails", "Fails"]
+    assert page.locator(".claim:has(.calibrated)").get_attribute("aria-label") == "Helped"
+    assert f"Holds with {text}" in page.locator(".claim").last.text_content()
     expect(page.locator("body")).not_to_contain_text("hidden reason")
     expect(page.get_by_role("article", name="False")).to_contain_text("shown reason")
     expect(page.get_by_role("note")).to_contain_text("too few")

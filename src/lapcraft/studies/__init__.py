@@ -12,6 +12,11 @@ A study is a module with `run(lab: Lab) -> Findings`, and a line in `catalogue.p
                       test=slower.test, reason="The corners are too gentle to need the grip.")
         return Findings("Rain", "Its source", [claim])
 
+If a setting was chosen to bring out the published result, judge the claim with the natural setting
+too, which then gives the verdict:
+
+    replace(claim, calibrated=Calibration("a traction of 0.1", "the source's 0.5", natural_claim))
+
 A study's package has `experiments.py` (what is run), `claims.py` (the verdicts) and `exhibits.py`
 (the tables and figures).
 

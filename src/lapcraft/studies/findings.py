@@ -17,6 +17,18 @@ _SIZES_ON_AN_AXIS = 20
 
 
 @dataclass(frozen=True)
+class Calibration:
+    """Marks a claim that was measured with a setting chosen to bring out the published result."""
+
+    chosen: str
+    """What was chosen, such as "24 cars, the fewest that met every claim"."""
+    natural: str
+    """The source's own setting, or else the most natural one, such as "the code's 12 cars"."""
+    result: "Claim"
+    """The same claim, judged with the natural setting."""
+
+
+@dataclass(frozen=True)
 class Claim:
     claim: str
     published: str
@@ -24,11 +36,23 @@ class Claim:
     evidence: Evidence | Sequence[Evidence]
     """Printed as what was measured. Each sample in it is plotted, and written seed by seed."""
     holds: bool
+    """Whether this evidence passes the test. What is reported is `verdict`."""
     _: KW_ONLY
     test: str
     """What had to be so for it to hold, in words."""
     reason: str
     """The likely reason, which is shown only if it does not hold."""
+    calibrated: Calibration | None = None
+
+    @property
+    def natural(self) -> "Claim":
+        """The claim as judged with no setting chosen in its favour."""
+        return self.calibrated.result if self.calibrated else self
+
+    @property
+    def verdict(self) -> bool:
+        """A claim that holds only with a setting chosen for it fails."""
+        return bool(self.natural.holds)
 
     @property
     def _parts(self) -> Sequence[Evidence]:
@@ -100,7 +124,9 @@ class Findings:
 
     @property
     def tally(self) -> str:
-        return f"{sum(bool(claim.holds) for claim in self.claims)} of {len(self.claims)}"
+        tally = f"{sum(claim.verdict for claim in self.claims)} of {len(self.claims)}"
+        helped = sum(bool(claim.holds) and not claim.verdict for claim in self.claims)
+        return f"{tally}, and {helped} more only when calibrated" if helped else tally
 
 
 def _text(cell: Cell) -> str:

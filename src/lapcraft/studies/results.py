@@ -44,14 +44,21 @@ def write_results(folder: Path, findings: Findings, seeds: range) -> None:
 
 
 def claim_record(claim: Claim) -> dict[str, str | bool | None]:
-    """A claim as JSON and CSV give it."""
+    """A claim as JSON and CSV give it. The first six keys are those of its natural setting."""
+    natural, mark = claim.natural, claim.calibrated
     return {
         "claim": claim.claim,
         "published": claim.published,
-        "measured": "; ".join(claim.measured),
-        "holds": bool(claim.holds),
-        "test": claim.test,
-        "reason": None if claim.holds else claim.reason,
+        "measured": "; ".join(natural.measured),
+        "holds": claim.verdict,
+        "test": natural.test,
+        "reason": None if claim.verdict else natural.reason,
+        "calibrated": bool(mark),
+        "natural_setting": mark.natural if mark else None,
+        "calibrated_setting": mark.chosen if mark else None,
+        "calibrated_measured": "; ".join(claim.measured) if mark else None,
+        "calibrated_holds": bool(claim.holds) if mark else None,
+        "calibrated_test": claim.test if mark else None,
     }
 
 
@@ -67,9 +74,9 @@ def caution(seeds: range) -> str | None:
 
 
 def _claim_rows(claims: Sequence[Claim]) -> Iterator[Iterable[object]]:
-    yield "claim", "published", "measured", "holds", "test", "reason"
-    for claim in claims:
-        yield claim_record(claim).values()
+    records = list(map(claim_record, claims))
+    yield records[0].keys()
+    yield from (record.values() for record in records)
 
 
 def _cells(table: ResultTable) -> Iterator[tuple[str, str, Cell]]:
@@ -90,7 +97,9 @@ def _table_rows(tables: Sequence[ResultTable]) -> Iterator[Iterable[object]]:
 
 
 def _seed_rows(findings: Findings, seeds: range) -> Iterator[Iterable[object]]:
-    named = [(c.claim, sample.name, sample) for c in findings.claims for sample in c.samples] + [
+    subjects = [(claim.claim, claim.natural) for claim in findings.claims]
+    subjects += [(f"{c.claim} (calibrated)", c) for c in findings.claims if c.calibrated]
+    named = [(name, sample.name, sample) for name, c in subjects for sample in c.samples] + [
         (table.title, f"{row}, {column}", cell)
         for table in findings.tables
         for row, column, cell in _cells(table)
@@ -114,16 +123,30 @@ def _page_data(findings: Findings, seeds: range) -> dict[str, object]:
         "source": findings.source,
         "facts": [("Claims that hold", findings.tally), ("Seeds", seeds_text(seeds))],
         "caution": caution(seeds),
-        "claims": [
-            claim_record(claim)
-            | {
-                "measured": claim.measured,
-                "axes": [list(map(_sample_data, axis)) for axis in claim.axes],
-            }
-            for claim in findings.claims
-        ],
+        "claims": list(map(_claim_data, findings.claims)),
         "tables": list(map(_table_data, findings.tables)),
         "figures": [figure.data() for figure in findings.figures],
+    }
+
+
+def _claim_data(claim: Claim) -> dict[str, object]:
+    mark = claim.calibrated
+    return {
+        "claim": claim.claim,
+        "published": claim.published,
+        "natural": _result_data(claim.natural, mark.natural if mark else None),
+        "calibrated": _result_data(claim, mark.chosen) if mark else None,
+        "reason": None if claim.verdict else claim.natural.reason,
+    }
+
+
+def _result_data(claim: Claim, setting: str | None) -> dict[str, object]:
+    return {
+        "setting": setting,
+        "measured": claim.measured,
+        "holds": bool(claim.holds),
+        "test": claim.test,
+        "axes": [list(map(_sample_data, axis)) for axis in claim.axes],
     }
 
 

@@ -101,14 +101,26 @@ def _paragraphs(findings: "Findings") -> list[str]:
 
 
 def _claim_lines(claim: "Claim", width: int) -> list[str]:
+    natural, mark = claim.natural, claim.calibrated
     rows = [
-        ("HOLDS" if claim.holds else "FAILS", claim.claim),
-        ("  published", claim.published),
-        *(("" if index else "  measured", line) for index, line in enumerate(claim.measured)),
-        ("  holds if", claim.test),
-        *([] if claim.holds else [("  likely why", claim.reason)]),
+        ("HOLDS" if claim.verdict else "FAILS", [claim.claim + " [calibrated]" * bool(mark)]),
+        ("  published", [claim.published]),
+        ("  setting", [mark.natural] if mark else []),
+        ("  measured", natural.measured),
+        ("  holds if", [natural.test]),
+        ("  likely why", [] if claim.verdict else [natural.reason]),
     ]
+    if mark:
+        rows += [
+            ("  calibrated", [f"{'holds' if claim.holds else 'fails'} with {mark.chosen}"]),
+            ("    measured", claim.measured),
+            ("    holds if", [] if claim.test == natural.test else [claim.test]),
+        ]
+    indent = " " * 14
     return [
-        textwrap.fill(text, width, initial_indent=f"{label:14}", subsequent_indent=" " * 14)
-        for label, text in rows
+        textwrap.fill(
+            text, width, initial_indent=indent if index else f"{label:14}", subsequent_indent=indent
+        )
+        for label, texts in rows
+        for index, text in enumerate(texts)
     ]

@@ -19,47 +19,80 @@ import { palette } from "./theme.js";
  */
 
 /**
- * @typedef {object} ClaimData
- * @property {string} claim
- * @property {string} published
+ * @typedef {object} ResultData a claim as judged with one setting
+ * @property {string | null} setting
  * @property {string[]} measured
  * @property {boolean} holds
  * @property {string} test
- * @property {string | null} reason
  * @property {SampleData[][]} axes the samples, as they share axes
+ */
+
+/**
+ * @typedef {object} ClaimData
+ * @property {string} claim
+ * @property {string} published
+ * @property {ResultData} natural gives the verdict
+ * @property {ResultData | null} calibrated with a setting chosen to bring out the published result
+ * @property {string | null} reason
  */
 
 const ROW_PX = 24;
 const AXIS_PX = 24;
 const NEVER_PX = 64;
 const KEY = "Spread is ± one standard deviation. A dot is a seed, and the bar their average.";
+const CALIBRATED =
+  " A calibrated claim was also measured with a setting chosen to bring out the published " +
+  "result. That does not count towards its verdict.";
 
 /** @param {ClaimData[]} claims */
 export function claimsCard(claims) {
-  return card("Claims", KEY, ...claims.map(claimView));
+  const key = claims.some(({ calibrated }) => calibrated) ? KEY + CALIBRATED : KEY;
+  return card("Claims", key, ...claims.map(claimView));
 }
 
 /** @param {ClaimData} data */
-function claimView({ claim, published, measured, holds, test, reason, axes }) {
-  /** @type {[string, string[]][]} */
-  const rows = [
-    ["Published", [published]],
-    ["Measured", measured],
-    ["Holds if", [test]],
-  ];
-  if (reason) rows.push(["Likely why", [reason]]);
-  const list = rows.flatMap(([name, lines]) => [
-    element("dt", {}, name),
-    element("dd", {}, ...lines.map((line) => element("div", {}, line))),
+function claimView({ claim, published, natural, calibrated, reason }) {
+  const verdict = natural.holds ? "Holds" : "Fails";
+  const title = element("span", {}, claim);
+  const parts = resultView(natural, [
+    ["Published", published],
+    ["Setting", natural.setting],
+    ["Measured", natural.measured],
+    ["Holds if", natural.test],
+    ["Likely why", reason],
   ]);
-  const verdict = holds ? "Holds" : "Fails";
+  if (calibrated) {
+    title.append(" ", element("b", { class: "calibrated" }, "calibrated"));
+    parts.push(
+      ...resultView(calibrated, [
+        ["Calibrated", `${calibrated.holds ? "Holds" : "Fails"} with ${calibrated.setting}`],
+        ["Measured", calibrated.measured],
+        ["Holds if", calibrated.test === natural.test ? null : calibrated.test],
+      ]),
+    );
+  }
   return element(
     "article",
     { class: "claim", "aria-label": claim },
-    element("h3", {}, element("b", { class: `verdict ${verdict.toLowerCase()}` }, verdict), claim),
-    element("dl", {}, ...list),
-    element("div", {}, ...axes.map(dotsView)),
+    element("h3", {}, element("b", { class: `verdict ${verdict.toLowerCase()}` }, verdict), title),
+    ...parts,
   );
+}
+
+/**
+ * @param {ResultData} result
+ * @param {[string, string | string[] | null][]} rows those with no text are left out
+ */
+function resultView({ axes }, rows) {
+  const list = rows.flatMap(([name, lines]) =>
+    lines
+      ? [
+          element("dt", {}, name),
+          element("dd", {}, ...[lines].flat().map((line) => element("div", {}, line))),
+        ]
+      : [],
+  );
+  return [element("dl", {}, ...list), element("div", {}, ...axes.map(dotsView))];
 }
 
 /** @param {SampleData[]} samples of one unit, which share an axis */
