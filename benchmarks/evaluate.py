@@ -4,6 +4,7 @@ import time
 from statistics import fmean, median
 
 import lapcraft as lc
+from benchmarks.generalist import NOT_BLIND
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
 from lapcraft.model.drivers.builtin import FILES
@@ -47,4 +48,5 @@ def main() -> None:
         ["Circuit", *(f"`{driver}`" for driver in FILES)],
         [[name, *map(_cell, rows[at :: len(names)])] for at, name in enumerate(names)],
     )
+    print(NOT_BLIND)
     print(f"{len(rows) * SEEDS:,} runs in {time.process_time() - began_s:.0f} s of CPU time")

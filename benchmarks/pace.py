@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import lapcraft as lc
+from benchmarks.generalist import NOT_BLIND
 from benchmarks.laps import reference_laps
 from benchmarks.standard_job import circuit
 from lapcraft.learn.racing.home_track import home_track
@@ -92,6 +93,7 @@ def main(seeds: range = SEEDS) -> None:
         cells = zip(clean[:, 1:].sum(axis=0), ratios.filled(np.nan), strict=True)
         row = "".join(f"{f'{count}/{len(clean)}':>8} {ratio:.2f}" for count, ratio in cells)
         print(f"{name:20}{row}", flush=True)
+    print(NOT_BLIND)
 
 
 def in_trouble(driver: lc.Driver, track: lc.Track, pose: str, count: int, seed: int) -> Starts:
@@ -146,3 +148,4 @@ def recovery(seeds: range = SEEDS, poses_each: int = 120) -> None:
             )
             row += f"{helped:11.1%} ({alone:4.0%})"
         print(f"{name:20}{row}", flush=True)
+    print(NOT_BLIND)
