@@ -8,6 +8,7 @@ import pytest
 import shapely
 
 import lapcraft as lc
+from lapcraft.learn.recipes.load import load_job
 from lapcraft.model.tracks.builtin.boxes import BOXES
 from lapcraft.studies.braitenberg import claims, experiments, extensions
 from lapcraft.studies.braitenberg.experiments import BreedingResult, DistanceGained
@@ -107,7 +108,23 @@ def test_no_claim_holds_where_the_conditions_make_no_difference(bred):
         name: [bred._replace(genes=genes)] * 5 for name in experiments.conditions(Lab())
     }
     runs[experiments.UNBRED] = [bred._replace(lapped=bred.lapped[-1:])] * 5
-    assert [claim.holds for claim in claims.judge(runs)] == [False] * 6
+    assert [(claim.holds, claim.verdict) for claim in claims.judge(runs)] == [(False, False)] * 6
+
+    # What happens only at the start that was searched for does not count.
+    runs[experiments.BLOCKED_COSTLY] = [bred._replace(furthest_m=0 * bred.furthest_m)] * 5
+    staying_put = claims.judge(runs)[2]
+    assert (staying_put.holds, staying_put.verdict) == (True, False)
+    runs[experiments.COSTLY] = runs[experiments.BLOCKED_COSTLY]
+    assert claims.judge(runs)[2].verdict
+
+
+def test_the_natural_short_limit_is_just_too_short_for_the_quickest_car():
+    recipe = load_job("braitenberg").recipe
+    gate_m = lc.load_track("boxes").length_m / recipe.rules.gates
+    drive_mps2 = next(gene.high for gene in recipe.genes if gene.key == "car.drive_mps2")
+    quickest_s = (2 * gate_m / drive_mps2) ** 0.5
+    limit_s = experiments.FIRST_LIMITS_S[experiments.JUST_TOO_SHORT]
+    assert limit_s < quickest_s < limit_s + recipe.schedule.time_growth_s
 
 
 def test_the_authors_questions_are_answered_from_the_trials():

@@ -12,10 +12,12 @@ from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
 from lapcraft.studies.lab import Lab
-from lapcraft.studies.neurocars.claims import judge, reaching, shortfalls, smallest_population
+from lapcraft.studies.neurocars.claims import calibrated_claims, judge, reaching, shortfalls
 from lapcraft.studies.neurocars.experiments import (
     CHANGES,
+    NATURAL,
     Breeding,
+    CarPopulation,
     NeurocarsExperiments,
     run_experiments,
 )
@@ -91,7 +93,7 @@ def test_training_leaves_a_driver_that_laps_cleanly() -> None:
 
 
 def test_each_condition_changes_what_it_should() -> None:
-    afresh, adapted = run_experiments(SEED, cars=24, generations=4, after_change=1)
+    afresh, adapted = run_experiments(SEED, CarPopulation(24), generations=4, after_change=1)
     high, low, unpaid = (afresh[n] for n in ("high traction", "low traction", "no time bonus"))
     assert unpaid.best[-1] == 2800 + 1000 < high.best[-1]
     assert low.slip_deg > 2 * high.slip_deg
@@ -134,6 +136,7 @@ def invented(
         ({}, {}, []),
         ({"high traction": bred((0, 0, *AS_PUBLISHED))}, {}, ["first lap"]),
         ({"high traction": bred((*AS_PUBLISHED[:5], 6800, 6900, *[7400] * 20))}, {}, ["7,400"]),
+        ({"high traction": bred((600, *range(7800, 7900, 10)))}, {}, ["7,400"]),
         ({"high traction": bred((*AS_PUBLISHED[:7], 7400))}, {}, ["slow gains"]),
         ({"high traction": bred((*AS_PUBLISHED[:7], 7700))}, {}, ["slow gains"]),
         ({"high traction": bred(slip_deg=10)}, {}, ["drifting"]),
@@ -160,11 +163,36 @@ def test_scores_are_not_alike_just_because_no_car_moves() -> None:
 def test_the_smallest_population_is_the_first_to_meet_every_claim() -> None:
     good = judge(invented({}, {}))
     bad = judge(invented({"high traction": bred([0] * 20, lap_s=None)}, {}))
-    found = smallest_population({32: good, 24: good, 12: bad}, 12)
-    assert found.holds
+    verdicts = {
+        CarPopulation(32): good,
+        CarPopulation(24): good,
+        CarPopulation(12): bad,
+        NATURAL: bad,
+    }
+    found = calibrated_claims(verdicts, CarPopulation(24))[-1]
+    assert (found.holds, found.verdict) == (True, False)
     assert "miss: first lap; 7,400" in found.measured[0]
     assert found.measured[1].endswith(": 24")
-    assert not smallest_population({24: bad, 12: bad}, 12).holds
+    assert not calibrated_claims(dict.fromkeys(verdicts, bad), CarPopulation(24))[-1].holds
+
+
+def test_the_codes_own_population_gives_every_verdict() -> None:
+    good, slow = judge(invented({}, {})), judge(invented({"no time bonus": bred(lap_s=55)}, {}))
+    claims = calibrated_claims({CarPopulation(24): good, NATURAL: slow}, CarPopulation(24))
+    assert all(claim.calibrated and claim.holds for claim in claims)
+    assert [claim.claim for claim in claims if not claim.verdict] == [
+        "Without the time bonus, cars drive slowly",
+        "A small population is enough",
+    ]
+
+
+def test_the_natural_population_is_twelve_cars_with_the_default_engine_and_tyres() -> None:
+    search = InMemoryTraining("neurocars", settings=NATURAL.settings)
+    car, gt = search.recipe.car, lc.load_driver("generalist").car
+    assert len(search.step().scores) == 12
+    assert (car.top_speed_mps, car.friction) == (gt.top_speed_mps, gt.friction)
+    assert car.gauges[0].full_scale == car.top_speed_mps
+    assert (car.mass_kg, car.lock_deg) == (1000, 45)
 
 
 def test_the_study_reports_what_training_does(tmp_path: Path) -> None:
@@ -174,8 +202,8 @@ def test_the_study_reports_what_training_does(tmp_path: Path) -> None:
     assert "The gripping line and the drifting one" in (tmp_path / "study.html").read_text("utf-8")
 
     [table] = findings.tables
-    assert [row[0] for row in table.rows] == ["12", "24"]
-    for row, cars in zip(table.texts, (12, 24), strict=True):
+    assert [row[0] for row in table.rows] == ["12 untuned cars", "12 tuned cars", "24 tuned cars"]
+    for row, cars in zip(table.texts[1:], (12, 24), strict=True):
         settings = {"optimiser.population": cars}
         best = InMemoryTraining("neurocars", seed=SEED, settings=settings).run(3)[-1].scores.max()
         assert float(row[4].replace(",", "")) == pytest.approx(best, abs=0.5)

@@ -1,5 +1,7 @@
 """The write-up's six claims, and the test of each."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lapcraft.learn.evolution.gene import COLOUR
@@ -8,7 +10,7 @@ from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.braitenberg import experiments
 from lapcraft.studies.braitenberg.experiments import BreedingResult, Runs
 from lapcraft.studies.braitenberg.layouts import layout
-from lapcraft.studies.findings import Claim
+from lapcraft.studies.findings import Calibration, Claim
 from lapcraft.studies.samples import Sample, exceeds
 
 _LATEST_GENERATION = 50
@@ -21,8 +23,44 @@ _PUT_M = 12
 
 
 def judge(runs: Runs) -> list[Claim]:
-    judges = (_laps, _colours, _staying_put, _stalling, _circling, _averaging)
-    return [claim(runs) for claim in judges]
+    own_track = "the recipe's own track"
+    return [
+        _calibrated(
+            _laps(runs, experiments.PUBLISHED),
+            "the recipe's tuned schedule, which first allows a lap at about generation 30",
+            _laps(runs, experiments.UNTUNED),
+            "an untuned schedule of time limits and gates",
+        ),
+        _colours(runs),
+        _calibrated(
+            _staying_put(runs, experiments.BLOCKED_COSTLY, experiments.BLOCKED_USUAL),
+            "a start that was searched for, which has three boxes before the first gate",
+            _staying_put(runs, experiments.COSTLY, experiments.PUBLISHED),
+            own_track,
+        ),
+        _calibrated(
+            _stalling(runs, experiments.FAR_TOO_SHORT),
+            "a first limit so short that no gate is in reach for five generations",
+            _stalling(runs, experiments.JUST_TOO_SHORT),
+            "a first limit just too short for the quickest possible car",
+        ),
+        _calibrated(
+            _circling(runs, experiments.YARD_RAW, experiments.YARD_GATES),
+            "a start that was searched for, which leads into a round yard",
+            _circling(runs, experiments.RAW_DISTANCE, experiments.PUBLISHED),
+            own_track,
+        ),
+        _calibrated(
+            _averaging(runs, experiments.AVERAGING, experiments.PICKING),
+            "parents chosen by chance, so that no selection pulls the other way",
+            _averaging(runs, experiments.PUBLISHED, experiments.BRED_PICKING),
+            "the best cars as parents, as in the write-up",
+        ),
+    ]
+
+
+def _calibrated(claim: Claim, chosen: str, natural_claim: Claim, natural: str) -> Claim:
+    return replace(claim, calibrated=Calibration(chosen, natural, natural_claim))
 
 
 def lapping_from(lapped: Floats) -> int | None:
@@ -33,16 +71,20 @@ def lapping_from(lapped: Floats) -> int | None:
     return None
 
 
-def _furthest(runs: Runs, condition: str) -> Sample:
-    name = "As published" if condition == experiments.PUBLISHED else condition
-    return Sample(f"{name}, furthest", (run.furthest_m[-1] for run in runs[condition]), "m")
+def _name(condition: str) -> str:
+    return "The recipe" if condition == experiments.PUBLISHED else condition
 
 
-def _laps(runs: Runs) -> Claim:
-    published = runs[experiments.PUBLISHED]
-    first = Sample("Most cars lap from generation", (lapping_from(run.lapped) for run in published))
+def _furthest(runs: Runs, condition: str, generation: int = -1) -> Sample:
+    distances_m = (run.furthest_m[generation] for run in runs[condition])
+    return Sample(f"{_name(condition)}, furthest", distances_m, "m")
+
+
+def _laps(runs: Runs, condition: str) -> Claim:
+    bred = runs[condition]
+    first = Sample("Most cars lap from generation", (lapping_from(run.lapped) for run in bred))
     finishing = exceeds(
-        Sample("Last generation, lapping", (100 * run.lapped[-1] for run in published), "%"),
+        Sample("Last generation, lapping", (100 * run.lapped[-1] for run in bred), "%"),
         Sample(
             f"{experiments.UNBRED}, lapping",
             (100 * run.lapped[0] for run in runs[experiments.UNBRED]),
@@ -78,70 +120,64 @@ def _colours(runs: Runs) -> Claim:
     )
 
 
-def _staying_put(runs: Runs) -> Claim:
-    costly = _furthest(runs, experiments.BLOCKED_COSTLY)
-    shorter = exceeds(_furthest(runs, experiments.BLOCKED_USUAL), costly)
+def _staying_put(runs: Runs, condition: str, usual: str) -> Claim:
+    generations = len(runs[condition][0].furthest_m)
+    costly = _furthest(runs, condition)
+    shorter = exceeds(_furthest(runs, usual, generations - 1), costly)
     return Claim(
-        "With too high a collision cost, cars learn to stay put (from a blocked start)",
+        "With too high a collision cost, cars learn to stay put",
         "they stay put",
-        [shorter, _furthest(runs, experiments.COSTLY)],
+        shorter,
         costly.share_within(high=_PUT_M) > 0.5 and shorter.holds,
-        test=f"with boxes before the first gate and a collision costing "
-        f"{experiments.COLLISION_COST:,}, "
+        test=f"after {generations} generations at {experiments.COLLISION_COST:,} a collision, "
         f"the median car gets no further than {_PUT_M} m in most seeds, and less far than at the "
-        "usual cost (a signed-rank test at p ≤ 0.05). The recipe's own start is shown to compare",
+        "usual cost (a signed-rank test at p ≤ 0.05)",
         reason="Some early car reaches a gate untouched, and its careful offspring take over.",
     )
 
 
-def _stalling(runs: Runs) -> Claim:
+def _stalling(runs: Runs, condition: str) -> Claim:
     usual, short = (
-        Sample(f"{name}, most lap from generation", (lapping_from(run.lapped) for run in its_runs))
-        for name, its_runs in (
-            ("As published", runs[experiments.PUBLISHED]),
-            (experiments.TOO_SHORT, runs[experiments.TOO_SHORT]),
+        Sample(
+            f"{_name(each)}, most lap from generation",
+            (lapping_from(run.lapped) for run in runs[each]),
         )
+        for each in (experiments.PUBLISHED, condition)
     )
     return Claim(
         "A first generation too short to reach a gate can stall learning",
         "it can stall",
-        [usual, short, _furthest(runs, experiments.TOO_SHORT)],
+        [usual, short, _furthest(runs, condition)],
         short.nevers > usual.nevers,
-        test=f"starting from {experiments.TOO_SHORT_S:g} s and breeding on until the time limit "
-        "is the same, more seeds never come to lap consistently than as published",
+        test=f"starting from {experiments.FIRST_LIMITS_S[condition]:g} s and breeding on until the "
+        "time limit is the same, more seeds never come to lap consistently than with the recipe",
         reason="The time limit grows to reach a gate before the population has lost its variety.",
     )
 
 
-def _circling(runs: Runs) -> Claim:
+def _circling(runs: Runs, by_distance: str, by_gates: str) -> Claim:
     def circles(name: str) -> Sample:
         counts = (
             experiments.circles(experiments.best_drive(name, run), layout(run.track))
             for run in runs[name]
         )
-        return Sample(f"{name}, circles", counts)
+        return Sample(f"{_name(name)}, circles", counts)
 
-    raw = circles(experiments.YARD_RAW)
-    more = exceeds(raw, circles(experiments.YARD_GATES))
-    driven = (run.odometer_m[-1] for run in runs[experiments.YARD_RAW])
+    raw = circles(by_distance)
+    more = exceeds(raw, circles(by_gates))
+    driven = (run.odometer_m[-1] for run in runs[by_distance])
     return Claim(
-        "Scoring raw distance breeds cars that circle (given a yard to do it in)",
+        "Scoring raw distance breeds cars that circle",
         "they circle",
-        [
-            more,
-            circles(experiments.RAW_DISTANCE),
-            Sample(f"{experiments.YARD_RAW}, driven", driven, "m"),
-            _furthest(runs, experiments.YARD_RAW),
-        ],
+        [more, Sample(f"{by_distance}, driven", driven, "m"), _furthest(runs, by_distance)],
         raw.share_within(low=2) > 0.5 and more.holds,
         test="in most seeds the best car turns two whole circles or more besides the road's own "
-        "bends, and more than when gates are scored (a signed-rank test at p ≤ 0.05). The "
-        "recipe's own start, which has no yard, is shown to compare",
+        "bends, and more than when gates are scored (a signed-rank test at p ≤ 0.05)",
         reason="Following the road covers ground as quickly as circling does.",
     )
 
 
-def _averaging(runs: Runs) -> Claim:
+def _averaging(runs: Runs, averaging: str, picking: str) -> Claim:
     genes = load_job(experiments.RECIPES["Reflex"]).recipe.genes
 
     def off_centre(run: BreedingResult, generation: int) -> float:
@@ -151,16 +187,15 @@ def _averaging(runs: Runs) -> Claim:
     def sample(name: str, condition: str, generation: int) -> Sample:
         return Sample(name, (off_centre(run, generation) for run in runs[condition]), "%")
 
-    averaged = sample(experiments.AVERAGING, experiments.AVERAGING, -1)
-    picked = exceeds(sample(experiments.PICKING, experiments.PICKING, -1), averaged)
-    at_first = exceeds(sample("First generation", experiments.AVERAGING, 0), averaged)
+    averaged = sample(_name(averaging), averaging, -1)
+    picked = exceeds(sample(picking, picking, -1), averaged)
+    at_first = exceeds(sample("First generation", averaging, 0), averaged)
     return Claim(
         "Averaging pulls genes to the middle",
         "genes drift to the middle",
         [at_first, picked],
         picked.holds and at_first.holds,
-        test="with parents chosen by chance, a gene's mean distance from the middle, as a share of "
-        "its range, ends smaller with averaging than at first and than without (signed-rank tests "
-        "at p ≤ 0.05)",
-        reason="With so few parents, chance fixes a gene before averaging has moved it.",
+        test="a gene's mean distance from the middle, as a share of its range, ends smaller with "
+        "averaging than at first and than without (signed-rank tests at p ≤ 0.05)",
+        reason="Selection pulls genes towards their best values harder than averaging pulls back.",
     )

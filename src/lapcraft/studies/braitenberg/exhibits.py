@@ -52,7 +52,8 @@ def _learning(runs: Runs) -> Plots:
     kinds = [f"{kind}, {experiments.LINE}" for kind in experiments.RECIPES]
     pitfalls = (
         experiments.PUBLISHED,
-        experiments.TOO_SHORT,
+        experiments.JUST_TOO_SHORT,
+        experiments.FAR_TOO_SHORT,
         experiments.BLOCKED_USUAL,
         experiments.BLOCKED_COSTLY,
     )

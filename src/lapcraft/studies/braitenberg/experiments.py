@@ -26,14 +26,24 @@ LINE, RANDOM_STARTS, GENERATED = REGIMES = ("from the line", "random starts", "g
 PUBLISHED = f"Reflex, {LINE}"
 UNBRED = "Random cars, full time"
 COSTLY = "Own start, costly collisions"
-TOO_SHORT = "Too short at first"
+UNTUNED = "Untuned schedule"
+JUST_TOO_SHORT, FAR_TOO_SHORT = "Just too short at first", "Far too short at first"
 RAW_DISTANCE = "Own start, raw distance"
 BLOCKED_USUAL, BLOCKED_COSTLY = "Blocked start, usual cost", "Blocked start, costly collisions"
 YARD_GATES, YARD_RAW = "Yard, gates", "Yard, raw distance"
-AVERAGING, PICKING = "With averaging", "Without averaging"
+AVERAGING, PICKING = "By chance, with averaging", "By chance, without averaging"
+BRED_PICKING = "Bred without averaging"
 
 COLLISION_COST = 1000
-TOO_SHORT_S = 0.5
+FIRST_LIMITS_S = {JUST_TOO_SHORT: 2.0, FAR_TOO_SHORT: 0.5}
+"""The quickest car that the genes allow needs 2.2 s to reach the first gate."""
+UNTUNED_SCHEDULE = {
+    "schedule.first_time_limit_s": 4,
+    "schedule.time_growth_s": 0.5,
+    "rules.time_limit_s": 30,
+    "rules.gates": 16,
+}
+"""Round figures that were set before any claim was measured. The recipe's were tuned."""
 COSTLY_GENERATIONS = 20
 """Whether cars stay put is settled early."""
 TRIAL_S = 10.0
@@ -89,8 +99,6 @@ def conditions(lab: Lab) -> dict[str, Callable[[int], BreedingResult]]:
         )
 
     recipe = load_job(RECIPES["Reflex"]).recipe
-    schedule = recipe.schedule
-    catching_up = math.ceil((schedule.first_time_limit_s - TOO_SHORT_S) / schedule.time_growth_s)
     # No car gets anywhere in one step, so all score alike and parents are chosen by chance.
     unselected = {"schedule.first_time_limit_s": recipe.car.step_s, "schedule.time_growth_s": 0}
     varied = _RANDOM_STARTS | {"variety.per_generation": 1}
@@ -99,14 +107,19 @@ def conditions(lab: Lab) -> dict[str, Callable[[int], BreedingResult]]:
         jobs[f"{kind}, {GENERATED}"] = job(varied, name, tracks=(OWN, *BRED_ON))
         jobs[f"{kind}, {RANDOM_STARTS}"] = job(_RANDOM_STARTS, name)
         jobs[f"{kind}, {LINE}"] = job({}, name)
+    schedule = recipe.schedule
+    for name, first_s in FIRST_LIMITS_S.items():
+        catching_up = math.ceil((schedule.first_time_limit_s - first_s) / schedule.time_growth_s)
+        jobs[name] = job(
+            {"schedule.first_time_limit_s": first_s}, generations=recipe.generations + catching_up
+        )
+    picking = {"optimiser.crossover": "pick"}
     raw = {"rules.score": {"gates": 0, "finish": 0, "contacts": 0, "odometer": 1}}
     costly = {"rules.score.contacts": -COLLISION_COST}
     briefly = partial(job, generations=COSTLY_GENERATIONS)
     return jobs | {
-        TOO_SHORT: job(
-            {"schedule.first_time_limit_s": TOO_SHORT_S},
-            generations=recipe.generations + catching_up,
-        ),
+        UNTUNED: job(UNTUNED_SCHEDULE),
+        BRED_PICKING: job(picking),
         RAW_DISTANCE: job(raw),
         YARD_RAW: job(raw, tracks=[YARD]),
         YARD_GATES: job({}, tracks=[YARD]),
@@ -114,7 +127,7 @@ def conditions(lab: Lab) -> dict[str, Callable[[int], BreedingResult]]:
         BLOCKED_COSTLY: briefly(costly, tracks=[BLOCKED]),
         BLOCKED_USUAL: briefly({}, tracks=[BLOCKED]),
         AVERAGING: job(unselected),
-        PICKING: job(unselected | {"optimiser.crossover": "pick"}),
+        PICKING: job(unselected | picking),
         UNBRED: job({"schedule.first_time_limit_s": 0}, generations=1),
     }
 

@@ -1,17 +1,20 @@
 """The published claims, judged from the experiments of every seed."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lapcraft.model.tracks.track import Floats
-from lapcraft.studies.findings import Claim
+from lapcraft.studies.findings import Calibration, Claim
 from lapcraft.studies.neurocars.experiments import (
     CHANGES,
     HIGH_TRACTION,
     LOW_TRACTION,
+    NATURAL,
     NO_BONUS,
     Breeding,
+    CarPopulation,
     Condition,
     NeurocarsExperiments,
 )
@@ -24,6 +27,8 @@ GOOD_SCORE, GOOD_WITHIN = 7400, 5
 # Our readings of the source's words.
 _NEARLY_GOOD = 7200
 """Two seconds a lap short of the published score."""
+_TOO_GOOD = 7770
+"""A score more than 5% above the published one is not "about" that."""
 _SLOW_GAIN = 50
 """Half a second a lap, each generation."""
 _DRIFT_DEG, _GRIP_DEG = 8, 5
@@ -35,6 +40,8 @@ _QUICKLY = LAP_WITHIN + GOOD_WITHIN
 _RATE = "a generation"
 
 Seeds = Sequence[NeurocarsExperiments]
+Verdicts = Mapping[CarPopulation, Mapping[str, Claim]]
+"""What `judge` finds for each population."""
 
 
 def judge(seeds: Seeds) -> dict[str, Claim]:
@@ -90,21 +97,41 @@ def shortfalls(claims: Mapping[str, Claim]) -> list[str]:
     return [name for name, claim in claims.items() if not claim.holds]
 
 
-def smallest_population(verdicts: Mapping[int, Mapping[str, Claim]], in_code: int) -> Claim:
-    """`verdicts` are those of `judge`, for each number of cars."""
-    enough = [cars for cars, claims in verdicts.items() if not shortfalls(claims)]
-    missed, count = shortfalls(verdicts[in_code]), len(verdicts[in_code])
-    met = f"{in_code} cars meet {count - len(missed)} of the {count} claims"
-    sizes = ", ".join(map(str, sorted(verdicts)))
+def calibrated_claims(verdicts: Verdicts, chosen: CarPopulation) -> list[Claim]:
+    """Each claim with the recipe's population, beside the same with the natural one."""
+    natural = f"the code's {NATURAL.cars} cars, with the engine and tyres of our default car, gt"
+    tuning = "an engine tuned to the published score, and tyres softened to drift"
+    claims = [
+        replace(
+            claim,
+            calibrated=Calibration(
+                f"{chosen.cars} cars, {tuning}", natural, verdicts[NATURAL][name]
+            ),
+        )
+        for name, claim in verdicts[chosen].items()
+    ]
+    tuned = {each: judged for each, judged in verdicts.items() if each.tuned}
+    as_coded = _small_population({NATURAL: verdicts[NATURAL]})
+    mark = Calibration(f"a choice of populations, {tuning}", natural, as_coded)
+    return [*claims, replace(_small_population(tuned), calibrated=mark)]
+
+
+def _small_population(verdicts: Verdicts) -> Claim:
+    fewest = min(verdicts)
+    missed, count = shortfalls(verdicts[fewest]), len(verdicts[fewest])
+    met = f"{fewest.name} meet {count - len(missed)} of the {count} claims"
+    evidence = [f"{met}, and miss: {'; '.join(missed)}" if missed else met]
+    enough = [each.cars for each, claims in verdicts.items() if not shortfalls(claims)]
+    if len(verdicts) > 1:
+        smallest = min(enough, default="none")
+        evidence.append(f"the smallest population that meets them all: {smallest}")
+    sizes = " or ".join(str(each.cars) for each in sorted(verdicts))
     return Claim(
         "A small population is enough",
-        f"no size is stated; the code has {in_code} cars",
-        [
-            f"{met}, and miss: {'; '.join(missed)}" if missed else met,
-            f"the smallest population that meets them all: {min(enough, default='none')}",
-        ],
+        f"no size is stated; the code has {NATURAL.cars} cars",
+        evidence,
         bool(enough),
-        test=f"every other claim holds with one of {sizes} cars",
+        test=f"every other claim holds with {sizes} cars",
         reason="The source's code discards its output layer, so it searched six genes, not 150.",
     )
 
@@ -136,13 +163,14 @@ def _good_score(runs: Sequence[Breeding]) -> Claim:
         lapped, good = reaching(run.best, LAP_SCORE), reaching(run.best, GOOD_SCORE)
         waits.append(good - lapped if good and lapped else None)
     return Claim(
-        "The score then climbs quickly",
+        "The score then climbs quickly to about 7,400",
         "about 7,400 within 4 to 5 more generations",
         [scores, Sample(f"generations from the first lap to {GOOD_SCORE:,}", waits)],
-        scores.median >= _NEARLY_GOOD,
-        test=f"the median seed scores {_NEARLY_GOOD:,} or more {GOOD_WITHIN} generations after "
-        "its first lap",
-        reason="All soon descend from the first car to lap, so more pedal must come by mutation.",
+        _NEARLY_GOOD <= scores.median <= _TOO_GOOD,
+        test=f"the median seed scores {_NEARLY_GOOD:,} to {_TOO_GOOD:,} when {GOOD_WITHIN} "
+        "generations have passed since its first lap",
+        reason="The level of the score is set by the car's speed, which the source does not give. "
+        "And all soon descend from the first car to lap, so more pedal must come by mutation.",
     )
 
 
@@ -175,7 +203,8 @@ def _drifting(high: Sequence[Breeding], low: Sequence[Breeding]) -> Claim:
         more.holds and sliding.median >= _DRIFT_DEG and gripping.median <= _GRIP_DEG,
         test=f"{more.test}; the medians are at least {_DRIFT_DEG}° and at most {_GRIP_DEG}°. "
         "Slip is the angle that a champion exceeds for a tenth of its lap",
-        reason="The champions keep below the speed at which the tyres let go.",
+        reason="Stiff tyres let go suddenly, so on low traction the champions keep below that "
+        "speed, while a powerful car slides on high traction too.",
     )
 
 
@@ -231,6 +260,6 @@ def _adapting(seeds: Seeds, condition: Condition) -> Claim:
         f"and no later than afresh. That score is {_RECOVERED:.0%} of the median final one, "
         "afresh or adapted, whichever is higher. A count of 1 means that a car "
         "already bred was good enough",
-        reason="The population has converged on full pedal, and a lap now needs another way of "
-        "driving that the gates give little hint of.",
+        reason="The population has converged on one way of driving, and a lap now needs another "
+        "that the gates give little hint of. A seed that never lapped has nothing to adapt.",
     )

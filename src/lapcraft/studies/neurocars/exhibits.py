@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from lapcraft.studies.driving import driven
-from lapcraft.studies.findings import BANDS_NOTE, Claim, ResultTable
+from lapcraft.studies.findings import BANDS_NOTE, ResultTable
 from lapcraft.studies.neurocars.claims import (
     GOOD_SCORE,
     GOOD_WITHIN,
     LAP_SCORE,
     LAP_WITHIN,
     Seeds,
+    Verdicts,
     adapted,
     afresh,
     final_scores,
@@ -26,6 +27,7 @@ from lapcraft.studies.neurocars.experiments import (
     LOW_TRACTION,
     NO_BONUS,
     Breeding,
+    CarPopulation,
     Condition,
 )
 from lapcraft.view.reports.figures import Curve, Figure, Lines, Plot, Plots, ReplayFigure
@@ -34,11 +36,9 @@ from lapcraft.view.reports.replay import ReplayedDrive
 _PUBLISHED = {"published first lap": LAP_SCORE, "published soon after": GOOD_SCORE}
 
 
-def population_table(
-    results: Mapping[int, Seeds], verdicts: Mapping[int, Mapping[str, Claim]]
-) -> ResultTable:
+def population_table(results: Mapping[CarPopulation, Seeds], verdicts: Verdicts) -> ResultTable:
     header = (
-        "Cars",
+        "Population",
         "First lap, generation",
         f"Seeds with one by {LAP_WITHIN}",
         f"Score {GOOD_WITHIN} later",
@@ -46,58 +46,63 @@ def population_table(
         "Claims missed",
     )
     rows = []
-    for cars in sorted(results):
-        runs = afresh(results[cars], HIGH_TRACTION)
+    for population in sorted(results):
+        runs = afresh(results[population], HIGH_TRACTION)
         laps = first_laps(runs)
         rows.append(
             (
-                str(cars),
+                population.name,
                 laps,
                 f"{laps.share_within(high=LAP_WITHIN):.0%}",
                 scores_soon_after(runs, header[3]),
                 final_scores(runs, header[4]),
-                "; ".join(shortfalls(verdicts[cars])) or "none",
+                "; ".join(shortfalls(verdicts[population])) or "none",
             )
         )
-    note = "Every experiment is repeated with each number of cars. Figures are for high traction."
+    note = (
+        "Every experiment is repeated with each population. Figures are for high traction. Tuned "
+        "cars have the recipe's engine and tyres, and untuned ones those of the gt."
+    )
     return ResultTable("The size of the population", header, rows, note=note)
 
 
-def figures(results: Mapping[int, Seeds], cars: int) -> list[Figure]:
-    """`cars` is the population whose results are shown in full."""
-    seeds, oval = results[cars], HIGH_TRACTION.track
+def figures(results: Mapping[CarPopulation, Seeds], shown: CarPopulation) -> list[Figure]:
+    """`shown` is the population whose results are drawn in full."""
+    seeds, oval = results[shown], HIGH_TRACTION.track
     gripping = _lap(HIGH_TRACTION, afresh(seeds, HIGH_TRACTION), lambda run: run.slip_deg)
     drifting = _lap(LOW_TRACTION, afresh(seeds, LOW_TRACTION), lambda run: run.slip_deg)
     dawdling = _lap(NO_BONUS, afresh(seeds, NO_BONUS), lambda run: run.lap_s[-1] or np.inf)
     return [
-        Plots("Learning", _learning(results, cars), note=BANDS_NOTE),
+        Plots(
+            f"Learning, with {shown.name} unless named", _learning(results, shown), note=BANDS_NOTE
+        ),
         Lines(
-            "The gripping line and the drifting one",
+            f"The gripping line and the drifting one, with {shown.name}",
             [(oval, gripping), (oval, drifting)],
             "slip",
             note="Each is the champion with the median slip angle.",
         ),
         ReplayFigure(
-            "The champions",
+            f"The champions of {shown.name}",
             oval,
             [gripping, drifting, dawdling],
             note="The same two, and one from the median seed without the time bonus.",
         ),
         Plots(
-            "After the game changes",
+            f"After the game changes, with {shown.name}",
             [_adapting(seeds, condition) for condition in CHANGES],
             note=f"Generations are counted from the change, or from the start. {BANDS_NOTE}",
         ),
     ]
 
 
-def _learning(results: Mapping[int, Seeds], cars: int) -> list[Plot]:
-    seeds = results[cars]
+def _learning(results: Mapping[CarPopulation, Seeds], shown: CarPopulation) -> list[Plot]:
+    seeds = results[shown]
     by_traction = [
         _best(condition.name, afresh(seeds, condition))
         for condition in (HIGH_TRACTION, LOW_TRACTION)
     ]
-    by_size = [_best(f"{n} cars", afresh(results[n], HIGH_TRACTION)) for n in sorted(results)]
+    by_size = [_best(each.name, afresh(results[each], HIGH_TRACTION)) for each in sorted(results)]
     by_bonus = [
         Curve.over(name, [run.lap_s for run in afresh(seeds, condition)])
         for name, condition in (("time bonus", HIGH_TRACTION), (NO_BONUS.name, NO_BONUS))

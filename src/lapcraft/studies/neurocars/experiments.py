@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lapcraft.learn.training.search import Generation, InMemoryTraining
+from lapcraft.model.cars.presets import PRESETS
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Floats, Track
@@ -14,6 +15,37 @@ from lapcraft.studies.driving import driven
 
 RECIPE = "neurocars"
 _CORNERING_PERCENTILE = 90
+_TUNED_KEYS = (
+    "top_speed_mps",
+    "drive_mps2",
+    "drag_kgpm",
+    "friction",
+    "front_stiffness_per_rad",
+    "rear_stiffness_per_rad",
+)
+"""The recipe's engine was chosen to put the published score in reach, and its tyres to drift."""
+
+
+class CarPopulation(NamedTuple):
+    """How many cars are bred, and whether they have the recipe's engine and tyres or the `gt`'s."""
+
+    cars: int
+    tuned: bool = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.cars} {'tuned' if self.tuned else 'untuned'} cars"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        gt = PRESETS["gt"]
+        untuned = {f"car.{key}": gt[key] for key in _TUNED_KEYS}
+        untuned["car.gauges.0.full_scale"] = gt["top_speed_mps"]
+        return {"optimiser.population": self.cars, **({} if self.tuned else untuned)}
+
+
+NATURAL = CarPopulation(12, tuned=False)
+"""The source's code has 12 cars. Its write-up gives no engine or tyres, so they are our default."""
 
 
 class Condition(NamedTuple):
@@ -59,7 +91,7 @@ class Breeding(NamedTuple):
 
 
 class NeurocarsExperiments(NamedTuple):
-    """All that is done with one seed and one size of population, by the condition's name."""
+    """All that is done with one seed and one population, by the condition's name."""
 
     afresh: dict[str, Breeding]
     adapted: dict[str, Breeding]
@@ -67,7 +99,7 @@ class NeurocarsExperiments(NamedTuple):
 
 
 def run_experiments(
-    seed: int, cars: int, generations: int, after_change: int
+    seed: int, population: CarPopulation, generations: int, after_change: int
 ) -> NeurocarsExperiments:
     conditions = (HIGH_TRACTION, NO_BONUS, *CHANGES)
     searches = {
@@ -75,7 +107,7 @@ def run_experiments(
             RECIPE,
             seed=seed,
             tracks=condition.track,
-            settings={"optimiser.population": cars, **condition.settings},
+            settings={**population.settings, **condition.settings},
         )
         for condition in conditions
     }
