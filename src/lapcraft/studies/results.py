@@ -74,9 +74,9 @@ def caution(seeds: range) -> str | None:
 
 
 def _claim_rows(claims: Sequence[Claim]) -> Iterator[Iterable[object]]:
-    records = list(map(claim_record, claims))
-    yield records[0].keys()
-    yield from (record.values() for record in records)
+    yield claim_record(Claim("", "", (), True, test="", reason="")).keys()
+    for claim in claims:
+        yield claim_record(claim).values()
 
 
 def _cells(table: ResultTable) -> Iterator[tuple[str, str, Cell]]:
