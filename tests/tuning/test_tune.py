@@ -102,6 +102,7 @@ def test_a_game_that_dies_leaves_its_best_driver_to_be_resumed(tmp_path, capsys)
         {},
         PIXELS,
         PIXELS | {"rounds": True},
+        {"reverse_mps": 0},
         {"turn": 360, "zero_deg": -90, "keys": True, "step_s": 1 / 60},
         {"turn": -math.tau, "zero_deg": 180, "steering": -1, "step_s": 0.05},
         {"turn": 1, "zero_deg": 45, "scale": 3, "up": -1, "keys": True},
@@ -113,7 +114,9 @@ def test_a_probe_finds_the_conventions(settings):
         game.begin()
         units = Game(scale=true["scale"], axes="x,y" if true["up"] > 0 else "x,-y")
         car = GameCar(game, units, 600, lambda: None)
-        assert probe(car, 4.0).on_off == true["keys"]
+        probed = probe(car, 4.0)
+    assert probed.on_off == true["keys"]
+    assert probed.reverses == probed.swaps_sides == bool(true["reverse_mps"])
     assert (car.game.heading_turn, car.game.steering_sign) == (true["turn"], true["steering"])
     assert (car.game.heading_zero_deg - true["zero_deg"]) % 360 == pytest.approx(0)
 

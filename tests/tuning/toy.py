@@ -26,6 +26,7 @@ USUAL = {
     "chatty": False,
     "rounds": False,
     "reach_m": 1.0,
+    "reverse_mps": 5,
 }
 
 
@@ -58,7 +59,7 @@ class Toy:
             steering, pedal = (math.copysign(abs(each) > 0.5, each) for each in (steering, pedal))
         self.wheel += (self.steering * steering - self.wheel) * min(12 * self.step_s, 1)
         push = pedal * (12 if pedal * self.speed < 0 else 7) - 0.2 * self.speed
-        self.speed = max(self.speed + push * self.step_s, -5)
+        self.speed = max(self.speed + push * self.step_s, -self.reverse_mps)
         most = 14 / max(abs(self.speed), 1e-3)
         self.heading += min(max(0.16 * self.wheel * self.speed, -most), most) * self.step_s
         self.place += self.speed * self.step_s * cmath.exp(1j * self.heading)

@@ -211,7 +211,7 @@ class Corrections:
             gap_m = min(seen.gaps_m[side, step], 0.5 * car.width_m) + _WANTED_WIDTHS * car.width_m
             self._wanted_m[side, near] = np.maximum(self._wanted_m[side, near], gap_m)
         lacking_m = (self._wanted_m[:, seen.station] - seen.gaps_m) * telling
-        free_m = np.where(seen.left_m > 0, *seen.gaps_m).clip(0)
+        free_m = np.where(seen.left_m > 0, seen.gaps_m[0], seen.gaps_m[1]).clip(0)
         astray = self._astray_m(seen) / (_ASTRAY_WIDTHS * car.width_m + _ASTRAY_SHARE * free_m)
         astray *= lap.flying | (lap.times_s > lap.times_s[0] + 8 * car.response.beat_s)
         sliding = seen.slip_rad / (car.response.slip_rad + _MOST_SLIP_RAD)

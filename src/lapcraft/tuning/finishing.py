@@ -13,7 +13,7 @@ from lapcraft.tuning.laps import Lap, LapDriving
 _CHECK = (1.0, 1.0, 0.6, 0.8, 1.0, 1.0, 1.0, 0.6, 0.8, 1.0, 1.0)
 """The paces of the last check's laps, as far as time allows. The first is from a standing start."""
 _LOW_PACE = 0.6
-_CHECKING_SHARE, _CHECKING_LAPS = 0.4, (4.5, 20.0)
+_CHECKING_SHARE, _CHECKING_LAPS = 0.4, (5.6, 20.0)
 """The time that is kept back for it: a share of all, within so many laps at full pace."""
 _MOST_ROUNDS = 30
 _SAFETY = 0.99
@@ -110,7 +110,7 @@ class Finishing:
         driver, laps_s = self.corrections.driver(), []
         self._driving.stop()
         self._driving.take_over(ace_class(driver))
-        for pace in _check_within(max(0.6 * laps_left, min(0.95 * laps_left, 4))):
+        for pace in _check_within(max(0.6 * laps_left, min(0.95 * laps_left, 5))):
             if not (lap_s := self._safe_lap_s(pace)):
                 return False
             laps_s.append(lap_s)

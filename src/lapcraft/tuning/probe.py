@@ -23,6 +23,9 @@ class Probed(NamedTuple):
     """About how tightly full steering turns it at a low speed."""
     push_mps2: float
     """From rest."""
+    reverses: bool
+    swaps_sides: bool
+    """Whether steering turns its nose the other way in reverse, as with real wheels."""
 
 
 def settle(car: GameCar) -> None:
@@ -73,6 +76,19 @@ def _turn(
     return course, float(changes[~wraps].sum()), abs(places[-1] - places[1]) + 1e-9, len(changes)
 
 
+def _reverse(car: GameCar, length_m: float, steering: float) -> tuple[bool, bool]:
+    """After a run-up, so that there is room. Gives `Probed.reverses` and `swaps_sides`."""
+    ahead = _run_up(car, length_m)[0]
+    furthest, began_s, facing = car.place, car.used_s, car.facing
+    while (back_m := ((furthest - car.place) / ahead).real * abs(ahead)) < 0.7 * length_m:
+        if car.state.hit or car.used_s > began_s + _LONGEST_S:
+            break
+        furthest = car.place if back_m < 0 else furthest
+        car.step(steering * (back_m > 0.1 * length_m), -1)
+    turned = cmath.phase(car.facing / facing)
+    return car.state.hit or back_m > 0.1 * length_m, turned * steering < -0.01
+
+
 def _is_on_off(parts: list[float], whole: float) -> bool:
     return all(min(abs(each / whole), abs(each / whole - 1)) < _ALIKE for each in parts)
 
@@ -112,6 +128,7 @@ def probe(car: GameCar, length_m: float) -> Probed:
         "heading_zero_deg": round(math.remainder(zero_deg, 360), 2) + 0.0,
     }
     car.game = car.game.model_copy(update=found)
+    reverse = _reverse(car, length_m, 1.0)
     car.clear_log()
     on_off = _is_on_off(steerings, turned) or _is_on_off(pedals, abs(move))
-    return Probed(on_off, abs(turned / whole_turn) * math.tau / metres, push_mps2)
+    return Probed(on_off, abs(turned / whole_turn) * math.tau / metres, push_mps2, *reverse)

@@ -67,11 +67,11 @@ class Tuner:
         seconds, random = min(_EXPLORING_S, self.car.most_s / 5), np.random.default_rng(seed)
         explore(self.car, RoadMiddle(self.tracks[0]), self._size_m[0], probed, seconds, random)
 
-        first = self._tried(fitted_cars(self.car, self._size_m, on_off=probed.on_off), None)
+        first = self._tried(fitted_cars(self.car, self._size_m, probed), None)
         for _ in range(_PRACTICE_LAPS):
             if self.car.used_s < _PRACTICE_SHARE * self.car.most_s / len(self.tracks):
                 first.practise()
-        second = self._tried(fitted_cars(self.car, self._size_m, on_off=probed.on_off), first)
+        second = self._tried(fitted_cars(self.car, self._size_m, probed), first)
         self._finish_levels(second.corrections.driver(), second)
 
     def resume(self) -> None:

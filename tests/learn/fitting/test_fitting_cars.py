@@ -69,6 +69,12 @@ def test_a_games_bicycle_gets_the_further_figures(tmp_path):
     assert (car.controls, car.wheelspin) == ("continuous", 0)
 
 
+def test_turning_that_grows_with_speed(tmp_path):
+    hidden = {"turning_degps2": 600, "full_turn_speed_mps": 12}
+    fit = fitted(tmp_path, our_drive(rigs.make_car("arcade", **hidden)), model="arcade")
+    assert figures(fit.best.car, hidden) == pytest.approx(hidden, rel=0.06)
+
+
 def test_hard_braking_is_not_taken_for_grip(tmp_path):
     hidden = {"brake_mps2": 30, "grip_mps2": 12, "sideways_friction_per_s": 5}
     fit = fitted(tmp_path, our_drive(rigs.make_car("arcade", **hidden)), model="arcade")

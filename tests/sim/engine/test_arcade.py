@@ -50,6 +50,14 @@ def test_set_rates_of_turn(speed_mps):
     assert np.degrees(rate) == pytest.approx(-0.5 * (7 + 3 * speed_mps) / (1 + abs(speed_mps) / 10))
 
 
+@pytest.mark.parametrize(("speed_mps", "share"), [(0, 0), (2, 0.25), (20, 1), (-4, -0.5)])
+def test_turning_that_grows_with_speed_swaps_sides_in_reverse(speed_mps, share):
+    figures = {"turn_rate_degps": 40, "full_turn_speed_mps": 8}
+    assert np.degrees(driven([1, 0], 0.02, speed_mps, **figures)[-1, 5]) == pytest.approx(
+        40 * share
+    )
+
+
 def test_a_drift_factor_per_step_is_a_sideways_friction():
     friction = -np.log(0.931) / 0.02
     car = rigs.make_car(

@@ -159,7 +159,8 @@ def _arcade(seen: Extremes, length_m: float, mass_kg: float) -> list[SearchSpace
         {"turn_rate_degps": rate} | on_rails,
         {"turn_degpm": per_m} | on_rails,
     ]
-    return [SearchSpace(figures, starts)]
+    under_way = {"full_turn_speed_mps": Unknown(speed / 4, plain=0)}
+    return [SearchSpace(figures, starts), SearchSpace(under_way | figures, starts[:1])]
 
 
 SEARCH_SPACES: dict[str, Callable[[Extremes, float, float], list[SearchSpace]]] = {

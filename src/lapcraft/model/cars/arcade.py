@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, sqrt
+from lapcraft.compiler.lanes import Array, Lanes, clamp, load, maximum, sqrt, where
 from lapcraft.compiler.maths import decay
 from lapcraft.compiler.stages import Stage
 from lapcraft.model.cars.body import (
@@ -41,6 +41,7 @@ _PARAMETERS = (
     "sideways_friction_per_s",
     "grip_mps2",
     "drag_per_m",
+    "full_turn_speed_mps",
 )
 (
     DRIVE_FADE,
@@ -54,6 +55,7 @@ _PARAMETERS = (
     SIDEWAYS_FRICTION,
     GRIP,
     DRAG_PER_M,
+    FULL_TURN_SPEED,
 ) = range(FIRST_DYNAMICS_ROW, FIRST_DYNAMICS_ROW + len(_PARAMETERS))
 
 
@@ -77,10 +79,12 @@ def step_arcade(
     sideways = (sideways - clamp(shed, -most_shed, most_shed)) * kept * kept
 
     spin_kept = decay(load(parameters, ANGULAR_FRICTION) * (0.5 * step_s))
-    torque = steering * load(parameters, TURNING) * (RADIANS * step_s)
+    full_mps = load(parameters, FULL_TURN_SPEED)
+    under_way = where(full_mps > 0.0, clamp(speed / maximum(full_mps, 1e-6), -1.0, 1.0), 1.0)
+    torque = steering * under_way * load(parameters, TURNING) * (RADIANS * step_s)
     spin = ((motion.yaw_rate_radps - motion.set_yaw_radps) * spin_kept + torque) * spin_kept
     fade = load(parameters, TURN_FADE) * abs(speed) + load(parameters, TURN_FADE_BY_THRUST) * push
-    rate = load(parameters, TURN_RATE) + load(parameters, TURN_PER_M) * speed
+    rate = load(parameters, TURN_RATE) * under_way + load(parameters, TURN_PER_M) * speed
     most = MOST_TURN_RAD / step_s
     set_yaw = clamp(steering * rate * RADIANS / maximum(1.0 + fade, 0.1), -most, most)
     yaw_rate = clamp(spin + set_yaw, -most, most)
@@ -102,6 +106,9 @@ class Arcade(Body):
     """Steering at a set rate, even at rest."""
     turn_degpm: float = Field(0.0, ge=0, le=1e5)
     """Steering at a set rate for each metre driven."""
+    full_turn_speed_mps: float = Field(0.0, ge=0, le=1e3)
+    """Unless 0, the torque and `turn_rate_degps` grow from none at rest to full at this speed, and
+    swap sides in reverse."""
     turn_fade_per_mps: float = Field(0.0, ge=0, le=1e4)
     """The set rates are divided by 1 + this × speed + `turn_fade_per_mps2` × thrust."""
     turn_fade_per_mps2: float = Field(0.0, ge=0, le=1e4)
@@ -127,10 +134,16 @@ class Arcade(Body):
         """Its steering is instant, and turns it as fast whether or not it slides."""
         by_torque = self.turning_degps2 / max(self.angular_friction_per_s, 1.0)
         per_degree = RADIANS / (1 + self.turn_fade_per_mps * self.top_speed_mps / 2)
+        spin_radps = RADIANS * by_torque + per_degree * self.turn_rate_degps
+        turn_radpm, understeer = per_degree * self.turn_degpm, 0.0
+        if self.full_turn_speed_mps:  # A curve that rises from rest and then stays about level.
+            full_mps = max(self.full_turn_speed_mps, self.top_speed_mps / 5)
+            spin_radps, turn_radpm = 0.0, turn_radpm + spin_radps / full_mps
+            understeer = 1 / (full_mps * self.top_speed_mps)
         return Handling(
-            spin_radps=RADIANS * by_torque + per_degree * self.turn_rate_degps,
-            turn_radpm=per_degree * self.turn_degpm,
-            understeer_s2pm2=0.0,
+            spin_radps=spin_radps,
+            turn_radpm=turn_radpm,
+            understeer_s2pm2=understeer,
             grip_mps2=1e6,
             steering_per_s=1e6,
             drag_per_s=self.linear_friction_per_s,
@@ -181,7 +194,8 @@ class Arcade(Body):
         return self.drive_mps2 / (1 + self.drive_fade_per_mps * speed_mps)
 
     def curvature_radpm(self, speed_mps: float) -> float:
-        by_torque = self.turning_degps2 / max(self.angular_friction_per_s, 1.0)
-        set_rate = self.turn_rate_degps + self.turn_degpm * speed_mps
+        under_way = speed_mps / max(speed_mps, self.full_turn_speed_mps)
+        by_torque = under_way * self.turning_degps2 / max(self.angular_friction_per_s, 1.0)
+        set_rate = under_way * self.turn_rate_degps + self.turn_degpm * speed_mps
         rate = by_torque + set_rate / (1 + self.turn_fade_per_mps * speed_mps)
         return RADIANS * rate / speed_mps
