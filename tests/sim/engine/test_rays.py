@@ -212,3 +212,14 @@ def test_readings_follow_a_moving_car():
         rays = oracle.rays_of(sim.poses, ALL_ROUND, 2)
         assert not np.any(oracle.ray_faults(oracle.solid(track), *rays, sim.readings, 150))
     assert {"crashed", "driving"} == set(sim.ended)
+
+
+@pytest.mark.parametrize("name", ["arena-1", "arena-5", "arena-8"])
+def test_a_few_rays_among_a_few_walls_aimed_at_corners_and_anywhere(name):
+    track, random = rigs.load_track(name), np.random.default_rng(10)
+    poses, _ = rigs.poses_on_road(track, random, 500, reach=0.95)
+    corners = random.choice(oracle.segments(track)[:, 0], (len(poses), 4)) - poses[:, None, :2]
+    aimed = np.degrees(np.arctan2(corners[..., 1], corners[..., 0]) - poses[:, 2:])
+    angles = np.hstack([(aimed + 180) % 360 - 180, random.uniform(-180, 180, (len(poses), 4))])
+    fans = [{"angles_deg": [0] * 8, "range_m": 100}]
+    assert assert_exact(track, poses, fans, per_car={"car.rays.0.angles_deg": angles}).max() < 4
