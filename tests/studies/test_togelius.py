@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 
 import lapcraft as lc
+from lapcraft.learn.evolution.champion import Champion
+from lapcraft.learn.evolution.evolution import Evolution
+from lapcraft.learn.recipes.load import load_job
+from lapcraft.learn.training.plan import RecipePlan
 from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.driving import driven
@@ -63,17 +67,15 @@ def test_the_controls_have_three_positions_and_the_car_skids(search):
     assert np.abs(drive.sideways_mps).max() > 0.25 * drive.speed_mps.max()
 
 
-def test_free_sensors_start_blank_from_scratch_and_are_otherwise_like_the_fixed_ones(search):
+def test_free_sensors_start_from_the_published_layout(search):
     free = InMemoryTraining("togelius-sensors", seed=SEED)
-    first, *_, last = map(free.genes, free.run(4))
-    assert not first[ANGLES].any()
-    assert first[RANGES].max() < free.recipe.car.width_m / 2
-    assert last[ANGLES].std(axis=0).min() > 2
-    assert 0 < last[RANGES].min() < last[RANGES].max() <= 200 * PIXEL_M
-    cars = [each.recipe.car.model_dump() for each in (search, free)]
-    for car in cars:
-        del car["rays"][0]["angles_deg"], car["rays"][0]["range_m"]
-    assert cars[0] == cars[1]
+    first, second = map(free.genes, free.run(2))
+    (fan,) = search.recipe.car.rays
+    assert free.recipe.car == search.recipe.car
+    assert (first[ANGLES] == fan.angles_deg).all()
+    assert (first[RANGES] == fan.range_m).all()
+    assert np.std(second[ANGLES][:50] - fan.angles_deg) == pytest.approx(36, rel=0.15)
+    assert 0 < second[RANGES].min() < 100 * PIXEL_M < second[RANGES].max() <= 200 * PIXEL_M
 
 
 def test_a_general_driver_s_sensors_are_freed_from_the_fixed_ones(search):
@@ -84,7 +86,7 @@ def test_a_general_driver_s_sensors_are_freed_from_the_fixed_ones(search):
     (fan,) = search.recipe.car.rays
     assert np.abs(parents[ANGLES] - fan.angles_deg).max() < 1e-3
     assert np.abs(parents[RANGES] - fan.range_m).max() < 1e-3
-    assert np.std(children[ANGLES][:50] - fan.angles_deg) == pytest.approx(6, rel=0.15)
+    assert np.std(children[ANGLES][:50] - fan.angles_deg) == pytest.approx(36, rel=0.15)
 
 
 def test_the_general_driver_gets_an_arena_each_time_it_reaches_the_threshold():
@@ -94,6 +96,18 @@ def test_the_general_driver_gets_an_arena_each_time_it_reaches_the_threshold():
     assert (counts[0], counts[-1]) == (1, 3)
     assert np.diff(counts).tolist() == [each.scores.max() >= 1.5 for each in bred[:-1]]
     assert np.ptp(search.genes(bred[-1])[ANGLES], axis=0).max() == 0
+
+
+def test_a_driver_that_must_finish_is_kept_before_one_that_scores_more(search):
+    """A score that is all penalty is best for a car that stays where it is."""
+    for must_finish in (False, True):
+        settings = {"rules.score.waypoints": 0, "rules.score.odometer": -1}
+        job = load_job("togelius", None, None, settings | {"trials.must_finish": must_finish})
+        trials = Evolution(RecipePlan(job, threads=1)).trials
+        bred = search.generations[-1].genomes
+        finisher = bred[trials.check(bred).merit.argmax()]
+        kept, _ = Champion(np.zeros_like(finisher)).challenged(trials, finisher[None], 1, 0.0)
+        assert kept.genome.any() == must_finish == np.isfinite(kept.lap_s)
 
 
 def as_published():
@@ -108,6 +122,8 @@ def as_published():
         further_free=general + 0.2,
         further_fixed=general + 0.1,
         specialised=general + 0.4,
+        natural_further=general + 0.2,
+        natural_specialised=general + 0.4,
     )
 
 
@@ -130,6 +146,14 @@ def test_each_verdict_can_fail(field, change, failing):
     fitness = fitness._replace(**{field: change(getattr(fitness, field))})
     (failed,) = [claim for claim in judge(fitness) if not claim.holds]
     assert failing in failed.claim
+
+
+def test_a_claim_that_needs_the_fine_steps_fails():
+    fitness = as_published()
+    claims = judge(fitness._replace(natural_further=fitness.incremental))
+    assert [bool(claim.calibrated) for claim in claims] == [False, False, False, True, True]
+    assert all(claim.holds for claim in claims)
+    assert [claim.verdict for claim in claims] == [True, True, True, False, True]
 
 
 def test_a_tiny_study_fills_its_tables_and_page(tmp_path):

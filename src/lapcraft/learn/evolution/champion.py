@@ -33,6 +33,8 @@ class Champion(NamedTuple):
             genomes = np.vstack([self.genome, rivals])
             scores = trials.score_afresh(genomes, generation, time_limit_s)
             best = int(scores.argmax())
+            if trials.settings.must_finish:
+                best = int(np.lexsort((-scores, -trials.check(genomes).merit))[0])
             lap_s = self.lap_s
             if best or unchecked:
                 lap_s = trials.check(genomes[best][None], first_track_only=True).best_lap_s[0]

@@ -56,6 +56,8 @@ class TrialSettings(TrafficSettings):
     keep: Literal["fastest", "latest", "score"] = "fastest"
     """Which checked driver is saved: the `"fastest"`, the `"latest"` (safer on unseen tracks) or
     the best by `"score"`."""
+    must_finish: bool = False
+    """With `keep = "score"`, finishing a race on each track comes before the score."""
     probes: Probes = Field(default_factory=Probes)
 
 

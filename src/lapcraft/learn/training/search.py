@@ -124,7 +124,8 @@ class InMemoryTraining:
         settings: Mapping[str, Any] | None = None,
     ) -> Results:
         """`evaluate` with this search's seed, starts and traffic, after changes to a driver."""
-        driver, rivals = with_settings(driver, settings or {}), self._evolution.trials.rivals
+        driver = with_settings(driver, settings) if settings else driver
+        rivals = self._evolution.trials.rivals
         return fresh_runs(
             driver, shared_track(track), trials, self.recipe.trials, self.recipe.seed, rivals
         )

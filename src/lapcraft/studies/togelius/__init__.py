@@ -21,8 +21,8 @@ _TINY = Effort(from_scratch=2, general=2, further=2, specialising=1, trials=2, g
 
 def run(lab: Lab) -> Findings:
     effort = lab.size(Effort(), _TINY)
-    scratch = lab.run({"a, b": partial(from_scratch, effort=effort)}, share=0.6)["a, b"]
-    generals = lab.run({"c to f": partial(general, effort=effort)}, share=0.4)["c to f"]
+    scratch = lab.run({"a, b": partial(from_scratch, effort=effort)}, share=0.55)["a, b"]
+    generals = lab.run({"c to f": partial(general, effort=effort)}, share=0.45)["c to f"]
     return findings(scratch, generals, effort)
 
 

@@ -1,9 +1,12 @@
 """The paper's claims, judged from the experiments of every seed."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from lapcraft.model.tracks.track import Floats
-from lapcraft.studies.findings import Claim
+from lapcraft.studies.findings import Calibration, Claim
 from lapcraft.studies.samples import Sample, exceeds
 from lapcraft.studies.togelius import published
 from lapcraft.studies.togelius.experiments import TRAINED
@@ -22,9 +25,21 @@ def judge(fitness: Fitness) -> list[Claim]:
         _transfer(fitness),
         _general(fitness),
         _sensors_hinder(fitness),
-        _sensors_help(fitness),
-        _specialising(fitness),
+        _with_either_step(_sensors_help, fitness),
+        _with_either_step(_specialising, fitness),
     ]
+
+
+def _with_either_step(claim: Callable[[Fitness], Claim], fitness: Fitness) -> Claim:
+    natural = fitness._replace(
+        further_free=fitness.natural_further, specialised=fitness.natural_specialised
+    )
+    calibration = Calibration(
+        "sensors that mutate by only 6° or 2.5 cm, picked so that freeing them would help",
+        "sensors that mutate as the weights do, by 36° or 15 cm",
+        claim(natural),
+    )
+    return replace(claim(fitness), calibrated=calibration)
 
 
 def laps(name: str, values: Floats) -> Sample:
@@ -85,9 +100,8 @@ def _sensors_hinder(fitness: Fitness) -> Claim:
         found,
         found.holds,
         test=found.test,
-        reason="Nearly every run finds a way round our first six arenas, and free sensors that "
-        "have grown from blank can suit one better than the fixed ones. Their start and step are "
-        "our guesses.",
+        reason="Nearly every run finds a way round our first six arenas, and free sensors can "
+        "then suit one better than the fixed ones. The size of their mutations is our guess.",
     )
 
 
@@ -101,8 +115,8 @@ def _sensors_help(fitness: Fitness) -> Claim:
         [gain, control],
         gain.holds and control.holds,
         test=f"{gain.test}; and likewise > {control.samples[1].name}",
-        reason="More generations help with either kind of sensors. What free ones add is about as "
-        "large as the luck of one run, so the seeds may be too few to show it.",
+        reason="More generations help with either kind of sensors, and a large change to a sensor "
+        "upsets the network that relies on it. The size of their mutations is our guess.",
     )
 
 

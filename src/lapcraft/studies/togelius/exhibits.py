@@ -38,9 +38,11 @@ def tables(fitness: Fitness, general: Sequence[GeneralRuns], effort: Effort) -> 
         _ours("(c, d) General, incremental", fitness.incremental),
         _theirs("Published, incremental", published.GENERAL),
         _ours("(c, d) General, all six at once", fitness.at_once),
-        _ours("(e) Further, free sensors", fitness.further_free),
+        _ours("(e) Further, free sensors, fine steps", fitness.further_free),
+        _ours("(e) Further, free sensors, natural steps", fitness.natural_further),
         _ours("(e) Further, fixed sensors", fitness.further_fixed),
-        _ours("(f) Specialised", fitness.specialised),
+        _ours("(f) Specialised, fine steps", fitness.specialised),
+        _ours("(f) Specialised, natural steps", fitness.natural_specialised),
     ]
     ours = [_ours(n, fitness.champions[:, at]) for at, n in enumerate(_NUMBERS)]
     theirs = [_theirs(n, row) for n, row in zip(_NUMBERS, published.CHAMPIONS, strict=True)]
@@ -52,8 +54,8 @@ def tables(fitness: Fitness, general: Sequence[GeneralRuns], effort: Effort) -> 
             rows,
             heat=True,
             note=f"{method} The arenas are not the paper's tracks, so compare trends, not values. "
-            f"Runs from scratch last {effort.from_scratch} generations. Free sensors start blank "
-            "in those, and from the fixed ones in (e).",
+            f"Runs from scratch last {effort.from_scratch} generations. Free sensors always "
+            "start from the published layout. Fine steps are calibrated.",
         ),
         ResultTable("(b) Each champion on every arena", header, ours, heat=True, note=method),
         ResultTable("(b) The same, as published", header, theirs, heat=True),
@@ -90,7 +92,7 @@ def figures(
 ) -> list[Figure]:
     by_fitness = np.argsort(fitness.further_free[:, :TRAINED].mean(axis=1))
     median = int(by_fitness[len(general) // 2])
-    whose = "From the seed whose general driver is the median."
+    whose = "From the seed whose general driver is the median, with fine steps."
     return [
         Plots("(a) From scratch: the best fitness", _from_scratch(scratch), note=BANDS_NOTE),
         Plots("(c, e) The general driver", _general(general), note=BANDS_NOTE),
@@ -98,13 +100,13 @@ def figures(
             "The sensors that evolved",
             {
                 "fixed": general[median].incremental.champion.car,
-                "general": general[median].further_free.champion.car,
-                **_cars("specialised to", general[median].specialised, (0, 4, 7)),
+                "general": general[median].fine.further.champion.car,
+                **_cars("specialised to", general[median].fine.specialised, (0, 4, 7)),
                 **_cars("from scratch on", scratch[median].free, (0, 4, 7)),
             },
             note=whose,
         ),
-        _lines("(d, e) The general driver on each arena", general[median].further_free, whose),
+        _lines("(d, e) The general driver on each arena", general[median].fine.further, whose),
         _lines("(b) Arena 5's champion on each arena", scratch[median].fixed[4], "The same seed."),
         Plots("The gap to real cars", _gaps(general), note=BANDS_NOTE),
     ]
@@ -131,13 +133,14 @@ def _from_scratch(scratch: Sequence[ScratchRuns]) -> list[Plot]:
 def _general(general: Sequence[GeneralRuns]) -> list[Plot]:
     incremental = [seed.incremental for seed in general]
     at_once = _best("all six at once", [seed.at_once for seed in general])
-    free = _best("free sensors", [seed.further_free for seed in general])
+    fine = _best("free, fine steps", [seed.fine.further for seed in general])
+    natural = _best("free, natural steps", [seed.natural.further for seed in general])
     fixed = _best("fixed sensors", [seed.further_fixed for seed in general])
     in_use = Curve.over("incremental", [run.tracks_in_use for run in incremental])
     return [
         Plot("Best fitness on the arenas in use", [_best("incremental", incremental), at_once]),
         Plot("Arenas in use", [in_use]),
-        Plot("Best fitness, evolving further", [fixed, free], x_name="Further generation"),
+        Plot("Best fitness, evolving further", [fixed, fine, natural], x_name="Further generation"),
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lapcraft.learn.training.search import InMemoryTraining
-from lapcraft.model.drivers.driver import Driver
+from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.track import Floats
 
 FIXED, FREE, INCREMENTAL = "togelius", "togelius-sensors", "togelius-general"
@@ -63,15 +63,24 @@ class ScratchRuns(NamedTuple):
     free: list[EvolvedDriver]
 
 
+class FreedRuns(NamedTuple):
+    """Experiments (e) and (f), with one size of mutation for the sensors."""
+
+    further: EvolvedDriver
+    specialised: list[EvolvedDriver]
+
+
 class GeneralRuns(NamedTuple):
     """Experiments (c) to (f)."""
 
     incremental: EvolvedDriver
     at_once: EvolvedDriver
-    further_free: EvolvedDriver
+    fine: FreedRuns
+    """With the general recipe's small mutations, which were picked so that free sensors help."""
+    natural: FreedRuns
+    """With sensors that mutate as they do from scratch."""
     further_fixed: EvolvedDriver
-    """The control for `further_free`: as many more generations, with the same sensors."""
-    specialised: list[EvolvedDriver]
+    """The control for (e): as many more generations, with the same sensors."""
     gaps: list[Floats]
     """For each of `GAPS`, the incremental driver's mean fitness with each amount."""
 
@@ -91,14 +100,23 @@ def general(seed: int, effort: Effort) -> GeneralRuns:
     growing = InMemoryTraining(INCREMENTAL, seed=seed)
     incremental = _breed(growing, effort.general, trials, ARENAS)
     at_once = _breed(InMemoryTraining(FIXED, seed=seed, tracks=six), effort.general, trials, ARENAS)
-    free, fixed = (growing.carry_on(recipe=recipe, tracks=six) for recipe in (FREE, FIXED))
-    further = [_breed(search, effort.further, trials, ARENAS) for search in (free, fixed)]
+    fine_genes = {"genes": [gene.model_dump(exclude_unset=True) for gene in growing.recipe.genes]}
+    fine, natural = (
+        _freed(growing.carry_on(genes, recipe=FREE, tracks=six), effort)
+        for genes in (fine_genes, {})
+    )
+    fixed = _breed(growing.carry_on(recipe=FIXED, tracks=six), effort.further, trials, ARENAS)
+    gaps = [_under(gap, growing, incremental.champion, effort.gap_trials) for gap in GAPS]
+    return GeneralRuns(incremental, at_once, fine, natural, fixed, gaps)
+
+
+def _freed(search: InMemoryTraining, effort: Effort) -> FreedRuns:
+    further = _breed(search, effort.further, effort.trials, ARENAS)
     specialised = [
-        _breed(free.carry_on(tracks=arena), effort.specialising, trials, [arena])
+        _breed(search.carry_on(tracks=arena), effort.specialising, effort.trials, [arena])
         for arena in ARENAS
     ]
-    gaps = [_under(gap, growing, incremental.champion, effort.gap_trials) for gap in GAPS]
-    return GeneralRuns(incremental, at_once, further[0], further[1], specialised, gaps)
+    return FreedRuns(further, specialised)
 
 
 def _breed(
@@ -106,29 +124,28 @@ def _breed(
 ) -> EvolvedDriver:
     bred = search.run(generations)
     champion = search.driver()
-    fitness = [
-        _fitness(search, champion, arena, trials, {}) if arena in tried_on else np.nan
-        for arena in ARENAS
-    ]
+    fitness = _fitness(search, champion, tried_on, trials, {})
     return EvolvedDriver(
         champion,
-        np.array(fitness),
+        np.array([fitness.get(arena, np.nan) for arena in ARENAS]),
         np.array([generation.scores.max() for generation in bred]),
         np.array([len(generation.position.tracks) for generation in bred], float),
     )
 
 
 def _under(gap: RealityGap, search: InMemoryTraining, driver: Driver, trials: int) -> Floats:
-    fitness = [
-        [_fitness(search, driver, arena, trials, {gap.setting: amount}) for amount in gap.amounts]
-        for arena in ARENAS[:TRAINED]
-    ]
-    return np.asarray(np.mean(fitness, axis=0))
+    six = ARENAS[:TRAINED]
+    fitness = [_fitness(search, driver, six, trials, {gap.setting: each}) for each in gap.amounts]
+    return np.array([np.mean(list(by_arena.values())) for by_arena in fitness])
 
 
 def _fitness(
-    search: InMemoryTraining, driver: Driver, arena: str, trials: int, settings: Mapping[str, Any]
-) -> float:
+    search: InMemoryTraining,
+    driver: Driver,
+    arenas: Sequence[str],
+    trials: int,
+    settings: Mapping[str, Any],
+) -> dict[str, float]:
     """These trials always last the full time, so a stuck car has every chance to get free."""
-    results = search.evaluate(driver, arena, trials, {"rules.stall_s": 0, **settings})
-    return float(results.score.mean())
+    driver = with_settings(driver, {"rules.stall_s": 0, **settings})
+    return {each: float(search.evaluate(driver, each, trials).score.mean()) for each in arenas}
