@@ -15,6 +15,8 @@ NOT_RUN = {
 NOT_RUN_IN_REFERENCE = {
     r"^lapcraft track show circuit\.csv .*--png ": "the tutorial runs it",
     r"^lapcraft export .* --to html ": "the tutorial runs it",
+    r"^lapcraft (record ace|imitate ace\.csv) ": "tests/learn/racing teaches with an ace",
+    r"^lapcraft (imitate minute\.csv|race runs/corrected) ": "tests/learn/imitation runs rounds",
     r"^lapcraft train traffic": "tests/studies/test_traffic.py evolves its values",
 }
 

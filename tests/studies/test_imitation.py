@@ -86,19 +86,23 @@ def test_every_verdict_can_go_either_way():
     best, poor, lost = Pupil(0.2, good), Pupil(0.3, fair), Pupil(0.3, bad)
     delayed = dict.fromkeys(LATENCIES_S, fair) | {0: good, LATENCIES_S[-1]: bad}
     published = ImitationExperiments(
-        80, 1, {}, {"trees": best, "network": Pupil(0.1, fair), "linear": poor}, {4: lost},
-        {1: poor, 60: best}, delayed, best, {"trees": good}, good,
+        80, 1, {}, {"trees": best, "network": Pupil(0.1, fair), "linear": poor},
+        dict.fromkeys((4, 8), lost),
+        {1: poor, 60: best},
+        delayed, best, {"trees": good}, good, good,
     )  # fmt: skip
     contrary = ImitationExperiments(
-        60, 1, {}, {"trees": poor, "network": Pupil(0.4, good), "linear": lost}, {4: best},
-        {1: best, 60: poor}, dict.fromkeys(LATENCIES_S, good), best, {"trees": bad}, good,
+        60, 1, {}, {"trees": poor, "network": Pupil(0.4, good), "linear": lost},
+        dict.fromkeys((4, 8), best),
+        {1: best, 60: poor},
+        dict.fromkeys(LATENCIES_S, good), best, {"trees": bad}, good, bad,
     )  # fmt: skip
-    assert all(claim.holds for claim in judge([published] * 10))
-    assert not any(claim.holds for claim in judge([contrary] * 10))
+    assert all(claim.holds and claim.verdict for claim in judge([published] * 10))
+    assert not any(claim.holds or claim.verdict for claim in judge([contrary] * 10))
 
 
 def test_the_study_judges_what_was_driven(tmp_path, monkeypatch):
-    monkeypatch.setattr("lapcraft.learn.recording.record.STRETCH_S", 8.0)
+    monkeypatch.setattr("lapcraft.learn.recording.stretches.STRETCH_S", 8.0)
     monkeypatch.setattr(network, "_MOST_ROUNDS", 2)
     lab = Lab(seeds=1, first_seed=1001, tiny=True)
     findings = reproduce("imitation", lab)

@@ -114,6 +114,18 @@ def test_teach_makes_drivers_that_race(room, visit):
     page.get_by_role("cell", name="You").wait_for()
     assert sorted(room.world.labels) == ["You", "linear", "network", "trees"]
 
+    page.get_by_role("button", name="Correct the best").click()
+    page.get_by_text("Steer to take the wheel").wait_for()
+    until(lambda: first(room, "progress_m") > 10)
+    seconds = room.latest("recording").seconds
+    page.keyboard.down("ArrowLeft")
+    page.get_by_text("You have the wheel").wait_for()
+    until(lambda: first(room, "steering") == 1)
+    page.keyboard.up("ArrowLeft")
+    page.get_by_text("Steer to take the wheel").wait_for()
+    page.get_by_text("Corrections: 1.").wait_for()
+    assert room.latest("recording").seconds >= seconds
+
 
 def test_a_service_typed_in_drives_a_car(room, visit):
     page = on_the_grid(visit)

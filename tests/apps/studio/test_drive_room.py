@@ -145,6 +145,40 @@ def test_a_recording_teaches_three_models_that_race(room, monkeypatch):
     assert room.world.track.name == "sketch"
 
 
+def test_only_what_the_player_steers_is_recorded_while_a_pupil_drives(room, monkeypatch):
+    monkeypatch.setattr("lapcraft.learn.imitation.network._MOST_ROUNDS", 6)
+    alone(room)
+    with pytest.raises(InputError, match="no pupil to correct"):
+        room.ask("correct")
+    room.ask("record", on=True)
+    tap_round(room, 25)
+    room.ask("teach")
+    command, path = room.latest("lesson").command, room.library.path(room.latest("recording").log)
+    taught = len(read_log(path).values)
+
+    room.ask("set_track", track="parkland")  # Where the kart is another size.
+    room.ask("correct")
+    wait(room, 6)
+    assert first(room, "progress_m") > 50
+    assert first(room, "contacts") == 0
+    hold(room, -1, 0, 0.1)
+    assert room.latest("recording").correcting.taken
+    hold(room, 0, 0, 3)
+    correcting = room.latest("recording").correcting
+    assert (correcting.taken, correcting.takeovers) == (False, 1)
+
+    room.ask("teach")
+    log = read_log(path)
+    added = log.values[taught:, log.names.index("steering")]
+    assert (len(added), log.stretches[-1]) == (pytest.approx(0.6 * 50, abs=3), taught)
+    assert added.min() < -0.3
+    assert added.max() == 0
+    assert room.latest("lesson").command != command
+    assert room.latest("recording").correcting is None
+    room.ask("new_recording")
+    assert not room.latest("recording").can_correct
+
+
 def test_a_recording_grows_across_tracks_and_speeds_and_is_saved_when_the_studio_closes(tmp_path):
     with Studio(tmp_path) as studio:
         room = studio.rooms["drive"]

@@ -72,5 +72,8 @@ def test_its_log_has_rays_and_teaches_a_driver_that_reads_them(keys, tmp_path):
     made = lc.record("ace", tmp_path / "log.csv", minutes=2, **keys)
     assert sum(made.mishaps.values()) <= 1
     assert made.mean_speed_mps > 3
-    pupil = lc.imitate(made.log_path, model="linear", out=tmp_path / "pupil").driver
+    rounds = {"rounds": 1, "round_minutes": 0.2}
+    pupil = lc.imitate(made.log_path, model="linear", laps=1, **rounds).driver
+    assert pupil.recovery
+    assert bool(pupil.held_speed_mps) == ("recipe" in keys)  # In that car it never lifts.
     assert pupil.car.ray_count >= 8

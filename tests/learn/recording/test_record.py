@@ -11,8 +11,8 @@ from lapcraft.apps.cli.main import run
 from lapcraft.learn.logs.notes import read_notes
 from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recording.keys import KeySmoother
-from lapcraft.learn.recording.record import drive
 from lapcraft.learn.recording.recorder import Recorder
+from lapcraft.learn.recording.stretches import drive
 from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.drivers.linear import Linear
 
@@ -23,7 +23,7 @@ GAME, TRACK = JOB.recipe.first_driver(), JOB.tracks[0]
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("lapcraft.learn.recording.record.STRETCH_S", 10.0)
+    monkeypatch.setattr("lapcraft.learn.recording.stretches.STRETCH_S", 10.0)
 
 
 def table(path="log.csv"):

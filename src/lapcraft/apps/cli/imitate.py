@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from lapcraft.apps.cli.flags import RUNS
+from lapcraft.apps.cli.flags import RUNS, SetFlag
 from lapcraft.apps.cli.output import JsonFlag, emit, table
 from lapcraft.apps.cli.track_options import with_track_options
 
@@ -41,8 +42,8 @@ def imitate(
         bool | None,
         Option(
             "--pedals/--no-pedals",
-            help="Whether to learn throttle and brake too. The default is yes for a log with no "
-            "notes.",
+            help="Whether to learn throttle and brake too. The default is yes for a log of ace, or "
+            "with no notes.",
         ),
     ] = None,
     held_speed_mps: Annotated[
@@ -70,6 +71,23 @@ def imitate(
             help="Learn the controls of this many rows later, for steering that lags under a key.",
         ),
     ] = 0,
+    teacher: Annotated[
+        str | None,
+        Option(
+            metavar="DRIVER",
+            help="Run corrective rounds, in which the models drive and this driver says what it "
+            "would have done. With --rounds, the default is the log's own, if that is built in.",
+        ),
+    ] = None,
+    settings: SetFlag = None,
+    rounds: Annotated[
+        int | None,
+        Option(metavar="N", help="The corrective rounds. The default is 4 with --teacher."),
+    ] = None,
+    round_minutes: Annotated[
+        float | None,
+        Option(metavar="M", help="The minutes of driving in each round. The default is 1."),
+    ] = None,
     track: Annotated[
         str | None,
         Option(
@@ -102,6 +120,7 @@ def imitate(
     as_json: JsonFlag = False,
 ) -> None:
     """Fit drivers to a driving log, and rank them by how they drive."""
+    from lapcraft.io.settings import parse_settings
     from lapcraft.learn.imitation import imitate as imitating
     from lapcraft.learn.runs.folder import DRIVER_FILE, REPORT_FILE
 
@@ -116,6 +135,10 @@ def imitate(
             mirror=mirror,
             mirror_columns=mirror_columns,
             lead_rows=lead_rows,
+            teacher=teacher,
+            settings=parse_settings(settings or []),
+            rounds=rounds,
+            round_minutes=round_minutes,
             track=track,
             track_options=track_options,
             laps=laps,
@@ -138,6 +161,7 @@ def imitate(
         "targets": [column.name for column in made.driver.columns.outputs],
         "rows": made.rows,
         "held_out_rows": made.held_out_rows,
+        "rounds": [asdict(each) for each in made.rounds],
         "warnings": made.warnings,
     }
     lines = [table(*made.table()), "", made.verdict, f"Driver: {driver_path}"]

@@ -45,6 +45,13 @@ def record(
             "--car", metavar="CAR", help="A preset or a car file, for teacher or a built-in driver."
         ),
     ] = None,
+    pupil: Annotated[
+        str | None,
+        Option(
+            metavar="DRIVER",
+            help="Let this driver drive, and log what the first would have done in its place.",
+        ),
+    ] = None,
     nudges: Annotated[
         float, Option(metavar="N", help="Push the car off its line about N times a minute.")
     ] = 0,
@@ -66,6 +73,7 @@ def record(
         recipe=recipe,
         track=track,
         car=car,
+        pupil=pupil,
         nudges=nudges,
         seed=seed,
         settings=parse_settings(settings or []),

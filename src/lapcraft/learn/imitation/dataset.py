@@ -23,6 +23,11 @@ STEERING, PEDAL = range(2)
 _PRESSED, _OFTEN = 0.1, 0.02
 _PLAIN_SPANS = 1e-2, 1e9
 _FURTHEST_IN_SPANS = 4
+_CRAWL = -0.05, 0.3
+"""Shares of the log's mean speed."""
+_MUCH_CRAWLING = 0.12
+"""A share of the rows."""
+_ROWS_TO_A_START, _BRISK_PERCENTILE = 10, 95
 
 
 class Examples(NamedTuple):
@@ -67,7 +72,7 @@ class Dataset:
         return share if share >= _OFTEN else 0.0
 
     def examples(self) -> Examples:
-        """The rows that are learnt, and then their mirror images."""
+        """The rows that are learnt, standing starts made from some, and their mirror images."""
         rows, watched = self.split.learnt, self.split.watched
         controls, outputs = np.zeros((len(rows), 2), np.float32), set()
         for column, cells in zip(self.columns.outputs, self.recorded[rows].T, strict=True):
@@ -75,6 +80,11 @@ class Dataset:
             controls[:, output] += _meant(column, cells) * (-1 if column.means == "brake" else 1)
             outputs.add(output)
         readings = self.readings[rows]
+        names = self.pupil.car.input_names
+        speed = names.index("speed_mps") if "speed_mps" in names else None
+        if PEDAL in outputs and speed is not None and _seldom_crawls(readings[:, speed]):
+            readings, controls = _with_standing_starts(readings, controls, speed, self.seed)
+            watched = np.append(watched, watched[::_ROWS_TO_A_START])
         if self.mirror:
             partners, signs = self.mirror
             images = readings[:, partners] * signs.astype(np.float32)
@@ -102,7 +112,7 @@ def make_dataset(
     if roles.notes:
         car = feeding_only(roles.notes.car, [column.means for column in columns.inputs])
         keys: dict[str, Any] = {"car": car, "rules": roles.notes.rules}
-        keys["decision_steps"] = roles.notes.decision_steps
+        keys |= {"decision_steps": roles.notes.decision_steps, "recovery": roles.notes.recovery}
     else:
         keys = {"car": None}
         swaps = None if isinstance(mirror, bool) else told_mirror(log, roles, roles.inputs, mirror)
@@ -137,11 +147,32 @@ def make_dataset(
 
 
 def _rows_ahead(log: Log, lead: int) -> np.ndarray:
-    """Never beyond a row's own file or, where one file's notes tell of them, its own stretch."""
-    count, notes = len(log.values), log.notes
-    starts = notes.stretches if notes and notes.rows == count else log.starts
-    rows, ends = np.arange(count), np.append(starts[1:], count).astype(int)
+    """Never beyond a row's own stretch."""
+    count = len(log.values)
+    rows, ends = np.arange(count), np.append(log.stretches[1:], count).astype(int)
     return np.asarray(np.minimum(rows + lead, ends[np.searchsorted(ends, rows, "right")] - 1))
+
+
+def _seldom_crawls(speeds: Values) -> bool:
+    """Otherwise the log itself shows what to do at a crawl."""
+    return bool((speeds < _CRAWL[1] * speeds.mean()).mean() < _MUCH_CRAWLING)
+
+
+def _with_standing_starts(
+    readings: Values, controls: Values, speed: int, seed: int
+) -> tuple[Values, Values]:
+    """Add copies of some rows at a crawl, and press the pedal briskly in every such row.
+
+    A log has few starts, and in them the teacher takes a moment to react. A pupil has no clock, so
+    it would learn that a car at rest stays at rest.
+    """
+    slow, pressed = readings[::_ROWS_TO_A_START].copy(), controls[::_ROWS_TO_A_START]
+    shares = np.random.default_rng(seed).uniform(*_CRAWL, len(slow))
+    mean, brisk = readings[:, speed].mean(), np.percentile(controls[:, PEDAL], _BRISK_PERCENTILE)
+    slow[:, speed] = shares * mean
+    readings, controls = np.vstack([readings, slow]), np.vstack([controls, pressed])
+    controls[readings[:, speed] < _CRAWL[1] * mean, PEDAL] = brisk
+    return readings, controls
 
 
 def _meant(column: Column, cells: Values) -> Values:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lapcraft.io.errors import InputError, whole_number
@@ -14,6 +15,13 @@ from lapcraft.learn.imitation.models import fit, fitter, model_names
 from lapcraft.learn.imitation.report import ModelShown, imitation_page
 from lapcraft.learn.imitation.result import Imitation, Model
 from lapcraft.learn.imitation.road_test import RoadTest, trial_drive
+from lapcraft.learn.imitation.rounds import (
+    MAX_ROUNDS,
+    ROUND_MINUTES,
+    ROUNDS,
+    CorrectiveRound,
+    CorrectiveRounds,
+)
 from lapcraft.learn.logs.log import Log
 from lapcraft.learn.logs.mirror import reflection_by_names
 from lapcraft.learn.logs.notes import notes_path
@@ -21,6 +29,7 @@ from lapcraft.learn.logs.read import read_log
 from lapcraft.learn.logs.roles import Roles, choose
 from lapcraft.learn.logs.selection import Wanted
 from lapcraft.learn.recipes.tracks import TrackSource, announce
+from lapcraft.learn.runs.load import DriverSource
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.threads import thread_count
@@ -44,6 +53,10 @@ def imitate(
     mirror: bool = False,
     mirror_columns: Wanted | None = None,
     lead_rows: int = 0,
+    teacher: DriverSource | None = None,
+    settings: Mapping[str, Any] | None = None,
+    rounds: int | None = None,
+    round_minutes: float | None = None,
     track: TrackSource | None = None,
     track_options: Mapping[str, Any] | None = None,
     laps: int = 10,
@@ -57,10 +70,19 @@ def imitate(
     Where a log's notes give its car, each races `laps` of `track`, which is the recorded one by
     default, and steers at a held speed unless `pedals` is true. Otherwise they are ranked by error.
     Files are written only if `out` names a folder.
+
+    Any of `teacher`, `rounds` and `round_minutes` asks for corrective rounds: the models drive, the
+    teacher says what it would have done, and they are fitted again with those rows too.
+    `settings` change the teacher.
     """
     names, threads = model_names(model), thread_count(threads)
     laps, seed = whole_number("laps", laps, 1, MAX_LAPS), whole_number("seed", seed, 0)
     lead_rows = whole_number("lead_rows", lead_rows, 0, MAX_LEAD_ROWS)
+    if rounds is None:
+        rounds = 0 if teacher is None and round_minutes is None else ROUNDS
+    rounds = whole_number("rounds", rounds, 0, MAX_ROUNDS)
+    if settings and not rounds:
+        raise InputError("--set changes the teacher of corrective rounds. Name it with --teacher.")
     folder = None if out is None else as_path(out)
     if folder:
         check_free(folder, names, track=False, overwrite=overwrite)
@@ -80,16 +102,37 @@ def imitate(
     if swaps is True and not roles.notes:
         swaps, said = reflection_by_names(log, roles)
         _log.info("%s", said)
-    dataset = make_dataset(
-        log, roles, speed_mps=held_speed_mps, mirror=swaps, lead_rows=lead_rows, seed=seed
+    dataset_of = partial(
+        make_dataset,
+        roles=roles,
+        speed_mps=held_speed_mps,
+        mirror=swaps,
+        lead_rows=lead_rows,
+        seed=seed,
     )
+    dataset = dataset_of(log)
     recorded_on, course = _tracks(log, roles, track, track_options or {})
     if folder and recorded_on:
         check_free(folder, names, track=True, overwrite=overwrite)
-    title, paths, facts = log.title, log.paths, _facts(dataset, course)
-    del log  # The dataset holds all that is needed of it.
     for name in names:
         fitter(name)
+    done: list[CorrectiveRound] = []
+    if rounds:
+        if not (roles.notes and recorded_on):
+            raise InputError(
+                "Corrective rounds need the log's car and track, and it has no notes that give "
+                "them. Use a log from lapcraft record, or leave out --teacher and --rounds."
+            )
+        minutes = ROUND_MINUTES if round_minutes is None else round_minutes
+        corrections = CorrectiveRounds(
+            teacher, settings or {}, roles.notes, recorded_on, minutes, seed
+        )
+        for number in range(1, rounds + 1):
+            log = corrections.correct(log, [fit(name, dataset, threads).driver for name in names])
+            dataset, done = dataset_of(log), corrections.done
+            _log.info("Round %d of %d: mishaps %d", number, rounds, done[-1].mishaps)
+    title, paths, facts = log.title, log.paths, _facts(dataset, course, done)
+    del log  # The dataset holds all that is needed of it.
     _log.info("%s", "\n".join(f"{label}: {value}" for label, value in facts))
 
     judged = [_judged(name, dataset, course, laps, threads) for name in names]
@@ -107,6 +150,7 @@ def imitate(
         course.name if course else None,
         (*roles.warnings, *warnings),
         folder,
+        tuple(done),
     )
     if folder:
         title = paths[0].name + title.removeprefix(str(paths[0]))
@@ -133,10 +177,13 @@ def _tracks(
     return recorded, course
 
 
-def _facts(dataset: Dataset, course: Track | None) -> list[tuple[str, str]]:
+def _facts(
+    dataset: Dataset, course: Track | None, rounds: Sequence[CorrectiveRound]
+) -> list[tuple[str, str]]:
     split, pupil = dataset.split, dataset.pupil
     parts = f"{len(split.held_out)} {'whole files' if split.by_file else 'stretches'}"
     parts = "1 whole file" if parts == "1 whole files" else parts
+    added = sum(each.rows for each in rounds)
     speed = f"held at {pupil.held_speed_mps:.3g} m/s" if pupil.held_speed_mps else "by its pedals"
     return [
         (
@@ -145,6 +192,7 @@ def _facts(dataset: Dataset, course: Track | None) -> list[tuple[str, str]]:
         ),
         ("Rows held out", f"{len(split.held_rows):,}, in {parts}"),
         *([("Car", pupil.car.name), ("Speed", speed), ("Track", course.name)] if course else []),
+        *[("Corrective rounds", f"{len(rounds)}, of {added:,} rows in all")] * bool(rounds),
         ("Seed", str(dataset.seed)),
     ]
 

@@ -1,6 +1,7 @@
 """The table of models. Each is a module with a `fit`, which alone imports its library."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
@@ -51,9 +52,12 @@ def fitter(model: str) -> Callable[[Examples, int, int], ModelFit]:
     return fit
 
 
-def fit(model: str, dataset: Dataset, threads: int = 1) -> Fitted:
-    """The same dataset gives the same driver on one machine, whatever the threads."""
-    fit_model = fitter(model)
+def fit(model: str, dataset: Dataset, threads: int = 1, **options: bool) -> Fitted:
+    """The same dataset gives the same driver on one machine, whatever the threads.
+
+    `options` are those of the model's own `fit`.
+    """
+    fit_model = partial(fitter(model), **options)
     seed = int(np.random.default_rng(dataset.seed).integers(2**31))
     with threadpool_limits(1, "blas"):
         table, predict, seconds = fit_model(dataset.examples(), seed, threads)

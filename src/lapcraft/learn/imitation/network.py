@@ -27,16 +27,18 @@ _FEWEST_ROUNDS, _MOST_ROUNDS = 6, 30
 _ROWS_IN_ALL = 6_000_000
 """A long log needs fewer passes."""
 _PATIENCE = 10
+_ROUNDS_TO_CONVERGE = 200
 
 
-def fit(examples: Examples, seed: int, threads: int) -> ModelFit:
+def fit(examples: Examples, seed: int, threads: int, *, converge: bool = False) -> ModelFit:
+    """To `converge`, its rate falls far more slowly, and it does not stop early."""
     if (inputs := examples.readings.shape[1]) > MAX_INPUTS:
         raise InputError(
             f"{inputs:,} inputs; a network takes up to {MAX_INPUTS:,}. Choose fewer --inputs, or "
             "another --model."
         )
     scaling, stopwatch = MinMax.of(examples), Stopwatch()
-    network = _trained(examples, scaling, seed, stopwatch)
+    network = _trained(examples, scaling, seed, stopwatch, converge)
     hidden = scaling.folded(network.intercepts_[0], network.coefs_[0].T)
     last = np.column_stack([network.intercepts_[1], network.coefs_[1].T]).astype(float)
     weights = short(hidden) + short(for_both_controls(last, examples.outputs))
@@ -48,7 +50,9 @@ def fit(examples: Examples, seed: int, threads: int) -> ModelFit:
     return ModelFit(table | {"weights": weights}, predict, stopwatch.seconds)
 
 
-def _trained(examples: Examples, scaling: MinMax, seed: int, stopwatch: Stopwatch) -> MLPRegressor:
+def _trained(
+    examples: Examples, scaling: MinMax, seed: int, stopwatch: Stopwatch, converge: bool
+) -> MLPRegressor:
     """Adam at a falling rate. The round that does best on the watched stretches is kept.
 
     The library's own early stopping watches random rows, whose neighbours it has learnt.
@@ -70,6 +74,7 @@ def _trained(examples: Examples, scaling: MinMax, seed: int, stopwatch: Stopwatc
         random_state=np.random.RandomState(seed),
     )
     rounds = np.clip(_ROWS_IN_ALL // len(inputs), _FEWEST_ROUNDS, _MOST_ROUNDS)
+    rounds, patience = (_ROUNDS_TO_CONVERGE, math.inf) if converge else (rounds, _PATIENCE)
     best, least, best_round = network, math.inf, 0
     for number, rate in enumerate(np.geomspace(_FIRST_RATE, _LAST_RATE, rounds).tolist()):
         with stopwatch:
@@ -77,7 +82,7 @@ def _trained(examples: Examples, scaling: MinMax, seed: int, stopwatch: Stopwatc
         error = float(np.square(network.predict(watched) - answers).mean(dtype=float))
         if error < least:
             best, least, best_round = copy.deepcopy(network), error, number
-        elif number - best_round >= _PATIENCE:
+        elif number - best_round >= patience:
             break
     return best
 

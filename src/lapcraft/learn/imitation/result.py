@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lapcraft.learn.imitation.road_test import RoadTest
+from lapcraft.learn.imitation.rounds import CorrectiveRound
 from lapcraft.model.drivers.driver import Driver
 
 
@@ -57,6 +58,8 @@ class Imitation:
     """Where they were raced."""
     warnings: tuple[str, ...]
     folder: Path | None
+    rounds: tuple[CorrectiveRound, ...] = ()
+    """The corrective rounds, in order."""
 
     @property
     def driver(self) -> Driver:
@@ -87,8 +90,8 @@ class Imitation:
         remedy = "a lower --held-speed-mps" if best.driver.held_speed_mps else "steering alone"
         return (
             f"No model finished on {self.track}; the {best.model} model got furthest, "
-            f"{best.race.distance_m:,.0f} m. Try {remedy}, --mirror, or a longer log with "
-            "recoveries in it (record --nudges)."
+            f"{best.race.distance_m:,.0f} m. Try {remedy}, --mirror, or "
+            f"{'more ' * bool(self.rounds)}corrective --rounds."
         )
 
 

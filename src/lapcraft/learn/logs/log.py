@@ -37,6 +37,12 @@ class Log:
         return any(name != unnamed(column) for column, name in enumerate(self.names))
 
     @property
+    def stretches(self) -> tuple[int, ...]:
+        """The row at which each run of consecutive moments begins, as far as is known."""
+        notes = self.notes
+        return notes.stretches if notes and notes.rows == len(self.values) else self.starts
+
+    @property
     def title(self) -> str:
         """What a message calls the log."""
         if len(self.paths) > 1:

@@ -18,10 +18,16 @@ from lapcraft.model.tracks.track import Track
 
 FORMAT, VERSION = "lapcraft-log-notes", 1
 SUFFIX = ".lapcraft.json"
+SCRIPTED = "the scripted teacher"
+"""Its `driven_by`."""
 
 
 class Notes(Schema):
     driven_by: str = Field(max_length=2000)
+    driver_inputs: tuple[str, ...] | None = None
+    """What it decided by, if that was its sensors alone. None if that is not known."""
+    recovery: bool = False
+    """Whether it backs out when stuck, as its pupils then do."""
     car: Car
     decision_steps: int = Field(1, ge=1, le=MAX_DECISION_STEPS)
     """The physics steps from one row to the next."""
@@ -29,7 +35,7 @@ class Notes(Schema):
     columns: Columns
     """Every column of the log: the sensors are its inputs, and the controls its outputs."""
     held_speed_mps: float = Field(ge=0, le=200)
-    """A speed that suits a driver that only steers."""
+    """A speed that suits a driver that only steers, or 0 if none does."""
     rows: int = Field(ge=0)
     stretches: tuple[Annotated[int, Field(ge=0)], ...] = (0,)
     """The row, counted from 0, at which each run of consecutive moments begins."""
@@ -49,6 +55,12 @@ class Notes(Schema):
         if stretches[:1] != (0,) or any(one >= other for one, other in pairwise(stretches)):
             raise ValueError("expected rising row numbers, from 0.")
         return stretches
+
+    def may_have_used(self, sensor: str) -> bool:
+        """Whether the driver may have decided by this reading."""
+        if self.driver_inputs is None:
+            return self.driven_by != SCRIPTED
+        return sensor in self.driver_inputs
 
     def load_track(self, source: object = "A log's notes") -> Track:
         return native.from_document(self.track, f"{source}, track")

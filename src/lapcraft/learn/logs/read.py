@@ -90,8 +90,9 @@ def _by_name(file: LogFile) -> dict[str, int]:
 
 
 def _with_notes(log: Log, files: Sequence[LogFile]) -> Log:
-    every = zip(files, map(read_notes, log.paths), strict=True)
-    noted = [(file, notes) for file, notes in every if notes]
+    """The first file's, but with the rows and stretches of them all."""
+    each_notes = [read_notes(path) for path in log.paths]
+    noted = [(file, notes) for file, notes in zip(files, each_notes, strict=True) if notes]
     if not noted:
         return log
     first, notes = noted[0]
@@ -118,6 +119,12 @@ def _with_notes(log: Log, files: Sequence[LogFile]) -> Log:
         for file, own in noted
         if own.rows != len(file.values)
     ]
+    stretches = {*log.starts}
+    for start, file, own in zip(log.starts, files, each_notes, strict=True):
+        if own and own.rows == len(file.values):
+            stretches.update(start + row for row in own.stretches)
+    joined = {"rows": len(log.values), "stretches": tuple(sorted(stretches))}
+    notes = notes.model_copy(update=joined)
     return replace(log, names=names, notes=notes, warnings=(*log.warnings, *warnings))
 
 

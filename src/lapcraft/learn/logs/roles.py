@@ -15,6 +15,10 @@ from lapcraft.model.sensors.rays import MAX_RAYS, ray_name
 
 MIN_ROWS = 50
 _DEAD, _GAPS = "never changes", "text or gaps"
+_EFFECTS_OF_STEERING = {"sideways_speed_mps", "yaw_rate_radps"}
+"""They tell what the driver has just done, so they predict a log better than the rays do. A pupil
+that leans on them keeps turning as it was, and crashes on the first road that is unlike the log's.
+"""
 
 
 @dataclass(frozen=True)
@@ -117,8 +121,11 @@ def _unfit(survey: Survey, column: int, controls: Targets) -> str | None:
             return f"would leak {log.names[controls[control.means]]}"
         return "a control, never moved" if survey.is_dead(column) else "a control"
     if log.notes:
-        if name not in (noted.name for noted in log.notes.columns.inputs):
+        means = {noted.name: noted.means for noted in log.notes.columns.inputs}
+        if name not in means:
             return "not in the log's notes"
+        if means[name] in _EFFECTS_OF_STEERING and not log.notes.may_have_used(means[name]):
+            return "an effect of steering, which a pupil would copy"
     elif what := no_sensor(name):
         return what
     if column in log.gaps:

@@ -84,6 +84,12 @@ class DriverPilot:
         return self._chosen.copy()
 
 
+def sensors_among(car: Body, fuller: Body) -> NDArray[np.intp]:
+    """Where a car's readings are among those of a pilot's `game` that was made from it."""
+    gauges = len(car.sensor_names) - car.ray_count
+    return np.concatenate([np.arange(car.ray_count), fuller.ray_count + np.arange(gauges)])
+
+
 def _with_those_of(own: Body, car: Body) -> tuple[Gauge, ...]:
     """The logged car's gauges, and then any that the driver needs besides.
 

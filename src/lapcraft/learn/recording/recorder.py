@@ -11,6 +11,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source, as_path, check_new, replacing, together
 from lapcraft.learn.logs.driver_columns import columns_of, in_log_order
 from lapcraft.learn.logs.notes import Notes, notes_path, write_notes
+from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.columns import CONTROLS
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks import native
@@ -32,7 +33,11 @@ def log_path(out: Source, *, overwrite: bool) -> Path:
 class Recorder:
     """The log of one car after another. `game` gives the car, its rules and the columns."""
 
-    def __init__(self, game: Driver, track: Track, driven_by: str) -> None:
+    def __init__(
+        self, game: Driver, track: Track, driven_by: str, driver: Driver | None = None
+    ) -> None:
+        """`driver` is None for a player or a script."""
+        self._driver = driver
         self.game, self.track, self._driven_by = game, track, driven_by
         self._columns = columns = columns_of(game)
         order = in_log_order(columns)
@@ -48,7 +53,7 @@ class Recorder:
         self._scales, self._offsets = np.array([(c.scale, c.offset) for c in order]).T
         self._parts: list[NDArray[np.float32]] = []
         self._stretches, self._sum_of_speeds = [0], 0.0
-        self.rows = 0
+        self.rows, self._lifted = 0, False
 
     def add(self, readings: ArrayLike, controls: ArrayLike, speed_mps: ArrayLike) -> None:
         """One moment, or a row for each of several that follow one another.
@@ -62,6 +67,7 @@ class Recorder:
         known = np.hstack([sensed, chosen, np.maximum(chosen[:, 1:] * [1, -1], 0)])
         self._parts.append((known[:, self._sources] * self._scales + self._offsets).astype("f4"))
         self._sum_of_speeds += float(np.sum(speed_mps, dtype=float))
+        self._lifted |= bool((chosen[:, 1] < 1).any())
         self.rows += len(known)
 
     def cut(self) -> None:
@@ -84,13 +90,20 @@ class Recorder:
         return self._sum_of_speeds / max(self.rows, 1)
 
     def notes(self) -> Notes:
+        driver = self._driver
+        reactive = driver and not driver.driver.FINDS_ITS_WAY
+        speed_mps = min(max(round(self.mean_speed_mps, 3), 0), self.game.car.top_speed_mps)
+        if driver and isinstance(driver.driver, Ace) and self._lifted:
+            speed_mps = 0  # It takes bends at the limit, so no one speed would do.
         return Notes(
             driven_by=self._driven_by[:2000],
+            driver_inputs=driver.car.input_names if driver and reactive else (),
+            recovery=bool(driver and driver.recovery),
             car=self.game.car,
             decision_steps=self.game.decision_steps,
             rules=self.game.rules,
             columns=self._columns,
-            held_speed_mps=min(max(round(self.mean_speed_mps, 3), 0), self.game.car.top_speed_mps),
+            held_speed_mps=speed_mps,
             rows=self.rows,
             stretches=self.stretches,
             track=native.to_document(self.track),

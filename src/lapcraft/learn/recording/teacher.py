@@ -72,6 +72,23 @@ class Teacher:
 
         changing = self._random.random(len(wish)) < self._tap_s / MOOD_S
         self._shares[changing] = self._random.uniform(*SPEED_SHARES, changing.sum())
-        lacking = self._shares - speed / self.game.car.top_speed_mps
-        wish[:, 1] = np.minimum(wish[:, 1], lacking / _FULL_PEDAL_SHARE)
-        return wish
+        return _no_faster_than(self._shares, wish, speed / self.game.car.top_speed_mps)
+
+
+class AdvisingTeacher(DriverPilot):
+    """The teacher beside a pupil that drives. It has no keys to work, so it says at once what it
+    intends, at the middle of its speeds."""
+
+    def __init__(self, game: Driver, track: Track, cars: int) -> None:
+        intent = Driver(car=game.car, decision_steps=game.decision_steps, driver=_INTENT)
+        super().__init__(intent, game, track, cars)
+
+    def controls(self, readings: NDArray[np.float32], poses: Floats, motion: Floats) -> Floats:
+        wish, shares = super().controls(readings, poses, motion), np.full(1, np.mean(SPEED_SHARES))
+        return _no_faster_than(shares, wish, motion[:, 0] / self.game.car.top_speed_mps).clip(-1, 1)
+
+
+def _no_faster_than(wanted_shares: Floats, wish: Floats, shares: Floats) -> Floats:
+    """Both are shares of the top speed."""
+    wish[:, 1] = np.minimum(wish[:, 1], (wanted_shares - shares) / _FULL_PEDAL_SHARE)
+    return wish

@@ -10,7 +10,9 @@ from lapcraft.studies.imitation.experiments import Budget, run_experiments
 from lapcraft.studies.lab import Lab
 
 _FULL = Budget(minutes=(1, 5, 25, 60), usual_minutes=25, exam_minutes=10, generated_minutes=10)
-_TINY = Budget(minutes=(0.1, 3), usual_minutes=3, exam_minutes=1, generated_minutes=0.3)
+_TINY = Budget(
+    minutes=(0.1, 3), usual_minutes=3, exam_minutes=1, generated_minutes=0.3, converges=False
+)
 
 
 def run(lab: Lab) -> Findings:

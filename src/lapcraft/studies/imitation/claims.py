@@ -1,10 +1,11 @@
 """The article's claims and its author's hopes, judged over the seeds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from lapcraft.studies.findings import Claim, Evidence
+from lapcraft.studies.findings import Calibration, Claim, Evidence
 from lapcraft.studies.imitation.experiments import LATENCIES_S, ImitationExperiments
 from lapcraft.studies.imitation.measures import Driving, error
 from lapcraft.studies.samples import Sample, alike, exceeds
@@ -13,6 +14,7 @@ Seeds = Sequence[ImitationExperiments]
 
 SHORT_M = 4.0
 """Two car lengths, which just reaches the walls from the middle of the road."""
+_ROAD_WIDE_M = 8.0
 _DECENT = 90
 """The percentage of laps that are clean."""
 _SNAKING = 1.1
@@ -77,8 +79,8 @@ def _network_errs_least(seeds: Seeds) -> Claim:
         gaps,
         all(gap.holds for gap in gaps),
         test="; ".join(gap.test for gap in gaps),
-        reason="Trees can learn each place on a small map, and the network is trained for only "
-        "seconds.",
+        reason="Trees can learn each place on a small map, which the network does less well even "
+        "when it is trained to convergence.",
     )
 
 
@@ -110,7 +112,16 @@ def _linear_is_decent(seeds: Seeds) -> Claim:
 
 
 def _short_rays(seeds: Seeds) -> Claim:
-    name, pupils = f"{SHORT_M:g} m rays", [seed.by_ray_m[SHORT_M] for seed in seeds]
+    calibration = Calibration(
+        f"{SHORT_M:g} m rays, which only just reach the walls",
+        f"{_ROAD_WIDE_M:g} m rays, about the road's width",
+        _rays_of(seeds, _ROAD_WIDE_M),
+    )
+    return replace(_rays_of(seeds, SHORT_M), calibrated=calibration)
+
+
+def _rays_of(seeds: Seeds, ray_m: float) -> Claim:
+    name, pupils = f"{ray_m:g} m rays", [seed.by_ray_m[ray_m] for seed in seeds]
     usual = [seed.models["trees"] for seed in seeds]
     errs = exceeds(error(name, pupils), error("long rays", usual))
     worse = _better(Driving.of("long rays", usual), Driving.of(name, pupils))
@@ -167,18 +178,29 @@ def _pedals(seeds: Seeds) -> Claim:
         [driving.clean, near],
         driving.clean.mean >= _DECENT and near.holds,
         test=f"{_DECENT}% of the laps are clean; {near.test}",
-        reason="No sensor shows the speed that the teacher has chosen, so the pupil's drifts.",
+        reason="No sensor shows the speed that the teacher has chosen, so the pupil's may drift.",
     )
 
 
 def _generated(seeds: Seeds) -> Claim:
     there = Driving.of("taught on that map", (seed.taught_there for seed in seeds)).clean
     unseen = Driving.of("taught on the drawn map", (s.unseen["trees"] for s in seeds)).clean
+    plain = Driving.of("never nudged, at any width", (s.plain_unseen for s in seeds)).clean
+    calibration = Calibration(
+        "a log with nudges, and generated roads as wide as the drawn one",
+        "a log with no nudges, and roads of the generator's own widths",
+        _clean_on_generated([plain]),
+    )
+    return replace(_clean_on_generated([there, unseen]), calibrated=calibration)
+
+
+def _clean_on_generated(cleans: Sequence[Sample]) -> Claim:
     return Claim(
         "The map can be generated",
         "A hope",
-        [there, unseen],
-        min(there.mean, unseen.mean) >= _DECENT,
+        cleans,
+        min(clean.mean for clean in cleans) >= _DECENT,
         test=f"on a generated map, {_DECENT}% of the trees' laps are clean, whichever they learnt",
-        reason="Trees answer readings beyond those of their log as they would the nearest in it.",
+        reason="The article's inputs include the sideways speed, which follows the steering. Trees "
+        "that copy it keep turning as they were, on a road unlike that of their log.",
     )

@@ -10,7 +10,7 @@ from lapcraft.learn.imitation.models import MODELS, fit
 from lapcraft.learn.logs.log import Log
 from lapcraft.learn.logs.roles import choose
 from lapcraft.learn.recipes.load import load_job
-from lapcraft.learn.recording.record import drive
+from lapcraft.learn.recording.stretches import drive
 from lapcraft.model.drivers.driver import Driver, with_settings
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.track import Track
@@ -33,6 +33,8 @@ class Budget(NamedTuple):
     exam_minutes: float
     """Further driving, on which every error is measured."""
     generated_minutes: float
+    converges: bool = True
+    """Whether the network is trained until it gains no more."""
 
 
 class Pupil(NamedTuple):
@@ -56,6 +58,8 @@ class ImitationExperiments(NamedTuple):
     """Each model on a generated map."""
     taught_there: LapMeasures
     """On that map, after a log from it."""
+    plain_unseen: LapMeasures
+    """On a map as wide as the generator likes, after a log of the drawn one with no nudges."""
 
 
 @cache
@@ -72,8 +76,12 @@ def taught(track: Track, minutes: float, seed: int, nudges: float = NUDGES) -> t
 
 
 def dataset_of(log: Log, seed: int, *, ray_m: float = 0.0, pedals: bool = False) -> Dataset:
-    """A ray that is short reads the least of its range and what a long one would."""
-    roles = choose(log, pedals=pedals)
+    """With every sensor as an input, as in the article.
+
+    A ray that is short reads the least of its range and what a long one would.
+    """
+    assert log.notes
+    roles = choose(log, [column.name for column in log.notes.columns.inputs], pedals=pedals)
     if ray_m and roles.notes:
         car = with_settings(game()[0], {"car.rays.0.range_m": ray_m}).car
         roles = replace(roles, notes=roles.notes.model_copy(update={"car": car}))
@@ -104,10 +112,13 @@ def run_experiments(seed: int, budget: Budget) -> ImitationExperiments:
 
     usual, paper = budget.usual_minutes, exam()
     dataset = dataset_of(first(usual), seed)
-    drivers = {model: fit(model, dataset).driver for model in MODELS}
+    options = {"network": {"converge": budget.converges}}
+    drivers = {model: fit(model, dataset, **options.get(model, {})).driver for model in MODELS}
     models = {model: examined(driver, paper) for model, driver in drivers.items()}
     other = load_track(f"random:{seed}", length_m=track.length_m, width_m=_GENERATED_WIDTH_M)
     there = dataset_of(taught(other, budget.generated_minutes, seed)[0], seed)
+    plain = fit("trees", dataset_of(taught(track, usual, seed, nudges=0)[0], seed)).driver
+    any_width = load_track(f"random:{seed}", length_m=track.length_m)
     return ImitationExperiments(
         teacher_lap_s=teacher_lap_s,
         constant_rmse=baseline_rmse(paper)[STEERING],
@@ -119,6 +130,7 @@ def run_experiments(seed: int, budget: Budget) -> ImitationExperiments:
         with_pedals=trees(usual, pedals=True),
         unseen={model: drive_laps(driver, other, seed) for model, driver in drivers.items()},
         taught_there=drive_laps(fit("trees", there).driver, other, seed),
+        plain_unseen=drive_laps(plain, any_width, seed),
     )
 
 

@@ -11,7 +11,7 @@ from pydantic import Field
 from lapcraft.apps.studio.drive import topics as shown
 from lapcraft.apps.studio.drive.aces import ace_in
 from lapcraft.apps.studio.drive.kart import STEP_S, kart_for
-from lapcraft.apps.studio.drive.keyboard import Keyboard
+from lapcraft.apps.studio.drive.keyboard import Controls, Keyboard
 from lapcraft.apps.studio.drive.rivals import Rival, from_library, from_service
 from lapcraft.apps.studio.drive.services import ServiceMonitor
 from lapcraft.apps.studio.drive.setup import PLAYER, DriveSetup
@@ -43,8 +43,9 @@ class RaceRoom(LiveRoom):
     _services: ServiceMonitor
     _keyboard: Keyboard
 
-    def kart_steered(self, controls: tuple[float, float], put_down: bool) -> None:
-        """Hook: before each of its steps. `put_down` is true of the first from a new place."""
+    def kart_steered(self, keys: Controls, controls: Controls, put_down: bool) -> Controls:
+        """Hook: chooses each step's controls. `put_down` is true of the first from a new place."""
+        return controls
 
     def opened(self) -> None:
         self._newest_input, self._ahead_s = 0, 0.0

@@ -31,7 +31,7 @@ class PlayerRecording:
         """Its name in the library, once it has been saved."""
         self._stretches: list[list[NDArray[np.float64]]] = [[]]
         """Each row has the readings and the speed, over the kart's scale, and then the controls."""
-        self._rows = self._saved_rows = self._steered_rows = 0
+        self._rows = self._saved_rows = self._steered_rows = self._own_speed_rows = 0
         self._sum_of_speeds = 0.0
 
     @property
@@ -49,7 +49,7 @@ class PlayerRecording:
     @property
     def mean_speed_mps(self) -> float:
         """No more than the latest kart can do."""
-        mean_mps = scale_of(self.kart) * self._sum_of_speeds / self._rows
+        mean_mps = scale_of(self.kart) * self._sum_of_speeds / self._own_speed_rows
         return min(mean_mps, self.kart.car.top_speed_mps)
 
     def add(
@@ -59,13 +59,18 @@ class PlayerRecording:
         readings: NDArray[np.float32],
         controls: tuple[float, float],
         speed_mps: float,
+        *,
+        own_speed: bool,
     ) -> None:
+        """Only a speed that is the player's own counts in the mean, or each lesson would slow."""
         if self.full or speed_mps < _MOVING * kart.car.top_speed_mps:
             return self.cut()
         measured = np.append(readings, speed_mps).astype(float) / scale_of(kart)
         self.place, self.kart, self._rows = place, kart, self._rows + 1
         self._steered_rows += controls[0] != 0
-        self._sum_of_speeds += measured[-1]
+        if own_speed:
+            self._sum_of_speeds += measured[-1]
+            self._own_speed_rows += 1
         return self._stretches[-1].append(np.append(measured, controls))
 
     def cut(self) -> None:

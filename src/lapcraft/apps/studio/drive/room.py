@@ -8,10 +8,12 @@ from typing import Any, ClassVar
 
 from lapcraft.apps.studio.drive import topics as shown
 from lapcraft.apps.studio.drive.kart import scale_of
+from lapcraft.apps.studio.drive.keyboard import Controls
 from lapcraft.apps.studio.drive.race_room import RaceRoom
 from lapcraft.apps.studio.drive.recording import LEAST_S, MOST_S, PlayerRecording
 from lapcraft.apps.studio.drive.rivals import from_library
 from lapcraft.apps.studio.drive.setup import PLAYER, DriveSetup
+from lapcraft.apps.studio.drive.shared_wheel import SharedWheel
 from lapcraft.apps.studio.drive.teaching import needed_install, teach
 from lapcraft.apps.studio.library import renamed
 from lapcraft.apps.studio.places import Place
@@ -32,6 +34,8 @@ class DriveRoom(RaceRoom):
         self._is_recording, self._install = False, needed_install()
         self._pupils: tuple[DriveSetup, Place] | None = None
         """Those of the last lesson, and where they learnt."""
+        self._taught_from: PlayerRecording | None = None
+        self._wheel: SharedWheel | None = None
         super().opened()
         self._publish_recording()
 
@@ -45,18 +49,25 @@ class DriveRoom(RaceRoom):
         if self._is_recording and self.player is None:
             self.record(on=False)
 
-    def kart_steered(self, controls: tuple[float, float], put_down: bool) -> None:
+    def kart_steered(self, keys: Controls, controls: Controls, put_down: bool) -> Controls:
         if not (self._is_recording and (recording := self._recording)):
-            return
-        if put_down:
+            return controls
+        view, kart, wheel = self.live.car(PLAYER), self._setup.kart, self._wheel
+        readings, speed_mps = view.rows("readings"), view.get("speed_mps")
+        before = int(recording.seconds), wheel and wheel.taken
+        if wheel:
+            controls = wheel.controls(kart, readings, keys, controls)
+        players = wheel is None or wheel.taken
+        if put_down or not players:
             recording.cut()
-        view, seconds, kart = self.live.car(PLAYER), int(recording.seconds), self._setup.kart
-        recording.add(self.place, kart, view.rows("readings"), controls, view.get("speed_mps"))
+        if players:
+            recording.add(self.place, kart, readings, controls, speed_mps, own_speed=not wheel)
         if recording.full:
             self.record(on=False)
             self.notify(f"The recording is full, at {MOST_S // 60} minutes, and is saved.")
-        elif int(recording.seconds) != seconds:
+        elif (int(recording.seconds), wheel and wheel.taken) != before:
             self._publish_recording()
+        return controls
 
     def unsaved(self) -> Iterator[UnsavedWork]:
         yield from self._unsaved_recording()
@@ -82,7 +93,7 @@ class DriveRoom(RaceRoom):
         if on and (not self._recording or self._recording.full):
             self.new_recording()
             self._recording = PlayerRecording(self.library)
-        self._is_recording = on
+        self._is_recording, self._wheel = on, None
         try:
             if self._recording and not on:
                 self._recording.cut()
@@ -122,7 +133,9 @@ class DriveRoom(RaceRoom):
             self.publish("lesson", lesson)
             power = kart.car.top_speed_mps / scale_of(kart)
             self._pupils = DriveSetup(place.track, kart, pupils, round(power, 6)), place
+            self._taught_from = recording
             self.race_pupils(driving=False)
+            self._publish_recording()
 
         fit = partial(teach, library, log, recording.mean_speed_mps, recording.seconds)
         return self.job(_TEACHING, fit, race)
@@ -135,6 +148,23 @@ class DriveRoom(RaceRoom):
         setup, place = self._pupils
         self._start(setup, place, driving=driving, solid=self._setup.solid, dials=self._setup.dials)
 
+    @command
+    def correct(self) -> None:
+        """The best pupil drives the kart, alone. Whatever the player steers joins the recording."""
+        if not (self._pupils and self._can_correct):
+            raise InputError("This recording has no pupil to correct. Record, and press Teach.")
+        lesson, _ = self._pupils
+        self._start(driving=True, rivals=(), wanted_aces=0)
+        self.record(on=True)
+        self._wheel = SharedWheel(lesson.rivals[0].label, lesson.rivals[0].driver, lesson.kart)
+        self._publish_recording()
+        self.play()
+
+    @property
+    def _can_correct(self) -> bool:
+        recording = self._recording
+        return recording is not None and recording is self._taught_from and not recording.full
+
     def _unsaved_recording(self) -> Iterator[UnsavedWork]:
         if self._recording and self._recording.unsaved:
             yield UnsavedWork("your recording", self._recording.save)
@@ -145,7 +175,18 @@ class DriveRoom(RaceRoom):
         )
         if self._install and not self._is_recording:
             self._install = needed_install()
+        wheel = self._wheel
         state = shown.RecordingState(
-            on=self._is_recording, seconds=seconds, least_s=LEAST_S, log=log, install=self._install
+            on=self._is_recording,
+            correcting=shown.Correcting(
+                pupil=wheel.name, taken=wheel.taken, takeovers=wheel.takeovers
+            )
+            if wheel
+            else None,
+            can_correct=self._can_correct,
+            seconds=seconds,
+            least_s=LEAST_S,
+            log=log,
+            install=self._install,
         )
         self.publish("recording", state)

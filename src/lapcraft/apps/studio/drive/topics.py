@@ -46,8 +46,19 @@ class ServiceHealth(Shown):
     """Why it is not driving, or empty."""
 
 
+class Correcting(Shown):
+    pupil: str
+    taken: bool
+    """Whether the player has the wheel."""
+    takeovers: int
+
+
 class RecordingState(Shown):
     on: bool
+    correcting: Correcting | None
+    """While a pupil drives the kart, and only the player's corrections are recorded."""
+    can_correct: bool
+    """Whether there are pupils of this recording."""
     seconds: int
     least_s: int
     """That Teach needs."""

@@ -43,9 +43,12 @@ export function addCockpit(stage, room, controls) {
     });
     if (player) touch.show(player);
   });
-  room.on("recording", ({ on, seconds }) => {
+  room.on("recording", ({ on, seconds, correcting }) => {
+    const watching = Boolean(correcting && !correcting.taken);
     light.hidden = !on;
-    setText(light, `Recording ${seconds} s`);
+    light.classList.toggle("watching", watching);
+    if (watching) setText(light, `The ${correcting?.pupil} model drives. Steer to take the wheel.`);
+    else setText(light, correcting ? "You have the wheel" : `Recording ${seconds} s`);
   });
   const showParts = () => {
     const driving = room.latest("race")?.driving ?? false;

@@ -48,6 +48,7 @@
  *   new_recording: {args: {}, result: null},
  *   teach: {args: {}, result: null},
  *   race_pupils: {args: {driving?: boolean}, result: null},
+ *   correct: {args: {}, result: null},
  * }} Commands
  */
 
@@ -117,6 +118,14 @@
 
 /**
  * @typedef {{
+ *   pupil: string,
+ *   taken: boolean,
+ *   takeovers: number,
+ * }} Correcting
+ */
+
+/**
+ * @typedef {{
  *   key: string,
  *   label: string,
  *   value: number,
@@ -150,6 +159,8 @@
 /**
  * @typedef {{
  *   on: boolean,
+ *   correcting: Correcting | null,
+ *   canCorrect: boolean,
  *   seconds: number,
  *   leastS: number,
  *   log: string | null,

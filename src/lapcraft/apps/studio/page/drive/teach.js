@@ -46,7 +46,9 @@ export function teachSection(room, app) {
 }
 
 /** @param {Topics["recording"]} recording */
-function adviceFor({ on, seconds, leastS }) {
+function adviceFor({ on, seconds, leastS, correcting }) {
+  if (correcting)
+    return `Steer when your pupil goes wrong, and let go to hand back. Then press Teach. Corrections: ${correcting.takeovers}.`;
   if (!on && !seconds)
     return "Record a lap or two, and three models will learn to steer as you do.";
   if (!seconds) return "Now drive. Only time on the move counts.";
@@ -60,6 +62,10 @@ function results(room) {
   const challenge = action("Race your pupils", () => room.ask("race_pupils"), {
     icon: ICONS.drive,
   });
+  const correct = action("Correct the best", () => room.ask("correct"), { icon: CAP });
+  room.on("recording", ({ canCorrect, correcting }) => {
+    correct.hidden = !canCorrect || Boolean(correcting);
+  });
   const [report, line] = [
     element("a", { target: "_blank", rel: "noopener" }, "Open the report"),
     command(),
@@ -69,6 +75,7 @@ function results(room) {
     { class: "pupils", hidden: "" },
     marks.element,
     challenge,
+    correct,
     element("p", { class: "links" }, report),
     line.element,
   );
