@@ -48,6 +48,7 @@ BENCHMARKS = {
     "imitate": "imitate.main",
     "baselines": "baselines.main",
     "characters": "characters.main",
+    "traffic": "traffic.main",
     "evaluate": "evaluate.main",
     "serve": "serve.main",
     "teacher": "teacher.main",

@@ -7,13 +7,14 @@ import shapely
 import lapcraft as lc
 from lapcraft.learn.training.search import InMemoryTraining
 from lapcraft.model.drivers.driver import with_settings
+from lapcraft.sim.engine.starts import make_entries
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.studies.catalogue import reproduce
 from lapcraft.studies.lab import Lab
 from lapcraft.studies.results import write_results
-from lapcraft.studies.traffic.experiments import characters, paths_with
+from lapcraft.studies.traffic.experiments import characters, paths_with, shut_town
 from lapcraft.studies.traffic.measures import style_of
-from lapcraft.studies.traffic.streets import Journeys, drive_town, longest_wait_s
+from lapcraft.studies.traffic.streets import Journeys, drive_town, longest_stay_s, longest_wait_s
 from tests.oracle import walls as oracle
 
 TOWN = lc.load_track("town")
@@ -34,7 +35,41 @@ def test_being_stuck_is_gaining_no_new_ground(progress_m, expected_s):
     assert longest_wait_s(progress_m, 5, 0.1) == pytest.approx(expected_s, abs=0.11)
 
 
-def test_vehicles_start_apart_on_their_paths_and_each_town_is_its_own():
+@pytest.mark.parametrize(
+    ("places", "expected_s"),
+    [
+        (10j * TIME_S, 4),
+        (10 * np.abs(TIME_S - 10), 12),  # It turns round: 40 m there and back, and 40 m more.
+        (15 * np.exp(1j * TIME_S), 60),  # It circles.
+    ],
+)
+def test_being_held_is_staying_near_a_place(places, expected_s):
+    assert longest_stay_s(places[None], 40, 0.1)[0] == pytest.approx(expected_s, abs=0.25)
+
+
+def test_vehicles_seldom_touch_and_keep_their_speed():
+    towns = drive_town(TOWN, characters(), range(5), seconds=240, interval_s=1)
+    assert 1000 * towns.contacts.sum() / towns.progress_m.sum() < 0.2
+    assert towns.progress_m.mean() / towns.seconds > 9
+
+
+def test_at_a_shut_street_each_character_turns_round_and_keeps_right():
+    run = drive_town(shut_town(0), characters(), range(3), vehicles=1, seconds=200)
+    assert run.held_s.max() < 60
+    x, y, heading = (run.column(name) for name in ("x_m", "y_m", "heading_rad"))
+    back = (np.cos(heading) < -0.95) & (np.abs(y) < 8) & (x > 60) & (x < 130)
+    assert back.any(axis=-1).all()
+    assert np.median(y[back]) == pytest.approx(3.5, abs=1)
+
+
+def _with_the_same_lots(course, starts, key):
+    entries = make_entries(course, starts, key)
+    entries["noise_key"] = key[-1]
+    return entries
+
+
+def test_vehicles_start_apart_on_their_paths_and_each_town_is_its_own(monkeypatch):
+    monkeypatch.setattr("lapcraft.studies.traffic.streets.make_entries", _with_the_same_lots)
     both = drive_town(TOWN, characters(), [7, 8], seconds=10)
     poses = both.rows[0, :, 0, :3].astype(float)
     bodies = oracle.bodies(poses, 4.7, 2)

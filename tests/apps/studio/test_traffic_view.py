@@ -69,6 +69,24 @@ def test_the_town_is_drawn_with_state_colours_white_rays_and_a_blue_path(view):
     assert painted(view, PATH_BLUE) == 0
 
 
+_COUNT_MOVING = """async () => {
+  const loaded = performance.getEntriesByType("resource").map(({ name }) => name);
+  const { Headway } = await import(loaded.find((name) => name.includes("headway.js")));
+  const headway = new Headway();
+  let count;
+  for (let timeS = 0; timeS < 20; timeS += 0.1) {
+    const places = [8 * timeS, -8 * timeS, 4 * Math.sin(timeS), 8 * Math.min(timeS, 10), 0];
+    count = headway.count(places.map((x) => ({ to: { x, y: 0 }, lengthM: 4.7 })), timeS);
+  }
+  return count;
+}"""
+
+
+def test_vehicles_that_shuffle_or_have_stopped_do_not_count_as_moving(view):
+    view.steps(40)
+    assert view.page.evaluate(_COUNT_MOVING) == 2
+
+
 def test_a_clicked_vehicle_alone_is_slowed_and_then_all_change_character(view):
     room, panel = view.room, view.page.get_by_role("region", name="Character")
     view.click(room.live.place_of(4))

@@ -20,6 +20,7 @@ from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import make_entries, standing_start, starts_at
 from lapcraft.sim.engine.state import TRACE_COLUMNS
 from lapcraft.sim.race import Race
+from lapcraft.studies.traffic.experiments import characters
 from tests.sim.engine import rigs
 
 CHARACTERS = ("cautious", "steady", "aggressive")
@@ -161,6 +162,23 @@ def test_it_overtakes_a_slower_car():
     passed, passing = drive(street(), 25, slow, fast)
     assert passing["x_m"][-1] > passed["x_m"][-1] + 100
     assert passing["contacts"][-1] == 0
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("from_m", [58, 60, 62])
+def test_two_cars_that_would_meet_at_a_crossing_do_not(side, from_m):
+    car, contacts = characters()[0].car, []
+    for avoidance in (1, 0):
+        east, across = (
+            Driver(car=car, driver=Waypoint(path=path, loop=False, avoidance=avoidance))
+            for path in ([(-60, 0), (60, 0)], [(0, side * from_m), (0, -side * 60)])
+        )
+        poses = (-60, 0, 0), (0, side * from_m, -side * np.pi / 2)
+        eastward, crossing = drive(rigs.field(), 25, *zip((east, across), poses, strict=True))
+        contacts.append(eastward["contacts"][-1])
+        if avoidance:
+            assert min(eastward["x_m"][-1], -side * crossing["y_m"][-1]) > 50
+    assert contacts[0] == 0 < contacts[1]
 
 
 def test_two_cars_nose_to_nose_get_past_each_other():

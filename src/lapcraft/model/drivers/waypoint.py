@@ -1,4 +1,4 @@
-"""The `waypoint` driver: follow a path, avoid what is in the way, and back out when stuck.
+"""The `waypoint` driver: follow a path, avoid and give way, and back out or turn round.
 
 After Cudney, "Autonomous AI vehicles in Unity 3D". Its values are shares and multiples of what the
 car can do, and its times are in beats (`car_table`), so the same values drive any car.
@@ -12,6 +12,7 @@ from pydantic import Field
 from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import (
     Lanes,
+    bits,
     clamp,
     every,
     load,
@@ -24,8 +25,8 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.compiler.maths import scramble
 from lapcraft.compiler.stages import Stage
-from lapcraft.model.cars.body import BRAKE, LENGTH, TOP_SPEED, TRACTION, Body
-from lapcraft.model.drivers.car_table import ASTERN, beat
+from lapcraft.model.cars.body import BRAKE, LENGTH, TOP_SPEED, TRACTION, WIDTH, Body
+from lapcraft.model.drivers.car_table import ASTERN, CLOSED, COUNT, SPACING, beat
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, DecisionInputs
@@ -37,30 +38,52 @@ from lapcraft.model.drivers.tunables import (
     Knob,
     UsualGene,
 )
-from lapcraft.model.drivers.waypoint_path import PathPosition, bend_speed_squared
+from lapcraft.model.drivers.waypoint_lane import Lane, way_back_speed_squared
+from lapcraft.model.drivers.waypoint_motion import (
+    MOTION_MEMORY,
+    MOTION_SIGNALS,
+    expect_things,
+    room_to_give_way,
+    things_close_by,
+    watch,
+)
+from lapcraft.model.drivers.waypoint_path import bend_speed_squared
 from lapcraft.model.drivers.waypoint_sight import (
-    SIGHT_MEMORY,
+    CLEAR_M,
+    FRESH,
+    HIT_SIZE,
     STRIPS,
+    SWING_LENGTHS,
     best_line,
     look,
     remember,
     room_along_path,
     room_on_arc,
+    room_to_swing,
 )
 
 SPEED, CORNERING, BRAKING_DISTANCE, AVOIDANCE, SMOOTHING = range(5)
 """Its rows of parameters."""
-JOINED, ALONG, LINE, STEERING, STUCK, BACKING, INCHING = range(SIGHT_MEMORY, SIGHT_MEMORY + 7)
+JOINED, ALONG, LINE, STEERING, STUCK, BACKING, INCHING = range(MOTION_MEMORY, MOTION_MEMORY + 7)
 """Its rows of memory. `STUCK` counts beats up, and the last two count them down."""
+TURNED, GONE, FURTHEST, WAITED, SHUT, FAR_SIDE, SURVEYED = range(INCHING + 1, INCHING + 8)
+"""1 on the way back; the distance since it turned, and the most of that; the beats since that grew
+by a length, and those with the way shut; the other lane's mean offset, and over what distance."""
 
 MOST_GRIP = 0.85
 """It never steers for more than this share of its grip, so it neither spins nor ploughs on."""
 SWERVE_GRIP = 0.65
 """The share that it plans to use in changing line."""
+GIVE_WAY_GRIP = 0.4
+"""The most that it counts on in giving way, since it may be turning too."""
 SLIP_GAIN, YAW_GAIN = 0.25, 1.5
-PATIENCE_BEATS = 1.2
+PATIENCE_BEATS = 1.5
 GRACE_BEATS = 1.0
 """After backing out, it has this long to get going before its patience runs."""
+POLITE_BEATS = 3.0
+"""After waiting this long, it begins to take smaller gaps."""
+SHUT_BEATS = 6.0
+"""It turns round once the way has been shut for this long."""
 ASTRAY = 0.5
 """With a lesser cosine of the bearing to its aim, it is turning round."""
 
@@ -80,24 +103,61 @@ def _creep(given: DecisionInputs) -> Lanes:
 
 
 @inlined
-def _find_self(given: DecisionInputs) -> PathPosition:
-    """Move on along the path, and look round from there."""
-    before_m = load(given.memory, ALONG)
+def _find_self(given: DecisionInputs) -> tuple[Lane, Lanes]:
+    """Move on along the path, and look round. Gives its lane, and how far left of that it is."""
+    memory, lap_m = given.memory, given.table[COUNT] * given.table[SPACING]
+    before_m, joined, turned = load(memory, ALONG), load(memory, JOINED), load(memory, TURNED)
     place = move_along(given, JOINED, ALONG)
-    look(given, place.along_m, own_value(given, AVOIDANCE) > 0.0)
-    remember(given, place.along_m - before_m)
-    return place
+    lane = Lane(place.along_m, 1.0 - 2.0 * turned, turned * load(memory, FAR_SIDE))
+    gained_m = lane.way * joined * (place.along_m - before_m)
+    right_m, left_m = look(given, lane, own_value(given, AVOIDANCE) > 0.0)
+    remember(given, gained_m)
+    watch(given)
+    update(given.due, load(memory, GONE) + gained_m, memory, GONE)
+
+    # The way back is as far from the left side of the street as the path is from the right.
+    widest_m = 10.0 * load(given.parameters, WIDTH)
+    between = (right_m < 0.0) & (left_m > 0.0) & (left_m - right_m < widest_m)
+    step_m = where(between & (turned == 0.0), abs(gained_m), 0.0)
+    surveyed_m, far_m = minimum(load(memory, SURVEYED) + step_m, lap_m), load(memory, FAR_SIDE)
+    far_m += (maximum(left_m + right_m, 0.0) - far_m) * step_m / maximum(surveyed_m, 1e-6)
+    update(given.due, surveyed_m, memory, SURVEYED)
+    update(given.due, far_m, memory, FAR_SIDE)
+    return lane, lane.way * (place.left_m - lane.left_m)
 
 
 @inlined
-def _steer(given: DecisionInputs, curvature: Lanes, wanted_mps: Lanes) -> Lanes:
+def _turn_if_shut(given: DecisionInputs, lane: Lane, shut: Lanes) -> None:
+    """Turn round if the way stays shut. The way back ends where the path does, or after a lap."""
+    memory, table, length = given.memory, given.table, load(given.parameters, LENGTH)
+    gone_m, turned = load(memory, GONE), load(memory, TURNED)
+    onward = gone_m > load(memory, FURTHEST) + length
+    rate = where(shut, where(things_close_by(given)[0], 0.3, 1.0), -0.2)
+    beats = maximum(load(memory, SHUT) + rate * (given.period_s / beat(given)), 0.0)
+    ended = gone_m > table[COUNT] * table[SPACING] if table[CLOSED] else lane.along_m < 2.0 * length
+    slow = abs(load(given.cars.speed_mps)) < _creep(given)
+    turning = given.due & (((beats > SHUT_BEATS) & slow) | (ended & (turned > 0.0)))
+    update(given.due, where(onward, 0.0, beats), memory, SHUT)
+    waited = load(memory, WAITED) + given.period_s / beat(given)
+    update(given.due, where(onward, 0.0, waited), memory, WAITED)
+    update(given.due & onward, gone_m, memory, FURTHEST)
+    if bits(turning):
+        update(turning, 1.0 - turned, memory, TURNED)
+        for row in (GONE, FURTHEST, WAITED, SHUT, LINE):
+            update(turning, 0.0, memory, row)
+        for strip in range(STRIPS):
+            update(turning, 0.0, memory, FRESH + strip)
+
+
+@inlined
+def _steer(given: DecisionInputs, curvature: Lanes, astern: Lanes, wanted_mps: Lanes) -> Lanes:
     """Ease towards the steering for an arc, with more if the car is turning less than that.
 
-    In reverse, and just before, it steers so that the nose still swings towards the arc.
+    In reverse, and just before, it steers for the arc `astern`.
     """
     speed, creep = load(given.cars.speed_mps), _creep(given)
     lacking = (curvature * speed - load(given.cars.yaw_rate_radps)) / maximum(speed, creep)
-    ahead, astern = curvature + YAW_GAIN * lacking, 2.0 * given.table[ASTERN] * curvature
+    ahead, astern = curvature + YAW_GAIN * lacking, -given.table[ASTERN] * astern
     reversing = speed + 0.3 * clamp(wanted_mps, -creep, creep) < -0.02 * creep
     wanted = clamp(where(reversing, astern, ahead) / full_lock(given, speed), -1.0, 1.0)
     ease = given.period_s / (given.period_s + own_value(given, SMOOTHING) * (0.2 * beat(given)))
@@ -105,6 +165,24 @@ def _steer(given: DecisionInputs, curvature: Lanes, wanted_mps: Lanes) -> Lanes:
     steering += ease * (wanted - steering)
     update(given.due, where(abs(steering) < 1e-9, 0.0, steering), given.memory, STEERING)
     return steering
+
+
+@inlined
+def _clear_arc(
+    given: DecisionInputs, curvature: Lanes, tightest: Lanes, way: float
+) -> tuple[Lanes, Lanes]:
+    """This arc and the room on it; or if the car would soon touch something, a clearer one."""
+    length = load(given.parameters, LENGTH)
+    best, room_m = curvature, room_to_swing(given, curvature, way)
+    if bits(given.due & (room_m < length)):
+        most = minimum(room_m / length, SWING_LENGTHS)
+        for step in range(5):
+            other = (0.5 * step - 1.0) * tightest
+            other_m = room_to_swing(given, other, way)
+            worth = minimum(other_m / length, SWING_LENGTHS) - 0.3 * length * abs(other - curvature)
+            best, room_m = where(worth > most, other, best), where(worth > most, other_m, room_m)
+            most = maximum(worth, most)
+    return best, room_m
 
 
 @inlined
@@ -116,7 +194,7 @@ def _stopping_in(given: DecisionInputs, room_m: Lanes, spare_lengths: float) -> 
 
 @inlined
 def _get_unstuck(
-    given: DecisionInputs, wanted_mps: Lanes, allowed_mps: Lanes, astray: Lanes
+    given: DecisionInputs, wanted_mps: Lanes, allowed_mps: Lanes, astray: Lanes, behind_m: Lanes
 ) -> Lanes:
     """The speed that it wants; or one to back out with, or to inch on with if it is hemmed in.
 
@@ -124,50 +202,66 @@ def _get_unstuck(
     """
     memory, cars, beats = given.memory, given.cars, given.period_s / beat(given)
     length, creep = load(given.parameters, LENGTH), _creep(given)
-    behind_m = room_on_arc(given, every(0.0), -1.0, 2.0 * length)
-    hemmed_in = behind_m < 0.12 * length
+    hemmed_in = behind_m < 0.08 * length
     backing = maximum(load(memory, BACKING) - beats, -GRACE_BEATS)
     backing = where(hemmed_in, minimum(backing, 0.0), backing)
     inching = maximum(load(memory, INCHING) - beats, 0.0)
     # A car that is being pushed backwards or sideways is as stuck as one that stands.
     slow = load(cars.speed_mps) < 0.5 * minimum(creep, allowed_mps)
-    still = slow & (allowed_mps > 0.3 * creep) & (backing <= -GRACE_BEATS) & (inching == 0.0)
-    stuck = load(memory, STUCK) + where(still, where(astray, 3 * beats, beats), -2 * beats)
+    # One that has waited to give way is not, and nor is one that is moving off.
+    speed = load(cars.speed_mps)
+    held = (wanted_mps < 0.5 * minimum(creep, allowed_mps)) | (speed < 0.05 * creep) | astray
+    still = slow & held & (allowed_mps > 0.3 * creep) & (backing <= -GRACE_BEATS) & (inching == 0.0)
+    busy, threatened = things_close_by(given)
+    rate = where(astray, 3.0, where(busy, 0.6, 1.0))
+    stuck = load(memory, STUCK) + beats * where(still, rate, -2.0)
+    dodging = threatened & ~hemmed_in & (speed < 0.3 * creep)
+    backing = where(dodging, maximum(backing, 0.3), backing)
     given_up = stuck > PATIENCE_BEATS
     lot = to_float(scramble(load(cars.noise_key) + load(cars.steps)) >> 8) * 2.0**-24
     update(given.due, where(given_up, 0.0, maximum(stuck, 0.0)), memory, STUCK)
-    update(given.due, where(given_up, 0.8 + 1.2 * lot, backing), memory, BACKING)
+    update(given.due, where(given_up, 0.7 + 0.9 * lot, backing), memory, BACKING)
     update(given.due, where(given_up & hemmed_in, 1.0 + lot, inching), memory, INCHING)
-    astern = -minimum(creep, _stopping_in(given, behind_m, 0.08))
+    astern = -minimum(0.7 * creep, _stopping_in(given, behind_m, 0.04))
     onwards = where(inching > 0.0, maximum(wanted_mps, 0.3 * creep), wanted_mps)
     return where(backing > 0.0, astern, onwards)
 
 
 @inlined
-def _choose_line(given: DecisionInputs, place: PathPosition, speed: Lanes, near_m: Lanes) -> Lanes:
-    """How far left of the path to drive."""
+def _choose_line(
+    given: DecisionInputs, lane: Lane, left_m: Lanes, speed: Lanes, near_m: Lanes
+) -> Lanes:
+    """How far left of its lane to drive."""
     heed_m = 6.0 * load(given.parameters, LENGTH) + speed * (1.2 * beat(given))
     heed_m += speed * speed / (2.0 * _braking(given))
     chosen_m, avoidance = load(given.memory, LINE), own_value(given, AVOIDANCE)
-    line_m = best_line(given, place.left_m, chosen_m, heed_m, 3.0 * near_m, avoidance)
+    expect_things(given, lane, speed)
+    swerve_m = 3.0 * near_m - 1.2 * load(given.parameters, LENGTH)
+    middle_m = 0.5 * load(given.memory, FAR_SIDE)
+    two_way = middle_m > 0.75 * load(given.parameters, WIDTH)
+    middle_m = where(two_way, middle_m, CLEAR_M)
+    haste = minimum(speed / _creep(given), 1.0)
+    line_m, shut = best_line(given, left_m, chosen_m, heed_m, swerve_m, avoidance, middle_m, haste)
     update(given.due, line_m, given.memory, LINE)
+    _turn_if_shut(given, lane, shut & two_way)
     return line_m
 
 
 @inlined
-def _open_road_speed(given: DecisionInputs, along_m: Lanes) -> Lanes:
+def _open_road_speed(given: DecisionInputs, lane: Lane, on_m: Lanes) -> Lanes:
     """Its cruising speed, or what the bends ahead allow."""
     share = own_value(given, CORNERING) * load(given.parameters, TRACTION)
     cruise = own_value(given, SPEED) * load(given.parameters, TOP_SPEED)
-    return minimum(sqrt(share * bend_speed_squared(given.table, along_m)), cruise)
+    squared = bend_speed_squared(given.table, lane.along_m + on_m)
+    if bits(lane.way < 0.0):
+        squared = where(lane.way < 0.0, way_back_speed_squared(given, lane), squared)
+    return minimum(sqrt(share * squared), cruise)
 
 
 @inlined
-def _speed_for_line(
-    given: DecisionInputs, place: PathPosition, line_m: Lanes, curvature: Lanes
-) -> Lanes:
+def _speed_for_line(given: DecisionInputs, left_m: Lanes, line_m: Lanes, curvature: Lanes) -> Lanes:
     """It stops for what is on its line, but creeps on past what it is only steering away from."""
-    crossing = _stopping_in(given, room_along_path(given, place.left_m, line_m), 1.3)
+    crossing = _stopping_in(given, room_along_path(given, left_m, line_m), 1.3)
     turning = sqrt(grip_of(given) / maximum(abs(curvature), 1e-9))
     on_line = _stopping_in(given, room_along_path(given, line_m, line_m), 1.1)
     return minimum(maximum(minimum(crossing, turning), _creep(given)), on_line)
@@ -184,29 +278,45 @@ def _say_state(given: DecisionInputs, wanted_mps: Lanes) -> None:
 def decide_waypoint(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     length, creep = load(given.parameters, LENGTH), _creep(given)
     speed = maximum(load(given.cars.speed_mps), 0.0)
-    place = _find_self(given)
+    lane, left_m = _find_self(given)
 
     # Steer for the first place on the path that is not yet near, moved aside to a clear line.
     near_m = 0.85 * length + speed * beat(given) * (0.22 + 0.3 * own_value(given, SMOOTHING))
-    line_m = _choose_line(given, place, speed, near_m)
-    swerve_m = speed * sqrt(2.0 * abs(line_m - place.left_m) / (SWERVE_GRIP * grip_of(given)))
+    line_m = _choose_line(given, lane, left_m, speed, near_m)
+    swerve_m = speed * sqrt(2.0 * abs(line_m - left_m) / (SWERVE_GRIP * grip_of(given)))
     slip = SLIP_GAIN * load(given.cars.sideways_mps) / maximum(speed, 2.0 * creep)
-    needed, facing = pursue(given, place.along_m + maximum(near_m, swerve_m), line_m, slip)
+    aim_m = lane.along_m + lane.way * maximum(near_m, swerve_m)
+    needed, facing = pursue(given, aim_m, lane.left_m + lane.way * line_m, slip)
     tightest = minimum(
         full_lock(given, speed), MOST_GRIP * grip_of(given) / maximum(speed * speed, 1e-6)
     )
     curvature, astray = clamp(needed, -tightest, tightest), facing < ASTRAY
+    # In reverse, it steers so that the nose still swings towards its aim.
+    astern, behind_m = clamp(-2.0 * needed, -tightest, tightest), every(CLEAR_M)
+    if bits(speed < creep):
+        clear, room_m = _clear_arc(given, astern, tightest, -1.0)
+        astern, behind_m = (
+            where(speed < creep, clear, astern),
+            where(speed < creep, room_m, behind_m),
+        )
+    curvature, swing_m = _clear_arc(given, curvature, tightest, 1.0)
 
     # Go as fast as the road, that line and the arc to it all allow; or else back out.
-    allowed = _open_road_speed(given, place.along_m + speed * (0.2 * beat(given)))
-    wanted = minimum(allowed, where(astray, creep, _speed_for_line(given, place, line_m, needed)))
-    ahead_m = room_on_arc(given, curvature, 1.0, near_m + 0.3 * length)
-    wanted = minimum(wanted, _stopping_in(given, ahead_m, 0.15))
-    wanted = _get_unstuck(given, wanted, allowed, astray)
+    allowed = _open_road_speed(given, lane, speed * (0.2 * beat(given)))
+    wanted = minimum(allowed, where(astray, creep, _speed_for_line(given, left_m, line_m, needed)))
+    ahead_m = room_on_arc(given, curvature, near_m + 0.3 * length)
+    wanted = minimum(wanted, _stopping_in(given, ahead_m, 0.2))
+    wanted = minimum(wanted, _stopping_in(given, swing_m, 0.1))
+    manners = clamp(2.0 - load(given.memory, WAITED) / POLITE_BEATS, 0.0, 1.0)
+    clear_m = room_to_give_way(given, lane, (left_m, line_m), allowed, manners)
+    gently = minimum(_braking(given), GIVE_WAY_GRIP * grip_of(given))
+    giving_way = sqrt(2.0 * gently * maximum(clear_m - 0.5 * length, 0.0))
+    wanted, allowed = minimum(wanted, giving_way), minimum(allowed, giving_way)
+    wanted = _get_unstuck(given, wanted, allowed, astray, behind_m)
     _say_state(given, wanted)
     rolling = load(given.cars.speed_mps)
     turning = maximum(abs(load(given.cars.yaw_rate_radps)), abs(curvature * rolling))
-    return _steer(given, curvature, wanted), press(given, wanted, rolling, turning)
+    return _steer(given, curvature, astern, wanted), press(given, wanted, rolling, turning)
 
 
 class Waypoint(Follower):
@@ -230,7 +340,7 @@ class Waypoint(Follower):
         Knob("driver.avoidance", "Avoidance", 0, 4, 0.1, "How wide it passes; at 0 it is blind"),
         SMOOTHING_KNOB,
     )
-    MEMORY: ClassVar[int] = INCHING + 1
+    MEMORY: ClassVar[int] = SURVEYED + 1
 
     kind: Literal["waypoint"] = "waypoint"
     speed: float = Field(0.7, ge=0.01, le=1)
@@ -251,8 +361,10 @@ class Waypoint(Follower):
             for number, fan in enumerate(car.rays)
             for _ in fan.angles_deg
         ]
-        rays = zip(car.ray_rows(rows), origins, strict=True)
-        return [len(car.input_names), *(row for pair, origin in rays for row in (*pair, origin))]
+        angles = [(angle + 180) % 360 for fan in car.rays for angle in fan.angles_deg]
+        rays = sorted(zip(angles, range(len(angles)), car.ray_rows(rows), origins, strict=True))
+        numbers = (each for _, ray, pair, origin in rays for each in (ray, *pair, origin))
+        return [len(car.input_names), *numbers]
 
     def signal_count(self, car: Body) -> int:
-        return len(car.input_names) + STRIPS + 2 * car.ray_count
+        return len(car.input_names) + STRIPS + HIT_SIZE * car.ray_count + MOTION_SIGNALS

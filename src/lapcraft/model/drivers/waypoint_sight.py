@@ -23,39 +23,52 @@ from lapcraft.compiler.maths import sin_cos
 from lapcraft.model.cars.body import LENGTH, RADIANS, WIDTH
 from lapcraft.model.drivers.car_table import beat
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.waypoint_path import locate
+from lapcraft.model.drivers.waypoint_lane import Lane, place_in
 
 STRIPS_PER_WIDTH = 4
 MIDDLE = 22
 STRIPS = 2 * MIDDLE + 1
 AHEAD, FRESH, SIGHT_MEMORY = 0, STRIPS, 2 * STRIPS
 """Rows of memory: how far ahead each strip's thing is, and the seconds left to remember it."""
+HIT_SIZE = 5
+"""Rows of signals for a ray's end: ahead and left of the car, x, y, and its distance."""
 CLEAR_M = 1e9
 REMEMBER_BEATS = 0.55
 BERTH = (1.0, 1.0, 1.0, 0.72, 0.25, 0.1, 0.04)
 """How much a thing matters, by the strips between it and the middle of the car."""
-OFF_PATH, CHANGE, KEEP_RIGHT, CROSSING = 0.014, 0.004, 0.0015, 1.1
+OFF_PATH, CHANGE, KEEP_RIGHT, CROSSING = 0.014, 0.007, 0.0015, 1.1
 """Costs, where a thing at the car's nose is 1. The first three are for each strip."""
+WRONG_SIDE = 0.2
+"""The cost of each strip beyond the middle of a two-way street."""
 SWEPT_WIDTHS = 0.58
 """A thing this near to the line of the car's middle is in its way."""
+BODY_MARGIN, SWING_LENGTHS = 0.12, 0.6
+"""The widths that it keeps clear all round, and how far on it checks for that."""
 PASSED_LENGTHS = 0.7
 """A thing this far behind the car's centre is forgotten."""
 
 
 @inlined
 def _work_row(given: DecisionInputs) -> int:
-    """The shape holds the first free row of signals, then three rows of parameters for each ray."""
+    """The shape holds the first free row of signals, then four numbers for each ray, from right to
+    left: its reading, and the rows of its angle, range and origin."""
     return int(given.shape[0])
 
 
 @inlined
-def _ray_count(given: DecisionInputs) -> int:
-    return len(given.shape) // 3
+def ray_count(given: DecisionInputs) -> int:
+    return len(given.shape) // 4
 
 
 @inlined
 def _hit_row(given: DecisionInputs, ray: int) -> int:
-    return _work_row(given) + STRIPS + 2 * ray
+    return _work_row(given) + STRIPS + HIT_SIZE * ray
+
+
+@inlined
+def free_row(given: DecisionInputs) -> int:
+    """The first row of signals that sight leaves alone."""
+    return _hit_row(given, ray_count(given))
 
 
 @inlined
@@ -66,36 +79,57 @@ def _hit(given: DecisionInputs, ray: int) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def look(given: DecisionInputs, along_m: Lanes, looking: Lanes) -> None:
-    """Note where each ray ends, and the nearest end in each strip, in the working space."""
+def hit_on_track(given: DecisionInputs, ray: int) -> tuple[Lanes, Lanes, Lanes]:
+    """The x and y of a ray's end, and its distance, which is `CLEAR_M` if it met nothing."""
+    row, seen = _hit_row(given, ray), given.signals
+    return load(seen, row + 2), load(seen, row + 3), load(seen, row + 4)
+
+
+@inlined
+def _strip_at(given: DecisionInputs, left_m: Lanes) -> Lanes:
+    return left_m / (load(given.parameters, WIDTH) / STRIPS_PER_WIDTH) + (MIDDLE + 0.5)
+
+
+@inlined
+def look(given: DecisionInputs, lane: Lane, looking: Lanes) -> tuple[Lanes, Lanes]:
+    """Note where each ray ends, and the nearest end in each strip, in the working space.
+
+    Gives how far to the left of the lane the street's right and left sides are; 0 if unseen.
+    """
     parameters, cars, seen, work = given.parameters, given.cars, given.signals, _work_row(given)
-    length, strip_m = load(parameters, LENGTH), load(parameters, WIDTH) / STRIPS_PER_WIDTH
-    cosine, sine = load(cars.seen_cosine), load(cars.seen_sine)
+    length, cosine, sine = load(parameters, LENGTH), load(cars.seen_cosine), load(cars.seen_sine)
+    right_m = left_m = every(0.0)
     for strip in range(STRIPS):
         store(CLEAR_M, seen, work + strip)
-    for ray in range(_ray_count(given)):
-        angle_row, range_row, origin_row = given.shape[3 * ray + 1 : 3 * ray + 4]
-        distance = load(given.readings, ray)
+    for ray in range(ray_count(given)):
+        reading, angle_row, range_row, origin_row = given.shape[4 * ray + 1 : 4 * ray + 5]
+        distance = load(given.readings, reading)
         met = looking & (distance < 0.95 * load(parameters, range_row))
         ray_y, ray_x = sin_cos(load(parameters, angle_row) * RADIANS)
         ahead = load(parameters, origin_row) + distance * ray_x
         left = load(parameters, origin_row + 1) + distance * ray_y
         x = load(cars.seen_x_m) + ahead * cosine - left * sine
         y = load(cars.seen_y_m) + ahead * sine + left * cosine
-        place = locate(given.table, x, y, along_m + ahead)
-        # The ray's own two rows are borrowed to take the lanes apart.
-        row, strips = _hit_row(given, ray), place.left_m / strip_m + (MIDDLE + 0.5)
+        place = place_in(given, lane, x, y, ahead)
+        beside_m = where(met & place.found & (abs(place.along_m) < length), place.left_m, 0.0)
+        right_m, left_m = minimum(right_m, beside_m), maximum(left_m, beside_m)
+        # The ray's own two rows are borrowed to take the cars apart.
+        row, strips = _hit_row(given, ray), _strip_at(given, place.left_m)
         store(strips, seen, row)
-        store(place.along_m - along_m, seen, row + 1)
-        to_come = place.along_m - along_m > -PASSED_LENGTHS * length
-        lanes = bits(met & place.found & to_come & (strips >= 0.0) & (strips < STRIPS))
-        while lanes:
-            lane = lowest(lanes)
-            lanes &= lanes - 1
-            at = work + int(seen[row, lane])
-            seen[at, lane] = min(seen[at, lane], seen[row + 1, lane])
+        store(place.along_m, seen, row + 1)
+        to_come = place.along_m > -PASSED_LENGTHS * length
+        cars_left = bits(met & place.found & to_come & (strips >= 0.0) & (strips < STRIPS))
+        while cars_left:
+            car = lowest(cars_left)
+            cars_left &= cars_left - 1
+            at = work + int(seen[row, car])
+            seen[at, car] = min(seen[at, car], seen[row + 1, car])
         store(where(met, ahead, CLEAR_M), seen, row)
         store(left, seen, row + 1)
+        store(x, seen, row + 2)
+        store(y, seen, row + 3)
+        store(where(met, distance, CLEAR_M), seen, row + 4)
+    return right_m, left_m
 
 
 @inlined
@@ -112,13 +146,27 @@ def remember(given: DecisionInputs, gained_m: Lanes) -> None:
         update(given.due, where(renewed, new, old), given.memory, AHEAD + strip)
         fresh_s = where(renewed, REMEMBER_BEATS * beat(given), maximum(fresh_s, 0.0))
         update(given.due, fresh_s, given.memory, FRESH + strip)
+        store(where(renewed, new, old), given.signals, _work_row(given) + strip)
+
+
+@inlined
+def expect(
+    given: DecisionInputs, mask: Lanes, ahead_m: Lanes, left_m: Lanes, drift_m: Lanes
+) -> None:
+    """After `remember`, have `best_line` count on a thing that will be there, drifting left."""
+    half_m = 0.65 * load(given.parameters, WIDTH)
+    right = _strip_at(given, left_m + minimum(drift_m, 0.0) - half_m) - 0.5
+    left = _strip_at(given, left_m + maximum(drift_m, 0.0) + half_m) - 0.5
+    for strip in range(STRIPS):
+        row, covered = _work_row(given) + strip, (right < strip) & (left > strip)
+        update(mask & covered, minimum(load(given.signals, row), ahead_m), given.signals, row)
 
 
 @inlined
 def _nearness(given: DecisionInputs, strip: int, within_m: Lanes) -> Lanes:
     """1 for a thing at the car's nose or beside it, falling to 0 this far ahead."""
-    room_m = load(given.memory, AHEAD + strip) - 0.5 * load(given.parameters, LENGTH)
-    return clamp(1.0 - room_m / within_m, 0.0, 1.0)
+    room_m = load(given.signals, _work_row(given) + strip) - 0.5 * load(given.parameters, LENGTH)
+    return clamp(1.0 - room_m * (1.0 / within_m), 0.0, 1.0)
 
 
 @inlined
@@ -129,35 +177,48 @@ def best_line(
     heed_m: Lanes,
     swerve_m: Lanes,
     avoidance: Lanes,
-) -> Lanes:
-    """How far left of the path to drive, for a car at `now_m` that was making for `chosen_m`.
+    middle_m: Lanes,
+    haste: Lanes,
+) -> tuple[Lanes, Lanes]:
+    """How far left of the path to drive, for a car at `now_m` that was making for `chosen_m`; and
+    whether every line is shut.
 
     Things count from `heed_m` ahead. One that is within `swerve_m` bars the way across its strip.
+    With a `haste` of 1 it minds that, and being left of the street's `middle_m`, more than at 0.
     """
-    work, strip_m = _work_row(given), load(given.parameters, WIDTH) / STRIPS_PER_WIDTH
+    strip_m = load(given.parameters, WIDTH) / STRIPS_PER_WIDTH
     now, chosen = now_m / strip_m + MIDDLE, chosen_m / strip_m + MIDDLE
-    for strip in range(STRIPS):
-        store(_nearness(given, strip, heed_m), given.signals, work + strip)
+    openest = every(1.0)
     best, least_cost, reach = every(0.0), every(CLEAR_M), len(BERTH) - 1
     for side in (-1, 1):
-        barred = every(0.0)
+        barred = walled = every(0.0)
         for step in range(STRIPS):
             line = MIDDLE + side * (step - MIDDLE)
             outwards = (line - now) * side
             beyond_body = outwards > 0.5 * STRIPS_PER_WIDTH - 0.5
             barred = maximum(barred, where(beyond_body, _nearness(given, line, swerve_m), 0.0))
+            beside = load(given.memory, AHEAD + line) < 0.5 * load(given.parameters, LENGTH)
+            walled = where(beyond_body & beside, 1.0, walled)
             if abs(line - MIDDLE) > MIDDLE - reach:
                 continue
-            threat = every(0.0)
+            threat, shut = every(0.0), walled
             for apart in range(-reach, reach + 1):
-                nearness = load(given.signals, work + line + apart)
+                nearness = _nearness(given, line + apart, heed_m)
+                if 2 * abs(apart) <= STRIPS_PER_WIDTH:
+                    room_m = load(given.memory, AHEAD + line + apart)
+                    shut = maximum(shut, where(room_m < 0.5 * CLEAR_M, nearness, 0.0))
                 threat = maximum(threat, nearness * BERTH[abs(apart)])
-            cost = avoidance * (threat + CROSSING * barred) + CHANGE * abs(line - chosen)
+            crossing = CROSSING * barred * where(barred < 1.0, 0.25 + 0.75 * haste, 1.0)
+            cost = avoidance * (threat + crossing) + CHANGE * abs(line - chosen)
             cost += OFF_PATH * abs(line - MIDDLE) + KEEP_RIGHT * (line - MIDDLE)
+            cost += (
+                WRONG_SIDE * avoidance * haste * maximum(line - MIDDLE - middle_m / strip_m, 0.0)
+            )
             better = (outwards > -1.0) & (cost < least_cost)
             best = where(better, (line - MIDDLE) * strip_m, best)
             least_cost = where(better, cost, least_cost)
-    return best
+            openest = where(outwards > -1.0, minimum(openest, shut), openest)
+    return best, openest > 0.45
 
 
 @inlined
@@ -168,20 +229,45 @@ def room_along_path(given: DecisionInputs, from_m: Lanes, to_m: Lanes) -> Lanes:
     left = maximum(from_m, to_m) + SWEPT_WIDTHS * width
     room_m = every(CLEAR_M)
     for strip in range(STRIPS):
-        at, ahead = width * ((strip - MIDDLE) / STRIPS_PER_WIDTH), load(given.memory, AHEAD + strip)
+        at = width * ((strip - MIDDLE) / STRIPS_PER_WIDTH)
+        ahead = load(given.memory, AHEAD + strip)
         in_the_way = (at > right) & (at < left) & (ahead > nose_m)
         room_m = minimum(room_m, where(in_the_way, ahead - nose_m, CLEAR_M))
     return room_m
 
 
 @inlined
-def room_on_arc(given: DecisionInputs, curvature: Lanes, way: float, within_m: Lanes) -> Lanes:
-    """The same on the arc that the car is steering, forwards (`way` is 1) or backwards (−1)."""
+def room_to_swing(given: DecisionInputs, curvature: Lanes, way: float) -> Lanes:
+    """How far it can go forwards (`way` is 1) or backwards (−1) before any part of it touches."""
+    length, width = load(given.parameters, LENGTH), load(given.parameters, WIDTH)
+    room_m = every(CLEAR_M)
+    for ray in range(ray_count(given)):
+        ahead, left = _hit(given, ray)
+        # How the end moves as the car sees it, which turns about its rear axle.
+        on, aside = way * (curvature * left - 1.0), -way * curvature * (ahead + 0.3 * length)
+        on_first, on_last = _between(ahead, on, 0.5 * length + BODY_MARGIN * width)
+        first, last = _between(left, aside, (0.5 + BODY_MARGIN) * width)
+        nearing = where(on_first > first, ahead * on, left * aside) < 0.0
+        first, last = maximum(first, on_first), minimum(last, on_last)
+        meets = nearing & (first < last) & (last > 0.0) & (first < SWING_LENGTHS * length)
+        room_m = minimum(room_m, where(meets, maximum(first, 0.0), CLEAR_M))
+    return room_m
+
+
+@inlined
+def _between(place: Lanes, rate: Lanes, half: Lanes) -> tuple[Lanes, Lanes]:
+    """When something that moves at this rate is first and last within ±`half`."""
+    rate = where(abs(rate) < 1e-4, 1e-4, rate)
+    return -place / rate - half / abs(rate), -place / rate + half / abs(rate)
+
+
+@inlined
+def room_on_arc(given: DecisionInputs, curvature: Lanes, within_m: Lanes) -> Lanes:
+    """From the car's nose to the first thing on the arc that it is steering."""
     width, nose_m = load(given.parameters, WIDTH), 0.5 * load(given.parameters, LENGTH)
     room_m = every(CLEAR_M)
-    for ray in range(_ray_count(given)):
+    for ray in range(ray_count(given)):
         ahead, left = _hit(given, ray)
-        ahead = ahead * way
         off_arc = left - 0.5 * curvature * (ahead * ahead + left * left)
         in_front = (ahead > 0.8 * nose_m) & (ahead < within_m)
         in_the_way = in_front & (abs(off_arc) < SWEPT_WIDTHS * width)

@@ -2,15 +2,23 @@
 
 from collections.abc import Sequence
 
+from lapcraft.model.tracks.track import Floats
 from lapcraft.studies.findings import Claim
 from lapcraft.studies.samples import Sample, exceeds
-from lapcraft.studies.traffic.experiments import VALUES, VEHICLES, SoloRuns, TrafficExperiments
+from lapcraft.studies.traffic.experiments import (
+    CROWD,
+    VALUES,
+    VEHICLES,
+    SoloRuns,
+    TrafficExperiments,
+)
 from lapcraft.studies.traffic.measures import EARLY_M, PERCENTILE
+from lapcraft.studies.traffic.streets import AWAY_LENGTHS
 
 _OFF_PATH_M = 1.0
 """Half a vehicle's width, so that the path is under it."""
 _CONTACT_SHARE, _SPEED_SHARE, _VISIBLE_SHARE = 0.1, 0.7, 0.2
-_STUCK_S = 15.0
+_STUCK_S, _TRAPPED_S = 15.0, 60.0
 _OURS = "Not in the source"
 
 MEASURES = {
@@ -32,6 +40,8 @@ def judge(seeds: Sequence[TrafficExperiments]) -> list[Claim]:
         *(_character(name, seeds) for name in VALUES),
         _never_stuck(seeds),
         _avoid_each_other(seeds),
+        _get_away("With a street shut, no vehicle is trapped", [s.shut_held_s for s in seeds]),
+        _get_away(f"With {CROWD} vehicles, there is no gridlock", [s.crowd_held_s for s in seeds]),
     ]
 
 
@@ -66,7 +76,7 @@ def _avoid(what: str, runs: Sequence[SoloRuns], empty: Sequence[SoloRuns]) -> Cl
         on.mean < _CONTACT_SHARE * off.mean and speed.mean >= 100 * _SPEED_SHARE,
         test=f"alone among the {what} obstacles: under {_CONTACT_SHARE:.0%} of the contacts that "
         f"they have without avoidance, at {_SPEED_SHARE:.0%} or more of their usual speed",
-        reason="Rays give a thing's place but not its speed, and a thin one can lie between them.",
+        reason="A thing's motion takes a moment to judge, and a thin one can lie between the rays.",
     )
 
 
@@ -109,6 +119,19 @@ def _never_stuck(seeds: Sequence[TrafficExperiments]) -> Claim:
     )
 
 
+def _get_away(claim: str, held_s: Sequence[Floats]) -> Claim:
+    longest = Sample("longest that any vehicle is held", (town.max() for town in held_s), "s")
+    return Claim(
+        claim,
+        _OURS,
+        longest,
+        longest.largest <= _TRAPPED_S,
+        test=f"with every seed, each vehicle is {AWAY_LENGTHS:g} lengths from any place within "
+        f"{_TRAPPED_S:g} s of being there",
+        reason="Vehicles in a queue leave each other little room to back out or turn round.",
+    )
+
+
 def _avoid_each_other(seeds: Sequence[TrafficExperiments]) -> Claim:
     fewer = exceeds(
         Sample("contacts without avoidance", (seed.blind.contacts.sum() for seed in seeds)),
@@ -120,5 +143,5 @@ def _avoid_each_other(seeds: Sequence[TrafficExperiments]) -> Claim:
         fewer,
         fewer.holds,
         test=fewer.test,
-        reason="No vehicle gives way at a crossing until another is in front of it.",
+        reason="A corner can hide another vehicle until it is too late to give way.",
     )

@@ -1,4 +1,4 @@
-"""What is driven with one seed: vehicles alone on each path, and twelve together."""
+"""What is driven with one seed: vehicles alone on each path, twelve together, and a crowd."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +12,7 @@ from lapcraft.learn.recipes.load import load_job
 from lapcraft.learn.recipes.tracks import shared_track
 from lapcraft.learn.runs.load import load_driver
 from lapcraft.model.drivers.driver import Driver, with_settings
+from lapcraft.model.tracks.builtin.town import barriers
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.placing import on_each_path
 from lapcraft.model.tracks.track import Floats, Track
@@ -20,7 +21,7 @@ from lapcraft.studies.driving import driven
 from lapcraft.studies.traffic.measures import DrivingStyle, style_of
 from lapcraft.studies.traffic.streets import Journeys, drive_town
 
-RECIPE, TOWN, VEHICLES = "traffic", "town", 12
+RECIPE, TOWN, VEHICLES, CROWD = "traffic", "town", 12, 32
 CHARACTERS = ("cautious", "steady", "aggressive")
 STATES = STATE_NAMES[1:]
 SHORTEST_PATH, BARRIER_S = 1, 25.0
@@ -83,6 +84,10 @@ class TrafficExperiments(NamedTuple):
     """For each of `VALUES`, low and high: the style among fixed obstacles, and `braking_m`."""
     seeing: TownRun
     blind: TownRun
+    shut_held_s: Floats
+    """`Journeys.held_s` of each vehicle, with the street shut that the seed picks."""
+    crowd_held_s: Floats
+    """The same in a crowd."""
 
 
 @cache
@@ -126,7 +131,15 @@ def run_experiments(seed: int, town_s: float, alone_s: float) -> TrafficExperime
         {name: measures[2 * number : 2 * number + 2] for number, name in enumerate(VALUES)},
         TownRun.of(towns, 0),
         TownRun.of(towns, 1),
+        drive_town(shut_town(seed), seeing, [seed], vehicles=VEHICLES, seconds=town_s).held_s[0],
+        drive_town(shared_track(TOWN), seeing, [seed], vehicles=CROWD, seconds=town_s).held_s[0],
     )
+
+
+def shut_town(seed: int) -> Track:
+    """The town with one street shut. Successive seeds shut each in turn."""
+    town, each = shared_track(TOWN), barriers()
+    return replace(town, obstacles=(*town.obstacles, *each[seed % len(each)]))
 
 
 def shut_street(seed: int) -> Track:

@@ -22,6 +22,8 @@ from lapcraft.sim.race import Race
 
 _NUMBERS_AT_ONCE = 2**23
 _APART_LENGTHS = 3.0
+AWAY_LENGTHS = 10.0
+"""A vehicle has got away from a place when it is this far from it, in any direction."""
 
 
 class Journeys(NamedTuple):
@@ -55,6 +57,28 @@ class Journeys(NamedTuple):
         args = self.car_length_m, self.interval_s
         return np.apply_along_axis(longest_wait_s, -1, self.column("progress_m"), *args)
 
+    @property
+    def held_s(self) -> Floats:
+        """(towns, vehicles) the longest that each took to get away from any place."""
+        places = self.column("x_m") + 1j * self.column("y_m")
+        return longest_stay_s(places, AWAY_LENGTHS * self.car_length_m, self.interval_s)
+
+
+def longest_stay_s(places: NDArray[np.complexfloating], away_m: float, interval_s: float) -> Floats:
+    """Along the last axis: from any moment until it is `away_m` from there, or the record ends.
+
+    Unlike `longest_wait_s`, this lets a vehicle leave by turning round.
+    """
+    stay_s, count = np.zeros(places.shape[:-1]), places.shape[-1]
+    flat = places.reshape(-1, count)
+    vehicles, began = (each.ravel() for each in np.indices(flat.shape))
+    for later in range(1, count):
+        vehicles, began = vehicles[began + later < count], began[began + later < count]
+        stay_s.flat[vehicles] = later * interval_s
+        near = np.abs(flat[vehicles, began + later] - flat[vehicles, began]) < away_m
+        vehicles, began = vehicles[near], began[near]
+    return stay_s
+
 
 def longest_wait_s(progress_m: Floats, gain_m: float, interval_s: float) -> float:
     """From any moment until the furthest point so far is `gain_m` further, or the record ends.
@@ -78,7 +102,8 @@ def drive_town(
     """A town for each seed, in which vehicles start from rest at random places on their paths.
 
     The drivers differ only in their numbers. They are dealt out in turn to the vehicles of the
-    first town, then of the next, and so on. Nothing ends a run, and nobody is rescued.
+    first town, then of the next, and so on. Nothing ends a run, and nobody is rescued. How long
+    a vehicle backs out for is drawn from all the seeds together.
     """
     first, paths = drivers[0], on_each_path(track)[:vehicles]
     endless = {"laps": 0, "time_limit_s": 0.0, "stall_s": 0.0, "wrong_way_lengths": 0.0}

@@ -59,6 +59,19 @@ def _lane(loop: _Junctions, walls: list[Wall]) -> Route:
     return measured_route(points, True, walls)
 
 
+def barriers() -> list[tuple[Obstacle, ...]]:
+    """For each street between two junctions, four boxes that shut it halfway along."""
+    box_m = _STREET_M / 4
+    return [
+        tuple(
+            Obstacle(x_m=x_m, y_m=y_m, length_m=box_m)
+            for x_m, y_m in _PITCH_M * np.roll([block + 0.5, street], axis)
+            + np.outer(box_m * (np.arange(4) - 1.5), np.roll([0, 1], axis))
+        )
+        for axis, street, block in np.ndindex(2, _BLOCKS + 1, _BLOCKS)
+    ]
+
+
 def _parked(x_m: float, y_m: float, heading_deg: float, length_m: float = 4.5) -> Obstacle:
     return Obstacle(x_m=x_m, y_m=y_m, length_m=length_m, width_m=2, heading_deg=heading_deg)
 

@@ -11,6 +11,7 @@ import { Readings } from "../meddle/readings.js";
 import { onFocus, saveButton, undoButton } from "../meddle/tuning.js";
 import { tiles } from "../../../../view/web/js/tiles.js";
 import { action, layout, note, row, section, select, slider, toggle } from "../widgets.js";
+import { Headway } from "./headway.js";
 import { legend } from "./legend.js";
 
 /** @import { Room } from "./messages.js" */
@@ -57,13 +58,14 @@ export function mount(room) {
  */
 function townSection(room, stage) {
   const figures = tiles({ speed: "Mean speed", moving: "Moving", contacts: "Bumps" });
-  stage.onFrame(() => {
+  const headway = new Headway();
+  stage.onFrame(({ timeS }) => {
     const { cars } = stage;
     const total = (/** @type {(car: typeof cars[0]) => number} */ of) =>
       cars.reduce((sum, car) => sum + of(car), 0);
     figures.set({
       speed: `${number((3.6 * total((car) => Math.abs(car.speedMps))) / cars.length)} km/h`,
-      moving: `${total((car) => Number(Math.abs(car.speedMps) > 0.1 * car.lengthM))} of ${cars.length}`,
+      moving: `${headway.count(cars, timeS)} of ${cars.length}`,
       contacts: number(total((car) => car.contacts)),
     });
   });
