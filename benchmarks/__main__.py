@@ -41,6 +41,7 @@ BENCHMARKS = {
     "samples": "samples.main",
     "geojson": "geojson.main",
     "maps": "maps.main",
+    "track-readers": "track_readers.main",
     "ideal": "ideal.main",
     "generator": "generator.main",
     "generalist": "generalist.main",
