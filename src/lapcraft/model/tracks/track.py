@@ -1,8 +1,8 @@
 """The Track type. Coordinates are float64 metres, x right and y up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,6 +122,31 @@ class Route:
 
 
 @dataclass(frozen=True, eq=False)
+class Source:
+    """What a file held that its road should explain, in the track's metres. It is never saved."""
+
+    what: Literal["walls", "paint", "cones", "points"]
+    """As messages call it. Points are those of a line along the road, and give no width."""
+    remedy: str
+    """A sentence for a refusal. Any flag that it names, once given, makes that only a warning."""
+    lines: tuple[Floats, ...] = ()
+    """(n, 2) polylines, which count by their length."""
+    points: Floats | None = None
+    """(n, 2) separate places, such as cones or an even sample of the painted pixels."""
+    needed: float = 0.75
+    """The share that the road must use."""
+    scenery: bool = False
+    """Whether a line that the road never follows may be something else, and so does not count."""
+    unused: Floats | None = None
+    """(n, 2) samples of what the road does not use. The check fills this in."""
+
+    def scaled(self, factor: float) -> Self:
+        points, unused = (None if p is None else p * factor for p in (self.points, self.unused))
+        lines = tuple(line * factor for line in self.lines)
+        return replace(self, lines=lines, points=points, unused=unused)
+
+
+@dataclass(frozen=True, eq=False)
 class Track:
     """Walls, a route that measures progress, and where cars start."""
 
@@ -143,6 +168,8 @@ class Track:
     off_road: Surface | None = None
     """If given, the walls are only edges, which rays see and cars cross onto this ground."""
     patches: tuple[Patch, ...] = ()
+    source: Source | None = None
+    """What the reader found in the file, against which `source_check` tests the road."""
 
     @property
     def has_surfaces(self) -> bool:

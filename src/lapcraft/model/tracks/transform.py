@@ -52,6 +52,7 @@ def rescale(track: Track, factor: float, source: object) -> Track:
             for number, obstacle in enumerate(track.obstacles, 1)
         ),
         paths=tuple(paths),
+        source=track.source and track.source.scaled(factor),
         patches=tuple(
             patch.mapped(factor, factor, f"{source}, patch {number} at this size")
             for number, patch in enumerate(track.patches, 1)

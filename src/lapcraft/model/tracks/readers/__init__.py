@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_bytes, read_text
-from lapcraft.model.tracks.limits import check_whole
 from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.source_check import first_fitting
 from lapcraft.model.tracks.track import Track
 
 
 class Format(NamedTuple):
     module: str
-    """Has `read(path: Path, options: TrackOptions) -> Track`. Imported only when it is needed."""
+    """Has `read(path: Path, options: TrackOptions)`, which returns a Track with its `source`, or
+    yields several, the likeliest first. Imported only when it is needed."""
     suffixes: tuple[str, ...]
     mark: str | None = None
     """A pattern in the text that tells this format from a later one with the same suffix."""
@@ -49,9 +50,8 @@ def read_track(path: Path, options: TrackOptions) -> Track:
         if path.suffix.lower() in candidate.suffixes and (
             candidate.mark is None or re.search(candidate.mark, read_text(path), re.IGNORECASE)
         ):
-            track: Track = importlib.import_module(candidate.module).read(path, options)
-            check_whole(track, path)
-            return track
+            readings = importlib.import_module(candidate.module).read(path, options)
+            return first_fitting(readings, options, path)
     read_bytes(path)  # A missing or empty file is the likelier mistake, so say that first.
     known = ", ".join(sorted({suffix for row in FORMATS for suffix in row.suffixes if suffix}))
     raise InputError(
