@@ -88,6 +88,11 @@ def _road_in(area: Area, closed: bool | None, narrowest: float) -> FoundRoad:
     region = cut_out(area, MAX_ISLANDS)
     if region is None:
         raise NoRoadError("that is too thin or too speckled to be a road")
+    return road_through(region, closed, narrowest)
+
+
+def road_through(region: Region, closed: bool | None, narrowest: float = 0) -> FoundRoad:
+    """The lap or the open road in one region, not yet smoothed."""
     skeleton = Skeleton(region)
     loops = [loop for loop in skeleton.loops() if _is_circuit(loop, region, bool(closed))]
     passable = [loop.middle for loop in loops if 2 * loop.middle.room.min() >= narrowest]
