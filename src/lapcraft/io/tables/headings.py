@@ -15,6 +15,8 @@ METRES_PER = {
 UNITS = frozenset([*METRES_PER, "px", "pixels", "deg", "degrees", "rad", "s", "ms", "mps", "kph"])
 
 _BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
+_PIPED = re.compile(r'^"?([^"|]+)"?\|"([^"|]*)"\|.*')
+"""RaceCapture's `"Latitude"|"Degrees"|-180|180|10`."""
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 
 
@@ -36,8 +38,9 @@ class Heading(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        bracketed = _BRACKETED.search(text)
-        words = [word.lower() for word in _WORD.findall(_BRACKETED.sub(" ", text))]
+        name = _PIPED.sub(r"\1 (\2)", text)
+        bracketed = _BRACKETED.search(name)
+        words = [word.lower() for word in _WORD.findall(_BRACKETED.sub(" ", name))]
         unit = bracketed[1].strip().lower().removeprefix("in ") if bracketed else None
         if len(words) > 1 and words[-1] in UNITS and unit in (None, words[-1]):
             unit = words.pop()

@@ -1,10 +1,11 @@
 """A table with its cells kept as text, whose columns are read as numbers on request."""
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from lapcraft.io.tables.formats import DecimalMark, Floats, decimal_mark, number
 from lapcraft.io.tables.header import HEAD_ROWS, Vocabulary, usual
 from lapcraft.io.tables.headings import METRES_PER, UNITS, Heading, Name
 from lapcraft.io.tables.layout import find_layout
+from lapcraft.io.tables.numerals import is_missing
 from lapcraft.io.tables.text import table_text
 
 _FIX = "Fix that cell, or delete the row."
@@ -52,6 +54,16 @@ class Table:
 
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.rows]
+
+    def only(self, rows: Sequence[int]) -> Self:
+        return replace(self, rows=[self.rows[r] for r in rows], lines=[self.lines[r] for r in rows])
+
+    def with_numbers_in(self, columns: Sequence[int]) -> Self:
+        """Without the rows that have a value in none of these columns, unless all are so."""
+        kept = [
+            i for i, row in enumerate(self.rows) if not all(is_missing(row[c]) for c in columns)
+        ]
+        return self.only(kept) if kept else self
 
     def refuse(self, row: int, column: int, what: str, expected: str, fix: str) -> InputError:
         """The error for one cell."""

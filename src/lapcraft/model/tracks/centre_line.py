@@ -139,7 +139,7 @@ def route_from_line(
     typical_m = float(np.median(sides_m.sum(axis=1)))
     check_order(points, typical_m, source)
 
-    lap = _one_lap(points, typical_m)
+    lap = points_in_lap(points, typical_m)
     closed = options.closed
     if closed is None:
         closed, guess = (True, None) if lap < len(points) else guess_closed(points, typical_m)
@@ -188,7 +188,7 @@ def guess_width(length_m: float) -> tuple[float, str]:
     return max(round(length_m / 25, 2), limits.MIN_WIDTH_M), "a track on a floor"
 
 
-def _one_lap(points: Floats, width_m: float) -> int:
+def points_in_lap(points: Floats, width_m: float) -> int:
     """How many points there are before the line reaches its first one again."""
     ends = segments(points)
     steps = np.diff(points, axis=0)

@@ -46,7 +46,7 @@ def pictures_of(path: Path) -> list[Path]:
 def track_files(folder: Path) -> list[Path]:
     """Its files of any track format, by name. A map's picture counts with its YAML file."""
     check_inside(folder)
-    suffixes = {suffix for each in FORMATS for suffix in each.suffixes if suffix}
+    suffixes = {suffix for each in FORMATS for suffix in each.suffixes} - {"", ".log"}
     files = [
         path
         for path in sorted(folder.iterdir())

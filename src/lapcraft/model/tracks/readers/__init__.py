@@ -24,14 +24,19 @@ class Format(NamedTuple):
 
 
 _GEOJSON = r'(?s)\A(?=.*"(?:coordinates|features)"\s*:).*"type"\s*:\s*"(?:Feature|Multi|LineS|Po)'
+_NMEA = r"\$[A-Z]{2}(?:RMC|GGA|GNS|GLL),"
 
 FORMATS = (
     Format("lapcraft.model.tracks.native", (".json",), r'"format"\s*:\s*"\s*lapcraft'),
     Format("lapcraft.model.tracks.readers.geojson", (".json",), _GEOJSON),
     Format("lapcraft.model.tracks.readers.game_json", (".json",)),
     Format("lapcraft.model.tracks.readers.geojson", (".geojson",), only_tracks=True),
+    Format("lapcraft.model.tracks.readers.nmea", (".nmea", ".nma"), only_tracks=True),
+    Format("lapcraft.model.tracks.readers.nmea", (".txt", ".dat", ".log", ""), _NMEA),
     Format("lapcraft.model.tracks.readers.tables", (".csv", ".tsv", ".txt", ".dat", "")),
     Format("lapcraft.model.tracks.readers.gpx", (".gpx",), only_tracks=True),
+    Format("lapcraft.model.tracks.readers.kml", (".kml", ".kmz"), only_tracks=True),
+    Format("lapcraft.model.tracks.readers.vbo", (".vbo",), only_tracks=True),
     Format("lapcraft.model.tracks.readers.svg", (".svg",)),
     Format("lapcraft.model.tracks.readers.deepracer", (".npy",)),
     Format("lapcraft.model.tracks.readers.godot_path", (".tscn", ".tres")),

@@ -8,13 +8,13 @@ import numpy as np
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.tables import METRES_PER, Name, Table
-from lapcraft.model.tracks.geometry import norm
+from lapcraft.model.tracks.centre_line import guess_width
 from lapcraft.model.tracks.limits import MAX_WIDTH_M, MIN_WIDTH_M
 from lapcraft.model.tracks.options import TrackOptions
+from lapcraft.model.tracks.readers.unnamed_columns import HEADER, Columns, guess_columns
+from lapcraft.model.tracks.recording import Recording, from_path
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.track import Floats, Frame, Track
-
-HEADER = "x_m,y_m,w_tr_right_m,w_tr_left_m"
 
 _PLACE = "pos position coord coordinate centre center centreline centerline line ref point utm"
 _ROOM = "w tr track road width half dist distance to edge side"
@@ -27,43 +27,77 @@ _NAMES = {
     "width": Name("width w trackwidth", "tr track road total full"),
     "half": Name("half halfwidth", _ROOM),
 }
-NAMES = tuple(_NAMES.values())
+_CAR = f"{_PLACE} field pose odom world global map local car vehicle ego location translation gt"
+_RECORDED = tuple(Name(f"{axis} p{axis} t{axis}", _CAR) for axis in "xyz")
+NAMES = (*_NAMES.values(), *_RECORDED)
 AXES = {axis: _NAMES[axis] for axis in "xyz"}
 WIDTHS = tuple(_NAMES[key] for key in ("left", "right", "width", "half"))
 _PIXELS = ("px", "pixels")
 _FIX_WIDTH = "Fix that cell, or pass --width-m 12 to use one width throughout."
 
 
-class _Columns(NamedTuple):
-    x: int
-    y: int
-    left: int | None = None
-    right: int | None = None
-    width: int | None = None
-    half: int | None = None
+class Line(NamedTuple):
+    """A table's line. Lengths are metres, unless the options scale them."""
+
+    rows: Floats
+    """(n, 2) points, or (n, 4) with the room to the left and to the right."""
+    frame: Frame
+    guesses: list[str]
 
 
 def read(table: Table, options: TrackOptions) -> Track:
-    sized = options.scale is not None or options.length_m is not None
-    if table.headings and sized:
-        headings = (h._replace(unit=None) if h.unit in _PIXELS else h for h in table.headings)
-        table = replace(table, headings=tuple(headings))
-    columns, guesses = _named(table, options) if table.headings else _unnamed(table)
+    rows, frame, guesses = line_in(table, options)
+    found = recorded(rows, options)
+    sides_m = found.rows[:, 2:] if rows.shape[1] > 2 else None
+    path, options = table.path, options.model_copy(update={"closed": found.closed})
+    track = track_in_frame(path.stem, found.rows[:, :2], sides_m, options, path, frame)
+    unread = _unread(table) if sides_m is None and options.width_m is None else []
+    return replace(
+        track,
+        guesses=(*guesses, *found.guesses, *track.guesses),
+        warnings=(*unread, *track.warnings),
+        source=found.source(track.frame.scale[0]),
+    )
+
+
+def recorded(rows: Floats, options: TrackOptions) -> Recording:
+    """One tidy lap of a line's rows."""
+
+    def width_for(length: float) -> float:
+        if rows.shape[1] > 2:
+            return float(np.median(rows[:, 2:].sum(axis=1)))
+        metres = options.length_m / length if options.length_m else options.scale or 1.0
+        return (options.width_m or guess_width(length * metres)[0]) / metres
+
+    return from_path(rows, width_for, options.closed)
+
+
+def line_in(table: Table, options: TrackOptions) -> Line:
+    table, sized = without_pixels(table, options), bool(options.scale or options.length_m)
+    columns, guesses = (_named if table.headings else guess_columns)(table, options)
     if options.width_m is not None:
-        columns = _Columns(columns.x, columns.y)
+        columns = Columns(columns.x, columns.y)
     _check_units(table, columns)
     points = np.column_stack([table.lengths_m(columns.x, "x"), table.lengths_m(columns.y, "y")])
     frame = Frame()
-    if options.axes or columns.y == table.find(_NAMES["z"]):
-        axes = options.axes or "x,z"
-        frame = Frame((1.0, -1.0 if "-" in axes else 1.0), axes=("x", axes[-1]), game=True)
+    if options.axes or columns.y == _axes(table)[2]:
+        frame = game_frame(options.axes or "x,z")
     else:
         _check_flat(table, points)
-    sides_m = _sides(table, columns, sized)
-    path = table.path
-    track = track_in_frame(path.stem, frame.from_file(points), sides_m, options, path, frame)
-    unread = _unread(table) if sides_m is None and options.width_m is None else []
-    return replace(track, guesses=(*guesses, *track.guesses), warnings=(*unread, *track.warnings))
+    sides_m, points = _sides(table, columns, sized), frame.from_file(points)
+    return Line(points if sides_m is None else np.hstack([points, sides_m]), frame, guesses)
+
+
+def without_pixels(table: Table, options: TrackOptions) -> Table:
+    """With pixels as plain units, if the options say how large they are."""
+    if not table.headings or not (options.scale or options.length_m):
+        return table
+    headings = (h._replace(unit=None) if h.unit in _PIXELS else h for h in table.headings)
+    return replace(table, headings=tuple(headings))
+
+
+def game_frame(axes: str) -> Frame:
+    return Frame((1.0, -1.0 if "-" in axes else 1.0), axes=("x", axes[-1]), game=True)
 
 
 def to_text(track: Track) -> str:
@@ -81,9 +115,15 @@ def to_text(track: Track) -> str:
     return "\n".join([f"# {header}", *lines, ""])
 
 
-def _named(table: Table, options: TrackOptions) -> tuple[_Columns, list[str]]:
+def _axes(table: Table) -> list[int | None]:
+    """The columns of x, y and z: the line's own, or else those of a car that was recorded."""
+    own = [table.find(name) for name in AXES.values()]
+    return own if own[0] is not None else [table.find(name) for name in _RECORDED]
+
+
+def _named(table: Table, options: TrackOptions) -> tuple[Columns, list[str]]:
     headings = table.headings or ()
-    x, y, z = (table.find(name) for name in AXES.values())
+    x, y, z = _axes(table)
     guesses = []
     if z is not None and (options.axes.endswith("z") if options.axes else y is None):
         y = z
@@ -95,57 +135,10 @@ def _named(table: Table, options: TrackOptions) -> tuple[_Columns, list[str]]:
             f"{table.path}: no {'x' if x is None else 'y'} column among: {found}.\n"
             f'Name the columns, as in "{HEADER}"; the widths may be left out.'
         )
-    return _Columns(x, y, *(table.find(_NAMES[name]) for name in _Columns._fields[2:])), guesses
+    return Columns(x, y, *(table.find(_NAMES[name]) for name in Columns._fields[2:])), guesses
 
 
-def _unnamed(table: Table) -> tuple[_Columns, list[str]]:
-    """The columns of a file with no header, where its layout leaves little doubt."""
-    if table.separator == "," and _looks_split(table):
-        raise InputError(
-            f"{table.path}: commas seem to be both the separator and the decimal mark. "
-            "Separate the cells with semicolons, or use decimal points."
-        )
-    first = 1 if table.width > 2 and _counts_along(table) else 0
-    spare = table.width - first - 2
-    if spare == 2:
-        columns = _Columns(x=first, y=first + 1, right=first + 2, left=first + 3)
-        read_as = "x, y, right width and left width"
-    elif spare == 0 or (first and spare > 2):
-        columns, read_as = _Columns(first, first + 1), "x and y"
-    else:
-        raise InputError(
-            f"{table.path}: has {table.width} column{'' if table.width == 1 else 's'} and no "
-            f'header, so their meaning is unknown.\nAdd a first line such as "{HEADER}" or '
-            '"x_m,y_m,width_m".'
-        )
-    guess = (
-        f"The file has no header; read {read_as}, in metres, from column {first + 1} on. "
-        "Add a header if that is wrong."
-    )
-    return columns, [guess]
-
-
-def _looks_split(table: Table) -> bool:
-    """Whether every second column could be the decimals of the one before."""
-    if table.width < 4 or table.width % 2:
-        return False
-    decimals = [cell for row in table.rows for cell in row[1::2]]
-    whole = all(cell.lstrip("-").isdecimal() for row in table.rows for cell in row[::2])
-    padded = any(re.fullmatch(r"0\d+", cell) for cell in decimals)
-    varied = len(set(table.cells(table.width - 1))) >= min(8, len(table.rows))
-    return whole and all(map(str.isdecimal, decimals)) and (padded or varied)
-
-
-def _counts_along(table: Table) -> bool:
-    """Whether the first column is a row number, or the distance along the next two."""
-    first, *place = (table.numbers(column, f"column {column + 1}") for column in range(3))
-    rises = np.diff(first)
-    steps = norm(np.diff(np.column_stack(place), axis=0))
-    numbered = first[0] in (0, 1) and (rises == 1).all()
-    return len(first) > 2 and bool(numbered or np.allclose(rises, steps, rtol=0.05, atol=0))
-
-
-def _check_units(table: Table, columns: _Columns) -> None:
+def _check_units(table: Table, columns: Columns) -> None:
     units = {column: table.unit(column) for column in columns if column is not None}
     odd = next((unit for unit in units.values() if unit and METRES_PER.get(unit) != 1), None)
     bare = [column for column, unit in units.items() if unit is None]
@@ -159,7 +152,7 @@ def _check_units(table: Table, columns: _Columns) -> None:
 
 def _check_flat(table: Table, points: Floats) -> None:
     """Refuse a game's coordinates in which y is the height."""
-    column = table.find(_NAMES["z"])
+    column = _axes(table)[2]
     if column is None or not all(table.cells(column)):
         return
     if np.ptp(table.lengths_m(column, "z")) > 2 * np.ptp(points[:, 1]):
@@ -169,7 +162,7 @@ def _check_flat(table: Table, points: Floats) -> None:
         )
 
 
-def _sides(table: Table, columns: _Columns, sized: bool) -> Floats | None:
+def _sides(table: Table, columns: Columns, sized: bool) -> Floats | None:
     """(n, 2) the room to the left and to the right, if the file gives it."""
     if columns.left is not None and columns.right is not None:
         given = [(columns.left, "the left width", 1.0), (columns.right, "the right width", 1.0)]

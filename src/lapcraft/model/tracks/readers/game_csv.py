@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -56,7 +55,10 @@ def read(table: Table, options: TrackOptions) -> Track:
         scene.walls = [_points(table, columns, scene) for columns in edges]
         centre = _axis_columns(table)
         middle = (scene.walls[0] + scene.walls[1]) / 2
-        scene.route = _points(table, centre, scene) if centre else middle
+        given = _points(table, centre, scene) if len(centre) == len(edges[0]) else middle
+        # A line that strays from the middle is a racing line.
+        stray, width = (np.linalg.norm(each - middle, axis=1) for each in (given, scene.walls[0]))
+        scene.route = given if np.mean(stray > width / 4) < 0.05 else middle
     else:
         _polylines(table, scene)
     if (ends or edges) and not table.headings:
@@ -129,12 +131,12 @@ def _without_bodies(table: Table, bodies: list[int], scene: Scene) -> Table:
     """The other rows. The bodies go to the scene."""
     if len(bodies) == len(table.rows):
         raise InputError(f"{table.path}: holds only obstacles. Add the walls, or the route.")
-    own = _only(table, bodies)
+    own = table.only(bodies)
     names = _keys(own, _named_labels(own))
     fields: list[dict[str, object]] = [{"shape": " ".join(name)} for name in names]
     for name, column in (_columns_that(table, is_size) | _columns_that(table, is_angle)).items():
         filled = [row for row, cell in enumerate(own.cells(column)) if cell]
-        for row, value in zip(filled, _only(own, filled).numbers(column, name), strict=True):
+        for row, value in zip(filled, own.only(filled).numbers(column, name), strict=True):
             if value:
                 fields[row][name] = value
     middles = _points(own, _axis_columns(own), scene)
@@ -142,11 +144,7 @@ def _without_bodies(table: Table, bodies: list[int], scene: Scene) -> Table:
         GameBody(f"{table.path}, line {line}", tuple(middle), given)
         for line, middle, given in zip(own.lines, middles.tolist(), fields, strict=True)
     ]
-    return _only(table, sorted(set(range(len(table.rows))) - set(bodies)))
-
-
-def _only(table: Table, rows: list[int]) -> Table:
-    return replace(table, rows=[table.rows[r] for r in rows], lines=[table.lines[r] for r in rows])
+    return table.only(sorted(set(range(len(table.rows))) - set(bodies)))
 
 
 def _columns_that(table: Table, test: Callable[[str], bool]) -> dict[str, int]:
@@ -290,7 +288,18 @@ def _unnamed_lines(table: Table) -> list[Rows]:
         # A name or number that changes, or a count that starts again.
         breaks += [1 + np.flatnonzero(cells[1:] != cells[:-1])]
         breaks += [1 + np.flatnonzero(cells[1:] == cells[0])]
-    return outlines(points, breaks)
+    found = outlines(points, breaks)
+    return [] if _are_laps(points, found) else found
+
+
+def _are_laps(points: Floats, parts: list[Rows]) -> bool:
+    """Whether each part carries straight on from the one before, as a recording's laps do."""
+    steps = np.diff(points, axis=0)
+    for first in (part[0] for part in parts[1:]):
+        before, joint, after = steps[max(first - 2, 0)], steps[first - 1], steps[first]
+        if np.linalg.norm(2 * joint - before - after) > 0.2 * np.linalg.norm(before + after):
+            return False
+    return True
 
 
 def _order(table: Table, labels: list[int]) -> Floats | None:

@@ -1,39 +1,39 @@
 """GPX: a recorded track or a planned route. Waypoints are landmarks, not the path."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import MAX_FILE_BYTES
-from lapcraft.model.tracks import gps, limits
+from lapcraft.model.tracks import limits
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.readers.choice import CandidateLine, choose
+from lapcraft.model.tracks.readers.map_lines import MapLine, read_map
 from lapcraft.model.tracks.readers.safe_xml import Element, read_xml
 from lapcraft.model.tracks.track import Floats, Track
 
 
 def read(path: Path, options: TrackOptions) -> Track:
+    return read_map(path, _lines_in, options)
+
+
+def _lines_in(path: Path) -> list[MapLine]:
     root = read_xml(path, "gpx", MAX_FILE_BYTES)
-    lines, candidates = [], []
+    lines = []
     for tag in ("trk", "rte"):
         for element in root.findall(tag):
             points = list(element.iter(f"{tag}pt"))
             limits.check_point_count(len(points), path)
             if len(points) > 1:
-                lines.append(_degrees(points, f"{path}, <{tag}pt>"))
                 name = " ".join((element.findtext("name") or "").split())
-                candidates.append(CandidateLine((name,) if name else (), gps.length_m(lines[-1])))
+                lines.append(MapLine(_degrees(points, f"{path}, <{tag}pt>"), (name,) * bool(name)))
     if not lines:
         raise InputError(
             f"{path}: has {len(root.findall('wpt'))} waypoints, but no track or route of two "
             "points or more. Export the recording itself, with its <trkpt> points."
         )
-    index, guesses = choose(candidates, options.pick, path)
-    track = gps.track_from_degrees(path.stem, lines[index], options, path)
-    return replace(track, guesses=(*guesses, *track.guesses))
+    return lines
 
 
 def _degrees(points: list[Element], source: str) -> Floats:

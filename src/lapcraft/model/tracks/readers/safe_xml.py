@@ -11,9 +11,12 @@ Element = etree._Element
 
 
 def read_xml(path: Path, root_tag: str, limit: int) -> Element:
+    return parse_xml(read_bytes(path, limit), path, root_tag)
+
+
+def parse_xml(data: bytes, path: object, root_tag: str) -> Element:
     """The root, with namespaces taken off every tag. The parser works out the encoding."""
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-    data = read_bytes(path, limit)
     document = data.lstrip()  # XML allows no blank line above its declaration.
     try:
         root = etree.fromstring(document, parser)
