@@ -179,6 +179,13 @@ def _picture(kind):
     return Reader(Path(f"mutant.{kind}"), samples.encoded(image, kind), mutate, use_track)
 
 
+def _kmz():
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(zipfile.ZipInfo("doc.kml"), samples.KML)
+    sample = file.getvalue()
+    return Reader(Path("mutant.kmz"), sample, partial(of_bytes, sample), use_track)
+
+
 def _map():
     Path("map.png").write_bytes(samples.encoded(samples.picture(254, 0), "png"))
     return _text("ros.yaml", samples.MAP, use_track)._replace(named_by=("map.png",))
@@ -277,6 +284,12 @@ READERS = {
     "GPS log": lambda: _text("mutant.csv", samples.GPS_LOG, use_track),
     "GeoJSON": lambda: _document("mutant.geojson", samples.GEOJSON, use_track),
     "GPX": lambda: _text("mutant.gpx", samples.GPX, use_track),
+    "KML": lambda: _text("mutant.kml", samples.KML, use_track),
+    "KMZ": _kmz,
+    "VBO": lambda: _text("mutant.vbo", samples.VBO, use_track),
+    "NMEA": lambda: _text("mutant.nmea", samples.NMEA, use_track),
+    "waypoints": lambda: _text("mutant.csv", samples.WAYPOINTS, use_track),
+    "borders": lambda: _text("mutant.csv", samples.BORDERS, use_track),
     "SVG": lambda: _text("mutant.svg", samples.SVG, use_track),
     "spline": lambda: _document("spline.json", samples.SPLINE, use_track),
     "godot scene": lambda: _text("scene.tscn", samples.GODOT_SCENE, use_track),

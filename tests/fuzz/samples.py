@@ -13,6 +13,7 @@ from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.native import from_document
 from tests.model.tracks import road_meshes
+from tests.model.tracks.drawings.paths import nmea_lines, vbo_lines
 
 _TURN = np.linspace(0, 2 * np.pi, 25)[:-1]
 
@@ -82,6 +83,21 @@ GPX = "\n".join(
         "</trkseg></trk></gpx>",
     ]
 ).encode()
+KML = "\n".join(
+    [
+        '<kml xmlns="http://www.opengis.net/kml/2.2"><Placemark><name>Ring</name>',
+        "<LineString><coordinates>",
+        *(f"{lon},{lat},0" for lon, lat in _DEGREES),
+        "</coordinates></LineString></Placemark></kml>",
+    ]
+).encode()
+VBO = "\n".join(vbo_lines(_DEGREES)).encode()
+NMEA = "\n".join(nmea_lines(_DEGREES)).encode()
+WAYPOINTS = table("", [[x, y, 3, 0] for x, y in loop()])
+BORDERS = table(
+    "left_border_x,left_border_y,right_border_x,right_border_y",
+    np.hstack([np.array(loop()), np.array(loop()) * 1.15]).round(2).tolist(),
+)
 SVG = b"""<svg xmlns="http://www.w3.org/2000/svg" width="300" height="200" viewBox="0 0 300 200">
 <defs><circle id="dot" cx="5" cy="5" r="2"/></defs>
 <rect x="0" y="0" width="300" height="200" rx="3" fill="white"/>

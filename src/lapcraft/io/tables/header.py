@@ -17,6 +17,7 @@ Vocabulary = Callable[[str], bool]
 HEAD_ROWS = 120
 
 _SUMMARY_ROWS = 3
+_SUMMARY_LINES = 2000
 _COMMENT_MARK = re.compile(r'^(\s*"?)(?:#+|//|%+)\s*')
 _NAME = re.compile(r"[^\W\d][^:=]{0,40}")
 
@@ -49,6 +50,25 @@ def find_header(
     if first.filled > 3 and all(c == str(n) for n, c in enumerate(filter(None, first.cells))):
         return (), first.line + 1  # Pandas numbers the columns that have no names.
     return (), min(row.line for row in rows if row is first or _only_numbers(row, 2))
+
+
+def without_summary(text: str, knows: Vocabulary) -> str:
+    """With blank lines in place of any smaller tables above the one whose names are known.
+
+    Such a table, of lap times for instance, has a header of its own in which they are not.
+    """
+    *lines, rest = text.split("\n", _SUMMARY_LINES)
+    rows = ([cell for cell in re.split(r"[,;\t]", line, maxsplit=64) if cell] for line in lines)
+    names, found = 0, False
+    for number, cells in enumerate(rows):
+        if not any(holds_numbers(cell.strip(' "')) for cell in cells):
+            if count_known(cells, knows) > 1:
+                smaller = found and 2 * number < text.count("\n")
+                return "\n".join([""] * number + lines[number:] + [rest]) if smaller else text
+            names = len(cells)
+        else:
+            found, names = found or len(cells) == names > 1, 0
+    return text
 
 
 def usual(counts: Iterable[int]) -> int:

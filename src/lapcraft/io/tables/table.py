@@ -13,7 +13,7 @@ from lapcraft.io.errors import InputError
 from lapcraft.io.files import MAX_FILE_BYTES
 from lapcraft.io.tables.cells import Row
 from lapcraft.io.tables.formats import DecimalMark, Floats, decimal_mark, number_format
-from lapcraft.io.tables.header import HEAD_ROWS, Vocabulary, usual
+from lapcraft.io.tables.header import HEAD_ROWS, Vocabulary, usual, without_summary
 from lapcraft.io.tables.headings import METRES_PER, UNITS, Heading, Name
 from lapcraft.io.tables.layout import find_layout
 from lapcraft.io.tables.numerals import is_missing
@@ -112,6 +112,7 @@ def read_table(path: Path, knows: Vocabulary, max_rows: int) -> Table:
     text = table_text(path, MAX_FILE_BYTES)
     if sum(map(bool, text.split("\n"))) > max_rows + HEAD_ROWS:
         raise InputError(f"{path}: more than the limit of {max_rows:,} rows. Thin it out.")
+    text = without_summary(text, knows)
     layout = find_layout(text, path, knows)
     rows = layout.rows(text[layout.start(text) :], layout.first_line)
     while sum(map(bool, rows[-1].cells)) == 1 and not rows[-1].has_numbers:

@@ -44,11 +44,13 @@ class Recording(NamedTuple):
         return source.scaled(factor) if self.passes else None
 
     def settled(self, width: float) -> "Recording":
-        """With a guess at whether it is closed, if that is not known."""
-        if self.closed is not None:
-            return self
-        closed, guess = guess_closed(self.rows[:, :2], width)
-        return self._replace(closed=closed, guesses=self.guesses + ([guess] if guess else []))
+        """Only its points, up to where they pass the first; and known to be closed or not."""
+        points = distinct(self.rows[:, :2], closed=False)
+        count = len(points) if self.closed is False else points_in_lap(points, width)
+        if self.closed is not None or count < len(points):
+            return self._replace(rows=points[:count], closed=self.closed is not False)
+        closed, guess = guess_closed(points, width)
+        return Recording(points, closed, self.guesses + ([guess] if guess else []), self.passes)
 
 
 def from_fixes(points: Floats, width: float, closed: bool | None) -> Recording:
@@ -76,25 +78,24 @@ def _from_path(rows: Floats, width: float, closed: bool | None) -> Recording:
     points = distinct(rows[:, :2], closed=False)
     line, guesses = (rows, []) if rows.shape[1] > 2 else _without_stray_ends(points)
     width = min(width, float(np.ptp(line[:, :2], axis=0).max()) / 10)
-    if rows.shape[1] == 2:
-        line = _without_jitter(line, width)
-    count = len(points) if closed is False else points_in_lap(points, width)
-    loop = closed if closed is not None else count < len(points) or guess_closed(points, width)[0]
-    plain = points[:count]
+    plain, loop, *_ = Recording(points, closed, []).settled(width)
     # A line that gives its own widths was made with care, and its corners are meant.
-    clean = not guesses and (rows.shape[1] > 2 or not _knots(plain, loop, width / 2).any())
+    knotted = rows.shape[1] == 2 and _knots(plain, bool(loop), width / 2).any()
+    if knotted or (rows.shape[1] == 2 and _jitters(line, width)):
+        line = _without_jitter(line, width)
+    clean = not guesses and not knotted
 
     def is_as_long(tidy: Floats, closed: bool) -> bool:
         return abs(length_of(tidy, closed) / length_of(plain, closed) - 1) < _SAME_LENGTH
 
-    simple = clean and loop and count > 2 and shapely.LinearRing(plain).is_simple
+    simple = clean and loop and len(plain) > 2 and shapely.LinearRing(plain).is_simple
     if simple and is_as_long(line[:, :2], closed=True):
         return Recording(rows, closed, [])
     found = _lap_of(line, width, closed, joined=False)
-    if clean and (loop or not found.closed) and is_as_long(found.rows[:, :2], loop):
+    if clean and (loop or not found.closed) and is_as_long(found.rows[:, :2], bool(loop)):
         return Recording(rows, closed, [], found.passes)
     if not guesses and not found.guesses:
-        guesses = ["The line jitters, waits or reverses in places, as a recording does; evened it."]
+        guesses = ["The line jitters, or its ends are untidy, as in a recording; evened it out."]
     return found._replace(guesses=guesses + found.guesses)
 
 
@@ -149,7 +150,7 @@ def _without_jitter(points: Floats, width_m: float) -> Floats:
     pace_m = np.percentile(norm(points[stride:] - points[:-stride]), 90) / stride
     line = _merged_stops(points, width_m / 4)
     for sigma in _BLURS:
-        if _zigzag_rad(line) * width_m < _JITTER_RAD * length_of(line, False):
+        if not _jitters(line, width_m):
             break
         if sigma * pace_m > 1.25 * width_m:
             break
@@ -171,13 +172,14 @@ def _merged_stops(points: Floats, reach_m: float) -> Floats:
     return np.column_stack([np.real(middles), np.imag(middles)])
 
 
-def _zigzag_rad(points: Floats) -> float:
-    """The turning that the very next point undoes."""
+def _jitters(points: Floats, width_m: float) -> bool:
+    """Whether much of the turning is undone by the very next point."""
     if len(points) < 4:
-        return 0.0
+        return False
     turns = bends(points, closed=False)[1]
     undone = np.minimum(np.abs(turns[:-1]), np.abs(turns[1:]))
-    return float(undone[turns[:-1] * turns[1:] < 0].sum())
+    zigzag_rad = undone[turns[:-1] * turns[1:] < 0].sum()
+    return bool(zigzag_rad * width_m >= _JITTER_RAD * length_of(points, False))
 
 
 def _knots(points: Floats, closed: bool, reach_m: float) -> NDArray[np.bool_]:

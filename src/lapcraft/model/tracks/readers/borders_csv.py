@@ -8,6 +8,7 @@ import numpy as np
 from lapcraft.io.errors import InputError
 from lapcraft.io.tables import Name, Table
 from lapcraft.model.tracks.borders import road_between
+from lapcraft.model.tracks.geometry import length_of
 from lapcraft.model.tracks.gps import track_between_degrees
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.readers import centre_line_csv, gps_csv
@@ -86,7 +87,8 @@ def _between(
 ) -> Track | None:
     if any(len(np.unique(line, axis=0)) < 3 or np.abs(line).max() > 1e12 for line in lines):
         return None
-    road = road_between(*(centre_line_csv.recorded(line, options).settled(0) for line in lines))
+    near = length_of(lines[0], closed=False) / 1000
+    road = road_between(*(centre_line_csv.recorded(line, options).settled(near) for line in lines))
     return road and road.track(name, options, source, frame)
 
 
