@@ -14,7 +14,7 @@ from lapcraft.model.tracks import builtin
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.placing import start_near
 from lapcraft.model.tracks.readers import read_track
-from lapcraft.model.tracks.surfaces import GRASS, surface_from_text
+from lapcraft.model.tracks.surfaces import GRASS, coloured_surfaces, surface_from_text
 from lapcraft.model.tracks.track import Track
 from lapcraft.model.tracks.transform import reverse, with_fixed_walls
 
@@ -40,7 +40,7 @@ def load_track(source: str | os.PathLike[str] | Track, **options: Any) -> Track:
 
 
 def _with_surfaces(track: Track, options: TrackOptions) -> Track:
-    if options.surfaces and not track.patches:
+    if options.surfaces and any(coloured_surfaces(options.surfaces).values()) and not track.patches:
         raise InputError(
             f"{track.name}: --surfaces names colours, and only a painted picture has any. Leave "
             'it out, and list "patches" in a track file.'

@@ -26,7 +26,6 @@ from lapcraft.model.tracks.track import Floats, Source, Track
 
 _MOST_SAMPLES = 20_000
 _NEARLY_ALL = 0.95
-"""A road that uses less of the source than this, but as much as is needed, gets a warning."""
 _SLACK_WIDTHS = 0.5
 """What lies within this many widths of the road's edge is used by it."""
 _RUN_OFF_WIDTHS = 2.0
@@ -151,7 +150,7 @@ class _Fit:
             yield f"is {self.width_m:.3g} m wide, which is not believable for that length"
 
     def doubts(self) -> list[str]:
-        if self.share >= _NEARLY_ALL:
+        if self.share >= self.source.expected:
             return []
         return [f'The road {self._share_words()}. "lapcraft track show --png" marks the rest.']
 

@@ -98,8 +98,11 @@ def surface_from_text(text: str) -> Surface:
         raise ValueError(str(error)) from None
 
 
-def coloured_surfaces(text: str) -> dict[tuple[int, ...], Surface]:
-    """By red, green and blue, from such as "aaddff:ice ffa000:boost". Raises ValueError."""
+def coloured_surfaces(text: str) -> dict[tuple[int, ...], Surface | None]:
+    """By red, green and blue, from such as "aaddff:ice ff0000:wall". Raises ValueError.
+
+    None is a wall.
+    """
     found = {}
     for entry in text.replace(";", " ").split() or [text]:
         colour, _, surface = entry.removeprefix("#").partition(":")
@@ -107,5 +110,6 @@ def coloured_surfaces(text: str) -> dict[tuple[int, ...], Surface]:
             raise ValueError(
                 f'got "{entry:.60}"; expected a colour in hex and its surface, such as aaddff:ice.'
             )
-        found[tuple(bytes.fromhex(colour))] = surface_from_text(surface)
+        is_wall = surface.lower() == "wall"
+        found[tuple(bytes.fromhex(colour))] = None if is_wall else surface_from_text(surface)
     return found

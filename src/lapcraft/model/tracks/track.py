@@ -135,6 +135,8 @@ class Source:
     """(n, 2) separate places, such as cones or an even sample of the painted pixels."""
     needed: float = 0.75
     """The share that the road must use."""
+    expected: float = 0.95
+    """A road that uses less than this share, but as much as is needed, gets a warning."""
     scenery: bool = False
     """Whether a line that the road never follows may be something else, and so does not count."""
     unused: Floats | None = None

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import shapely
@@ -44,6 +46,7 @@ def test_an_outline_map_matches_its_centre_line(data, name):
     assert track.length_m == pytest.approx(truth.length, rel=0.01)
     assert shapely.distance(truth, shapely.points(track.route.points)).max() < 0.5
     assert np.hypot(*track.starts[0][:2]) < 0.5
+    assert shapely.LinearRing(track.route.points).is_ccw == truth.is_ccw
     assert sum(len(wall.points) for wall in track.walls) < 600
     assert_drivable(track)
 
@@ -75,6 +78,29 @@ def test_a_lobby_is_refused_unless_raced_from_end_to_end(data):
     assert_drivable(load_track(path, closed=False))
 
 
+def test_the_direction_is_that_of_the_centre_line_beside_it():
+    path = Path(__file__).parents[1] / "cases" / "cw_map.yaml"
+    track, back = load_track(path), load_track(path, reverse=True)
+    assert not shapely.LinearRing(track.route.points).is_ccw
+    assert shapely.LinearRing(back.route.points).is_ccw
+    assert "direction from cw_centerline.csv" in " ".join(track.guesses)
+
+
+@pytest.mark.parametrize(
+    ("name", "shift_m", "used"),
+    [("Map_RaceLine.CSV", 0.5, True), ("waypoints.txt", 0, True), ("map.csv", 0, True),
+     ("map_centerline.csv", 4, False), ("crashes.csv", 0, False)],
+)  # fmt: skip
+def test_only_a_line_that_follows_the_road_gives_the_start(tmp_path, load, name, shift_m, used):
+    line = [-3 + shift_m, 29] + shapely.get_coordinates(CIRCUIT)[:-1] * [0.05, -0.05]
+    line = np.roll(line, 200, axis=0)[::-1]
+    np.savetxt(tmp_path / name, line, delimiter=",", header="x,y")
+    (tmp_path / "a_centre.csv").write_text("No table.")
+    track = load(length_m=500)
+    assert shapely.LinearRing(track.route.points).is_ccw != used
+    assert (np.hypot(*track.frame.to_file(track.starts[0][:2]) - line[0]) < 0.7) == used
+
+
 def test_poses_are_in_the_frame_of_the_map(load):
     assert_on_circuit(load())
     assert_on_circuit(load(YAML.replace("0.0]", "0.7]")), yaw=0.7)
@@ -83,7 +109,7 @@ def test_poses_are_in_the_frame_of_the_map(load):
 def test_negate_raw_and_a_threshold_that_would_free_the_unknown(load, scan):
     assert_on_circuit(load(YAML.replace("negate: 0", "negate: true"), ImageOps.invert(scan)))
     chances = paint([(ROAD, BLACK)]).convert("L").point(lambda value: 100 * (value > 128))
-    assert_on_circuit(load(YAML + "mode: raw\n", chances))
+    assert_on_circuit(load(YAML + "mode: Raw\n", chances))
     unwalled = paint([(ROAD, WHITE)], ground=GREY).convert("L")
     assert_on_circuit(load(YAML + "free_thresh: 0.25\n", unwalled))
 
@@ -152,6 +178,7 @@ def test_a_resized_map_still_knows_its_own_coordinates(load):
         (YAML.replace("0.05", "!!python/name:math.pi x"), {}, '"resolution" is'),
         (YAML.replace("[-3.0, 2.0, 0.0]", "7"), {}, '"origin" should be'),
         (YAML.replace("negate: 0", "negate: maybe"), {}, '"negate" should be'),
+        (YAML + "mode: rare\n", {}, '"mode" should be'),
         (YAML.replace("0.05", "0.001"), {}, "too narrow"),
         (YAML, {"width_m": 3}, "--width-m cannot change"),
         (YAML, {"road": "500,500"}, "off the map"),

@@ -15,10 +15,12 @@ from lapcraft.model.tracks.pictures.junctions import anticlockwise
 from lapcraft.model.tracks.pictures.lines import Middle, smooth_edge
 from lapcraft.model.tracks.pictures.search import FoundRoad
 from lapcraft.model.tracks.pictures.side_roads import barred
-from lapcraft.model.tracks.track import Floats, Frame, Route, Track, Wall
+from lapcraft.model.tracks.track import Floats, Frame, Route, Source, Track, Wall
 
 _RUN_OFF_STEPS = 3
 """These are left out at each end of an open road, so that a car fits before the end wall."""
+_LEAST_USED, _USUALLY_USED = 0.15, 0.7
+"""Shares of its area. A lap of a building leaves out corners and side corridors."""
 _GRID_STEPS = 15
 """How much road either side of a start should be straight and wide."""
 
@@ -28,6 +30,10 @@ class Landmark(NamedTuple):
 
     name: str
     pixel: Floats
+    way: Floats | None = None
+    """(n, 2) pixels along the road in driving order, if the direction is known too."""
+    way_from: str = ""
+    """The file that gave the direction."""
 
 
 class Placing(NamedTuple):
@@ -52,14 +58,16 @@ class Placing(NamedTuple):
 
 
 def driving_line(middle: Middle, closed: bool | None, landmark: Landmark | None) -> Middle:
-    """The line from its start: anticlockwise round a circuit, or rightwards along an open road."""
+    """The line from its start: the landmark's way, or else anticlockwise or rightwards."""
+    way = None if landmark is None else landmark.way
     if not middle.closed:
         spare = min(_RUN_OFF_STEPS, (len(middle.points) - 2) // 4)
         middle = middle.part(slice(spare, len(middle.points) - spare))
         ends = middle.points[[0, -1]]
         rank = norm(ends - landmark.pixel) if landmark else ends @ [1, -0.5]
-        return middle.part(slice(None, None, 1 if rank[0] <= rank[1] else -1))
-    middle = anticlockwise(middle)
+        middle = middle.part(slice(None, None, 1 if rank[0] <= rank[1] else -1))
+        return middle if way is None else middle.facing(way)
+    middle = anticlockwise(middle) if way is None else middle.facing(way)
     first = np.argmin(norm(middle.points - landmark.pixel)) if landmark else _best_grid(middle)
     order = np.roll(np.arange(len(middle.points)), -first)
     if closed is False:
@@ -135,7 +143,11 @@ def build_track(
             f"by {landmark.name}" if landmark else "on a straight" if line.closed else "on an end"
         )
         notes.append(f"The start is {where}, at {start}. Pass --start X,Y to move it.")
-    if line.closed and not options.reverse:
+    if landmark and landmark.way_from and not options.reverse:
+        notes.append(
+            f"Took the direction from {landmark.way_from}. Pass --reverse to drive the other way."
+        )
+    elif line.closed and not options.reverse:
         notes.append("Guessed anticlockwise. Pass --reverse to drive the other way.")
     return Track(
         name,
@@ -145,7 +157,24 @@ def build_track(
         (*guesses, *notes),
         tuple(_warnings(found, route, placing.frame)),
         placing.frame,
+        source=_paint(found, placing),
     )
+
+
+def _paint(found: FoundRoad, placing: Placing) -> Source:
+    """An even sample of the pixels that the road should explain."""
+    region, middle, layer = found.region, found.middle, found.region.layer
+    remedy = "Mend any gap in the road, or pass --closed, --open or --road X,Y."
+    stride = max(int(middle.width() / 3), 1)
+    pixels = np.argwhere(region.mask[::stride, ::stride])[:, ::-1] * stride + region.corner + 0.5
+    if layer.painted and layer.solid is not None and not middle.closed:
+        # More of its colour just past an end may be the rest of the road.
+        labels = ndimage.label(layer.mask[::stride, ::stride], np.ones((3, 3)))[0]
+        pixels, label = (np.argwhere(labels)[:, ::-1] * stride).astype(float), labels[labels > 0]
+        near = norm(pixels[:, None] - middle.points[[0, -1]]).min(axis=1) < 3 * middle.width()
+        pixels = pixels[np.isin(label, label[near])]
+    points = placing.metres(pixels)
+    return Source("paint", remedy, points=points, needed=_LEAST_USED, expected=_USUALLY_USED)
 
 
 def _obstacles(found: FoundRoad, walls: int) -> str:

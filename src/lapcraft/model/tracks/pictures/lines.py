@@ -57,6 +57,12 @@ class Middle:
     def part(self, chosen: slice | NDArray[np.intp]) -> "Middle":
         return Middle(self.points[chosen], self.room[chosen], self.closed)
 
+    def facing(self, way: Floats) -> "Middle":
+        """Turned round, if most of this other line beside it runs the other way."""
+        ahead = np.gradient(self.points, axis=0)[KDTree(self.points).query(way[:-1])[1]]
+        agreement = (ahead * np.diff(way, axis=0)).sum(axis=1) / np.maximum(norm(ahead), 1e-9)
+        return self if agreement.sum() >= 0 else self.part(slice(None, None, -1))
+
 
 def smooth_middle(middle: Middle, edges: Floats) -> Middle:
     """Evenly sampled, without the kinks that corners and side rooms put in a medial axis.

@@ -58,6 +58,9 @@ def read_map_file(path: Path) -> MapFile:
     negate = str(keys.get("negate", "0")).lower() if _is_text(keys, "negate") else "?"
     if negate not in ("0", "1", "false", "true"):
         raise InputError(f'{path}: "negate" should be 0 or 1. Correct that line.')
+    mode = (keys.get("mode") or "trinary").strip().lower() if _is_text(keys, "mode") else "?"
+    if mode not in ("trinary", "scale", "raw"):
+        raise InputError(f'{path}: "mode" should be trinary, scale or raw. Correct that line.')
     image, guesses = _image(path, keys)
     return MapFile(
         image,
@@ -66,7 +69,7 @@ def read_map_file(path: Path) -> MapFile:
         negate in ("1", "true"),
         number("occupied_thresh", keys.get("occupied_thresh", 0.65), 0, 1),
         number("free_thresh", keys.get("free_thresh", 0.196), 0, 1),
-        keys.get("mode") == "raw",
+        mode == "raw",
         guesses,
     )
 

@@ -30,43 +30,47 @@ Area = tuple[shapely.Polygon, Surface]
 
 
 def lift_surfaces(
-    picture: Picture, surfaces: Mapping[tuple[int, ...], Surface], source: object
+    picture: Picture, surfaces: Mapping[tuple[int, ...], Surface | None], source: object
 ) -> tuple[Picture, list[Area]]:
     """The picture with the road painted wherever one of these colours touches it, and their areas.
 
-    The road beside an area has the commonest colour there, other than the ground's.
+    The road beside an area has the commonest colour there, other than the ground's. A colour with
+    no surface is a wall, and becomes ground.
     """
     colours = np.broadcast_to(picture.colours, (*picture.colours.shape[:2], 3)).copy()
     clear = np.zeros(colours.shape[:2], np.bool_) if picture.clear is None else picture.clear
-    masks = [_solid_parts(_like(colours, colour) & ~clear) for colour in surfaces]
+    masks = [_solid_parts(like(colours, colour) & ~clear) for colour in surfaces]
     for colour, mask in zip(surfaces, masks, strict=True):
         if not mask.any():
             raise InputError(
-                f"{source}: no area has the colour {_hex(colour)}. Check it in a paint program, "
+                f"{source}: no area has the colour {as_hex(colour)}. Check it in a paint program, "
                 'or run "lapcraft track show" without --surfaces, which names likely ones.'
             )
     border = np.ones_like(clear)
     border[1:-1, 1:-1] = False
-    ground = None if clear[border].mean() > 0.5 else _commonest(colours[border & ~clear])
-    covered = ndimage.maximum_filter(np.any(masks, axis=0), 2 * _RIM_PX + 1)
+    ground = None if clear[border].mean() > 0.5 else commonest(colours[border & ~clear])
+    pairs = list(zip(masks, surfaces.values(), strict=True))
+    walls = np.any([np.zeros_like(clear), *(mask for mask, kind in pairs if not kind)], axis=0)
+    covered = ndimage.maximum_filter(np.any(masks, axis=0) & ~walls, 2 * _RIM_PX + 1)
     labels = ndimage.label(covered)[0]
     for number, spans in enumerate(ndimage.find_objects(labels), 1):
         box = tuple(slice(max(each.start - 3, 0), each.stop + 3) for each in spans)
         own = labels[box] == number
         beside = ndimage.maximum_filter(own, 7) & ~covered[box] & ~clear[box]
         if ground is not None:
-            own &= ~_like(colours[box], ground) | np.any([mask[box] for mask in masks], axis=0)
-            beside &= ~_like(colours[box], ground)
-        if (under := _commonest(colours[box][beside]) if beside.any() else ground) is not None:
+            own &= ~like(colours[box], ground) | np.any([mask[box] for mask in masks], axis=0)
+            beside &= ~like(colours[box], ground)
+        if (under := commonest(colours[box][beside]) if beside.any() else ground) is not None:
             colours[box][own] = under
-    pairs = zip(masks, surfaces.values(), strict=True)
-    areas = [(part, surface) for mask, surface in pairs for part in _polygons(mask)]
+    if ground is not None:
+        colours[walls] = ground
+    areas = [(part, surface) for mask, surface in pairs if surface for part in polygons(mask)]
     if len(areas) > MAX_PATCHES:
         raise InputError(
             f"{source}: {len(areas):,} areas have those colours; the limit is {MAX_PATCHES:,}. "
             "Paint each surface in one flat colour."
         )
-    return Picture(colours, picture.clear), areas
+    return Picture(colours, clear | walls if ground is None else picture.clear), areas
 
 
 def patches_of(areas: Sequence[Area], frame: Frame, source: object) -> tuple[Patch, ...]:
@@ -93,18 +97,18 @@ def doubts(picture: Picture, found: FoundRoad, cuts: Sequence[Floats]) -> list[s
         window = colours[max(top - reach, 0) : top + reach, max(left - reach, 0) : left + reach]
         if not window.size or (picture.clear is not None and picture.clear[top, left]):
             continue
-        colour = _commonest(window.reshape(-1, 3))
-        is_ground = _like(colours[[0, -1]], colour).mean() > 0.5
-        if np.ptp(colour) >= 40 and not is_ground and _like(window, colour).mean() > 0.9:
+        colour = commonest(window.reshape(-1, 3))
+        is_ground = like(colours[[0, -1]], colour).mean() > 0.5
+        if np.ptp(colour) >= 40 and not is_ground and like(window, colour).mean() > 0.9:
             name = colour_name(np.array(colour, float))
-            notes[_hex(colour)] = (
+            notes[as_hex(colour)] = (
                 f"Took the {name} area at {place(at)} for {taken_for}. If it is a surface, pass "
-                f"--surfaces {_hex(colour)}:ice, or with mud or boost."
+                f"--surfaces {as_hex(colour)}:ice, or with mud or boost."
             )
     return list(notes.values())[:_MOST_NOTES]
 
 
-def _like(colours: np.ndarray, colour: Sequence[int]) -> Mask:
+def like(colours: np.ndarray, colour: Sequence[int]) -> Mask:
     gaps = ((colours[..., at].astype(np.int32) - colour[at]) ** 2 for at in range(3))
     return np.asarray(sum(gaps) < _SAME_COLOUR**2)
 
@@ -113,16 +117,16 @@ def _solid_parts(mask: Mask) -> Mask:
     return np.asarray(ndimage.maximum_filter(ndimage.minimum_filter(mask, _SPECK_PX), _SPECK_PX))
 
 
-def _commonest(colours: np.ndarray) -> tuple[int, ...]:
+def commonest(colours: np.ndarray) -> tuple[int, ...]:
     distinct, counts = np.unique(colours, axis=0, return_counts=True)
     return tuple(distinct[counts.argmax()].tolist())
 
 
-def _hex(colour: Sequence[int]) -> str:
+def as_hex(colour: Sequence[int]) -> str:
     return bytes(colour).hex()
 
 
-def _polygons(mask: Mask) -> Iterator[shapely.Polygon]:
+def polygons(mask: Mask) -> Iterator[shapely.Polygon]:
     """Outlines with no holes: an area is cut in two through each of its own."""
     rows = np.flatnonzero(mask.any(axis=1)).tolist()
     strips = [shapely.box(x0, y, x1, y + 1) for y in rows for x0, x1 in runs(mask[y])]

@@ -41,7 +41,11 @@ class FoundRoad(NamedTuple):
         middle = self.middle
         long = middle.length >= (12 if middle.closed else 20) * middle.width()
         whole = middle.swept >= 0.85 * self.region.pixels
-        return long and whole and _evenness(middle) >= 0.6
+        return long and whole and self.even
+
+    @property
+    def even(self) -> bool:
+        return _evenness(self.middle) >= 0.6
 
 
 class NoRoadError(Exception):

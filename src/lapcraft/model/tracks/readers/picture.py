@@ -20,11 +20,12 @@ from lapcraft.model.tracks.pictures.build import (
 from lapcraft.model.tracks.pictures.decode import Picture, decode
 from lapcraft.model.tracks.pictures.lines import Middle
 from lapcraft.model.tracks.pictures.map_file import map_file_of
+from lapcraft.model.tracks.pictures.mending import whole_road
 from lapcraft.model.tracks.pictures.palette import has_edges, layers_of, palette_of
-from lapcraft.model.tracks.pictures.regions import Layer
-from lapcraft.model.tracks.pictures.search import FoundRoad, NoRoadError, find_road
+from lapcraft.model.tracks.pictures.search import FoundRoad, NoRoadError
+from lapcraft.model.tracks.pictures.unnamed_patches import UnnamedPatch, notes_on, with_patches
 from lapcraft.model.tracks.readers import ros_map
-from lapcraft.model.tracks.surfaces import coloured_surfaces
+from lapcraft.model.tracks.surfaces import Surface, coloured_surfaces
 from lapcraft.model.tracks.track import Floats, Frame, Track
 
 _USUAL_WIDTH_M = 12.0
@@ -32,7 +33,6 @@ _NECK_M = 7.0
 """The guessed scale leaves the narrowest place this wide, so that a full-size car fits."""
 _WIDEST_M = 40.0
 _THINNEST_PX = 4
-_MOST_CUTS = 6
 _SMALLEST_SHARE = 0.1
 """Of the picture's longer side. A smaller loop is a letter or a logo."""
 
@@ -59,13 +59,21 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
         named = coloured_surfaces(options.surfaces)
         picture, areas = painted_surfaces.lift_surfaces(picture, named, path)
     try:
-        found, landmark, cuts = _find(picture, options.closed, at)
+        found, cuts, green = _find(picture, options.closed, at)
+        found, unnamed = with_patches(picture, found, options.closed)
     except NoRoadError as reason:
         raise InputError(
             f"{path}: no track in this picture; found {reason}. Paint the road in one flat colour "
             "on another, or pass --road X,Y (a pixel on the road) or --open (from end to end).",
             code="no_road",
         ) from None
+    # A green patch is the start, whatever its size.
+    unnamed = [each for each in unnamed if green is None or not _covers([each], green, 0)]
+    cuts = [cut for cut in cuts if not _covers(unnamed, cut, found.middle.width() / 2)]
+    cut = start_line.most_chequered(picture, cuts, found.middle.width()) if cuts else None
+    marks = (Landmark("the painted line", pixel) for pixel in (cut, green) if pixel is not None)
+    landmark = next((each for each in marks if beside(found.middle, each)), None)
+    areas = [*((each.outline, Surface()) for each in unnamed), *areas]
     line = driving_line(found.middle, options.closed, landmark)
     metres, guesses = _scale(line, options, path)
     if len(cuts) > 1:
@@ -73,17 +81,21 @@ def from_picture(picture: Picture, path: Path, options: TrackOptions) -> Track:
             f"The road goes on under the lines at {', '.join(map(place, cuts))}. Paint one in the "
             "ground's colour if it is a wall."
         )
-    guesses += painted_surfaces.doubts(picture, found, cuts)
+    guesses += [*notes_on(unnamed), *painted_surfaces.doubts(picture, found, cuts)]
     frame = Frame.scaled(metres, y_down=True, offset_m=(0, rows * metres))
     placing = Placing(np.diag(frame.scale), np.array(frame.offset_m), frame)
     track = build_track(path.stem, found, line, landmark, placing, guesses, options, path)
     return replace(track, patches=painted_surfaces.patches_of(areas, frame, path))
 
 
+def _covers(patches: list[UnnamedPatch], pixel: Floats, reach: float) -> bool:
+    return any(each.outline.distance(shapely.Point(pixel)) <= reach for each in patches)
+
+
 def _find(
     picture: Picture, closed: bool | None, at: Floats | None
-) -> tuple[FoundRoad, Landmark | None, list[Floats]]:
-    """The road, its start line, and each line across it that was taken for paint."""
+) -> tuple[FoundRoad, list[Floats], Floats | None]:
+    """The road, each line across it that was taken for paint, and the place of any green mark."""
     palette = palette_of(picture)
     layers = layers_of(picture, palette) if len(palette.colours) else []
     if len(layers) < 2:
@@ -95,48 +107,21 @@ def _find(
     blended = NoRoadError("many blended colours and no clear road, as in a photograph")
     doubtful = at is None and not palette.flat
     try:
-        found, cuts = _mended(layers, closed, at)
+        found, cuts = whole_road(layers, closed, at)
     except NoRoadError as reason:
         raise blended if doubtful else reason from None
     if doubtful and not found.unmistakable:
         raise blended
-    if found.middle.width() < _THINNEST_PX:
+    # A thin loop with much more of its colour about may be one edge of a broken outline.
+    alone = found.region.pixels > 0.85 * np.count_nonzero(found.region.layer.mask)
+    if found.middle.width() < _THINNEST_PX and not (alone and found.middle.closed):
         raise NoRoadError(f"only thin lines, where a road must be {_THINNEST_PX} pixels wide")
     if not has_edges(picture, found.region):
         raise NoRoadError("smooth shading with no edges to a road, as in a photograph")
     extent = np.ptp(found.region.rings[0], axis=0).max()
     if at is None and extent < _SMALLEST_SHARE * max(picture.colours.shape):
         raise NoRoadError(f"only small shapes, the likeliest {extent:.0f} pixels across")
-    cut = start_line.most_chequered(picture, cuts, found.middle.width()) if cuts else None
-    marks = (Landmark("the painted line", pixel) for pixel in (cut, mark) if pixel is not None)
-    return found, next((each for each in marks if beside(found.middle, each)), None), cuts
-
-
-def _mended(
-    layers: list[Layer], closed: bool | None, at: Floats | None
-) -> tuple[FoundRoad, list[Floats]]:
-    """The road, carried on under any lines that cut a circuit, and where they are."""
-    try:
-        found = find_road(layers, None if closed else closed, at)
-    except NoRoadError:
-        if not closed:
-            raise
-        return find_road(layers, closed, at), []
-    longer, insisted = found, bool(closed)
-    cuts: list[Floats] = []
-    for _ in range(_MOST_CUTS):
-        inside = longer.middle.points[len(longer.middle.points) // 2]
-        if cut := start_line.cut_in(longer, insisted):
-            return find_road([cut[0]], closed, inside), [*cuts, cut[1]]
-        if closed is False or not (cut := start_line.cut_ahead(longer, insisted)):
-            break
-        try:
-            longer, cuts = find_road([cut[0]], None, inside), [*cuts, cut[1]]
-        except NoRoadError:
-            break
-        if longer.middle.closed:
-            return longer, cuts
-    return (find_road(layers, closed, at) if closed and not found.middle.closed else found), []
+    return found, cuts, mark
 
 
 def _scale(line: Middle, options: TrackOptions, path: Path) -> tuple[float, list[str]]:

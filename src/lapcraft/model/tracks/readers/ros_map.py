@@ -18,6 +18,7 @@ from lapcraft.model.tracks.pictures.decode import Picture, decode
 from lapcraft.model.tracks.pictures.map_file import MapFile, read_map_file
 from lapcraft.model.tracks.pictures.regions import Layer
 from lapcraft.model.tracks.pictures.search import FoundRoad, NoRoadError, find_road
+from lapcraft.model.tracks.readers.map_line import line_beside
 from lapcraft.model.tracks.track import Floats, Frame, Track
 
 _UNKNOWN_GREY = 205
@@ -39,7 +40,7 @@ def read(path: Path, options: TrackOptions) -> Track:
     axes = file.resolution_m * np.array([[np.cos(yaw), np.sin(yaw)], [np.sin(yaw), -np.cos(yaw)]])
     corner = np.array([x, y]) - rows * axes[1]
 
-    def pixel(point: tuple[float, float]) -> Floats:
+    def pixel(point: tuple[float, float] | Floats) -> Floats:
         return np.asarray((point - corner) @ np.linalg.inv(axes))
 
     at = None if options.road is None else pixel(options.road)
@@ -51,7 +52,8 @@ def read(path: Path, options: TrackOptions) -> Track:
     resized = options.scale is not None or options.length_m is not None
     narrowest = 0 if resized else _NARROWEST_M / file.resolution_m
     found = _find(_layers(picture, file), options, at, narrowest, path)
-    landmark = beside(found.middle, Landmark("the map's origin", pixel((0, 0))))
+    origin = Landmark("the map's origin", pixel((0, 0)))
+    landmark = line_beside(path, found.middle, pixel) or beside(found.middle, origin)
     line = driving_line(found.middle, options.closed, landmark)
     metres = options.length_m / line.length if options.length_m else options.scale
     factor = (metres or file.resolution_m) / file.resolution_m

@@ -1,7 +1,8 @@
-"""SVG: a stroked path is the centre line, or two outlines are the road's edges."""
+"""SVG: a stroked path is the centre line, or outlines or filled shapes give the road's edges."""
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -9,21 +10,37 @@ import shapely
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.centre_line import check_count, guess_closed, guess_width
 from lapcraft.model.tracks.edges import find_gates, line_through
-from lapcraft.model.tracks.geometry import length_of, norm
+from lapcraft.model.tracks.geometry import cross, length_of, norm, path_of
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.readers.choice import CandidateLine, choose
-from lapcraft.model.tracks.readers.svg_lines import Line, read_lines
+from lapcraft.model.tracks.readers.svg_areas import area_of, filled_road
+from lapcraft.model.tracks.readers.svg_lines import Line, read_drawing
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.smoothing import distinct, resampled, smooth_line
-from lapcraft.model.tracks.track import Floats, Frame, Track
+from lapcraft.model.tracks.track import Floats, Frame, Source, Track
 
 _USUAL_LENGTH_M = 4000.0
 _USUAL_WIDTH_M = 12.0
 _MOST_COMPARED = 12
+_NEAR_SHARE = 0.1
+_KINK_SHARE = 0.02
+"""An outline's loops that hold less than this share of its area are slips of the pen."""
+_REMEDY = "Join the road's pieces, or pass --pick with the line to drive along."
+
+
+class _Road(NamedTuple):
+    centre: Floats
+    """(n, 2) with y up."""
+    room: Floats
+    """(n, 2) to the left and the right."""
+    closed: bool
+    edges: list[Floats]
+    """As the file has them."""
+    drawn_as: str
 
 
 def read(path: Path, options: TrackOptions) -> Track:
-    lines = read_lines(path)
+    lines, shapes = read_drawing(path)
     # A filled shape with no stroke is more often scenery than a road.
     merits = [line.length * (1 if line.stroked else 0.5) for line in lines]
     candidates = [
@@ -32,19 +49,36 @@ def read(path: Path, options: TrackOptions) -> Track:
     index, guesses = choose(candidates, options.pick, path)
     line = lines[index]
     others = sorted(lines[:index] + lines[index + 1 :], key=lambda other: -other.length)
-    partners = [] if options.pick else others[:_MOST_COMPARED]
-    road = next(filter(None, (_between(line, other) for other in partners)), None)
+    others = [] if options.pick else others
+    road = _between_edges(line, others[:_MOST_COMPARED])
+    road = road or (None if options.pick else _filled(line, shapes, options))
     if road is None:
         track = _along(line, options, path)
+        drawn = [path_of(line.points, line.closed), *_leading_on(line, others)]
+        source = Source("points", _REMEDY, tuple(map(track.frame.from_file, drawn)))
     else:
-        track = _outlined(*road, options, path)
+        track = _outlined(road, options, path)
+        edges = tuple(map(track.frame.from_file, road.edges))
+        source = Source("paint", _REMEDY, edges, scenery=road.closed)
         guesses = [
-            "Guessed that two outlines are the road's edges. Pass --pick "
+            f"Guessed that {road.drawn_as}. Pass --pick "
             f"{index + 1} to drive along one of them, or another number for another line."
         ]
     order = "Guessed that the lap starts where the path does. Pass --start X,Y to choose."
     way = "Guessed that it is driven as it was drawn. Pass --reverse for the other way."
-    return replace(track, guesses=(*guesses, *track.guesses, order, way))
+    return replace(track, guesses=(*guesses, *track.guesses, order, way), source=source)
+
+
+def _leading_on(line: Line, others: list[Line]) -> list[Floats]:
+    """The open lines as thick as this one that start near an end, but too far off to be joined."""
+    reach = _NEAR_SHARE * float(np.ptp(line.points, axis=0).max())
+    return [
+        other.points
+        for other in others
+        if not (line.closed or other.closed)
+        and other.pen[0] == line.pen[0]
+        and norm(other.points[[0, -1], None] - line.points[[0, -1]]).min() < reach
+    ]
 
 
 def _along(line: Line, options: TrackOptions, path: Path) -> Track:
@@ -75,20 +109,33 @@ def _along(line: Line, options: TrackOptions, path: Path) -> Track:
     return replace(track, guesses=(*guesses, *track.guesses))
 
 
-def _between(line: Line, other: Line) -> tuple[Floats, Floats] | None:
-    """The line and room between two outlines, if one lies inside the other as a road's do."""
+def _between_edges(line: Line, others: list[Line]) -> _Road | None:
+    """The road beside the line. Of three evenly spaced outlines, the middle one is a marking."""
+    fitting = ((other, road) for other in others if (road := _between(line, other)))
+    if (first := next(fitting, None)) is None:
+        return None
+    if (second := next(fitting, None)) is not None:
+        for wider in (second[1], _between(first[0], second[0])):
+            if wider and 1.7 < np.median(wider.room) / np.median(first[1].room) < 2.3:
+                return wider
+    return first[1]
+
+
+def _between(line: Line, other: Line) -> _Road | None:
+    """The road between two outlines, if one lies inside the other as a road's do."""
     if not (line.closed and other.closed and other.length > 0.4 * line.length):
         return None
     if min(len(line.points), len(other.points)) < 4:
         return None
-    shapes = [shapely.Polygon(each.points) for each in (line, other)]
-    if not all(shape.is_valid for shape in shapes):
+    shapes = [shape for each in (line, other) if (shape := _without_kinks(each))]
+    if len(shapes) < 2:
         return None
     inner, outer = sorted(shapes, key=lambda shape: shape.area)
     width = 2 * (outer.area - inner.area) / (line.length + other.length)
     if not outer.contains(inner) or width < line.length / 5000:
         return None
-    edges = [resampled(each.points * [1, -1], True, width / 2) for each in (line, other)]
+    rings = [shapely.get_coordinates(shape.exterior) for shape in shapes]
+    edges = [resampled(ring[:-1] * [1, -1], True, width / 2) for ring in rings]
     reach = shapely.distance(shapely.points(edges[0] * [1, -1]), shapes[1].exterior)
     if reach.max() > 3 * width:
         return None
@@ -98,12 +145,36 @@ def _between(line: Line, other: Line) -> tuple[Floats, Floats] | None:
     if not closed:
         return None
     centre, room = line_through(left[gates[:, 0]], right[gates[:, 1]], closed)
-    first = int(norm(centre - edges[0][0]).argmin())
-    return np.roll(centre, -first, axis=0), np.roll(room, -first, axis=0)
+    first = int(norm(centre - line.points[0] * [1, -1]).argmin())
+    centre, room = np.roll(centre, -first, axis=0), np.roll(room, -first, axis=0)
+    return _Road(centre, room, True, rings, "two outlines are the road's edges")
 
 
-def _outlined(centre: Floats, room: Floats, options: TrackOptions, path: Path) -> Track:
-    if options.closed is False:
+def _without_kinks(line: Line) -> shapely.Polygon | None:
+    """The outline, the same way round, unless it crosses itself in earnest."""
+    drawn = shapely.Polygon(line.points)
+    if drawn.is_valid:
+        return drawn
+    whole = area_of([line])
+    main = max(shapely.get_parts(whole), key=shapely.area, default=None)
+    if main is None or main.area <= (1 - _KINK_SHARE) * whole.area:
+        return None
+    backwards = cross(line.points, np.roll(line.points, -1, axis=0)).sum() < 0
+    return shapely.orient_polygons(shapely.Polygon(main.exterior), exterior_cw=bool(backwards))
+
+
+def _filled(line: Line, shapes: list[list[Line]], options: TrackOptions) -> _Road | None:
+    if (found := filled_road(line, shapes, bool(options.closed))) is None:
+        return None
+    middle, edges = found
+    room = np.column_stack([middle.room] * 2)
+    drawn_as = "the shapes' outlines are the road's edges"
+    return _Road(middle.points * [1, -1], room, middle.closed, edges, drawn_as)
+
+
+def _outlined(road: _Road, options: TrackOptions, path: Path) -> Track:
+    centre, room = road.centre, road.room
+    if road.closed and options.closed is False:
         raise InputError(f"{path}: its outlines make a circuit. Leave --open out, or add --pick.")
     guesses = []
     if options.scale is None and options.length_m is None:
@@ -114,6 +185,6 @@ def _outlined(centre: Floats, room: Floats, options: TrackOptions, path: Path) -
                 "Pass --width-m, --length-m or --scale to choose another size."
             )
         options = options.model_copy(update={"scale": scale})
-    options = options.model_copy(update={"closed": True})
+    options = options.model_copy(update={"closed": road.closed or bool(options.closed)})
     track = track_in_frame(path.stem, centre, room, options, path, Frame.scaled(1, y_down=True))
     return replace(track, guesses=(*guesses, *track.guesses))

@@ -3,6 +3,8 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from lxml.etree import tostring
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.geometry import length_of, norm, path_of
 from lapcraft.model.tracks.readers.safe_xml import Element, read_xml
+from lapcraft.model.tracks.readers.svg_styles import apply_styles, linked, paints
 from lapcraft.model.tracks.smoothing import distinct
 from lapcraft.model.tracks.track import Floats
 
@@ -34,16 +37,24 @@ class Line(NamedTuple):
     closed: bool
     stroked: bool
     names: tuple[str, ...]
-    pen: str
-    """Equal for lines that look alike."""
+    pen: tuple[float, str]
+    """The stroke's width and colour."""
+    shape: int
+    """Equal for the subpaths of one element."""
 
     @property
     def length(self) -> float:
         return length_of(self.points, self.closed)
 
 
-def read_lines(path: Path) -> list[Line]:
-    """At least one line. Pieces are joined; repeats, backgrounds and specks are left out."""
+class SvgContents(NamedTuple):
+    lines: list[Line]
+    """At least one. Pieces are joined; repeats, backgrounds and specks are left out."""
+    shapes: list[list[Line]]
+    """The subpaths of each element that can enclose an area, as they were drawn."""
+
+
+def read_drawing(path: Path) -> SvgContents:
     root = read_xml(path, "svg", MAX_BYTES)
     tags = Counter(element.tag for element in root.iter())
     try:
@@ -60,13 +71,17 @@ def read_lines(path: Path) -> list[Line]:
         found = ", ".join(f"{count} <{tag!s}>" for tag, count in tags.most_common(4))
         raise InputError(
             f"{path}: draws no line to drive along; it holds {found}. Draw the centre line as a "
-            "path, or save a picture as PNG."
+            "path with a stroke that shows, or save a picture as PNG."
         )
     size = float(np.ptp(max(lines, key=lambda line: line.length).points, axis=0).max())
-    lines = _joined(_without_repeats(lines), _JOIN_SHARE * size)
+    outlines = (line for line in lines if line.closed or not line.stroked)
+    shapes = [list(each) for _, each in groupby(outlines, lambda line: line.shape)]
+    lines = _joined(_without_repeats(lines), _JOIN_SHARE * size, lambda line: line.pen)
+    # Sectors differ only in colour.
+    lines = _joined(lines, _JOIN_SHARE * size, lambda line: (line.stroked, line.pen[0]))
     longest = max(line.length for line in lines)
     lines = [line for line in lines if line.length > longest / 50]
-    return [line for line in lines if not _is_background(line, lines)] or lines
+    return SvgContents([line for line in lines if not _is_background(line, lines)] or lines, shapes)
 
 
 def _check_size(root: Element, path: Path) -> None:
@@ -83,9 +98,8 @@ def _check_size(root: Element, path: Path) -> None:
                 f"{MAX_SEGMENTS:,} curves. Save a copy with only the track in it."
             )
         waiting += element
-        if element.tag == "use":
-            links = (link[1:] for key, link in element.items() if key.endswith("href"))
-            waiting += [by_id[link] for link in links if link in by_id]
+        if element.tag == "use" and (target := linked(element, by_id)) is not None:
+            waiting.append(target)
 
 
 def _drawn(root: Element, path: Path) -> list[Line]:
@@ -95,12 +109,15 @@ def _drawn(root: Element, path: Path) -> list[Line]:
     box = [float(number) for number in _NUMBER.findall(root.attrib.pop("viewBox", ""))]
     if len(box) == 4:
         root.attrib.update({"width": str(box[2]), "height": str(box[3])})
+    apply_styles(root, path)
     document = svg.SVG.parse(io.BytesIO(tostring(root)), reify=False, on_error="raise")
     lines = []
-    for shape in document.elements():
-        if not isinstance(shape, svg.Shape) or shape.values.get("visibility") == "hidden":
+    for number, shape in enumerate(document.elements()):
+        if not isinstance(shape, svg.Shape):
             continue
-        stroked = shape.stroke is not None and shape.stroke.value is not None
+        stroked = paints(shape.values, "stroke")
+        if not (stroked or paints(shape.values, "fill")):
+            continue
         label = next((v for k, v in shape.values["attributes"].items() if "}label" in k), None)
         names = tuple(name for name in (label, shape.id) if name)
         matrix = shape.transform
@@ -111,9 +128,25 @@ def _drawn(root: Element, path: Path) -> list[Line]:
                 raise InputError(f"{path}: a coordinate is too large. Save it again as plain SVG.")
             points = distinct(points, closed)
             if len(points) > 1:
-                pen = f"{shape.stroke} {shape.stroke_width}"
-                lines.append(Line(points, closed, stroked, names, pen))
-    return lines
+                pen = shape.stroke_width, str(shape.stroke)
+                lines.append(Line(points, closed, stroked, names, pen, number))
+    return _on_page(lines, box) if len(box) == 4 else lines
+
+
+def _on_page(lines: list[Line], view_box: list[float]) -> list[Line]:
+    """Without drafts that lie beside the page, if the page frames the rest."""
+    low, high = np.cumsum(np.reshape(view_box, (2, 2)), axis=0)
+    shown = [
+        line
+        for line in lines
+        if (line.points.max(axis=0) >= low).all() and (line.points.min(axis=0) <= high).all()
+    ]
+    framed = [
+        bool(((low <= line.points) & (line.points <= high)).all())
+        for line in shown
+        if not _is_box(line)
+    ]
+    return shown if framed and all(framed) else lines
 
 
 def _subpaths(segments: Any) -> list[tuple[Floats, bool]]:
@@ -142,8 +175,8 @@ def _without_repeats(lines: list[Line]) -> list[Line]:
     return list(seen.values())
 
 
-def _joined(lines: list[Line], reach: float) -> list[Line]:
-    """Chain the open lines whose ends meet, longest first, and close those that come round."""
+def _joined(lines: list[Line], reach: float, kind: Callable[[Line], object]) -> list[Line]:
+    """Chain open lines of a kind whose ends meet, longest first; close those that come round."""
     loose = sorted(
         (i for i, ln in enumerate(lines) if not ln.closed), key=lambda i: -lines[i].length
     )
@@ -153,7 +186,7 @@ def _joined(lines: list[Line], reach: float) -> list[Line]:
         index = loose.pop(0)
         line, points = lines[index], lines[index].points
         for _ in range(2):  # On from its end, and then back from its start.
-            while alike := [other for other in loose if lines[other].pen == line.pen]:
+            while alike := [other for other in loose if kind(lines[other]) == kind(line)]:
                 gaps = norm(np.array([lines[i].points[[0, -1]] for i in alike]) - points[-1])
                 which, end = np.unravel_index(gaps.argmin(), gaps.shape)
                 if gaps.min() > min(reach, norm(points[-1] - points[0])):
