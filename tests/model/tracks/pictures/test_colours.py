@@ -53,6 +53,31 @@ def test_sectors_round_a_coloured_infield(tmp_path):
     assert track.closed and off_line(track, CIRCUIT) < 3
 
 
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        sectors(CIRCUIT, 4, colours=[(225, 0, 0), (0, 200, 0), (0, 0, 220)]),
+        [(CIRCUIT.buffer(8), BLACK), *sectors(CIRCUIT, 6)],
+    ],
+    ids=["green", "bordered"],
+)
+def test_sectors_that_look_like_a_start_line_or_kerbs(tmp_path, shapes):
+    track = load(tmp_path, shapes)
+    assert track.closed and off_line(track, CIRCUIT) < 3
+
+
+def test_one_edge_of_a_broken_outline_is_warned_of(tmp_path):
+    edges = CIRCUIT.buffer(25).boundary.buffer(4) - shapely.box(400, 485, 440, 520)
+    assert "uses only" in " ".join(load(tmp_path, [(edges, BLACK)]).warnings)
+
+
+def test_ice_on_a_bend_neither_ends_nor_narrows_an_open_road(tmp_path):
+    ice = substring(SNAKE, 600, 660).buffer(20, cap_style="flat")
+    track = load(tmp_path, [(SNAKE.buffer(20), GREY), (ice, (100, 180, 255))])
+    assert track.length_m > SNAKE.length - 60 and track.width_min_m > 38
+    assert len(track.patches) == 1
+
+
 def test_a_road_that_goes_on_past_two_gaps_is_refused(tmp_path):
     shapes = sectors(CIRCUIT, 15, gap=10, colours=[BLACK] * 3)
     with pytest.raises(InputError, match=r"more paint.*--closed"):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks import limits
@@ -167,12 +168,18 @@ def _paint(found: FoundRoad, placing: Placing) -> Source:
     remedy = "Mend any gap in the road, or pass --closed, --open or --road X,Y."
     stride = max(int(middle.width() / 3), 1)
     pixels = np.argwhere(region.mask[::stride, ::stride])[:, ::-1] * stride + region.corner + 0.5
-    if layer.painted and layer.solid is not None and not middle.closed:
-        # More of its colour just past an end may be the rest of the road.
+    if layer.painted and layer.solid is not None:
         labels = ndimage.label(layer.mask[::stride, ::stride], np.ones((3, 3)))[0]
         pixels, label = (np.argwhere(labels)[:, ::-1] * stride).astype(float), labels[labels > 0]
-        near = norm(pixels[:, None] - middle.points[[0, -1]]).min(axis=1) < 3 * middle.width()
-        pixels = pixels[np.isin(label, label[near])]
+        if middle.closed:  # Paint that runs all along a thin loop may be a road's other edge.
+            gaps = KDTree(middle.points).query(pixels)[0]
+            far = np.bincount(label, gaps > middle.length / 30) > 0.1 * np.bincount(label)
+            large = np.bincount(label) > 0.3 * len(pixels)
+            kept = region.holds(pixels) | (large & ~far)[label]
+        else:  # Paint just past an end may be the rest of the road.
+            gaps = norm(pixels[:, None] - middle.points[[0, -1]]).min(axis=1)
+            kept = np.isin(label, label[gaps < 3 * middle.width()])
+        pixels = pixels[kept]
     points = placing.metres(pixels)
     return Source("paint", remedy, points=points, needed=_LEAST_USED, expected=_USUALLY_USED)
 

@@ -15,6 +15,8 @@ _LEAST_GAIN_WIDTHS = 4.0
 """An open road that would grow by less than this ends at a painted line."""
 _SAME_WIDTH = 1.3
 """Colours that make a road wider by more than this factor are its kerbs or verges."""
+_CASED_WIDTH = 2.5
+"""Sectors may lie in a border that makes them this much wider."""
 
 Mended = tuple[FoundRoad, list[Floats]]
 """A road, and the place of each line across it that was taken for paint."""
@@ -44,12 +46,12 @@ def whole_road(layers: Sequence[Layer], closed: bool | None, at: Floats | None) 
             columns, rows = other.points.astype(np.intp).T
             recoloured = ~(layer.mask[rows, columns] | layer.solid[rows, columns])
             gain = other.steps @ recoloured / other.width()
-            alike = 1 / _SAME_WIDTH < other.width() / middle.width() < _SAME_WIDTH
-            better = (
-                gain > (1 if other.closed > middle.closed else _LEAST_GAIN_WIDTHS)
-                and other.length > middle.length
-                and (alike or (other.closed and not found.unmistakable))
+            wider = other.width() / middle.width()
+            closes = other.closed > middle.closed and gain > 1 and wider < _SAME_WIDTH
+            goes_on = gain > _LEAST_GAIN_WIDTHS and (
+                1 / _SAME_WIDTH < wider < _CASED_WIDTH or (other.closed and not found.unmistakable)
             )
+            better = other.length > middle.length and (closes or goes_on)
         if better:
             return mixed
     if is_ground and closed is None and not middle.closed and not found.even:

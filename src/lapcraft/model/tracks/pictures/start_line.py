@@ -16,6 +16,8 @@ from lapcraft.model.tracks.track import Floats
 _GREENER_BY = 40
 _MOST_GREEN = 0.02
 """Green that covers more than this share of the picture is grass."""
+_LONGEST_GREEN, _SECTOR_WIDTHS = 0.15, 12
+"""Green that spans this share of the picture and this many of its own widths is a sector."""
 _FEWEST_PIXELS = 20
 _SIDE_ROOMS = 1.4
 """How far to each side of a road's end paint is looked under; the end may point astray."""
@@ -36,6 +38,9 @@ def green_line(picture: Picture) -> shapely.Polygon | None:
     labels = ndimage.label(ndimage.maximum_filter(mask, 7))[0][mask]
     pixels = np.argwhere(mask)[labels == np.bincount(labels).argmax(), ::-1] + 0.5
     outline = shapely.oriented_envelope(shapely.convex_hull(shapely.multipoints(pixels)))
+    extent = np.ptp(pixels, axis=0).max()
+    if extent > _LONGEST_GREEN * max(mask.shape) and extent**2 > _SECTOR_WIDTHS * len(pixels):
+        return None
     return shapely.Polygon(shapely.get_coordinates(shapely.buffer(outline, 3, join_style="mitre")))
 
 

@@ -45,16 +45,17 @@ def with_patches(
     road[tuple((np.argwhere(found.region.mask) + found.region.corner[::-1]).astype(int).T)] = True
     paved, patches = road.copy(), []
     for colour, box, plain in _plain_areas(picture, found):
-        area = plain & road[box]
-        if (
-            np.ptp(colour) >= 40
-            and area.sum() < plain.sum() / 4
-            and _is_pad(plain, road[box], width)
-        ):
+        under = plain & road[box]
+        share = under.sum() / plain.sum()
+        is_band = _SMALLEST_BAND * width**2 <= under.sum() <= _LARGEST_SHARE * found.region.pixels
+        is_pad = np.ptp(colour) >= 40 and share < 0.25 and _is_pad(plain, road[box], width)
+        if not (is_band or is_pad):
+            continue
+        area = under
+        # On a bend, the road was carried on under only a part of a band.
+        if is_pad or (share < 0.8 and _fits(plain, road[box], width)):
             area = plain
             paved[box] |= area | ndimage.binary_closing(area | road[box], iterations=2)
-        elif not _SMALLEST_BAND * width**2 <= area.sum() <= _LARGEST_SHARE * found.region.pixels:
-            continue
         patches += [
             UnnamedPatch(colour, translate(part, box[1].start, box[0].start))
             for part in polygons(area)
@@ -112,7 +113,9 @@ def _is_pad(area: Mask, road: Mask, width: float) -> bool:
     if area.sum() < _SMALLEST_PAD * width**2:
         return False
     rim = ndimage.maximum_filter(area, 9) & ~ndimage.maximum_filter(area, 7)
-    if not rim.any() or road[rim].mean() < _LEAST_TOUCHING:
-        return False
+    return bool(rim.any() and road[rim].mean() >= _LEAST_TOUCHING and _fits(area, road, width))
+
+
+def _fits(area: Mask, road: Mask, width: float) -> bool:
     room = ndimage.distance_transform_edt(road | ndimage.maximum_filter(area, 7))
     return bool(2 * room[area].max() <= _WIDEST * width)
