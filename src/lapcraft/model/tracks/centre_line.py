@@ -25,6 +25,8 @@ _SAME_POINT_M = 1e-4
 _FULL_SIZE_FROM_M = 800.0
 """Real circuits are longer than this, and their 1:10 models shorter."""
 _IN_LINE_RAD = np.radians(60)
+_MISSING_BEND_RAD = np.radians(160)
+"""A lap may stop short by a bend of this much. Half a turn is a road that goes out and back."""
 _DOUBLING_BACK_RAD = np.radians(120)
 _SPIKE_RAD = np.radians(150)
 _MAX_NAMED_PLACES = 3
@@ -210,7 +212,8 @@ def guess_closed(points: Floats, width_m: float) -> tuple[bool, str | None]:
     joint_rad = max(turns[0], turns[-1])
     like_a_step = gap_m <= 1.5 * steps_m.max() and joint_rad <= 1.5 * turns[1:-1].max()
     in_line = joint_rad < _IN_LINE_RAD and (share < 0.05 or gap_m <= 1.5 * steps_m.max())
-    if share < 0.45 and (like_a_step or in_line or gap_m < width_m / 2):
+    in_a_bend = share < 0.03 and turns[0] + turns[-1] < _MISSING_BEND_RAD
+    if share < 0.45 and (like_a_step or in_line or in_a_bend or gap_m < width_m / 2):
         if gap_m <= 1.5 * max(np.median(steps_m), steps_m[0]) and share < 0.05:
             return True, None
         return True, (

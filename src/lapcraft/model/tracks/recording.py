@@ -8,7 +8,14 @@ import shapely
 from numpy.typing import NDArray
 
 from lapcraft.model.tracks.centre_line import guess_closed, points_in_lap
-from lapcraft.model.tracks.geometry import bends, directions, length_of, norm, place
+from lapcraft.model.tracks.geometry import (
+    bends,
+    directions,
+    distances_along,
+    length_of,
+    norm,
+    place,
+)
 from lapcraft.model.tracks.smoothing import blurred, distinct, resampled
 from lapcraft.model.tracks.track import Floats, Source
 
@@ -17,6 +24,7 @@ _BLURS = (0.6, 1, 1.5, 2, 3, 5, 8, 12, 20, 32)
 _JITTER_RAD = 0.02
 """A line is free of jitter if it zigzags by less than this in a road's width."""
 _KNOT_RAD = np.radians(110)
+_BACKING_WIDTHS = 4
 _SHORTEST_LAP_WIDTHS = 10
 _CROSSING_WIDTHS = 8
 """A road that crosses itself at a shallow angle is beside itself for at most this long."""
@@ -186,16 +194,27 @@ def _knots(points: Floats, closed: bool, reach_m: float) -> NDArray[np.bool_]:
     """Where the line turns back on itself, with a step shorter than `reach_m`."""
     before_m = norm(points - np.roll(points, 1, axis=0))
     short = np.minimum(before_m, np.roll(before_m, -1)) < reach_m
-    return short & (np.abs(bends(points, closed)[1]) > _KNOT_RAD)
+    return np.asarray(short & (np.abs(bends(points, closed)[1]) > _KNOT_RAD))
 
 
 def _without_reversals(points: Floats, width_m: float) -> Floats:
     """Undo the knots that reversing ties in the line, or drift while the car stands."""
+    for _ in ("last", "first"):
+        points = _to_farthest(points, width_m)[::-1]
     for _ in range(64):
         if len(points) < 4 or not (knot := _knots(points, False, width_m)).any():
             break
         points = distinct(points[~knot], closed=False)
     return points
+
+
+def _to_farthest(points: Floats, width_m: float) -> Floats:
+    """Without the end of a line that backs up before it stops."""
+    along_m = distances_along(points)
+    near = int(np.searchsorted(along_m, along_m[-1] - _BACKING_WIDTHS * width_m))
+    if near < 2 or not _knots(points[near - 1 :], False, width_m).any():
+        return points
+    return points[: near + 1 + int(norm(points[near:] - points[near - 1]).argmax())]
 
 
 def _one_lap(rows: Floats, width_m: float) -> Floats | None:
