@@ -261,6 +261,10 @@ def test_files_that_are_only_named_like_borders_are_read_alone(tmp_path):
     save(tmp_path / "turn_right.csv", *rows_of(LAP * [1, -1]))
     track = load_track(save(tmp_path / "turn_left.csv", *rows_of(LAP)))
     np.testing.assert_allclose(track.route.points, LAP, atol=1e-7)
+    assert "turn_left.csv alone" in track.warnings[0]
+    save(tmp_path / "turn_right.csv", "Nothing yet")
+    with pytest.raises(InputError, match=r"(?s)turn_right.csv: found no rows.*--pick 1"):
+        load_track(tmp_path / "turn_left.csv")
 
 
 def test_borders_in_columns_of_other_kinds(tmp_path):

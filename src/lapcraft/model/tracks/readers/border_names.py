@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from lapcraft.io.errors import InputError
 from lapcraft.io.files import file_beside
 from lapcraft.io.tables import Heading
 from lapcraft.model.tracks.track import Track
@@ -20,7 +21,7 @@ def side_named(name: str) -> int | None:
     return sides.pop() if len(sides) == 1 else None
 
 
-def border_files(path: Path) -> list[Path]:
+def _border_files(path: Path) -> list[Path]:
     """The two borders' files, if this is one such as `spa_left.csv` and the other is beside it."""
     for pair in PAIRS:
         for side, word in enumerate(pair):
@@ -32,12 +33,22 @@ def border_files(path: Path) -> list[Path]:
     return []
 
 
-def paired(path: Path, read_both: Callable[[list[Path]], Track | None]) -> Track | None:
-    """The road between this file's line and that of its other border, if there is such a road."""
-    if not (files := border_files(path)) or not (track := read_both(files)):
-        return None
-    guess = (
-        f"Took {files[0].name} and {files[1].name} for the road's two borders. "
-        "Pass --pick 1 to drive along this file's line."
+def paired_or_alone(
+    path: Path, read_both: Callable[[list[Path]], Track | None], read_alone: Callable[[], Track]
+) -> Track:
+    """The road between this file's line and that of its other border, or else its own road."""
+    if not (files := _border_files(path)):
+        return read_alone()
+    names = " and ".join(file.name for file in files)
+    took = (
+        f"Took {names} for the road's two borders. Pass --pick 1 to drive along this file's line."
     )
-    return replace(track, guesses=(guess, *track.guesses))
+    try:
+        track = read_both(files)
+    except InputError as error:
+        raise InputError(f"{error}\n{took}", code=error.code) from None
+    if track:
+        return replace(track, guesses=(took, *track.guesses))
+    track = read_alone()
+    apart = f"{names} are named like a road's two borders, but are not; read {path.name} alone."
+    return replace(track, warnings=(apart, *track.warnings))

@@ -12,7 +12,7 @@ import shapely
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks import gps
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.readers.border_names import paired, side_named
+from lapcraft.model.tracks.readers.border_names import paired_or_alone, side_named
 from lapcraft.model.tracks.readers.choice import CandidateLine, choose
 from lapcraft.model.tracks.track import Floats, Track
 
@@ -36,20 +36,26 @@ def read_map(path: Path, lines_in: Callable[[Path], list[MapLine]], options: Tra
     """`lines_in` gives a file's lines, of which there is at least one."""
     lines = lines_in(path)
     lengths = [gps.length_m(line.degrees) for line in lines]
-    warnings = []
-    if options.pick is None:
-        borders, named = _borders(lines, lengths)
-        if borders and (track := _between(path, borders, options)):
-            called = " and ".join(f'"{line.names[0][:40]}"' for line in borders if line.names)
-            guess = (
-                f"Took {called if named else 'the two longest lines, which run side by side,'} for "
-                "the road's borders. Pass --pick with a name or number to drive along one line."
-            )
-            return replace(track, guesses=(guess, *track.guesses))
-        if named:
-            warnings.append("Lines are named as borders, but they do not run side by side.")
-        if track := paired(path, lambda files: _between_files(path, files, lines_in, options)):
-            return track
+    if options.pick is not None:
+        return _along(path, lines, lengths, options)
+    borders, named = _borders(lines, lengths)
+    if borders and (track := _between(path, borders, options)):
+        called = " and ".join(f'"{line.names[0][:40]}"' for line in borders if line.names)
+        guess = (
+            f"Took {called if named else 'the two longest lines, which run side by side,'} for "
+            "the road's borders. Pass --pick with a name or number to drive along one line."
+        )
+        return replace(track, guesses=(guess, *track.guesses))
+    track = paired_or_alone(
+        path,
+        lambda files: _between(path, [_longest(lines_in(file)) for file in files], options),
+        lambda: _along(path, lines, lengths, options),
+    )
+    apart = "Two lines are named as borders, but they do not run side by side."
+    return replace(track, warnings=(apart,) * named + track.warnings)
+
+
+def _along(path: Path, lines: list[MapLine], lengths: list[float], options: TrackOptions) -> Track:
     candidates = [
         CandidateLine(line.names, length) for line, length in zip(lines, lengths, strict=True)
     ]
@@ -57,8 +63,7 @@ def read_map(path: Path, lines_in: Callable[[Path], list[MapLine]], options: Tra
     line = lines[index]
     name = line.names[0][:100] if line.names and len(lines) > 1 else path.stem
     track = gps.track_from_degrees(name, line.degrees, options, path)
-    if not (options.scale or options.length_m):
-        warnings += _length_warning(track, line.stated_m)
+    warnings = [] if options.scale or options.length_m else _length_warning(track, line.stated_m)
     return replace(
         track,
         guesses=(*line.notes, *guesses, *track.guesses),
@@ -92,11 +97,8 @@ def _between(path: Path, borders: list[MapLine], options: TrackOptions) -> Track
         return None
 
 
-def _between_files(
-    path: Path, files: list[Path], lines_in: Callable[[Path], list[MapLine]], options: TrackOptions
-) -> Track | None:
-    longest = [max(lines_in(file), key=lambda line: gps.length_m(line.degrees)) for file in files]
-    return _between(path, longest, options)
+def _longest(lines: list[MapLine]) -> MapLine:
+    return max(lines, key=lambda line: gps.length_m(line.degrees))
 
 
 def joined(parts: list[Floats]) -> list[Floats]:

@@ -6,7 +6,7 @@ from lapcraft.io.tables import Heading, read_table
 from lapcraft.model.tracks.limits import MAX_ROUTE_POINTS
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.readers import borders_csv, centre_line_csv, cones, game_csv, gps_csv
-from lapcraft.model.tracks.readers.border_names import paired
+from lapcraft.model.tracks.readers.border_names import paired_or_alone
 from lapcraft.model.tracks.track import Track
 
 KINDS = (cones, borders_csv, gps_csv, game_csv)
@@ -21,9 +21,8 @@ def read(path: Path, options: TrackOptions) -> Track:
         tables = [table if f == path else read_table(f, _is_known, MAX_ROUTE_POINTS) for f in files]
         return borders_csv.read_pair(path.stem, tables, options)
 
-    one_line = kind in (centre_line_csv, gps_csv) and options.pick is None
-    if one_line and (road := paired(path, read_both)):
-        return road
+    if kind in (centre_line_csv, gps_csv) and options.pick is None:
+        return paired_or_alone(path, read_both, lambda: kind.read(table, options))
     track: Track = kind.read(table, options)
     return track
 
