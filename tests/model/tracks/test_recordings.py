@@ -127,6 +127,12 @@ LOGS = {
     ],
     "spaced.kml": kml(line_string(PLACES, ", ")),
     "pieces.kml": kml(line_string(PLACES[:100]) + line_string(PLACES[99:])),
+    "laps.kml": kml(
+        "".join(
+            line_string(degrees(beside(LAP, np.sin(np.arange(300)[:, None] / 9 + lap)), ORIGIN))
+            for lap in (0, 2, 4)
+        )
+    ),
     "polygon.kml": kml(
         f"<Placemark><Polygon><outerBoundaryIs><LinearRing>{coordinates([*PLACES, PLACES[0]])}"
         "</LinearRing></outerBoundaryIs></Polygon></Placemark>"
@@ -163,6 +169,7 @@ def test_a_log_gives_the_lap_where_it_is_on_earth(tmp_path, name):
             "not followed",
         ),
         ("t.kml", kml(line_string([(1, 2), (3, "x")])), 'line 1, point 2: got "3,x,0"'),
+        ("t.csv", rows_of(PLACES), "degrees, in an unknown order"),
         ("t.kmz", ["PK and no zip"], "cannot be unzipped"),
         ("t.vbo", ["[data]", "1 2 3"], "column names"),
         ("t.vbo", [*vbo_lines(PLACES), "009 1 oops 2"], 'line 305: cell 3 is "oops"'),
@@ -210,6 +217,7 @@ PATHS = {
             for row in rows_of(0 * YAW + n, beside(SMALL, CLOCK[:, None] / 300 + n / 20))
         ),
     ],
+    "a jump in the position": rows_of(np.vstack([SMALL, SMALL[:50], [[900, 0]], SMALL[50:150]])),
     "thirty laps": rows_of(np.tile(SMALL, (30, 1))),
     "reversing at the end": rows_of(np.vstack([SMALL, SMALL[:4], SMALL[:3][::-1] + 0.01])),
 }

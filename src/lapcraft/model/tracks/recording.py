@@ -64,7 +64,7 @@ class Recording(NamedTuple):
 def from_fixes(points: Floats, width: float, closed: bool | None) -> Recording:
     """A satellite receiver's (n, 2) different points, which are never exact."""
     joined = bool(norm(points[-1] - points[0]) < 1e-3)
-    line = _without_jitter(_without_spikes(points, width), width)
+    line = _without_jitter(points[~_spikes(points, width)], width)
     return _lap_of(line, width, closed, joined)
 
 
@@ -76,10 +76,22 @@ def from_path(rows: Floats, width_for: Callable[[float], float], closed: bool | 
     points = rows[:, :2]
     if not np.abs(points).max() < 1e12 or len(distinct(points, closed=True)) < 8:
         return Recording(rows, closed, [])
-    width = width_for(length_of(points, closed=False))
-    found = _from_path(rows, width, closed)
+    spike = _spikes(
+        points, float(np.ptp(np.percentile(points, [5, 95], axis=0), axis=0).max()) / 20
+    )
+    kept = rows[~spike]
+    width = width_for(length_of(kept[:, :2], closed=False))
+    found = _from_path(kept, width, closed)
     narrower = width_for(length_of(found.rows[:, :2], bool(found.closed)))
-    return _from_path(rows, narrower, closed) if narrower < 0.7 * width else found
+    if narrower < 0.7 * width:
+        found = _from_path(kept, narrower, closed)
+    if found.rows is kept:  # In a tidy line, a spike is a typing error, which is named later.
+        return found._replace(rows=rows)
+    jumps = [
+        f"Left out {spike.sum()} of the points, far off the line, such as {place(point)}."
+        for point in points[spike][:1]
+    ]
+    return found._replace(guesses=jumps + found.guesses)
 
 
 def _from_path(rows: Floats, width: float, closed: bool | None) -> Recording:
@@ -143,13 +155,13 @@ def _without_stray_ends(points: Floats) -> tuple[Floats, list[str]]:
     ]
 
 
-def _without_spikes(points: Floats, width_m: float) -> Floats:
-    """Drop lone fixes that lie far off the line."""
+def _spikes(points: Floats, width_m: float) -> NDArray[np.bool_]:
+    """Which are lone points that lie far off the line."""
     steps_m, skips_m = norm(np.diff(points, axis=0)), norm(points[2:] - points[:-2])
     out_m = np.minimum(steps_m[:-1], steps_m[1:])
     usual_m = max(width_m, 1.5 * float(np.median(steps_m)))
     spike = (out_m > usual_m) & (out_m > 1.5 * skips_m)
-    return points[~np.r_[False, spike, False]] if spike.mean() < 0.05 else points
+    return np.pad(spike & (spike.mean() < 0.05), 1)
 
 
 def _without_jitter(points: Floats, width_m: float) -> Floats:

@@ -17,6 +17,8 @@ from lapcraft.model.tracks.readers.choice import CandidateLine, choose
 from lapcraft.model.tracks.track import Floats, Track
 
 _LENGTH_TOLERANCE = 0.05
+_SLIVER_DEG = 5e-5
+"""A face with less area than this for its outline is the gap between two laps."""
 _ALIKE = 0.6
 """A road's shorter border is at least this share of the longest line."""
 
@@ -126,7 +128,8 @@ def circuits_in_pieces(lines: list[MapLine]) -> list[MapLine]:
     if len(whole) > 1:
         # A pit lane or a short cut forks the line; the outline of the faces goes round it all.
         faces = shapely.union_all(shapely.get_parts(shapely.polygonize(_shapes(pieces))))
-        rings = [shapely.get_coordinates(face.exterior) for face in shapely.get_parts(faces)]
+        outlines = (shapely.Polygon(face.exterior) for face in shapely.get_parts(faces))
+        rings = [shapely.get_coordinates(o) for o in outlines if o.area > _SLIVER_DEG * o.length]
         steps = {(*a, *b) for line in pieces for a, b in pairwise(line)}
         whole = [r if (*r[0], *r[1]) in steps else r[::-1] for r in rings] or whole
     known = {line.tobytes() for line in pieces}

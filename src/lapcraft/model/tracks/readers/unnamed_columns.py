@@ -47,6 +47,8 @@ def guess_columns(table: Table, options: TrackOptions) -> tuple[Columns, list[st
         )
     second = first + 1 + bool(options.axes and options.axes[-1] == "z" and first + 2 in values)
     points = np.column_stack([values[first], values[second]])
+    if not (options.scale or options.length_m):
+        _check_not_degrees(table, points)
     roles = {first: "x", second: "y"}
     roles |= {c: "a heading" for c in values if c > second and _is_heading(values[c], points)}
     rest = [column for column in values if column > second]
@@ -148,6 +150,14 @@ def _are_widths(pair: Floats, points: Floats) -> bool:
     quaternion = np.allclose(norm(pair), 1, atol=0.01) and np.ptp(pair) > 0.1
     fits = high.sum() < np.ptp(points, axis=0).max() / 2
     return bool((low > 0).all() and (high < 6 * low).all() and fits and not quaternion)
+
+
+def _check_not_degrees(table: Table, points: Floats) -> None:
+    if np.ptp(points, axis=0).max() < 0.5 and 1 < np.abs(points).max() <= 180:
+        raise InputError(
+            f"{table.path}: has no header, and its points seem to be degrees, in an unknown order. "
+            'Add a first line that names every column, such as "lat,lon" or "lon,lat,height".'
+        )
 
 
 def _check_not_height(table: Table, third: Floats, points: Floats, spare: int) -> None:
