@@ -81,6 +81,9 @@ def _after_repeats(points: Floats) -> list[int]:
 
 def _are_edges(lines: list[Floats]) -> bool:
     if all(map(_comes_round, lines)):
+        largest = sorted(lines, key=lambda line: np.ptp(line, axis=0).prod())[-2:]
+        if shapely.intersects(*map(shapely.LineString, largest)):
+            return False  # Laps, which cross so often that they are slow to make valid.
         shapes = [shapely.make_valid(shapely.Polygon(line)) for line in lines]
         inner, outer = sorted(shapes, key=lambda shape: shape.area)[-2:]
         return bool(inner.area > 0 and shapely.contains_properly(outer, inner))
