@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lapcraft.exports.game_terms import up_sign
 from lapcraft.io.errors import InputError
-from lapcraft.learn.recipes.games import game_of, in_game
+from lapcraft.learn.recipes.games import game_of, in_game, scale_remedy
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
@@ -63,9 +63,12 @@ def in_game_of(driver: Driver, track: Track, track_options: Mapping[str, Any]) -
     if game is None and options.scale:
         game = Game(scale=options.scale, from_track=True)
     if game and fitted and not fitted.from_track and not np.isclose(game.scale, fitted.scale):
+        remedy = scale_remedy(track, driver.car, fitted) or (
+            "give the level in the game's own coordinates, as walls or a middle line"
+        )
         raise InputError(
             f"{track.name} was read with {game.scale:g} m to a unit, but the car was fitted with "
-            f"{fitted.scale:g}. Pass --scale {fitted.scale:g}."
+            f"{fitted.scale:g}. {remedy[0].upper()}{remedy[1:]}."
         )
     return in_game(driver, [game or Game(from_track=True)])
 

@@ -186,6 +186,20 @@ def test_an_arenas_route_goes_round_a_new_wall(editor):
     assert not track.warnings
 
 
+def test_an_arenas_route_takes_a_narrower_lane(editor):
+    stored = Path(__file__).parents[2] / "model/tracks/cases/arena_turns_back.json"
+    before = load_track(stored)
+    assert before.route.points.tolist() == json.loads(stored.read_text())["route"]["points"]
+    assert "open the track in the studio" in before.warnings[-1]
+    (editor.folder / "arena.json").write_bytes(stored.read_bytes())
+    editor.room.library.refresh()
+    editor.ask("edit", track="arena.json")
+    assert not editor.drawing.problems
+    route = editor.track().route
+    assert shapely.LinearRing(route.points).is_simple
+    assert shapely.Polygon(route.points).contains(shapely.Polygon(before.walls[1].points))
+
+
 def test_a_route_that_turns_back_is_marked(editor):
     editor.ask("new", kind="arena")
     for _ in range(2):

@@ -199,6 +199,13 @@ def test_a_track_at_another_scale_than_its_car_is_pointed_out(tmp_path, caplog):
         caplog.clear()
         load_job(tracks=tmp_path / "painted.png", car=car, track_options=options)
         assert ("painted was read at" in caplog.text) == warned
+    # Pixels are not the units of a game in metres, and read as metres they would dwarf the car.
+    caplog.clear()
+    car = {"preset": "arcade", "game": {"scale": 1.0}}
+    load_job(tracks=tmp_path / "painted.png", car=car, track_options={"scale": 0.1})
+    assert "was fitted at" not in caplog.text
+    load_job(tracks=track, car=car, track_options={"scale": 0.1})
+    assert "fit the car again with --scale 0.1" in caplog.text
 
 
 @pytest.mark.parametrize(("reverse_mps", "figures"), [(0, {"reverse_speed_mps": 0}), (0.3, {})])

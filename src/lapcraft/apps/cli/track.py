@@ -14,6 +14,8 @@ from lapcraft.io.errors import InputError, whole_number
 from lapcraft.io.files import check_new, check_writable, keeping_inputs, marked_texts
 
 if TYPE_CHECKING:
+    from lapcraft.model.cars.body import Body
+    from lapcraft.model.ideal import IdealLap
     from lapcraft.model.tracks.track import Track
 
 app = typer.Typer(help="Look at, convert, generate and list tracks.", no_args_is_help=True)
@@ -69,15 +71,25 @@ def show(
 ) -> None:
     """Describe or draw a track. It gives the size, the ideal lap, and any guesses and warnings."""
     from lapcraft.model.cars.load import AUTOMATIC, build_car, car_table
+    from lapcraft.model.cars.presets import preset_for
     from lapcraft.model.ideal import ideal_lap
     from lapcraft.model.ideal.raceline import write_raceline
     from lapcraft.model.tracks.load import load_track
+    from lapcraft.model.tracks.source_check import SEE_PICTURE, MisreadError
 
     if frame and not raceline:
         raise InputError("--frame chooses a raceline's coordinates. Add --raceline F.csv.")
     _check_output(png, ".png")
     _check_output(raceline, ".csv")
-    track = load_track(source, **track_options)
+    try:
+        track = load_track(source, **track_options)
+    except MisreadError as error:
+        if not (png and error.track):
+            raise
+        usual = build_car({"preset": preset_for(error.track.width_min_m)}, None, source)
+        _draw(error.track, usual, None, png)
+        message = str(error).replace(SEE_PICTURE, f"Drew what was found in {png}.")
+        raise InputError(message) from None
     body = build_car(car_table(car or AUTOMATIC), track.width_min_m, "--car")
     try:
         lap = ideal_lap(track, body)
@@ -117,10 +129,7 @@ def show(
         units = "the track file's coordinates" if as_in_file else "metres"
         lines.append(f"Wrote {raceline}, in {units} (--frame chooses)")
     if png:
-        from lapcraft.view.pictures.annotated_track import draw
-        from lapcraft.view.pictures.figure import save_picture
-
-        save_picture(draw(track, body, lap), png)
+        _draw(track, body, lap, png)
         payload["png_path"] = str(png)
         lines.append(f"Drew {png}")
     emit(payload, "\n".join(lines), as_json)
@@ -240,6 +249,13 @@ def list_tracks(as_json: JsonFlag = False) -> None:
         "tracks": [_dimensions(track) | {"description": summary} for track, summary in tracks]
     }
     emit(payload, table(["Name", "Length", "Width", "Character"], rows), as_json)
+
+
+def _draw(track: "Track", car: "Body", lap: "IdealLap | None", png: Path) -> None:
+    from lapcraft.view.pictures.annotated_track import draw
+    from lapcraft.view.pictures.figure import save_picture
+
+    save_picture(draw(track, car, lap), png)
 
 
 def _dimensions(track: "Track") -> dict[str, Any]:

@@ -8,6 +8,7 @@ _ALTERNATIVE = re.compile(r", or | or (?=pass |leave out )")
 _COMMAND = re.compile(r"pip install|uv sync|lapcraft [a-z]+ ")
 _VALUE = re.compile(r"(--width-m(?= \d)|--axes(?= x,)|--crossing(?= flat)) ")
 _CONVERSION = re.compile(r'first make a centre line with "lapcraft [^"]*"')
+_PICTURE = re.compile(r' ?"lapcraft track show --png" [^.]*\.')
 _CONTROLS = {
     "width-m": "Width",
     "closed": "Shape: circuit",
@@ -43,6 +44,7 @@ def without_flags(message: str) -> str:
 def with_controls(message: str) -> str:
     """With each flag as the label of its control, and a command as its button."""
     message = re.sub(r"\b([Pp])ass(?= [^.]*--)", lambda m: "Set" if m[1] == "P" else "set", message)
+    message = _PICTURE.sub("", message)
     message = _CONVERSION.sub("choose “Edit points”", message.replace(" X,Y", ""))
     return _FLAG.sub(
         lambda flag: f"“{_CONTROLS[flag[1]]}”" if flag[1] in _CONTROLS else flag[0],
@@ -55,7 +57,7 @@ def in_page_words(message: str) -> str:
 
     A command that is given whole, to be typed, stays as it is.
     """
-    if not _FLAG.search(message):
+    if not _FLAG.search(message := _PICTURE.sub("", message)):
         return message
 
     def remedy(sentence: str) -> str:

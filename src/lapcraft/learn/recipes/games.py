@@ -5,10 +5,14 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
+from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.track import Track
+
+_WIDEST_ROAD_CARS = 15
+"""No road is as wide as this many of its cars are long."""
 
 
 def game_of(track: Track, options: TrackOptions | None = None) -> Game | None:
@@ -26,6 +30,20 @@ def game_of(track: Track, options: TrackOptions | None = None) -> Game | None:
             keys = {"scale": scale, "axes": options.axes or axes, "from_track": True}
             return Game.model_validate(keys)
     return None
+
+
+def scale_remedy(track: Track, car: Body, fitted: Game) -> str | None:
+    """How to bring a track to the units of the game that a car was fitted to, if it is in them.
+
+    A picture's pixels are not the units of a game in metres or in three dimensions. And if at the
+    car's scale the road would dwarf it, that scale is the wrong one of the two.
+    """
+    scale, upward = track.frame.scale
+    if upward < 0 and not track.frame.game and (fitted.scale == 1 or "z" in fitted.axes):
+        return None
+    if track.route.median_width_m * fitted.scale / scale > _WIDEST_ROAD_CARS * car.length_m:
+        return f"fit the car again with --scale {scale:g}"
+    return f"pass --scale {fitted.scale:g} --axes {fitted.axes}"
 
 
 def in_game(driver: Driver, games: Iterable[Game | None]) -> Driver:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from lapcraft.io.settings import Document
+from lapcraft.learn.recipes.games import scale_remedy
 from lapcraft.learn.recipes.kinds import with_model
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import build_car
@@ -62,15 +63,16 @@ def limit_taper(driver: Any, car: Body) -> None:
 
 def compare_frames(car: Body, tracks: Sequence[Track]) -> None:
     """A car and a track from one game are the wrong size for each other unless read alike."""
-    if car.game and car.game.from_track:
+    if car.game is None or car.game.from_track:
         return
     for track in tracks:
         scale, upward = track.frame.scale
         drawn = track.frame.game or upward < 0  # In a picture, y grows downward.
-        if car.game and drawn and abs(scale / car.game.scale - 1) > 0.01:
+        differs = drawn and abs(scale / car.game.scale - 1) > 0.01
+        if differs and (remedy := scale_remedy(track, car, car.game)):
             _log.warning(
                 "%s was read at %.4g m to a unit, but the car was fitted at %.4g. If they are from "
-                "one game, pass --scale %g --axes %s.",
-                *(track.name, scale, car.game.scale, car.game.scale, car.game.axes),
+                "one game, %s.",
+                *(track.name, scale, car.game.scale, remedy),
             )
             return

@@ -1,6 +1,7 @@
 """From polylines in a game's own units and axes to a Track that remembers them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -21,8 +22,11 @@ from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.placing import start_near
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.smoothing import distinct
-from lapcraft.model.tracks.track import Floats, Frame, Route, Track, Wall
+from lapcraft.model.tracks.source_check import LINE_REMEDY, first_fitting
+from lapcraft.model.tracks.strays import find_stray, stray_error, stray_warnings
+from lapcraft.model.tracks.track import Floats, Frame, Route, Source, Track, Wall
 from lapcraft.model.tracks.transform import reverse
+from lapcraft.model.tracks.wall_pairs import parted_at_crossings, with_crossings
 from lapcraft.model.tracks.walls import simplify
 
 MAX_WALLS = 20_000
@@ -43,6 +47,10 @@ _WORKING_EXTENT_M = 1000.0
 _METRE_ROADS = (0.5, 30.0)
 """A road whose width is in this range of units is taken to be in metres."""
 _USUAL_WIDTH_M = 12.0
+_WALLS_REMEDY = (
+    "Remove any wall that lies across the road, add a route to the file, or pass --road X,Y for a "
+    "point on the road."
+)
 
 
 @dataclass
@@ -86,6 +94,7 @@ def role_of(name: str) -> str | None:
 
 
 def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: object) -> Track:
+    """The first road in the scene that explains it."""
     everything = _checked_points(scene, source)
     options = options.model_copy(update={"axes": options.axes or scene.axes})
     columns = _ground(everything, options, scene.may_be_straight, source)
@@ -93,10 +102,28 @@ def track_from_scene(name: str, scene: Scene, options: TrackOptions, source: obj
     bodies = list(zip(scene.bodies, shapes, strict=True))
     lines = [wall[:, columns] for wall in scene.walls]
     lines += [path_of(shape.outline(), closed=True) for body, shape in bodies if body.is_wall]
+    stray = find_stray(lines if scene.route is None else [*lines, scene.route[:, columns]])
+    if stray and stray.far:
+        raise stray_error(stray.point, source)
     if not lines and scene.route is not None:
         track = _bare_route(name, scene, scene.route, columns, options, source)
+        track = first_fitting(track, options, source)
     else:
-        track = _walled(name, scene, lines, columns, options, source)
+        # A spike among the walls may be meant, but is the likely cause if they then hold no road.
+        try:
+            readings = _walled(name, scene, lines, columns, options, source)
+            track = first_fitting(readings, options, source)
+        except InputError:
+            if stray:
+                raise stray_error(stray.point, source) from None
+            raise
+        track = replace(track, warnings=(*stray_warnings(stray), *track.warnings))
+    if scene.start is not None:
+        start = track.frame.from_file(scene.start[0, columns])
+        found = track.source is not None and track.source.what == "walls"
+        if found and not track.closed and np.diff(norm(track.route.points[[0, -1]] - start)) < 0:
+            track = reverse(track)
+        track = track if options.start else start_near(track, start)
     obstacles = tuple(
         shape.mapped(*track.frame.scale, body.where) for body, shape in bodies if not body.is_wall
     )
@@ -111,7 +138,7 @@ def _walled(
     columns: list[int],
     options: TrackOptions,
     source: object,
-) -> Track:
+) -> Iterator[Track]:
     given = None if scene.route is None else scene.route[:, columns]
     everything = np.vstack(lines if given is None else [*lines, given])
     unit = _WORKING_EXTENT_M / max(float(np.ptp(everything, axis=0).max()), 1e-9)
@@ -125,10 +152,31 @@ def _walled(
             'others, is the route. If it is a wall, call each of them "wall".'
         ]
     closed = scene.closed if options.closed is None else options.closed
-    lines, guesses = _joined(lines, ends_given, given, closed, source)
+    lines, joins = _joined(lines, ends_given, given, closed, source)
     road = None if options.road is None else np.array(options.road) * unit
-    route, found = _route(lines, given, closed, road, source)
+    for route, found in _routes(lines, given, closed, road, source):
+        if given is None and scene.start is None:
+            found.append("Guessed where to start. Pass --start X,Y to choose.")
+        track = _in_metres(name, scene, lines, route, unit, columns, options, source)
+        track = replace(track, guesses=(*named, *scene.guesses, *track.guesses, *joins, *found))
+        if given is None:
+            drawn = tuple(track.frame.from_file(line / unit) for line in lines)
+            held = Source("walls", _WALLS_REMEDY, drawn, needed=0.5, scenery=True)
+            track = replace(track, source=held)
+        yield track
 
+
+def _in_metres(
+    name: str,
+    scene: Scene,
+    lines: list[Floats],
+    route: Route,
+    unit: float,
+    columns: list[int],
+    options: TrackOptions,
+    source: object,
+) -> Track:
+    """The track of walls and a route that are `unit` times their size in the file."""
     width = _typical_width(route, len(lines)) / unit
     metres, scale_guess = _scale(scene, width, route.length_m / unit, options, source)
     axes, axes_guess = _axes(scene, columns, width, options)
@@ -140,20 +188,22 @@ def _walled(
     )
     limits.check_widths((left_m + right_m), source)
     route = Route(frame.from_file(route.points / unit), route.closed, left_m, right_m, route.levels)
-    walls = simplify([Wall(line) for line in lines], float((left_m + right_m).min()))
-    warnings = list(scene.warnings)
-    if (blockage := first_blockage(route, walls)) is not None:
-        warnings.append(f"The route runs into a wall at {place(frame.to_file(blockage))}.")
-    if given is None and scene.start is None:
-        found.append("Guessed where to start. Pass --start X,Y to choose.")
-    guesses = [*named, *scene.guesses, *axes_guess, *scale_guess, *guesses, *found]
-    track = Track(name, walls, route, (first_pose(route),), tuple(guesses), tuple(warnings), frame)
-    if scene.start is None:
+    beside, across = parted_at_crossings(lines, route.path)
+    walls = simplify([Wall(line) for line in beside], float((left_m + right_m).min()))
+    guesses, warnings = (*axes_guess, *scale_guess), tuple(scene.warnings)
+    track = Track(name, walls, route, (first_pose(route),), guesses, warnings, frame)
+    if across:
+        heights = [
+            np.column_stack([frame.from_file(wall[:, columns]), wall[:, 3 - columns[1]] * metres])
+            for wall in scene.walls
+            if wall.shape[1] == 3
+        ]
+        flat = not heights or not np.ptp(np.vstack(heights)[:, 2])
+        track = with_crossings(track, across, [] if flat else heights, options, source)
+    if (blockage := first_blockage(track.route, track.walls)) is None:
         return track
-    start = frame.from_file(scene.start[0, columns])
-    if given is None and not route.closed and np.diff(norm(route.points[[0, -1]] - start)) < 0:
-        track = reverse(track)
-    return track if options.start else start_near(track, start)
+    blocked = f"The route runs into a wall at {place(frame.to_file(blockage))}."
+    return replace(track, warnings=(*warnings, blocked))
 
 
 def _checked_points(scene: Scene, source: object) -> Floats:
@@ -271,26 +321,36 @@ def _is_polygon(line: Floats) -> bool:
     return bool(near and abs(bends(line, closed=False)[1].sum()) > np.radians(150))
 
 
-def _route(
+def _routes(
     lines: list[Floats],
     given: Floats | None,
     closed: bool | None,
     road: Floats | None,
     source: object,
-) -> tuple[Route, list[str]]:
-    """The file's route if it is clear of the walls, and otherwise one found between them."""
-    from lapcraft.model.tracks.pictures import route_between_walls
+) -> Iterator[tuple[Route, list[str]]]:
+    """The file's route, or else each that can be found between the walls; with its guesses."""
+    from lapcraft.model.tracks.pictures import routes_between_walls
 
-    if given is None:
-        route = route_between_walls(lines, closed=closed, road=road, source=source)
+    if given is not None:
+        yield _given_route(lines, given, closed, source)
+        return
+    for route in routes_between_walls(lines, closed=closed, road=road, source=source):
         shape = "a circuit" if route.closed else "an open road"
-        return route, [
+        guesses = [
             f"The file has no route; found {shape} between the walls. Pass --road X,Y if that "
             "is not the road.",
             "Guessed the direction. Pass --reverse to drive the other way.",
         ]
+        yield route, guesses
+
+
+def _given_route(
+    lines: list[Floats], given: Floats, closed: bool | None, source: object
+) -> tuple[Route, list[str]]:
+    """The file's route if it is clear of the walls, and otherwise one found between them."""
+    from lapcraft.model.tracks.pictures import routes_between_walls
+
     limits.check_point_count(len(given), source)
-    walls = [Wall(line) for line in lines]
     guesses: list[str] = []
     points = distinct(given, closed=False)
     if len(distinct(points, closed=True)) < (3 if closed else 2):
@@ -298,11 +358,12 @@ def _route(
     if closed is None:
         closed, guesses = _route_is_closed(points, lines)
     points = distinct(points, closed)
+    walls = [Wall(line) for line in parted_at_crossings(lines, path_of(points, closed))[0]]
     route = measured_route(points, closed, walls)
     if first_blockage(route, walls) is None:
         return route, guesses
     try:
-        found = route_between_walls(lines, closed=closed, road=points[0], source=source)
+        found = next(routes_between_walls(lines, closed=closed, road=points[0], source=source))
     except InputError:
         return route, guesses
     line = shapely.LineString(found.path)
@@ -353,7 +414,6 @@ def _bare_route(
     heights = line[:, 3 - columns[1]] * metres if line.shape[1] == 3 else None
     track = track_in_frame(name, points, sides, options, source, frame, heights=heights)
     warnings = (*scene.warnings, *track.warnings)
-    track = replace(track, guesses=(*scene.guesses, *guesses, *track.guesses), warnings=warnings)
-    if scene.start is None or options.start:
-        return track
-    return start_near(track, track.frame.from_file(scene.start[0, columns]))
+    guesses = [*scene.guesses, *guesses, *track.guesses]
+    held = Source("points", LINE_REMEDY, (track.frame.from_file(line[:, columns]),))
+    return replace(track, guesses=tuple(guesses), warnings=warnings, source=held)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from lapcraft.io.errors import InputError
+from lapcraft.model.tracks.strays import find_stray, stray_error
 from lapcraft.model.tracks.track import Floats, Track
 
 MAX_ROUTE_POINTS = 200_000
@@ -29,12 +30,14 @@ MAX_COORDINATE_M = 1e8
 def check_extent(points: Floats, source: object) -> None:
     """Refuse points that cannot be a track in metres."""
     farthest = float(np.abs(points).max())
+    extent = float(np.ptp(points, axis=0).max())
+    if MAX_EXTENT_M < extent <= MAX_COORDINATE_M and (stray := find_stray([points])) and stray.far:
+        raise stray_error(stray.point, source)
     if not farthest <= MAX_COORDINATE_M:
         raise InputError(
             f"{source}: a coordinate is {farthest:g}; the limit is {MAX_COORDINATE_M:g} m. "
             "Check that x and y are in metres, or pass --scale."
         )
-    extent = float(np.ptp(points, axis=0).max())
     if not MIN_EXTENT_M <= extent <= MAX_EXTENT_M:
         raise InputError(
             f"{source}: the track is {extent:.6g} m across; expected {MIN_EXTENT_M:g} m to "

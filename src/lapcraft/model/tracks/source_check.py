@@ -22,13 +22,17 @@ from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.geometry import apart_m, directions_at, norm, place
 from lapcraft.model.tracks.limits import check_whole
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.track import Floats, Source, Track
+from lapcraft.model.tracks.strays import find_stray, stray_error, stray_warnings
+from lapcraft.model.tracks.track import Floats, Route, Source, Track
+
+LINE_REMEDY = "Give one lap of the road's middle, or pass --open or --width-m if this is it."
+SEE_PICTURE = '"lapcraft track show --png" draws what was found.'
 
 _MOST_SAMPLES = 20_000
 _NEARLY_ALL = 0.95
 _SLACK_WIDTHS = 0.5
 """What lies within this many widths of the road's edge is used by it."""
-_RUN_OFF_WIDTHS = 2.0
+_RUN_OFF_WIDTHS = 3.0
 """An open road may stop this far short of the end of its source."""
 _GOES_ON_WIDTHS, _GOES_ON_SHARE = 3.0, 0.02
 """The source goes on past an end if it does for this many widths and this share of the length."""
@@ -58,12 +62,13 @@ def first_fitting(readings: Track | Iterable[Track], options: TrackOptions, path
     failed: tuple[Track, Source, str] | None = None
     try:
         for track in [readings] if isinstance(readings, Track) else readings:
+            _check_strays(track, path)
             check_whole(track, path)
             if track.source is None or track.source.unused is not None:
                 return track
             fit = _Fit(track, track.source)
             track = replace(track, source=replace(track.source, unused=fit.unused))
-            if (cause := next(fit.faults(), None)) is None:
+            if (cause := next(fit.faults(told_open=options.closed is False), None)) is None:
                 return replace(track, warnings=(*track.warnings, *fit.doubts()))
             failed = failed or (track, fit.source, cause)
     except InputError:
@@ -78,9 +83,52 @@ def first_fitting(readings: Track | Iterable[Track], options: TrackOptions, path
     shape = "a circuit" if track.closed else "an open road"
     raise MisreadError(
         f"{path}: found {shape} of {track.length_m:,.0f} m, but it {cause}. {source.remedy} "
-        '"lapcraft track show --png" draws what was found.',
+        + SEE_PICTURE,
         track,
     )
+
+
+def with_doubts(track: Track, path: object) -> Track:
+    """A stored track as it is, with a warning of a mistyped point or a route that doubles back."""
+    check_whole(track, path)
+    stray = find_stray([track.route.points, *(wall.points for wall in track.walls)])
+    doubts = stray_warnings(stray) if stray and stray.far else []
+    if track.waypoints is not None and track.closed and retraces(track.route):
+        doubts.append(
+            "The route runs there and back over the same ground. To find it again through the "
+            "waypoints, open the track in the studio and save it."
+        )
+    return replace(track, warnings=tuple(dict.fromkeys([*track.warnings, *doubts])))
+
+
+def retraces(route: Route) -> bool:
+    """Whether most of the route has its own middle on the road, going the other way."""
+    width_m, at_m = _along(route)
+    middle, ahead, levels = route.points_at(at_m), directions_at(route, at_m), route.levels_at(at_m)
+    retraced = []
+    for probe in range(0, len(at_m), len(at_m) // 64):
+        near = np.flatnonzero(norm(middle - middle[probe]) < np.hypot(width_m, at_m[1]) / 2)
+        back = (ahead[near] @ ahead[probe] < -0.7) & (levels[near] == levels[probe])
+        retraced.append((back & (apart_m(route, at_m[near], at_m[probe]) > width_m)).any())
+    return bool(np.mean(retraced) > _RETRACED_SHARE)
+
+
+def _along(route: Route) -> tuple[float, Floats]:
+    """The road's usual width, and distances along it that are about a quarter of that apart."""
+    width_m = float(np.median(route.sample(route.widths_m, np.linspace(0, route.length_m, 257))))
+    count = int(np.clip(4 * route.length_m / width_m, 64, _MOST_SAMPLES))
+    return width_m, np.linspace(0, route.length_m, count, endpoint=not route.closed)
+
+
+def _check_strays(track: Track, path: object) -> None:
+    """Refuse a road that runs out to a mistyped point. One that a reader left out does no harm."""
+    route, source = track.route, track.source
+    lines = [*source.lines, source.points] if source else []
+    for own in ([route.points], [line for line in lines if line is not None and len(line)]):
+        if own and (stray := find_stray(own)) and stray.far:
+            gaps_m = norm(route.points - stray.point)
+            if gaps_m.min() < 0.1 * gaps_m.max():
+                raise stray_error(track.frame.to_file(stray.point), path)
 
 
 def _is_settled(remedy: str, options: TrackOptions) -> bool:
@@ -95,55 +143,59 @@ class _Fit:
         from scipy.spatial import KDTree
 
         self.track, self.source, self.route = track, source, track.route
-        route = track.route
-        self.width_m = float(
-            np.median(route.sample(route.widths_m, np.linspace(0, route.length_m, 257)))
-        )
-        count = int(np.clip(4 * route.length_m / self.width_m, 64, _MOST_SAMPLES))
-        self.at_m = np.linspace(0, route.length_m, count, endpoint=not route.closed)
-        self.middle = route.points_at(self.at_m)
+        self.width_m, self.at_m = _along(self.route)
+        self.middle = self.route.points_at(self.at_m)
         self.tree = KDTree(self.middle)
         self.samples, self.line, self.step_m = _sampled(source, self.width_m / 2)
 
     @cached_property
-    def used(self) -> NDArray[np.bool_]:
+    def beside(self) -> NDArray[np.bool_]:
         """For each sample, whether it is on the road or at its edge."""
         route = self.route
         gap_m, nearest = self.tree.query(self.samples)
         side_m = route.sample(np.maximum(route.left_m, route.right_m), self.at_m[nearest])
         slack_m = _SLACK_WIDTHS * np.maximum(2 * side_m, self.width_m)
-        reach_m = np.hypot(side_m + slack_m, self.at_m[1] / 2)
-        if not route.closed:
-            reach_m[nearest % (len(self.at_m) - 1) == 0] += _RUN_OFF_WIDTHS * self.width_m
-        return np.asarray(gap_m <= reach_m)
+        return np.asarray(gap_m <= np.hypot(side_m + slack_m, self.at_m[1] / 2))
+
+    @cached_property
+    def used(self) -> NDArray[np.bool_]:
+        """Those, and the samples that lie just past an open road's ends."""
+        past_m = np.minimum(*(norm(self.samples - end) for end in self.middle[[0, -1]]))
+        return self.beside | (past_m < _RUN_OFF_WIDTHS * self.width_m * (not self.route.closed))
 
     @property
     def unused(self) -> Floats:
         return self.samples[~self.used]
 
     @cached_property
+    def _shares(self) -> Floats:
+        """How much of each line is used."""
+        return np.asarray(np.bincount(self.line, self.used) / np.maximum(np.bincount(self.line), 1))
+
+    @cached_property
     def counted(self) -> NDArray[np.bool_]:
         """The samples that are not scenery, as a line that the road never follows may be."""
         if not self.source.scenery:
             return np.ones(len(self.samples), np.bool_)
-        shares = np.bincount(self.line, self.used) / np.maximum(np.bincount(self.line), 1)
-        followed = shares[self.line] > 0.1
+        followed = self._shares[self.line] > 0.1
         return np.asarray(followed if followed.any() else ~followed)
 
     @property
     def share(self) -> float:
         return float(self.used[self.counted].mean()) if len(self.samples) else 1.0
 
-    def faults(self) -> Iterator[str]:
+    def faults(self, *, told_open: bool) -> Iterator[str]:
         """What shows that this is the wrong road, in words that follow "it"."""
         what, route = self.source.what, self.route
         if self._runs_round_the_outside():
             yield f"runs round the outside of the {what}"
         if (end := self._early_end()) is not None:
             yield f"ends at {self._place(end)}, where the file has more {what}"
+        if not route.closed and not told_open and self._follows_a_ring():
+            yield f"ends at {self._place(self.middle[-1])}, though the {what} go on round a loop"
         if self.share < self.source.needed:
             yield self._share_words()
-        if self._retraced_share() > _RETRACED_SHARE:
+        if retraces(route):
             yield "runs there and back over the same ground"
         widths = route.length_m / self.width_m
         if what != "points" and not _FEWEST_WIDTHS[route.closed] <= widths <= _MOST_WIDTHS:
@@ -174,43 +226,39 @@ class _Fit:
         inside = shapely.contains_xy(shapely.Polygon(self.middle), *self.samples.T)
         return bool((clear & inside).mean() > _NEARLY_ALL)
 
+    def _follows_a_ring(self) -> bool:
+        """Whether the road uses nearly all of two walls, of which one is a loop round the other."""
+        if self.source.what != "walls":
+            return False
+        whole = np.flatnonzero(self._shares[: len(self.source.lines)] > _NEARLY_ALL)
+        lines = [self.source.lines[index] for index in whole]
+        loops = [shapely.Polygon(w) for w in lines if len(w) > 3 and np.array_equal(w[0], w[-1])]
+        if len(loops) < 2:
+            return False
+        inner, outer = sorted(loops, key=lambda loop: loop.length)[-2:]
+        long = inner.length > outer.length / 2
+        return bool(long and shapely.contains_xy(outer, *inner.exterior.xy).all())
+
     def _early_end(self) -> Floats | None:
         """An end of an open road from which unused source leads on."""
         from scipy.sparse import coo_array, csgraph
         from scipy.spatial import KDTree
 
-        left = self.samples[self.counted & ~self.used]
+        left = self.samples[self.counted & ~self.beside]
         if self.route.closed or not len(left):
             return None
         cell_m = max(self.width_m, self.step_m)
-        cells = np.unique(np.rint(left / cell_m), axis=0) * cell_m
+        cells, cell_of = np.unique(np.rint(left / cell_m) * cell_m, axis=0, return_inverse=True)
         pairs = KDTree(cells).query_pairs(1.5 * cell_m, output_type="ndarray")
         links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(cells),) * 2)
         group = csgraph.connected_components(links, directed=False)[1]
         enough_m = max(_GOES_ON_WIDTHS * self.width_m, _GOES_ON_SHARE * self.route.length_m)
         for end in self.middle[[-1, 0]]:
-            near = norm(cells - end) < (_RUN_OFF_WIDTHS + 1.5) * self.width_m + cell_m
-            onward = cells[np.isin(group, group[near])]
+            near = norm(cells - end) < _RUN_OFF_WIDTHS * self.width_m + cell_m
+            onward = left[np.isin(group, group[near])[cell_of]]
             if len(onward) and norm(np.ptp(onward, axis=0)) > enough_m:
                 return np.asarray(end)
         return None
-
-    def _retraced_share(self) -> float:
-        """How much of the route has its own middle on the road, going the other way."""
-        probes = np.arange(0, len(self.at_m), len(self.at_m) // 64)
-        ahead = directions_at(self.route, self.at_m)
-        reach_m = np.hypot(self.width_m, self.at_m[1]) / 2
-        near = self.tree.query_ball_point(self.middle[probes], reach_m)
-        levels = self.route.levels_at(self.at_m)
-        retraced = [
-            (
-                (ahead[others] @ ahead[probe] < -0.7)
-                & (apart_m(self.route, self.at_m[others], self.at_m[probe]) > self.width_m)
-                & (levels[others] == levels[probe])
-            ).any()
-            for probe, others in zip(probes, near, strict=True)
-        ]
-        return float(np.mean(retraced))
 
 
 def _sampled(source: Source, step_m: float) -> tuple[Floats, NDArray[np.intp], float]:

@@ -13,7 +13,7 @@ from matplotlib.patches import Rectangle
 from lapcraft.model.cars.body import Body
 from lapcraft.model.ideal import IdealLap
 from lapcraft.model.tracks.geometry import segments
-from lapcraft.model.tracks.track import Floats, Frame, Route, Track
+from lapcraft.model.tracks.track import Floats, Frame, Route, Source, Track
 from lapcraft.view.pictures.figure import NOTE_COLOUR, figure_with_notes
 from lapcraft.view.pictures.track_layers import (
     PAPER,
@@ -26,6 +26,8 @@ from lapcraft.view.track_shapes import TrackShapes
 
 _ROUTE, _START, _WARNING, _WAYPOINT = "#2f7ed8", PAPER.start_line, "#c0392b", "#b8860b"
 _PATHS = ("#00a6a6", "#8e6bd8", "#d45d9c", "#7a9a01")
+_SOURCE, _UNUSED = "#7fb2a0", "#e8590c"
+_MAX_DOTS, _MANY_DOTS = 40_000, 1000
 _PLAN_IN = 8.5
 _MAX_NOTES, _MAX_NUMBERED = 8, 40
 _ARROWS = 16
@@ -46,7 +48,9 @@ def draw(track: Track, car: Body, lap: IdealLap | None) -> Figure:
     notes += [(text, NOTE_COLOUR) for text in track.guesses[:_MAX_NOTES]]
     shapes = TrackShapes(track)
     middle, size_m = shapes.extent
-    across, up = size_m + 1e-9
+    corners = np.array([middle - size_m / 2, middle + size_m / 2])
+    unused = track.source and track.source.unused
+    across, up = np.ptp(corners if unused is None else np.vstack([corners, unused]), axis=0) + 1e-9
     figure = figure_with_notes(float(np.clip(_PLAN_IN * up / across, 6, 9)) + 1.5, notes)
     close_ups = _close_ups(track, lap)
     grid = figure.add_gridspec(len(close_ups), 2, width_ratios=[_PLAN_IN, 2.6])
@@ -55,10 +59,12 @@ def draw(track: Track, car: Body, lap: IdealLap | None) -> Figure:
     )
     for axes in (plan, *insets):
         _draw_track(axes, shapes)
+        if track.source:
+            _draw_source(axes, track.source)
         _draw_starts(axes, track, car)
         if lap is not None:
             coloured = _draw_line(axes, lap)
-    plan.update_datalim([middle - size_m / 2, middle + size_m / 2])
+    plan.update_datalim(corners)
     if track.waypoints is not None:
         _draw_waypoints(plan, track.waypoints)
     _label_plan(plan, track)
@@ -144,6 +150,23 @@ def _draw_track(axes: Axes, shapes: TrackShapes) -> None:
         label = f"path {index + 1}" if index < len(_PATHS) else None
         _draw_route(axes, path, _PATHS[index % len(_PATHS)], label)
     _draw_route(axes, track.route, _ROUTE, "route")
+
+
+def _draw_source(axes: Axes, source: Source) -> None:
+    """What the file held, faintly, and what went unused."""
+    label: str | None = f"{source.what} in the file"
+    layer = 0.9 if source.what == "walls" else 1.05  # The road, at 1, would hide what lies on it.
+    faint: dict[str, Any] = {"color": _SOURCE, "alpha": 0.45, "zorder": layer}
+    if source.lines:
+        axes.add_collection(LineCollection(source.lines, linewidths=3, label=label, **faint))
+        label = None
+    if source.points is not None:
+        size = 1.5 if source.what == "paint" else 6
+        shown = source.points[:: 1 + len(source.points) // _MAX_DOTS]
+        axes.plot(*shown.T, ".", markersize=size, markeredgewidth=0, label=label, **faint)
+    if source.unused is not None and len(source.unused):
+        size = 1.5 if len(source.unused) > _MANY_DOTS else 3.5
+        axes.plot(*source.unused.T, "x", color=_UNUSED, markersize=size, mew=0.7, label="unused")
 
 
 def _draw_route(axes: Axes, route: Route, colour: str, label: str | None) -> None:

@@ -3,14 +3,14 @@ import pytest
 import shapely
 
 from lapcraft import InputError
-from lapcraft.model.tracks.pictures import route_between_walls
+from lapcraft.model.tracks.pictures import routes_between_walls
 from tests.model.tracks.pictures.painting import CIRCUIT, SNAKE
 
 EDGES = [shapely.get_coordinates(ring) for ring in shapely.get_rings(CIRCUIT.buffer(20))]
 
 
 def route(walls, closed=None, road=None):
-    return route_between_walls(walls, closed=closed, road=road, source="walls.csv")
+    return next(routes_between_walls(walls, closed=closed, road=road, source="walls.csv"))
 
 
 def assert_on(found, line, within=1.5):

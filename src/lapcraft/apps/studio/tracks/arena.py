@@ -33,6 +33,7 @@ from lapcraft.model.tracks.measure import first_blockage, measured_route
 from lapcraft.model.tracks.native import from_document, to_document
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.smoothing import distinct
+from lapcraft.model.tracks.source_check import retraces
 from lapcraft.model.tracks.track import Floats, Frame, Pose, Route, Track, Wall
 
 MAX_CORNERS = 4000
@@ -91,7 +92,8 @@ class ArenaDraft:
             if count > most:
                 raise InputError(f"This track has {count:,} {things}; an arena holds {most:,}.")
         rest = track.obstacles, track.paths, track.frame
-        return cls(walls, waypoints, track.starts, route.closed, route, *rest)
+        kept = None if route.closed and retraces(route) else route
+        return cls(walls, waypoints, track.starts, route.closed, kept, *rest)
 
     def outlines(self) -> list[Floats]:
         """The walls that have a length, without corners that lie on the one before."""

@@ -1,6 +1,6 @@
 """A route through an arena's waypoints, in their order, that keeps clear of its walls.
 
-`route_between_walls` in the tracks package finds a road where no waypoints say which way to go.
+`routes_between_walls` in the tracks package finds a road where no waypoints say which way to go.
 """
 
 from collections.abc import Sequence
@@ -23,6 +23,10 @@ CELLS = 240
 
 _MOVES = np.array([(1, 0), (0, 1), (1, 1), (1, -1)])
 _RIM = 2
+_RIDGE_SLOPE = 0.6
+"""The room changes by 1 a cell towards a wall, 0.7 into a corner, and less along a lane."""
+_CRAMPED_CELLS = 3
+"""A lane with this much room on each side counts as twice its length."""
 _ROOMY_SHARE = 0.1
 """Further from a wall than this share of the arena's size, a route need not seek the middle."""
 
@@ -82,10 +86,20 @@ class FreeSpace:
                 return cell
             cell = beside[gains.argmax()]
 
+    def _costs(self) -> Floats:
+        """Least down the middle of a lane, and there alike in all that are not cramped.
+
+        So a narrow lane is not shunned for a longer way through wide ones.
+        """
+        room = np.maximum(self._room, 1)
+        middles = self._open & (np.hypot(*np.gradient(self._room)) < _RIDGE_SLOPE)
+        aside = ndimage.distance_transform_edt(~middles)
+        return np.asarray((1 + aside / room) ** 2 * (1 + (_CRAMPED_CELLS / room) ** 2))
+
     def _graph(self) -> csr_array:
         cells = np.argwhere(self._open)
         numbers = np.arange(self._room.size, dtype=np.int32).reshape(self._room.shape)
-        costs = 1 / np.maximum(self._room, 1) ** 2
+        costs = self._costs()
         edges = []
         for move in np.vstack([_MOVES, -_MOVES]):
             start = cells[self._open[tuple((cells + move).T)]]

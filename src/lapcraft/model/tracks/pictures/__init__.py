@@ -5,6 +5,6 @@ finds the ways through each outline, `search` keeps the one most like a road, an
 a Track. Until `build`, coordinates are pixels from the top left corner, with y down.
 """
 
-from lapcraft.model.tracks.pictures.between_walls import route_between_walls
+from lapcraft.model.tracks.pictures.between_walls import routes_between_walls
 
-__all__ = ["route_between_walls"]
+__all__ = ["routes_between_walls"]

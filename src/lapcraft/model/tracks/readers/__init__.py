@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_bytes, read_text
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.source_check import first_fitting
+from lapcraft.model.tracks.source_check import first_fitting, with_doubts
 from lapcraft.model.tracks.track import Track
 
 
@@ -21,13 +21,16 @@ class Format(NamedTuple):
     """A pattern in the text that tells this format from a later one with the same suffix."""
     only_tracks: bool = False
     """Whether any file with such a suffix may be offered as a track, as a picture may not."""
+    stored: bool = False
+    """Whether Lapcraft wrote the file, which then opens as it is, whatever looks wrong with it."""
 
 
+_NATIVE = r'"format"\s*:\s*"\s*lapcraft'
 _GEOJSON = r'(?s)\A(?=.*"(?:coordinates|features)"\s*:).*"type"\s*:\s*"(?:Feature|Multi|LineS|Po)'
 _NMEA = r"\$[A-Z]{2}(?:RMC|GGA|GNS|GLL),"
 
 FORMATS = (
-    Format("lapcraft.model.tracks.native", (".json",), r'"format"\s*:\s*"\s*lapcraft'),
+    Format("lapcraft.model.tracks.native", (".json",), _NATIVE, stored=True),
     Format("lapcraft.model.tracks.readers.geojson", (".json",), _GEOJSON),
     Format("lapcraft.model.tracks.readers.game_json", (".json",)),
     Format("lapcraft.model.tracks.readers.geojson", (".geojson",), only_tracks=True),
@@ -56,6 +59,8 @@ def read_track(path: Path, options: TrackOptions) -> Track:
             candidate.mark is None or re.search(candidate.mark, read_text(path), re.IGNORECASE)
         ):
             readings = importlib.import_module(candidate.module).read(path, options)
+            if candidate.stored:
+                return with_doubts(readings, path)
             return first_fitting(readings, options, path)
     read_bytes(path)  # A missing or empty file is the likelier mistake, so say that first.
     known = ", ".join(sorted({suffix for row in FORMATS for suffix in row.suffixes if suffix}))

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,9 @@ from lapcraft.model.tracks.edges import room_beside
 from lapcraft.model.tracks.geometry import cross, norm
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.sizing import track_in_frame
-from lapcraft.model.tracks.track import Floats, Frame, Track
+from lapcraft.model.tracks.source_check import LINE_REMEDY
+from lapcraft.model.tracks.strays import find_stray, stray_error
+from lapcraft.model.tracks.track import Floats, Frame, Source, Track
 
 _EXPECTED = "N × 6 numbers (centre, inner and outer x, y), or N × 2 for a bare line"
 _SAME_POINT_M = 1e-4
@@ -27,8 +30,12 @@ def read(path: Path, options: TrackOptions) -> Track:
         raise InputError(f"{path}, row {row}: holds a value that is no coordinate. Remove the row.")
     rows = rows[np.r_[True, norm(np.diff(rows[:, :2], axis=0)) > _SAME_POINT_M]]
     check_count(len(rows), path)
+    if (stray := find_stray(np.split(rows, rows.shape[1] // 2, axis=1))) and stray.far:
+        raise stray_error(stray.point, path)
     sides = _sides(rows, path) if rows.shape[1] == 6 and options.width_m is None else None
-    return track_in_frame(path.stem, rows[:, :2], sides, options, path, Frame())
+    track = track_in_frame(path.stem, rows[:, :2], sides, options, path, Frame())
+    line = track.frame.from_file(rows[:, :2])
+    return replace(track, source=Source("points", LINE_REMEDY, (line,)))
 
 
 def _array(path: Path) -> Floats:

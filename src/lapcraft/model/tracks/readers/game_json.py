@@ -27,6 +27,8 @@ _SEGMENT_KEYS = (("a", "b"), ("from", "to"), ("start", "end"), ("p1", "p2"))
 _SOLID = ("wall", "obstacle")
 _WIDTH_KEY = re.compile(r"(?:road|track)?_?(half)?_?widths?")
 _DEEPEST = 8
+_FEWEST_UNNAMED = 8
+"""A shorter list of points, whose name says nothing, is not taken for a road."""
 
 
 def read(path: Path, options: TrackOptions) -> Track:
@@ -38,6 +40,15 @@ def track_from_dump(document: Any, path: Path, options: TrackOptions) -> Track:
     scene = Scene(hints=path.name)
     collector = _Collector(scene, path)
     collector.visit(document, None, ())
+    if scene.is_empty and len(collector.unnamed) == 1:
+        # The file's only line is its road, whatever it is called.
+        (keys, items), scene.warnings = collector.unnamed[0], []
+        collector.visit(items, "route", keys)
+        collector.route_holders = _holders(document, keys)
+        scene.guesses.append(
+            f'Guessed that the points under "{".".join(keys)[:80]}" are the middle of the road. '
+            'If they are a wall, call them "wall".'
+        )
     if scene.route is not None:
         scene.widths = None if scene.walls else collector.widths(len(scene.route))
         about = {k: v for holder, _ in collector.route_holders[::-1] for k, v in holder.items()}
@@ -60,6 +71,8 @@ class _Collector:
         """The route's points as the file has them, since each may have a width and tangents."""
         self.route_holders: list[tuple[dict[str, Any], tuple[str, ...]]] = []
         """The objects that the route is in, the innermost first, each with the keys to it."""
+        self.unnamed: list[tuple[tuple[str, ...], Any]] = []
+        """The lists of points whose names say nothing, each with the keys to it."""
 
     def visit(self, node: Any, role: str | None, keys: tuple[str, ...]) -> None:
         if len(keys) > _DEEPEST:
@@ -209,6 +222,7 @@ class _Collector:
             scene.route, self.route_items = line, items if isinstance(items, list) else []
             scene.closed = scene.closed if closed is None else closed
         elif len(line) > 1 and len(scene.warnings) < 3:
+            self.unnamed += [(keys, items)] * (role is None and len(line) >= _FEWEST_UNNAMED)
             fix = (
                 "Only the first route is used."
                 if role
@@ -221,6 +235,16 @@ class _Collector:
             f"{self.path}, {'.'.join(keys)[:80]}: got {reprlib.repr(item)}; expected a point like "
             'the others, such as [12, 3.5] or {"x": 12, "y": 3.5}. Fix it, or remove it.'
         )
+
+
+def _holders(node: Any, keys: tuple[str, ...]) -> list[tuple[dict[str, Any], tuple[str, ...]]]:
+    """The objects on the way to `keys`, the innermost first, each with the keys to it."""
+    holders = []
+    for depth, key in enumerate(keys):
+        if isinstance(node, dict):
+            holders.append(({_lowered(name): value for name, value in node.items()}, keys[:depth]))
+        node = node[key if isinstance(node, dict) else int(key)]
+    return holders[::-1]
 
 
 def _lowered(key: str) -> str:

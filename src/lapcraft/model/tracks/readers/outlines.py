@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from lapcraft.model.tracks.geometry import bends, length_of, norm, path_of
+from lapcraft.model.tracks.geometry import bends, length_of, norm, path_of, runs
 from lapcraft.model.tracks.track import Floats
 
 Rows: TypeAlias = NDArray[np.intp]
@@ -19,6 +19,7 @@ _CLOSING_STEPS = 1.5
 _JUMP_STEPS = 3.0
 _SHARP_RAD = np.radians(45)
 _PROBES = 64
+_MOST_LAPS = 8
 _CUTS_TRIED = 5
 _FEW_POINTS = 2000
 
@@ -44,9 +45,8 @@ def _partings(points: Floats, breaks: Sequence[Rows]) -> Iterator[list[Rows]]:
     sharp = np.abs(turns) > _SHARP_RAD
     jumps = 1 + np.flatnonzero((steps > _JUMP_STEPS * longer_neighbour) & (sharp[1:] | sharp[:-1]))
     longest = [1 + int(steps.argmax())]
-    for cuts in map(
-        np.asarray, (*breaks, _after_repeats(points), jumps, _two_loops(points), longest)
-    ):
+    guessed = _after_repeats(points), _after_laps(points), jumps, _two_loops(points), longest
+    for cuts in map(np.asarray, (*breaks, *guessed)):
         if 0 < len(cuts) < _MOST_LINES:
             yield np.split(rows, cuts)
     if np.mean(sharp[1:] & (turns[1:] * turns[:-1] < 0)) > 0.6:  # Left and right, turn about.
@@ -77,6 +77,22 @@ def _after_repeats(points: Floats) -> list[int]:
         if row >= first + _FEWEST_POINTS and point == listed[first]:
             cuts.append(first := row + 1)
     return cuts
+
+
+def _after_laps(points: Floats) -> list[int]:
+    """Where each of three or more loops ends, a step behind its first point."""
+    cuts: list[int] = []
+    first = 0
+    while len(points) - first > _FEWEST_POINTS and len(cuts) < _MOST_LAPS:
+        offsets = (points[first:] - points[first]) @ [1, 1j]
+        gaps = np.abs(offsets)
+        reach = _CLOSING_STEPS * np.maximum.accumulate(np.abs(np.diff(offsets, prepend=0)))
+        behind = np.abs(np.angle(-offsets * offsets[1].conjugate())) < _SHARP_RAD
+        home = runs(behind & (gaps <= reach) & (np.maximum.accumulate(gaps) > 2 * reach))
+        if not home:
+            return []
+        cuts.append(first := first + home[0][1])
+    return cuts[:-1] if first == len(points) and len(cuts) > 2 else []
 
 
 def _are_edges(lines: list[Floats]) -> bool:
