@@ -8,6 +8,7 @@ import pytest
 import shapely
 
 from lapcraft.io.errors import InputError
+from lapcraft.model.tracks.folders import track_files
 from lapcraft.model.tracks.load import load_track
 from tests.model.tracks.drawings.paths import degrees, nmea_lines, vbo_lines
 from tests.model.tracks.shapes import bean, beside, farthest, is_anticlockwise
@@ -302,3 +303,19 @@ def test_a_polygon_with_a_hole_is_a_road_but_two_laps_are_not(tmp_path):
         polygon = {"type": "Polygon", "coordinates": [ring + ring[:1] for ring in rings]}
         track = load_track(save(tmp_path / "t.geojson", json.dumps(polygon)))
         assert track.route.median_width_m == pytest.approx(width_m, abs=0.1)
+
+
+def test_a_mistyped_point_of_a_border_is_left_out_and_named(tmp_path):
+    left, right = beside(LAP, 4), beside(LAP, -4)
+    right[70] = 9000, 12
+    header = "left_edge_x,left_edge_y,right_edge_x,right_edge_y"
+    track = load_track(save(tmp_path / "t.csv", header, *rows_of(left, right)))
+    assert track.length_m == pytest.approx(LAP_M, rel=0.005)
+    assert "(9000.0, 12.0)" in track.guesses[0]
+
+
+def test_a_folder_offers_loggers_files_but_not_every_log(tmp_path):
+    names = ["a.kml", "b.kmz", "c.nmea", "d.vbo"]
+    for name in (*names, "training.log"):
+        save(tmp_path / name)
+    assert [path.name for path in track_files(tmp_path)] == names

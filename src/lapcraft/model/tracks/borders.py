@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lapcraft.model.tracks.edges import Gates, line_through
 from lapcraft.model.tracks.geometry import bends, cross, directions, length_of, norm, path_of
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.recording import Recording
+from lapcraft.model.tracks.recording import RecordedLine
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.smoothing import blurred, distinct, resampled
 from lapcraft.model.tracks.track import Floats, Frame, Source, Track
@@ -24,7 +24,7 @@ _MOSTLY = 0.9
 _REMEDY = "Give each border as one whole line, or pass --pick to drive along one line."
 
 
-class Middle(NamedTuple):
+class BorderedRoad(NamedTuple):
     points: Floats
     sides: Floats
     """(n, 2) the room to the left and to the right."""
@@ -48,7 +48,7 @@ class Middle(NamedTuple):
         )
 
 
-def road_between(left: Recording, right: Recording) -> Middle | None:
+def road_between(left: RecordedLine, right: RecordedLine) -> BorderedRoad | None:
     """None unless the lines run side by side, one always on the same side of the other.
 
     The road goes the way that both lines do. If they differ, it has `left` on its left.
@@ -76,11 +76,14 @@ def road_between(left: Recording, right: Recording) -> Middle | None:
     if (gates := _gates(one, other, closed, width)) is None:
         return None
     points, sides = line_through(one[gates[:, 0]], other[gates[:, 1]], closed)
-    guesses = max(left, right, key=lambda each: each.closed == closed).guesses
+    agreed = (each for each in (left, right) if each.closed == closed)
+    guesses = list(dict.fromkeys(guess for each in agreed for guess in each.guesses))
     if opposed:
         turned = "The borders run opposite ways; guessed the direction. Pass --reverse if wrong."
         guesses = [*guesses, turned]
-    return Middle(points, sides, closed, tuple(path_of(line, closed) for line in lines), guesses)
+    return BorderedRoad(
+        points, sides, closed, tuple(path_of(line, closed) for line in lines), guesses
+    )
 
 
 def _ahead(points: Floats, closed: bool) -> Floats:

@@ -11,7 +11,7 @@ from lapcraft.model.tracks.borders import road_between
 from lapcraft.model.tracks.centre_line import check_count, check_order
 from lapcraft.model.tracks.geometry import bends, length_of, norm
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.recording import Recording, from_fixes
+from lapcraft.model.tracks.recording import RecordedLine, from_fixes
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.smoothing import distinct, smooth_line
 from lapcraft.model.tracks.track import Floats, Frame, Track
@@ -75,7 +75,7 @@ def track_between_degrees(
     return road.track(name, options, source, frame)
 
 
-def _recording(points: Floats, options: TrackOptions, source: object) -> tuple[Recording, float]:
+def _recording(points: Floats, options: TrackOptions, source: object) -> tuple[RecordedLine, float]:
     """The road that the points follow, and roughly its width."""
     points = distinct(points, closed=False)
     across_m = float(np.ptp(points, axis=0).max())

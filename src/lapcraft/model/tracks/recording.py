@@ -35,7 +35,7 @@ _SAME_LENGTH = 0.01
 _REMEDY = "Keep only one lap or one pass of the road, or pass --open to keep the whole line."
 
 
-class Recording(NamedTuple):
+class RecordedLine(NamedTuple):
     """The road that a recorded line follows."""
 
     rows: Floats
@@ -51,31 +51,34 @@ class Recording(NamedTuple):
         source = Source("points", _REMEDY, self.passes, needed=0.5, scenery=True)
         return source.scaled(factor) if self.passes else None
 
-    def settled(self, width: float) -> "Recording":
+    def settled(self, width: float) -> "RecordedLine":
         """Only its points, up to where they pass the first; and known to be closed or not."""
         points = distinct(self.rows[:, :2], closed=False)
         count = len(points) if self.closed is False else points_in_lap(points, width)
         if self.closed is not None or count < len(points):
             return self._replace(rows=points[:count], closed=self.closed is not False)
         closed, guess = guess_closed(points, width)
-        return Recording(points, closed, self.guesses + ([guess] if guess else []), self.passes)
+        return RecordedLine(points, closed, self.guesses + ([guess] if guess else []), self.passes)
 
 
-def from_fixes(points: Floats, width: float, closed: bool | None) -> Recording:
+def from_fixes(points: Floats, width: float, closed: bool | None) -> RecordedLine:
     """A satellite receiver's (n, 2) different points, which are never exact."""
     joined = bool(norm(points[-1] - points[0]) < 1e-3)
     line = _without_jitter(points[~_spikes(points, width)], width)
     return _lap_of(line, width, closed, joined)
 
 
-def from_path(rows: Floats, width_for: Callable[[float], float], closed: bool | None) -> Recording:
+def from_path(
+    rows: Floats, width_for: Callable[[float], float], closed: bool | None, *, exact: bool
+) -> RecordedLine:
     """Rows that begin with x and y. Those of a tidy line are returned as they are.
 
-    `width_for` gives the road's width from the length of a lap.
+    `width_for` gives the road's width from the length of a lap. With `exact`, a tidy line keeps
+    even a spike, which is a typing error that the track's own check names.
     """
     points = rows[:, :2]
     if not np.abs(points).max() < 1e12 or len(distinct(points, closed=True)) < 8:
-        return Recording(rows, closed, [])
+        return RecordedLine(rows, closed, [])
     spike = _spikes(
         points, float(np.ptp(np.percentile(points, [5, 95], axis=0), axis=0).max()) / 20
     )
@@ -85,7 +88,7 @@ def from_path(rows: Floats, width_for: Callable[[float], float], closed: bool | 
     narrower = width_for(length_of(found.rows[:, :2], bool(found.closed)))
     if narrower < 0.7 * width:
         found = _from_path(kept, narrower, closed)
-    if found.rows is kept:  # In a tidy line, a spike is a typing error, which is named later.
+    if exact and found.rows is kept:
         return found._replace(rows=rows)
     jumps = [
         f"Left out {spike.sum()} of the points, far off the line, such as {place(point)}."
@@ -94,11 +97,11 @@ def from_path(rows: Floats, width_for: Callable[[float], float], closed: bool | 
     return found._replace(guesses=jumps + found.guesses)
 
 
-def _from_path(rows: Floats, width: float, closed: bool | None) -> Recording:
+def _from_path(rows: Floats, width: float, closed: bool | None) -> RecordedLine:
     points = distinct(rows[:, :2], closed=False)
     line, guesses = (rows, []) if rows.shape[1] > 2 else _without_stray_ends(points)
     width = min(width, float(np.ptp(line[:, :2], axis=0).max()) / 10)
-    plain, loop, *_ = Recording(points, closed, []).settled(width)
+    plain, loop, *_ = RecordedLine(points, closed, []).settled(width)
     # A line that gives its own widths was made with care, and its corners are meant.
     knotted = rows.shape[1] == 2 and _knots(plain, bool(loop), width / 2).any()
     if knotted or (rows.shape[1] == 2 and _jitters(line, width)):
@@ -110,24 +113,24 @@ def _from_path(rows: Floats, width: float, closed: bool | None) -> Recording:
 
     simple = clean and loop and len(plain) > 2 and shapely.LinearRing(plain).is_simple
     if simple and is_as_long(line[:, :2], closed=True):
-        return Recording(rows, closed, [])
+        return RecordedLine(rows, closed, [])
     found = _lap_of(line, width, closed, joined=False)
     if clean and (loop or not found.closed) and is_as_long(found.rows[:, :2], bool(loop)):
-        return Recording(rows, closed, [], found.passes)
+        return RecordedLine(rows, closed, [], found.passes)
     if not guesses and not found.guesses:
         guesses = ["The line jitters, or its ends are untidy, as in a recording; evened it out."]
     return found._replace(guesses=guesses + found.guesses)
 
 
-def _lap_of(rows: Floats, width: float, closed: bool | None, joined: bool) -> Recording:
+def _lap_of(rows: Floats, width: float, closed: bool | None, joined: bool) -> RecordedLine:
     points = rows[:, :2]
     lap = None if closed is False or len(rows) < 3 else _one_lap(rows, width)
     if lap is None:
-        return Recording(rows, True if joined and closed is None else closed, [], (points,))
+        return RecordedLine(rows, True if joined and closed is None else closed, [], (points,))
     laps = length_of(points, False) / length_of(lap[:, :2], True)
     guess = f"The line is {laps:.2f} laps long; kept one. Pass --open to keep all."
     kept = rows if joined and laps <= 1.02 else lap
-    return Recording(kept, True, [guess] * (laps > 1.02), _passes(points, lap[:, :2], width))
+    return RecordedLine(kept, True, [guess] * (laps > 1.02), _passes(points, lap[:, :2], width))
 
 
 def _passes(points: Floats, lap: Floats, width: float) -> tuple[Floats, ...]:

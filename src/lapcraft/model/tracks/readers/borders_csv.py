@@ -87,8 +87,9 @@ def _between(
 ) -> Track | None:
     if any(len(np.unique(line, axis=0)) < 3 or np.abs(line).max() > 1e12 for line in lines):
         return None
-    near = length_of(lines[0], closed=False) / 1000
-    road = road_between(*(centre_line_csv.recorded(line, options).settled(near) for line in lines))
+    near = min(length_of(line, closed=False) for line in lines) / 1000
+    found = (centre_line_csv.recorded(line, options, exact=False) for line in lines)
+    road = road_between(*(each.settled(near) for each in found))
     return road and road.track(name, options, source, frame)
 
 

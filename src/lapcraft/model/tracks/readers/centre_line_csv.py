@@ -11,8 +11,8 @@ from lapcraft.io.tables import METRES_PER, Name, Table
 from lapcraft.model.tracks.centre_line import guess_width
 from lapcraft.model.tracks.limits import MAX_WIDTH_M, MIN_WIDTH_M
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.readers.unnamed_columns import HEADER, Columns, guess_columns
-from lapcraft.model.tracks.recording import Recording, from_path
+from lapcraft.model.tracks.readers.unnamed_columns import HEADER, LineColumns, guess_columns
+from lapcraft.model.tracks.recording import RecordedLine, from_path
 from lapcraft.model.tracks.sizing import track_in_frame
 from lapcraft.model.tracks.track import Floats, Frame, Track
 
@@ -36,7 +36,7 @@ _PIXELS = ("px", "pixels")
 _FIX_WIDTH = "Fix that cell, or pass --width-m 12 to use one width throughout."
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     """A table's line. Lengths are metres, unless the options scale them."""
 
     rows: Floats
@@ -47,7 +47,7 @@ class Line(NamedTuple):
 
 def read(table: Table, options: TrackOptions) -> Track:
     rows, frame, guesses = line_in(table, options)
-    found = recorded(rows, options)
+    found = recorded(rows, options, exact=True)
     sides_m = found.rows[:, 2:] if rows.shape[1] > 2 else None
     path, options = table.path, options.model_copy(update={"closed": found.closed})
     track = track_in_frame(path.stem, found.rows[:, :2], sides_m, options, path, frame)
@@ -60,7 +60,7 @@ def read(table: Table, options: TrackOptions) -> Track:
     )
 
 
-def recorded(rows: Floats, options: TrackOptions) -> Recording:
+def recorded(rows: Floats, options: TrackOptions, *, exact: bool) -> RecordedLine:
     """One tidy lap of a line's rows."""
 
     def width_for(length: float) -> float:
@@ -69,14 +69,14 @@ def recorded(rows: Floats, options: TrackOptions) -> Recording:
         metres = options.length_m / length if options.length_m else options.scale or 1.0
         return (options.width_m or guess_width(length * metres)[0]) / metres
 
-    return from_path(rows, width_for, options.closed)
+    return from_path(rows, width_for, options.closed, exact=exact)
 
 
-def line_in(table: Table, options: TrackOptions) -> Line:
+def line_in(table: Table, options: TrackOptions) -> TableLine:
     table, sized = without_pixels(table, options), bool(options.scale or options.length_m)
     columns, guesses = (_named if table.headings else guess_columns)(table, options)
     if options.width_m is not None:
-        columns = Columns(columns.x, columns.y)
+        columns = LineColumns(columns.x, columns.y)
     _check_units(table, columns)
     points = np.column_stack([table.lengths_m(columns.x, "x"), table.lengths_m(columns.y, "y")])
     frame = Frame()
@@ -85,7 +85,7 @@ def line_in(table: Table, options: TrackOptions) -> Line:
     else:
         _check_flat(table, points)
     sides_m, points = _sides(table, columns, sized), frame.from_file(points)
-    return Line(points if sides_m is None else np.hstack([points, sides_m]), frame, guesses)
+    return TableLine(points if sides_m is None else np.hstack([points, sides_m]), frame, guesses)
 
 
 def without_pixels(table: Table, options: TrackOptions) -> Table:
@@ -121,7 +121,7 @@ def _axes(table: Table) -> list[int | None]:
     return own if own[0] is not None else [table.find(name) for name in _RECORDED]
 
 
-def _named(table: Table, options: TrackOptions) -> tuple[Columns, list[str]]:
+def _named(table: Table, options: TrackOptions) -> tuple[LineColumns, list[str]]:
     headings = table.headings or ()
     x, y, z = _axes(table)
     guesses = []
@@ -135,10 +135,12 @@ def _named(table: Table, options: TrackOptions) -> tuple[Columns, list[str]]:
             f"{table.path}: no {'x' if x is None else 'y'} column among: {found}.\n"
             f'Name the columns, as in "{HEADER}"; the widths may be left out.'
         )
-    return Columns(x, y, *(table.find(_NAMES[name]) for name in Columns._fields[2:])), guesses
+    return LineColumns(
+        x, y, *(table.find(_NAMES[name]) for name in LineColumns._fields[2:])
+    ), guesses
 
 
-def _check_units(table: Table, columns: Columns) -> None:
+def _check_units(table: Table, columns: LineColumns) -> None:
     units = {column: table.unit(column) for column in columns if column is not None}
     odd = next((unit for unit in units.values() if unit and METRES_PER.get(unit) != 1), None)
     bare = [column for column, unit in units.items() if unit is None]
@@ -162,7 +164,7 @@ def _check_flat(table: Table, points: Floats) -> None:
         )
 
 
-def _sides(table: Table, columns: Columns, sized: bool) -> Floats | None:
+def _sides(table: Table, columns: LineColumns, sized: bool) -> Floats | None:
     """(n, 2) the room to the left and to the right, if the file gives it."""
     if columns.left is not None and columns.right is not None:
         given = [(columns.left, "the left width", 1.0), (columns.right, "the right width", 1.0)]

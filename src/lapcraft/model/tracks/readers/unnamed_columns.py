@@ -19,7 +19,7 @@ _EPOCH_S = 1e8
 """A column that rises from here is a clock, as no coordinate is so large."""
 
 
-class Columns(NamedTuple):
+class LineColumns(NamedTuple):
     x: int
     y: int
     left: int | None = None
@@ -28,7 +28,7 @@ class Columns(NamedTuple):
     half: int | None = None
 
 
-def guess_columns(table: Table, options: TrackOptions) -> tuple[Columns, list[str]]:
+def guess_columns(table: Table, options: TrackOptions) -> tuple[LineColumns, list[str]]:
     if table.separator == "," and _looks_split(table):
         raise InputError(
             f"{table.path}: commas seem to be both the separator and the decimal mark. "
@@ -54,10 +54,10 @@ def guess_columns(table: Table, options: TrackOptions) -> tuple[Columns, list[st
     rest = [column for column in values if column > second]
     if second + 1 in rest and second + 1 not in roles and not options.axes:
         _check_not_height(table, values[second + 1], points, len(rest))
-    columns = Columns(first, second)
+    columns = LineColumns(first, second)
     pair = [values[column] for column in rest if column not in roles]
     if len(rest) == len(pair) == 2 and _are_widths(np.column_stack(pair), points):
-        columns = Columns(first, second, right=rest[0], left=rest[1])
+        columns = LineColumns(first, second, right=rest[0], left=rest[1])
         roles |= {rest[0]: "the right width", rest[1]: "the left width"}
     roles |= dict.fromkeys(range(first), "a count, time or distance")
     roles |= {column: "a speed or the like" for column in rest if column not in roles}
