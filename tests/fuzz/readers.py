@@ -28,6 +28,7 @@ from tests.fuzz import samples
 from tests.fuzz.mutants import as_json, as_toml, at_its_bounds, of_bytes, of_structure, of_text
 from tests.fuzz.samples import RING
 from tests.learn.fitting.games import COLUMNS, tutorial_drive
+from tests.model.tracks.drawings import tiled
 
 
 class Reader(NamedTuple):
@@ -281,6 +282,11 @@ READERS = {
     "native track": lambda: _document("mutant.json", samples.NATIVE, use_track),
     "centre line": lambda: _text("mutant.csv", samples.CENTRE_LINE, use_track),
     "cones": lambda: _text("mutant.csv", samples.CONES, use_track),
+    "cones in YAML": lambda: _document("mutant.yaml", samples.CONES_YAML, use_track),
+    "Tiled JSON": lambda: _document("mutant.tmj", samples.TILED, use_track),
+    "TMX": lambda: _text(
+        "mutant.tmx", tiled.save(Path("sample.tmx"), samples.TILED).read_bytes(), use_track
+    ),
     "GPS log": lambda: _text("mutant.csv", samples.GPS_LOG, use_track),
     "GeoJSON": lambda: _document("mutant.geojson", samples.GEOJSON, use_track),
     "GPX": lambda: _text("mutant.gpx", samples.GPX, use_track),

@@ -63,6 +63,32 @@ CONES = table(
         ["car_start", 20, 0],
     ],
 )
+CONES_YAML = {
+    "track": {
+        "start": {"position": [20, 0, 0]},
+        "left": [{"position": point, "class": "blue"} for point in (ring(-6) / 3).tolist()],
+        "right": (ring(6) / 3).tolist(),
+        "unknown": {"x": [0, 1], "y": [0, 3]},
+    }
+}
+_BARRIER = {"id": 0, "objectgroup": {"objects": [{"x": 0, "y": 0, "width": 32, "height": 32}]}}
+TILED = {
+    **{"width": 7, "height": 7, "tilewidth": 32, "tileheight": 32},
+    "tilesets": [{"firstgid": 1, "tiles": [_BARRIER]}],
+    "layers": [
+        {
+            **{"type": "tilelayer", "width": 7, "height": 7},
+            "data": np.pad(np.zeros((5, 5), int), 1, constant_values=1).ravel().tolist(),
+        },
+        {
+            **{"type": "objectgroup", "name": "walls", "offsetx": 4},
+            "objects": [
+                {"x": 66, "y": 70, "width": 84, "height": 84, "rotation": 2, "ellipse": True},
+                {"x": 100, "y": 50, "name": "start"},
+            ],
+        },
+    ],
+}
 _DEGREES = (np.array(loop()) * 4e-5 + [9.28, 45.62]).round(6).tolist()
 GPS_LOG = table("lon,lat", _DEGREES)
 GEOJSON = {

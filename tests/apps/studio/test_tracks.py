@@ -383,6 +383,23 @@ def test_a_map_finds_its_own_picture_whether_dropped_with_it_or_not(editor, orde
     assert editor.track().length_m == pytest.approx(2 * np.pi * 5, rel=0.03)
 
 
+def test_tilesets_and_boundaries_are_dropped_with_their_maps(editor):
+    cells = ",".join(map(str, np.pad(np.pad(np.ones((8, 8), int), 2), 1, constant_values=1).flat))
+    tile = b'<tileset><tile id="0"><objectgroup><object width="4" height="4"/></objectgroup></tile>'
+    level = (
+        '<map tilewidth="4" tileheight="4"><tileset firstgid="1" source="../sets/my set.tsx"/>'
+        f'<layer width="14" height="14"><data encoding="csv">{cells}</data></layer></map>'
+    )
+    editor.drop({"my set.tsx": tile + b"</tileset>", "level.tmx": level.encode()})
+    assert editor.track().length_m == pytest.approx(4 * 40, rel=0.08)
+    cones = [r * np.exp(2j * np.pi * n / 40) for r in (18, 22) for n in range(40)]
+    places = "\n".join(f"{n}: [{cone.real}, {cone.imag}]" for n, cone in enumerate(cones))
+    sides = f"left: {[*range(40)]}\nright: {[*range(40, 80)]}"
+    editor.drop({"boundaries_1.yaml": sides.encode(), "cone_map_1.yaml": places.encode()})
+    assert editor.track().length_m == pytest.approx(2 * np.pi * 20, rel=0.01)
+    assert "boundaries_1.yaml" in editor.track().guesses[0]
+
+
 @pytest.mark.skipif(not ROS_MAPS.is_dir(), reason="needs the real maps")
 def test_a_real_map_is_read_and_its_walls_can_be_edited(editor):
     editor.drop({name: (ROS_MAPS / name).read_bytes() for name in ("berlin.png", "berlin.yaml")})

@@ -120,7 +120,7 @@ def _walk(top: Path) -> Iterator[tuple[Kind, Path, float]]:
 
 def _files(paths: list[Path], *, expected: bool) -> Iterator[tuple[Kind, Path, float]]:
     """A ROS map's picture counts with its YAML file."""
-    from lapcraft.model.tracks.folders import pictures_of
+    from lapcraft.model.tracks.folders import TILED_PARTS, pictures_of
 
     pictures: set[Path] = set()
     for path in paths:
@@ -128,7 +128,7 @@ def _files(paths: list[Path], *, expected: bool) -> Iterator[tuple[Kind, Path, f
             pictures.update(pictures_of(path))
     for path in paths:
         suffix = path.suffix.lower()
-        if suffix in suffixes() and path not in pictures:
+        if suffix in suffixes() and suffix not in TILED_PARTS and path not in pictures:
             with contextlib.suppress(OSError), path.open("rb") as file:
                 if kind := kind_of(file, suffix, expected=expected):
                     yield kind, path, path.stat().st_mtime

@@ -31,8 +31,11 @@ def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
         end = max(file.seek(0, os.SEEK_END) - _SAMPLE_BYTES, 0)
         if native := _NATIVE.search(_sample(file, 0) + _sample(file, end)):
             return _NATIVE_KINDS.get(native[1])
+    from lapcraft.model.tracks.folders import TILED_PARTS
     from lapcraft.model.tracks.readers import FORMATS
 
+    if expected and suffix in TILED_PARTS:
+        return "tracks"
     formats = (each for each in FORMATS if expected or each.only_tracks)
     return "tracks" if any(suffix in each.suffixes for each in formats) else None
 
@@ -40,9 +43,10 @@ def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
 @cache
 def suffixes() -> frozenset[str]:
     """The endings of all the files that the studio can read."""
+    from lapcraft.model.tracks.folders import TILED_PARTS
     from lapcraft.model.tracks.readers import FORMATS
 
-    return frozenset({".toml", *(suffix for each in FORMATS for suffix in each.suffixes)})
+    return frozenset({".toml", *TILED_PARTS, *(s for each in FORMATS for s in each.suffixes)})
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,7 @@
 from lapcraft.io.files.decoding import decode
 from lapcraft.io.files.inputs import allow_rewriting, keeping_inputs, note_input, unnoted
 from lapcraft.io.files.paths import Source, as_path, check_inside, confined_to, file_beside
-from lapcraft.io.files.reading import MAX_FILE_BYTES, read_bytes, read_json, read_text
+from lapcraft.io.files.reading import MAX_FILE_BYTES, read_bytes, read_json, read_text, read_yaml
 from lapcraft.io.files.renaming import FileHeldError
 from lapcraft.io.files.writing import (
     check_new,
@@ -36,6 +36,7 @@ __all__ = [
     "read_bytes",
     "read_json",
     "read_text",
+    "read_yaml",
     "remove",
     "replacing",
     "sweep_partial_files",

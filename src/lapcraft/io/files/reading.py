@@ -64,3 +64,28 @@ def read_json(path: Path) -> Any:
         raise
     except ValueError:
         raise InputError(f"{path}: holds a number with thousands of digits. Shorten it.") from None
+
+
+def read_yaml(path: Path, limit: int) -> Any:
+    """A YAML file's first document, as strings, lists and dictionaries whatever tags it has."""
+    import yaml
+
+    class Loader(yaml.BaseLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+            mapping, seen = super().construct_mapping(node, deep), set()
+            for key, _ in node.value:
+                if key.value in seen:
+                    raise InputError(
+                        f'{path}, line {key.start_mark.line + 1}: the key "{key.value:.40}" is '
+                        "given twice. Remove one."
+                    )
+                seen.add(key.value)
+            return mapping
+
+    text = read_text(path, limit).removeprefix("%YAML:1.0").replace("\t", " ")
+    try:
+        return next(yaml.load_all(text, Loader), None)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        raise InputError(f"{path}{line}: not valid YAML. Fix it, or save it again.") from None

@@ -13,6 +13,8 @@ MAP_SUFFIXES, PICTURE_SUFFIXES = (
     next(each.suffixes for each in FORMATS if each.module.endswith(reader))
     for reader in (".ros_map", ".picture")
 )
+TILED_PARTS = (".tsx", ".tsj", ".tx", ".tj")
+"""The tilesets and templates that a Tiled map may name."""
 _NOTES = ("readme", "license", "licence", "source", "notes")
 _IMAGE_LINE = re.compile(r"^[ \t]*image[ \t]*:.{1,1000}", re.MULTILINE)
 _LONGEST_MAP_BYTES = 2**16
@@ -43,6 +45,15 @@ def pictures_of(path: Path) -> list[Path]:
     ]
 
 
+def cone_map_pair(path: Path) -> tuple[Path, Path] | None:
+    """A map of cones and its boundaries, such as cone_map_1.yaml and boundaries_1.yaml, if this
+    is either and both are there."""
+    names = (re.sub("cone_map|boundaries", word, path.name) for word in ("cone_map", "boundaries"))
+    cones, sides = map(path.with_name, names)
+    is_pair = path.suffix.lower() in MAP_SUFFIXES and cones != sides
+    return (cones, sides) if is_pair and all(map(os.path.isfile, (cones, sides))) else None
+
+
 def track_files(folder: Path) -> list[Path]:
     """Its files of any track format, by name. A map's picture counts with its YAML file."""
     check_inside(folder)
@@ -57,7 +68,8 @@ def track_files(folder: Path) -> list[Path]:
     ]
     note_input(*files)
     pictures = {picture for path in files for picture in pictures_of(path)}
-    files = [path for path in files if path not in pictures]
+    boundaries = {pair[1] for pair in map(cone_map_pair, files) if pair}
+    files = [path for path in files if path not in pictures and path not in boundaries]
     if not files:
         nested = any(path.is_dir() for path in folder.iterdir())
         remedy = "Folders inside it are not searched; name one, or its files." * nested

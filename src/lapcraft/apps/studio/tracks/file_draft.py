@@ -15,7 +15,12 @@ from lapcraft.apps.studio.tracks.problems import road_problems
 from lapcraft.apps.studio.wording import with_controls, without_flags
 from lapcraft.io.errors import InputError
 from lapcraft.io.schema import Schema
-from lapcraft.model.tracks.folders import MAP_SUFFIXES, PICTURE_SUFFIXES, picture_named_by
+from lapcraft.model.tracks.folders import (
+    MAP_SUFFIXES,
+    PICTURE_SUFFIXES,
+    TILED_PARTS,
+    picture_named_by,
+)
 from lapcraft.model.tracks.track import Track
 from lapcraft.model.tracks.writers import is_only_a_road
 
@@ -74,18 +79,22 @@ class FileDraft:
 def collect_uploads(library: Library, uploads: Sequence[Upload], before: str | None) -> str:
     """The name of the track among files that were dropped together, or after the file `before`.
 
-    A map names its picture, so the two get a folder to themselves, and their own names back.
+    A map names its picture or tilesets, so they get a folder to themselves, and their own names back.
     """
     paths = {library.path(upload.name): _plain_name(upload) for upload in uploads}
     if any(path.parent != library.folder / UPLOADS or path.is_dir() for path in paths):
         raise InputError("Only files that were just uploaded can be taken. Drop them in again.")
     maps = [path for path in paths if path.suffix in MAP_SUFFIXES]
     pictures = [path for path in paths if path.suffix in PICTURE_SUFFIXES]
-    if len(paths) > 1 and not (len(paths), len(maps), len(pictures)) == (2, 1, 1):
-        raise InputError("Drop one track at a time; or a ROS map's .yaml file with its picture.")
-    if not maps and not pictures:
+    parts = [p for p, name in paths.items() if p.suffix in TILED_PARTS or _is_boundaries(name)]
+    mains = [p for p in paths if p not in parts and not (maps and p in pictures[:1])]
+    if len(paths) > 1 and (len(mains) != 1 or len(set(paths.values())) < len(paths)):
+        raise InputError(
+            "Drop one track at a time, with any picture, boundaries or tilesets that it needs."
+        )
+    if len(paths) == 1 and not maps and not pictures:
         return uploads[0].name
-    main = (maps or pictures)[0]
+    main = (mains or parts)[0]
     earlier = _other_half(library, before, main, paths[main]) if len(paths) == 1 else None
     folder = earlier.parent if earlier else library.new_path(UPLOADS, Path(paths[main]).stem)
     folder.mkdir(exist_ok=True)
@@ -93,6 +102,10 @@ def collect_uploads(library: Library, uploads: Sequence[Upload], before: str | N
         path.rename(folder / name)
     library.refresh()
     return library.name_of(earlier if earlier and not maps else folder / paths[main])
+
+
+def _is_boundaries(name: str) -> bool:
+    return "boundaries" in name and Path(name).suffix.lower() in MAP_SUFFIXES
 
 
 def _plain_name(upload: Upload) -> str:

@@ -126,7 +126,7 @@ class TracksRoom(Room):
     def take(
         self, files: Annotated[list[Upload], Field(min_length=1, max_length=8)]
     ) -> Future[None]:
-        """Open what was just uploaded: one file, or the two of a ROS map."""
+        """Open what was just uploaded: one track's file, and any that it needs."""
         draft = self._state.draft
         before = draft.source if isinstance(draft, FileDraft) else None
         return self.edit(collect_uploads(self.library, files, before))

@@ -28,10 +28,14 @@ class Format(NamedTuple):
 _NATIVE = r'"format"\s*:\s*"\s*lapcraft'
 _GEOJSON = r'(?s)\A(?=.*"(?:coordinates|features)"\s*:).*"type"\s*:\s*"(?:Feature|Multi|LineS|Po)'
 _NMEA = r"\$[A-Z]{2}(?:RMC|GGA|GNS|GLL),"
+_TILED = r'(?s)\A(?=.*"layers"\s*:).*"tilewidth"\s*:'
+_NO_ROS_MAP = r"(?s)\A(?!.*\b(?:image|resolution)\W?[ \t]*:)"
 
 FORMATS = (
     Format("lapcraft.model.tracks.native", (".json",), _NATIVE, stored=True),
     Format("lapcraft.model.tracks.readers.geojson", (".json",), _GEOJSON),
+    Format("lapcraft.model.tracks.readers.tiled", (".json",), _TILED),
+    Format("lapcraft.model.tracks.readers.tiled", (".tmx", ".tmj")),
     Format("lapcraft.model.tracks.readers.game_json", (".json",)),
     Format("lapcraft.model.tracks.readers.geojson", (".geojson",), only_tracks=True),
     Format("lapcraft.model.tracks.readers.nmea", (".nmea", ".nma"), only_tracks=True),
@@ -44,6 +48,7 @@ FORMATS = (
     Format("lapcraft.model.tracks.readers.deepracer", (".npy",)),
     Format("lapcraft.model.tracks.readers.godot_path", (".tscn", ".tres")),
     Format("lapcraft.model.tracks.readers.mesh", (".obj", ".gltf", ".glb")),
+    Format("lapcraft.model.tracks.readers.cones_yaml", (".yaml", ".yml"), _NO_ROS_MAP),
     Format("lapcraft.model.tracks.readers.ros_map", (".yaml", ".yml")),
     Format(
         "lapcraft.model.tracks.readers.picture",

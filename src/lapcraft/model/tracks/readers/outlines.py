@@ -96,6 +96,8 @@ def _after_laps(points: Floats) -> list[int]:
 
 
 def _are_edges(lines: list[Floats]) -> bool:
+    if any(len(line) > 20 and np.median(np.abs(bends(line, False)[1])) > 2 for line in lines):
+        return False  # Points in no order, whose many crossings would take long to find.
     if all(map(_comes_round, lines)):
         largest = sorted(lines, key=lambda line: np.ptp(line, axis=0).prod())[-2:]
         if shapely.intersects(*map(shapely.LineString, largest)):

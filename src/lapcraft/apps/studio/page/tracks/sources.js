@@ -9,7 +9,7 @@ import { toast } from "../toast.js";
 /** @import { App } from "../app.js" */
 /** @import { Room } from "./messages.js" */
 
-const MOST_FILES = 2;
+const MOST_FILES = 8;
 
 /**
  * @param {Room} room
@@ -44,7 +44,7 @@ export function sources(room, app) {
   async function take(given) {
     if (given.length > MOST_FILES) {
       return toast(
-        "Drop one track at a time; or a ROS map's .yaml file with its picture.",
+        "Drop one track at a time, with any picture, boundaries or tilesets that it needs.",
         "problem",
       );
     }

@@ -1,0 +1,1 @@
+"""The road that Formula Student cones mark out, whatever file they came from."""
