@@ -392,12 +392,12 @@ def test_tilesets_and_boundaries_are_dropped_with_their_maps(editor):
     )
     editor.drop({"my set.tsx": tile + b"</tileset>", "level.tmx": level.encode()})
     assert editor.track().length_m == pytest.approx(4 * 40, rel=0.08)
-    cones = [r * np.exp(2j * np.pi * n / 40) for r in (18, 22) for n in range(40)]
+    cones = [r * np.exp(2j * np.pi * n / 40) for r in (22, 18) for n in range(40)]
     places = "\n".join(f"{n}: [{cone.real}, {cone.imag}]" for n, cone in enumerate(cones))
     sides = f"left: {[*range(40)]}\nright: {[*range(40, 80)]}"
     editor.drop({"boundaries_1.yaml": sides.encode(), "cone_map_1.yaml": places.encode()})
     assert editor.track().length_m == pytest.approx(2 * np.pi * 20, rel=0.01)
-    assert "boundaries_1.yaml" in editor.track().guesses[0]
+    assert not shapely.LinearRing(editor.track().route.points).is_ccw
 
 
 @pytest.mark.skipif(not ROS_MAPS.is_dir(), reason="needs the real maps")

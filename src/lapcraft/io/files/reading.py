@@ -66,7 +66,7 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path}: holds a number with thousands of digits. Shorten it.") from None
 
 
-def read_yaml(path: Path, limit: int) -> Any:
+def read_yaml(path: Path, limit: int, *, unique_keys: bool = True) -> Any:
     """A YAML file's first document, as strings, lists and dictionaries whatever tags it has."""
     import yaml
 
@@ -74,7 +74,7 @@ def read_yaml(path: Path, limit: int) -> Any:
         def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
             mapping, seen = super().construct_mapping(node, deep), set()
             for key, _ in node.value:
-                if key.value in seen:
+                if unique_keys and key.value in seen:
                     raise InputError(
                         f'{path}, line {key.start_mark.line + 1}: the key "{key.value:.40}" is '
                         "given twice. Remove one."

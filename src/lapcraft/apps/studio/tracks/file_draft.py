@@ -79,7 +79,7 @@ class FileDraft:
 def collect_uploads(library: Library, uploads: Sequence[Upload], before: str | None) -> str:
     """The name of the track among files that were dropped together, or after the file `before`.
 
-    A map names its picture or tilesets, so they get a folder to themselves, and their own names back.
+    A map names its picture or tilesets, so they get their own folder, and their own names back.
     """
     paths = {library.path(upload.name): _plain_name(upload) for upload in uploads}
     if any(path.parent != library.folder / UPLOADS or path.is_dir() for path in paths):

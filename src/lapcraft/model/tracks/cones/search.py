@@ -31,7 +31,7 @@ _ENOUGH = 0.9
 _Pair = tuple[int, int]
 
 
-class Edges(NamedTuple):
+class FoundEdges(NamedTuple):
     gates: Gates
     """Both columns index the one list of cones."""
     closed: bool
@@ -52,7 +52,7 @@ class _Strip(NamedTuple):
     parent: "_Strip | None"
 
 
-def find_edges(cones: Floats, colours: NDArray[np.intp]) -> Edges | None:
+def find_edges(cones: Floats, colours: NDArray[np.intp]) -> FoundEdges | None:
     """The best road. A cone's colour is 0 for the left, 1 for the right, or -1 if unknown."""
     search = _Search(cones, colours)
     best, share, tried = None, 0.0, np.zeros(len(cones), np.bool_)
@@ -96,7 +96,7 @@ class _Search:
             default=None,
         )
 
-    def roads_through(self, seed: _Pair) -> Iterator[Edges]:
+    def roads_through(self, seed: _Pair) -> Iterator[FoundEdges]:
         first = _history(self._follow(seed, self._span(seed), _SETBACKS[0], 60)[0])
         gates = np.array([strip.gate for strip in first])
         width = float(np.percentile(norm(self.cones[gates[:, 0]] - self.cones[gates[:, 1]]), 25))
@@ -109,7 +109,7 @@ class _Search:
                 last, closed = self._follow(last.side[::-1], width, setback)
             gates = np.array(list(_without_repeats(_history(last))))
             if len(gates) > 2:
-                yield Edges(gates[: -1 if closed else None], closed, last.gain)
+                yield FoundEdges(gates[: -1 if closed else None], closed, last.gain)
 
     def _span(self, side: _Pair) -> float:
         return abs(self.places[side[0]] - self.places[side[1]])

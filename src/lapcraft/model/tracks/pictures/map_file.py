@@ -6,10 +6,8 @@ import reprlib
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-import yaml
-
 from lapcraft.io.errors import InputError
-from lapcraft.io.files import check_inside, note_input, read_text
+from lapcraft.io.files import check_inside, note_input, read_yaml
 
 MAX_YAML_BYTES = 2**16
 _PICTURES = (".pgm", ".png", ".bmp", ".ppm", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".webp")
@@ -97,14 +95,7 @@ def _names_a_scale(path: Path) -> bool:
 
 
 def _keys(path: Path) -> dict[str, Any]:
-    text = read_text(path, MAX_YAML_BYTES).removeprefix("%YAML:1.0").replace("\t", " ")
-    try:
-        # This loader builds only strings, lists and dictionaries, whatever tags the file has.
-        keys = yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        line = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"{path}{line}: not valid YAML. Fix it, or save the map again.") from None
+    keys = read_yaml(path, MAX_YAML_BYTES, unique_keys=False)
     return keys if isinstance(keys, dict) else {}
 
 

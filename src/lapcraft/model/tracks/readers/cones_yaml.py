@@ -45,7 +45,7 @@ def read(path: Path, options: TrackOptions) -> Iterator[Track]:
     collector = _Collector(pair[0] if pair else path)
     is_bare = not isinstance(document, dict) or all(map(str.isdigit, document))
     collector.visit(document, "unknown" if is_bare else None, ())
-    if {"blue", "yellow", "unknown"}.isdisjoint(collector.tags):
+    if sum(map(collector.tags.count, ("blue", "yellow", "unknown"))) < 2:
         raise InputError(
             f'{path}: not a ROS map, as it has no "image", and it lists no cones. Expected '
             '"image: map.pgm" and "resolution: 0.05", or points under "left" and "right".'
