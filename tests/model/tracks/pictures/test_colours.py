@@ -71,8 +71,9 @@ def test_one_edge_of_a_broken_outline_is_warned_of(tmp_path):
     assert "uses only" in " ".join(load(tmp_path, [(edges, BLACK)]).warnings)
 
 
-def test_ice_on_a_bend_neither_ends_nor_narrows_an_open_road(tmp_path):
-    ice = substring(SNAKE, 600, 660).buffer(20, cap_style="flat")
+@pytest.mark.parametrize("length", [60, 120])
+def test_ice_on_a_bend_neither_ends_nor_narrows_an_open_road(tmp_path, length):
+    ice = substring(SNAKE, 600, 600 + length).buffer(20, cap_style="flat")
     track = load(tmp_path, [(SNAKE.buffer(20), GREY), (ice, (100, 180, 255))])
     assert track.length_m > SNAKE.length - 60 and track.width_min_m > 38
     assert len(track.patches) == 1

@@ -47,11 +47,11 @@ def whole_road(layers: Sequence[Layer], closed: bool | None, at: Floats | None) 
             recoloured = ~(layer.mask[rows, columns] | layer.solid[rows, columns])
             gain = other.steps @ recoloured / other.width()
             wider = other.width() / middle.width()
-            closes = other.closed > middle.closed and gain > 1 and wider < _SAME_WIDTH
-            goes_on = gain > _LEAST_GAIN_WIDTHS and (
-                1 / _SAME_WIDTH < wider < _CASED_WIDTH or (other.closed and not found.unmistakable)
-            )
-            better = other.length > middle.length and (closes or goes_on)
+            growth = (other.length - middle.length) / other.width()
+            closes = other.closed > middle.closed and growth > 0 and wider < _SAME_WIDTH
+            alike = 1 / _SAME_WIDTH < wider < _CASED_WIDTH
+            fits = alike or (other.closed and not found.unmistakable)
+            better = gain > 1 and (closes or (growth > _LEAST_GAIN_WIDTHS and fits))
         if better:
             return mixed
     if is_ground and closed is None and not middle.closed and not found.even:
