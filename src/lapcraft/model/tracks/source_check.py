@@ -62,7 +62,7 @@ def first_fitting(readings: Track | Iterable[Track], options: TrackOptions, path
     failed: tuple[Track, Source, str] | None = None
     try:
         for track in [readings] if isinstance(readings, Track) else readings:
-            _check_strays(track, path)
+            track = _with_stray_named(track, path)
             check_whole(track, path)
             if track.source is None or track.source.unused is not None:
                 return track
@@ -120,15 +120,24 @@ def _along(route: Route) -> tuple[float, Floats]:
     return width_m, np.linspace(0, route.length_m, count, endpoint=not route.closed)
 
 
-def _check_strays(track: Track, path: object) -> None:
-    """Refuse a road that runs out to a mistyped point. One that a reader left out does no harm."""
-    route, source = track.route, track.source
-    lines = [*source.lines, source.points] if source else []
-    for own in ([route.points], [line for line in lines if line is not None and len(line)]):
-        if own and (stray := find_stray(own)) and stray.far:
-            gaps_m = norm(route.points - stray.point)
-            if gaps_m.min() < 0.1 * gaps_m.max():
-                raise stray_error(track.frame.to_file(stray.point), path)
+def _with_stray_named(track: Track, path: object) -> Track:
+    """Refuse a road that runs far out to a mistyped point, and warn of one that is nearer.
+
+    A point that the reader left out does no harm.
+    """
+    route, drawn = track.route, track.source.lines if track.source else ()
+    for stray in (find_stray(lines) for lines in ([route.points], drawn) if lines):
+        if stray is None:
+            continue
+        gaps_m = norm(route.points - stray.point)
+        if gaps_m.min() > (0.1 * gaps_m.max() if stray.far else 2 * route.median_width_m):
+            continue
+        stray = stray._replace(point=track.frame.to_file(stray.point))
+        if stray.far:
+            raise stray_error(stray.point, path)
+        if track.source and track.source.what == "points" and not track.warnings:
+            track = replace(track, warnings=tuple(stray_warnings(stray)))
+    return track
 
 
 def _is_settled(remedy: str, options: TrackOptions) -> bool:

@@ -56,7 +56,6 @@ def _middle(pair: tuple[Floats, Floats]) -> tuple[Floats, Floats, bool] | None:
         return None
     rows = np.column_stack([(one[here] + other[there]) / 2, spans / 2])[:-1]
     rows = blurred(resampled(rows, closed, width / _STEPS_PER_WIDTH), closed, 1.5)
-    rows = rows if closed else rows[_STEPS_PER_WIDTH // 2 : -(_STEPS_PER_WIDTH // 2)]
     return rows[:, :2], rows[:, 2], closed
 
 

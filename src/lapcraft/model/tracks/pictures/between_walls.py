@@ -30,8 +30,8 @@ _MOST_WALLS = 0.55
 _EVEN = 1.3
 """The most by which the wide parts of an even road exceed the narrow ones."""
 _BARRIER_WIDTHS = 40
-_TO_MOUTH_WIDTHS = 0.6
-"""As much as `driving_line` leaves out for a wall across the end."""
+_MOUTH_WIDTHS, _INSIDE_WIDTHS = 2.5, 0.25
+"""A route that ends within the first of an open mouth is taken on to within the second."""
 _MOST_EDGE_POINTS = 500_000
 _DOWN = np.array([1.0, -1.0])
 """Between a plan and a picture, whose rows run downwards."""
@@ -108,14 +108,20 @@ def _is_ground_round(middle: Middle, pair: Middle) -> bool:
 
 
 def _to_mouths(line: Middle, walls: Sequence[Floats]) -> Floats:
-    """(n, 2) an open line in the plan, taken on at each end where no wall lies across the road."""
-    points = line.points * _DOWN
+    """(n, 2) an open line in the plan, taken on towards each end at which its two walls stop."""
+    points, width = line.points * _DOWN, line.width()
     solid = shapely.MultiLineString(list(walls))
+    loose = shapely.get_coordinates(solid.boundary)
     for _ in range(2):
         points, ahead = points[::-1], points[0] - points[1]
-        ahead *= line.width() / norm(ahead)
-        if not solid.intersects(shapely.LineString([points[-1], points[-1] + 1.5 * ahead])):
-            points = np.vstack([points, points[-1] + _TO_MOUTH_WIDTHS * ahead])
+        posts = loose[(loose - points[-1]) @ ahead > 0] - points[-1]
+        posts = posts[np.argsort(norm(posts))[:2]]
+        if len(posts) < 2 or norm(posts).max() > _MOUTH_WIDTHS * width:
+            continue
+        way = posts.mean(axis=0)
+        spare = norm(way) - _INSIDE_WIDTHS * width
+        if spare > 0 and not solid.intersects(shapely.LineString([points[-1], points[-1] + way])):
+            points = np.vstack([points, points[-1] + way * spare / norm(way)])
     return points
 
 
