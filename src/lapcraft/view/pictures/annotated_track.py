@@ -49,7 +49,7 @@ def draw(track: Track, car: Body, lap: IdealLap | None) -> Figure:
     shapes = TrackShapes(track)
     middle, size_m = shapes.extent
     corners = np.array([middle - size_m / 2, middle + size_m / 2])
-    unused = track.source and track.source.unused
+    unused = track.source.unused if track.source else None
     across, up = np.ptp(corners if unused is None else np.vstack([corners, unused]), axis=0) + 1e-9
     figure = figure_with_notes(float(np.clip(_PLAN_IN * up / across, 6, 9)) + 1.5, notes)
     close_ups = _close_ups(track, lap)

@@ -109,7 +109,8 @@ def _is_ground_round(middle: Middle, pair: Middle) -> bool:
 
 def _to_mouths(line: Middle, walls: Sequence[Floats]) -> Floats:
     """(n, 2) an open line in the plan, taken on towards each end at which its two walls stop."""
-    points, width = line.points * _DOWN, line.width()
+    points: Floats = line.points * _DOWN
+    width = line.width()
     solid = shapely.MultiLineString(list(walls))
     loose = shapely.get_coordinates(solid.boundary)
     for _ in range(2):
@@ -133,7 +134,7 @@ def _paired(walls: Sequence[Floats], closed: bool | None, road: Floats | None) -
     if (closed and not loops) or (road is not None and (norm(points - road) > 1.1 * room).all()):
         return None
     # There is no room to start on a crossing.
-    crossing = shapely.dwithin(self_crossings(points), shapely.points(points), 8 * room)
+    crossing = shapely.distance(self_crossings(points), shapely.points(points)) < 8 * room
     return Middle(points * _DOWN, np.where(crossing, room / 2, room), loops)
 
 
