@@ -161,7 +161,7 @@ def _draw_source(axes: Axes, source: Source) -> None:
         axes.add_collection(LineCollection(source.lines, linewidths=3, label=label, **faint))
         label = None
     if source.points is not None:
-        size = 1.5 if source.what == "paint" else 6
+        size = 2.5 if source.what == "paint" else 11
         shown = source.points[:: 1 + len(source.points) // _MAX_DOTS]
         axes.plot(*shown.T, ".", markersize=size, markeredgewidth=0, label=label, **faint)
     if source.unused is not None and len(source.unused):
