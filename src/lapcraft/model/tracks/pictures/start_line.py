@@ -79,7 +79,9 @@ def cut_in(found: FoundRoad, insisted: bool) -> tuple[Layer, Floats] | None:
     along = (ends[0] - ends[1]) / gap
     inward = min(5, len(middle.points) - 1)
     headings = np.array([middle.points[inward] - ends[0], ends[1] - middle.points[-1 - inward]])
-    if (headings @ along < 0.7 * norm(headings)).any():
+    # Where nothing is solid every gap is paint, even one in a bend.
+    facing = 0.7 if layer.solid is None or layer.solid.any() else 0.1
+    if (headings @ along < facing * norm(headings)).any():
         return None
     across = np.array([-along[1], along[0]]) * (middle.room[[0, -1], None] - 0.5)
     under = _inside(np.vstack([ends + across, (ends - across)[::-1]]), layer.mask.shape)

@@ -26,8 +26,6 @@ _PIECE_WIDTHS = (0.3, 2.0)
 """How wide the other pieces are beside it. A square measures half of its true width."""
 _SEAM_WIDTHS = 0.25
 """A gap between pieces that is narrower than this is filled."""
-_MEETING_WIDTHS = 2.0
-"""Ends this near make a circuit, even in a bend where they do not face each other."""
 _WIDTH_PX = 14
 _MOST_PIXELS = 16e6
 _MOST_SHAPES = 300
@@ -95,8 +93,7 @@ def _road_of(
     # Pixels understate the room, but know it where a gap was bridged.
     points, edges = found.middle.points / zoom + low, shapely.segmentize(rings, width / 10)
     room = KDTree(shapely.get_coordinates(edges)).query(points)[0]
-    meets = found.middle.closed or bool(norm(points[-1] - points[0]) < _MEETING_WIDTHS * width)
-    middle = Middle(points, np.maximum(room, found.middle.room / zoom), meets)
+    middle = Middle(points, np.maximum(room, found.middle.room / zoom), found.middle.closed)
     alone = not middle.closed and middle.swept < 1.1 * own.area
     even = middle.width(0.1) >= _EVEN_ALONE * middle.width(0.9)
     if not found.unmistakable or (alone and not even) or 2 * middle.length < shortest:
