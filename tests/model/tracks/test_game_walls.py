@@ -69,6 +69,16 @@ def test_a_car_laps_walls_that_cross(tmp_path, capsys, given_route, crossing):
     assert (result["ended"], result["contacts"]) == ("finished", 0)
 
 
+@pytest.mark.parametrize("shift", [0, 3, 4, 20])
+def test_crossing_walls_that_do_not_repeat_their_first_point_are_closed(tmp_path, shift):
+    walls = {key: np.roll(EIGHT[key][:-1], shift, axis=0) for key in ("inner", "outer")}
+    track = load(tmp_path, EIGHT | walls)
+    whole = shapely.MultiLineString([EIGHT["inner"], EIGHT["outer"]]).length
+    assert shapely.MultiLineString([w.points for w in track.walls]).length == pytest.approx(
+        whole, 1e-4
+    )
+
+
 @pytest.mark.parametrize("way", [1, -1])
 def test_heights_say_which_pass_is_on_top(tmp_path, way):
     heights = way * 4 * np.cos(np.linspace(0, 2 * np.pi, len(EIGHT["inner"])))

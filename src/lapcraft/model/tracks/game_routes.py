@@ -32,8 +32,13 @@ def joined_walls(
     ends = [shapely.LineString(lines[index][[-1, 0]]) for index in loose]
     crossed = [] if route is None or len(route) < 2 else [shapely.LineString(route)]
     tree = shapely.STRtree([*drawn, *ends, *crossed])
-    # The step that closes a polygon meets only that polygon, and itself.
-    shut = [end for end in ends if closed is not False and len(tree.query(end, "intersects")) <= 2]
+    # The step that closes a polygon meets only that polygon, and itself; except in an eight.
+    shut = [
+        end
+        for index, end in zip(loose, ends, strict=True)
+        if closed is not False
+        and (len(tree.query(end, "intersects")) <= 2 or _is_eight(lines[index]))
+    ]
     merged = shapely.line_merge(shapely.MultiLineString([*drawn, *shut]))
     guess = (
         f"Joined the ends of {len(shut)} of the walls, as polygons. Pass --open for a road that "
@@ -47,7 +52,14 @@ def _is_polygon(line: Floats) -> bool:
         return False
     gap, longest = norm(line[-1] - line[0]), norm(np.diff(line, axis=0)).max()
     near = 0 < gap <= max(1.5 * longest, 0.02 * length_of(line, False))
-    return bool(near and abs(bends(line, closed=False)[1].sum()) > np.radians(150))
+    return bool(near and (abs(bends(line, False)[1].sum()) > np.radians(150) or _is_eight(line)))
+
+
+def _is_eight(line: Floats) -> bool:
+    """Whether it turns at least half a turn each way, and crosses itself once it is closed."""
+    turns = bends(line, closed=True)[1]
+    both_ways = min(turns[turns > 0].sum(), -turns[turns < 0].sum()) > np.pi
+    return bool(both_ways and abs(turns.sum()) < np.pi and not shapely.LinearRing(line).is_simple)
 
 
 def possible_routes(
