@@ -113,7 +113,8 @@ def test_the_road_is_not_the_ground_between_its_barrier_and_a_fence(tmp_path):
     fence = {"x": 0, "y": 0, "width": 1200, "height": 1200}
     gates = objects("Checkpoints", {"x": 900, "y": 590, "width": 150, "height": 20})
     start = objects("Spawn", {"x": 600, "y": 600 + 3 * 64})
-    track = load(tmp_path / "t.json", [objects("", *things, fence), gates, start])
+    across = {"polyline": points([(150, 600), (350, 600)])}
+    track = load(tmp_path / "t.json", [objects("", *things, fence, across), gates, start])
     assert_follows(track, shapely.LinearRing(3 * bean(60) + 600))
     assert track.frame.to_file(track.starts[0][:2]) == pytest.approx([600, 792], abs=20)
 

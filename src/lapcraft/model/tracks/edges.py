@@ -21,11 +21,14 @@ _ENOUGH = 0.9
 _MOST_TO_WALK = 1500
 
 
-def find_gates(left: Floats, right: Floats) -> tuple[Gates, bool]:
-    """The longest run of gates with the left points on the left, and whether it is a loop."""
+def find_gates(left: Floats, right: Floats, *, walk: bool = True) -> tuple[Gates, bool]:
+    """The longest run of gates with the left points on the left, and whether it is a loop.
+
+    Only a `walk`, which is slow, follows a road across itself.
+    """
     found = [_strip(left, right)]
     settled = found[0][1] and passed_share(found[0][0], left, right) >= _ENOUGH
-    if not settled and len(left) + len(right) <= _MOST_TO_WALK:
+    if walk and not settled and len(left) + len(right) <= _MOST_TO_WALK:
         found.append(_walk(left, right))
     return max(found, key=lambda each: passed_share(each[0], left, right) + 0.05 * each[1])
 

@@ -102,7 +102,8 @@ def _roads(cones: dict[str, Floats], every: Floats) -> list[_Road]:
             "ring. Pass --start X,Y to start elsewhere."
         )
         return [_Road(*pad, True, every, (guess,), begins_at_start=True)]
-    coloured, searched = _by_colour(cones), _by_search(cones, every)
+    searched = _by_search(cones, every)
+    coloured = _by_colour(cones, walk=not searched or len(searched.cones) < 0.9 * len(every))
     if coloured is None or searched is None:
         return [road for road in (coloured, searched) if road]
     # The search may leave out false cones, but neither a stretch of road nor a circuit's closure.
@@ -112,17 +113,19 @@ def _roads(cones: dict[str, Floats], every: Floats) -> list[_Road]:
     return [searched, coloured] if mends else [coloured, searched]
 
 
-def _by_colour(cones: dict[str, Floats]) -> _Road | None:
+def _by_colour(cones: dict[str, Floats], walk: bool) -> _Road | None:
     left, right = cones["blue"], cones["yellow"]
-    road = _between(left, right) if min(len(left), len(right)) > 1 else None
+    road = _between(left, right, walk) if min(len(left), len(right)) > 1 else None
     if road and len(cones["big_orange"]):
-        return _between(*_with_gate_cones(left, right, cones["big_orange"], *road[:3])) or road
+        return (
+            _between(*_with_gate_cones(left, right, cones["big_orange"], *road[:3]), walk) or road
+        )
     return road
 
 
-def _between(left: Floats, right: Floats) -> _Road | None:
+def _between(left: Floats, right: Floats, walk: bool) -> _Road | None:
     left, right = np.unique(left, axis=0), np.unique(right, axis=0)  # Whatever the rows' order.
-    gates, closed = find_gates(left, right)
+    gates, closed = find_gates(left, right, walk=walk)
     ends, every = (left[gates[:, 0]], right[gates[:, 1]]), np.vstack([left, right])
     passed, spans = _once(np.vstack(ends)), norm(ends[0] - ends[1])
     if len(gates) < 2 or len(passed) < _LEAST_PASSED * len(every) or not np.percentile(spans, 25):

@@ -114,7 +114,7 @@ class _Collector:
                 spot = next((spot[key] for key in _PLACE_KEYS if key in spot), spot)
         if isinstance(spot, dict) and "x" in spot:
             spot = [spot["x"], spot.get("y")]
-        if isinstance(spot, dict):
+        if isinstance(spot, dict) or not (tag or classes):
             own = next((tag_of(each) for each in classes if isinstance(each, str)), None)
             for key, value in node.items():
                 words = re.sub(r"[\W_]", " ", key)
@@ -123,9 +123,9 @@ class _Collector:
                 self.visit(value, own or tag if inherits else named, (*keys, key))
         elif isinstance(node.get("x"), list):  # A list of every x, and another of every y.
             columns = [*spot, *(each for each in classes if isinstance(each, list))]
-            if tag and {len(c) if isinstance(c, list) else -1 for c in columns} != {len(spot[0])}:
+            if {len(c) if isinstance(c, list) else -1 for c in columns} != {len(spot[0])}:
                 raise InputError(f"{self._where(keys)}: its lists differ in length. Fix them.")
-            self.visit(list(map(list, zip(*columns, strict=True))) if tag else [], tag, keys)
+            self.visit(list(map(list, zip(*columns, strict=True))), tag, keys)
         else:
             self._cone(spot, classes, tag, keys)
 

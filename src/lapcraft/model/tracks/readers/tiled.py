@@ -34,6 +34,11 @@ class _Contents:
     shaped_tiles: list[PlacedTiles] = field(default_factory=list)
     road_tiles: list[PlacedTiles] = field(default_factory=list)
 
+    @property
+    def drawn(self) -> list[Shape]:
+        """Those of the others that are more than a box, or a line across the road."""
+        return [shape for shape in self.others if shapely.get_num_coordinates(shape) > 5]
+
 
 def read(path: Path, options: TrackOptions) -> Iterator[Track]:
     tiled, missing = read_map(path)
@@ -88,8 +93,8 @@ def _contents(tiled: TiledMap, shapes: MapShapes, pick: str | None, path: Path) 
                 contents.others += shapes.of_object(thing, layer)
         tiles = shapes.tiles_of(layer) if counts else []
         is_road = layer_role != "wall" and _ROAD.search(layer.words)
-        is_solid = layer_role == "wall" or (picked and not is_road)
         shaped = [each for each in tiles if each.shapes]
+        is_solid = layer_role == "wall" or (picked and not is_road and not shaped)
         solid = [t for t in tiles if not t.shapes and (is_solid or _role(t.words) == "wall")]
         contents.shaped_tiles += shaped
         contents.walls += shapes.exactly(shaped) + shapes.cells(solid)
@@ -127,7 +132,7 @@ def _scenes(
             axes="x,-y",
             guesses=[f"Guessed that {what}{edge} are the walls. Pass --pick to name their layer."],
         )
-    drawn = [shape for shape in contents.others if shapely.get_num_coordinates(shape) > 5]
+    drawn = contents.drawn
     if route is not None or (len(drawn) == 1 and not contents.walls):
         line = shapely.get_coordinates(drawn) if route is None else route
         guess = "Found no walls round a road; guessed that the map's line is the road's middle."
@@ -140,12 +145,19 @@ def _regions(
     """Each place where the road could be, with what its walls would be. The likeliest first."""
     walls, gap = contents.walls, _GAP_TILES * float(shapes.cell.min())
     corner = shapes.cell * [tiled.width, tiled.height]
+    if not tiled.infinite and corner.all():  # A map may be one picture, on a few huge tiles.
+        gap = min(gap, float(corner.max()) / 50)
     frame = shapely.Polygon() if tiled.infinite else shapely.box(0, 0, *corner)
 
     def candidates() -> Iterator[tuple[str, list[RoadRegion]]]:
         yield "the solid tiles and objects", regions_among(walls, frame, gap, start, road)
         if contents.others:
             yield "all the objects", regions_among(walls + contents.others, frame, gap, start, road)
+        if 0 < len(drawn := contents.drawn) < len(contents.others):
+            yield (
+                "the polygons and polylines",
+                regions_among(walls + drawn, frame, gap, start, road),
+            )
         if whole := shapes.cells(contents.shaped_tiles):
             what = "the whole tiles that have collision shapes"
             yield what, regions_among(walls + whole, frame, gap, start, road)
