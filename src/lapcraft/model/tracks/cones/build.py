@@ -12,7 +12,7 @@ import numpy as np
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.cones.search import find_edges
 from lapcraft.model.tracks.cones.skidpad import skidpad
-from lapcraft.model.tracks.edges import find_gates, line_through
+from lapcraft.model.tracks.edges import find_gates, line_through, room_beside
 from lapcraft.model.tracks.geometry import cross, length_of, norm, place
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.placing import start_near
@@ -32,6 +32,8 @@ _TAGS = {
 _LEAST_PASSED = 0.7
 _LEAST_GAIN = 0.4
 """For each cone. The best way through cones that are strewn at random gains far less."""
+_PINCHED = 0.55
+"""A cone that narrows the road to this share of its usual width may be false."""
 _RULE_WIDTH_M = 3.0
 """The narrowest road that Formula Student allows."""
 _REMEDY = "Check the cones' colours and places, or pass --closed or --open to take it as it is."
@@ -47,6 +49,8 @@ class _Road(NamedTuple):
     guesses: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     begins_at_start: bool = False
+    is_sound: bool = False
+    """Whether it passes every cone by its colour, and none pinches it."""
 
 
 def tag_of(text: str) -> str | None:
@@ -102,8 +106,12 @@ def _roads(cones: dict[str, Floats], every: Floats) -> list[_Road]:
             "ring. Pass --start X,Y to start elsewhere."
         )
         return [_Road(*pad, True, every, (guess,), begins_at_start=True)]
+    plain = _by_colour(cones, walk=False)
+    if plain and plain.closed and plain.is_sound and not len(cones["unknown"]):
+        return [plain]
     searched = _by_search(cones, every)
-    coloured = _by_colour(cones, walk=not searched or len(searched.cones) < 0.9 * len(every))
+    is_whole = searched and len(searched.cones) >= 0.9 * len(every)
+    coloured = plain if is_whole else _by_colour(cones, walk=True)
     if coloured is None or searched is None:
         return [road for road in (coloured, searched) if road]
     # The search may leave out false cones, but neither a stretch of road nor a circuit's closure.
@@ -132,7 +140,12 @@ def _between(left: Floats, right: Floats, walk: bool) -> _Road | None:
         return None
     line, room = line_through(*ends, closed)
     missed = _beyond(every, line, 1.5 * np.median(spans))
-    return _Road(line, room, closed, passed, warnings=_about(missed, "are not beside the road"))
+    widths = np.r_[
+        tuple(room_beside(*pair, np.arange(len(gates)), closed) for pair in (ends, ends[::-1]))
+    ]
+    is_sound = len(passed) == len(every) and widths.min() > _PINCHED * np.median(widths)
+    warnings = _about(missed, "are not beside the road")
+    return _Road(line, room, closed, passed, warnings=warnings, is_sound=bool(is_sound))
 
 
 def _by_search(cones: dict[str, Floats], every: Floats) -> _Road | None:
