@@ -8,8 +8,8 @@ import shapely
 
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.load import load_track
-from lapcraft.model.tracks.tiled.document import read_map
-from lapcraft.model.tracks.tiled.shapes import MapShapes
+from lapcraft.model.tracks.readers.tiled.document import read_map
+from lapcraft.model.tracks.readers.tiled.shapes import MapShapes
 from tests.model.tracks.drawings.tiled import PACKINGS, points, save, tile_layer, tiled_map
 from tests.model.tracks.shapes import bean
 

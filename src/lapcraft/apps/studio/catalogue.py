@@ -120,7 +120,8 @@ def _walk(top: Path) -> Iterator[tuple[Kind, Path, float]]:
 
 def _files(paths: list[Path], *, expected: bool) -> Iterator[tuple[Kind, Path, float]]:
     """A ROS map's picture counts with its YAML file."""
-    from lapcraft.model.tracks.folders import TILED_PARTS, pictures_of
+    from lapcraft.model.tracks.folders import pictures_of
+    from lapcraft.model.tracks.readers.tiled import TILED_PARTS
 
     pictures: set[Path] = set()
     for path in paths:

@@ -31,8 +31,8 @@ def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
         end = max(file.seek(0, os.SEEK_END) - _SAMPLE_BYTES, 0)
         if native := _NATIVE.search(_sample(file, 0) + _sample(file, end)):
             return _NATIVE_KINDS.get(native[1])
-    from lapcraft.model.tracks.folders import TILED_PARTS
     from lapcraft.model.tracks.readers import FORMATS
+    from lapcraft.model.tracks.readers.tiled import TILED_PARTS
 
     if expected and suffix in TILED_PARTS:
         return "tracks"
@@ -43,8 +43,8 @@ def kind_of(file: BinaryIO, suffix: str, *, expected: bool) -> Kind | None:
 @cache
 def suffixes() -> frozenset[str]:
     """The endings of all the files that the studio can read."""
-    from lapcraft.model.tracks.folders import TILED_PARTS
     from lapcraft.model.tracks.readers import FORMATS
+    from lapcraft.model.tracks.readers.tiled import TILED_PARTS
 
     return frozenset({".toml", *TILED_PARTS, *(s for each in FORMATS for s in each.suffixes)})
 

@@ -7,14 +7,13 @@ from pathlib import Path, PureWindowsPath
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import check_inside, note_input, read_text
+from lapcraft.model.tracks.cones.map_pair import cone_map_pair
 from lapcraft.model.tracks.readers import FORMATS
 
 MAP_SUFFIXES, PICTURE_SUFFIXES = (
     next(each.suffixes for each in FORMATS if each.module.endswith(reader))
     for reader in (".ros_map", ".picture")
 )
-TILED_PARTS = (".tsx", ".tsj", ".tx", ".tj")
-"""The tilesets and templates that a Tiled map may name."""
 _NOTES = ("readme", "license", "licence", "source", "notes")
 _IMAGE_LINE = re.compile(r"^[ \t]*image[ \t]*:.{1,1000}", re.MULTILINE)
 _LONGEST_MAP_BYTES = 2**16
@@ -43,15 +42,6 @@ def pictures_of(path: Path) -> list[Path]:
         for each in pictures
         if each.suffix.lower() in PICTURE_SUFFIXES and os.path.isfile(each)  # noqa: PTH113 (Path's raises on a long name)
     ]
-
-
-def cone_map_pair(path: Path) -> tuple[Path, Path] | None:
-    """A map of cones and its boundaries, such as cone_map_1.yaml and boundaries_1.yaml, if this
-    is either and both are there."""
-    names = (re.sub("cone_map|boundaries", word, path.name) for word in ("cone_map", "boundaries"))
-    cones, sides = map(path.with_name, names)
-    is_pair = path.suffix.lower() in MAP_SUFFIXES and cones != sides
-    return (cones, sides) if is_pair and all(map(os.path.isfile, (cones, sides))) else None
 
 
 def track_files(folder: Path) -> list[Path]:

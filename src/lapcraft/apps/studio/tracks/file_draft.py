@@ -18,9 +18,9 @@ from lapcraft.io.schema import Schema
 from lapcraft.model.tracks.folders import (
     MAP_SUFFIXES,
     PICTURE_SUFFIXES,
-    TILED_PARTS,
     picture_named_by,
 )
+from lapcraft.model.tracks.readers.tiled import TILED_PARTS
 from lapcraft.model.tracks.track import Track
 from lapcraft.model.tracks.writers import is_only_a_road
 

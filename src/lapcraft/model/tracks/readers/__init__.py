@@ -34,8 +34,8 @@ _NO_ROS_MAP = r"(?s)\A(?!.*\b(?:image|resolution)\W?[ \t]*:)"
 FORMATS = (
     Format("lapcraft.model.tracks.native", (".json",), _NATIVE, stored=True),
     Format("lapcraft.model.tracks.readers.geojson", (".json",), _GEOJSON),
-    Format("lapcraft.model.tracks.readers.tiled", (".json",), _TILED),
-    Format("lapcraft.model.tracks.readers.tiled", (".tmx", ".tmj")),
+    Format("lapcraft.model.tracks.readers.tiled.reader", (".json",), _TILED),
+    Format("lapcraft.model.tracks.readers.tiled.reader", (".tmx", ".tmj")),
     Format("lapcraft.model.tracks.readers.game_json", (".json",)),
     Format("lapcraft.model.tracks.readers.geojson", (".geojson",), only_tracks=True),
     Format("lapcraft.model.tracks.readers.nmea", (".nmea", ".nma"), only_tracks=True),

@@ -12,7 +12,7 @@ import numpy as np
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import read_yaml
 from lapcraft.model.tracks.cones.build import MAX_CONES, tag_of, tracks_from_cones
-from lapcraft.model.tracks.folders import cone_map_pair
+from lapcraft.model.tracks.cones.map_pair import cone_map_pair
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.track import Track
 

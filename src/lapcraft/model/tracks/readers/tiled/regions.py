@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from lapcraft.model.tracks.tiled.shapes import Shape
+from lapcraft.model.tracks.readers.tiled.shapes import Shape
 
 _LEAST_INFIELD = 0.05
 """The share of a ring's outline that its largest hole must fill, to be more than an obstacle."""

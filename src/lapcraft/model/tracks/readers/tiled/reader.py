@@ -10,9 +10,14 @@ import shapely
 from lapcraft.io.errors import InputError, suggest
 from lapcraft.model.tracks.game import Scene, role_of, track_from_scene
 from lapcraft.model.tracks.options import TrackOptions
-from lapcraft.model.tracks.tiled.document import MapLayer, TiledMap, read_map
-from lapcraft.model.tracks.tiled.regions import RegionKind, RoadRegion, regions_among, regions_of
-from lapcraft.model.tracks.tiled.shapes import MapShapes, PlacedTiles, Shape
+from lapcraft.model.tracks.readers.tiled.document import MapLayer, TiledMap, read_map
+from lapcraft.model.tracks.readers.tiled.regions import (
+    RegionKind,
+    RoadRegion,
+    regions_among,
+    regions_of,
+)
+from lapcraft.model.tracks.readers.tiled.shapes import MapShapes, PlacedTiles, Shape
 from lapcraft.model.tracks.track import Track
 
 _SOLID = re.compile(r"colli[sd]|solid|block|bounds", re.I)

@@ -8,7 +8,7 @@ import shapely
 from shapely import affinity
 
 from lapcraft.io.errors import InputError
-from lapcraft.model.tracks.tiled.document import (
+from lapcraft.model.tracks.readers.tiled.document import (
     TILE_BITS,
     MapLayer,
     MapObject,
@@ -121,7 +121,7 @@ class MapShapes:
         return next((np.array(size) for size in sizes if min(size) >= 1), self.cell)
 
     def _count(self, shapes: list[Shape], times: int) -> None:
-        self.points += times * sum(map(shapely.get_num_coordinates, shapes))
+        self.points += times * int(sum(map(shapely.get_num_coordinates, shapes)))
         if self.points > MAX_POINTS:
             raise InputError(
                 f"{self.path}: its shapes have over {MAX_POINTS:,} corners. Pass --pick with the "

@@ -16,8 +16,8 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import MAX_FILE_BYTES, read_bytes, read_json
-from lapcraft.model.tracks.folders import TILED_PARTS
 from lapcraft.model.tracks.readers.safe_xml import Element, read_xml
+from lapcraft.model.tracks.readers.tiled import TILED_PARTS
 
 MAX_CELLS = 2**22
 TILE_BITS = 2**28 - 1
@@ -157,7 +157,7 @@ def read_map(path: Path) -> tuple[TiledMap, list[str]]:
         for index, thing in enumerate(layer.objects):
             if (name := thing.template) and name not in templates:
                 template = named(_Template, name, path, "template")
-                templates[name] = template and template.object
+                templates[name] = template.object if template else None
                 if template and template.tileset:  # Its tiles get ids above all the map's own.
                     first = TILE_BITS - 2**16 * len(templates)
                     template.object.gid += first - template.tileset.firstgid

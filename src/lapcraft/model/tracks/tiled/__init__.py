@@ -1,1 +1,0 @@
-"""Maps from the Tiled editor: their files, the shapes in them, and the ground between those."""
