@@ -189,8 +189,8 @@ def test_an_arenas_route_goes_round_a_new_wall(editor):
 def test_an_arenas_route_takes_a_narrower_lane(editor):
     stored = Path(__file__).parents[2] / "model/tracks/cases/arena_turns_back.json"
     before = load_track(stored)
-    assert before.route.points.tolist() == json.loads(stored.read_text())["route"]["points"]
-    assert "open the track in the studio" in before.warnings[-1]
+    assert shapely.LinearRing(before.route.points).is_simple and not before.warnings
+    assert before.waypoints.tolist() == json.loads(stored.read_text())["waypoints"]
     (editor.folder / "arena.json").write_bytes(stored.read_bytes())
     editor.room.library.refresh()
     editor.ask("edit", track="arena.json")

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from lapcraft.io.errors import InputError
 from lapcraft.model.tracks.geometry import apart_m, directions_at, norm, place
 from lapcraft.model.tracks.limits import check_whole
+from lapcraft.model.tracks.native import from_document, to_document
 from lapcraft.model.tracks.options import TrackOptions
 from lapcraft.model.tracks.strays import find_stray, stray_error, stray_warnings
 from lapcraft.model.tracks.track import Floats, Route, Source, Track
@@ -89,16 +90,29 @@ def first_fitting(readings: Track | Iterable[Track], options: TrackOptions, path
 
 
 def with_doubts(track: Track, path: object) -> Track:
-    """A stored track as it is, with a warning of a mistyped point or a route that doubles back."""
+    """A stored track, which is never refused, with a warning of what looks wrong."""
     check_whole(track, path)
     stray = find_stray([track.route.points, *(wall.points for wall in track.walls)])
     doubts = stray_warnings(stray) if stray and stray.far else []
     if track.waypoints is not None and track.closed and retraces(track.route):
-        doubts.append(
-            "The route runs there and back over the same ground. To find it again through the "
-            "waypoints, open the track in the studio and save it."
-        )
+        track = _rerouted(track, track.waypoints)
     return replace(track, warnings=tuple(dict.fromkeys([*track.warnings, *doubts])))
+
+
+def _rerouted(track: Track, waypoints: Floats) -> Track:
+    """The first release's studio could store a route that shunned a narrow lane of a ring."""
+    from lapcraft.model.tracks.arena_routing import FreeSpace
+
+    fault = "The file's route runs there and back over the same ground"
+    space = FreeSpace(track.walls, places := np.vstack([track.starts[0][:2], waypoints]))
+    regions = {space.region(place) for place in places}
+    if len(regions) == 1 and 0 not in regions and not track.route.levels.any():
+        route = space.route(places, closed=True)
+        if not retraces(route):
+            found = replace(track, route=route, warnings=())
+            guess = f"{fault}; found one that goes round through its waypoints instead."
+            return replace(from_document(to_document(found), track.name), guesses=(guess,))
+    return replace(track, warnings=(*track.warnings, f"{fault}. Check the order of its waypoints."))
 
 
 def retraces(route: Route) -> bool:

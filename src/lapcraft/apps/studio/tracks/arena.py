@@ -17,9 +17,9 @@ from lapcraft.apps.studio.tracks.draft import (
     unbuilt,
 )
 from lapcraft.apps.studio.tracks.problems import road_problems, turns_back
-from lapcraft.apps.studio.tracks.routing import CELLS, FreeSpace
 from lapcraft.apps.studio.wording import without_flags
 from lapcraft.io.errors import InputError
+from lapcraft.model.tracks.arena_routing import CELLS, FreeSpace
 from lapcraft.model.tracks.geometry import (
     along_route_m,
     directions,
@@ -33,7 +33,6 @@ from lapcraft.model.tracks.measure import first_blockage, measured_route
 from lapcraft.model.tracks.native import from_document, to_document
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.smoothing import distinct
-from lapcraft.model.tracks.source_check import retraces
 from lapcraft.model.tracks.track import Floats, Frame, Pose, Route, Track, Wall
 
 MAX_CORNERS = 4000
@@ -92,8 +91,7 @@ class ArenaDraft:
             if count > most:
                 raise InputError(f"This track has {count:,} {things}; an arena holds {most:,}.")
         rest = track.obstacles, track.paths, track.frame
-        kept = None if route.closed and retraces(route) else route
-        return cls(walls, waypoints, track.starts, route.closed, kept, *rest)
+        return cls(walls, waypoints, track.starts, route.closed, route, *rest)
 
     def outlines(self) -> list[Floats]:
         """The walls that have a length, without corners that lie on the one before."""

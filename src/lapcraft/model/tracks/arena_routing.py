@@ -1,6 +1,6 @@
 """A route through an arena's waypoints, in their order, that keeps clear of its walls.
 
-`routes_between_walls` in the tracks package finds a road where no waypoints say which way to go.
+`routes_between_walls` finds a road where no waypoints say which way to go.
 """
 
 from collections.abc import Sequence
