@@ -12,7 +12,8 @@ def _cones(road, random):
     step_m, error_m = random.uniform(2, 4.5), random.uniform(0, 0.15) / road.detail
     steps_m = step_m * random.uniform(0.9, 1.1, 2) if random.random() < 0.5 else [step_m] * 2
     edges = [road.line(step, side) for step, side in zip(steps_m, (1, -1), strict=True)]
-    return [(edge + random.normal(0, error_m, edge.shape)).round(3) for edge in edges]
+    (errors,) = random.spawn(1)  # So that what is drawn next does not depend on their number.
+    return [(edge + errors.normal(0, error_m, edge.shape)).round(3) for edge in edges]
 
 
 def _false(road, random):

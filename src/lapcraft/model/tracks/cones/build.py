@@ -143,7 +143,8 @@ def _between(left: Floats, right: Floats, walk: bool) -> _Road | None:
     widths = np.r_[
         tuple(room_beside(*pair, np.arange(len(gates)), closed) for pair in (ends, ends[::-1]))
     ]
-    is_sound = len(passed) == len(every) and widths.min() > _PINCHED * np.median(widths)
+    strays = _beyond(every, passed, np.median(spans) / 8)
+    is_sound = not len(strays) and widths.min() > _PINCHED * np.median(widths)
     warnings = _about(missed, "are not beside the road")
     return _Road(line, room, closed, passed, warnings=warnings, is_sound=bool(is_sound))
 

@@ -26,6 +26,9 @@ _FREE_STEP_WIDTHS, _LONGEST_STEP_WIDTHS = 1.7, 4.0
 _SETBACKS = (3.0, 7.0)
 """How much a strip may lose before it is given up. A small loss cannot break into another leg."""
 _SEEDS = 8
+_SHORTEST = (0.6, 0.8)
+"""The share of the triangles' sides that seeds are taken from, in turn. About a third lie along
+an edge and a third across the road, but dense cones have more of the first kind."""
 _ENOUGH = 0.9
 
 _Pair = tuple[int, int]
@@ -57,7 +60,7 @@ def find_edges(cones: Floats, colours: NDArray[np.intp]) -> FoundEdges | None:
     search = _Search(cones, colours)
     best, share, tried = None, 0.0, np.zeros(len(cones), np.bool_)
     for count in range(_SEEDS):
-        seed = search.seed(tried)
+        seed = search.seed(tried, _SHORTEST[count % 2])
         if seed is None or (count > 1 and share >= _ENOUGH):
             break
         tried[list(seed)] = True
@@ -82,13 +85,13 @@ class _Search:
             triangles = []
         # Corners run anticlockwise, so the third lies ahead of a side that runs left to right.
         self.ahead = {(t[i - 2], t[i - 1]): t[i] for t in triangles for i in range(3)}
-        # A third of the sides lie along an edge, a third across the road, and a third off it.
-        self.short = sorted(self.ahead, key=self._span)[: int(0.6 * len(self.ahead))]
+        self.by_length = sorted(self.ahead, key=self._span)
         self.random = np.random.default_rng(0)
 
-    def seed(self, tried: NDArray[np.bool_]) -> _Pair | None:
+    def seed(self, tried: NDArray[np.bool_], shortest: float) -> _Pair | None:
         """Of some sides that begin at an untried cone, the one from which a road starts best."""
-        sides = [(a, b) for a, b in self.short if not tried[a] and self.colours[a] != 1]
+        short = self.by_length[: int(shortest * len(self.by_length))]
+        sides = [(a, b) for a, b in short if not tried[a] and self.colours[a] != 1]
         some = [sides[index] for index in self.random.permutation(len(sides))[:20]]
         return max(
             some,
