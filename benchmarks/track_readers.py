@@ -13,7 +13,11 @@ def _read(writer: Writer, seed: int, detail: int = 1) -> Outcome:
 
 
 def _tenfold(writer: Writer, seed: int) -> str:
-    usual, dense = (_read(writer, seed, detail) for detail in (1, 10))
+    """Each is the faster of two readings."""
+    usual, dense = (
+        min((_read(writer, seed, detail) for _ in range(2)), key=lambda outcome: outcome.cpu_s)
+        for detail in (1, 10)
+    )
     remark = "" if dense.verdict == "right" else f" ({dense.verdict})"
     return f"{usual.cpu_s:6.2f} s {dense.cpu_s / usual.cpu_s:10.1f}×{remark}"
 
