@@ -1,20 +1,18 @@
 """A driver as one source file."""
 
-import re
 from pkgutil import resolve_name
 
 from lapcraft.compiler.flatten.flattened import flattened
 from lapcraft.compiler.printers.language import Language
 from lapcraft.exports.driver_class import class_of
 from lapcraft.exports.header import header
+from lapcraft.exports.output import CLASS_NAME
 from lapcraft.exports.request import ExportRequest
 from lapcraft.exports.targets import TARGETS
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
-
-CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9_]{0,99}")
 
 
 def printer_of(target: str) -> type[Language]:

@@ -35,8 +35,8 @@ def _source(label: str, suffix: str, printer: str, *, named_as_class: bool = Fal
 
 
 def _component(engine: str, label: str, language: ExportTarget) -> ExportTarget:
-    module = "lapcraft.exports.engines.component"
-    maker, bare = f"{module}:{engine}_files", f"{module}:bare_{engine}"
+    module = "lapcraft.exports.engines"
+    maker, bare = f"{module}.component:{engine}_files", f"{module}.bare:bare_{engine}"
     return language._replace(
         label=label, takes=_GAME_OPTIONS, maker=maker, usual_name="Lapcraft", bare=bare
     )

@@ -45,6 +45,25 @@ assert not {"numpy", "lapcraft.io.schema", "numba", "shapely", "matplotlib"} & s
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)
 
 
+def test_commands_that_simulate_nothing_import_only_what_they_use(tmp_path):
+    script = """
+import sys
+from lapcraft.apps.cli.main import run
+def without(libraries, *lines):
+    for line in lines:
+        assert run(line.split()) == 0, line
+        assert not (found := libraries & set(sys.modules)), (line, found)
+heavy = {"numba", "scipy", "matplotlib", "PIL"}
+without(
+    heavy | {"numpy", "shapely"},
+    "track list", "recipe list", "recipe show racer", "export --to godot", "export --to unity",
+)
+without(heavy, "track generate --out a.csv", "track convert a.csv a.json")
+"""
+    command = [sys.executable, "-c", script]
+    subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
+
+
 def test_ctrl_c_on_a_terminal_keeps_the_driver_that_the_bar_showed(start, tmp_path):
     screen, terminal = os.openpty()
     process = start(*FOR_EVER, "--json", stderr=terminal, TERM="xterm", COLUMNS="100")

@@ -11,6 +11,7 @@ import pytest
 from lapcraft.apps.cli.main import run
 from lapcraft.apps.cli.track_options import FLAGS
 from lapcraft.model.tracks.builtin import NAMES
+from lapcraft.model.tracks.listing import built_listing, stored_listing
 from lapcraft.model.tracks.load import load_track
 from lapcraft.model.tracks.native import save_track
 from lapcraft.model.tracks.options import TrackOptions
@@ -152,6 +153,11 @@ def test_the_manuals_arena_loads_and_a_centre_line_cannot_hold_it(track):
     shown = track("show", "arena.json", "--png", "arena.png")
     assert (shown["warnings"], shown["obstacles"], shown["paths"]) == ([], 2, 1)
     assert "cannot hold" in track("convert", "arena.json", "arena.csv")["warnings"][0]
+
+
+def test_the_stored_listing_is_that_of_the_built_tracks():
+    remedy = "Run: python -m lapcraft.model.tracks.listing"
+    assert stored_listing() == [pytest.approx(each) for each in built_listing()], remedy
 
 
 def test_list_and_the_manual_name_every_built_in_track(track):

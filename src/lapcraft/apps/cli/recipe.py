@@ -37,6 +37,12 @@ def show(
 ) -> None:
     """Check a recipe, and print it as TOML to copy and change."""
     from lapcraft.io.files import read_text
+    from lapcraft.learn.recipes.builtin import FILES
+
+    if name in FILES and not (full or as_json):  # It needs no checking, and so no engine.
+        emit({}, read_text(FILES[name]).rstrip(), as_json)
+        return
+
     from lapcraft.learn.recipes.load import load_job
     from lapcraft.learn.recipes.read import recipe_path
 

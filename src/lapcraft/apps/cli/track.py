@@ -12,6 +12,7 @@ from lapcraft.apps.cli.output import JsonFlag, emit, table
 from lapcraft.apps.cli.track_options import TRACK_HELP, with_track_options
 from lapcraft.io.errors import InputError, whole_number
 from lapcraft.io.files import check_new, check_writable, keeping_inputs, marked_texts
+from lapcraft.model.tracks.listing import dimensions, stored_listing
 
 if TYPE_CHECKING:
     from lapcraft.model.cars.body import Body
@@ -102,7 +103,7 @@ def show(
     places = {"starts": len(track.starts), "waypoints": own}
     places |= {"obstacles": len(track.obstacles), "paths": len(track.paths)}
     places |= {"patches": len(track.patches), "open_edges": bool(track.off_road)}
-    payload = _dimensions(track) | places | ideal | _warnings_and_guesses(track)
+    payload = dimensions(track) | places | ideal | _warnings_and_guesses(track)
     lines = [track.summary, *track.notes]
     if own or len(track.starts) > 1:
         lines.append(f"Starts: {len(track.starts)}; waypoints: {own or 'along the route'}")
@@ -191,7 +192,7 @@ def generate(
         if path:
             write_track(track, path)
         drawn += [track] if png else []
-        entries.append({**_dimensions(track), "seed": each, "track_path": path and str(path)})
+        entries.append({**dimensions(track), "seed": each, "track_path": path and str(path)})
         rows.append([each, f"{track.length_m:,.0f} m", track.width_text, path or "-"])
     payload: dict[str, Any] = {"tracks": entries}
     lines = [table(["Seed", "Length", "Width", "File"], rows)]
@@ -230,25 +231,19 @@ def convert(
     track = load_track(source, **track_options)
     check_new(out, overwrite=overwrite)
     track = write_track(track, out)
-    payload = {"track_path": str(out), **_dimensions(track), **_warnings_and_guesses(track)}
+    payload = {"track_path": str(out), **dimensions(track), **_warnings_and_guesses(track)}
     emit(payload, "\n".join([track.summary, *track.notes, f"Wrote {out}"]), as_json)
 
 
 @app.command("list")
 def list_tracks(as_json: JsonFlag = False) -> None:
     """List the built-in tracks."""
-    from lapcraft.model.tracks.builtin import DESIGNS
-    from lapcraft.model.tracks.load import load_track
-
-    tracks = [(load_track(name), design.summary) for name, design in DESIGNS.items()]
+    tracks = stored_listing()
     rows = [
-        [track.name, f"{track.length_m:,.0f} m", track.width_text, summary]
-        for track, summary in tracks
+        [each["name"], f"{each['length_m']:,.0f} m", each.pop("width"), each["description"]]
+        for each in tracks
     ]
-    payload = {
-        "tracks": [_dimensions(track) | {"description": summary} for track, summary in tracks]
-    }
-    emit(payload, table(["Name", "Length", "Width", "Character"], rows), as_json)
+    emit({"tracks": tracks}, table(["Name", "Length", "Width", "Character"], rows), as_json)
 
 
 def _draw(track: "Track", car: "Body", lap: "IdealLap | None", png: Path) -> None:
@@ -256,16 +251,6 @@ def _draw(track: "Track", car: "Body", lap: "IdealLap | None", png: Path) -> Non
     from lapcraft.view.pictures.figure import save_picture
 
     save_picture(draw(track, car, lap), png)
-
-
-def _dimensions(track: "Track") -> dict[str, Any]:
-    return {
-        "name": track.name,
-        "length_m": track.length_m,
-        "closed": track.closed,
-        "width_min_m": track.width_min_m,
-        "width_max_m": track.width_max_m,
-    }
 
 
 def _warnings_and_guesses(track: "Track") -> dict[str, Any]:

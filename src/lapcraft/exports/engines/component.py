@@ -1,9 +1,9 @@
-"""Fills in a component's file. As it stands, each is complete but for a driver."""
+"""Puts a driver into a component's file."""
 
 import re
 import textwrap
-from importlib.resources import files
 
+from lapcraft.exports.engines.bare import bare_godot, bare_unity
 from lapcraft.exports.request import ExportRequest
 from lapcraft.exports.source import source_of
 from lapcraft.io.errors import InputError
@@ -11,15 +11,6 @@ from lapcraft.model.drivers.ace import Ace
 
 _DIALS = {"pace": "pace", "aggression": "aggression", "mistakes": "mistakes", "catch_up": "catchUp"}
 """By their names in Godot and in Unity."""
-
-
-def bare_godot(name: str) -> str:
-    """The script is its own class, and needs no name."""
-    return _template("lapcraft.gd")
-
-
-def bare_unity(name: str) -> str:
-    return _template("Lapcraft.cs").replace("class Lapcraft :", f"class {name} :")
 
 
 def godot_files(request: ExportRequest) -> tuple[bytes]:
@@ -36,10 +27,6 @@ def unity_files(request: ExportRequest) -> tuple[bytes]:
     for dial, field in _DIALS.items():
         outer = re.sub(rf"(?<=float {field} = )[^;]+", f"{getattr(request.driver, dial)}f", outer)
     return (f"#define HAS_DRIVER\n{outer}\n{inner}}}\n".encode(),)
-
-
-def _template(file: str) -> str:
-    return files("lapcraft.exports.engines").joinpath(file).read_text("utf-8")
 
 
 def _class_of(request: ExportRequest, language: str) -> str:

@@ -1,4 +1,4 @@
-"""Lapcraft's own tracks. A new one is a file here and a line in `DESIGNS`."""
+"""Lapcraft's own tracks. A new one is a file here and a line in `DESIGNS`; then see `listing`."""
 
 from typing import Protocol
 
