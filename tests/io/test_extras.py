@@ -11,7 +11,10 @@ from lapcraft.io import extras
 DECLARED = [
     "numpy>=2.0",
     "distributed>=2025.1; extra == 'cluster'",
-    "numba-cuda-mlir[cu12]>=0.6.1 ; (sys_platform == 'linux') and extra == \"cuda\"",
+    "numba-cuda-mlir[cu12]>=0.6.1 ; (sys_platform != 'never') and extra == \"cuda\"",
+    "numba<0.63 ; sys_platform != 'never'",
+    "onnxruntime>=1.32; sys_platform != 'never' and extra == 'onnx'",
+    "onnxruntime<1.24; sys_platform == 'never' and extra == 'onnx'",
     "gymnasium>=1.1; extra == 'gym'",
     "pettingzoo>=1.25; extra == 'gym'",
 ]
@@ -40,6 +43,7 @@ def test_it_names_this_python_and_the_extras_own_packages(has_pip, has_uv, comma
     monkeypatch.setattr(extras.shutil, "which", lambda _: has_uv)
     assert words("gym") == [*command, "gymnasium>=1.1", "pettingzoo>=1.25"]
     assert words("cuda") == [*command, "numba-cuda-mlir[cu12]>=0.6.1"]
+    assert words("onnx") == [*command, "onnxruntime>=1.32"]  # Not another platform's as well.
 
 
 def test_with_no_install_it_names_the_clone(monkeypatch):

@@ -20,12 +20,20 @@ def install_line(extra: str) -> str:
     """It names the extra's packages and never ours, which on PyPI would be a stranger's."""
     from importlib import metadata
 
+    from packaging.requirements import Requirement
+
     try:
-        declared = [each.partition(";") for each in metadata.requires("lapcraft") or ()]
+        declared = metadata.requires("lapcraft") or []
     except metadata.PackageNotFoundError:  # Run from its sources, with no install.
         declared = []
-    wanted = [name for name, _, marker in declared if f"'{extra}'" in marker.replace('"', "'")]
-    packages, python = [name.strip() for name in wanted or [f".[{extra}]"]], sys.executable
+    wanted = [
+        each.partition(";")[0].strip()
+        for each in declared
+        if (marker := Requirement(each).marker)
+        and marker.evaluate({"extra": extra})
+        and not marker.evaluate({"extra": ""})
+    ]
+    packages, python = wanted or [f".[{extra}]"], sys.executable
     with_pip = command_line(python, "-m", "pip", "install", *packages)
     if find_spec("pip"):
         return with_pip
