@@ -41,7 +41,7 @@ def export_driver(
     options: dict[str, Any],
     *,
     name: str | None,
-    car: CarSource | None,
+    car: "CarSource | None",
     track: Source | Track | None,
     track_options: dict[str, Any],
     settings: Mapping[str, Any],
