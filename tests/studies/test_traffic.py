@@ -49,8 +49,13 @@ def test_being_held_is_staying_near_a_place(places, expected_s):
 
 def test_vehicles_seldom_touch_and_keep_their_speed():
     towns = drive_town(TOWN, characters(), range(5), seconds=240, interval_s=1)
-    assert 1000 * towns.contacts.sum() / towns.progress_m.sum() < 0.2
-    assert towns.progress_m.mean() / towns.seconds > 9
+    assert 1000 * towns.contacts.sum() / towns.progress_m.sum() < 0.12
+    assert towns.progress_m.mean() / towns.seconds > 9.5
+    assert np.median(towns.stuck_s.max(axis=1)) < 13
+
+
+def test_a_crowd_keeps_moving():
+    assert drive_town(TOWN, characters(), [0], vehicles=32, seconds=240).held_s.max() < 60
 
 
 def test_at_a_shut_street_each_character_turns_round_and_keeps_right():
@@ -60,6 +65,16 @@ def test_at_a_shut_street_each_character_turns_round_and_keeps_right():
     back = (np.cos(heading) < -0.95) & (np.abs(y) < 8) & (x > 60) & (x < 130)
     assert back.any(axis=-1).all()
     assert np.median(y[back]) == pytest.approx(3.5, abs=1)
+
+
+def test_a_vehicle_turns_sooner_at_a_barrier_that_it_has_met_before():
+    run = drive_town(shut_town(0), characters(), range(3), vehicles=1, seconds=400)
+    for x, y in zip(run.column("x_m")[:, 0], run.column("y_m")[:, 0], strict=True):
+        apart_m = np.hypot(x - 36, y)
+        visits = np.split(apart_m, np.flatnonzero(np.diff(apart_m < 40)) + 1)[:-1]
+        first, *later = (visit.min() for visit in visits if visit.min() < 40)
+        assert len(later) > 1
+        assert np.median(later) > first + 2
 
 
 def _with_the_same_lots(course, starts, key):

@@ -199,6 +199,22 @@ def test_it_backs_away_from_a_wall_and_turns_round(preset, heading_deg):
     assert trace["x_m"][-1] > 260
 
 
+@pytest.mark.parametrize("aside_m", [9, 11, 13, 15])
+def test_a_wall_on_the_far_side_of_its_turning_circle_does_not_hold_it_up(aside_m):
+    driver = Driver(car=characters()[0].car, driver=Waypoint(path=[(0, 0), (400, 0)], loop=False))
+    (trace,) = drive(street(2 * aside_m - 4), 3, (driver, (200, -2, -0.2)))
+    assert (np.diff(trace["speed_mps"][:150]) > -0.01).all()
+    assert trace["x_m"][-1] > 210
+
+
+def test_it_slides_past_a_post_that_is_already_close_beside_it():
+    track = street(12, Obstacle(shape="circle", x_m=201, y_m=1.95, length_m=1.6))
+    (trace,) = drive(track, 4, (characters()[1], (200, 0, 0)))
+    assert trace["contacts"][-1] == 0
+    assert REVERSING not in trace["state"]
+    assert trace["x_m"][-1] > 210
+
+
 def test_wedged_between_a_wall_and_a_post_it_works_its_way_out():
     track = street(12, Obstacle(shape="circle", x_m=200, y_m=0.5, length_m=2))
     (trace,) = drive(track, 30, (character(), (200.5, -3.2, np.radians(80))))

@@ -25,8 +25,8 @@ from lapcraft.compiler.lanes import (
 )
 from lapcraft.compiler.maths import scramble
 from lapcraft.compiler.stages import Stage
-from lapcraft.model.cars.body import BRAKE, LENGTH, TOP_SPEED, TRACTION, WIDTH, Body
-from lapcraft.model.drivers.car_table import ASTERN, CLOSED, COUNT, SPACING, beat
+from lapcraft.model.cars.body import BRAKE, LENGTH, TOP_SPEED, TRACTION, Body
+from lapcraft.model.drivers.car_table import ASTERN, beat
 from lapcraft.model.drivers.following import Follower, move_along, pursue
 from lapcraft.model.drivers.handling import full_lock, grip_of, own_value, press
 from lapcraft.model.drivers.kind import ACCELERATING, BRAKING, IDLE, REVERSING, DecisionInputs
@@ -38,19 +38,16 @@ from lapcraft.model.drivers.tunables import (
     Knob,
     UsualGene,
 )
-from lapcraft.model.drivers.waypoint_lane import Lane, way_back_speed_squared
-from lapcraft.model.drivers.waypoint_motion import (
-    MOTION_MEMORY,
-    MOTION_SIGNALS,
+from lapcraft.model.drivers.waypoint_give_way import (
     expect_things,
     room_to_give_way,
     things_close_by,
-    watch,
 )
+from lapcraft.model.drivers.waypoint_lane import Lane, way_back_speed_squared
+from lapcraft.model.drivers.waypoint_motion import MOTION_SIGNALS, watch
 from lapcraft.model.drivers.waypoint_path import bend_speed_squared
 from lapcraft.model.drivers.waypoint_sight import (
     CLEAR_M,
-    FRESH,
     HIT_SIZE,
     STRIPS,
     SWING_LENGTHS,
@@ -61,14 +58,21 @@ from lapcraft.model.drivers.waypoint_sight import (
     room_on_arc,
     room_to_swing,
 )
+from lapcraft.model.drivers.waypoint_turning import (
+    FAR_SIDE,
+    TURNED,
+    TURNING_MEMORY,
+    WAITED,
+    keep_right_of,
+    speed_for_barrier,
+    survey,
+    turn_if_shut,
+)
 
 SPEED, CORNERING, BRAKING_DISTANCE, AVOIDANCE, SMOOTHING = range(5)
 """Its rows of parameters."""
-JOINED, ALONG, LINE, STEERING, STUCK, BACKING, INCHING = range(MOTION_MEMORY, MOTION_MEMORY + 7)
+JOINED, ALONG, LINE, STEERING, STUCK, BACKING, INCHING = range(TURNING_MEMORY, TURNING_MEMORY + 7)
 """Its rows of memory. `STUCK` counts beats up, and the last two count them down."""
-TURNED, GONE, FURTHEST, WAITED, SHUT, FAR_SIDE, SURVEYED = range(INCHING + 1, INCHING + 8)
-"""1 on the way back; the distance since it turned, and the most of that; the beats since that grew
-by a length, and those with the way shut; the other lane's mean offset, and over what distance."""
 
 MOST_GRIP = 0.85
 """It never steers for more than this share of its grip, so it neither spins nor ploughs on."""
@@ -80,10 +84,8 @@ SLIP_GAIN, YAW_GAIN = 0.25, 1.5
 PATIENCE_BEATS = 1.5
 GRACE_BEATS = 1.0
 """After backing out, it has this long to get going before its patience runs."""
-POLITE_BEATS = 3.0
-"""After waiting this long, it begins to take smaller gaps."""
-SHUT_BEATS = 6.0
-"""It turns round once the way has been shut for this long."""
+POLITE_BEATS = 2.2
+"""After waiting this long, it takes smaller gaps, and after twice as long it pushes in."""
 ASTRAY = 0.5
 """With a lesser cosine of the bearing to its aim, it is turning round."""
 
@@ -96,16 +98,26 @@ def _braking(given: DecisionInputs) -> Lanes:
 
 
 @inlined
+def _cruise(given: DecisionInputs) -> Lanes:
+    return own_value(given, SPEED) * load(given.parameters, TOP_SPEED)
+
+
+@inlined
 def _creep(given: DecisionInputs) -> Lanes:
     """The speed for manoeuvres."""
-    cruise = own_value(given, SPEED) * load(given.parameters, TOP_SPEED)
-    return minimum(load(given.parameters, LENGTH) * (0.8 / beat(given)), cruise)
+    return minimum(load(given.parameters, LENGTH) * (0.8 / beat(given)), _cruise(given))
+
+
+@inlined
+def _manners(given: DecisionInputs) -> Lanes:
+    """1 until it has waited a while, and then falling to 0."""
+    return clamp(2.0 - load(given.memory, WAITED) / POLITE_BEATS, 0.0, 1.0)
 
 
 @inlined
 def _find_self(given: DecisionInputs) -> tuple[Lane, Lanes]:
     """Move on along the path, and look round. Gives its lane, and how far left of that it is."""
-    memory, lap_m = given.memory, given.table[COUNT] * given.table[SPACING]
+    memory = given.memory
     before_m, joined, turned = load(memory, ALONG), load(memory, JOINED), load(memory, TURNED)
     place = move_along(given, JOINED, ALONG)
     lane = Lane(place.along_m, 1.0 - 2.0 * turned, turned * load(memory, FAR_SIDE))
@@ -113,40 +125,8 @@ def _find_self(given: DecisionInputs) -> tuple[Lane, Lanes]:
     right_m, left_m = look(given, lane, own_value(given, AVOIDANCE) > 0.0)
     remember(given, gained_m)
     watch(given)
-    update(given.due, load(memory, GONE) + gained_m, memory, GONE)
-
-    # The way back is as far from the left side of the street as the path is from the right.
-    widest_m = 10.0 * load(given.parameters, WIDTH)
-    between = (right_m < 0.0) & (left_m > 0.0) & (left_m - right_m < widest_m)
-    step_m = where(between & (turned == 0.0), abs(gained_m), 0.0)
-    surveyed_m, far_m = minimum(load(memory, SURVEYED) + step_m, lap_m), load(memory, FAR_SIDE)
-    far_m += (maximum(left_m + right_m, 0.0) - far_m) * step_m / maximum(surveyed_m, 1e-6)
-    update(given.due, surveyed_m, memory, SURVEYED)
-    update(given.due, far_m, memory, FAR_SIDE)
+    survey(given, gained_m, right_m, left_m)
     return lane, lane.way * (place.left_m - lane.left_m)
-
-
-@inlined
-def _turn_if_shut(given: DecisionInputs, lane: Lane, shut: Lanes) -> None:
-    """Turn round if the way stays shut. The way back ends where the path does, or after a lap."""
-    memory, table, length = given.memory, given.table, load(given.parameters, LENGTH)
-    gone_m, turned = load(memory, GONE), load(memory, TURNED)
-    onward = gone_m > load(memory, FURTHEST) + length
-    rate = where(shut, where(things_close_by(given)[0], 0.3, 1.0), -0.2)
-    beats = maximum(load(memory, SHUT) + rate * (given.period_s / beat(given)), 0.0)
-    ended = gone_m > table[COUNT] * table[SPACING] if table[CLOSED] else lane.along_m < 2.0 * length
-    slow = abs(load(given.cars.speed_mps)) < _creep(given)
-    turning = given.due & (((beats > SHUT_BEATS) & slow) | (ended & (turned > 0.0)))
-    update(given.due, where(onward, 0.0, beats), memory, SHUT)
-    waited = load(memory, WAITED) + given.period_s / beat(given)
-    update(given.due, where(onward, 0.0, waited), memory, WAITED)
-    update(given.due & onward, gone_m, memory, FURTHEST)
-    if bits(turning):
-        update(turning, 1.0 - turned, memory, TURNED)
-        for row in (GONE, FURTHEST, WAITED, SHUT, LINE):
-            update(turning, 0.0, memory, row)
-        for strip in range(STRIPS):
-            update(turning, 0.0, memory, FRESH + strip)
 
 
 @inlined
@@ -204,6 +184,8 @@ def _get_unstuck(
     length, creep = load(given.parameters, LENGTH), _creep(given)
     hemmed_in = behind_m < 0.08 * length
     backing = maximum(load(memory, BACKING) - beats, -GRACE_BEATS)
+    # It cuts a manoeuvre short when the way ahead opens.
+    backing = where(wanted_mps > 1.1 * creep, minimum(backing, 0.35), backing)
     backing = where(hemmed_in, minimum(backing, 0.0), backing)
     inching = maximum(load(memory, INCHING) - beats, 0.0)
     # A car that is being pushed backwards or sideways is as stuck as one that stands.
@@ -212,8 +194,8 @@ def _get_unstuck(
     speed = load(cars.speed_mps)
     held = (wanted_mps < 0.5 * minimum(creep, allowed_mps)) | (speed < 0.05 * creep) | astray
     still = slow & held & (allowed_mps > 0.3 * creep) & (backing <= -GRACE_BEATS) & (inching == 0.0)
-    busy, threatened = things_close_by(given)
-    rate = where(astray, 3.0, where(busy, 0.6, 1.0))
+    busy, threatened, _ = things_close_by(given)
+    rate = where(astray, 3.0, where(busy, 0.6, 1.8))
     stuck = load(memory, STUCK) + beats * where(still, rate, -2.0)
     dodging = threatened & ~hemmed_in & (speed < 0.3 * creep)
     backing = where(dodging, maximum(backing, 0.3), backing)
@@ -235,15 +217,13 @@ def _choose_line(
     heed_m = 6.0 * load(given.parameters, LENGTH) + speed * (1.2 * beat(given))
     heed_m += speed * speed / (2.0 * _braking(given))
     chosen_m, avoidance = load(given.memory, LINE), own_value(given, AVOIDANCE)
-    expect_things(given, lane, speed)
+    expect_things(given, lane, speed, _cruise(given), _manners(given))
     swerve_m = 3.0 * near_m - 1.2 * load(given.parameters, LENGTH)
-    middle_m = 0.5 * load(given.memory, FAR_SIDE)
-    two_way = middle_m > 0.75 * load(given.parameters, WIDTH)
-    middle_m = where(two_way, middle_m, CLEAR_M)
-    haste = minimum(speed / _creep(given), 1.0)
-    line_m, shut = best_line(given, left_m, chosen_m, heed_m, swerve_m, avoidance, middle_m, haste)
-    update(given.due, line_m, given.memory, LINE)
-    _turn_if_shut(given, lane, shut & two_way)
+    middle_m = keep_right_of(given, lane)
+    haste = clamp(speed / _creep(given) - 1.0, 0.0, 1.0)
+    line_m = best_line(given, left_m, chosen_m, heed_m, swerve_m, avoidance, middle_m, haste)
+    turning = turn_if_shut(given, lane, _creep(given))
+    update(given.due, where(turning, 0.0, line_m), given.memory, LINE)
     return line_m
 
 
@@ -251,20 +231,23 @@ def _choose_line(
 def _open_road_speed(given: DecisionInputs, lane: Lane, on_m: Lanes) -> Lanes:
     """Its cruising speed, or what the bends ahead allow."""
     share = own_value(given, CORNERING) * load(given.parameters, TRACTION)
-    cruise = own_value(given, SPEED) * load(given.parameters, TOP_SPEED)
     squared = bend_speed_squared(given.table, lane.along_m + on_m)
     if bits(lane.way < 0.0):
         squared = where(lane.way < 0.0, way_back_speed_squared(given, lane), squared)
-    return minimum(sqrt(share * squared), cruise)
+    return minimum(sqrt(share * squared), _cruise(given))
 
 
 @inlined
 def _speed_for_line(given: DecisionInputs, left_m: Lanes, line_m: Lanes, curvature: Lanes) -> Lanes:
-    """It stops for what is on its line, but creeps on past what it is only steering away from."""
+    """It stops for what is on its line, but creeps on past what it is only steering away from.
+
+    Of two cars that block each other, the one that has the other on its right stands for a while.
+    """
+    yields = things_close_by(given)[2] & (_manners(given) > 0.0)
     crossing = _stopping_in(given, room_along_path(given, left_m, line_m), 1.3)
     turning = sqrt(grip_of(given) / maximum(abs(curvature), 1e-9))
     on_line = _stopping_in(given, room_along_path(given, line_m, line_m), 1.1)
-    return minimum(maximum(minimum(crossing, turning), _creep(given)), on_line)
+    return minimum(maximum(minimum(crossing, turning), where(yields, 0.0, _creep(given))), on_line)
 
 
 @inlined
@@ -304,13 +287,13 @@ def decide_waypoint(given: DecisionInputs) -> tuple[Lanes, Lanes]:
     # Go as fast as the road, that line and the arc to it all allow; or else back out.
     allowed = _open_road_speed(given, lane, speed * (0.2 * beat(given)))
     wanted = minimum(allowed, where(astray, creep, _speed_for_line(given, left_m, line_m, needed)))
+    wanted = minimum(wanted, speed_for_barrier(given, lane, creep))
     ahead_m = room_on_arc(given, curvature, near_m + 0.3 * length)
     wanted = minimum(wanted, _stopping_in(given, ahead_m, 0.2))
-    wanted = minimum(wanted, _stopping_in(given, swing_m, 0.1))
-    manners = clamp(2.0 - load(given.memory, WAITED) / POLITE_BEATS, 0.0, 1.0)
-    clear_m = room_to_give_way(given, lane, (left_m, line_m), allowed, manners)
+    wanted = minimum(wanted, _stopping_in(given, swing_m, 0.05))
+    clear_m = room_to_give_way(given, lane, (left_m, line_m), allowed, _manners(given))
     gently = minimum(_braking(given), GIVE_WAY_GRIP * grip_of(given))
-    giving_way = sqrt(2.0 * gently * maximum(clear_m - 0.5 * length, 0.0))
+    giving_way = sqrt(2.0 * gently * maximum(clear_m - 0.9 * length, 0.0))
     wanted, allowed = minimum(wanted, giving_way), minimum(allowed, giving_way)
     wanted = _get_unstuck(given, wanted, allowed, astray, behind_m)
     _say_state(given, wanted)
@@ -340,7 +323,7 @@ class Waypoint(Follower):
         Knob("driver.avoidance", "Avoidance", 0, 4, 0.1, "How wide it passes; at 0 it is blind"),
         SMOOTHING_KNOB,
     )
-    MEMORY: ClassVar[int] = SURVEYED + 1
+    MEMORY: ClassVar[int] = INCHING + 1
 
     kind: Literal["waypoint"] = "waypoint"
     speed: float = Field(0.7, ge=0.01, le=1)

@@ -22,6 +22,7 @@ from lapcraft.compiler.lanes import (
 from lapcraft.compiler.maths import sin_cos
 from lapcraft.model.cars.body import LENGTH, RADIANS, WIDTH
 from lapcraft.model.drivers.car_table import beat
+from lapcraft.model.drivers.handling import grip_of
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.waypoint_lane import Lane, place_in
 
@@ -38,6 +39,8 @@ BERTH = (1.0, 1.0, 1.0, 0.72, 0.25, 0.1, 0.04)
 """How much a thing matters, by the strips between it and the middle of the car."""
 OFF_PATH, CHANGE, KEEP_RIGHT, CROSSING = 0.014, 0.007, 0.0015, 1.1
 """Costs, where a thing at the car's nose is 1. The first three are for each strip."""
+DITHER = 0.15
+"""The cost of a change of mind at a crawl, which undoes the manoeuvre so far."""
 WRONG_SIDE = 0.2
 """The cost of each strip beyond the middle of a two-way street."""
 SWEPT_WIDTHS = 0.58
@@ -86,7 +89,7 @@ def hit_on_track(given: DecisionInputs, ray: int) -> tuple[Lanes, Lanes, Lanes]:
 
 
 @inlined
-def _strip_at(given: DecisionInputs, left_m: Lanes) -> Lanes:
+def strip_at(given: DecisionInputs, left_m: Lanes) -> Lanes:
     return left_m / (load(given.parameters, WIDTH) / STRIPS_PER_WIDTH) + (MIDDLE + 0.5)
 
 
@@ -114,7 +117,7 @@ def look(given: DecisionInputs, lane: Lane, looking: Lanes) -> tuple[Lanes, Lane
         beside_m = where(met & place.found & (abs(place.along_m) < length), place.left_m, 0.0)
         right_m, left_m = minimum(right_m, beside_m), maximum(left_m, beside_m)
         # The ray's own two rows are borrowed to take the cars apart.
-        row, strips = _hit_row(given, ray), _strip_at(given, place.left_m)
+        row, strips = _hit_row(given, ray), strip_at(given, place.left_m)
         store(strips, seen, row)
         store(place.along_m, seen, row + 1)
         to_come = place.along_m > -PASSED_LENGTHS * length
@@ -155,11 +158,23 @@ def expect(
 ) -> None:
     """After `remember`, have `best_line` count on a thing that will be there, drifting left."""
     half_m = 0.65 * load(given.parameters, WIDTH)
-    right = _strip_at(given, left_m + minimum(drift_m, 0.0) - half_m) - 0.5
-    left = _strip_at(given, left_m + maximum(drift_m, 0.0) + half_m) - 0.5
+    right = strip_at(given, left_m + minimum(drift_m, 0.0) - half_m) - 0.5
+    left = strip_at(given, left_m + maximum(drift_m, 0.0) + half_m) - 0.5
     for strip in range(STRIPS):
         row, covered = _work_row(given) + strip, (right < strip) & (left > strip)
         update(mask & covered, minimum(load(given.signals, row), ahead_m), given.signals, row)
+
+
+@inlined
+def put_off(
+    given: DecisionInputs, mask: Lanes, ahead_m: Lanes, left_m: Lanes, until_m: Lanes
+) -> None:
+    """After `remember`, have `best_line` take what is seen here to be `until_m` ahead."""
+    middle, length = strip_at(given, left_m) - 0.5, load(given.parameters, LENGTH)
+    for strip in range(STRIPS):
+        row = _work_row(given) + strip
+        same = abs(load(given.signals, row) - ahead_m) < length
+        update(mask & same & (abs(middle - strip) < STRIPS_PER_WIDTH), until_m, given.signals, row)
 
 
 @inlined
@@ -179,58 +194,61 @@ def best_line(
     avoidance: Lanes,
     middle_m: Lanes,
     haste: Lanes,
-) -> tuple[Lanes, Lanes]:
-    """How far left of the path to drive, for a car at `now_m` that was making for `chosen_m`; and
-    whether every line is shut.
+) -> Lanes:
+    """How far left of the path to drive, for a car at `now_m` that was making for `chosen_m`.
 
     Things count from `heed_m` ahead. One that is within `swerve_m` bars the way across its strip.
-    With a `haste` of 1 it minds that, and being left of the street's `middle_m`, more than at 0.
+    With a `haste` of 1 it minds that, and being left of the street's `middle_m`, more than at 0,
+    when it will take a line there if that is clear.
     """
     strip_m = load(given.parameters, WIDTH) / STRIPS_PER_WIDTH
     now, chosen = now_m / strip_m + MIDDLE, chosen_m / strip_m + MIDDLE
-    openest = every(1.0)
     best, least_cost, reach = every(0.0), every(CLEAR_M), len(BERTH) - 1
     for side in (-1, 1):
-        barred = walled = every(0.0)
+        barred = every(0.0)
         for step in range(STRIPS):
             line = MIDDLE + side * (step - MIDDLE)
             outwards = (line - now) * side
             beyond_body = outwards > 0.5 * STRIPS_PER_WIDTH - 0.5
             barred = maximum(barred, where(beyond_body, _nearness(given, line, swerve_m), 0.0))
-            beside = load(given.memory, AHEAD + line) < 0.5 * load(given.parameters, LENGTH)
-            walled = where(beyond_body & beside, 1.0, walled)
             if abs(line - MIDDLE) > MIDDLE - reach:
                 continue
-            threat, shut = every(0.0), walled
+            threat = every(0.0)
             for apart in range(-reach, reach + 1):
                 nearness = _nearness(given, line + apart, heed_m)
-                if 2 * abs(apart) <= STRIPS_PER_WIDTH:
-                    room_m = load(given.memory, AHEAD + line + apart)
-                    shut = maximum(shut, where(room_m < 0.5 * CLEAR_M, nearness, 0.0))
+                if 2 * abs(apart) == STRIPS_PER_WIDTH:
+                    # At a crawl it can edge past what is alongside, but never what is ahead.
+                    nearness = where(nearness < 1.0, nearness, 0.72 + 0.28 * haste)
                 threat = maximum(threat, nearness * BERTH[abs(apart)])
-            crossing = CROSSING * barred * where(barred < 1.0, 0.25 + 0.75 * haste, 1.0)
+            crossing = CROSSING * barred * where(barred < 1.0, 0.5 + 0.5 * haste, 1.0)
             cost = avoidance * (threat + crossing) + CHANGE * abs(line - chosen)
+            cost += where(abs(line - chosen) > 1.5 * STRIPS_PER_WIDTH, DITHER * (1.0 - haste), 0.0)
             cost += OFF_PATH * abs(line - MIDDLE) + KEEP_RIGHT * (line - MIDDLE)
-            cost += (
-                WRONG_SIDE * avoidance * haste * maximum(line - MIDDLE - middle_m / strip_m, 0.0)
-            )
+            over = maximum(line - MIDDLE - middle_m / strip_m, 0.0)
+            cost += WRONG_SIDE * avoidance * over * maximum(haste, minimum(2.0 * threat, 1.0))
             better = (outwards > -1.0) & (cost < least_cost)
             best = where(better, (line - MIDDLE) * strip_m, best)
             least_cost = where(better, cost, least_cost)
-            openest = where(outwards > -1.0, minimum(openest, shut), openest)
-    return best, openest > 0.45
+    return best
 
 
 @inlined
 def room_along_path(given: DecisionInputs, from_m: Lanes, to_m: Lanes) -> Lanes:
-    """From the car's nose to the first thing that it would meet on any line between these two."""
+    """From the car's nose to the first thing that it would meet on any line between these two.
+
+    Where a thing is only expected, it counts while the car can still stop short of it.
+    """
     width, nose_m = load(given.parameters, WIDTH), 0.5 * load(given.parameters, LENGTH)
+    speed = maximum(load(given.cars.speed_mps), 0.0)
+    stop_m = 0.6 * speed * speed / grip_of(given)
     right = minimum(from_m, to_m) - SWEPT_WIDTHS * width
     left = maximum(from_m, to_m) + SWEPT_WIDTHS * width
     room_m = every(CLEAR_M)
     for strip in range(STRIPS):
         at = width * ((strip - MIDDLE) / STRIPS_PER_WIDTH)
         ahead = load(given.memory, AHEAD + strip)
+        expected = load(given.signals, _work_row(given) + strip)
+        ahead = where(expected > nose_m + stop_m, minimum(expected, ahead), ahead)
         in_the_way = (at > right) & (at < left) & (ahead > nose_m)
         room_m = minimum(room_m, where(in_the_way, ahead - nose_m, CLEAR_M))
     return room_m
@@ -243,13 +261,16 @@ def room_to_swing(given: DecisionInputs, curvature: Lanes, way: float) -> Lanes:
     room_m = every(CLEAR_M)
     for ray in range(ray_count(given)):
         ahead, left = _hit(given, ray)
-        # How the end moves as the car sees it, which turns about its rear axle.
-        on, aside = way * (curvature * left - 1.0), -way * curvature * (ahead + 0.3 * length)
-        on_first, on_last = _between(ahead, on, 0.5 * length + BODY_MARGIN * width)
-        first, last = _between(left, aside, (0.5 + BODY_MARGIN) * width)
-        nearing = where(on_first > first, ahead * on, left * aside) < 0.0
+        # How the end moves, a little further on, as seen by a car turning about its rear axle.
+        on = way * (curvature * left - 1.0)
+        aside = -way * curvature * (ahead + (0.3 - 0.1 * way) * length)
+        # What is already within the margin may slide by, so long as it comes little nearer.
+        gap_m = maximum(abs(ahead) - 0.5 * length, abs(left) - 0.5 * width)
+        margin_m = minimum(BODY_MARGIN * width, gap_m - 0.01 * width)
+        on_first, on_last = _between(ahead, on, 0.5 * length + margin_m)
+        first, last = _between(left, aside, 0.5 * width + margin_m)
         first, last = maximum(first, on_first), minimum(last, on_last)
-        meets = nearing & (first < last) & (last > 0.0) & (first < SWING_LENGTHS * length)
+        meets = (first < last) & (last > 0.0) & (first < SWING_LENGTHS * length)
         room_m = minimum(room_m, where(meets, maximum(first, 0.0), CLEAR_M))
     return room_m
 
@@ -269,7 +290,8 @@ def room_on_arc(given: DecisionInputs, curvature: Lanes, within_m: Lanes) -> Lan
     for ray in range(ray_count(given)):
         ahead, left = _hit(given, ray)
         off_arc = left - 0.5 * curvature * (ahead * ahead + left * left)
-        in_front = (ahead > 0.8 * nose_m) & (ahead < within_m)
+        # The arc's circle comes back level with the car, far to one side.
+        in_front = (ahead > 0.8 * nose_m) & (ahead < within_m) & (left * curvature < 1.0)
         in_the_way = in_front & (abs(off_arc) < SWEPT_WIDTHS * width)
         room_m = minimum(room_m, where(in_the_way, ahead - nose_m, CLEAR_M))
     return room_m

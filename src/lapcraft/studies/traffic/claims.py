@@ -115,7 +115,7 @@ def _never_stuck(seeds: Sequence[TrafficExperiments]) -> Claim:
         stuck.largest <= _STUCK_S,
         test=f"with every seed, each vehicle gains its own length of new ground along its path in "
         f"every {_STUCK_S:g} s",
-        reason="Vehicles that block each other take turns only by chance.",
+        reason="Where several meet at a junction, they edge forwards and back until one gets by.",
     )
 
 

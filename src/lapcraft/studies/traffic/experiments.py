@@ -27,7 +27,7 @@ STATES = STATE_NAMES[1:]
 SHORTEST_PATH, BARRIER_S = 1, 25.0
 _BARRIER_M = (70.0, 105.0)
 """Along that path: between two crossroads."""
-_STOPPED_SHARE, _CRUISING_SHARE = 0.1, 0.95
+_CRAWLING_SHARE, _CRUISING_SHARE = 0.35, 0.95
 
 
 class VariedSetting(NamedTuple):
@@ -152,11 +152,11 @@ def shut_street(seed: int) -> Track:
 
 
 def _braking_m(driver: Driver, shut: Track) -> float:
-    """From its nose to the barrier when it begins the slowing that ends in its first stop."""
+    """From its nose to the barrier when it begins the slowing that first brings it to a crawl."""
     drive = driven("", driver, shut, time_limit_s=BARRIER_S)
     fastest_yet = np.maximum.accumulate(drive.speed_mps)
-    stopped = np.append(drive.speed_mps < _STOPPED_SHARE * fastest_yet, True).argmax()
-    began = np.flatnonzero((drive.speed_mps >= _CRUISING_SHARE * fastest_yet)[:stopped])[-1]
+    crawls = np.append(drive.speed_mps < _CRAWLING_SHARE * fastest_yet, True).argmax()
+    began = np.flatnonzero((drive.speed_mps >= _CRUISING_SHARE * fastest_yet)[:crawls])[-1]
     centre = shapely.Point(drive.x_m[began], drive.y_m[began])
     return float(shut.obstacles[0].ground().distance(centre)) - driver.car.length_m / 2
 
