@@ -86,7 +86,7 @@ def test_an_edited_checkpoint_is_refused(run, tmp_path, key, edit):
 @pytest.mark.parametrize(
     ("far", "words"),
     [
-        (samples.GAME | {"obstacles": [{"x": 60_000, "y": 0, "radius": 1}]}, "m across"),
+        (samples.GAME | {"obstacles": [{"x": 60_000, "y": 0, "radius": 1}]}, "60000, 0.* is far"),
         (samples.NATIVE | {"frame": {"offset_m": [1e308, 0]}}, "over 1e30"),
     ],
 )
