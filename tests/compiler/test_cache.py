@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lapcraft.compiler import cache, jit
+from lapcraft.compiler import cache, jit, lowering, pipeline
 
 CALLEE = """
 from tiny.compiler.jit import inlined
@@ -33,7 +33,7 @@ def package(tmp_path, monkeypatch):
     root = tmp_path / "source" / "tiny"
     for folder in ("compiler", "model/cars", "sim/engine"):
         (root / folder).mkdir(parents=True)
-    for module in (cache, jit):
+    for module in (cache, jit, lowering, pipeline):
         source = Path(module.__file__)
         (root / "compiler" / source.name).write_text(
             source.read_text("utf8").replace("from lapcraft.", "from tiny."), "utf8"

@@ -10,7 +10,7 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,8 @@ import llvmlite
 import numba
 from numba.core import compiler, serialize
 from platformdirs import user_cache_path
+
+from lapcraft.compiler.pipeline import linked_into
 
 _COMPILED_SOURCES = (
     "compiler/*.py",
@@ -43,7 +45,7 @@ _load_actions: WeakKeyDictionary[Any, list[Callable[[], None]]] = WeakKeyDiction
 def _announce(description: str) -> None:
     then = (
         "This happens once, and takes a few seconds."
-        if _can_keep()
+        if can_keep()
         else "Set LAPCRAFT_CACHE_DIR to a folder that can be written, to do so only once."
     )
     _log.warning("Compiling %s for this CPU. %s", description, then)
@@ -60,7 +62,7 @@ def cache_folder() -> Path:
     return Path(root).expanduser() / digest.hexdigest()[:16]
 
 
-def _can_keep() -> bool:
+def can_keep() -> bool:
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=cache_folder()).close()
@@ -75,15 +77,6 @@ def on_load(library: Any, action: Callable[[], None]) -> None:
     It is pickled with the kernel. If it raises, the kernel is compiled afresh.
     """
     _load_actions.setdefault(library, []).append(action)
-
-
-def _linked_into(library: Any, seen: set[Any]) -> Iterator[Any]:
-    """The library, and those of all the functions that its code calls."""
-    if library not in seen:
-        seen.add(library)
-        yield library
-        for callee in library._linking_libraries:
-            yield from _linked_into(callee, seen)
 
 
 class KernelCache:
@@ -118,7 +111,7 @@ class KernelCache:
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # Addresses that only this process has.
             return
-        libraries = _linked_into(compiled.library, set())
+        libraries = linked_into(compiled.library, set())
         actions = [action for each in libraries for action in _load_actions.get(each, ())]
         path = self._path(signature, compiled.codegen)
         code = serialize.dumps((actions, compiled._reduce()))

@@ -10,20 +10,22 @@ from typing import Any, TypeVar, cast
 import numba
 
 from lapcraft.compiler.cache import KernelCache
+from lapcraft.compiler.pipeline import CalleeCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CALLEE_OPTIONS = {"pipeline_class": CalleeCompiler, "no_cpython_wrapper": True, **_OPTIONS}
 
 
 def inlined(function: F) -> F:
     """A small function that becomes part of its compiled caller."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_CALLEE_OPTIONS)(function))
 
 
 def routine(function: F) -> F:
     """A larger function that only compiled code calls."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(**_CALLEE_OPTIONS)(function))
 
 
 def kernel(description: str) -> Callable[[F], F]:
@@ -41,6 +43,6 @@ def typed(kernel: Any, *examples: Any) -> Callable[..., Any]:
 
 
 def cached(function: Callable[..., Any], description: str, **options: bool) -> Any:
-    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+    dispatcher = numba.njit(pipeline_class=KernelCompiler, **options, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function, description)
     return dispatcher

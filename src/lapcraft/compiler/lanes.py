@@ -67,12 +67,13 @@ def _vector_of(context: Any, array_type: Any) -> Any:
 
 def pointer_to_row(context: Any, builder: Any, given: Any, values: Any) -> Any:
     """The address of `array[*indices]` as a vector, for arguments `(array, *indices)`."""
-    array = context.make_array(given[0])(context, builder, values[0])
-    shape = cgutils.unpack_tuple(builder, array.shape)
+    model = context.data_model_manager[given[0]]
     row = cgutils.intp_t(0)
-    for value, kind, size in zip(values[1:], given[1:], shape, strict=False):
+    for axis, (value, kind) in enumerate(zip(values[1:], given[1:], strict=True)):
+        size = builder.extract_value(values[0], [model.get_field_position("shape"), axis])
         row = builder.add(builder.mul(row, size), context.cast(builder, value, kind, types.intp))
-    vectors = builder.bitcast(array.data, _vector_of(context, given[0]).as_pointer())
+    data = model.get(builder, values[0], "data")
+    vectors = builder.bitcast(data, _vector_of(context, given[0]).as_pointer())
     return builder.gep(vectors, [row], inbounds=True)
 
 
