@@ -30,6 +30,7 @@ BENCHMARKS = {
     "pace": "pace.main",
     "recovery": "pace.recovery",
     "startup": "startup.main",
+    "compiling": "compiling.main",
     "optimisers": "optimisers.main",
     "sturdy": "sturdy.circuits",
     "sturdy-built-in": "sturdy.built_in",

@@ -18,7 +18,7 @@ def until_first_generation(cache: str, *flags: str) -> tuple[float, float]:
         began = time.perf_counter()
         process = subprocess.Popen(
             [*COMMAND, "train", "--track", circuit("Spielberg"), "--out", folder, *flags],
-            env={**os.environ, "LAPCRAFT_CACHE_DIR": cache},
+            env={**os.environ, "LAPCRAFT_CACHE_DIR": cache, "LAPCRAFT_COMPILE_AHEAD": "0"},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,

@@ -7,6 +7,9 @@ import pytest
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
+# The tests keep every core busy, and compile each part as they come to it.
+os.environ["LAPCRAFT_COMPILE_AHEAD"] = "0"
+
 
 def unavailable(reason):
     """Skip on a user's machine; in CI, where nothing may be skipped, fail."""

@@ -25,6 +25,7 @@ from lapcraft.apps.cli import (
     train,
     tune,
 )
+from lapcraft.apps.cli.ahead import compiling_ahead
 from lapcraft.apps.cli.many_tracks import ManyTracks, TracksOfOneFormat
 from lapcraft.apps.cli.output import Interrupted, note
 from lapcraft.apps.cli.streams import guard_streams
@@ -154,7 +155,8 @@ def main(early_interrupts: Sequence[int] = ()) -> None:
     arguments, output = sys.argv[1:], guard_streams()
     try:
         _never_lose_ctrl_c(arguments)
-        status = _INTERRUPTION.report(arguments) if early_interrupts else run(arguments)
+        with compiling_ahead():
+            status = _INTERRUPTION.report(arguments) if early_interrupts else run(arguments)
         restore_default_interrupts()
     except KeyboardInterrupt:  # As the command began or ended.
         restore_default_interrupts()

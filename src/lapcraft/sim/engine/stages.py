@@ -17,8 +17,8 @@ from lapcraft.model.drivers.ace import Ace
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.drivers.kind import DecisionInputs, DriverKind
 from lapcraft.model.rules import Rules
-from lapcraft.model.sensors.gauge import GaugeInputs
-from lapcraft.sim.engine.bodies import Surroundings
+from lapcraft.model.sensors.gauge import Gauge, GaugeInputs
+from lapcraft.sim.engine.bodies import Surroundings, make_surroundings
 from lapcraft.sim.engine.body_collisions import collide_bodies
 from lapcraft.sim.engine.bounce import bounce
 from lapcraft.sim.engine.course import Course
@@ -49,8 +49,12 @@ def _deciding() -> list[Any]:
     return [numba.types.UniTuple(FLOATS, 2), numba.types.NamedTuple(fields, DecisionInputs)]
 
 
-def _reading(setup: Setup) -> list[Any]:
-    rows, table, around = (numba.typeof(each) for each in (_ROWS, _ROWS[0], setup.around))
+def _choosing_tactics() -> list[Any]:
+    return [None, _deciding()[1]]
+
+
+def _reading(surroundings: Surroundings) -> list[Any]:
+    rows, table, around = (numba.typeof(each) for each in (_ROWS, _ROWS[0], surroundings))
     whole, cars = numba.int64, _record(CARS)
     lanes, step_s = [FLOATS] * 3, numba.float64
     fields = rows, whole, whole, rows, whole, table, cars, *lanes, around, rows, step_s
@@ -101,7 +105,7 @@ def with_pace(setup: Setup) -> Setup:
 
 
 def _with_tactics(setup: Setup, kind: DriverKind) -> Setup:
-    return _with(setup, "tactics", kind.TACTICS, lambda: [None, _deciding()[1]])
+    return _with(setup, "tactics", kind.TACTICS, _choosing_tactics)
 
 
 def with_lone_tactics(setup: Setup, parameters: Parameters, values: Values) -> Setup:
@@ -113,7 +117,7 @@ def with_lone_tactics(setup: Setup, parameters: Parameters, values: Values) -> S
 
 def with_driver(setup: Setup, driver: Driver) -> Setup:
     """With only the stages that a decision needs: the gauges', and the driver's own."""
-    examples = partial(_reading, setup)
+    examples = partial(_reading, setup.around)
     gauges = [kernel.address("gauges", examples) for kernel in gauge_kernels(driver.car)]
     setup = setup._replace(stages=setup.stages._replace(gauges=np.array(gauges, np.int64)))
     return _with(setup, "decide", driver.driver.DECIDE, _deciding)
@@ -151,3 +155,13 @@ def with_surroundings(setup: Setup, around: Surroundings, kind: DriverKind) -> S
     return _with(
         setup, "collide_bodies", collide, lambda: [0, around, cars, _ROWS, _ROWS, how, 0.0, 0]
     )
+
+
+def compile_part(part: type[DriverKind] | type[Gauge]) -> None:
+    """Compile or load the stages of a kind of driver or gauge, with no need of a track or a car."""
+    if issubclass(part, DriverKind):
+        if part.TACTICS:
+            part.TACTICS.address("tactics", _choosing_tactics)
+        part.DECIDE.address("decide", _deciding)
+    elif part.KERNEL:
+        part.KERNEL.address("gauges", partial(_reading, make_surroundings(None, (0.0, 0.0), ())))
