@@ -1,5 +1,6 @@
 """The `lapcraft` command. Commands import the library only when they run, so help is instant."""
 
+import gc
 import json
 import logging
 import os
@@ -166,4 +167,5 @@ def main(early_interrupts: Sequence[int] = ()) -> None:
         if not isinstance(output.fault, BrokenPipeError):  # A closed pipe needs no message.
             problem = f"Standard output cannot be written ({output.fault.strerror})."
             note(f"{problem} The work is done; to see its result, send the output elsewhere.")
+    gc.freeze()  # Or Python's last collections, of all that Numba made, take a third of a second.
     sys.exit(status)
