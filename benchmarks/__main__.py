@@ -7,6 +7,7 @@ from benchmarks.standard_job import DATA
 
 BENCHMARKS = {
     "speed": "speed.main",
+    "waits": "waits.main",
     "ace-built-in": "ace.built_in",
     "ace-prepare": "ace.preparing",
     "ace5": "ace.five_seconds",
@@ -41,7 +42,6 @@ BENCHMARKS = {
     "laps60": "laps.sixty_seconds",
     "samples": "samples.main",
     "geojson": "geojson.main",
-    "maps": "maps.main",
     "track-readers": "track_readers.main",
     "ideal": "ideal.main",
     "generator": "generator.main",

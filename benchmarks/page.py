@@ -1,14 +1,12 @@
-"""The exported page: its size, the CPU time to export it, and that of one step in Node."""
+"""The exported page: its size, and the CPU time of one step in Node."""
 
 import tempfile
-import time
 from pathlib import Path
 
 import lapcraft as lc
 from benchmarks.standard_job import DATA
 from tests.exports.pages import run_on_page
 
-REPEATS = 5
 _STEP_US = """
     race.start(true);
     race.keys = { steering: 0, pedal: 1 };
@@ -33,14 +31,11 @@ def main() -> None:
         ("1,080 rays", scanning, "hangar"),
     ):
         with tempfile.TemporaryDirectory() as folder:
-            page, times_s = Path(folder, "page.html"), []
-            for _ in range(REPEATS):
-                track, began_s = lc.load_track(source), time.process_time()
-                lc.export(driver, "html", page, track=track, overwrite=True)
-                times_s.append(time.process_time() - began_s)
+            page, track = Path(folder, "page.html"), lc.load_track(source)
+            lc.export(driver, "html", page, track=track)
             bare_us, boxed_us = (run_on_page(page, _STEP_US, boxes) for boxes in (0, 100))
             print(
-                f"{name:11} {track.name:9} {page.stat().st_size / 1000:4.0f} kB, exported in "
-                f"{min(times_s):.2f} s; a step takes {bare_us:.0f} and {boxed_us:.0f} µs",
+                f"{name:11} {track.name:9} {page.stat().st_size / 1000:4.0f} kB; "
+                f"a step takes {bare_us:.0f} and {boxed_us:.0f} µs",
                 flush=True,
             )

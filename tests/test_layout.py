@@ -28,7 +28,8 @@ def test_each_folder_of_tests_is_named_after_a_package():
 
 
 def test_every_benchmark_still_imports():
-    names = [path.stem for path in (TESTS.parent / "benchmarks").glob("[!_]*.py")]
+    paths = (TESTS.parent / "benchmarks").glob("[!_]*")
+    names = [path.stem for path in paths if path.suffix in (".py", "")]
     assert "speed" in names
     for name in set(names) - {"lidar_peer"}:  # That one runs in its peer's environment.
         import_module(f"benchmarks.{name}")
