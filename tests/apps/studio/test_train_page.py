@@ -140,3 +140,25 @@ def test_a_clicked_car_shows_its_genes_and_is_saved_raced_and_meddled_with(page,
     bench = studio.rooms["meddle"].world
     assert bench.track.name == "sketch"
     np.testing.assert_allclose(bench.driver_of(0).driver.weights, weights, atol=1e-6)
+
+
+def test_flat_out_a_slow_page_rests_between_frames(page, room):
+    page.evaluate("""() => {
+        const { clearRect } = CanvasRenderingContext2D.prototype;
+        CanvasRenderingContext2D.prototype.clearRect = function (...box) {
+            clearRect.apply(this, box);
+            for (const end = performance.now() + 20; performance.now() < end; );
+        };
+        const { send } = WebSocket.prototype;
+        window.sent = [];
+        WebSocket.prototype.send = function (text) {
+            sent.push([JSON.parse(text).type, performance.now()]);
+            send.call(this, text);
+        };
+    }""")
+    room.ask("speed", rate=None)
+    room.ask("play")
+    until(lambda: page.evaluate("sent.length") > 7)
+    assert np.diff([ms for _, ms in page.evaluate("sent.slice(-3)")]).min() > 400
+    button(page, "Pause").click()
+    until(lambda: not room.playing and room.context.broadcaster.wants_frame("train"))

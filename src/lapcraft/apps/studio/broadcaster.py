@@ -69,3 +69,6 @@ class Broadcaster:
 
     def is_watched(self, room: str) -> bool:
         return any(page.room == room for page in self.pages)
+
+    def wants_frame(self, room: str) -> bool:
+        return any(page.room == room and page.is_ready for page in self.pages)

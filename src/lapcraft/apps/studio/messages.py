@@ -19,7 +19,7 @@ class Look(BaseModel):
 
 
 class Ack(BaseModel):
-    """The page has taken a frame, and can take the next."""
+    """The page has taken a frame, and can take the next. Flat out, it rests before it says so."""
 
     type: Literal["ack"]
 

@@ -47,6 +47,11 @@ class Outbox:
             self._in_flight = False
             self._wake_if_due()
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether a frame would be sent at once."""
+        return not self._in_flight
+
     def take(self) -> list[str | bytes]:
         """Topics first, since a reply or a frame may rest on them."""
         with self._lock:

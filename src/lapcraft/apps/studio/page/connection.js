@@ -7,6 +7,9 @@ import { toast } from "./toast.js";
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 2000;
+/** While a room is flat out, drawing its frames takes about this share of one core at most. */
+const DRAWING_SHARE = 0.03;
+const LONGEST_REST_MS = 500;
 
 /** A command that failed. The user has been told why, so nobody needs to catch this. */
 export class Refused extends Error {}
@@ -14,6 +17,16 @@ export class Refused extends Error {}
 addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refused) event.preventDefault();
 });
+
+/** @returns {Promise<number>} how long this thread takes to paint what is asked for from now on */
+function renderingMs() {
+  return new Promise((resolve) =>
+    requestAnimationFrame(() => {
+      const beganMs = performance.now();
+      setTimeout(() => resolve(performance.now() - beganMs));
+    }),
+  );
+}
 
 export class Connection {
   /** @type {Map<string, RoomLink>} */
@@ -29,6 +42,8 @@ export class Connection {
   #early = [];
   #retryMs = FIRST_RETRY_MS;
   #lost = false;
+  /** @type {ArrayBuffer | null} a frame that has yet to be acknowledged */
+  #owed = null;
   #changed;
   #socket;
 
@@ -56,6 +71,7 @@ export class Connection {
    * @param {FromPage} message
    */
   send(message) {
+    if (this.#owed) this.#acknowledge(); // What the user does is shown without a rest.
     const text = JSON.stringify(message);
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(text);
     else if (!this.#lost) this.#early.push(text);
@@ -83,12 +99,32 @@ export class Connection {
     });
     socket.addEventListener("message", ({ data }) => {
       if (typeof data === "string") return this.#read(JSON.parse(data));
-      this.send({ type: "ack" });
-      if (this.#looking) this.room(this.#looking).receiveFrame(data);
+      this.#readFrame(data);
     });
     socket.addEventListener("message", () => this.#answered(), { once: true });
     socket.addEventListener("close", ({ reason }) => this.#closed(reason));
     return socket;
+  }
+
+  /** @param {ArrayBuffer} frame */
+  #readFrame(frame) {
+    const room = this.#looking ? this.room(this.#looking) : null;
+    if (!room?.flatOut) {
+      this.#acknowledge();
+      return room?.receiveFrame(frame);
+    }
+    // The next frame waits, since a page without a graphics card draws on the engine's cores.
+    this.#owed = frame;
+    renderingMs().then((spentMs) => {
+      const restMs = Math.min(spentMs / DRAWING_SHARE, LONGEST_REST_MS);
+      setTimeout(() => this.#owed === frame && this.#acknowledge(), restMs);
+    });
+    room.receiveFrame(frame);
+  }
+
+  #acknowledge() {
+    this.#owed = null;
+    this.send({ type: "ack" });
   }
 
   #answered() {

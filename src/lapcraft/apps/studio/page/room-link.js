@@ -53,6 +53,12 @@ export class RoomLink {
     return this.#values.get(topic);
   }
 
+  /** Whether it is a live room that is going as fast as it can. */
+  get flatOut() {
+    const clock = this.#values.get("clock");
+    return Boolean(clock?.playing) && clock.rate === null;
+  }
+
   /** @param {(frame: ArrayBuffer) => void} listener */
   onFrame(listener) {
     this.#frameListeners.push(listener);

@@ -28,7 +28,8 @@ from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.view.web.scene import origin_of
 
 _WATCHING_RATE = 4.0
-_SAMPLE_FRAME_S = 1 / 16
+_SAMPLE_FRAME_S, _UNWANTED_FRAME_S = 1 / 12, 1.0
+"""Between frames when flat out, if a page is ready for the next and if none is."""
 _SAMPLE_S = 20.0
 """Simulated seconds."""
 _TIMING_SHARE = 0.2
@@ -177,7 +178,8 @@ class PreviewRoom(LiveRoom):
             return
         # Drawing takes the interpreter from the training, so a sample gets few frames.
         self._unshown_s += elapsed_s
-        if self._unshown_s >= _SAMPLE_FRAME_S:
+        wanted = self.context.broadcaster.wants_frame(self.name)
+        if self._unshown_s >= (_SAMPLE_FRAME_S if wanted else _UNWANTED_FRAME_S):
             seconds, self._unshown_s = self._unshown_s * _WATCHING_RATE, 0.0
             self.drive_for(seconds)
 

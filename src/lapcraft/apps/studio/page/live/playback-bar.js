@@ -13,7 +13,6 @@ const SAMPLE_RATE = 4;
 
 export class PlaybackBar {
   playing = true;
-  flatOut = false;
   /** What the picture moves at, near enough. */
   rate = 1;
   #room;
@@ -51,7 +50,6 @@ export class PlaybackBar {
     room.on("clock", ({ playing, rate }) => {
       this.playing = playing;
       this.rate = rate ?? SAMPLE_RATE;
-      this.flatOut = playing && rate === null;
       this.#play.replaceChildren(icon(playing ? ICONS.pause : ICONS.play));
       this.#play.title = this.#play.ariaLabel = playing ? "Pause" : "Play";
       speed.set(

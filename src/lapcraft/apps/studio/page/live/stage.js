@@ -221,7 +221,7 @@ export class LiveStage {
     const elapsedS = Math.min((nowMs - this.#paintedMs) / 1000, LONGEST_PAINT_S);
     this.#paintedMs = nowMs;
     // Flat out it paints only when a frame comes, which leaves the machine to the engine.
-    const { flatOut } = this.#playback;
+    const { flatOut } = this.room;
     const fresh = !flatOut && nowMs - this.#arrivedMs < AFTERGLOW_MS;
     const share = this.#clock.share(nowMs, elapsedS, this.#playback.playing && fresh);
     for (const car of this.cars) car.glide(share);
