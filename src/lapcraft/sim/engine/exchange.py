@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lapcraft.compiler.hints import prefetch, unsigned
 from lapcraft.compiler.jit import inlined, kernel, routine
 from lapcraft.compiler.lanes import LANES, Array, bits, load, store
 from lapcraft.compiler.shuffles import transpose
@@ -15,9 +16,14 @@ from lapcraft.sim.engine.course import Course
 from lapcraft.sim.engine.setup import Setup
 from lapcraft.sim.engine.state import WAITING, Blocks, Runs
 from lapcraft.sim.engine.step import FILE, OBSERVE
+from lapcraft.sim.engine.wall_index import WallIndex, cells_at, first_region
 
 LARGEST = 1e30
 """A control beyond this is taken for infinity."""
+_BLOCKS_AT_ONCE = LANES
+"""Handing `drive` its arguments takes longer than one block's step."""
+_CLOSE_M = 1.0
+"""A car with less clearance than this is likely to test the walls in its next step."""
 
 Frame = tuple[float, float, float]
 """The course's origin and the physics step, in double precision."""
@@ -103,6 +109,27 @@ def report(frame: Frame, blocks: Blocks, runs: Runs, scratches: Array, status: S
         _report(frame, blocks, runs, scratches, index, status)
 
 
+@routine
+def _fetch_walls(index: WallIndex, cars: Array, places: Array) -> None:
+    """Bring the walls near some blocks' cars into the cache. `places` is working space.
+
+    Thousands of cars look at more of the index than the cache holds, and a step would wait for each
+    car's cell, region and walls in turn. In these short loops many such loads overlap.
+    """
+    for number in range(len(cars)):
+        block = cars[number]
+        store(cells_at(index, load(block.level), load(block.x_m), load(block.y_m)), places, number)
+    for number in range(len(cars)):
+        for lane in range(LANES):
+            places[number, lane] = max(first_region(index, places[number, lane]), 0)
+    for number in range(len(cars)):
+        for lane in range(LANES):
+            region = index.regions[unsigned(places[number, lane])]
+            prefetch(index.strips, region.first_strip)
+            prefetch(index.joins, region.first_strip)
+            prefetch(index.chunks, region.first * (cars[number].clearance_m[lane] < _CLOSE_M))
+
+
 @kernel("the simulator")
 def advance(
     drive: int,
@@ -119,15 +146,19 @@ def advance(
     stages: int,
     steps: int,
 ) -> None:
-    """Drive each block on, then observe and report it while it is still in the CPU's cache.
+    """Drive a few blocks on, then observe and report them while they are still in the CPU's cache.
 
     `drive` is that kernel's address. With no steps, only blocks with new cars are visited.
     """
     job = course, setup, blocks, runs, scratches, trace
-    for index in range(first, stop):
+    together = _BLOCKS_AT_ONCE if steps else 1
+    for begin in range(first, stop, together):
+        end = min(begin + together, stop)
         if steps:
-            call(drive, 0, *job, index, index + 1, stages, steps, 0)
-        elif not bits(load(blocks.cars[index].ended) == WAITING):
+            _fetch_walls(course.walls, blocks.cars[begin:end], scratches[0].bearings)
+            call(drive, 0, *job, begin, end, stages, steps, 0)
+        elif not bits(load(blocks.cars[begin].ended) == WAITING):
             continue
-        call(drive, 0, *job, index, index + 1, OBSERVE | FILE, 1, 0)
-        _report(frame, blocks, runs, scratches, index, status)
+        call(drive, 0, *job, begin, end, OBSERVE | FILE, 1, 0)
+        for index in range(begin, end):
+            _report(frame, blocks, runs, scratches, index, status)

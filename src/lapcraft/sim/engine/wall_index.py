@@ -72,13 +72,20 @@ def cells_at(index: WallIndex, level: Lanes, x: Lanes, y: Lanes) -> Lanes:
 
 
 @inlined
+def first_region(index: WallIndex, cell: int) -> int:
+    """That of one of `cells_at`, or −1 if it has none."""
+    tile = index.tiles.flat[np.uint32(cell) >> 2 * TILE_BITS]
+    found: int = index.cells[np.uint32(tile), np.uint32(cell & (TILE * TILE - 1))]
+    return found
+
+
+@inlined
 def region_at(index: WallIndex, cell: int, x: float, y: float, level: int) -> int:
     """The region that holds a point in one of `cells_at`. Cell 0 stands for anywhere at all.
 
     One car at a time: these few loads overlap other work, as vector gathers do not.
     """
-    tile = index.tiles.flat[np.uint32(cell) >> 2 * TILE_BITS]
-    found: int = index.cells[np.uint32(tile), np.uint32(cell & (TILE * TILE - 1))]
+    found = first_region(index, cell)
     while found >= 0:
         region = index.regions[np.uint32(found)]
         if region.normal_x * x + region.normal_y * y >= region.offset_m:
