@@ -32,6 +32,7 @@ BENCHMARKS = {
     "recovery": "pace.recovery",
     "startup": "startup.main",
     "compiling": "compiling.main",
+    "overhead": "overhead.main",
     "optimisers": "optimisers.main",
     "sturdy": "sturdy.circuits",
     "sturdy-built-in": "sturdy.built_in",

@@ -1,5 +1,7 @@
 """The public names, and stepping or scoring cars from Python."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -22,6 +24,15 @@ def test_a_stepped_driver_laps_as_it_races():
         sim.step()
     assert tuple(sim.laps_s()) == lc.race(lapper().driver, track=sim.track, laps=2)[0].laps_s
     assert (sim.terminated[0], sim.truncated[0], sim.laps[0]) == (True, False, 2)
+
+
+def test_asking_for_one_cars_laps_copies_nothing_of_the_other_cars():
+    sim = lc.Simulation("hangar", 4000)
+    tracemalloc.start()
+    laps_s, (_, peak) = sim.laps_s(3999), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert laps_s == []
+    assert peak < sim.cars
 
 
 def test_each_car_has_its_own_numbers_and_is_reset_alone():

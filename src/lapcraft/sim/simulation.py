@@ -21,7 +21,7 @@ from lapcraft.sim.engine.exchange import NO_STATUS, Status
 from lapcraft.sim.engine.fleet import Sensors
 from lapcraft.sim.engine.grid import starting_grid
 from lapcraft.sim.engine.group import Group
-from lapcraft.sim.engine.outcome import placed
+from lapcraft.sim.engine.outcome import kept_lap_times, placed
 from lapcraft.sim.engine.parameters import Parameters, Values
 from lapcraft.sim.engine.starts import StartingPlaces, Starts, make_entries, starts_at
 from lapcraft.sim.engine.state import OWN_LINE, Blocks, Runs
@@ -285,7 +285,8 @@ class BaseSimulation:
 
     def laps_s(self, car: int = 0) -> list[float]:
         """One car's lap times; the last 64 if the rules set no number of laps."""
-        return self._fleet.outcome().lap_times(whole_number("car", car, 0, self.cars - 1))
+        car, runs = whole_number("car", car, 0, self.cars - 1), self._fleet.runs
+        return kept_lap_times(runs.laps_s[car], int(runs.results["laps"][car]))
 
 
 def finite(given: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:

@@ -151,7 +151,7 @@ class Evolution:
 
     def _expressed(self, genomes: Floats) -> Floats:
         """Genes that are not yet free keep the recipe's values, whatever the optimiser tries."""
-        return np.where(self._held, 0.0, genomes)
+        return np.where(self._held, 0.0, genomes) if self._held.any() else genomes
 
     @property
     def members(self) -> Floats:

@@ -160,15 +160,18 @@ class Genes:
         self.whitening = Whitening(rows, whitening_matrix(inputs))
 
     def _rows(self, genomes: Floats) -> Values:
-        changes = genomes.take(self._sources, axis=1) * self._factors
+        changes = genomes.take(self._sources, axis=1).astype(float, copy=False)
+        changes *= self._factors
         if self.whitening:
             rows, matrix = self.whitening
             # A product for each genome, since the rounding of one for all depends on their number.
             changes[:, rows] = changes.take(rows, axis=1) @ matrix
-        rows = np.asarray(self._start + changes, np.float32)
-        rows[:, self._whole] = np.rint(rows[:, self._whole])
+        changes += self._start.astype(float)
+        rows = changes.astype(np.float32)
+        if self._whole.any():
+            rows[:, self._whole] = np.rint(rows[:, self._whole])
         # Compiled code makes indices of some values, so not even a NaN may leave its bounds.
-        return np.fmin(np.fmax(rows, self._low), self._high)
+        return np.fmin(np.fmax(rows, self._low, out=rows), self._high, out=rows)
 
     def values(self, genomes: Floats) -> Values:
         """(n, parameters) from (n, size)."""

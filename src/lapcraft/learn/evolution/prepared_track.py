@@ -1,7 +1,8 @@
 """One track made ready for trials, and where on it they start."""
 
 import copy
-from functools import cached_property
+from collections.abc import Hashable
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from lapcraft.sim.engine.starts import StartingPlaces, Starts, make_entries, sta
 
 Key = tuple[int, ...]
 """Chooses random numbers."""
+_RULES_KEPT = 16
 
 
 class StartSettings(Schema):
@@ -32,9 +34,15 @@ class StartSettings(Schema):
     """Each start is turned by up to this."""
 
 
+def _with_rules(group: Group, **changes: Hashable) -> Group:
+    return group.with_rules(group.rules.model_copy(update=changes))
+
+
 class PreparedTrack:
     def __init__(self, group: Group) -> None:
         self.group = group
+        self.with_rules = lru_cache(_RULES_KEPT)(_with_rules)
+        """`group` or `paced`, with changes to its rules. Probes and drills ask again and again."""
 
     @cached_property
     def places(self) -> StartingPlaces:
@@ -76,7 +84,7 @@ class RunQueue(NamedTuple):
 
 def make_batch(group: Group, starts: Starts, drivers: int, values: Values, noise: Key) -> RunQueue:
     """Every driver from every start. `values` has a row for each driver, or for each run."""
-    entries = np.tile(make_entries(group.course, starts, noise), drivers)
+    entries = make_entries(group.course, starts, noise)[None].repeat(drivers, axis=0).ravel()
     entries["values"] = np.arange(len(entries)) * len(values) // max(len(entries), 1)
     return RunQueue(group, entries, values)
 

@@ -1,7 +1,7 @@
 """Making a trial ready and driving it: its track, its starts, its cars and their noise."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -104,6 +104,8 @@ class TrialRunner:
         self._swept_at = 0
         self._named = [PreparedTrack(self._group(track, rules)) for track in tracks]
         self._traffics: dict[PreparedTrack, Traffic] = {}
+        # Where all crash as they speed up, a price on that speed would favour crashing sooner.
+        self._drill_score = rules.score.model_copy(update={"crash_speed": 0.0})
         self.first_groups = [self._named[0].group]
         """Each kind of car and rules that trials use, on the first named track, and compiled."""
         if probes.rounds and probes.least_pace < 1:
@@ -164,15 +166,14 @@ class TrialRunner:
 
     def _group_for(self, trial: Trial, prepared: PreparedTrack) -> Group:
         group = prepared.paced if trial.pace < 1 else prepared.group
-        changes: dict[str, object] = {}
+        changes: dict[str, Hashable] = {}
         if trial.time_limit_s not in (0, self.rules.time_limit_s):
             changes["time_limit_s"] = trial.time_limit_s
         if trial.kind in _PROBES:
             changes |= {"walls": "end", "stall_s": self.rules.stall_s or _PATIENCE_S}
         if trial.drill:
-            # Where all crash as they speed up, a price on that speed would favour crashing sooner.
-            changes["score"] = self.rules.score.model_copy(update={"crash_speed": 0.0})
-        return group.with_rules(self.rules.model_copy(update=changes)) if changes else group
+            changes["score"] = self._drill_score
+        return prepared.with_rules(group, **changes) if changes else group
 
     def _probe_key(self, trial: Trial) -> Key:
         return self.seed, _PROBES[trial.kind], trial.generation, trial.number, trial.round
@@ -240,11 +241,11 @@ class TrialRunner:
             return _Runs(group, starts, drivers, values, (*key, _NOISE))
         random = np.random.default_rng([self.seed, _STARTS, generation, number])
         starts = prepared.starts(self.settings, self.settings.starts, random)
-        random = np.random.default_rng([self.seed, _CARS, generation, number])
-        starts = scattered(starts, self.settings.scatter_deg, random)
-        cars = self._with_margin(
-            self._randomiser.vary(values, self.settings.starts, random), trial.pace
-        )
+        if self.settings.scatter_deg or self.varied:
+            random = np.random.default_rng([self.seed, _CARS, generation, number])
+            starts = scattered(starts, self.settings.scatter_deg, random)
+            values = self._randomiser.vary(values, self.settings.starts, random)
+        cars = self._with_margin(values, trial.pace)
         if trial.pace < 1 or trial.noise_share:
             starts = starts._replace(speed_mps=trial.pace * starts.speed_mps)
             cars = probes.applied(parameters, cars, trial.pace, trial.noise_share)

@@ -169,5 +169,5 @@ class Trials(TrialRunner):
 
 
 def _mean_scores(outcomes: Sequence[Outcome], starts: int) -> Floats:
-    total = sum(outcome.score.reshape(-1, starts).mean(axis=1) for outcome in outcomes)
+    total = sum(outcome.score.reshape(-1, starts).sum(axis=1) / starts for outcome in outcomes)
     return np.asarray(total / len(outcomes))

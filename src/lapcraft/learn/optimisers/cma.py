@@ -98,6 +98,7 @@ class Cma:
             1 + one / many, 1 + 2 * bad_mass / (mass + 2), (1 - one - many) / (n * many)
         )
         self._weights = good / good.sum() - bad_share * bad / bad.sum()
+        self._good_weights = self._weights.clip(min=0)
         hurried = max(many, min(many * self.settings.covariance_speed, _MOST_CHANGE))
         self._rank_many_rate = hurried
         self._refresh_every = max(1, int(min(1 / (one + many) / n, _MOST_CHANGE / hurried)))
@@ -137,7 +138,8 @@ class Cma:
         self.state = self.state | {"sigma": np.array(sigma)}
         if settings.paired:
             half = random.standard_normal((-(-population // 2), self.size))
-            self._draws = np.stack([half, -half], axis=1).reshape(-1, self.size)[:population]
+            self._draws = half.repeat(2, axis=0)[:population]
+            self._draws[1::2] *= -1
         else:
             self._draws = random.standard_normal((population, self.size))
         self._steps = self._draws @ self.state["factor"].T
@@ -152,7 +154,7 @@ class Cma:
         state, n = self.state, self.size
         order = np.argsort(-scores, kind="stable")
         draws, steps = self._draws[order], self._steps[order]
-        good = self._weights.clip(min=0)
+        good = self._good_weights
         step, generation = good @ steps, state["generation"] + 1
 
         def trail(path: Floats, rate: float, move: Floats) -> Floats:
@@ -186,7 +188,7 @@ class Cma:
             "generation": generation,
             "mean": state["mean"] + move,
             "lag": (state["lag"] - move) * memory / (1 + memory),
-            "sigma": np.clip(state["sigma"] * growth, 1e-30, 1e6),
+            "sigma": np.array(min(max(float(state["sigma"]) * growth, 1e-30), 1e6)),
             "covariance": covariance,
             "factor": factor,
             "sigma_path": sigma_path,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -168,13 +169,13 @@ class Training:
     def advance(self) -> None:
         """Evolve a generation, record it, and save the run if that is due."""
         evolution = self.evolution
-        scores = evolution.step()
+        scores = evolution.step().tolist()
         self.history.add(
             evolution.generation,
             evolution.trials.car_steps,
             time.perf_counter() - self._began,
-            float(scores.max()),
-            float(np.median(scores)),
+            max(scores),
+            statistics.median(scores),
             evolution.best_lap_s,
         )
         if (now := time.perf_counter()) >= self._next_save:

@@ -74,9 +74,9 @@ class Group:
         """Compiled code checks no index, so the ones that it is handed are checked here."""
         if values.ndim != 2 or values.shape[1] != len(self.parameters.defaults):
             raise ValueError(f"expected {len(self.parameters.defaults)} values for each car")
-        if np.any((entries["values"] < 0) | (entries["values"] >= len(values))):
+        if (entries["values"].view(np.uint32) >= len(values)).any():  # Or negative.
             raise ValueError("an entry names a row of values that does not exist")
-        if not self.setup.stages.pace and np.any(values[:, self.setup.pace_row] < 1):
+        if not self.setup.stages.pace and (values[:, self.setup.pace_row] < 1).any():
             self.setup = with_pace(self.setup)
         self.setup = with_lone_tactics(self.setup, self.parameters, values)
         return Runs(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lapcraft.model.cars.body import Body
 from lapcraft.model.rules import Ending, Rules
 from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.engine.state import Runs
+from lapcraft.sim.engine.state import RESULT, Runs
 
 Results = NDArray[Any]
 """(runs,) RESULT."""
@@ -40,9 +40,13 @@ class Outcome(NamedTuple):
     """1, unless it has been `placed` among opponents."""
 
     def lap_times(self, run: int) -> list[float]:
-        """The times of a run's laps, or of as many of the last as are kept."""
-        laps, kept = int(self.laps[run]), self.laps_s.shape[1]
-        return [float(self.laps_s[run, lap % kept]) for lap in range(max(0, laps - kept), laps)]
+        return kept_lap_times(self.laps_s[run], int(self.laps[run]))
+
+
+def kept_lap_times(ring_s: Floats, laps: int) -> list[float]:
+    """The times of a run's laps, or of as many of the last as its row of `laps_s` keeps."""
+    kept = len(ring_s)
+    return [float(ring_s[lap % kept]) for lap in range(max(0, laps - kept), laps)]
 
 
 class Scoring:
@@ -97,9 +101,12 @@ def _ended(runs: Results, ending: Ending) -> Any:
     return runs["ended"] == int(ending)
 
 
+_COPIED = [name for name in Outcome._fields if name in (RESULT.names or ())]
+
+
 def outcome_of(runs: Runs, score: Floats) -> Outcome:
-    results = runs.results.copy()
-    copied = {name: results[name] for name in Outcome._fields if name in results.dtype.names}
+    results = runs.results.view(np.uint8).copy().view(RESULT)  # Field by field is far slower.
+    copied = {name: results[name] for name in _COPIED}
     return Outcome(**copied, laps_s=runs.laps_s, score=score, place=np.ones(len(score), np.int64))
 
 

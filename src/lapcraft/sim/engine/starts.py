@@ -70,6 +70,8 @@ class StartingPlaces:
             usable &= at_m < _SPREAD_ON_OPEN_ROAD * route.length_m
         self._usable = np.flatnonzero(usable)
         self._bends_ahead_rad = _bends_ahead(self._headings, track.closed)[self._usable]
+        self._densities: dict[float, Floats] = {}
+        """By `focus`: the running total over the usable places."""
 
     def on_the_line(self, count: int) -> Starts:
         return Starts(*(np.repeat(field, count, axis=0) for field in self._standing))
@@ -84,8 +86,10 @@ class StartingPlaces:
         if not len(self._usable):
             return self.on_the_line(count)
         shares = (np.arange(count) + random.random()) / max(count, 1)
-        density = np.cumsum((self._bends_ahead_rad + 0.1) ** focus)
-        picks = self._usable[np.searchsorted(density, shares * density[-1])]
+        if focus not in self._densities:
+            self._densities[focus] = np.cumsum((self._bends_ahead_rad + 0.1) ** focus)
+        density = self._densities[focus]
+        picks = self._usable[density.searchsorted(shares * density[-1])]
         return self._at(picks, random, moving=moving)
 
     def next_clear(
@@ -109,9 +113,11 @@ class StartingPlaces:
     def _at(self, picks: NDArray[np.intp], random: np.random.Generator, *, moving: bool) -> Starts:
         count = len(picks)
         aside_m = random.uniform(-1, 1, count) * self._play_m[picks]
-        points = self._middles[picks] + aside_m[:, None] * self._lefts[picks]
+        poses = np.empty((count, 3))
+        poses[:, :2] = self._middles.take(picks, 0) + aside_m[:, None] * self._lefts.take(picks, 0)
+        poses[:, 2] = self._headings[picks]
         speeds = self._speeds[picks] * random.uniform(0.6, 1.0, count) * moving
-        return Starts(np.column_stack([points, self._headings[picks]]), speeds, self._at_m[picks])
+        return Starts(poses, speeds, self._at_m[picks])
 
 
 def are_clear(
@@ -168,6 +174,6 @@ def make_entries(
     entries["heading_rad"] = (starts.poses[:, 2] + np.pi) % (2 * np.pi) - np.pi
     entries["speed_mps"], entries["line"] = starts.speed_mps, line
     gates = course.start_gate + (starts.along_m / course.gate_spacing_m).astype(int)
-    entries["gate"] = gates.clip(0, len(course.gates) - 2)
+    entries["gate"] = np.minimum(np.maximum(gates, 0), len(course.gates) - 2)
     entries["noise_key"] = np.random.SeedSequence(seed).generate_state(len(entries)).view(np.int32)
     return entries
