@@ -1,4 +1,4 @@
-"""The standard job's rate here over its rate in another checkout, measured in turn.
+"""The standard job's rate here over its rate in another checkout, in CPU time and in turn.
 
 git worktree add ../before COMMIT
 python -m benchmarks.paired ../before
@@ -13,12 +13,14 @@ from benchmarks.speed import ratio
 
 ROUNDS = 101
 _MEASURE = """
-import sys
-from benchmarks.standard_job import Job, rate
+import sys, time
+from benchmarks.standard_job import Job
 job = Job()
 problem, weights = job.problem(), job.weights()
 for _ in sys.stdin:
-    print(rate(problem, weights), flush=True)
+    steps, began = problem.car_steps, time.process_time()
+    problem.evaluate(weights)
+    print((problem.car_steps - steps) / (time.process_time() - began), flush=True)
 """
 
 

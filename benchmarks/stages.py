@@ -44,6 +44,7 @@ def timed_steps(course, setup, blocks, runs, scratches, spent, steps):
             blocks.signals[at],
             blocks.queue[at],
             blocks.memory[at],
+            blocks.rivals[at],
         )
         place(course, setup, block, runs)
         for _ in range(steps):

@@ -57,7 +57,7 @@ class Lanes(Protocol):
     def __abs__(self) -> "Lanes": ...
 
 
-_VECTOR_OF = {types.float32: FLOATS, types.int32: INTS, types.uint16: INTS}
+_VECTOR_OF = {types.float32: FLOATS, types.int32: INTS}
 _BITS = ir.IntType(LANES)
 
 
@@ -83,8 +83,7 @@ def load(array: Array, *indices: int) -> Lanes:
 
 
 def _load(context: Any, builder: Any, called: Any, values: Any) -> Any:
-    row = builder.load(pointer_to_row(context, builder, called.args, values), align=4)
-    return builder.zext(row, LLVM_TYPES[INTS]) if called.args[0].dtype == types.uint16 else row
+    return builder.load(pointer_to_row(context, builder, called.args, values), align=4)
 
 
 define(

@@ -15,9 +15,18 @@ from lapcraft.compiler.vector_type import (
     call_llvm,
     define,
     shuffle,
+    spread,
 )
 
 _HALF = LANES // 2
+
+
+def _features(context: Any) -> list[str]:
+    return str(context.codegen().magic_tuple()[2]).split(",")
+
+
+def _halves(builder: Any, whole: Any) -> list[Any]:
+    return [shuffle(builder, whole, whole, range(at, at + _HALF)) for at in (0, _HALF)]
 
 
 def counting() -> Lanes:
@@ -49,7 +58,7 @@ def pick(x: Lanes, lanes: Lanes) -> Lanes:
 
 def _pick(context: Any, builder: Any, called: Any, values: Any) -> Any:
     """LLVM has no such shuffle of its own, and would make slow code of the last way."""
-    (x, lanes), features = values, context.codegen().magic_tuple()[2].split(",")
+    (x, lanes), features = values, _features(context)
     if "+avx512f" in features:
         return call_llvm(builder, "x86.avx512.permvar.sf.512", x.type, values)
     if "+avx2" in features:
@@ -62,18 +71,56 @@ def _pick(context: Any, builder: Any, called: Any, values: Any) -> Any:
 
 
 def _pick_by_halves(builder: Any, x: Any, lanes: Any) -> Any:
-    def halves(whole: Any) -> list[Any]:
-        return [shuffle(builder, whole, whole, range(at, at + _HALF)) for at in (0, _HALF)]
-
-    picked = []
-    for own in halves(lanes):
-        low, high = (call_llvm(builder, "x86.avx2.permps", h.type, [h, own]) for h in halves(x))
+    halves, picked = _halves(builder, x), []
+    for own in _halves(builder, lanes):
+        low, high = (call_llvm(builder, "x86.avx2.permps", h.type, [h, own]) for h in halves)
         flags = builder.shl(own, own.type([28] * _HALF))
         picked.append(builder.select(builder.icmp_signed("<", flags, own.type(None)), high, low))
     return shuffle(builder, picked[0], picked[1], range(LANES))
 
 
 define(pick, lambda *given: FLOATS if given == (FLOATS, INTS) else None, _pick)
+
+
+def greater_bits(row: Array, x: Lanes) -> Lanes:
+    """In each lane, a bit for each of the sixteen integers in `row` that is greater than its own.
+
+    No integer may be negative. The bits above those sixteen mean nothing.
+    """
+    raise NotImplementedError
+
+
+def _greater_bits(context: Any, builder: Any, called: Any, values: Any) -> Any:
+    """The sign of each difference is shifted in, which is one instruction on some CPUs."""
+    row, x = context.make_array(called.args[0])(context, builder, values[0]).data, values[1]
+    loaded = (builder.load(builder.gep(row, [cgutils.intp_t(lane)])) for lane in range(LANES))
+    others = [spread(context, builder, other, types.int32, INTS) for other in loaded]
+    if "+avx2" in _features(context) and "+avx512vbmi2" not in _features(context):
+        return _greater_bits_by_halves(builder, others, x)
+    found, one = x.type(None), x.type([1] * LANES)
+    for other in reversed(others):
+        found = call_llvm(builder, f"fshl.v{LANES}i32", x.type, [found, builder.sub(x, other), one])
+    return found
+
+
+def _greater_bits_by_halves(builder: Any, others: list[Any], x: Any) -> Any:
+    """The mean of sixteen bits and a mask, rounded up, shifts the mask in from the top."""
+    words, found = ir.VectorType(ir.IntType(16), LANES), []
+    for half, own in enumerate(_halves(builder, x)):
+        mean = words(None)
+        for other in others:
+            mask = builder.icmp_signed(">", _halves(builder, other)[half], own)
+            mask = builder.bitcast(builder.sext(mask, own.type), words)
+            mean = call_llvm(builder, "x86.avx2.pavg.w", words, [mean, mask])
+        found.append(builder.bitcast(mean, own.type))
+    return shuffle(builder, found[0], found[1], range(LANES))
+
+
+define(
+    greater_bits,
+    lambda row, x: INTS if (row.dtype, x) == (types.int32, INTS) else None,
+    _greater_bits,
+)
 
 
 def transpose(square: Array) -> None:

@@ -32,11 +32,10 @@ from lapcraft.compiler.lanes import (
     store,
     store_at,
     to_float,
-    update,
     where,
 )
-from lapcraft.compiler.maths import bearing
-from lapcraft.compiler.shuffles import counting, pick, previous, transpose
+from lapcraft.compiler.maths import QUARTER_TURN, bearing
+from lapcraft.compiler.shuffles import counting, greater_bits, pick, previous, transpose
 from lapcraft.compiler.stages import call
 from lapcraft.sim.engine.setup import SEES_BODIES, SEES_WALLS, Setup
 from lapcraft.sim.engine.state import STRIPS_AT_ONCE, Block
@@ -45,7 +44,6 @@ from lapcraft.sim.engine.wall_index import WallIndex, cells_at, region_at
 
 BEHIND_SPAN = BEHIND_BINS * (2**32 // BINS)
 NOTHING_M = 1e30
-_RAYS_AT_ONCE = 4
 _FRACTION_BITS = 23
 _FEW_STRIPS, _FEW_RAYS = 2, 8
 
@@ -68,7 +66,7 @@ def _aim(index: WallIndex, cars: Record, aims: Array, scratch: Record, left: int
         bearings = bearing(aim_x, aim_y)
         store(aim_x, scratch.aim_x, lane)
         store(aim_y, scratch.aim_y, lane)
-        store(bearings, scratch.bearings, lane)
+        store(bearings >> 1, scratch.bearings, lane)
         store(NOTHING_M, scratch.square, lane)
         x, y = scratch.x_m[lane], scratch.y_m[lane]
         found = region_at(index, scratch.region[lane], x, y, cars.level[lane])
@@ -100,17 +98,13 @@ def _take_strips(scratch: Record, left: int) -> tuple[int, int]:
 
 
 @inlined
-def _find_sides(scratch: Record, row: int, rays: int) -> None:
-    """For each ray, a bit for each corner whose bearing is less; and the walls where that wraps."""
+def _find_crossed(joins: Array, scratch: Record, row: int) -> None:
+    """Replace a strip's bearings with a bit for each wall that each ray crosses, as a float."""
     corners, lane = load(scratch.corners, row), unsigned(scratch.owners[row])
-    before = previous(corners)
-    scratch.wraps[row] = bits(((corners ^ before) & (corners ^ (corners - before))) < 0)
-    sides, bearings = held(scratch.sides[row]), held(scratch.bearings[lane])
-    for first in range(0, LANES, _RAYS_AT_ONCE):
-        for ray in range(first, first + _RAYS_AT_ONCE):
-            sides[ray] = bits(corners < bearings[ray])
-        if first + _RAYS_AT_ONCE >= rays:
-            break
+    wraps = bits(corners - previous(corners) + QUARTER_TURN < 0)
+    sides = greater_bits(held(scratch.corners[row]), load(scratch.bearings, lane))
+    crossed = (sides ^ (sides + sides) ^ wraps) & joins[unsigned(scratch.strips[row])]
+    store(as_ints(to_float(crossed)), scratch.corners, row)
 
 
 @inlined
@@ -129,6 +123,12 @@ def distance_to_wall(
 
 
 @inlined
+def _nearer(distance: Lanes, other: Lanes) -> Lanes:
+    """They order alike as integers. As floats, LLVM makes a masked store, which stalls."""
+    return as_floats(minimum(as_ints(distance), as_ints(other)))
+
+
+@inlined
 def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
     """Shorten each ray to the last wall that it crosses, and tell whether any crosses more.
 
@@ -142,8 +142,8 @@ def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
     x, y = pick(xs, start), pick(ys, start)
     back_x, back_y = x - pick(xs, start + 1), y - pick(ys, start + 1)
     distance = distance_to_wall(aim_x, aim_y, x, y, back_x, back_y)
-    update(crossed > 0.0, minimum(distance, load(scratch.square, lane)), scratch.square, lane)
-    store(as_ints(crossed), scratch.corners, row)
+    distance = where(crossed > 0.0, distance, NOTHING_M)
+    store(_nearer(distance, load(scratch.square, lane)), scratch.square, lane)
     return bits(below(0, as_ints(crossed) & (2**_FRACTION_BITS - 1))) != 0
 
 
@@ -159,9 +159,7 @@ def _measure_first(strip: Record, scratch: Record, ray: int) -> Lanes:
     aim_x, aim_y = load(scratch.by_ray, 0, ray), load(scratch.by_ray, 1, ray)
     distance = distance_to_wall(aim_x, aim_y, x, y, x - end_x, y - end_y)
     distance = where((crossed > 0) & (distance >= 0.0), distance, NOTHING_M)
-    # They order alike as integers. As floats, LLVM makes a masked store, which stalls.
-    nearest = minimum(as_ints(distance), as_ints(load(scratch.by_ray, 2, ray)))
-    store(as_floats(nearest), scratch.by_ray, 2, ray)
+    store(_nearer(distance, load(scratch.by_ray, 2, ray)), scratch.by_ray, 2, ray)
     return rest
 
 
@@ -227,27 +225,25 @@ def cast_fan(
         _cast_at_every_wall(index, cars, aims, scratch, rays, left)
         return
     _aim(index, cars, aims, scratch, left)
-    in_use = where(counting() < rays, every(-1), 0)
     while left:
         rows, left = _take_strips(scratch, left)
         for row in range(unsigned(rows)):
             strip, lane = index.strips[unsigned(scratch.strips[row])], unsigned(scratch.owners[row])
             x, y = load(strip.x) - scratch.x_m[lane], load(strip.y) - scratch.y_m[lane]
-            store(bearing(x, y), scratch.corners, row)
+            store(bearing(x, y) >> 1, scratch.corners, row)
         for row in range(unsigned(rows)):
-            _find_sides(scratch, row, rays)
+            _find_crossed(index.joins, scratch, row)
         again = 0
         for row in range(unsigned(rows)):
-            sides, joins = load(scratch.sides, row), index.joins[unsigned(scratch.strips[row])]
-            crossed = (sides ^ (sides + sides) ^ scratch.wraps[row]) & joins & in_use
             scratch.again[unsigned(again)] = row
-            again += _measure(index.strips, scratch, row, to_float(crossed))
+            again += _measure(index.strips, scratch, row, as_floats(load(scratch.corners, row)))
         while again:
             rows, again = again, 0
             for place in range(unsigned(rows)):
                 row = unsigned(scratch.again[place])
                 crossed = load(scratch.corners, row)
                 rest = as_floats(crossed) - as_floats(crossed & -(2**_FRACTION_BITS))
+                store(as_ints(rest), scratch.corners, row)
                 scratch.again[unsigned(again)] = row
                 again += _measure(index.strips, scratch, row, rest)
 

@@ -170,8 +170,6 @@ SCRATCH = np.dtype(
         ("by_corner", "f4", (2, LANES, LANES)),  # One strip as each of those cars sees it.
         ("bearings", "i4", (LANES, LANES)),
         ("corners", "i4", (STRIPS_AT_ONCE, LANES)),  # Strips of walls as a ray's origin sees them.
-        ("sides", "u2", (STRIPS_AT_ONCE, LANES)),
-        ("wraps", "i4", STRIPS_AT_ONCE),
         ("strips", "i4", STRIPS_AT_ONCE + LANES),  # Which they are, and whose.
         ("owners", "i4", STRIPS_AT_ONCE + LANES),
         ("again", "i4", STRIPS_AT_ONCE + LANES),
