@@ -88,8 +88,12 @@ class Group:
         )
 
     def roll_out(self, entries: NDArray[Any], values: Values, threads: int) -> Outcome:
-        """Drive every entry to its end. A lane whose run ends takes the next that is waiting."""
-        runs = self.make_runs(entries, values)
+        """Drive every entry to its end. A lane whose run ends takes the next that is waiting.
+
+        Runs from one place go together, since cars that stay close read the same walls.
+        """
+        order = np.argsort(entries["gate"], kind="stable")
+        runs = self.make_runs(entries.take(order), values)
         # A few cars cost nearly as much as a full block, so small jobs get fewer threads.
         threads = max(1, min(threads, len(entries) // (LANES // 4)))
         blocks = make_blocks(threads, self.parameters, self.setup)
@@ -108,7 +112,9 @@ class Group:
                     return
 
         on_threads(work, threads, abandoned.set)
-        return self.outcome(runs)
+        back = np.argsort(order)
+        results, laps_s = runs.results.take(back), runs.laps_s.take(back, axis=0)
+        return self.outcome(runs._replace(entries=entries, results=results, laps_s=laps_s))
 
     def outcome(self, runs: Runs) -> Outcome:
         return outcome_of(runs, self.scoring.scores(runs))
