@@ -6,9 +6,6 @@ slips between them. Most rays cross a strip once at most, and only those walls a
 
 Each of these passes goes through the strips of all the cars before the next begins, so that loops
 are long and seldom mispredicted.
-
-A few rays in a room of a few walls would leave most lanes idle. There each car has a lane instead,
-and every ray is compared with every corner.
 """
 
 from lapcraft.compiler.hints import held, prefetch, unsigned
@@ -34,7 +31,7 @@ from lapcraft.compiler.lanes import (
     to_float,
     where,
 )
-from lapcraft.compiler.maths import QUARTER_TURN, bearing
+from lapcraft.compiler.maths import bearing
 from lapcraft.compiler.shuffles import counting, greater_bits, pick, previous, transpose
 from lapcraft.compiler.stages import call
 from lapcraft.sim.engine.setup import SEES_BODIES, SEES_WALLS, Setup
@@ -45,15 +42,8 @@ from lapcraft.sim.engine.wall_index import WallIndex, cells_at, region_at
 BEHIND_SPAN = BEHIND_BINS * (2**32 // BINS)
 NOTHING_M = 1e30
 _FRACTION_BITS = 23
-_FEW_STRIPS, _FEW_RAYS = 2, 8
-
-
-@inlined
-def _turned(cars: Record, aims: Array, lane: int) -> tuple[Lanes, Lanes]:
-    """The directions of one car's rays on the track."""
-    ahead, aside = load(aims[lane].x), load(aims[lane].y)
-    cosine, sine = cars.seen_cosine[lane], cars.seen_sine[lane]
-    return fma(ahead, cosine, -aside * sine), fma(ahead, sine, aside * cosine)
+_HALF_TURN = 2**30
+"""As a halved `bearing`."""
 
 
 @inlined
@@ -62,11 +52,13 @@ def _aim(index: WallIndex, cars: Record, aims: Array, scratch: Record, left: int
     while left:
         lane = unsigned(lowest(left))
         left &= left - 1
-        aim_x, aim_y = _turned(cars, aims, lane)
+        ahead, aside = load(aims[lane].x), load(aims[lane].y)
+        cosine, sine = cars.seen_cosine[lane], cars.seen_sine[lane]
+        aim_x, aim_y = fma(ahead, cosine, -aside * sine), fma(ahead, sine, aside * cosine)
         bearings = bearing(aim_x, aim_y)
         store(aim_x, scratch.aim_x, lane)
         store(aim_y, scratch.aim_y, lane)
-        store(bearings >> 1, scratch.bearings, lane)
+        store((bearings >> 1) - 1, scratch.bearings, lane)  # A corner on a ray is to its left.
         store(NOTHING_M, scratch.square, lane)
         x, y = scratch.x_m[lane], scratch.y_m[lane]
         found = region_at(index, scratch.region[lane], x, y, cars.level[lane])
@@ -99,9 +91,13 @@ def _take_strips(scratch: Record, left: int) -> tuple[int, int]:
 
 @inlined
 def _find_crossed(joins: Array, scratch: Record, row: int) -> None:
-    """Replace a strip's bearings with a bit for each wall that each ray crosses, as a float."""
+    """Replace a strip's bearings with a bit for each wall that each ray crosses, as a float.
+
+    Bearings have been halved, so that no difference overflows. A wall whose corners are more than
+    half a turn apart spans the place where they wrap round, and so is crossed by the other rays.
+    """
     corners, lane = load(scratch.corners, row), unsigned(scratch.owners[row])
-    wraps = bits(corners - previous(corners) + QUARTER_TURN < 0)
+    wraps = bits(corners - previous(corners) + _HALF_TURN < 0)
     sides = greater_bits(held(scratch.corners[row]), load(scratch.bearings, lane))
     crossed = (sides ^ (sides + sides) ^ wraps) & joins[unsigned(scratch.strips[row])]
     store(as_ints(to_float(crossed)), scratch.corners, row)
@@ -123,12 +119,6 @@ def distance_to_wall(
 
 
 @inlined
-def _nearer(distance: Lanes, other: Lanes) -> Lanes:
-    """They order alike as integers. As floats, LLVM makes a masked store, which stalls."""
-    return as_floats(minimum(as_ints(distance), as_ints(other)))
-
-
-@inlined
 def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
     """Shorten each ray to the last wall that it crosses, and tell whether any crosses more.
 
@@ -142,88 +132,20 @@ def _measure(strips: Array, scratch: Record, row: int, crossed: Lanes) -> bool:
     x, y = pick(xs, start), pick(ys, start)
     back_x, back_y = x - pick(xs, start + 1), y - pick(ys, start + 1)
     distance = distance_to_wall(aim_x, aim_y, x, y, back_x, back_y)
-    distance = where(crossed > 0.0, distance, NOTHING_M)
-    store(_nearer(distance, load(scratch.square, lane)), scratch.square, lane)
+    distance = as_ints(where(crossed > 0.0, distance, NOTHING_M))
+    # They order alike as integers. As floats, LLVM makes a masked store, which stalls.
+    store(as_floats(minimum(distance, as_ints(load(scratch.square, lane)))), scratch.square, lane)
     return bits(below(0, as_ints(crossed) & (2**_FRACTION_BITS - 1))) != 0
-
-
-@inlined
-def _measure_first(strip: Record, scratch: Record, ray: int) -> Lanes:
-    """Shorten one ray of each car to the first of its crossed walls, and return the rest."""
-    crossed, from_x, from_y = load(scratch.corners, ray), load(scratch.x_m), load(scratch.y_m)
-    rest = crossed & (crossed - 1)
-    store(rest, scratch.corners, ray)
-    start, xs, ys = as_ints(to_float(crossed - rest)) >> _FRACTION_BITS, strip.x, strip.y
-    x, y = pick(load(xs), start) - from_x, pick(load(ys), start) - from_y
-    end_x, end_y = pick(load(xs), start + 1) - from_x, pick(load(ys), start + 1) - from_y
-    aim_x, aim_y = load(scratch.by_ray, 0, ray), load(scratch.by_ray, 1, ray)
-    distance = distance_to_wall(aim_x, aim_y, x, y, x - end_x, y - end_y)
-    distance = where((crossed > 0) & (distance >= 0.0), distance, NOTHING_M)
-    store(_nearer(distance, load(scratch.by_ray, 2, ray)), scratch.by_ray, 2, ray)
-    return rest
-
-
-@inlined
-def _cast_at_strip(strip: Record, joins: int, scratch: Record, rays: int) -> None:
-    """Shorten the rays in `scratch.by_ray`. Each car's integers have a bit for each corner."""
-    xs, ys = scratch.by_corner[0], scratch.by_corner[1]
-    corners, leftwards, x, y = 0, every(0), every(0.0), every(0.0)
-    while joins >> corners:
-        end_x, end_y = strip.x[corners] - load(scratch.x_m), strip.y[corners] - load(scratch.y_m)
-        leftwards = where(x * end_y > y * end_x, leftwards | (1 << corners), leftwards)
-        x, y = end_x, end_y
-        store(x, xs, corners)
-        store(y, ys, corners)
-        corners += 1
-    more = every(0)
-    for ray in range(unsigned(rays)):
-        aim_x, aim_y, sides = load(scratch.by_ray, 0, ray), load(scratch.by_ray, 1, ray), every(0)
-        for corner in range(corners - 1, -1, -1):
-            left_of = aim_x * load(ys, corner) > aim_y * load(xs, corner)
-            sides = where(left_of, sides + sides + 1, sides + sides)
-        # A wall is ahead if it crosses the ray's line in the way that it goes round the car.
-        crossed = (sides ^ (sides + sides)) & (sides ^ leftwards ^ joins) & joins
-        store(crossed, scratch.corners, ray)
-        more |= crossed
-    while bits(more > 0):
-        more = every(0)
-        for ray in range(unsigned(rays)):
-            more |= _measure_first(strip, scratch, ray)
-
-
-@routine
-def _cast_at_every_wall(
-    index: WallIndex, cars: Record, aims: Array, scratch: Record, rays: int, left: int
-) -> None:
-    """`cast_fan` for a track of one level, with a car in each lane."""
-    aims_x, aims_y, distances = scratch.by_ray[0], scratch.by_ray[1], scratch.by_ray[2]
-    for lane in range(LANES):
-        aim_x, aim_y = _turned(cars, aims, lane)
-        store(aim_x, aims_x, lane)
-        store(aim_y, aims_y, lane)
-        store(NOTHING_M, distances, lane)
-        if (left >> lane) & 1:
-            store(aim_x, scratch.aim_x, lane)
-            store(aim_y, scratch.aim_y, lane)
-    transpose(aims_x)
-    transpose(aims_y)
-    whole = index.regions[0]
-    for number in range(whole.first_strip, whole.first_strip + whole.count):
-        _cast_at_strip(index.strips[unsigned(number)], index.joins[unsigned(number)], scratch, rays)
-    transpose(distances)
-    for lane in range(LANES):
-        if (left >> lane) & 1:
-            store(load(distances, lane), scratch.square, lane)
 
 
 @routine
 def cast_fan(
     index: WallIndex, cars: Record, aims: Array, scratch: Record, rays: int, left: int
 ) -> None:
-    """For each car in `left`, put each ray's distance in its row of `scratch.square`."""
-    if rays <= _FEW_RAYS and len(index.tiles) == 1 and index.regions[0].count <= _FEW_STRIPS:
-        _cast_at_every_wall(index, cars, aims, scratch, rays, left)
-        return
+    """For each car in `left`, put each ray's distance in its row of `scratch.square`.
+
+    The lanes after the first `rays` repeat the last ray, and cost nothing.
+    """
     _aim(index, cars, aims, scratch, left)
     while left:
         rows, left = _take_strips(scratch, left)

@@ -166,8 +166,6 @@ SCRATCH = np.dtype(
         ("square", "f4", (LANES, LANES)),
         ("aim_x", "f4", (LANES, LANES)),  # Each car's rays, on the track.
         ("aim_y", "f4", (LANES, LANES)),
-        ("by_ray", "f4", (3, LANES, LANES)),  # Those, and their distances, with a car in each lane.
-        ("by_corner", "f4", (2, LANES, LANES)),  # One strip as each of those cars sees it.
         ("bearings", "i4", (LANES, LANES)),
         ("corners", "i4", (STRIPS_AT_ONCE, LANES)),  # Strips of walls as a ray's origin sees them.
         ("strips", "i4", STRIPS_AT_ONCE + LANES),  # Which they are, and whose.
