@@ -66,7 +66,11 @@ class Room:
         """Hook: before the first look or command."""
 
     def tick(self, elapsed_s: float) -> None:
-        """Hook: about 60 times a second while a page looks. An error stops it until a command."""
+        """Hook: about every `tick_s` while a page looks. An error stops it until a command."""
+
+    @property
+    def tick_s(self) -> float:
+        return TICK_S
 
     def left(self) -> None:
         """Hook: the last page has looked away, or gone."""
@@ -232,7 +236,7 @@ class Room:
             was_watched, ticking = watched, watched and not self._tick_failed
             if ticking and now >= due:
                 elapsed_s, ticked = min(now - ticked, _LONGEST_TICK_S), now
-                due = max(due + TICK_S, now)
+                due = max(due + self.tick_s, now)
                 self._tick_failed = not self._attempt(partial(self.tick, elapsed_s))
             # All that is queued goes before the next tick, so slow ticks build no backlog.
             with contextlib.suppress(queue.Empty):

@@ -11,6 +11,7 @@ from lapcraft.learn.evolution.gene import NOTES
 from lapcraft.learn.evolution.genes import Genes
 from lapcraft.learn.evolution.note_credit import NoteCredit
 from lapcraft.learn.evolution.opponent import LoadedOpponent
+from lapcraft.learn.evolution.probes import failed
 from lapcraft.learn.evolution.randomised import Randomised
 from lapcraft.learn.evolution.trial import Trial, TrialResult
 from lapcraft.learn.evolution.trial_runner import DRILLS, TrialRunner, TrialSettings
@@ -133,6 +134,7 @@ class Trials(TrialRunner):
         return outcomes, [
             drill
             for trial, outcome in zip(due, outcomes, strict=True)
+            if failed(outcome).any()
             for drill in self._conditions(trial).drills(trial.number, outcome, step_s)
         ]
 

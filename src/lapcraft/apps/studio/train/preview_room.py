@@ -28,7 +28,7 @@ from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.view.web.scene import origin_of
 
 _WATCHING_RATE = 4.0
-_SAMPLE_FRAME_S, _UNWANTED_FRAME_S = 1 / 12, 1.0
+_SAMPLE_FRAME_S, _UNWANTED_FRAME_S = 1 / 10, 1.0
 """Between frames when flat out, if a page is ready for the next and if none is."""
 _SAMPLE_S = 20.0
 """Simulated seconds."""
@@ -170,16 +170,19 @@ class PreviewRoom(LiveRoom):
             self._show_latest()
             self._publish_progress()
 
+    @property
+    def tick_s(self) -> float:
+        """Each tick takes the interpreter from the training, so a sample gets few."""
+        return _SAMPLE_FRAME_S if self._flat_out else super().tick_s
+
     def tick(self, elapsed_s: float) -> None:
         if not (self._preview and self.playing):
             return
         if not self._flat_out:
             self.drive_for(elapsed_s * self.rate)
             return
-        # Drawing takes the interpreter from the training, so a sample gets few frames.
         self._unshown_s += elapsed_s
-        wanted = self.context.broadcaster.wants_frame(self.name)
-        if self._unshown_s >= (_SAMPLE_FRAME_S if wanted else _UNWANTED_FRAME_S):
+        if self.context.broadcaster.wants_frame(self.name) or self._unshown_s >= _UNWANTED_FRAME_S:
             seconds, self._unshown_s = self._unshown_s * _WATCHING_RATE, 0.0
             self.drive_for(seconds)
 

@@ -22,7 +22,8 @@ from lapcraft.learn.runs.folder import REPORT_FILE
 from lapcraft.model.tracks.obstacles import Obstacle
 from lapcraft.model.tracks.track import Floats
 
-_NEWS_EVERY_S = 0.4
+_NEWS_EVERY_S = 1.0
+"""Flat out. Each piece of news has the page draw its charts again."""
 _SETTLE_S = 0.3
 """Flat out, training waits while something is dragged, so that a drag is logged as one change."""
 
