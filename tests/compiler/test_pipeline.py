@@ -59,6 +59,19 @@ def test_arrays_in_a_record_have_their_shapes_and_places():
     assert np.array_equal(records, expected)
 
 
+@pytest.mark.parametrize("kind", ["f4", "i8", "u1", "?"])
+@pytest.mark.parametrize("index", [0, np.uint32(2), np.int8(-2)])
+def test_elements_are_read_and_written_as_numpy_does(kind, index):
+    def swap(row, index):
+        old = row[index]
+        row[index] = 7.9
+        return old
+
+    ours, theirs = np.arange(5).astype(kind), np.arange(5).astype(kind)
+    assert uncached(swap)(ours, index) == swap(theirs, index)
+    assert np.array_equal(ours, theirs)
+
+
 def test_our_named_tuples_are_passed_and_returned_whole():
     @routine
     def changed(limits):

@@ -46,7 +46,7 @@ class Lower(lowering.Lower):  # type: ignore[misc]
 
         Numba stores any that outlives its block, and LLVM is slow to undo that for large tuples.
         """
-        super()._find_singly_assigned_variable()
+        self._blk_local_varmap: dict[str, Any] = {}
         blocks = self.func_ir.blocks
         uses = analysis.compute_use_defs(blocks)
         dominators = analysis.compute_cfg_from_blocks(blocks).dominators()
@@ -83,3 +83,34 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         start, offset = self.loadvar(expression.value.name), record.offset(expression.attr)
         address = cgutils.get_record_member(self.builder, start, offset, element)
         return model.set(self.builder, constant, address, "data")
+
+    def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, call: Any) -> Any:
+        address = self._element(array, index)
+        if address is None:
+            return super().lower_getitem(result, expression, array, index, call)
+        item = self.context.unpack_value(self.builder, self.typeof(array.name).dtype, address)
+        return self.context.cast(self.builder, item, call.return_type, result)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, call: Any) -> Any:
+        kind, given = self.typeof(array.name), self.typeof(value.name)
+        address = self._element(array, index) if isinstance(given, types.Number) else None
+        if address is None:
+            return super().lower_setitem(array, index, value, call)
+        item = self.context.cast(self.builder, self.loadvar(value.name), given, kind.dtype)
+        return self.context.pack_value(self.builder, kind.dtype, item, address)
+
+    def _element(self, array: Any, index: Any) -> Any:
+        """The address of `array[index]`, if that is one element of a plain row."""
+        kind, counter = self.typeof(array.name), self.typeof(index.name)
+        is_row = isinstance(kind, types.Array) and (kind.ndim, kind.layout) == (1, "C")
+        if not (is_row and kind.aligned and isinstance(counter, types.Integer)):
+            return None
+        if self.context.enable_boundscheck:
+            return None
+        model, row = self.context.data_model_manager[kind], self.loadvar(array.name)
+        place = self.context.cast(self.builder, self.loadvar(index.name), counter, types.intp)
+        if counter.signed:
+            size = self.builder.extract_value(row, [model.get_field_position("shape"), 0])
+            from_end = self.builder.icmp_signed("<", place, place.type(0))
+            place = self.builder.select(from_end, self.builder.add(place, size), place)
+        return self.builder.gep(model.get(self.builder, row, "data"), [place])
