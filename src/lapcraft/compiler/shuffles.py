@@ -85,7 +85,7 @@ define(pick, lambda *given: FLOATS if given == (FLOATS, INTS) else None, _pick)
 def greater_bits(row: Array, x: Lanes) -> Lanes:
     """In each lane, a bit for each of the sixteen integers in `row` that is greater than its own.
 
-    No integer may be negative. The bits above those sixteen mean nothing.
+    No difference may overflow. The bits above those sixteen mean nothing.
     """
     raise NotImplementedError
 

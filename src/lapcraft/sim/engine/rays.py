@@ -1,8 +1,8 @@
 """Exact rays: for one car at a time, sixteen rays against each strip of walls in its region.
 
-A strip is sixteen corners. One comparison of bearings tells which of them lie on which side of a
-ray, and the ray crosses a wall wherever the side changes. Walls that meet share a corner, so no ray
-slips between them. Most rays cross a strip once at most, and only those walls are measured.
+A strip is sixteen corners. Their bearings tell which of them lie on which side of each ray, and a
+ray crosses a wall wherever the side changes. Walls that meet share a corner, so no ray slips
+between them. Most rays cross a strip once at most, and only those walls are measured.
 
 Each of these passes goes through the strips of all the cars before the next begins, so that loops
 are long and seldom mispredicted.
