@@ -52,14 +52,15 @@ class Schema(BaseModel):
         if not isinstance(data, dict):
             return data
         matched: dict[str, Any] = {}
+        fields = cls.model_fields
         for key, value in data.items():
             name = plain_key(str(key))
-            if name not in cls.model_fields:
-                raise _key_error(key, f"no such key. {suggest(name, cls.model_fields)}")
+            if name not in fields:
+                raise _key_error(key, f"no such key. {suggest(name, fields)}")
             if name in matched:
                 raise _key_error(key, "given twice. Remove one.")
-            annotation = cls.model_fields[name].annotation
-            if annotation not in (bool, bool | None) and _holds_bool(value):
+            annotation = fields[name].annotation
+            if _holds_bool(value) and annotation not in (bool, bool | None):
                 raise _key_error(key, "cannot be true or false. Give it a value.")
             if isinstance(value, str) and get_origin(annotation) is Literal:
                 value = value.strip().lower()
