@@ -3,7 +3,7 @@
     waits[:PART,PART...[:SEED]]
 
 The parts are commands, calls, readers, exports, environments, routes and studio. Each runs once
-unmeasured, on other inputs, so that its imports and compiling are done; `startup` times those.
+unmeasured, on other inputs, so that it has compiled; `compiling` times that.
 Each wait is then timed once, in CPU time on one thread. The table is that of docs/performance.md.
 """
 
@@ -12,6 +12,7 @@ import os
 import sys
 import tempfile
 from contextlib import chdir
+from unittest.mock import patch
 
 from threadpoolctl import threadpool_limits
 
@@ -35,10 +36,10 @@ def main(parts: str = "", seed: str = "1") -> None:
     if not set(chosen) <= set(PARTS):
         sys.exit(f"Choose from: {', '.join(PARTS)}.")
     logging.disable(logging.WARNING)
-    os.environ["LAPCRAFT_COMPILE_AHEAD"] = "0"
     timers = []
     for turn, size in enumerate((SMALL, SMALL, LARGE)):
-        with tempfile.TemporaryDirectory() as folder, chdir(folder), threadpool_limits(1):
+        alone = patch.dict(os.environ, LAPCRAFT_COMPILE_AHEAD="0")
+        with tempfile.TemporaryDirectory() as folder, chdir(folder), threadpool_limits(1), alone:
             timers.append(Timer(warming=not turn))
             inputs = Inputs(size, 3 * int(seed) + turn + 500_000)
             for part in chosen:

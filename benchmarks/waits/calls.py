@@ -181,8 +181,7 @@ def environments(time: Timer, inputs: Inputs) -> None:
     env = time("`gymnasium.make()`", make)
     pole = peer("CartPole", stepping(gymnasium.make("CartPole-v1"), resets=True))
     time("Gymnasium's steps", stepping(env, resets=True), pole)
-    time("The first `render()`", env.render)
-    time("A later `render()`", env.render)
+    time("`render()`", env.render)
     time("Pickling an environment and back", lambda: pickle.loads(pickle.dumps(env)))
 
     envs = time("`make_vec()`", partial(lc.make_vec, cars, track=track, start="moving", threads=1))

@@ -1,8 +1,10 @@
 """Timing a wait beside its floor, and the table of all waits."""
 
+import gc
 import resource
 import subprocess
 import sys
+import textwrap
 import time
 from collections.abc import Callable
 from functools import cache
@@ -12,6 +14,7 @@ from benchmarks.standard_job import Job
 
 FRAME_S = 1 / 60
 """Nobody sees a result sooner than the next frame, so no floor counts as less."""
+INSTANT_S = 0.1
 
 
 class Floor(NamedTuple):
@@ -83,6 +86,7 @@ class Timer:
         self, name: str, job: Callable[[], Any], floor: Floor | Callable[[Any], Floor] = A_FRAME
     ) -> Any:
         """Gives the job's result, from which its floor may be worked out."""
+        gc.freeze()  # A full collection takes 0.3 s, and would fall on one wait by chance.
         seconds, result = timed(job)
         self.add(name, Wait(seconds, floor(result) if callable(floor) else floor))
         return result
@@ -93,20 +97,21 @@ class Timer:
 
 
 def table(small: Timer, large: Timer) -> str:
-    """In Markdown, by the worse of each wait's two gaps. Those within twice are only named."""
+    """In Markdown, by the worse of each wait's two gaps. Short waits are only named."""
     sizes = {name: [wait] for name, wait in small.waits.items()}
     for name, wait in large.waits.items():
         sizes[name].append(wait)
     gaps = {name: max(each.gap for each in waits) for name, waits in sizes.items()}
+    instant = [name for name in sizes if max(each.seconds for each in sizes[name]) < INSTANT_S]
     lines = ["| Wait | Small, large | Beside | Gap |", "|---|---|---|---|"]
-    for name in sorted((name for name in gaps if gaps[name] > 2), key=gaps.get, reverse=True):
+    for name in sorted((name for name in gaps if name not in instant), key=gaps.get, reverse=True):
         ours = ", ".join(_short(each.seconds) for each in sizes[name])
         floors = [each.floor for each in sizes[name]]
         theirs = ", ".join(dict.fromkeys(_short(each.seconds) for each in floors))
         beside = A_FRAME.name if floors[0] == A_FRAME else f"{floors[0].name}: {theirs}"
         lines.append(f"| {name} | {ours} | {beside} | {gaps[name]:.{int(gaps[name] < 10)}f} |")
-    near = ", ".join(name for name in gaps if gaps[name] <= 2)
-    return "\n".join([*lines, "", f"These have a gap of 2 or less: {near}."])
+    rest = f"These take under {INSTANT_S} s on both inputs: {', '.join(instant)}."
+    return "\n".join([*lines, "", textwrap.fill(rest, 120)])
 
 
 def _short(seconds: float) -> str:
