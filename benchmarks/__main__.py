@@ -61,10 +61,12 @@ BENCHMARKS = {
     "studio": "studio.main",
     "exports": "exports.main",
     "exports-speed": "exports.speed",
+    "exports-trees": "exports.trees",
     "page": "page.main",
     "environments": "environments.main",
     "gpu": "gpu.main",
     "lidar": "lidar.main",
+    "ppo": "ppo.main",
 }
 
 if not DATA.is_dir():

@@ -1,8 +1,11 @@
 """Each kind of driver in each target against the engine, and how long an exported `ace` takes."""
 
+from unittest.mock import patch
+
 import numpy as np
 
 import lapcraft as lc
+from lapcraft.exports import tree_branches
 from lapcraft.exports.source import source_of
 from lapcraft.learn.imitation.models import fit
 from lapcraft.learn.runs.load import with_car
@@ -12,13 +15,12 @@ from lapcraft.studies.imitation.experiments import dataset_of, game, taught
 from tests.exports.drivers import BUILT_IN
 from tests.exports.fields import field
 from tests.exports.models import model_errors
-from tests.exports.recordings import errors, record
-from tests.exports.runners import RUNTIMES, TARGETS, target_of, timed
+from tests.exports.recordings import arguments, errors, record
+from tests.exports.runners import RUNTIMES, TARGETS, run, target_of, timed
 
 RUNS, DECISIONS = 10, 1000
 TOLERANCE = 1e-4
 TIMEOUT_S = 1800
-"""Godot takes half a minute of CPU to walk 200 trees this often."""
 FRAME_S = 1 / 60
 
 
@@ -45,6 +47,29 @@ def main() -> None:
                 f"{(off <= TOLERANCE).mean():.2%} of {len(off):,} within {TOLERANCE:g}",
                 flush=True,
             )
+
+
+def trees() -> None:
+    """200 fitted trees as branches, beside the walk through tables that larger forests keep."""
+    driver, track = example("trees")
+    recording = record(driver, track, 1, 100)
+    rows = zip(recording.readings[0], recording.velocities[0], recording.poses[0], strict=True)
+    calls = [("decide", *arguments(driver, *row)) for row in rows]
+    for runtime in ("gdscript in Godot 4", "gdscript", "python"):
+        sources = [source_of(driver, target_of(runtime), recovery=False)]
+        with patch.object(tree_branches, "MOST_LEAVES", 0):
+            sources.append(source_of(driver, target_of(runtime), recovery=False))
+        ours_us, walked_us = (
+            1e6 * timed(runtime, source, calls * 5).reshape(5, -1).min(axis=0).mean()
+            for source in sources
+        )
+        gap = np.abs(np.subtract(*(run(runtime, source, calls) for source in sources))).max()
+        print(
+            f"{runtime:21}{len(driver.driver.trees)} trees in {ours_us:.0f} µs a decision, or "
+            f"{ours_us / walked_us:.2f} of the walk's {walked_us:.0f} µs. Target: 0.33. "
+            f"The answers differ by {gap:.0e}. {len(sources[0]) / 1000:.0f} kB",
+            flush=True,
+        )
 
 
 def calls_in_traffic(driver: Driver, track: Track) -> dict[str, list]:

@@ -62,17 +62,19 @@ def budget(seconds):
     return lambda: max(0.0, end - time.process_time()) / seconds
 
 
-def reinforce(track, seconds, seed):
+def make_ppo(track, seed, left, car=None):
+    """The learner, whose rate falls with `left()`, and a driver that takes its mean actions."""
     cars = Batch(
         128,
         track=track,
+        car=car,
         start="moving",
         rules={"laps": 0, "time_limit_s": 40},
         reward={"distance": 1, "crash": -50, "stall": -50},
         decision_steps=DECISION_STEPS,
         threads=1,
     )
-    scaled, left = VecNormalize(cars), budget(seconds)
+    scaled = VecNormalize(cars)
     model = PPO(
         "MlpPolicy",
         scaled,
@@ -84,12 +86,18 @@ def reinforce(track, seconds, seed):
         seed=seed,
         device="cpu",
     )
-    model.learn(10**12, callback=lambda *_: left() > 0)
 
     def act(inputs):
         return model.predict(scaled.normalize_obs(inputs), deterministic=True)[0]
 
-    return lc.Policy(act, decision_steps=DECISION_STEPS), model.num_timesteps * DECISION_STEPS
+    return model, lc.Policy(act, car=car, decision_steps=DECISION_STEPS)
+
+
+def reinforce(track, seconds, seed):
+    left = budget(seconds)
+    model, driver = make_ppo(track, seed, left)
+    model.learn(10**12, callback=lambda *_: left() > 0)
+    return driver, model.num_timesteps * DECISION_STEPS
 
 
 def evolve(track, seconds, seed):

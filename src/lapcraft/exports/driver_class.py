@@ -33,6 +33,7 @@ from lapcraft.exports.plan import without_sensors
 from lapcraft.exports.racecraft import Racecraft, tactics_if_racing
 from lapcraft.exports.rivals import rival_size
 from lapcraft.exports.stand_ins import stand_ins
+from lapcraft.exports.tree_branches import WITH_TREES, with_branches
 from lapcraft.io.errors import InputError
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.ace import Ace
@@ -52,15 +53,20 @@ _ABOUT = {
 """Comments for the functions whose docstrings speak of the engine."""
 
 
-def class_of(driver: Driver, game: Game, *, recovery: bool = True) -> Program:
-    """`recovery` is how its switch starts."""
-    program = _for_car(driver, game, recovery) if driver.has_car else _for_log(driver)
+def class_of(
+    driver: Driver, game: Game, *, recovery: bool = True, branches: bool = False
+) -> Program:
+    """`recovery` is how its switch starts. With `branches`, trees are written out."""
+    if driver.has_car:
+        program = _for_car(driver, game, recovery, branches)
+    else:
+        program = _for_log(driver, branches)
     for function in program.functions:
         function.about = _ABOUT.get(function.name, function.about)
     return program
 
 
-def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
+def _for_car(driver: Driver, game: Game, recovery: bool, branches: bool) -> Program:
     kind, levels = driver.driver, None
     if isinstance(kind, Ace):
         if not kind.plans:
@@ -74,7 +80,8 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
         any_path = driver.driver.model_copy(update={"path": ((0, 0), (1, 0)), "loop": False})
         driver = driver.model_copy(update={"driver": any_path})
     variables = variables_of(wiring.racecraft.dials) if isinstance(kind, Ace) else {}
-    setup, block = stand_ins(driver, variables | {"pace": wiring.pace.member})
+    both = stand_ins(driver, variables | {"pace": wiring.pace.member})
+    setup, block = with_branches(both, kind) if branches else both
     others: dict[Any, Any] = {interface.reset: (block, wiring)}
     if levels:
         stages = setup.stages._replace(tactics=tactics_if_racing)
@@ -101,7 +108,7 @@ def _for_car(driver: Driver, game: Game, recovery: bool) -> Program:
     measured = measured_parameters(driver.car)
     distances = () if isinstance(kind, Ace) else Given("distances")
     arguments = setup, block, wiring, distances, *speeds, measured, *pose
-    dialect = Dialect(inlines=isinstance(kind, Ace))
+    dialect = Dialect(WITH_TREES, inlines=isinstance(kind, Ace))
     program = translate({interface.decide: arguments} | others, sealed=True, dialect=dialect)
     for function in program.functions:
         function.results = CONTROLS[:2] if function.name in ("decide", "drive") else ()
@@ -145,9 +152,10 @@ def _racecraft(driver: Driver, game: Game) -> Racecraft | None:
     return Racecraft(dials_of(driver), rival_size(driver.car, game), lone_rows)
 
 
-def _for_log(driver: Driver) -> Program:
+def _for_log(driver: Driver, branches: bool) -> Program:
     assert driver.columns
-    setup, block = stand_ins(driver.model_copy(update={"pace": 1.0}))
+    both = stand_ins(driver.model_copy(update={"pace": 1.0}))
+    setup, block = with_branches(both, driver.driver) if branches else both
     given, sensors = driver.columns.inputs, driver.car.sensor_names
     inputs = log_interface.LogColumn(
         ConstantTable("column_sensors", np.array([sensors.index(each.means) for each in given])),
@@ -159,7 +167,8 @@ def _for_log(driver: Driver) -> Program:
         for each in driver.columns.outputs
     )
     decide = setup, block, inputs, outputs, Given("readings")
-    program = translate({log_interface.decide: decide, interface.forget: (block,)}, sealed=True)
+    public: dict[Any, Any] = {log_interface.decide: decide, interface.forget: (block,)}
+    program = translate(public, sealed=True, dialect=Dialect(WITH_TREES))
     program.functions[0].results = tuple(each.means for each in driver.columns.outputs)
     program.functions[1].name = "reset"
     return program

@@ -36,7 +36,8 @@ def source_of(
 ) -> str:
     """In the units and signs of `game`, or else of the game that its car was fitted to."""
     game = game or driver.car.game or Game()
-    printer, program = printer_of(target), class_of(driver, game, recovery=recovery)
+    printer = printer_of(target)
+    program = class_of(driver, game, recovery=recovery, branches=printer.GAINS_BY_FLATTENING)
     if printer.GAINS_BY_FLATTENING and isinstance(driver.driver, Ace):  # Others' loops are long.
         program = flattened(program)
     language = printer(program)
