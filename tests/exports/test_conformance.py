@@ -7,6 +7,7 @@ import pytest
 
 import lapcraft as lc
 from lapcraft.exports.source import source_of
+from lapcraft.exports.tree_branches import MOST_DEPTH
 from lapcraft.model.cars.game import Game
 from lapcraft.model.drivers.driver import with_settings
 from tests.exports.drivers import BUILT_IN, built_in, of_kind
@@ -83,3 +84,24 @@ def test_a_slowed_speed_splits_a_tree_where_it_does_in_float32(target):
     on, below = pedals.reshape(-1, 2).T
     assert on == pytest.approx(below, abs=1e-5)
     assert np.diff(on).min() > 0.01
+
+
+@pytest.mark.parametrize("runtime", ["gdscript", "gdscript in Godot 4", "python"])
+@pytest.mark.parametrize("nodes", [MOST_DEPTH - 1, 300])
+def test_a_tree_is_written_out_unless_it_is_too_deep_to_parse(runtime, nodes):
+    """A chain of tests, whose leaf counts the thresholds that the speed is over."""
+    speed = built_in("generalist").car.sensor_names.index("speed_mps")
+    chain = {
+        "control": "pedal",
+        "sensors": [speed] * nodes,
+        "thresholds": list(range(nodes)),
+        "left": [~leaf for leaf in range(nodes)],
+        "right": [*range(1, nodes), ~nodes],
+        "leaves": [leaf / 1000 for leaf in range(nodes + 1)],
+    }
+    driver = of_kind(kind="trees", trees=[chain])
+    text = source_of(driver, target_of(runtime), recovery=False)
+    assert ("_walk" in text) == (nodes > MOST_DEPTH)
+    calls = [("decide", [-1.0] * 13, each, 0.0, 0.0) for each in (0.0, 1e-30, 20.0, 20.5, 38.5)]
+    pedals = np.array(run(runtime, text, calls))[:, 1]
+    assert 1000 * pedals == pytest.approx([0, 1, 20, 21, 39], abs=1e-3)

@@ -2,15 +2,20 @@
 
 Every float is a float32. A thread's members lie in two local arrays, at places that are constant,
 so the compiler keeps them in registers once it has inlined the functions.
+
+The caller's arrays are read through bare pointers. Indexing an array allows for a stride and for a
+negative index, so each place in it would need an address of its own, held in two registers.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from lapcraft.compiler.translate.arithmetic import within
 from lapcraft.compiler.translate.program import (
     Assign,
     Call,
+    ConstantTable,
     Element,
     Expression,
     For,
@@ -30,7 +35,7 @@ from lapcraft.compiler.translate.program import (
     While,
     parts_of,
 )
-from lapcraft.compiler.translate.values import Untranslatable
+from lapcraft.compiler.translate.values import Strided, Untranslatable
 
 KERNEL = "roll_out"
 _TYPES = {"float": "float32", "int": "int32"}
@@ -69,24 +74,33 @@ def scramble(key):
 
 class KernelSource(NamedTuple):
     text: str
-    """It needs the global `cuda`, and defines `KERNEL`, which has yet to be compiled."""
+    """It needs the globals `cuda`, and `float_pointer` and `int_pointer` from arrays to pointers.
+    It defines `KERNEL`, which has yet to be compiled."""
     arguments: list[Storage]
 
 
-def source_of(program: Program, threads: Expression) -> KernelSource:
-    """Each of so many threads runs the program's first function, which is given its number."""
-    return _Printer(program).source(threads)
+def source_of(
+    program: Program, threads: Expression, in_memory: Mapping[str, Strided]
+) -> KernelSource:
+    """Each of so many threads runs the program's first function, which is given its number.
+
+    The members that are named `in_memory` lie there and take no register. They do not start at 0.
+    """
+    return _Printer(program, in_memory).source(threads)
 
 
 class _Printer:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, program: Program, in_memory: Mapping[str, Strided]) -> None:
+        self._program, self._in_memory = program, in_memory
         self._places: dict[Member, Element] = {}
         kinds: tuple[Type, ...] = ("float", "int")
         for kind in kinds:
             members = [m for m in program.members if isinstance(m, Member) and m.type == kind]
             flat = Storage(f"own_{kind}s", len(members), type=kind)
             self._places |= {member: Element(flat, Known(at)) for at, member in enumerate(members)}
+        for member in self._places:
+            if member.name in in_memory:
+                self._places[member] = within(in_memory[member.name])
         self._floats: dict[str, str] = {}
         """The name of each constant, since a literal would be a float64."""
         self._needs: dict[Function, list[Storage]] = {}
@@ -100,7 +114,8 @@ class _Printer:
         first, *others = self._program.functions
         arrays, run = self._arrays(first), self._listed(first.parameters)
         arguments = [array for array in arrays if array.size is None]
-        lines = [f"{run} = cuda.grid(1)", f"if {run} >= {self._text(threads)}:", "    return"]
+        lines = [f"{each.name} = {each.type}_pointer({each.name}_array)" for each in arguments]
+        lines += [f"{run} = cuda.grid(1)", f"if {run} >= {self._text(threads)}:", "    return"]
         for array in arrays:
             if array.size is not None:
                 name, kind = self._text(array), _TYPES[array.type]
@@ -110,7 +125,8 @@ class _Printer:
                     f"    {name}[at] = {kind}(0)",
                 ]
         lines += self._lines(first.body)
-        kernel = _block(f"def {KERNEL}({self._listed(arguments)})", lines)
+        passed = ", ".join(f"{each.name}_array" for each in arguments)
+        kernel = _block(f"def {KERNEL}({passed})", lines)
         # A function comes after its only caller, so by then it is known whether it was spliced.
         functions = ["\n".join(self._function(f)) for f in others if f not in self._spliced]
         floats = "\n".join(f"{name} = float32('{text}')" for text, name in self._floats.items())
@@ -120,14 +136,20 @@ class _Printer:
     def _arrays(self, function: Function) -> list[Storage]:
         """Those that it, or anything that it calls, uses. They are its first arguments."""
         if function not in self._needs:
-            found: set[Any] = set()
-            for part in parts_of(function.body):
-                if isinstance(part, Call):
-                    found.update(self._arrays(part.function))
-                elif isinstance(part, Member | Storage):
-                    found.add(self._places[part].array if isinstance(part, Member) else part)
+            found = set(self._arrays_in(function.body))
             self._needs[function] = sorted(found, key=lambda array: array.name)
         return self._needs[function]
+
+    def _arrays_in(self, node: Any) -> Iterator[Storage]:
+        for part in parts_of(node):
+            if isinstance(part, Call):
+                yield from self._arrays(part.function)
+            elif isinstance(part, Member):
+                yield from self._arrays_in(self._places[part])
+            elif isinstance(part, Storage) and part.name in self._in_memory:
+                yield from self._arrays_in(within(self._in_memory[part.name]))
+            elif isinstance(part, Storage):
+                yield part
 
     def _function(self, function: Function) -> list[str]:
         parameters = self._listed([*self._arrays(function), *function.parameters])
@@ -202,6 +224,13 @@ class _Printer:
                 return name
             case Member():
                 return self._text(self._places[value])
+            case Element(array=ConstantTable(values=values), index=index):  # Only short ones.
+                *others, last = (self._text(Known(each)) for each in values.tolist())
+                at = self._text(index)
+                choices = (f"{each} if {at} == {place} else " for place, each in enumerate(others))
+                return f"({''.join(choices)}{last})"
+            case Element(array=array, index=index) if array.name in self._in_memory:
+                return self._text(within(self._in_memory[array.name], index))
             case Element(array=array, index=index):
                 return f"{self._text(array)}[{self._text(index)}]"
             case Call(function=function, operands=operands):

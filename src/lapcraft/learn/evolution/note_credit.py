@@ -1,9 +1,11 @@
 """Rehearsing `ace`: driving with no walls, and crediting each note with its own stretch."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lapcraft.compiler.jit import inlined, kernel
 from lapcraft.compiler.lanes import LANES, Array
@@ -12,14 +14,18 @@ from lapcraft.model.drivers import plan_table
 from lapcraft.model.drivers.ace_rows import OVERSTEP
 from lapcraft.model.rules import Ending
 from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.engine.group import Outcome
-from lapcraft.sim.engine.unwalled import sampled_runs, without_walls
+from lapcraft.sim.engine.group import Group, Outcome
+from lapcraft.sim.engine.parameters import Values
+from lapcraft.sim.engine.unwalled import without_walls
 
 _NOTES_BEFORE, _NOTES_AFTER = 1, 20
 """A note is credited from just before it, for as far as late braking or a quick exit can tell."""
 _STUCK_BEATS = 40
 """The cost of a run that stalls or turns back."""
 _SAMPLE_BEATS, _MOST_SAMPLES = 0.3, 20_000
+
+Sampler = Callable[[Group, NDArray[Any], Values, int], tuple[Outcome, NDArray[np.float32]]]
+"""The engine's `sampled_runs` with its threads given, or a GPU's."""
 
 
 class NoteCredit(NamedTuple):
@@ -29,7 +35,7 @@ class NoteCredit(NamedTuple):
     """(runs, notes), less the cost of overstepping. Only differences between runs mean anything."""
 
 
-def rehearse(queue: RunQueue, wall_cost: float, threads: int) -> tuple[Outcome, NoteCredit]:
+def rehearse(queue: RunQueue, wall_cost: float, sample: Sampler) -> tuple[Outcome, NoteCredit]:
     """A run's score is lowered by the share of its time that its overstepping is worth."""
     group, entries, values = queue
     setup, table = group.setup, group.setup.driver_table
@@ -37,7 +43,7 @@ def rehearse(queue: RunQueue, wall_cost: float, threads: int) -> tuple[Outcome, 
         _SAMPLE_BEATS * table[plan_table.BEAT] / setup.step_s, setup.limits.steps / _MOST_SAMPLES
     )
     steps = setup.decision_steps * int(np.ceil(steps / setup.decision_steps))
-    outcome, samples = sampled_runs(without_walls(group), entries, values, steps, threads)
+    outcome, samples = sample(without_walls(group), entries, values, steps)
     driven_s = np.maximum(outcome.steps, 1) * setup.step_s
     cost_s = wall_cost * samples[:, -1, OVERSTEP].ravel()[: len(entries)]
     outcome = outcome._replace(score=outcome.score / (1 + cost_s / driven_s))

@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from lapcraft.learn.evolution.genes import Genes
-from lapcraft.learn.evolution.note_credit import rehearse
+from lapcraft.learn.evolution.note_credit import Sampler, rehearse
 from lapcraft.learn.evolution.opponent import LoadedOpponent
 from lapcraft.learn.evolution.prepared_track import Key, PreparedTrack, RunQueue, make_batch
 from lapcraft.learn.evolution.probes import Conditions, Probes
@@ -24,6 +24,7 @@ from lapcraft.sim.engine.fleet import Fleet
 from lapcraft.sim.engine.group import Group, Outcome
 from lapcraft.sim.engine.parameters import Values
 from lapcraft.sim.engine.starts import Starts, make_entries, scattered, standing_start
+from lapcraft.sim.engine.unwalled import sampled_runs
 from lapcraft.sim.race import Race
 
 MAX_RUNS = 4_000_000
@@ -184,11 +185,16 @@ class TrialRunner:
         return Conditions.drawn(probes, self._named[trial.number].places, count, random)
 
     def drive(
-        self, due: Sequence[Trial], genomes: Floats, roll_out: RollOut | None = None
+        self,
+        due: Sequence[Trial],
+        genomes: Floats,
+        roll_out: RollOut | None = None,
+        sample: Sampler | None = None,
     ) -> list[TrialResult]:
         """Drive trials of one kind in this process. Several threads may do so at once.
 
-        Scored runs without traffic go to `roll_out`, if it is given, and otherwise to these cores.
+        Scored runs without traffic go to `roll_out`, or to `sample` in a rehearsal. With neither
+        given, they go to these cores.
         """
         values = self.genes.values(genomes)
         if due[0].kind in ("race", *_PROBES):
@@ -197,7 +203,8 @@ class TrialRunner:
             return [self._among_traffic(trial, values) for trial in due]
         batches = (make_batch(*self._runs(trial, values)) for trial in due)
         if self.settings.wall_cost and due[0].kind == "score":
-            rehearsed = (rehearse(each, self.settings.wall_cost, self.threads) for each in batches)
+            sample = sample or partial(sampled_runs, threads=self.threads)
+            rehearsed = (rehearse(each, self.settings.wall_cost, sample) for each in batches)
             return [TrialResult(came, int(came.steps.sum()), credit) for came, credit in rehearsed]
         outcomes = (roll_out or self._roll_out)(batches)
         return [TrialResult(outcome, int(outcome.steps.sum())) for outcome in outcomes]

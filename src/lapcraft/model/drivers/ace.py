@@ -282,6 +282,7 @@ class Ace(TacticValues, DriverKind):
     MEMORY: ClassVar[int] = MEMORY_ROWS
     FINDS_ITS_WAY: ClassVar[bool] = True
     PACES_ITSELF: ClassVar[bool] = True
+    TRAINS_ON_GPU: ClassVar[bool] = True
 
     kind: Literal["ace"] = "ace"
     margin: float = Field(0.15, ge=0, le=2)

@@ -1,8 +1,10 @@
 """The kernel against the CPU's engine, which the oracles vouch for."""
 
 import re
+import subprocess
 from dataclasses import replace
 from functools import cache
+from importlib.metadata import files
 
 import numpy as np
 import pytest
@@ -11,13 +13,15 @@ import lapcraft as lc
 from benchmarks.surfaces import patch
 from lapcraft.learn.backends.gpu import device
 from lapcraft.learn.backends.gpu.device import Device, defined, find_cuda
-from lapcraft.learn.backends.gpu.kernel import kernel_source
+from lapcraft.learn.backends.gpu.kernel import MOST_REGISTERS, kernel_source
 from lapcraft.learn.evolution.prepared_track import RunQueue
+from lapcraft.learn.runs.load import with_car
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.rules import Ending, Rules
 from lapcraft.sim.engine.group import Group
 from lapcraft.sim.engine.parameters import Parameters
 from lapcraft.sim.engine.starts import StartingPlaces, make_entries, starts_at
+from lapcraft.sim.engine.unwalled import sampled_runs, without_walls
 from tests.conftest import unavailable
 from tests.sim.engine.rigs import circle, eight, load_track, make_car, road
 
@@ -132,15 +136,48 @@ def test_other_models_drivers_sensors_and_rules():
     assert outcome.contacts.all()
 
 
-@pytest.mark.parametrize("edges", ["walls", "open"])
-def test_the_kernel_compiles_to_single_precision_ptx_for_an_h100(monkeypatch, edges):
+def aces(starts, time_limit_s, **each):
+    """Rehearsed, so they have notes."""
+    track = load_track("oval")
+    driver = with_car(lc.load_driver("ace"), "ace", None, track)
+    rules = driver.rules.model_copy(update={"time_limit_s": time_limit_s})
+    return batch_of(driver, track, rules, starts, **each)
+
+
+def test_aces_follow_their_plans_at_any_pace_and_in_any_lane():
+    plain, in_lanes = driven_alike(
+        aces(3, 1.0, pace=[1.0, 0.8, 0.5]), aces(2, 1.0, **{"driver.lane": [0.6, -1.0]})
+    )
+    assert plain.odometer_m.min() > 5
+    assert in_lanes.odometer_m.min() > 5
+
+
+def test_a_rehearsal_samples_what_the_cpus_does(monkeypatch):
+    monkeypatch.setattr(device, "MOST_PARAMETERS", 1)  # A launch for each warp.
+    group, entries, values = aces(35, 0.1)
+    job = without_walls(group), entries, values, 2
+    both = gpu().sampled_runs(*job)[1], sampled_runs(*job, threads=1)[1]
+    ours, theirs = (each.transpose(0, 3, 1, 2).reshape(48, 3, -1)[:35] for each in both)
+    assert (theirs[:, 0] != theirs[:, 2]).any(axis=1).all()
+    np.testing.assert_allclose(ours, theirs, rtol=2e-4, atol=2e-4)
+
+
+BATCHES = {
+    "walls": lambda: generalist(lc.load_track("parkland"), 2),
+    "open edges": lambda: generalist(lc.load_track("parkland", edges="open"), 2),
+    "ace": lambda: aces(2, 1.0),
+}
+
+
+@pytest.mark.parametrize("name", BATCHES)
+def test_the_kernel_fits_an_h100s_registers_in_single_precision(monkeypatch, tmp_path, name):
     try:
         from numba_cuda_mlir import cuda, tools, types
     except ImportError:
         unavailable("needs the cuda extra, which is for Linux and Windows")
     # It asks the driver for the card's capability even when it is told which to compile for.
     monkeypatch.setattr(tools, "get_gpu_compute_capability", lambda _=tuple: (9, 0))
-    source = kernel_source(generalist(lc.load_track("parkland", edges=edges), 2).group)
+    source = kernel_source(BATCHES[name]().group)
     kinds = {"float": types.float32, "int": types.int32}
     signature = types.void(*(kinds[array.type][::1] for array in source.arguments))
     ptx, _ = cuda.compile_ptx(defined(source, cuda), signature, cc=(9, 0))
@@ -148,3 +185,13 @@ def test_the_kernel_compiles_to_single_precision_ptx_for_an_h100(monkeypatch, ed
     (entry,) = re.findall(r"\.entry .*?\n}\n", ptx, re.DOTALL)
     assert "fma.rn.f32" in entry
     assert not re.search(r"\.f64\b|\bcall\b", entry)
+    (file := tmp_path / "kernel.ptx").write_text(ptx)
+    ptxas = next(each for each in files("nvidia-cuda-nvcc-cu12") if each.stem == "ptxas").locate()
+    options = "-v", "-arch=sm_90", f"-maxrregcount={MOST_REGISTERS}", "-o", tmp_path / "kernel"
+    only = "-e", re.match(r"\.entry (\w+)", entry)[1]
+    said = subprocess.check_output(
+        [ptxas, *options, *only, file], stderr=subprocess.STDOUT
+    ).decode()
+    print(said)
+    assert int(re.search(r"Used (\d+) registers", said)[1]) < 128
+    assert set(re.findall(r"(\d+) bytes spill", said)) == {"0"}

@@ -59,6 +59,24 @@ def test_the_gpu_scores_generations_as_the_cpu_does_and_judges_no_champion(
     )
 
 
+def test_an_ace_rehearses_on_the_gpu_as_on_the_cpu(simulated, monkeypatch):
+    launched, sampled_runs = [], device.Device.sampled_runs
+
+    def watched(self, group, entries, *rest):
+        launched.append(len(entries))
+        return sampled_runs(self, group, entries, *rest)
+
+    monkeypatch.setattr(device.Device, "sampled_runs", watched)
+    monkeypatch.setattr(self_check, "RUNS", 2)
+    settings = {"optimiser.population": 4, "rules.time_limit_s": 1.5, "trials.probes.rounds": []}
+    job = {"track": "oval", "generations": 1, "threads": 1, "settings": settings}
+    ours, theirs = lc.train("ace", device="cuda", **job), lc.train("ace", **job)
+    assert launched == [4]
+    assert ours.car_steps == theirs.car_steps
+    assert np.any(theirs.driver.driver.speeds)
+    np.testing.assert_allclose(ours.driver.driver.speeds, theirs.driver.driver.speeds, atol=1e-3)
+
+
 def test_a_gpu_that_drives_otherwise_fails_its_self_check(simulated, monkeypatch):
     packed = layout.packed_course
 
@@ -75,7 +93,7 @@ def test_a_gpu_that_drives_otherwise_fails_its_self_check(simulated, monkeypatch
     [
         ("overtaker", "opponents"),
         ("--set trials.obstacles=2", "obstacles"),
-        ("ace", 'the "ace" kind of driver'),
+        ("--set driver.kind=follow-the-gap", 'the "follow-the-gap" kind of driver'),
         ("--set recovery=true", "recovery"),
         ("--car f1tenth_lidar --set driver.hidden=[2]", "more than 64 rays"),
     ],

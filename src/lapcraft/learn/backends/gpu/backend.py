@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lapcraft.io.errors import InputError
 from lapcraft.learn.backends.gpu.device import Device, find_cuda
@@ -15,7 +17,8 @@ from lapcraft.learn.evolution.trial import Trial, TrialResult
 from lapcraft.learn.evolution.trial_runner import TrialRunner
 from lapcraft.model.drivers.driver import Driver
 from lapcraft.model.tracks.track import Floats
-from lapcraft.sim.engine.group import Outcome
+from lapcraft.sim.engine.group import Group, Outcome
+from lapcraft.sim.engine.parameters import Values
 from lapcraft.sim.engine.starts import make_entries, standing_start
 
 MOST_RAYS = 64
@@ -63,7 +66,14 @@ class CudaBackend(Backend):
             self._compiled.add(key)
 
     def hold(self, runner: TrialRunner, due: Sequence[Trial], genomes: Floats) -> list[TrialResult]:
-        return runner.drive(due, genomes, self._roll_out if due[0].kind == "score" else None)
+        if due[0].kind != "score":
+            return runner.drive(due, genomes)
+        return runner.drive(due, genomes, self._roll_out, self._sampled_runs)
+
+    def _sampled_runs(
+        self, group: Group, entries: NDArray[Any], values: Values, steps: int
+    ) -> tuple[Outcome, NDArray[np.float32]]:
+        return self._device.sampled_runs(*self._checked(RunQueue(group, entries, values)), steps)
 
     def _roll_out(self, batches: Iterable[RunQueue]) -> list[Outcome]:
         return self._device.roll_out(map(self._checked, batches))

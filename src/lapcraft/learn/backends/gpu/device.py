@@ -1,5 +1,6 @@
 """The GPU: finding it, compiling kernels for it, and driving batches on it."""
 
+import ctypes
 import linecache
 import logging
 import warnings
@@ -10,29 +11,35 @@ from weakref import WeakKeyDictionary
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
+from lapcraft.compiler.lanes import LANES
 from lapcraft.compiler.printers.cuda import KERNEL, KernelSource
 from lapcraft.compiler.translate.flat import Arrays
 from lapcraft.io.errors import InputError
 from lapcraft.io.extras import missing_extra
 from lapcraft.learn.backends.gpu.kernel import (
+    MOST_REGISTERS,
     WARP,
     kernel_key,
     kernel_source,
     parameters_size,
+    sampled_rows,
 )
 from lapcraft.learn.evolution.prepared_track import RunQueue
 from lapcraft.model.tracks.track import Track
 from lapcraft.sim.engine.group import Group, Outcome
+from lapcraft.sim.engine.parameters import Values
 from lapcraft.sim.engine.state import Runs
 from lapcraft.sim.program import layout
 
 THREADS_PER_BLOCK = 2 * WARP
 """Few, so that a small batch is still spread over many multiprocessors."""
 MOST_PARAMETERS = 2**28
-"""Of all the cars in one launch: a gigabyte, and well within an int32."""
+"""Of all the cars in one launch: about a gigabyte, and well within an int32."""
 _MOST_LAUNCHES = 8
 """So many run side by side, since one track's runs seldom fill a GPU."""
+_LIBRARY = "numba_cuda_mlir.cuda"
 
 _log = logging.getLogger("lapcraft")
 
@@ -45,7 +52,7 @@ def find_cuda() -> Any:
 
         return simulator
     try:
-        cuda = import_module("numba_cuda_mlir.cuda")
+        cuda = import_module(_LIBRARY)
     except ImportError as error:
         raise missing_extra("cuda", "--device cuda", error) from error
     try:
@@ -59,12 +66,27 @@ def find_cuda() -> Any:
     return cuda
 
 
+def _float_pointer(array: Any) -> Any:
+    return ctypes.cast(ctypes.pointer(array), ctypes.POINTER(ctypes.c_float))
+
+
+def _int_pointer(array: Any) -> Any:
+    return ctypes.cast(ctypes.pointer(array), ctypes.POINTER(ctypes.c_int32))
+
+
+def simulated_pointer(array: Any) -> Any:
+    return array
+
+
 def defined(source: KernelSource, cuda: Any) -> Callable[..., None]:
     """The kernel's function. Its source holds only the engine's names, and numbers."""
     name = f"<lapcraft kernel {hash(source.text):x}>"
     linecache.cache[name] = len(source.text), None, source.text.splitlines(True), name
     # A first warning would add its registry while the simulator's other threads read these.
     space: dict[str, Any] = {"cuda": cuda, "__name__": __name__, "__warningregistry__": {}}
+    for kind, pointer in (("float", _float_pointer), ("int", _int_pointer)):
+        real = cuda.__name__ == _LIBRARY
+        space[f"{kind}_pointer"] = cuda.jit(device=True)(pointer) if real else simulated_pointer
     exec(compile(source.text, name, "exec"), space)
     kernel: Callable[..., None] = space[KERNEL]
     return kernel
@@ -84,6 +106,7 @@ class _Launch(NamedTuple):
 class Device:
     def __init__(self, cuda: Any) -> None:
         self._cuda = cuda
+        self._options = {"max_registers": MOST_REGISTERS} if cuda.__name__ == _LIBRARY else {}
         self._kernels: dict[Hashable, _Kernel] = {}
         self._courses: WeakKeyDictionary[Track, tuple[object, dict[str, Any]]] = WeakKeyDictionary()
         self._streams = [cuda.stream() for _ in range(_MOST_LAUNCHES)]
@@ -101,10 +124,24 @@ class Device:
         self._run(waiting)
         return [group.outcome(runs) for group, runs in jobs]
 
+    def sampled_runs(
+        self, group: Group, entries: NDArray[Any], values: Values, steps: int
+    ) -> tuple[Outcome, NDArray[np.float32]]:
+        """What the engine's `sampled_runs` gives, but for rounding."""
+        runs, count = group.make_runs(entries, values), -(-group.setup.limits.steps // steps)
+        parts = []
+        for part in _parts(runs, count * sampled_rows(group)):
+            launch = self._prepare(group, part, steps, count)
+            self._run([launch])
+            samples = launch.arrays["samples"].copy_to_host()
+            parts.append(samples.reshape(-1, count, sampled_rows(group), LANES))
+        taken = -(-int(runs.results["steps"].max()) // steps)
+        return group.outcome(runs), np.concatenate([each[:, :taken] for each in parts])
+
     def _kernel(self, group: Group) -> _Kernel:
         if (key := kernel_key(group)) not in self._kernels:
             source = kernel_source(group)
-            compiled = self._cuda.jit(defined(source, self._cuda))
+            compiled = self._cuda.jit(defined(source, self._cuda), **self._options)
             self._kernels[key] = _Kernel(compiled, [array.name for array in source.arguments])
         return self._kernels[key]
 
@@ -119,12 +156,19 @@ class Device:
             self._courses[group.track] = group.course, sent
         return sent
 
-    def _prepare(self, group: Group, runs: Runs) -> _Launch:
+    def _prepare(self, group: Group, runs: Runs, steps: int = 0, samples: int = 0) -> _Launch:
+        """It is to take so many samples, these steps apart."""
         kernel = self._kernel(group)
         arrays = self._course(group) | self._sent(layout.packed_runs(runs, group.setup.limits))
         tables = layout.packed_tables(group.setup)
+        tables["sampling"] = np.array([steps, samples], np.int32)
         arrays |= self._sent({key: tables[key] for key in tables if key in kernel.arguments})
-        arrays["parameters"] = self._cuda.device_array(parameters_size(runs), np.float32)
+        count = len(runs.entries)
+        sizes = {
+            "parameters": parameters_size(group, count),
+            "samples": max(1, -(-count // LANES) * LANES * samples * sampled_rows(group)),
+        }
+        arrays |= {key: self._cuda.device_array(size, np.float32) for key, size in sizes.items()}
         return _Launch(kernel, arrays, runs)
 
     def _run(self, launches: list[_Launch]) -> None:
@@ -144,9 +188,9 @@ class Device:
         launches.clear()
 
 
-def _parts(runs: Runs) -> Iterator[Runs]:
-    """Views, each small enough for one launch."""
-    most = max(1, MOST_PARAMETERS // runs.values.shape[1])
+def _parts(runs: Runs, samples: int = 0) -> Iterator[Runs]:
+    """Views of whole warps, each small enough for one launch. A run has so many sampled numbers."""
+    most = WARP * max(1, MOST_PARAMETERS // (WARP * (runs.values.shape[1] + samples)))
     for first in range(0, len(runs.entries), most):
         part = slice(first, first + most)
         yield runs._replace(
