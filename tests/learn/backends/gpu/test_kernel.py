@@ -192,6 +192,5 @@ def test_the_kernel_fits_an_h100s_registers_in_single_precision(monkeypatch, tmp
     said = subprocess.check_output(
         [ptxas, *options, *only, file], stderr=subprocess.STDOUT
     ).decode()
-    print(said)
     assert int(re.search(r"Used (\d+) registers", said)[1]) < 128
     assert set(re.findall(r"(\d+) bytes spill", said)) == {"0"}
