@@ -70,7 +70,7 @@ def test_a_field_with_the_slowest_on_pole_ends_in_order_of_pace(car):
 
 
 def test_it_laps_as_it_would_alone_when_nobody_is_near():
-    far = [*PARKLAND.route.points_at(np.array([1200.0, 1201.0]))]
+    far = [*PARKLAND.route.points_at(np.array([1500.0, 1501.0]))]
     starts = [PARKLAND.starts[0], (*far[0], np.arctan2(*(far[1] - far[0])[::-1]))]
     drivers = [ace_on(PARKLAND)] * 2
     alone, together = (raced(PARKLAND, drivers, starts, 80, solid=each) for each in (False, True))
@@ -93,6 +93,23 @@ def test_it_goes_round_a_stopped_or_spun_car(ahead_m, left_m, heading):
     starts = [(ahead_m, left_m, heading), (20, 0, 0)]
     seen = raced(WIDE, [ace_on(WIDE)] * 2, starts, 50, parked)
     assert seen["x_m"][-1, 1] > ahead_m + 200
+    assert not seen["contacts"].any()
+
+
+@pytest.mark.parametrize("ahead_m", [28, 60, 900])
+@pytest.mark.parametrize("heading", [0.8, 1.57])
+def test_it_creeps_round_a_car_that_is_across_the_middle_of_the_road(ahead_m, heading):
+    """That leaves 3.6 m on each side, which no edge line reaches."""
+    seen = raced(WIDE, [ace_on(WIDE)] * 2, [(ahead_m, 0, heading), (20, 0, 0)], 50, parked)
+    assert seen["x_m"][-1, 1] > ahead_m + 200
+    assert not seen["contacts"].any()
+
+
+@pytest.mark.parametrize(("ahead_m", "left_m"), [(14, 2.5), (40, 4)])
+def test_from_rest_on_a_stopped_cars_shut_side_it_crosses_to_the_open_one(ahead_m, left_m):
+    starts = [(100 + ahead_m, 2, 1.2), (100, left_m + 0.5, 0)]
+    seen = raced(WIDE, [ace_on(WIDE)] * 2, starts, 45, parked)
+    assert seen["x_m"][-1, 1] > 400
     assert not seen["contacts"].any()
 
 

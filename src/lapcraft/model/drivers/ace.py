@@ -78,7 +78,7 @@ _LEAST_BRAKING, _SPARE_BRAKING = 0.12, 1.2
 """Shares of its brakes, in a bend and on a straight, where drag may help them."""
 _LEAST_TRACTION = 0.02
 """The square of the share of its traction that a car with wheelspin may use in any bend."""
-_MOST_RIVALS, _LOOKOUT_LENGTHS = 6, 8.0
+_MOST_RIVALS, _LOOKOUT_LENGTHS = 6, 12.0
 _MOST_PERIOD_S = 0.04
 _MOST_OFFSET, _STEEPEST_RETURN = 0.2, 0.25
 """A car that is far off the line heads back as if it were off by no more than this share of

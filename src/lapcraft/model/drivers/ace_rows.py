@@ -18,9 +18,10 @@ MORE_SPEED, LIMITED, MOST_MPS, GIVING_WAY = range(SWERVE_MPS2 + 1, SWERVE_MPS2 +
 `GIVING_WAY` is 1 while a car that is being recovered should keep still."""
 WANTED_LANE, ACROSS_MPS, ABLE_MPS = range(GIVING_WAY + 1, GIVING_WAY + 4)
 """The lane that the tactics want, how fast the car is moving left to it, and how fast it could."""
-WEAVING_MPS, RACED_S, STOPPED_S = range(ABLE_MPS + 1, ABLE_MPS + 4)
-"""The mean drift of the car ahead, the time since the start, and the time held at rest."""
-TO_APEX, CORNERS, MISTAKE, DEFENCE = range(STOPPED_S + 1, STOPPED_S + 5)
+WEAVING_MPS, RACED_S, STOPPED_S, SQUEEZING = range(ABLE_MPS + 1, ABLE_MPS + 5)
+"""The mean drift of the car ahead, the time since the start, the time held at rest, and 1 while it
+creeps round what held it."""
+TO_APEX, CORNERS, MISTAKE, DEFENCE = range(SQUEEZING + 1, SQUEEZING + 5)
 """Of the corner ahead. The last two are 0 until it errs or defends there."""
 NAMED_KNOWN, NAMED_AHEAD_M, STATION_S, EASED, MEMORY_ROWS = range(DEFENCE + 1, DEFENCE + 6)
 """For catching up."""

@@ -25,7 +25,7 @@ from lapcraft.compiler.lanes import (
 from lapcraft.model.cars.body import Body
 from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.plan import Plan
-from lapcraft.model.drivers.side_lines import edge_line, next_corners
+from lapcraft.model.drivers.side_lines import edge_line, kept_from_walls_m, next_corners
 from lapcraft.model.tracks.geometry import bends, directions, norm, path_of
 from lapcraft.model.tracks.surfaces import GRASS, Surface
 from lapcraft.model.tracks.track import Floats
@@ -35,9 +35,10 @@ COUNT, SPACING, CLOSED, LAST, FIRST_NOTE, NOTES, NOTES_PER_M = range(7)
 GRIP, BEAT, SLIP, SLIP_STEERING, SPIN, TURN, TURN_FADE, UNDERSTEER = range(7, 15)
 DRIVE_FADE, DRAG_PER_S, DRAG_PER_M, BRAKE_FADE, SPINNING, BRAKING = range(15, 21)
 """The car as it was planned for. A real one may differ, and the driver is not told."""
-ROUTE_M, LAP_S, EDGES = range(21, 24)
-"""The route's length, the plan's time, and how far on each station's second part is."""
-OPEN_EDGES, OFF_ROAD_GRIP, OFF_ROAD_DRAG, OFF_ROAD_PUSH, STATIONS = range(24, 29)
+ROUTE_M, LAP_S, EDGES, KEPT_M = range(21, 25)
+"""The route's length, the plan's time, how far on each station's second part is, and the least
+distance from the car's middle to a wall in a pass."""
+OPEN_EDGES, OFF_ROAD_GRIP, OFF_ROAD_DRAG, OFF_ROAD_PUSH, STATIONS = range(25, 30)
 """The ground beyond the edges, and the push that the car can steer with there."""
 X, Y, ALONG_X, ALONG_Y, CURVATURE, SPEED_SQUARED, LEFT, RIGHT, STATION_SIZE = range(9)
 """The numbers of a station."""
@@ -81,8 +82,9 @@ def plan_table(
     head = count, spacing_m, plan.closed, len(first) - 2, first_note or 0, notes, per_m
     braking = car.push_mps2(0.5 * car.top_speed_mps, 0.0, braking=True)
     route_m = (plan.route_m[-1] - plan.route_m[0]) * count / (count - 1)
-    more = max(braking, 1e-6), max(route_m, spacing_m), lap_s, first.size, *_off_road(plan, car)
-    return np.concatenate([head, car.response, more, first.ravel(), second.ravel()])
+    more = max(braking, 1e-6), max(route_m, spacing_m), lap_s, first.size
+    edges = kept_from_walls_m(car, margin), *_off_road(plan, car)
+    return np.concatenate([head, car.response, more, edges, first.ravel(), second.ravel()])
 
 
 def _off_road(plan: Plan, car: Body) -> tuple[float, ...]:

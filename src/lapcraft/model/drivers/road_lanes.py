@@ -1,11 +1,12 @@
 """Lanes: the lines between the racing line, which is lane 0, and the edge lines, which are ±1.
 
 Left is positive. A lane is a blend of two lines that are clear of the walls, and so is clear too.
-Two cars in lanes of opposite signs are apart wherever the racing line goes.
+Only a creeping car goes beyond ±1, where it has seen room. Two cars in lanes of opposite signs are
+apart wherever the racing line goes.
 """
 
 from lapcraft.compiler.jit import inlined
-from lapcraft.compiler.lanes import Array, Lanes, gather, to_int, where
+from lapcraft.compiler.lanes import Array, Lanes, gather, minimum, to_int, where
 from lapcraft.model.drivers import plan_table as layout
 
 
@@ -55,4 +56,4 @@ def curvature_in(table: Array, station: Lanes, lane: Lanes, racing: Lanes) -> La
 def speed_squared_in(table: Array, station: Lanes, lane: Lanes, racing: Lanes) -> Lanes:
     """Curvatures blend, and grip limits curvature × speed², so the reciprocals are blended."""
     at_edge = gather(table, _edge(table, station, lane) + layout.EDGE_SPEED_SQUARED)
-    return racing / (1.0 + abs(lane) * (racing / at_edge - 1.0))
+    return racing / (1.0 + minimum(abs(lane), 1.0) * (racing / at_edge - 1.0))

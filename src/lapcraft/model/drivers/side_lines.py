@@ -29,6 +29,12 @@ def curvature_of(points: Floats, closed: bool) -> Floats:
     return np.convolve(np.pad(sharp, 1, "wrap" if closed else "edge"), [0.25, 0.5, 0.25], "valid")
 
 
+def kept_from_walls_m(car: Body, margin: float) -> float:
+    """By the car's middle, off the racing line."""
+    half_m = (0.5 + max(margin, _LEAST_MARGIN)) * car.width_m
+    return half_m + 0.5 * min(car.response.slip_rad, 0.3) * car.length_m
+
+
 def edge_line(
     plan: Plan, car: Body, margin: float, side: int, leftward: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -44,9 +50,7 @@ def edge_line(
     spacing_m = float(norm(np.diff(points, axis=0)).mean())
     curvature = curvature_of(points, closed)
     inwards = side * curvature
-    half_m = (0.5 + max(margin, _LEAST_MARGIN)) * car.width_m
-    half_m += 0.5 * min(car.response.slip_rad, 0.3) * car.length_m
-    own_m, other_m = np.array(plan.room_m[::side]) - half_m
+    own_m, other_m = np.array(plan.room_m[::side]) - kept_from_walls_m(car, margin)
     own_m -= np.minimum(np.abs(curvature) * car.length_m**2 / 8, car.length_m / 4)
     tightest_m = 1 / max(0.85 * car.tightest_radpm(0.1 * car.top_speed_mps), 1e-9)
     radius_m = 1 / np.maximum(inwards, 1e-9)

@@ -71,10 +71,12 @@ def change_lane(given: DecisionInputs, own: OwnCar, wanted: Lanes, due: Lanes) -
     now_m, across = now_m + across * period_s, where(crosses, real * across, across)
     span_m = _on_side(now_m, spans_m)
     arrived = (abs(to_go_m) < 0.01 * width) & (abs(across) < 0.05 * width / beat_s)
-    across = where(arrived | (abs(now_m) > span_m), 0.0, across)
+    rightmost, leftmost = minimum(own.outermost[0], lane), maximum(own.outermost[1], lane)
+    moved = now_m / span_m
+    across = where(arrived | (moved < rightmost) | (moved > leftmost), 0.0, across)
     update(due, wanted, memory, rows.WANTED_LANE)
     update(due, across, memory, rows.ACROSS_MPS)
-    update(due, where(arrived, wanted, clamp(now_m / span_m, -1.0, 1.0)), memory, rows.LANE)
+    update(due, where(arrived, wanted, clamp(moved, rightmost, leftmost)), memory, rows.LANE)
     update(due, across / span_m, memory, rows.LANE_RATE)
     update(due, where(arrived, 0.0, swerve * real), memory, rows.SWERVE_MPS2)
 

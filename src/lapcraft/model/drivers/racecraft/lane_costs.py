@@ -4,7 +4,6 @@ from lapcraft.compiler.jit import inlined
 from lapcraft.compiler.lanes import (
     Lanes,
     clamp,
-    every,
     load,
     maximum,
     store,
@@ -21,7 +20,7 @@ from lapcraft.model.drivers.racecraft.encounter import (
     clearances,
     pace_of,
 )
-from lapcraft.model.drivers.racecraft.own_car import OwnCar, ramp
+from lapcraft.model.drivers.racecraft.own_car import CHOICES, OwnCar, lane_choice, ramp
 from lapcraft.model.drivers.racecraft.rival_paths import (
     RivalOnPlan,
 )
@@ -29,9 +28,8 @@ from lapcraft.model.drivers.racecraft.safe_speed import following_mps
 from lapcraft.model.drivers.road_lanes import offset_of
 
 _OPENING_PATIENCE = 3.0
-EACH_SIDE = 6
-CHOICES = 2 * EACH_SIDE + 1
-"""The lanes that it chooses among. Their costs are kept where the reflexes' inputs go next."""
+_RUN_UP_LENGTHS = 12.0
+"""A car that has backed away to get a run-up must still want to pass."""
 
 
 @inlined
@@ -39,6 +37,7 @@ def in_the_way(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Enc
     """From 0 to 1: how much a rival is a slower car that will hold this one up."""
     early_m = load(given.parameters, LENGTH) * tactic(given, value.ATTACK_LENGTHS) * own.boldness
     early_m += pair.closing_mps * own.beat_s * tactic(given, value.ATTACK_BEATS)
+    early_m += where(own.squeezing, _RUN_UP_LENGTHS * load(given.parameters, LENGTH), 0.0)
     held_mps = own.speed_mps - following_mps(given, own, rival, pair.gap_m - pair.kept_m - early_m)
     patience = tactic(given, value.PATIENCE) * where(own.opening, _OPENING_PATIENCE, 1.0)
     slower = ramp((own.pace - pace_of(rival)) * own.boldness * own.boldness / patience)
@@ -54,7 +53,8 @@ def abreast(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, pair: Encoun
     lengths = where(leads, tactic(given, value.TUCK_LENGTHS), courtesy / own.boldness)
     near_m = length * (0.1 + lengths)
     near_m += closing_m * where(leads, 1.5, tactic(given, value.COURTESY_BEATS))
-    near = where(rival.on_road, ramp(2.0 - 2.0 * pair.gap_m / near_m), 0.0)
+    free = own.squeezing & leads & (pair.gap_m > length)  # The room may be on its other side.
+    near = where(rival.on_road & ~free, ramp(2.0 - 2.0 * pair.gap_m / near_m), 0.0)
     alongside = ramp(1.5 - pair.gap_m / (0.5 * length + closing_m))
     pulled_out = ramp(2.5 * abs(pair.aside_m) / pair.apart_m - 0.75)
     return near * pulled_out * (tactic(given, value.COURTESY_WORTH) + alongside)
@@ -84,7 +84,7 @@ def add_costs(
     soon = ramp(1.5 - pair.gap_m / (3.0 * pair.closing_mps * own.beat_s + pair.kept_m))
     switching = tactic(given, value.SWITCH_WORTH) * soon * clamp(leaning_m * per_apart, -1.0, 1.0)
     for choice in range(CHOICES):
-        lane = every(choice / EACH_SIDE - 1.0)
+        lane = lane_choice(own, choice)
         left_m, right_m = clearances(
             meetings,
             offset_of(lane, one.edges_m),

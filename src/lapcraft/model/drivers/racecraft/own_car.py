@@ -3,20 +3,36 @@
 from typing import NamedTuple
 
 from lapcraft.compiler.jit import inlined
-from lapcraft.compiler.lanes import Lanes, clamp, gather, load, maximum, minimum, update, where
-from lapcraft.model.cars.body import BRAKE, WIDTH
+from lapcraft.compiler.lanes import (
+    Lanes,
+    bits,
+    clamp,
+    every,
+    gather,
+    load,
+    maximum,
+    minimum,
+    update,
+    where,
+)
+from lapcraft.model.cars.body import BRAKE, LENGTH, WIDTH
 from lapcraft.model.drivers import ace_rows as rows
 from lapcraft.model.drivers import plan_table as layout
 from lapcraft.model.drivers.ace_rows import dial, tactic
 from lapcraft.model.drivers.dials import AGGRESSION, PACE
 from lapcraft.model.drivers.kind import DecisionInputs
-from lapcraft.model.drivers.plan_table import PlanPosition, beat_at
+from lapcraft.model.drivers.plan_table import PlanPosition, beat_at, station_on
 from lapcraft.model.drivers.racecraft.tactic_values import STEADY
 from lapcraft.model.drivers.road_lanes import edge_beside, edges_at, lane_of, offset_of
 
+EACH_SIDE = 6
+CHOICES = 2 * EACH_SIDE + 1
+"""The lanes that it chooses among. Their costs are kept where the reflexes' inputs go next."""
 _LAUNCH_BEATS = 5.0
 """From a standing start it keeps to its lane for this long, and takes as long again to attack."""
 _SLACK_WIDTHS = 0.6
+_FURTHEST_LANE, _SQUEEZE_LENGTHS, _SQUEEZE_BRISKS = 1.4, 6, 3.0
+"""A car that squeezes by looks this far ahead for walls, and is slower than this."""
 
 
 class OwnCar(NamedTuple):
@@ -45,11 +61,37 @@ class OwnCar(NamedTuple):
     """What it can shed in a beat at a low speed, which is the unit of differences in speed."""
     beat_s: Lanes
     """At its present speed."""
+    squeezing: Lanes
+    """Whether it has been held at rest, and is now creeping round what held it."""
+    outermost: tuple[Lanes, Lanes]
+    """The right and the left lane that it may take. They are ±1 unless it is squeezing."""
 
 
 @inlined
 def ramp(x: Lanes) -> Lanes:
     return clamp(x, 0.0, 1.0)
+
+
+@inlined
+def _outermost(given: DecisionInputs, along_m: Lanes, squeezing: Lanes) -> tuple[Lanes, Lanes]:
+    """An edge line is smooth enough for racing, and so leaves room that a slow car can use."""
+    table, left, right = given.table, every(1.0), every(1.0)
+    if bits(squeezing):
+        left = right = where(squeezing, _FURTHEST_LANE, 1.0)
+        for lengths in range(_SQUEEZE_LENGTHS + 1):
+            station = station_on(table, along_m + lengths * load(given.parameters, LENGTH))
+            left_m, right_m = edges_at(table, station)
+            room_m = gather(table, station + layout.LEFT) - table[layout.KEPT_M]
+            left = minimum(left, room_m / maximum(left_m, 1e-3))
+            room_m = gather(table, station + layout.RIGHT) - table[layout.KEPT_M]
+            right = minimum(right, room_m / maximum(right_m, 1e-3))
+    return -maximum(right, 1.0), maximum(left, 1.0)
+
+
+@inlined
+def lane_choice(own: OwnCar, choice: int) -> Lanes:
+    lane = choice / EACH_SIDE - 1.0
+    return abs(lane) * own.outermost[0] if lane < 0.0 else lane * own.outermost[1]
 
 
 @inlined
@@ -72,6 +114,8 @@ def own_car(given: DecisionInputs, place: PlanPosition, due: Lanes, company: Lan
     askew = minimum(abs(place.sine - lane * edge_beside(table, place.station, lane)[1]), 1.0)
     beat_s = beat_at(given, maximum(speed, 0.0))
     weaving = load(memory, rows.WEAVING_MPS) * beat_s / width
+    squeezing = (load(memory, rows.SQUEEZING) > 0.0) & (speed < _SQUEEZE_BRISKS * brisk_mps)
+    squeezing |= load(memory, rows.STOPPED_S) > table[layout.BEAT]
     return OwnCar(
         place,
         speed,
@@ -87,4 +131,6 @@ def own_car(given: DecisionInputs, place: PlanPosition, due: Lanes, company: Lan
         braking,
         brisk_mps,
         beat_s,
+        squeezing,
+        _outermost(given, place.along_m, squeezing),
     )

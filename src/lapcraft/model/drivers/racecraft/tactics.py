@@ -31,8 +31,14 @@ from lapcraft.model.drivers.kind import DecisionInputs
 from lapcraft.model.drivers.plan_table import locate
 from lapcraft.model.drivers.racecraft import tactic_values as value
 from lapcraft.model.drivers.racecraft.lane_change import NO_LIMIT_MPS, change_lane
-from lapcraft.model.drivers.racecraft.lane_costs import CHOICES, EACH_SIDE
-from lapcraft.model.drivers.racecraft.own_car import OwnCar, own_car, ramp
+from lapcraft.model.drivers.racecraft.own_car import (
+    CHOICES,
+    EACH_SIDE,
+    OwnCar,
+    lane_choice,
+    own_car,
+    ramp,
+)
 from lapcraft.model.drivers.racecraft.rival_paths import locate_rival
 from lapcraft.model.drivers.racecraft.temperament import LATE_BRAKE, catch_up, see_corner
 from lapcraft.model.drivers.racecraft.verdict import Verdict, weigh
@@ -65,17 +71,17 @@ def _weigh_rivals(given: DecisionInputs, own: OwnCar, company: Lanes) -> Verdict
 
 
 @inlined
-def _cheapest_lane(given: DecisionInputs, home: Lanes) -> Lanes:
+def _cheapest_lane(given: DecisionInputs, own: OwnCar, home: Lanes, due: Lanes) -> Lanes:
     last, first = load(given.memory, rows.WANTED_LANE), given.shape[rows.FIRST_INPUT]
     worth, change_cost = tactic(given, value.LINE_WORTH), tactic(given, value.CHANGE_COST)
-    waited = load(given.memory, rows.STOPPED_S) > given.table[layout.BEAT]
-    worth, change_cost = where(waited, 0.02, worth), where(waited, 0.01, change_cost)
+    worth, change_cost = where(own.squeezing, 0.02, worth), where(own.squeezing, 0.01, change_cost)
     best, least, dearest = last, every(1e30), every(0.0)
     for choice in range(CHOICES):
-        lane, cost = choice / EACH_SIDE - 1.0, load(given.signals, first + choice)
+        lane, cost = lane_choice(own, choice), load(given.signals, first + choice)
         dearest, change = maximum(cost, dearest), abs(lane - last)
         cost += worth * abs(lane - home) + change_cost * minimum(change * EACH_SIDE, 1.0 + change)
         best, least = where(cost < least, lane, best), minimum(cost, least)
+    update(due, where(own.squeezing & (dearest > 0.0), 1.0, 0.0), given.memory, rows.SQUEEZING)
     return where(dearest > 0.0, best, home)
 
 
@@ -142,7 +148,7 @@ def choose_tactics(given: DecisionInputs) -> None:
     late = erring & (load(memory, rows.MISTAKE) == LATE_BRAKE)
     home = where(erring, -inside * where(late, 0.5, 1.0), home)
     home = where(company & (own.launched == 0.0), load(memory, rows.WANTED_LANE), home)
-    lane_mps = change_lane(given, own, _cheapest_lane(given, home), due)
+    lane_mps = change_lane(given, own, _cheapest_lane(given, own, home, due), due)
 
     off_line = abs(own.lane) + own.beat_s * abs(load(memory, rows.LANE_RATE))
     caution = tactic(given, value.CAUTION) + where(own.opening & company, _OPENING_CAUTION, 0.0)

@@ -57,9 +57,9 @@ def weigh(given: DecisionInputs, own: OwnCar, rival: RivalOnPlan, so_far: Verdic
     held, beside = in_the_way(given, own, rival, pair), abreast(given, own, rival, pair)
     most_mps, weighty = so_far.most_mps, held + beside > 0.0
     behind_mps = following_mps(given, own, rival, pair.gap_m - pair.kept_m)
-    limiting = (
-        rival.on_road & (rival.ahead_m > 0.0) & (behind_mps < own.speed_mps + 2.0 * own.brisk_mps)
-    )
+    # A run-up may begin further back than a slow car is otherwise limited.
+    near = own.squeezing | (behind_mps < own.speed_mps + 2.0 * own.brisk_mps)
+    limiting = rival.on_road & (rival.ahead_m > 0.0) & near
     if bits(weighty | limiting):
         gaining_mps = lasting_gain_mps(given, own, rival, pair.closing_mps)
         meetings = meetings_with(given, own, rival, pair, gaining_mps)
