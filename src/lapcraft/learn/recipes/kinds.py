@@ -38,7 +38,7 @@ def _plain(choice: object) -> str:
 
 
 def switch_kind(document: Document, table: str, kind: str | None) -> list[str]:
-    """Keep of a table what `kind` shares with its old kind. Returns the genes that had to go."""
+    """Keep of a table what `kind` shares with its old kind. Returns the names that had to go."""
     schemas, old = schemas_of(table), document.get(table, {})
     if kind not in schemas or not isinstance(old, dict):
         return []  # Whatever is wrong is reported when the recipe is parsed.
@@ -69,16 +69,26 @@ def _usual_genes(kind: Any) -> list[Document]:
 
 
 def _drop_strays(document: Document, table: str, keys: set[str]) -> list[str]:
-    def stray(entry: Any) -> bool:
-        home, key, *_ = *_name(entry).split("."), ""
+    def stray(name: str) -> bool:
+        home, key, *_ = *plain_key(name).split("."), ""
         return home == table and key not in keys
 
     gone = []
     for key in ("genes", "randomised"):
         if isinstance(entries := document.get(key), list):
-            gone += [_name(entry) for entry in entries if stray(entry)]
-            document[key] = [entry for entry in entries if not stray(entry)]
+            gone += [_name(entry) for entry in entries if stray(_name(entry))]
+            document[key] = [entry for entry in entries if not stray(_name(entry))]
+    for stage in _tables(document.get("schedule"), "stages"):
+        if isinstance(settings := stage.get("settings"), dict):
+            gone += filter(stray, settings)
+            stage["settings"] = {key: value for key, value in settings.items() if not stray(key)}
     return gone
+
+
+def _tables(table: Any, key: str) -> list[Document]:
+    """Those in a list of a table that has yet to be checked."""
+    entries = table.get(key) if isinstance(table, dict) else None
+    return [each for each in entries if isinstance(each, dict)] if isinstance(entries, list) else []
 
 
 def _name(entry: Any) -> str:
