@@ -65,11 +65,9 @@ class FileDraft:
     @property
     def unit(self) -> Literal["pixel", "unit"]:
         """What its scale gives the metres of."""
-        return (
-            "pixel"
-            if Path(self.source).suffix.lower() in (*MAP_SUFFIXES, *PICTURE_SUFFIXES)
-            else "unit"
-        )
+        source = self.built.track and self.built.track.source
+        drawn = Path(self.source).suffix.lower() in (*MAP_SUFFIXES, *PICTURE_SUFFIXES)
+        return "pixel" if drawn and not (source and source.what == "cones") else "unit"
 
     def build(self, name: str) -> Built:
         track = self.built.track
