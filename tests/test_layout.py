@@ -31,5 +31,5 @@ def test_every_benchmark_still_imports():
     paths = (TESTS.parent / "benchmarks").glob("[!_]*")
     names = [path.stem for path in paths if path.suffix in (".py", "")]
     assert "speed" in names
-    for name in set(names) - {"lidar_peer"}:  # That one runs in its peer's environment.
+    for name in set(names) - {"lidar_peer", "ppo_peer"}:  # Each runs in its peer's environment.
         import_module(f"benchmarks.{name}")

@@ -66,7 +66,8 @@ def _lengths_to_barrier(given: DecisionInputs, lane: Lane) -> Lanes:
     lap_m = given.table[COUNT] * given.table[SPACING]
     on_m = lane.way * (load(given.memory, BARRIER) - lane.along_m)
     on_m -= lap_m * rounded(on_m / lap_m) * given.table[CLOSED]
-    return on_m / load(given.parameters, LENGTH)
+    lengths: Lanes = on_m / load(given.parameters, LENGTH)
+    return lengths
 
 
 @inlined

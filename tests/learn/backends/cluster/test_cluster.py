@@ -1,5 +1,6 @@
 """`--cluster`, on real processes. Tests that kill them come last, so that few are started."""
 
+import gc
 import json
 import shutil
 import socket
@@ -50,6 +51,9 @@ def shared(tmp_path_factory):
     machines = Machines(tmp_path_factory.mktemp("machines"))
     yield machines
     machines.kill()
+    # Dask's lost tasks print tracebacks when they are collected. If that falls inside a later
+    # test's `ast.parse`, Python 3.11 raises a SystemError.
+    gc.collect()
 
 
 @pytest.fixture

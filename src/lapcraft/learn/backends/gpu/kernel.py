@@ -92,7 +92,8 @@ def kernel_source(group: Group) -> KernelSource:
         return Strided(supplied("parameters"), (Known(count),), (Known(WARP),), at)
 
     optional = {"pace": decide_at_pace, "bounce": bounce, "tactics": kind.TACTICS}
-    stages = {name: stage for name, stage in optional.items() if getattr(group.setup.stages, name)}
+    used = group.setup.stages
+    stages = {name: stage for name, stage in optional.items() if stage and getattr(used, name)}
     car = one_car(group.parameters, group.setup, stages, unrolled=True, parameters=column(0))
     sampled = sampled_rows(group)
     samples = strided(supplied("samples"), 0, SAMPLING.count, sampled, LANES)
