@@ -17,7 +17,9 @@ from lapcraft.learn.fitting.output import car_toml
 from lapcraft.model.cars.load import build_car
 from lapcraft.model.drivers.driver import with_settings
 from lapcraft.model.tracks.native import save_track
+from lapcraft.model.tracks.surfaces import GRASS, Patch
 from lapcraft.model.tracks.track import Frame
+from tests.tuning import toy
 
 TRACK = "oval"
 RAYS = [{"angles_deg": [-70, -30, -10, 0, 10, 30, 70], "range_m": 120, "response": "sqrt"}]
@@ -81,6 +83,8 @@ def write_track() -> None:
         ),
         paths=(track.route,),
         warnings=("A warning is kept.",),
+        off_road=GRASS,
+        patches=(Patch(points=((0, 0), (0.2, 0), (0, 0.2)), grip=0.5, drag_per_s=0.1, level=0),),
     )
     save_track(whole, "track.json")
 
@@ -88,6 +92,7 @@ def write_track() -> None:
 def write_cars() -> None:
     game = {"scale": 0.0625, "axes": "x,-y", "steering": "right", "origin_x_m": -0.5}
     fitted = {"game": game, "spread": [{"name": "drive_mps2", "share": 0.1}], "hue_deg": 200}
+    fitted["gauges"] = [{"reads": "road_geometry"}, {"reads": "rivals", "count": 2}]
     Path("cars").mkdir()
     for preset in ("gt", "arcade"):
         car = build_car({"preset": preset, **fitted}, None, preset)
@@ -97,6 +102,7 @@ def write_cars() -> None:
 def write_runs() -> None:
     for name, settings in RUNS.items():
         lc.train(track=TRACK, car=CAR, settings=settings, threads=1, out=f"runs/{name}")
+    lc.train("ace", track=TRACK, generations=2, threads=1, out="runs/ace")
     wary = lc.train(track=TRACK, generations=30, settings={"trials.margin": 1}, threads=1).driver
     weights = wary.driver.weights
     text = SHORT_RECIPE.format(weights=[round(weight, 3) for weight in weights])
@@ -114,7 +120,8 @@ def write_drivers() -> None:
     path = lc.load_track(TRACK).route.points[::8].round(2).tolist()
     drivers.append(with_settings(lc.load_driver("steady"), {"driver.path": path}))
     drivers.append(with_settings(lc.load_driver("runs/cma"), {"pace": 0.8, "recovery": True}))
-    drivers.append(with_settings(lc.load_driver("imitation/linear.json"), {"latency_s": 0.04}))
+    late = {"driver.kind": "linear", "latency_s": 0.04, "trials.margin": 1}
+    drivers.append(lc.train(track=TRACK, car=CAR, generations=30, settings=late, threads=1).driver)
     forest = lc.imitate("log.csv", model="trees", held_speed_mps=12, laps=1).driver
     few = forest.model_dump(mode="json")["driver"]["trees"][:12]
     drivers.append(with_settings(forest, {"driver.trees": few}))
@@ -126,9 +133,15 @@ def write_drivers() -> None:
     lc.export("drivers/network.json", "onnx", "model.onnx", scale=0.0625, axes="x,-y")
 
 
+def write_tuning() -> None:
+    sends = {"track": toy.level_of(0), "scale": 1, "axes": "x,y", "car_length": 4, "car_width": 2}
+    game = [sys.executable, toy.__file__, json.dumps({"sends": sends})]
+    lc.tune(game=game, game_minutes=5, out="tuning")
+
+
 def write_laps() -> None:
     names = [*sorted(path.as_posix() for path in Path("drivers").iterdir()), "model.onnx"]
-    names += ["imitation", "runs/cma"]
+    names += ["imitation", "runs/cma", "runs/ace"]
     results = lc.race(names, track="runs/cma/tracks/1.json", laps=1, ghosts=True)
     unfinished = [result for result in results if result.ended != "finished"]
     assert not unfinished, unfinished
@@ -145,6 +158,7 @@ def main(release: str) -> None:
         write_runs()
         write_imitation()
         write_drivers()
+        write_tuning()
         write_laps()
     for page in folder.rglob("*.html"):  # Nothing reads a report, and each is large.
         page.unlink()

@@ -21,6 +21,8 @@ from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.native import to_document
 from lapcraft.sim.controllers.exported import METADATA_KEY, Exported
 from lapcraft.sim.controllers.onnx_file import OnnxFile
+from tests.tuning import toy
+from tests.tuning.test_tune import command, laps_s
 
 HERE = Path(__file__).parent
 RELEASES = sorted(
@@ -120,11 +122,11 @@ def test_a_models_metadata_opens_whole(path):
 
 @each("laps_s.json")
 def test_drivers_lap_in_about_the_time_that_they_did(path):
-    laps_s = stored(path)
-    drivers = [path.parent / name for name in laps_s]
+    before_s = stored(path)
+    drivers = [path.parent / name for name in before_s]
     results = lc.race(drivers, track=path.parent / "runs/cma/tracks/1.json", laps=1, ghosts=True)
-    times_s = {name: result.time_s for name, result in zip(laps_s, results, strict=True)}
-    assert times_s == pytest.approx(laps_s, rel=0.02)
+    times_s = {name: result.time_s for name, result in zip(before_s, results, strict=True)}
+    assert times_s == pytest.approx(before_s, rel=0.02)
 
 
 @each("imitation", "runs/cma")
@@ -133,6 +135,17 @@ def test_a_folder_remembers_its_track(path):
     release = next(one for one in RELEASES if one in path.parents)
     lap_s = stored(release / "laps_s.json")[path.relative_to(release).as_posix()]
     assert result.time_s == pytest.approx(lap_s, rel=0.02)
+
+
+@each("tuning")
+def test_a_tuned_driver_still_laps_its_game_and_its_tuning_resumes(path, tmp_path):
+    [lap_s] = stored(path / "tuning.json")["laps_s"]
+    [export] = lc.export(path, "python", tmp_path / "rival.py")
+    assert min(laps_s(export)) == pytest.approx(lap_s, rel=0.03)
+    sends = {"track": toy.level_of(0), "scale": 1, "axes": "x,y", "car_length": 4, "car_width": 2}
+    run = copied(path, tmp_path)
+    result = lc.tune(game=command(sends=sends), out=run, resume=True, game_minutes=2)
+    assert result.best_lap_s <= 1.03 * lap_s
 
 
 @each("runs/*")
