@@ -60,7 +60,8 @@ def translate(
     for _ in range(1 if dialect.specialised else _PASSES):
         translator = _Translator(constant, dialect)
         functions = [translator.public(*each) for each in public.items()]
-        constant = translator.always_the_same()
+        if constant == (constant := translator.always_the_same()):
+            break
     if sealed:
         drop_unread_members(functions)
     return tidied(functions)

@@ -1,16 +1,18 @@
 """The files of a fit: the car as TOML, and its picture beside it."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tomli_w
 
 from lapcraft.io.errors import InputError
 from lapcraft.io.files import Source, as_path, check_new, check_writable, together, write_text
-from lapcraft.learn.fitting.fit import CarFit
 from lapcraft.learn.recipes.recipe import compact_toml
 from lapcraft.model.cars.body import Body
 from lapcraft.model.cars.load import FORMAT, VERSION
+
+if TYPE_CHECKING:
+    from lapcraft.learn.fitting.fit import CarFit
 
 
 def car_settings(car: Body) -> dict[str, Any]:
@@ -37,7 +39,7 @@ def output_paths(out: Source, *, overwrite: bool) -> tuple[Path, Path]:
     return path, picture
 
 
-def save(fit: CarFit, car_path: Path, picture_path: Path) -> None:
+def save(fit: "CarFit", car_path: Path, picture_path: Path) -> None:
     from lapcraft.learn.fitting.picture import draw
     from lapcraft.view.pictures.figure import save_picture
 

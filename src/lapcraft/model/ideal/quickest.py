@@ -5,6 +5,7 @@ slope. The step is limited by the grip that it would take, so a fast stretch cha
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lapcraft.model.cars.body import Body
 from lapcraft.model.ideal.barriers import Barriers
@@ -61,8 +62,8 @@ def _derivatives(
     bends /= grip  # On less grip, a bend is as good as a tighter one.
     drag = car.response.drag_per_m
 
-    def pushes(share: float, braking: bool) -> Floats:
-        pairs = zip(speeds.tolist(), (share * squared * bends).tolist(), strict=True)
+    def pushes(share: float, braking: bool, at: NDArray[np.bool_] | slice) -> Floats:
+        pairs = zip(speeds[at].tolist(), (share * squared * bends)[at].tolist(), strict=True)
         return np.array([car.steady_push_mps2(v, across, braking=braking) for v, across in pairs])
 
     limits = bend_speeds(bends, car) ** 2
@@ -71,14 +72,16 @@ def _derivatives(
     by_bend, by_length = np.zeros(count), 1 / speeds
     held = squared > limits * (1 - 1e-6)
     for braking, onward in ((False, 1), (True, -1)):
-        push = pushes(1.0, braking)
-        by_across = (push - pushes(_NUDGE, braking)) / ((1 - _NUDGE) * squared * bends)
+        push = pushes(1.0, braking, slice(None))
         gain = 2 * (push - onward * drag * squared)
         # Whether the next point along the chain has just the speed that this one gives it.
         following = np.roll(squared, -onward)
         sets = np.abs(squared + step_m * gain - following) < 0.02 * step_m * car.response.grip_mps2
         sets &= ~np.roll(held, -onward)
         sets[-1 if onward > 0 else 0] &= line.closed
+        nudged = push.copy()
+        nudged[sets] = pushes(_NUDGE, braking, sets)
+        by_across = (push - nudged) / ((1 - _NUDGE) * squared * bends)
         carried = np.maximum(1 + 2 * step_m * (by_across * bends - onward * drag), 0.0) * sets
         own, factors, totals, total = worth.tolist(), carried.tolist(), [0.0] * count, 0.0
         for at in [*range(count)][::-onward] * 2:
