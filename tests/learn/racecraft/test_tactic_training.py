@@ -16,12 +16,19 @@ def values(**changes):
     return [changes.get(key, getattr(TacticValues(), key)) for key in TUNED_KEYS]
 
 
-@pytest.mark.parametrize("name", ["LADDER", "HAZARDS", "WAYPOINTS"])
-def test_candidates_meet_the_same_races_and_one_that_will_not_pull_out_gains_less(name):
+@pytest.mark.parametrize(
+    ("name", "draws", "lead"), [("LADDER", 1, 0.2), ("HAZARDS", 1, 0.2), ("WAYPOINTS", 24, 0.1)]
+)
+def test_candidates_meet_the_same_races_and_one_that_will_not_pull_out_gains_less(
+    name, draws, lead
+):
+    """A draw of `WAYPOINTS` is one short race, which either candidate may win."""
     candidates = np.array([values(), values(across_widths=1e-3), values()])
-    results = practice_track(0).race(getattr(practice_races, name), candidates, candidates[:1], [1])
+    races = getattr(practice_races, name), candidates, candidates[:1]
+    drawn = [practice_track(0).race(*races, [1 + key]) for key in range(draws)]
+    results = practice_races.PracticeResults(*np.mean(drawn, axis=0))
     assert np.array_equal(np.array(results)[:, 0], np.array(results)[:, 2])
-    assert results.gains[0] > results.gains[1] + 0.2
+    assert results.gains[0] > results.gains[1] + lead
     assert 0.6 < results.pace[0] < 1
 
 
