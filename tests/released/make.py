@@ -20,6 +20,7 @@ from lapcraft.model.tracks.native import save_track
 from lapcraft.model.tracks.surfaces import GRASS, Patch
 from lapcraft.model.tracks.track import Frame
 from tests.tuning import toy
+from tests.tuning.test_tune import command
 
 TRACK = "oval"
 RAYS = [{"angles_deg": [-70, -30, -10, 0, 10, 30, 70], "range_m": 120, "response": "sqrt"}]
@@ -133,10 +134,15 @@ def write_drivers() -> None:
     lc.export("drivers/network.json", "onnx", "model.onnx", scale=0.0625, axes="x,-y")
 
 
+def tuned_game() -> list[str]:
+    """The command of the game that a stored tuning is for."""
+    return command(
+        sends={"track": toy.level_of(0), "scale": 1, "axes": "x,y", "car_length": 4, "car_width": 2}
+    )
+
+
 def write_tuning() -> None:
-    sends = {"track": toy.level_of(0), "scale": 1, "axes": "x,y", "car_length": 4, "car_width": 2}
-    game = [sys.executable, toy.__file__, json.dumps({"sends": sends})]
-    lc.tune(game=game, game_minutes=5, out="tuning")
+    lc.tune(game=tuned_game(), game_minutes=5, out="tuning")
 
 
 def write_laps() -> None:

@@ -21,8 +21,8 @@ from lapcraft.model.rules import Rules
 from lapcraft.model.tracks.native import to_document
 from lapcraft.sim.controllers.exported import METADATA_KEY, Exported
 from lapcraft.sim.controllers.onnx_file import OnnxFile
-from tests.tuning import toy
-from tests.tuning.test_tune import command, laps_s
+from tests.released.make import tuned_game
+from tests.tuning.test_tune import laps_s
 
 HERE = Path(__file__).parent
 RELEASES = sorted(
@@ -142,9 +142,8 @@ def test_a_tuned_driver_still_laps_its_game_and_its_tuning_resumes(path, tmp_pat
     [lap_s] = stored(path / "tuning.json")["laps_s"]
     [export] = lc.export(path, "python", tmp_path / "rival.py")
     assert min(laps_s(export)) == pytest.approx(lap_s, rel=0.03)
-    sends = {"track": toy.level_of(0), "scale": 1, "axes": "x,y", "car_length": 4, "car_width": 2}
     run = copied(path, tmp_path)
-    result = lc.tune(game=command(sends=sends), out=run, resume=True, game_minutes=2)
+    result = lc.tune(game=tuned_game(), out=run, resume=True, game_minutes=2)
     assert result.best_lap_s <= 1.03 * lap_s
 
 

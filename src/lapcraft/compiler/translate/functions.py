@@ -60,8 +60,10 @@ def translate(
     for _ in range(1 if dialect.specialised else _PASSES):
         translator = _Translator(constant, dialect)
         functions = [translator.public(*each) for each in public.items()]
-        if constant == (constant := translator.always_the_same()):
+        found = translator.always_the_same()
+        if found == constant:
             break
+        constant = found
     if sealed:
         drop_unread_members(functions)
     return tidied(functions)

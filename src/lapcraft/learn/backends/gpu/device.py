@@ -84,8 +84,8 @@ def defined(source: KernelSource, cuda: Any) -> Callable[..., None]:
     linecache.cache[name] = len(source.text), None, source.text.splitlines(True), name
     # A first warning would add its registry while the simulator's other threads read these.
     space: dict[str, Any] = {"cuda": cuda, "__name__": __name__, "__warningregistry__": {}}
+    real = cuda.__name__ == _LIBRARY
     for kind, pointer in (("float", _float_pointer), ("int", _int_pointer)):
-        real = cuda.__name__ == _LIBRARY
         space[f"{kind}_pointer"] = cuda.jit(device=True)(pointer) if real else simulated_pointer
     exec(compile(source.text, name, "exec"), space)
     kernel: Callable[..., None] = space[KERNEL]
